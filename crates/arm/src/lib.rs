@@ -1,0 +1,1 @@
+//! Code generation for ARM and Thumb-2.

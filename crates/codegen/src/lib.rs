@@ -1,0 +1,1 @@
+//! The code generator that all targets share.

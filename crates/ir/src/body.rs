@@ -1,0 +1,147 @@
+//! One function's instructions. A worker keeps one [`Body`] and fills it again for each function.
+
+use std::ops::Range;
+
+use cranelift_entity::{EntityRef, entity_impl};
+
+use crate::{
+    Call, Case, Constants, GlobalId, Incoming, Instruction, Module, Op, Pool, Position, Result,
+    TypeId, Value,
+};
+
+/// Blocks are numbered in the order in which the input defines them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlockId(u32);
+entity_impl!(BlockId, "block");
+
+/// A body has at least one block, and each block ends with its only terminator.
+#[derive(Debug, Default)]
+pub struct Body {
+    pub instructions: Vec<Instruction>,
+    /// For each block, the index after its terminator.
+    pub block_ends: Vec<u32>,
+    /// The type of each local value.
+    pub local_types: Vec<TypeId>,
+    pub constants: Constants,
+    pub calls: Vec<Call>,
+    pub values: Pool<Value>,
+    pub indices: Pool<u32>,
+    pub incoming: Pool<Incoming>,
+    pub cases: Pool<Case>,
+    pub targets: Pool<BlockId>,
+    /// For text, the byte offset of each instruction. Empty for bitcode.
+    pub text_offsets: Vec<u32>,
+}
+
+impl Body {
+    pub fn clear(&mut self) {
+        self.instructions.clear();
+        self.block_ends.clear();
+        self.local_types.clear();
+        self.constants.clear();
+        self.calls.clear();
+        self.values.clear();
+        self.indices.clear();
+        self.incoming.clear();
+        self.cases.clear();
+        self.targets.clear();
+        self.text_offsets.clear();
+    }
+
+    /// The indices of a block's instructions.
+    #[inline]
+    pub fn block(&self, block: BlockId) -> Range<usize> {
+        let start = block.index().checked_sub(1).map_or(0, |before| self.block_ends[before]);
+        start as usize..self.block_ends[block.index()] as usize
+    }
+
+    pub fn terminator(&self, block: BlockId) -> &Op {
+        &self.instructions[self.block_ends[block.index()] as usize - 1].op
+    }
+
+    pub fn position(&self, instruction: usize) -> Position {
+        match self.text_offsets.get(instruction) {
+            Some(&offset) => Position::Byte(offset as usize),
+            None => Position::Instruction(instruction as u32),
+        }
+    }
+
+    /// Visits the target of each edge that leaves `block`.
+    #[inline]
+    pub fn for_each_successor(&self, block: BlockId, mut visit: impl FnMut(BlockId)) {
+        match *self.terminator(block) {
+            Op::Jump(target) => visit(target),
+            Op::Branch { if_true: first, if_false: second, .. }
+            | Op::Invoke { normal: first, unwind: second, .. } => {
+                visit(first);
+                visit(second);
+            }
+            Op::Switch { default, cases, .. } => {
+                visit(default);
+                self.cases[cases].iter().for_each(|case| visit(case.block));
+            }
+            Op::IndirectBranch { targets, .. } => {
+                self.targets[targets].iter().copied().for_each(visit)
+            }
+            Op::CallBranch { fallthrough, targets, .. } => {
+                visit(fallthrough);
+                self.targets[targets].iter().copied().for_each(visit);
+            }
+            _ => {}
+        }
+    }
+
+    /// Visits each operand of `op`.
+    #[inline]
+    pub fn for_each_operand(&self, op: &Op, mut visit: impl FnMut(Value)) {
+        let mut all = |values: &[Value]| values.iter().copied().for_each(&mut visit);
+        match *op {
+            Op::FNeg(a)
+            | Op::Cast(_, a)
+            | Op::Freeze(a)
+            | Op::Alloca { count: a, .. }
+            | Op::Load { address: a, .. }
+            | Op::ExtractValue { aggregate: a, .. }
+            | Op::VaArg(a)
+            | Op::Return(Some(a))
+            | Op::Branch { condition: a, .. }
+            | Op::IndirectBranch { address: a, .. }
+            | Op::Resume(a) => all(&[a]),
+            Op::Binary(_, a, b)
+            | Op::Compare(_, a, b)
+            | Op::Store { address: a, value: b, .. }
+            | Op::AtomicRmw { address: a, value: b, .. }
+            | Op::InsertValue { operands: [a, b], .. }
+            | Op::ExtractElement { vector: a, index: b } => all(&[a, b]),
+            Op::Select { condition: a, if_true: b, if_false: c }
+            | Op::CompareExchange { address: a, expected: b, new: c, .. }
+            | Op::InsertElement { vector: a, element: b, index: c }
+            | Op::Shuffle { first: a, second: b, mask: c } => all(&[a, b, c]),
+            Op::ElementPointer { operands: list, .. } | Op::LandingPad { clauses: list, .. } => {
+                all(&self.values[list]);
+            }
+            Op::Phi(incoming) => self.incoming[incoming].iter().for_each(|edge| all(&[edge.value])),
+            Op::Switch { value, cases, .. } => {
+                all(&[value]);
+                self.cases[cases].iter().for_each(|case| all(&[case.value]));
+            }
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBranch { call, .. } => {
+                let call = &self.calls[call as usize];
+                all(&[call.callee]);
+                all(&self.values[call.args]);
+            }
+            Op::Fence { .. } | Op::Return(None) | Op::Jump(_) | Op::Unreachable => {}
+        }
+    }
+}
+
+/// The function bodies of a module, still in the form that the input has.
+pub trait Bodies: Sync {
+    /// A reader with buffers of its own, for one worker.
+    fn reader<'r>(&'r self, module: &'r Module<'r>) -> Box<dyn BodyReader + 'r>;
+}
+
+pub trait BodyReader {
+    /// Replaces `body` with that of `function`, which the module defines.
+    fn read(&mut self, function: GlobalId, body: &mut Body) -> Result<()>;
+}

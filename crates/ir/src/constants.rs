@@ -1,0 +1,179 @@
+//! Values and constants. The module and each function body have a table of constants each.
+
+use crate::{BinaryOp, BlockId, Body, CastOp, GlobalId, List, Module, Pool, Predicate, TypeId};
+
+/// An operand: a local value or a constant, in 32 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueKind {
+    /// An argument or an instruction's result. Arguments come first.
+    Local(u32),
+    /// An index into the constants of the body.
+    BodyConstant(u32),
+    /// An index into the constants of the module.
+    ModuleConstant(u32),
+}
+
+impl Value {
+    pub const MAX_INDEX: u32 = (1 << 30) - 1;
+
+    pub const fn local(index: u32) -> Self {
+        Self(index)
+    }
+
+    pub const fn body_constant(index: u32) -> Self {
+        Self(1 << 30 | index)
+    }
+
+    pub const fn module_constant(index: u32) -> Self {
+        Self(2 << 30 | index)
+    }
+
+    #[inline]
+    pub fn kind(self) -> ValueKind {
+        match self.0 >> 30 {
+            0 => ValueKind::Local(self.0),
+            1 => ValueKind::BodyConstant(self.0 & Self::MAX_INDEX),
+            _ => ValueKind::ModuleConstant(self.0 & Self::MAX_INDEX),
+        }
+    }
+}
+
+/// Constants never refer to themselves, except through the address of a global.
+#[derive(Clone, Copy, Debug)]
+pub enum Constant {
+    /// `undef`, `poison` or `none`.
+    Undef,
+    /// `zeroinitializer` or `null`.
+    Zero,
+    /// The bits of an integer or float of at most 64 bits, zero-extended.
+    Bits(u64),
+    /// The bits of a wider one, lowest word first, with every word present and zero-extended.
+    WideBits(List<u64>),
+    /// The address of a global; also `dso_local_equivalent` and `no_cfi` of it.
+    Global(GlobalId),
+    BlockAddress {
+        function: GlobalId,
+        block: BlockId,
+    },
+    /// Each member of a struct, array or vector.
+    Aggregate(List<Value>),
+    /// Each element of an array or vector of 8-, 16-, 32- or 64-bit scalars, little endian.
+    Data(List<u8>),
+    /// A vector that has this value in each lane.
+    Splat(Value),
+    Cast(CastOp, Value),
+    Binary(BinaryOp, Value, Value),
+    Compare(Predicate, Value, Value),
+    Select {
+        condition: Value,
+        if_true: Value,
+        if_false: Value,
+    },
+    /// The base, then the indices.
+    ElementPointer {
+        source: TypeId,
+        operands: List<Value>,
+    },
+    /// An index into [`Constants::inline_asm`].
+    InlineAsm(u32),
+    /// A metadata argument. The bytes are those of a string, or of a node's only string; they
+    /// are empty for other metadata.
+    Metadata(List<u8>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InlineAsm {
+    pub template: Box<[u8]>,
+    pub constraints: Box<str>,
+    pub side_effects: bool,
+    pub align_stack: bool,
+    pub intel_syntax: bool,
+    pub may_unwind: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Constants {
+    pub entries: Vec<(TypeId, Constant)>,
+    pub values: Pool<Value>,
+    pub words: Pool<u64>,
+    pub bytes: Pool<u8>,
+    pub inline_asm: Vec<InlineAsm>,
+}
+
+impl Constants {
+    /// Readers refuse constants that nest deeper, so that code may recurse on a constant.
+    pub const MAX_DEPTH: u32 = 512;
+
+    /// Adds a constant and returns its index.
+    pub fn push(&mut self, ty: TypeId, constant: Constant) -> u32 {
+        self.entries.push((ty, constant));
+        self.entries.len() as u32 - 1
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.values.clear();
+        self.words.clear();
+        self.bytes.clear();
+        self.inline_asm.clear();
+    }
+}
+
+/// A constant, with the table that holds its lists.
+#[derive(Clone, Copy)]
+pub struct ConstantRef<'a> {
+    pub ty: TypeId,
+    pub constant: Constant,
+    pub table: &'a Constants,
+}
+
+/// What a [`Value`] can refer to. Outside any function, the body is an empty one.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub module: &'a Module<'a>,
+    pub body: &'a Body,
+}
+
+impl<'a> Scope<'a> {
+    #[inline]
+    pub fn constant(self, value: Value) -> Option<ConstantRef<'a>> {
+        let (table, index) = match value.kind() {
+            ValueKind::Local(_) => return None,
+            ValueKind::BodyConstant(index) => (&self.body.constants, index),
+            ValueKind::ModuleConstant(index) => (&self.module.constants, index),
+        };
+        let (ty, constant) = table.entries[index as usize];
+        Some(ConstantRef { ty, constant, table })
+    }
+
+    #[inline]
+    pub fn type_of(self, value: Value) -> TypeId {
+        match value.kind() {
+            ValueKind::Local(index) => self.body.local_types[index as usize],
+            ValueKind::BodyConstant(index) => self.body.constants.entries[index as usize].0,
+            ValueKind::ModuleConstant(index) => self.module.constants.entries[index as usize].0,
+        }
+    }
+
+    /// The bits of a constant scalar of at most 64 bits, or of each lane of a splat of one.
+    pub fn bits(self, value: Value) -> Option<u64> {
+        match self.constant(value)?.constant {
+            Constant::Zero | Constant::Undef => Some(0),
+            Constant::Bits(bits) => Some(bits),
+            Constant::Splat(lane) => self.bits(lane),
+            _ => None,
+        }
+    }
+
+    /// The global whose address `value` is.
+    pub fn global(self, value: Value) -> Option<GlobalId> {
+        match self.constant(value)?.constant {
+            Constant::Global(global) => Some(global),
+            Constant::Cast(CastOp::Bitcast, pointer) => self.global(pointer),
+            _ => None,
+        }
+    }
+}

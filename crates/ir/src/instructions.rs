@@ -1,0 +1,290 @@
+//! Instructions. Flags that only permit optimisation, such as `nsw` and `fast`, are not kept.
+
+use crate::{Align, AttributesId, BlockId, Convention, List, TypeId, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    Shl,
+    LShr,
+    AShr,
+    And,
+    Or,
+    Xor,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FRem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CastOp {
+    Trunc,
+    ZExt,
+    SExt,
+    FpToUi,
+    FpToSi,
+    UiToFp,
+    SiToFp,
+    FpTrunc,
+    FpExt,
+    /// Also `ptrtoaddr`.
+    PtrToInt,
+    IntToPtr,
+    Bitcast,
+    AddrSpaceCast,
+}
+
+/// A comparison by LLVM's number: 0–15 for `fcmp`, and 32–41 for `icmp`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Predicate(u8);
+
+impl Predicate {
+    pub const FLOAT_NAMES: [&str; 16] = [
+        "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge",
+        "ult", "ule", "une", "true",
+    ];
+    pub const INT_NAMES: [&str; 10] =
+        ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
+    pub const FIRST_INT: u8 = 32;
+
+    pub fn from_number(number: u64) -> Option<Self> {
+        matches!(number, 0..=15 | 32..=41).then_some(Self(number as u8))
+    }
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    pub fn is_float(self) -> bool {
+        self.0 < Self::FIRST_INT
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ordering {
+    #[default]
+    NotAtomic,
+    Unordered,
+    Monotonic,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SequentiallyConsistent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    /// Where the input gives none, the reader supplies the type's alignment.
+    pub align: Align,
+    pub volatile: bool,
+    pub ordering: Ordering,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RmwOp {
+    Xchg,
+    Add,
+    Sub,
+    And,
+    Nand,
+    Or,
+    Xor,
+    Max,
+    Min,
+    UMax,
+    UMin,
+    FAdd,
+    FSub,
+    FMax,
+    FMin,
+    UIncWrap,
+    UDecWrap,
+    USubCond,
+    USubSat,
+    FMaximum,
+    FMinimum,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TailKind {
+    None,
+    Tail,
+    MustTail,
+}
+
+/// What `call`, `invoke` and `callbr` have in common. Operand bundles that change the meaning of
+/// a call are refused by the readers.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub callee: Value,
+    pub function_type: TypeId,
+    pub args: List<Value>,
+    pub attributes: AttributesId,
+    pub convention: Convention,
+    pub tail: TailKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Incoming {
+    pub value: Value,
+    pub block: BlockId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Case {
+    pub value: Value,
+    pub block: BlockId,
+}
+
+/// Calls are indices into [`Body::calls`](crate::Body::calls).
+#[derive(Clone, Copy, Debug)]
+pub enum Op {
+    Binary(BinaryOp, Value, Value),
+    FNeg(Value),
+    Cast(CastOp, Value),
+    Compare(Predicate, Value, Value),
+    Select {
+        condition: Value,
+        if_true: Value,
+        if_false: Value,
+    },
+    Freeze(Value),
+    Phi(List<Incoming>),
+
+    /// `align` is `None` where the input gives none.
+    Alloca {
+        ty: TypeId,
+        count: Value,
+        align: Option<Align>,
+        swift_error: bool,
+        in_alloca: bool,
+    },
+    Load {
+        address: Value,
+        access: Access,
+    },
+    Store {
+        address: Value,
+        value: Value,
+        access: Access,
+    },
+    /// The base, then the indices.
+    ElementPointer {
+        source: TypeId,
+        operands: List<Value>,
+    },
+    Fence {
+        ordering: Ordering,
+        single_thread: bool,
+    },
+    /// The ordering is the stronger of those for success and for failure.
+    CompareExchange {
+        address: Value,
+        expected: Value,
+        new: Value,
+        access: Access,
+    },
+    AtomicRmw {
+        op: RmwOp,
+        address: Value,
+        value: Value,
+        access: Access,
+    },
+
+    ExtractValue {
+        aggregate: Value,
+        indices: List<u32>,
+    },
+    /// The two operands are the aggregate and the new member.
+    InsertValue {
+        operands: [Value; 2],
+        indices: List<u32>,
+    },
+    ExtractElement {
+        vector: Value,
+        index: Value,
+    },
+    InsertElement {
+        vector: Value,
+        element: Value,
+        index: Value,
+    },
+    Shuffle {
+        first: Value,
+        second: Value,
+        mask: Value,
+    },
+
+    Call(u32),
+    VaArg(Value),
+    /// A clause of array type is a filter; any other is a catch.
+    LandingPad {
+        cleanup: bool,
+        clauses: List<Value>,
+    },
+
+    Return(Option<Value>),
+    Jump(BlockId),
+    Branch {
+        condition: Value,
+        if_true: BlockId,
+        if_false: BlockId,
+    },
+    Switch {
+        value: Value,
+        default: BlockId,
+        cases: List<Case>,
+    },
+    IndirectBranch {
+        address: Value,
+        targets: List<BlockId>,
+    },
+    Invoke {
+        call: u32,
+        normal: BlockId,
+        unwind: BlockId,
+    },
+    CallBranch {
+        call: u32,
+        fallthrough: BlockId,
+        targets: List<BlockId>,
+    },
+    Resume(Value),
+    Unreachable,
+}
+
+impl Op {
+    pub fn is_terminator(&self) -> bool {
+        matches!(
+            self,
+            Self::Return(_)
+                | Self::Jump(_)
+                | Self::Branch { .. }
+                | Self::Switch { .. }
+                | Self::IndirectBranch { .. }
+                | Self::Invoke { .. }
+                | Self::CallBranch { .. }
+                | Self::Resume(_)
+                | Self::Unreachable
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    /// The local value that this defines, or [`Instruction::NO_RESULT`] if its type is void.
+    pub result: u32,
+}
+
+impl Instruction {
+    pub const NO_RESULT: u32 = u32::MAX;
+}

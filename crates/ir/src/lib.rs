@@ -1,0 +1,32 @@
+//! LLVM IR in flat arrays: the module, its types and constants, and function bodies.
+//!
+//! A reader builds the [`Module`] once. Function bodies stay in the input until a worker asks a
+//! [`BodyReader`] for one, so the module is shared and immutable while code is generated. The
+//! only exception is interning: a body may mention a type or an attribute list for the first
+//! time, so those ids can differ from run to run and must never decide the order of output.
+//!
+//! Readers guarantee that every id and list in what they return is in range.
+//!
+//! This crate is internal to Downhaul and has no stable interface.
+
+mod attributes;
+mod body;
+mod constants;
+mod error;
+mod instructions;
+mod interner;
+mod layout;
+mod list;
+mod module;
+mod types;
+
+pub use attributes::*;
+pub use body::*;
+pub use constants::*;
+pub use error::*;
+pub use instructions::*;
+pub use interner::Interner;
+pub use layout::*;
+pub use list::{List, Pool};
+pub use module::*;
+pub use types::*;

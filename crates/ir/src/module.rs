@@ -1,0 +1,193 @@
+//! The module: globals, and the tables that all functions share.
+
+use std::borrow::Cow;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::{
+    Align, Attributes, AttributesId, Constants, Convention, DataLayout, FunctionAttributes,
+    FunctionAttributesId, Interner, TypeId, Types, Value,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "global");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ComdatId(u32);
+entity_impl!(ComdatId, "comdat");
+
+/// Bytes that need not be UTF-8, borrowed from the input where they can be.
+pub type Name<'a> = Cow<'a, [u8]>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    External,
+    ExternalWeak,
+    AvailableExternally,
+    /// `linkonce` and `linkonce_odr`.
+    LinkOnce,
+    /// `weak` and `weak_odr`.
+    Weak,
+    Common,
+    Appending,
+    Internal,
+    Private,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+/// From the most general to the most specific.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TlsModel {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comdat<'a> {
+    pub name: Name<'a>,
+    /// `any` is true and `nodeduplicate` is false. ELF has no other kind, so readers refuse them.
+    pub deduplicate: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global<'a> {
+    /// Empty for a numbered global such as `@0`.
+    pub name: Name<'a>,
+    pub kind: GlobalKind,
+    /// The type of the variable or function, not of its address.
+    pub value_type: TypeId,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// Also set where local linkage or visibility implies it.
+    pub dso_local: bool,
+    /// `unnamed_addr`, but not `local_unnamed_addr`.
+    pub unnamed_addr: bool,
+    pub thread_local: Option<TlsModel>,
+    pub align: Option<Align>,
+    pub section: Option<Name<'a>>,
+    pub comdat: Option<ComdatId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum GlobalKind {
+    Variable {
+        initializer: Option<Value>,
+        constant: bool,
+    },
+    Function(Function),
+    Alias(Value),
+    /// Holds the resolver.
+    IFunc(Value),
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub convention: Convention,
+    pub attributes: AttributesId,
+    pub personality: Option<Value>,
+    pub prefix: Option<Value>,
+    pub prologue: Option<Value>,
+    /// For a definition, about how many instructions it has, judged by its length in the input.
+    pub size_estimate: Option<u32>,
+}
+
+impl Global<'_> {
+    pub fn function(&self) -> Option<&Function> {
+        match &self.kind {
+            GlobalKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// Whether this module's object defines the symbol.
+    pub fn is_defined(&self) -> bool {
+        self.linkage != Linkage::AvailableExternally
+            && match &self.kind {
+                GlobalKind::Variable { initializer, .. } => initializer.is_some(),
+                GlobalKind::Function(function) => function.size_estimate.is_some(),
+                GlobalKind::Alias(_) | GlobalKind::IFunc(_) => true,
+            }
+    }
+}
+
+/// The value of an entry of `!llvm.module.flags`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Flag {
+    Int(u64),
+    String(Box<str>),
+}
+
+pub struct Module<'a> {
+    pub source_filename: Option<Name<'a>>,
+    pub triple: Option<String>,
+    /// `module asm`, with a newline after each line.
+    pub assembly: Vec<u8>,
+    /// The strings of `!llvm.ident`.
+    pub idents: Vec<Name<'a>>,
+    /// The module flags that are integers or strings.
+    pub flags: Vec<(Box<str>, Flag)>,
+    pub types: Types,
+    /// Variables, then functions, then aliases, then ifuncs, each in the order of the input.
+    pub globals: PrimaryMap<GlobalId, Global<'a>>,
+    pub comdats: PrimaryMap<ComdatId, Comdat<'a>>,
+    pub constants: Constants,
+    pub attributes: Interner<AttributesId, Attributes>,
+    pub function_attributes: Interner<FunctionAttributesId, FunctionAttributes>,
+}
+
+impl Default for Module<'_> {
+    fn default() -> Self {
+        let module = Self {
+            source_filename: None,
+            triple: None,
+            assembly: Vec::new(),
+            idents: Vec::new(),
+            flags: Vec::new(),
+            types: Types::default(),
+            globals: PrimaryMap::new(),
+            comdats: PrimaryMap::new(),
+            constants: Constants::default(),
+            attributes: Interner::default(),
+            function_attributes: Interner::default(),
+        };
+        module.attributes.intern(&Attributes::default());
+        module.function_attributes.intern(&FunctionAttributes::default());
+        module
+    }
+}
+
+impl Module<'_> {
+    /// Readies the module for workers. Call it once the target is known, before reading a body.
+    pub fn set_data_layout(&mut self, layout: DataLayout) {
+        self.types.set_data_layout(layout);
+        self.attributes.settle();
+        self.function_attributes.settle();
+    }
+
+    pub fn function_attributes(&self, list: AttributesId) -> &FunctionAttributes {
+        &self.function_attributes[self.attributes[list].function]
+    }
+
+    pub fn flag(&self, name: &str) -> Option<&Flag> {
+        self.flags.iter().find(|(key, _)| **key == *name).map(|(_, flag)| flag)
+    }
+
+    /// An integer flag's value, or zero if the module lacks it.
+    pub fn int_flag(&self, name: &str) -> u64 {
+        match self.flag(name) {
+            Some(&Flag::Int(value)) => value,
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Machine code, ELF objects and assembly text.

@@ -1,0 +1,1 @@
+//! Code generation for x86-64 and i686.
