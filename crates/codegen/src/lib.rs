@@ -1,1 +1,13 @@
 //! The code generator that all targets share.
+
+mod features;
+mod machine;
+mod options;
+mod target;
+mod triple;
+
+pub use features::{Feature, Features};
+pub use machine::Machine;
+pub use options::*;
+pub use target::*;
+pub use triple::*;

@@ -1,0 +1,14 @@
+//! A target as the whole module sees it.
+
+use ir::{DataLayout, FunctionAttributes, Result};
+
+use crate::Target;
+
+/// What all the functions of a module share. Each target crate makes one with its `machine`
+/// function, from the [`Options`](crate::Options) and the module, before types are laid out.
+pub trait Machine: Sync {
+    fn data_layout(&self) -> DataLayout;
+
+    /// The subtarget for functions with these attributes.
+    fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>>;
+}
