@@ -1,1 +1,41 @@
-//! Machine IR.
+//! Machine IR: one function as a flat stream of fixed-size instructions.
+//!
+//! The same [`Function`] holds generic instructions before selection, target instructions over
+//! virtual registers after it, and physical registers after allocation.
+//!
+//! # Invariants
+//!
+//! - The stream is a sequence of blocks. Each starts with [`op::LABEL`] and ends with a
+//!   [`Traits::TERMINATOR`]. A conditional branch, or a call with a landing pad, is followed at
+//!   once by a [`op::JUMP`] without arguments. Only the final layout lets blocks fall through.
+//! - Until allocation the code is in SSA form, and a definition precedes all its uses in the
+//!   stream. Every block but the first comes after at least one of its predecessors, unless it
+//!   has none.
+//! - Blocks have parameters in place of PHIs. Only [`op::JUMP`] passes arguments, so a block with
+//!   parameters is reached by nothing else.
+//! - A virtual register's [`Ty`] is that of its definition, and decides its class and how much a
+//!   spill saves. A use may read it as another type of the same class: an `S64` as `S32` is a
+//!   truncation, the reverse leaves the upper half undefined, and vectors change shape freely.
+//! - Condition flags are not registers here. They live only inside the sequence selected for one
+//!   generic instruction, and everything that the allocator inserts must preserve them.
+//!
+//! This crate is internal to Downhaul. Neither its interface nor printed MIR is stable.
+
+mod descriptor;
+mod function;
+mod inst;
+pub mod op;
+mod operand;
+mod print;
+mod registers;
+mod ty;
+mod verify;
+
+pub use descriptor::*;
+pub use function::*;
+pub use inst::*;
+pub use operand::*;
+pub use print::{Names, print};
+pub use registers::*;
+pub use ty::*;
+pub use verify::{Form, verify};

@@ -1,0 +1,272 @@
+//! A function: its instruction stream and the tables that operands point into.
+
+use std::ops::Range;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+
+use crate::{
+    Block, Inst, Isa, Kind, ListId, Operand, RegSet, Role, Slot, SymbolId, TableId, Traits, Ty,
+    VReg, op, positions,
+};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BlockData {
+    /// Parameters are consecutive virtual registers.
+    pub first_param: u32,
+    pub param_count: u32,
+    /// Only the unwinder enters it, and no register but the frame's own survives the way there.
+    pub is_landing_pad: bool,
+    /// The IR block that starts here, if a `blockaddress` may name it. The block then stays, even
+    /// if it is empty or unreachable.
+    pub address_of: Option<u32>,
+    /// It is expected to run rarely.
+    pub is_cold: bool,
+}
+
+impl BlockData {
+    pub fn params(&self) -> impl ExactSizeIterator<Item = VReg> + use<> {
+        (self.first_param..self.first_param + self.param_count).map(VReg::from_u32)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlotKind {
+    /// [`Slot::OUTGOING`] or [`Slot::INCOMING`].
+    Arguments,
+    Local,
+    /// A local that a stack protector watches. These lie directly below the guard.
+    Buffer,
+    /// The stack protector's copy of the guard value, which lies above every local.
+    Guard,
+    Spill,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SlotData {
+    pub bytes: u32,
+    pub log2_align: u8,
+    pub kind: SlotKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolName {
+    /// The index of one of the module's globals.
+    Global(u32),
+    /// A routine or variable of libgcc, libc or the linker.
+    Runtime(&'static str),
+    /// The indices of a function and of one of its IR blocks.
+    BlockAddress { function: u32, block: u32 },
+}
+
+/// From the most general to the most specific.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TlsModel {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+/// A symbol, with what a selector needs to choose how to reach it.
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol {
+    pub name: SymbolName,
+    /// It resolves inside the executable or shared library, so it needs no GOT or PLT entry.
+    pub dso_local: bool,
+    /// It is invisible outside this object.
+    pub internal: bool,
+    pub is_function: bool,
+    /// It may turn out to be null.
+    pub undefined_weak: bool,
+    /// Calls to it go through the GOT, not the PLT.
+    pub non_lazy: bool,
+    pub log2_align: u8,
+    /// For a thread-local variable, the best model that is allowed.
+    pub tls: Option<TlsModel>,
+}
+
+/// The operands of an instruction that has more than fit in it, each with its own role.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OperandList {
+    start: u32,
+    len: u32,
+    pub clobbers: RegSet,
+    /// Where an exception from this call goes.
+    pub landing_pad: Option<Block>,
+}
+
+impl OperandList {
+    #[inline]
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Function {
+    pub insts: Vec<Inst>,
+    pub vregs: PrimaryMap<VReg, Ty>,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub slots: PrimaryMap<Slot, SlotData>,
+    pub symbols: PrimaryMap<SymbolId, Symbol>,
+    pub constants: Vec<u128>,
+    pub lists: PrimaryMap<ListId, OperandList>,
+    pub list_items: Vec<(Operand, Role)>,
+    /// Ranges of `table_blocks`.
+    pub tables: PrimaryMap<TableId, Range<usize>>,
+    pub table_blocks: Vec<Block>,
+    /// It calls something like `setjmp`. Such a call clobbers every register, and no two values
+    /// may share a spill slot.
+    pub calls_returns_twice: bool,
+}
+
+impl Function {
+    /// Empties the function, and keeps its memory.
+    pub fn reset(&mut self) {
+        self.insts.clear();
+        self.vregs.clear();
+        self.blocks.clear();
+        self.slots.clear();
+        self.symbols.clear();
+        self.constants.clear();
+        self.lists.clear();
+        self.list_items.clear();
+        self.tables.clear();
+        self.table_blocks.clear();
+        self.calls_returns_twice = false;
+        for _ in [Slot::OUTGOING, Slot::INCOMING] {
+            self.slots.push(SlotData { bytes: 0, log2_align: 0, kind: SlotKind::Arguments });
+        }
+    }
+
+    #[inline]
+    pub fn int(&mut self, value: i64) -> Operand {
+        Operand::try_imm(value).unwrap_or_else(|| self.pool(value as u128))
+    }
+
+    /// A constant of up to 128 bits. Lane 0 of a vector is lowest.
+    pub fn bits(&mut self, bits: u128) -> Operand {
+        match i64::try_from(bits as i128) {
+            Ok(value) => self.int(value),
+            Err(_) => self.pool(bits),
+        }
+    }
+
+    fn pool(&mut self, bits: u128) -> Operand {
+        self.constants.push(bits);
+        Operand::pooled(self.constants.len() - 1)
+    }
+
+    /// All the bits of a constant. Those beyond the type of its use may be anything.
+    #[inline]
+    pub fn constant(&self, operand: Operand) -> Option<u128> {
+        match operand.kind() {
+            Kind::Imm(value) => Some(value as u128),
+            Kind::Const(index) => Some(self.constants[index as usize]),
+            _ => None,
+        }
+    }
+
+    /// A constant as a 32- or 64-bit `ty` reads it, sign-extended.
+    #[inline]
+    pub fn signed(&self, operand: Operand, ty: Ty) -> Option<i64> {
+        let bits = self.constant(operand)?;
+        Some(if ty.bits() == 32 { (bits as i32).into() } else { bits as i64 })
+    }
+
+    /// Makes a list of the items that were pushed since `list_items` had `start` of them.
+    #[inline]
+    pub fn close_list(&mut self, start: usize) -> ListId {
+        let (start, len) = (start as u32, (self.list_items.len() - start) as u32);
+        self.lists.push(OperandList { start, len, ..OperandList::default() })
+    }
+
+    pub fn add_list(&mut self, items: impl IntoIterator<Item = (Operand, Role)>) -> ListId {
+        let start = self.list_items.len();
+        self.list_items.extend(items);
+        self.close_list(start)
+    }
+
+    pub fn extend_list(&mut self, id: ListId, operand: Operand, role: Role) {
+        let list = &mut self.lists[id];
+        if list.range().end != self.list_items.len() {
+            let start = self.list_items.len() as u32;
+            self.list_items.extend_from_within(list.range());
+            list.start = start;
+        }
+        self.list_items.push((operand, role));
+        list.len += 1;
+    }
+
+    #[inline]
+    pub fn items(&self, list: ListId) -> &[(Operand, Role)] {
+        &self.list_items[self.lists[list].range()]
+    }
+
+    #[inline]
+    pub fn items_mut(&mut self, list: ListId) -> &mut [(Operand, Role)] {
+        &mut self.list_items[self.lists[list].range()]
+    }
+
+    pub fn add_table(&mut self, blocks: impl IntoIterator<Item = Block>) -> TableId {
+        let start = self.table_blocks.len();
+        self.table_blocks.extend(blocks);
+        self.tables.push(start..self.table_blocks.len())
+    }
+
+    pub fn table(&self, table: TableId) -> &[Block] {
+        &self.table_blocks[self.tables[table].clone()]
+    }
+
+    /// An instruction's list, or a jump's arguments.
+    #[inline]
+    pub fn list_of(&self, isa: &Isa, inst: &Inst) -> Option<ListId> {
+        let has_list = inst.opcode == op::JUMP || isa.descriptor(inst.opcode).is(Traits::LIST);
+        inst.operands[0].list().filter(|_| has_list)
+    }
+
+    /// Visits each virtual register of `inst` and of its list, but not the parameters of a label.
+    #[inline]
+    pub fn for_each_vreg(&self, isa: &Isa, inst: &Inst, mut visit: impl FnMut(VReg, Role)) {
+        let descriptor = isa.descriptor(inst.opcode);
+        for index in positions(descriptor.uses | descriptor.defs) {
+            if let Some(vreg) = inst.operands[index].vreg() {
+                visit(vreg, descriptor.roles[index]);
+            }
+        }
+        for &(operand, role) in self.list_of(isa, inst).map_or(&[][..], |list| self.items(list)) {
+            if let Some(vreg) = operand.vreg() {
+                visit(vreg, role);
+            }
+        }
+    }
+
+    /// Visits each block that `inst` can pass control to, its landing pad included.
+    #[inline]
+    pub fn for_each_target(&self, isa: &Isa, inst: &Inst, mut visit: impl FnMut(Block)) {
+        let descriptor = isa.descriptor(inst.opcode);
+        if !descriptor.is(Traits::TERMINATOR | Traits::BRANCH | Traits::LIST) {
+            return;
+        }
+        for (operand, role) in inst.operands.iter().zip(descriptor.roles) {
+            match operand.kind() {
+                _ if role == Role::Raw => {}
+                Kind::Block(block) => visit(block),
+                Kind::Table(table) => self.table(table).iter().copied().for_each(&mut visit),
+                Kind::List(list) => self.lists[list].landing_pad.into_iter().for_each(&mut visit),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn spill_slot(&mut self, ty: Ty) -> Slot {
+        let log2_align = ty.bytes().trailing_zeros() as u8;
+        self.slots.push(SlotData { bytes: ty.bytes(), log2_align, kind: SlotKind::Spill })
+    }
+
+    /// Whether every index still fits in an operand.
+    pub fn fits_operands(&self) -> bool {
+        let sizes = [self.vregs.next_key().index(), self.constants.len(), self.insts.len()];
+        sizes.iter().all(|&size| size < Operand::MAX_INDEX as usize / 4)
+    }
+}

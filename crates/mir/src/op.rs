@@ -1,0 +1,265 @@
+//! The generic opcodes, which are the contract between the legaliser and a target's selector.
+//!
+//! Results come first. Any use may be a constant, a slot or a symbol as well as a register. If
+//! just one operand of an integer comparison or a commutative operation is constant, it is the
+//! second. A pair is its low word, then its high word.
+//!
+//! Every target selects the opcodes under "Required" for its legal types. It sees those under
+//! "Optional" only in the types for which its rules call them legal.
+
+use crate::{Descriptor, Opcode, Role, Traits};
+
+/// What an opcode keeps in `aux`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aux {
+    Nothing,
+    /// [`Inst::ty`](crate::Inst::ty).
+    Type,
+    /// The type, and [`Inst::source_ty`](crate::Inst::source_ty).
+    Types,
+    /// Both types, and [`Inst::cond`](crate::Inst::cond).
+    Cond,
+    /// The type, and [`Inst::access`](crate::Inst::access).
+    Access,
+    /// An index into [`Cfi::ALL`](crate::Cfi::ALL).
+    Cfi,
+}
+
+const D: Role = Role::DEF;
+const U: Role = Role::USE;
+const R: Role = Role::Raw;
+const O: Role = Role::Other;
+
+macro_rules! generic_opcodes {
+    ($($(#[$doc:meta])* $name:ident $aux:ident [$($role:ident)*] $($traits:ident)*;)*) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms, reason = "numbers constants")]
+        enum Number { $($name),* }
+
+        $($(#[$doc])* pub const $name: Opcode = Opcode(Number::$name as u16);)*
+
+        static DESCRIPTORS: &[Descriptor] = &[$(
+            Descriptor::new(stringify!($name), &[$($role),*])$(.with(Traits::$traits))*
+        ),*];
+        static AUX: &[Aux] = &[$(Aux::$aux),*];
+        const _: () = assert!([$(Number::$name),*].len() <= Opcode::FIRST_TARGET);
+    };
+}
+
+generic_opcodes! {
+    // These pass through selection, and the target's encoder sees them.
+
+    /// `block`: starts it.
+    LABEL Nothing [O] EFFECT;
+    /// `arguments, block`. The first is a list of uses, or nothing. It is gone after allocation.
+    JUMP Nothing [O O] TERMINATOR EFFECT;
+    /// `result, register`, in one class. It must leave the flags alone.
+    COPY Type [D U];
+    /// `register, slot`: stores it, leaving the flags alone. Only allocators make these.
+    SPILL Type [U O] EFFECT;
+    /// `register, slot`: loads it, leaving the flags alone. Only allocators make these.
+    RELOAD Type [D O];
+    /// `register, offset`: a fact for the unwinder.
+    CFI Cfi [R R] EFFECT;
+    /// Control never gets here. It has no bytes.
+    UNREACHABLE Nothing [] TERMINATOR EFFECT;
+    /// Keeps loads from moving. It has no bytes.
+    BARRIER Nothing [] EFFECT;
+    /// `list, statement, targets`: an index into the function's inline assembly. With a table of
+    /// targets it acts like a conditional branch.
+    INLINE_ASM Nothing [O R O] LIST EFFECT;
+
+    // The selector must emit these too, and may add what has to follow them. They have no bytes.
+
+    /// `list`: defines the registers in which arguments arrive. It follows the first label.
+    ENTRY Nothing [O] LIST EFFECT;
+    /// `list`: defines the exception pointer and selector. It follows a landing pad's label.
+    LANDING_PAD Nothing [O] LIST EFFECT;
+
+    // Required.
+
+    /// `list, callee, bytes`: `bytes` of stack arguments are popped by the callee.
+    CALL Nothing [O U R] LIST CALL EFFECT;
+    /// `list, callee`: leaves the function by jumping to another.
+    TAIL_CALL Nothing [O U] LIST TERMINATOR EXIT EFFECT;
+    /// `list, bytes`: pops `bytes` of stack arguments.
+    RETURN Nothing [O R] LIST TERMINATOR EXIT EFFECT;
+    /// `a, b, block`: goes there if the condition holds.
+    BRANCH Cond [U U O] BRANCH EFFECT;
+    /// `index, table`. The index is a whole word, and is in range.
+    JUMP_TABLE Nothing [U O] TERMINATOR EFFECT;
+    /// `address, table`. The table only lists the blocks that may be reached.
+    INDIRECT_JUMP Nothing [U O] TERMINATOR EFFECT;
+    /// An instruction that raises a signal and never continues.
+    TRAP Nothing [] EFFECT;
+    /// A debugger's breakpoint.
+    BREAKPOINT Nothing [] EFFECT;
+
+    /// `result, base, offset`.
+    LOAD Access [D U R];
+    /// `value, base, offset`.
+    STORE Access [U U R] EFFECT;
+
+    ADD Type [D U U];
+    SUB Type [D U U];
+    MUL Type [D U U];
+    AND Type [D U U];
+    OR Type [D U U];
+    XOR Type [D U U];
+    /// `result, value, amount`. A constant amount is above zero and below the width. Any other is
+    /// an `S32`, and if it is out of range the result may be anything. Vectors shift each lane by
+    /// the same constant.
+    SHL Type [D U U];
+    LSHR Type [D U U];
+    ASHR Type [D U U];
+    /// `result, value, bits`: extends the low 8, 16 or 32 bits.
+    ZEXT Type [D U R];
+    SEXT Type [D U R];
+    /// `result, a, b`: an `S32` that is 1 if the condition holds, else 0. On vectors it is
+    /// optional, and gives lanes of all ones or zeros.
+    COMPARE Cond [D U U];
+    /// `result, a, b, if_true, if_false`: compares two scalars to choose a value of any type.
+    SELECT Cond [D U U U U];
+
+    /// `result, bytes, alignment`: moves the stack pointer down by `bytes`, a multiple of the
+    /// stack's alignment, and further if `alignment` needs it. The result is the new space, which
+    /// lies above the area for outgoing arguments.
+    DYNAMIC_ALLOCA Type [D U R] EFFECT;
+    /// `result`: the stack pointer.
+    STACK_SAVE Type [D] EFFECT;
+    STACK_RESTORE Type [U] EFFECT;
+    /// `result`: the frame pointer.
+    FRAME_ADDRESS Type [D];
+    /// `result`: where this function returns to.
+    RETURN_ADDRESS Type [D];
+
+    // Required where the types are legal.
+
+    FADD Type [D U U];
+    FSUB Type [D U U];
+    FMUL Type [D U U];
+    FDIV Type [D U U];
+    /// `result, value`: from one float type to another.
+    FCONVERT Types [D U];
+    /// `result, vector, lane`. A narrow lane is zero-extended.
+    EXTRACT_LANE Type [D U R];
+    /// `result, vector, value, lane`.
+    INSERT_LANE Type [D U U R];
+
+    // Optional.
+
+    SDIV Type [D U U];
+    UDIV Type [D U U];
+    SREM Type [D U U];
+    UREM Type [D U U];
+    /// The upper half of the double-width product.
+    UMUL_HIGH Type [D U U];
+    SMUL_HIGH Type [D U U];
+    /// `low, high, a, b`: the double-width product.
+    UMUL_WIDE Type [D D U U];
+    /// `result pair, pair, pair`.
+    ADD_PAIR Type [D D U U U U];
+    SUB_PAIR Type [D D U U U U];
+    /// `result, pair, pair`: like `COMPARE`, for `Ult`, `Uge`, `Slt` and `Sge` only.
+    COMPARE_PAIR Cond [D U U U U];
+    /// `result, value, amount`. The amount is taken modulo the width.
+    ROTATE_RIGHT Type [D U U];
+    /// Zero gives the width.
+    LEADING_ZEROS Type [D U];
+    TRAILING_ZEROS Type [D U];
+    COUNT_ONES Type [D U];
+    BYTE_SWAP Type [D U];
+    BIT_REVERSE Type [D U];
+    SMIN Type [D U U];
+    SMAX Type [D U U];
+    UMIN Type [D U U];
+    UMAX Type [D U U];
+
+    /// Flips the sign bit, even of a NaN. Required for `F80`.
+    FNEG Type [D U];
+    /// Clears the sign bit, even of a NaN. Required for `F80`.
+    FABS Type [D U];
+    FSQRT Type [D U];
+    /// `result, a, b, c`: `a * b + c`, rounded once.
+    FMA Type [D U U U];
+    FLOOR Type [D U];
+    CEIL Type [D U];
+    FTRUNC Type [D U];
+    /// To the nearest integer, halves away from zero.
+    FROUND Type [D U];
+    /// To an integer, in the current rounding mode.
+    FRINT Type [D U];
+    /// `minnum`: a quiet NaN loses to a number.
+    FMIN Type [D U U];
+    FMAX Type [D U U];
+    /// The type is the float's. Rounds toward zero; a value out of range may give anything.
+    FLOAT_TO_S32 Type [D U];
+    FLOAT_TO_U32 Type [D U];
+    FLOAT_TO_S64 Type [D U];
+    FLOAT_TO_U64 Type [D U];
+    /// The type is the float's.
+    S32_TO_FLOAT Type [D U];
+    U32_TO_FLOAT Type [D U];
+    S64_TO_FLOAT Type [D U];
+    U64_TO_FLOAT Type [D U];
+    /// `result pair, value`, on a 32-bit target. The type is the float's.
+    FLOAT_TO_S64_PAIR Type [D D U];
+    /// `result, pair`, on a 32-bit target. The type is the float's.
+    S64_PAIR_TO_FLOAT Type [D U U];
+    /// The same bits in an integer register. The type is the float's. Where this and the next three
+    /// are not legal, the bits go through memory.
+    FLOAT_TO_BITS Type [D U];
+    BITS_TO_FLOAT Type [D U];
+    /// `result pair, value`, for `F64` on a 32-bit target.
+    FLOAT_TO_BITS_PAIR Type [D D U];
+    /// `result, pair`.
+    BITS_PAIR_TO_FLOAT Type [D U U];
+
+    /// `result, value`: the value in every lane.
+    SPLAT Type [D U];
+    /// `result, vector`: an `S32` with the top bit of each lane, lane 0 lowest.
+    SIGN_MASK Type [D U];
+
+    /// Orders memory between threads, as strongly as the access's order says.
+    FENCE Access [] EFFECT;
+    /// `old, address, expected, new`. It never fails spuriously. A narrow `expected` is
+    /// zero-extended, and so must `old` be.
+    COMPARE_EXCHANGE Access [D U U U] EFFECT;
+    /// `list`: the old pair, the address, the expected pair and the new pair, in any place. The
+    /// selector gives them the places that it needs.
+    COMPARE_EXCHANGE_PAIR Access [O] LIST EFFECT;
+    /// `old, address, value`. The upper bits of a narrow `old` may be anything.
+    ATOMIC_SWAP Access [D U U] EFFECT;
+    ATOMIC_ADD Access [D U U] EFFECT;
+    ATOMIC_AND Access [D U U] EFFECT;
+    ATOMIC_OR Access [D U U] EFFECT;
+    ATOMIC_XOR Access [D U U] EFFECT;
+    /// `address, for_writing, locality`.
+    PREFETCH Type [U R R] EFFECT;
+
+    // Made only by a target's own lowering hooks.
+
+    /// `result, symbol`: the address of a thread-local variable.
+    TLS_ADDRESS Type [D O];
+    /// `result, a, b, c, number`: an operation that the target numbers itself.
+    TARGET_PURE Type [D U U U R];
+    TARGET_EFFECT Type [D U U U R] EFFECT;
+
+    /// `list, name`: an operation on types that need not be legal, named by a symbol. The builder
+    /// makes these in place of legal code, to show what the translator asked of it.
+    ABSTRACT Nothing [O O] LIST EFFECT;
+}
+
+#[inline]
+pub fn descriptor(opcode: Opcode) -> &'static Descriptor {
+    &DESCRIPTORS[opcode.index()]
+}
+
+pub fn aux(opcode: Opcode) -> Aux {
+    AUX[opcode.index()]
+}
+
+/// Whether a generic opcode may remain after selection.
+#[inline]
+pub fn outlives_selection(opcode: Opcode) -> bool {
+    opcode.index() <= LANDING_PAD.index()
+}

@@ -1,0 +1,99 @@
+//! The types that fit in a register.
+
+/// A legal type. Pointers are integers, and narrower integers live in an `S32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ty {
+    S32,
+    S64,
+    F32,
+    F64,
+    /// x87 extended precision.
+    F80,
+    V16S8,
+    V8S16,
+    V4S32,
+    V2S64,
+    V4F32,
+    V2F64,
+}
+
+impl Ty {
+    pub const COUNT: usize = 11;
+    pub const VECTORS: [Self; 6] =
+        [Self::V16S8, Self::V8S16, Self::V4S32, Self::V2S64, Self::V4F32, Self::V2F64];
+
+    /// The inverse of `ty as u16`, from the low four bits.
+    #[inline]
+    pub const fn from_code(code: u16) -> Self {
+        match code & 15 {
+            0 => Self::S32,
+            1 => Self::S64,
+            2 => Self::F32,
+            3 => Self::F64,
+            4 => Self::F80,
+            5 => Self::V16S8,
+            6 => Self::V8S16,
+            7 => Self::V4S32,
+            8 => Self::V2S64,
+            9 => Self::V4F32,
+            _ => Self::V2F64,
+        }
+    }
+
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        match self {
+            Self::S32 | Self::F32 => 32,
+            Self::S64 | Self::F64 => 64,
+            Self::F80 => 80,
+            _ => 128,
+        }
+    }
+
+    /// The size of a spill slot.
+    #[inline]
+    pub const fn bytes(self) -> u32 {
+        (self.bits() / 8).next_power_of_two()
+    }
+
+    #[inline]
+    pub const fn is_int(self) -> bool {
+        matches!(self, Self::S32 | Self::S64)
+    }
+
+    #[inline]
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64 | Self::F80)
+    }
+
+    #[inline]
+    pub const fn is_vector(self) -> bool {
+        self.bits() == 128
+    }
+
+    pub const fn lanes(self) -> u32 {
+        match self {
+            Self::V16S8 => 16,
+            Self::V8S16 => 8,
+            Self::V4S32 | Self::V4F32 => 4,
+            Self::V2S64 | Self::V2F64 => 2,
+            _ => 1,
+        }
+    }
+
+    /// The type of the register that holds one lane.
+    pub const fn lane(self) -> Self {
+        match self {
+            Self::V16S8 | Self::V8S16 | Self::V4S32 => Self::S32,
+            Self::V2S64 => Self::S64,
+            Self::V4F32 => Self::F32,
+            Self::V2F64 => Self::F64,
+            scalar => scalar,
+        }
+    }
+
+    pub const fn name(self) -> &'static str {
+        ["s32", "s64", "f32", "f64", "f80", "v16s8", "v8s16", "v4s32", "v2s64", "v4f32", "v2f64"]
+            [self as usize]
+    }
+}

@@ -1,0 +1,123 @@
+//! Checks the invariants that the crate's documentation lists. The allocator has its own checker.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use crate::{Block, Function, Inst, Isa, Kind, Place, Role, Traits, VReg, op};
+
+/// How far a function has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Generic,
+    Selected,
+    Allocated,
+}
+
+/// Gives the first fault, with the index and name of its instruction.
+pub fn verify(function: &Function, isa: &Isa, form: Form) -> Result<(), String> {
+    let mut verifier = Verifier {
+        function,
+        isa,
+        form,
+        defined: EntitySet::new(),
+        placed: SecondaryMap::new(),
+        ending: Ending::Closed,
+    };
+    for inst in function.insts.iter().filter(|inst| inst.opcode == op::LABEL) {
+        let block = inst.operands[0].block().ok_or("a label has no block")?;
+        if std::mem::replace(&mut verifier.placed[block], true) {
+            return Err(format!("{block} has two labels"));
+        }
+    }
+    for (index, inst) in function.insts.iter().enumerate() {
+        let name = isa.descriptor(inst.opcode).name;
+        let checked = verifier.structure(inst).and_then(|()| verifier.operands(inst));
+        checked.map_err(|fault| format!("instruction {index} ({name}): {fault}"))?;
+    }
+    require(verifier.ending == Ending::Closed, "the last block has no terminator")
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    Open,
+    NeedsJump,
+    Closed,
+}
+
+struct Verifier<'a> {
+    function: &'a Function,
+    isa: &'a Isa,
+    form: Form,
+    defined: EntitySet<VReg>,
+    placed: SecondaryMap<Block, bool>,
+    ending: Ending,
+}
+
+fn require(holds: bool, fault: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(fault.to_owned()) }
+}
+
+impl Verifier<'_> {
+    fn structure(&mut self, inst: &Inst) -> Result<(), String> {
+        let function = self.function;
+        let is_label = inst.opcode == op::LABEL;
+        require(is_label == (self.ending == Ending::Closed), "labels must follow terminators")?;
+        let selected = inst.opcode.target_index().is_some() || op::outlives_selection(inst.opcode);
+        require(selected || self.form == Form::Generic, "it was not selected")?;
+
+        let arguments = match function.list_of(self.isa, inst) {
+            Some(list) if inst.opcode == op::JUMP => function.items(list),
+            _ => &[],
+        };
+        if self.ending == Ending::NeedsJump && self.form != Form::Allocated {
+            require(inst.opcode == op::JUMP && arguments.is_empty(), "a plain jump belongs here")?;
+        }
+        let mut targets = Vec::new();
+        function.for_each_target(self.isa, inst, |block| targets.push(block));
+        for &block in &targets {
+            require(self.placed[block], "its target has no label")?;
+            let params = function.blocks[block].params();
+            require(params.len() == arguments.len(), "arguments and parameters differ in number")?;
+            for (param, argument) in params.zip(arguments) {
+                let class = |vreg: VReg| self.isa.class_of[function.vregs[vreg] as usize];
+                let same_class = argument.0.vreg().is_none_or(|vreg| class(vreg) == class(param));
+                require(same_class, "an argument is not of its parameter's class")?;
+            }
+        }
+        self.ending = match self.isa.descriptor(inst.opcode).is(Traits::TERMINATOR) {
+            true => Ending::Closed,
+            false if targets.is_empty() => Ending::Open,
+            false => Ending::NeedsJump,
+        };
+        Ok(())
+    }
+
+    fn operands(&mut self, inst: &Inst) -> Result<(), String> {
+        let function = self.function;
+        let own = inst.operands.into_iter().zip(self.isa.descriptor(inst.opcode).roles);
+        let list = function.list_of(self.isa, inst).map_or(&[][..], |list| function.items(list));
+        let mut defs = Vec::new();
+        if let Some(block) = inst.operands[0].block().filter(|_| inst.opcode == op::LABEL) {
+            defs.extend(function.blocks[block].params());
+        }
+        for (operand, role) in own.chain(list.iter().copied()).filter(|item| item.1 != Role::Raw) {
+            require(!matches!(operand.kind(), Kind::Bundle(_)), "it has a bundle")?;
+            let Some(vreg) = operand.vreg() else { continue };
+            require(self.form != Form::Allocated, "it still has a virtual register")?;
+            match role {
+                Role::Use(_) if !self.defined.contains(vreg) => {
+                    return Err(format!("{vreg} is used before it is defined"));
+                }
+                Role::Other => return Err(format!("{vreg} has no role")),
+                _ => defs.extend(role.is_def().then_some(vreg)),
+            }
+            if let Role::Use(Place::Fixed(register)) | Role::Def(Place::Fixed(register)) = role {
+                let width = self.isa.class(function.vregs[vreg]).log2_units;
+                require(register.log2_units() == width, "a fixed register has the wrong width")?;
+            }
+        }
+        match defs.into_iter().find(|&vreg| !self.defined.insert(vreg)) {
+            Some(vreg) => Err(format!("{vreg} is defined twice")),
+            None => Ok(()),
+        }
+    }
+}
