@@ -1,1 +1,34 @@
-//! Reads LLVM bitcode.
+//! Reads the bitcode of LLVM 14 to 22.
+//!
+//! [`read`] decodes what all functions share: types, attributes, globals and their constants. It
+//! passes over function bodies by their length, and workers decode them on demand. Symbol tables,
+//! summaries and debug information are never decoded.
+//!
+//! Malformed input gives an error with a bit offset. It never panics, and memory stays in
+//! proportion to the input. Every id and list in the result is in range, and no constant or type
+//! nests past its limit. Whether operands have the right types is for the verifier to say.
+//!
+//! This crate is internal to Downhaul and has no stable interface.
+
+mod attributes;
+mod bits;
+mod constants;
+mod container;
+mod function;
+mod globals;
+mod metadata;
+mod module;
+mod operators;
+mod record;
+mod stream;
+mod types;
+
+pub use container::is_bitcode;
+
+/// Reads a module, but for its function bodies.
+pub fn read<'a>(bytes: &'a [u8]) -> ir::Result<(ir::Module<'a>, Box<dyn ir::Bodies + 'a>)> {
+    let container = container::Container::open(bytes)?;
+    let (module, tables) =
+        module::read(&container).map_err(|error| container.producer.explain(error))?;
+    Ok((module, Box::new(tables)))
+}

@@ -1,0 +1,245 @@
+//! The records of variables, functions, aliases, ifuncs and comdats.
+
+use std::borrow::Cow;
+
+use ir::{
+    Comdat, ComdatId, Constant, Convention, Function, Global, GlobalKind, Linkage, Module, Result,
+    TlsModel, Type, Value, Visibility,
+};
+
+use crate::module::Tables;
+use crate::record::{Allowance, Record, alignment, malformed, unknown, unsupported};
+use crate::types;
+
+pub const VARIABLE: u32 = 7;
+pub const FUNCTION: u32 = 8;
+pub const ALIAS: u32 = 14;
+pub const IFUNC: u32 = 18;
+
+/// What the records of globals refer to, and what they leave to be checked.
+pub struct GlobalReader<'a> {
+    strings: &'a [u8],
+    pub sections: Vec<Vec<u8>>,
+    pub allowance: Allowance,
+    /// How many module constants the globals so far need there to be.
+    pub constants_needed: u64,
+    /// The code of the latest global. The codes ascend in the order that the module keeps.
+    latest_code: u32,
+}
+
+impl<'a> GlobalReader<'a> {
+    pub fn new(strings: &'a [u8], allowance: Allowance) -> Self {
+        Self { strings, sections: Vec::new(), allowance, constants_needed: 0, latest_code: 0 }
+    }
+
+    fn name(&self, record: &mut Record) -> Result<&'a [u8]> {
+        let (offset, length) = (record.index()?, record.index()?);
+        let name = self.strings.get(offset..).and_then(|rest| rest.get(..length));
+        name.ok_or_else(|| malformed("a name lies outside the string table"))
+    }
+
+    pub fn comdat(&self, mut record: Record) -> Result<Comdat<'a>> {
+        let name = self.name(&mut record)?;
+        let refuse = |kind| unsupported(format_args!("on ELF, the comdat kind `{kind}`"));
+        let deduplicate = match record.next()? {
+            1 => true,
+            2 => return Err(refuse("exactmatch").in_global(name)),
+            3 => return Err(refuse("largest").in_global(name)),
+            4 => false,
+            5 => return Err(refuse("samesize").in_global(name)),
+            kind => return Err(unknown("comdat kind", kind)),
+        };
+        Ok(Comdat { name: Cow::Borrowed(name), deduplicate })
+    }
+
+    /// Adds a global, and the constant that is its address.
+    pub fn global(
+        &mut self,
+        code: u32,
+        mut record: Record,
+        tables: &Tables,
+        module: &mut Module<'a>,
+    ) -> Result<()> {
+        if code < std::mem::replace(&mut self.latest_code, code) {
+            return Err(malformed("variables, functions and aliases are out of order"));
+        }
+        let name = self.name(&mut record)?;
+        let mut global = Global {
+            name: Cow::Borrowed(name),
+            kind: GlobalKind::Variable { initializer: None, constant: false },
+            value_type: tables.types.get(record.next()?)?,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            dso_local: false,
+            unnamed_addr: false,
+            thread_local: None,
+            align: None,
+            section: None,
+            comdat: None,
+        };
+        let address_space = match code {
+            VARIABLE => self.variable(record, &mut global, module),
+            FUNCTION => self.function(record, &mut global, tables, module),
+            _ => self.indirect_symbol(code, record, &mut global),
+        };
+        let ty = address_space
+            .and_then(|space| types::pointer(&module.types, space))
+            .map_err(|error| error.in_global(name))?;
+        global.dso_local |= matches!(global.linkage, Linkage::Internal | Linkage::Private)
+            || global.visibility != Visibility::Default && global.linkage != Linkage::ExternalWeak;
+        let id = module.globals.push(global);
+        module.constants.push(ty, Constant::Global(id));
+        Ok(())
+    }
+
+    /// Returns the address space, as the other two kinds do.
+    fn variable(
+        &mut self,
+        mut record: Record,
+        global: &mut Global,
+        module: &Module,
+    ) -> Result<u64> {
+        const CONSTANT: u64 = 1;
+        const EXPLICIT_TYPE: u64 = 2;
+        let [flags, initializer, linkage_number, align, section] = record.take()?;
+        if flags & EXPLICIT_TYPE == 0 {
+            return Err(malformed("a variable has no explicit type"));
+        }
+        let initializer = self.optional_constant(initializer);
+        global.kind = GlobalKind::Variable { initializer, constant: flags & CONSTANT != 0 };
+        global.linkage = linkage(linkage_number)?;
+        global.align = alignment(align)?;
+        global.section = self.section(section)?;
+        global.visibility = visibility(record.optional())?;
+        global.thread_local = tls_model(record.optional())?;
+        global.unnamed_addr = is_unnamed_addr(record.optional());
+        let [_externally_initialized, _dll_storage, comdat, _attributes, dso_local] =
+            std::array::from_fn(|_| record.optional());
+        global.comdat = comdat_id(comdat, module)?;
+        global.dso_local = dso_local != 0;
+        Ok(flags >> 2)
+    }
+
+    fn function(
+        &mut self,
+        mut record: Record,
+        global: &mut Global,
+        tables: &Tables,
+        module: &Module,
+    ) -> Result<u64> {
+        if !matches!(module.types[global.value_type], Type::Function { .. }) {
+            return Err(malformed("a function's type is not a function type"));
+        }
+        let [convention_number, is_declaration, linkage_number, attributes, align, section] =
+            record.take()?;
+        global.linkage = linkage(linkage_number)?;
+        global.align = alignment(align)?;
+        global.section = self.section(section)?;
+        global.visibility = visibility(record.next()?)?;
+        let [_collector, unnamed_addr, prologue, _dll_storage, comdat, prefix, personality] =
+            std::array::from_fn(|_| record.optional());
+        global.unnamed_addr = is_unnamed_addr(unnamed_addr);
+        global.comdat = comdat_id(comdat, module)?;
+        global.dso_local = record.optional() != 0;
+        global.kind = GlobalKind::Function(Function {
+            convention: convention(convention_number),
+            attributes: tables.attributes.get(attributes)?,
+            personality: self.optional_constant(personality),
+            prefix: self.optional_constant(prefix),
+            prologue: self.optional_constant(prologue),
+            size_estimate: (is_declaration == 0).then_some(0),
+        });
+        Ok(record.optional())
+    }
+
+    fn indirect_symbol(
+        &mut self,
+        code: u32,
+        mut record: Record,
+        global: &mut Global,
+    ) -> Result<u64> {
+        let [address_space, target, linkage_number] = record.take()?;
+        global.linkage = linkage(linkage_number)?;
+        global.visibility = visibility(record.optional())?;
+        let target = self.constant(target);
+        if code == ALIAS {
+            let _dll_storage = record.optional();
+            global.thread_local = tls_model(record.optional())?;
+            global.unnamed_addr = is_unnamed_addr(record.optional());
+            global.kind = GlobalKind::Alias(target);
+        } else {
+            global.kind = GlobalKind::IFunc(target);
+        }
+        global.dso_local = record.optional() != 0;
+        Ok(address_space)
+    }
+
+    fn constant(&mut self, number: u64) -> Value {
+        self.constants_needed = self.constants_needed.max(number.saturating_add(1));
+        Value::module_constant(number as u32 & Value::MAX_INDEX)
+    }
+
+    fn optional_constant(&mut self, number: u64) -> Option<Value> {
+        number.checked_sub(1).map(|number| self.constant(number))
+    }
+
+    fn section(&mut self, number: u64) -> Result<Option<ir::Name<'static>>> {
+        let Some(index) = number.checked_sub(1) else { return Ok(None) };
+        let name = (usize::try_from(index).ok().and_then(|index| self.sections.get(index)))
+            .ok_or_else(|| malformed("a section number is out of range"))?;
+        self.allowance.spend(name.len(), "section names")?;
+        Ok(Some(Cow::Owned(name.clone())))
+    }
+}
+
+/// The convention in the low bits of `field`.
+pub fn convention(field: u64) -> Convention {
+    Convention(field as u16 & 0x3ff)
+}
+
+fn comdat_id(number: u64, module: &Module) -> Result<Option<ComdatId>> {
+    if number > module.comdats.len() as u64 {
+        return Err(malformed("a comdat number is out of range"));
+    }
+    Ok(number.checked_sub(1).map(|index| ComdatId::from_u32(index as u32)))
+}
+
+fn linkage(number: u64) -> Result<Linkage> {
+    Ok(match number {
+        0 => Linkage::External,
+        2 => Linkage::Appending,
+        3 => Linkage::Internal,
+        7 => Linkage::ExternalWeak,
+        8 => Linkage::Common,
+        9 => Linkage::Private,
+        12 => Linkage::AvailableExternally,
+        16 | 17 => Linkage::Weak,
+        18 | 19 => Linkage::LinkOnce,
+        _ => return Err(unknown("linkage", number)),
+    })
+}
+
+fn visibility(number: u64) -> Result<Visibility> {
+    Ok(match number {
+        0 => Visibility::Default,
+        1 => Visibility::Hidden,
+        2 => Visibility::Protected,
+        _ => return Err(unknown("visibility", number)),
+    })
+}
+
+fn tls_model(number: u64) -> Result<Option<TlsModel>> {
+    Ok(match number {
+        0 => None,
+        1 => Some(TlsModel::GeneralDynamic),
+        2 => Some(TlsModel::LocalDynamic),
+        3 => Some(TlsModel::InitialExec),
+        4 => Some(TlsModel::LocalExec),
+        _ => return Err(unknown("thread-local model", number)),
+    })
+}
+
+/// Two is `local_unnamed_addr`, which means nothing in an object file.
+fn is_unnamed_addr(number: u64) -> bool {
+    number == 1
+}

@@ -1,0 +1,230 @@
+//! Finds metadata by number, without building it.
+//!
+//! A block numbers its strings first and then its other records, and a function's numbers continue
+//! the module's. A large module block has an index, so its nodes are never even stepped over.
+
+use std::borrow::Cow;
+
+use ir::{Constant, Flag, Module, Result};
+
+use crate::bits::Cursor;
+use crate::record::{Allowance, malformed};
+use crate::stream::{Abbreviation, Block, Span, Stream};
+
+const VALUE: u32 = 2;
+const NODE: u32 = 3;
+const NAME: u32 = 4;
+const DISTINCT_NODE: u32 = 5;
+const KIND: u32 = 6;
+const NAMED_NODE: u32 = 10;
+const STRINGS: u32 = 35;
+const GLOBAL_ATTACHMENT: u32 = 36;
+const INDEX_OFFSET: u32 = 38;
+const INDEX: u32 = 39;
+
+pub enum Metadata<'a> {
+    String(&'a [u8]),
+    /// A value number.
+    Value(u64),
+    /// How many operands a tuple has, and the numbers of the first three that are not null.
+    Tuple(usize, [Option<u64>; 3]),
+    Other,
+}
+
+#[derive(Default)]
+pub struct MetadataTable<'a> {
+    bytes: &'a [u8],
+    span: Option<Span>,
+    abbreviations: Vec<Abbreviation>,
+    characters: &'a [u8],
+    /// Where each string ends in `characters`.
+    string_ends: Vec<u32>,
+    /// Where each record starts.
+    records: Vec<u64>,
+}
+
+/// The operands of the named metadata that matters to code generation.
+#[derive(Default)]
+struct Named {
+    flags: Vec<u64>,
+    idents: Vec<u64>,
+}
+
+impl<'a> MetadataTable<'a> {
+    pub fn len(&self) -> u64 {
+        (self.string_ends.len() + self.records.len()) as u64
+    }
+
+    pub fn clear(&mut self) {
+        self.span = None;
+        self.abbreviations.clear();
+        self.string_ends.clear();
+        self.records.clear();
+    }
+
+    pub fn read_for_function(&mut self, stream: &Stream<'a>, span: Span) -> Result<()> {
+        stream.open(span).locate_errors(|block| self.scan(stream, span, block).map(drop))
+    }
+
+    /// Also gives `module` its flags and idents.
+    pub fn read_for_module(
+        &mut self,
+        stream: &Stream<'a>,
+        span: Span,
+        module: &mut Module<'a>,
+    ) -> Result<()> {
+        stream.open(span).locate_errors(|block| {
+            let mut named = self.scan(stream, span, block)?;
+            let mut allowance = Allowance::for_input(span.bits());
+            // Linking modules repeats the same few nodes many times.
+            for list in [&mut named.flags, &mut named.idents] {
+                let mut seen = rustc_hash::FxHashSet::default();
+                list.retain(|&node| seen.insert(node));
+            }
+            for node in named.idents {
+                if let Metadata::Tuple(1, [Some(text), ..]) = self.get(node)?
+                    && let Metadata::String(text) = self.get(text)?
+                {
+                    module.idents.push(Cow::Borrowed(text));
+                }
+            }
+            for node in named.flags {
+                let flag = self.flag(node, module, &mut allowance)?;
+                module.flags.extend(flag);
+            }
+            Ok(())
+        })
+    }
+
+    fn flag(
+        &self,
+        node: u64,
+        module: &Module,
+        allowance: &mut Allowance,
+    ) -> Result<Option<(Box<str>, Flag)>> {
+        let Metadata::Tuple(3, [_behavior, Some(key), Some(value)]) = self.get(node)? else {
+            return Ok(None);
+        };
+        let Metadata::String(key) = self.get(key)? else { return Ok(None) };
+        let mut copy = |text: &[u8]| -> Result<Box<str>> {
+            allowance.spend(text.len(), "module flags")?;
+            Ok(String::from_utf8_lossy(text).into())
+        };
+        let flag = match self.get(value)? {
+            Metadata::String(text) => Flag::String(copy(text)?),
+            Metadata::Value(number) => match module.constants.entries.get(number as usize) {
+                Some(&(_, Constant::Bits(bits))) => Flag::Int(bits),
+                _ => return Ok(None),
+            },
+            _ => return Ok(None),
+        };
+        Ok(Some((copy(key)?, flag)))
+    }
+
+    fn scan(
+        &mut self,
+        stream: &Stream<'a>,
+        span: Span,
+        block: &mut Block<'a, '_>,
+    ) -> Result<Named> {
+        (self.bytes, self.span) = (stream.bytes, Some(span));
+        let mut named = Named::default();
+        let mut name = Vec::new();
+        while let Some(code) = block.next_record()? {
+            match code {
+                STRINGS => self.read_strings(block)?,
+                INDEX_OFFSET => self.read_index(block)?,
+                NAME => name = block.text()?,
+                NAMED_NODE => {
+                    block.visit_operands(|node| match &name[..] {
+                        b"llvm.module.flags" => named.flags.push(node),
+                        b"llvm.ident" => named.idents.push(node),
+                        _ => {}
+                    })?;
+                }
+                KIND | GLOBAL_ATTACHMENT | INDEX => block.skip_operands()?,
+                _ => {
+                    self.records.push(block.entry_start());
+                    block.skip_operands()?;
+                }
+            }
+        }
+        self.abbreviations.extend(block.abbreviations().cloned());
+        Ok(named)
+    }
+
+    /// The blob has a bit string of lengths, and then the characters.
+    fn read_strings(&mut self, block: &mut Block<'a, '_>) -> Result<()> {
+        let invalid = || malformed("the metadata strings are invalid");
+        let (_, [count, offset], blob) = leading_operands(block)?;
+        let (lengths, characters) = (usize::try_from(offset).ok())
+            .and_then(|offset| blob.split_at_checked(offset))
+            .filter(|_| self.len() == 0 && count <= offset * 8 / 6)
+            .ok_or_else(invalid)?;
+        self.characters = characters;
+        self.string_ends.reserve(count as usize);
+        let mut cursor = Cursor { bytes: lengths, position: 0 };
+        let mut end = 0u64;
+        for _ in 0..count {
+            end = end.saturating_add(cursor.vbr6());
+            self.string_ends.push(end as u32);
+        }
+        if end > characters.len() as u64 || cursor.position > offset * 8 {
+            return Err(invalid());
+        }
+        Ok(())
+    }
+
+    /// Jumps over the nodes to their index, which has the distance from each to the next.
+    fn read_index(&mut self, block: &mut Block) -> Result<()> {
+        let (_, [low, high], _) = leading_operands(block)?;
+        let mut position = block.position();
+        block.seek(position.saturating_add(high << 32 | low))?;
+        if block.next_record()? != Some(INDEX) {
+            return Err(malformed("the metadata index is missing"));
+        }
+        block.visit_operands(|distance| {
+            position = position.saturating_add(distance);
+            self.records.push(position);
+        })?;
+        Ok(())
+    }
+
+    pub fn get(&self, number: u64) -> Result<Metadata<'a>> {
+        let Some(span) = self.span.filter(|_| number < self.len()) else {
+            return Err(malformed("a metadata number is out of range"));
+        };
+        let index = number as usize;
+        if let Some(&end) = self.string_ends.get(index) {
+            let start = index.checked_sub(1).map_or(0, |before| self.string_ends[before]);
+            return Ok(Metadata::String(&self.characters[start as usize..end as usize]));
+        }
+        let mut block = Block::new(self.bytes, span, &self.abbreviations);
+        block.seek(self.records[index - self.string_ends.len()])?;
+        Ok(match block.next_record()? {
+            Some(VALUE) => {
+                let (_, [_type, value], _) = leading_operands(&mut block)?;
+                Metadata::Value(value)
+            }
+            Some(NODE | DISTINCT_NODE) => {
+                let (count, operands, _) = leading_operands(&mut block)?;
+                Metadata::Tuple(count, operands.map(|operand| operand.checked_sub(1)))
+            }
+            _ => Metadata::Other,
+        })
+    }
+}
+
+/// The count of a record's operands, the first `N` of them padded with zeros, and its blob.
+fn leading_operands<'a, const N: usize>(
+    block: &mut Block<'a, '_>,
+) -> Result<(usize, [u64; N], &'a [u8])> {
+    let (mut count, mut operands) = (0, [0; N]);
+    let blob = block.visit_operands(|operand| {
+        if let Some(slot) = operands.get_mut(count) {
+            *slot = operand;
+        }
+        count += 1;
+    })?;
+    Ok((count, operands, blob))
+}
