@@ -1,0 +1,126 @@
+//! A finished function.
+
+use super::InstructionSet;
+use super::tables::Constant;
+use crate::Symbol;
+use std::ops::Range;
+
+/// The runs of bytes that a function adds to an object's sections.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Code,
+    JumpTables,
+    /// The LSDA, or under EHABI the whole entry of `.ARM.extab`.
+    Exceptions,
+    /// The instructions of the FDE, or under EHABI the compact word for `.ARM.exidx`.
+    Unwind,
+}
+
+/// What a finished relocation refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Target {
+    None,
+    /// A global, runtime name, block address or constant.
+    Symbol(Symbol),
+    /// A word of data that points to a global.
+    IndirectGlobal(u32),
+    IndirectRuntime(&'static str),
+    /// An offset into the function's code.
+    Code(u32),
+    /// An offset into the function's jump tables.
+    JumpTables(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Relocation {
+    /// From the start of its part.
+    pub offset: u32,
+    pub kind: u32,
+    pub part: Part,
+    /// The size of the integer for data, whose addend is not in the bytes yet. Zero for an
+    /// instruction, which under REL holds its addend.
+    pub data_size: u8,
+    pub addend: i64,
+    pub target: Target,
+}
+
+/// The text of a function's parts.
+#[derive(Debug, Default)]
+pub(crate) struct Listing {
+    pub code: Box<[u8]>,
+    pub jump_tables: Box<[u8]>,
+    pub lsda: Box<[u8]>,
+}
+
+/// What most functions lack.
+#[derive(Debug, Default)]
+pub(crate) struct Rare {
+    pub constants: Box<[Constant]>,
+    pub constant_bytes: Box<[u8]>,
+    /// Each block, in order, with its offset and the number of its label.
+    pub block_addresses: Box<[(u32, u32, u32)]>,
+    /// The offsets where data starts and code resumes, by turns.
+    pub data_edges: Box<[u32]>,
+    pub origins: Box<[(u32, u32)]>,
+    pub listing: Option<Listing>,
+    pub personality: Option<Symbol>,
+}
+
+/// A function's code, relocations, tables and unwind data, ready for
+/// [`Object::define_function`](crate::Object::define_function).
+#[derive(Debug)]
+pub struct Function {
+    pub(crate) instruction_set: &'static InstructionSet,
+    pub(crate) alignment: u32,
+    pub(crate) unwinds: bool,
+    pub(crate) signs_with_b_key: bool,
+    pub(crate) holds_assembly: bool,
+    /// All parts, one after another, and the end of each.
+    pub(crate) bytes: Box<[u8]>,
+    pub(crate) ends: [u32; 4],
+    pub(crate) relocations: Box<[Relocation]>,
+    pub(crate) rare: Option<Box<Rare>>,
+}
+
+impl Function {
+    /// The machine code, before relocation. Inline assembly takes no room in it.
+    pub fn code(&self) -> &[u8] {
+        self.part(Part::Code)
+    }
+
+    /// The offsets at which the origin of the code changes, each with the new origin. In a function
+    /// that holds inline assembly they are those of [`code`](Self::code), not of the object.
+    pub fn origins(&self) -> &[(u32, u32)] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.origins)
+    }
+
+    /// The text of the code, for tests of encoders. Labels are `.LL0`, globals `g0`.
+    pub fn listing(&self) -> Option<String> {
+        use crate::text::{Token, tokens};
+        let pieces = tokens(&self.text()?.code).map(|token| match token {
+            Token::Plain(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+            Token::Global(index) => format!("g{index}"),
+            Token::Runtime(name) => name.to_owned(),
+            Token::Indirect => "DW.ref.".to_owned(),
+            Token::InFunction(name) | Token::InModule(name) => format!(".L{name}"),
+        });
+        Some(pieces.collect())
+    }
+
+    pub(crate) fn text(&self) -> Option<&Listing> {
+        self.rare.as_ref()?.listing.as_ref()
+    }
+
+    pub(crate) fn personality(&self) -> Option<Symbol> {
+        self.rare.as_ref()?.personality
+    }
+
+    pub(crate) fn range(&self, part: Part) -> Range<usize> {
+        let start = (part as usize).checked_sub(1).map_or(0, |before| self.ends[before]);
+        start as usize..self.ends[part as usize] as usize
+    }
+
+    pub(crate) fn part(&self, part: Part) -> &[u8] {
+        &self.bytes[self.range(part)]
+    }
+}

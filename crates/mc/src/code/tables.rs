@@ -1,0 +1,129 @@
+//! A function's read-only data: constants and jump tables.
+
+use super::CodeBuffer;
+use super::buffer::{Field, Fixup};
+use crate::format::integer_directive;
+use crate::text::Sum;
+use crate::{DataRelocation, Label, Symbol, Text};
+use std::ops::Range;
+
+/// What a jump table holds for each label.
+#[derive(Clone, Copy, Debug)]
+pub enum JumpEntry {
+    /// `label + addend`, through a relocation: an address, or an offset from the GOT or `$gp`.
+    Relocated { relocation: DataRelocation, addend: i32 },
+    /// `label - table`, signed, in 4 or 8 bytes.
+    FromTable { size: u8 },
+    /// `(label - base + addend) >> shift`, which needs no relocation.
+    FromLabel { base: Label, addend: i32, shift: u8, size: u8, signed: bool },
+}
+
+impl JumpEntry {
+    pub(super) fn size(self) -> u8 {
+        match self {
+            Self::Relocated { relocation, .. } => relocation.size,
+            Self::FromTable { size } | Self::FromLabel { size, .. } => size,
+        }
+    }
+
+    pub(super) fn write_text(self, text: &mut Text, table: Symbol, label: Label) {
+        let directive = integer_directive(self.size());
+        match self {
+            Self::Relocated { relocation, addend } => {
+                text.push_relocated(relocation, label, addend.into(), None);
+            }
+            Self::FromTable { .. } => write!(text, "{directive} {label}-{table}"),
+            Self::FromLabel { base, addend, shift, .. } => {
+                let base = Sum(base, addend.into());
+                write!(text, "{directive} ({label}-{base})/{}", 1u32 << shift);
+            }
+        }
+    }
+}
+
+/// A constant, whose bytes are a range of [`Tables::constant_bytes`].
+#[derive(Clone, Debug)]
+pub(crate) struct Constant {
+    pub bytes: Range<usize>,
+    pub alignment: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Tables {
+    pub constants: Vec<Constant>,
+    pub constant_bytes: Vec<u8>,
+    /// Each with its range of `targets`.
+    pub jump_tables: Vec<(JumpEntry, Range<usize>)>,
+    pub targets: Vec<Label>,
+}
+
+impl Tables {
+    pub fn clear(&mut self) {
+        self.constants.clear();
+        self.constant_bytes.clear();
+        self.jump_tables.clear();
+        self.targets.clear();
+    }
+}
+
+impl CodeBuffer {
+    /// Puts `bytes` in read-only data. Equal constants are merged across the module.
+    pub fn constant(&mut self, bytes: &[u8], alignment: u32) -> Symbol {
+        let Tables { constants, constant_bytes, .. } = &mut self.tables;
+        let start = constant_bytes.len();
+        constant_bytes.extend_from_slice(bytes);
+        constants.push(Constant { bytes: start..constant_bytes.len(), alignment });
+        Symbol::Constant(constants.len() as u32 - 1)
+    }
+
+    /// Puts a jump table in read-only data.
+    pub fn jump_table(
+        &mut self,
+        entry: JumpEntry,
+        labels: impl IntoIterator<Item = Label>,
+    ) -> Symbol {
+        let Tables { jump_tables, targets, .. } = &mut self.tables;
+        let start = targets.len();
+        targets.extend(labels);
+        jump_tables.push((entry, start..targets.len()));
+        Symbol::JumpTable(jump_tables.len() as u32 - 1)
+    }
+
+    /// Puts a jump table here in the code, and binds `table` to it. It is not aligned first, but the
+    /// code after it is. Where there are literals, count it in [`allow_island`](Self::allow_island).
+    pub fn inline_jump_table(
+        &mut self,
+        table: Label,
+        entry: JumpEntry,
+        labels: impl IntoIterator<Item = Label>,
+    ) {
+        self.bind(table);
+        self.data(|code| {
+            let start = code.bytes.len();
+            for label in labels {
+                code.inline_jump_entry(table, entry, label);
+            }
+            let alignment = code.start.instruction_set.shortest_instruction as usize;
+            while !(code.bytes.len() - start).is_multiple_of(alignment) {
+                code.integer(1, 0);
+            }
+        });
+    }
+
+    fn inline_jump_entry(&mut self, table: Label, entry: JumpEntry, label: Label) {
+        let (base, field) = match entry {
+            JumpEntry::Relocated { relocation, addend } => {
+                return self.address(relocation, label.into(), addend.into(), None);
+            }
+            JumpEntry::FromTable { size } => {
+                (table, Field::Data { size, shift: 0, signed: true, addend: 0 })
+            }
+            JumpEntry::FromLabel { base, addend, shift, size, signed } => {
+                (base, Field::Data { size, shift, signed, addend })
+            }
+        };
+        self.fixups.push(Fixup { position: self.position(0), label, base: Some(base), field });
+        self.endian.append(&mut self.bytes, entry.size(), 0);
+        self.line(|text| entry.write_text(text, table.into(), label));
+    }
+}

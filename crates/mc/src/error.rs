@@ -1,0 +1,32 @@
+use std::{fmt, io};
+
+/// Why a function could not be finished, or an object could not be written.
+#[derive(Debug)]
+pub enum Error {
+    /// The input asks for something that the instructions or the object format cannot express.
+    Unsupported(String),
+    /// GNU `as` is missing, or refused the module's inline assembly.
+    Assembler(String),
+    /// The caller broke a rule of this crate: a bug in Downhaul, not in its input.
+    Internal(String),
+    /// The output could not be written.
+    Io(io::Error),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unsupported(message) | Self::Assembler(message) => f.write_str(message),
+            Self::Internal(message) => write!(f, "internal error: {message}"),
+            Self::Io(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}

@@ -1,0 +1,139 @@
+//! The text of a listing.
+//!
+//! A worker does not know how the module spells its symbols, so a symbol is written as a
+//! placeholder: a NUL, a letter for its kind, its number or name, and another NUL. The assembly
+//! writer replaces each one.
+
+use crate::{DataRelocation, Label, Symbol};
+use std::fmt;
+
+const MARK: u8 = 0;
+
+/// Where a target writes an instruction's text, with `write!`, which needs no import and cannot
+/// fail here. [`Symbol`] and [`Label`] are written with `{}`.
+#[derive(Debug, Default)]
+pub struct Text(pub(crate) Vec<u8>);
+
+impl Text {
+    /// Makes `write!(text, ...)` work.
+    pub fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) {
+        fmt::Write::write_fmt(self, arguments).expect("writing to memory cannot fail");
+    }
+
+    /// Appends the target's own text.
+    pub fn push(&mut self, text: &str) {
+        self.0.extend_from_slice(text.as_bytes());
+    }
+
+    /// Appends text from the input, such as a piece of inline assembly, in any encoding.
+    pub fn push_bytes(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.0.push(byte);
+            if byte == MARK {
+                self.0.push(MARK);
+            }
+        }
+    }
+
+    /// Appends `symbol`, `symbol+4` or `symbol-4`.
+    pub fn push_sum(&mut self, symbol: Symbol, addend: i64) {
+        write!(self, "{}", Sum(symbol, addend));
+    }
+
+    /// Appends the directive for a relocated integer.
+    pub(crate) fn push_relocated(
+        &mut self,
+        relocation: DataRelocation,
+        symbol: impl fmt::Display,
+        addend: i64,
+        anchor: Option<Label>,
+    ) {
+        let (before, after) = relocation.spelling.split_once("{}").expect("a spelling has `{}`");
+        match (anchor, after.strip_suffix("-.")) {
+            (None, _) => write!(self, "{before}{symbol}{after}"),
+            (Some(anchor), Some(after)) => write!(self, "{before}{symbol}{after}-{anchor}"),
+            (Some(anchor), None) => write!(self, "{before}{symbol}{after}+(.-{anchor})"),
+        }
+        write!(self, "{}", Sum("", addend));
+    }
+}
+
+impl fmt::Write for Text {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.push(text);
+        Ok(())
+    }
+}
+
+/// A symbol or an expression, and an addend that is left out if it is zero.
+pub(crate) struct Sum<T>(pub T, pub i64);
+
+impl<T: fmt::Display> fmt::Display for Sum<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.1 {
+            0 => self.0.fmt(f),
+            addend => write!(f, "{}{addend:+}", self.0),
+        }
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\0L{}\0", self.0)
+    }
+}
+
+impl fmt::Display for Symbol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Global(index) => write!(f, "\0G{index}\0"),
+            Self::Runtime(name) => write!(f, "\0R{name}\0"),
+            Self::Label(label) => label.fmt(f),
+            Self::BlockAddress { function, block } => write!(f, "\0B{function}_{block}\0"),
+            Self::Constant(index) => write!(f, "\0C{index}\0"),
+            Self::JumpTable(index) => write!(f, "\0J{index}\0"),
+        }
+    }
+}
+
+/// A word in the module's data that holds the address of a type's description.
+pub(crate) struct Indirect(pub Symbol);
+
+impl fmt::Display for Indirect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\0I\0{}", self.0)
+    }
+}
+
+/// A piece of a listing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Token<'a> {
+    Plain(&'a [u8]),
+    Global(u32),
+    Runtime(&'a str),
+    /// The next token is the symbol that an [`Indirect`] word points to.
+    Indirect,
+    /// A label, constant or jump table of the function: its letter and number.
+    InFunction(&'a str),
+    /// A block address: its letter, function and block.
+    InModule(&'a str),
+}
+
+/// Splits a listing at its placeholders.
+pub(crate) fn tokens(listing: &[u8]) -> impl Iterator<Item = Token<'_>> {
+    let pieces = listing.split(|&byte| byte == MARK).enumerate();
+    pieces.filter_map(|(index, piece)| {
+        if index % 2 == 0 {
+            return (!piece.is_empty()).then_some(Token::Plain(piece));
+        }
+        let placeholder = str::from_utf8(piece).expect("placeholders are written from strings");
+        Some(match piece.first() {
+            None => Token::Plain(&[MARK]),
+            Some(b'G') => Token::Global(placeholder[1..].parse().expect("a global has a number")),
+            Some(b'R') => Token::Runtime(&placeholder[1..]),
+            Some(b'I') => Token::Indirect,
+            Some(b'B') => Token::InModule(placeholder),
+            Some(_) => Token::InFunction(placeholder),
+        })
+    })
+}

@@ -1,0 +1,313 @@
+//! The language-specific data area, in the layout that GCC's personality routines read: a header,
+//! call sites, actions, types (backwards from their base) and filters (forwards from it).
+
+use super::{append_sleb, append_uleb};
+use crate::code::{Part, Relocation, Target};
+use crate::format::integer_directive;
+use crate::text::Indirect;
+use crate::{
+    Class, DataRelocation, DataRelocations, Endian, Error, Label, PointerEncoding, Symbol, Text,
+    Unwinding,
+};
+use rustc_hash::FxHashMap;
+
+const OMITTED: u8 = 0xff;
+const ULEB128: u8 = 0x01;
+/// The platform decides what `R_ARM_TARGET2` means, and personalities ignore the encoding byte.
+const EHABI_TYPE: DataRelocation =
+    DataRelocation { kind: object::elf::R_ARM_TARGET2, size: 4, spelling: ".4byte {}(target2)" };
+
+/// A clause of a landing pad. A type is the symbol of its description; `None` matches all.
+#[derive(Clone, Copy, Debug)]
+pub enum Clause<'a> {
+    Catch(Option<Symbol>),
+    Filter(&'a [Option<Symbol>]),
+}
+
+/// What a landing pad handles. The default only cleans up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Action(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Selector {
+    Cleanup,
+    Catch(u32),
+    /// An index into `filters`.
+    Filter(u32),
+}
+
+/// A function's personality, types and actions. It is apart from the code buffer because
+/// translation needs type ids. A worker keeps one, and clears it between functions.
+#[derive(Debug, Default)]
+pub struct ExceptionTable {
+    personality: Option<Symbol>,
+    types: Vec<Option<Symbol>>,
+    type_ids: FxHashMap<Option<Symbol>, u32>,
+    /// Lists of type ids, each ended by a zero.
+    filters: Vec<u32>,
+    /// A selector and the action after it. `Action(n)` is the record at `n - 1`.
+    records: Vec<(Selector, Action)>,
+    actions: FxHashMap<(Selector, Action), Action>,
+}
+
+impl ExceptionTable {
+    pub fn clear(&mut self) {
+        self.personality = None;
+        self.types.clear();
+        self.type_ids.clear();
+        self.filters.clear();
+        self.records.clear();
+        self.actions.clear();
+    }
+
+    /// Gives the function an LSDA, which this routine reads.
+    pub fn set_personality(&mut self, personality: Symbol) {
+        self.personality = Some(personality);
+    }
+
+    pub fn personality(&self) -> Option<Symbol> {
+        self.personality
+    }
+
+    /// The selector that a landing pad receives when it catches this type: `llvm.eh.typeid.for`.
+    pub fn type_id(&mut self, description: Option<Symbol>) -> u32 {
+        *self.type_ids.entry(description).or_insert_with(|| {
+            self.types.push(description);
+            self.types.len() as u32
+        })
+    }
+
+    /// The action of a landing pad that tries `clauses` in order, and with `cleanup` is also
+    /// entered when none matches.
+    pub fn action(&mut self, clauses: &[Clause<'_>], cleanup: bool) -> Action {
+        let mut next = Action::default();
+        if cleanup && !clauses.is_empty() {
+            next = self.record(Selector::Cleanup, next);
+        }
+        for clause in clauses.iter().rev() {
+            let selector = match *clause {
+                Clause::Catch(description) => Selector::Catch(self.type_id(description)),
+                Clause::Filter(descriptions) => {
+                    let start = self.filters.len() as u32;
+                    for &description in descriptions {
+                        let id = self.type_id(description);
+                        self.filters.push(id);
+                    }
+                    self.filters.push(0);
+                    Selector::Filter(start)
+                }
+            };
+            next = self.record(selector, next);
+        }
+        next
+    }
+
+    fn record(&mut self, selector: Selector, next: Action) -> Action {
+        *self.actions.entry((selector, next)).or_insert_with(|| {
+            self.records.push((selector, next));
+            Action(self.records.len() as u32)
+        })
+    }
+}
+
+/// A range of code, by labels and their offsets, and where its exceptions go.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub start: (Label, u32),
+    pub end: (Label, u32),
+    pub landing: Option<((Label, u32), Action)>,
+}
+
+/// Writes one LSDA as bytes or as text.
+pub(crate) struct LsdaWriter<'a> {
+    table: &'a ExceptionTable,
+    endian: Endian,
+    encoding: PointerEncoding,
+    relocation: DataRelocation,
+    /// Under EHABI a filter lists references to types, and not their ids.
+    filters_hold_types: bool,
+    filter_ids: Vec<u8>,
+    actions: Vec<u8>,
+    /// One more than the offset in `actions` of each record.
+    action_numbers: Vec<u32>,
+}
+
+impl<'a> LsdaWriter<'a> {
+    pub fn new(
+        table: &'a ExceptionTable,
+        class: Class,
+        endian: Endian,
+        data: &DataRelocations,
+        unwinding: Unwinding,
+    ) -> Result<Self, Error> {
+        let (encoding, relocation) = match unwinding {
+            Unwinding::Dwarf(dwarf) => (dwarf.types, dwarf.types.relocation(class, data)?),
+            Unwinding::Ehabi => (PointerEncoding::ABSOLUTE, EHABI_TYPE),
+        };
+        let filters_hold_types = matches!(unwinding, Unwinding::Ehabi);
+        let (mut filter_ids, mut filter_offsets) = (Vec::new(), Vec::new());
+        for (index, &id) in table.filters.iter().enumerate() {
+            if filters_hold_types {
+                filter_offsets.push(index);
+            } else {
+                filter_offsets.push(filter_ids.len());
+                append_uleb(&mut filter_ids, id.into());
+            }
+        }
+        let (mut actions, mut action_numbers) = (Vec::new(), Vec::<u32>::new());
+        for &(selector, next) in &table.records {
+            action_numbers.push(actions.len() as u32 + 1);
+            let selector = match selector {
+                Selector::Cleanup => 0,
+                Selector::Catch(id) => id.into(),
+                Selector::Filter(index) => -1 - filter_offsets[index as usize] as i64,
+            };
+            append_sleb(&mut actions, selector);
+            let link = next.0.checked_sub(1).map_or(0, |next| {
+                i64::from(action_numbers[next as usize]) - 1 - actions.len() as i64
+            });
+            append_sleb(&mut actions, link);
+        }
+        Ok(Self {
+            table,
+            endian,
+            encoding,
+            relocation,
+            filters_hold_types,
+            filter_ids,
+            actions,
+            action_numbers,
+        })
+    }
+
+    fn has_types(&self) -> bool {
+        !self.table.types.is_empty() || !self.table.filters.is_empty()
+    }
+
+    fn action_number(&self, action: Action) -> u32 {
+        action.0.checked_sub(1).map_or(0, |index| self.action_numbers[index as usize])
+    }
+
+    fn types_before_base(&self) -> impl Iterator<Item = Option<Symbol>> {
+        self.table.types.iter().rev().copied()
+    }
+
+    fn types_after_base(&self) -> impl Iterator<Item = Option<Symbol>> {
+        let ids = self.table.filters.iter().filter(|_| self.filters_hold_types);
+        ids.map(|&id| self.table.types[id.checked_sub(1)? as usize])
+    }
+
+    /// Appends the LSDA to `bytes`, in which the function's exception part begins at `part`.
+    pub fn encode(
+        &self,
+        sites: &[Site],
+        site_bytes: &mut Vec<u8>,
+        bytes: &mut Vec<u8>,
+        part: usize,
+        relocations: &mut Vec<Relocation>,
+    ) -> Result<(), Error> {
+        site_bytes.clear();
+        for site in sites {
+            let (pad, action) =
+                site.landing.map_or((0, 0), |(pad, action)| (pad.1, self.action_number(action)));
+            for field in [site.start.1, site.end.1 - site.start.1, pad, action] {
+                append_uleb(site_bytes, field.into());
+            }
+        }
+        let size = usize::from(self.relocation.size);
+        let before_types = 1 + uleb_size(site_bytes.len()) + site_bytes.len() + self.actions.len();
+        let mut padding = 0;
+        bytes.push(OMITTED);
+        if self.has_types() {
+            bytes.push(self.encoding.0);
+            // The field's size must not depend on the padding, so it allows for the longest.
+            let unpadded = before_types + size * self.table.types.len();
+            let width = uleb_size(unpadded + 3);
+            padding = (bytes.len() - part + width + before_types).wrapping_neg() % 4;
+            for index in 0..width {
+                let more = if index + 1 < width { 0x80 } else { 0 };
+                bytes.push(((unpadded + padding) >> (7 * index)) as u8 & 0x7f | more);
+            }
+        } else {
+            bytes.push(OMITTED);
+        }
+        bytes.push(ULEB128);
+        append_uleb(bytes, site_bytes.len() as u64);
+        bytes.extend_from_slice(site_bytes);
+        bytes.extend_from_slice(&self.actions);
+        bytes.resize(bytes.len() + padding, 0);
+        for description in self.types_before_base().chain(self.types_after_base()) {
+            if let Some(symbol) = description {
+                relocations.push(Relocation {
+                    offset: (bytes.len() - part) as u32,
+                    kind: self.relocation.kind,
+                    part: Part::Exceptions,
+                    data_size: self.relocation.size,
+                    addend: 0,
+                    target: self.target(symbol)?,
+                });
+            }
+            self.endian.append(bytes, self.relocation.size, 0);
+        }
+        bytes.extend_from_slice(&self.filter_ids);
+        Ok(())
+    }
+
+    fn target(&self, symbol: Symbol) -> Result<Target, Error> {
+        match (symbol, self.encoding.is_indirect()) {
+            (Symbol::Global(_) | Symbol::Runtime(_), false) => Ok(Target::Symbol(symbol)),
+            (Symbol::Global(index), true) => Ok(Target::IndirectGlobal(index)),
+            (Symbol::Runtime(name), true) => Ok(Target::IndirectRuntime(name)),
+            _ => Err(Error::Unsupported("a landing pad's type is not a global".into())),
+        }
+    }
+
+    /// The LSDA as directives. `function` is a label at the start of the code.
+    pub fn text(&self, sites: &[Site], function: Label) -> Text {
+        let mut text = Text::default();
+        writeln!(text, "\t.byte {OMITTED:#x}");
+        if self.has_types() {
+            writeln!(text, "\t.byte {:#x}", self.encoding.0);
+            writeln!(text, "\t.uleb128 {function}_types-{function}_header\n{function}_header:");
+        } else {
+            writeln!(text, "\t.byte {OMITTED:#x}");
+        }
+        writeln!(text, "\t.byte {ULEB128:#x}");
+        writeln!(text, "\t.uleb128 {function}_actions-{function}_sites\n{function}_sites:");
+        for &Site { start: (start, _), end: (end, _), landing } in sites {
+            write!(text, "\t.uleb128 {start}-{function}, {end}-{start}, ");
+            match landing {
+                Some(((pad, _), action)) => {
+                    writeln!(text, "{pad}-{function}, {}", self.action_number(action));
+                }
+                None => text.push("0, 0\n"),
+            }
+        }
+        writeln!(text, "{function}_actions:");
+        self.actions.iter().for_each(|byte| writeln!(text, "\t.byte {byte:#x}"));
+        if self.has_types() {
+            text.push("\t.p2align 2\n");
+            self.types_before_base().for_each(|description| self.type_text(&mut text, description));
+            writeln!(text, "{function}_types:");
+            self.types_after_base().for_each(|description| self.type_text(&mut text, description));
+            self.filter_ids.iter().for_each(|byte| writeln!(text, "\t.byte {byte:#x}"));
+        }
+        text
+    }
+
+    fn type_text(&self, text: &mut Text, description: Option<Symbol>) {
+        text.push("\t");
+        match description {
+            None => write!(text, "{} 0", integer_directive(self.relocation.size)),
+            Some(symbol) if self.encoding.is_indirect() => {
+                text.push_relocated(self.relocation, Indirect(symbol), 0, None);
+            }
+            Some(symbol) => text.push_relocated(self.relocation, symbol, 0, None),
+        }
+        text.push("\n");
+    }
+}
+
+fn uleb_size(value: usize) -> usize {
+    (value | 1).ilog2() as usize / 7 + 1
+}
