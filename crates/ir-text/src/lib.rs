@@ -1,1 +1,52 @@
-//! Reads LLVM IR text.
+//! Reads LLVM IR text, as LLVM 14 to 22 write it.
+//!
+//! Reading takes three steps:
+//!
+//! 1. `outline` skims the file. It notes where each entity starts and gives every global its id,
+//!    so that no later step meets an unknown name. It passes over brackets without parsing them.
+//! 2. `globals` parses variables and function headers into the [`Module`].
+//! 3. `body` parses one function on the worker that asks for it.
+//!
+//! Named types are parsed when first used. Metadata is parsed only for module flags,
+//! `!llvm.ident` and the strings that intrinsics take.
+//!
+//! The reader checks syntax, names, and that each use of a value states the value's own type.
+//! The rest is left to [`ir::verify`]. Every error has a byte position, and recursion is bounded
+//! by [`ir::Types::MAX_DEPTH`] and [`ir::Constants::MAX_DEPTH`].
+//!
+//! This crate is internal to Downhaul and has no stable interface.
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod cursor;
+mod foreign;
+mod globals;
+mod instructions;
+mod locals;
+mod metadata;
+mod numbers;
+mod outline;
+mod parser;
+mod signature;
+mod types;
+
+use ir::{Bodies, BodyReader, Module, Result};
+
+use outline::Outline;
+use parser::Parser;
+pub use signature::{Signature, read_signature};
+
+/// Reads everything but the function bodies, which stay in `bytes` until they are asked for.
+pub fn read<'a>(bytes: &'a [u8]) -> Result<(Module<'a>, Box<dyn Bodies + 'a>)> {
+    let (mut outline, entities) = outline::skim(bytes)?;
+    let module = globals::read_module(&mut outline, entities)?;
+    Ok((module, Box::new(outline)))
+}
+
+impl Bodies for Outline<'_> {
+    fn reader<'r>(&'r self, module: &'r Module<'r>) -> Box<dyn BodyReader + 'r> {
+        Box::new(Parser::new(self, module))
+    }
+}

@@ -18,6 +18,7 @@ mod interner;
 mod layout;
 mod list;
 mod module;
+pub mod print;
 mod types;
 
 pub use attributes::*;

@@ -6,6 +6,7 @@ use std::ops::Index;
 
 use cranelift_entity::{EntityRef, entity_impl};
 
+use crate::print::{ellipsis, separated};
 use crate::{Align, DataLayout, Interner};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -270,9 +271,6 @@ struct Spelling<'a>(&'a Types, TypeId);
 impl fmt::Display for Spelling<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let spell = |id: &TypeId| Spelling(self.0, *id);
-        let spell_all = |ids: &[TypeId]| -> Vec<String> {
-            ids.iter().map(|id| spell(id).to_string()).collect()
-        };
         match &self.0[self.1] {
             Type::Void => f.write_str("void"),
             Type::Int(bits) => write!(f, "i{bits}"),
@@ -283,12 +281,11 @@ impl fmt::Display for Spelling<'_> {
             Type::Array { element, len } => write!(f, "[{len} x {}]", spell(element)),
             Type::Struct { fields, packed } => {
                 let (open, close) = if *packed { ("<{", "}>") } else { ("{", "}") };
-                write!(f, "{open}{}{close}", spell_all(fields).join(", "))
+                write!(f, "{open}{}{close}", separated(fields.iter().map(spell)))
             }
             Type::Function { result, params, variadic } => {
-                let mut params = spell_all(params);
-                params.extend(variadic.then(|| "...".to_owned()));
-                write!(f, "{} ({})", spell(result), params.join(", "))
+                let dots = ellipsis(*variadic, params.len());
+                write!(f, "{} ({}{dots})", spell(result), separated(params.iter().map(spell)))
             }
             Type::Label => f.write_str("label"),
             Type::Metadata => f.write_str("metadata"),

@@ -1,0 +1,146 @@
+//! A function body: its parameters, its blocks, and what surrounds each instruction.
+
+use std::mem;
+
+use ir::{Body, BodyReader, Error, GlobalId, Instruction, Op, Result, TypeId};
+
+use crate::cursor::{Cursor, error_at};
+use crate::outline::Labels;
+use crate::parser::Parser;
+
+impl BodyReader for Parser<'_, '_> {
+    fn read(&mut self, function: GlobalId, body: &mut Body) -> Result<()> {
+        mem::swap(&mut self.body, body);
+        let result = self.function_body(function);
+        mem::swap(&mut self.body, body);
+        result
+    }
+}
+
+impl<'a> Parser<'a, '_> {
+    pub fn labels(mut self, function: GlobalId) -> Result<Labels<'a>> {
+        self.function_body(function)?;
+        Ok(self.locals.labels())
+    }
+
+    fn function_body(&mut self, function: GlobalId) -> Result<()> {
+        let symbol = &self.outline.symbols[function];
+        let Some(definition) = &symbol.definition else {
+            return Err(symbol.blame(error_at(symbol.text.start, "this function has no body")));
+        };
+        self.body.clear();
+        self.locals.reset(definition.body.len());
+        // An earlier error can leave lists open.
+        self.members.clear();
+        self.types.members.clear();
+        self.attributes.open.params.clear();
+        self.params_and_blocks(definition.params, definition.body.start)
+            .map_err(|error| symbol.blame(error))
+    }
+
+    fn params_and_blocks(&mut self, params: usize, opening_brace: usize) -> Result<()> {
+        self.seek(params);
+        self.params(|parser, ty, name| {
+            let start = name.unwrap_or(parser.text).offset();
+            if ty == TypeId::LABEL {
+                return Err(error_at(start, "a parameter cannot be a block"));
+            }
+            let name = name.map(|mut name| name.identifier(b'%')).transpose()?;
+            parser.define(start, name, ty).map(drop)
+        })?;
+        self.seek(opening_brace + 1);
+        loop {
+            self.block()?;
+            while self.text.at_word("uselistorder") && { self.text }.label()?.is_none() {
+                self.skip_use_list_order()?;
+            }
+            if self.text.peek() == b'}' {
+                break;
+            }
+        }
+        self.check_all_defined()?;
+        self.number_blocks();
+        Ok(())
+    }
+
+    /// Passes `uselistorder TYPE VALUE, { INDICES }`.
+    fn skip_use_list_order(&mut self) -> Result<()> {
+        while !self.text.eat(b',') {
+            self.text.skip_token()?;
+        }
+        self.text.skip_token()
+    }
+
+    fn block(&mut self) -> Result<()> {
+        let start = self.text.offset();
+        let label = self.text.label()?;
+        self.define(start, label, TypeId::LABEL)?;
+        loop {
+            while self.text.peek() == b'#' && self.text.rest().starts_with(b"#dbg_") {
+                self.text.advance(1);
+                self.text.take_word();
+                self.text.skip_arguments()?;
+            }
+            let start = self.text;
+            if self.statement().map_err(|error| explain(start, error))? {
+                self.body.block_ends.push(self.body.instructions.len() as u32);
+                return Ok(());
+            }
+        }
+    }
+
+    /// An instruction with its name and attachments. Returns whether it ends the block.
+    #[inline]
+    fn statement(&mut self) -> Result<bool> {
+        let start = self.text.offset();
+        let mut name = None;
+        if self.text.peek() == b'%' {
+            name = Some(self.text.identifier(b'%')?);
+            self.text.expect(b'=')?;
+        }
+        let (op, ty) = self.instruction()?;
+        while self.text.eat(b',') {
+            self.text.skip_attachment()?;
+        }
+        let result = match ty {
+            TypeId::VOID if name.is_none() => Instruction::NO_RESULT,
+            TypeId::VOID => return Err(error_at(start, "this instruction has no result to name")),
+            TypeId::LABEL => return Err(error_at(start, "a result cannot be a block")),
+            _ => self.define(start, name, ty)?,
+        };
+        self.body.instructions.push(Instruction { op, result });
+        self.body.text_offsets.push(start as u32);
+        Ok(op.is_terminator())
+    }
+
+    fn number_blocks(&mut self) {
+        let (body, locals) = (&mut self.body, &self.locals);
+        let renumber = |block: &mut ir::BlockId| *block = locals.final_id(*block);
+        body.incoming.items_mut().iter_mut().for_each(|edge| renumber(&mut edge.block));
+        body.cases.items_mut().iter_mut().for_each(|case| renumber(&mut case.block));
+        body.targets.items_mut().iter_mut().for_each(renumber);
+        for &end in &body.block_ends {
+            match &mut body.instructions[end as usize - 1].op {
+                Op::Jump(block)
+                | Op::Switch { default: block, .. }
+                | Op::CallBranch { fallthrough: block, .. } => renumber(block),
+                Op::Branch { if_true: first, if_false: second, .. }
+                | Op::Invoke { normal: first, unwind: second, .. } => {
+                    renumber(first);
+                    renumber(second);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Names the real fault when the block ended where an instruction was expected.
+#[cold]
+fn explain(statement: Cursor, error: Error) -> Error {
+    if statement.peek() == b'}' || matches!({ statement }.label(), Ok(Some(_))) {
+        let error = statement.error("the block before this has no terminator");
+        return error.with_help("end each block with an instruction such as `br` or `ret`");
+    }
+    error
+}

@@ -1,0 +1,102 @@
+//! `call`, `invoke` and `callbr`.
+
+use ir::{Call, GlobalId, Op, Result, TailKind, Type, TypeId, Value, ValueKind};
+
+use crate::instructions::Parsed;
+use crate::parser::Parser;
+
+impl Parser<'_, '_> {
+    pub fn call(&mut self, tail: TailKind) -> Parsed {
+        let (call, ty) = self.call_site(tail)?;
+        Ok((Op::Call(call), ty))
+    }
+
+    /// What follows `tail`, `musttail` or `notail`.
+    pub fn marked_call(&mut self, tail: TailKind) -> Parsed {
+        self.text.expect_word("call")?;
+        self.call(tail)
+    }
+
+    pub fn invoke(&mut self) -> Parsed {
+        let (call, ty) = self.call_site(TailKind::None)?;
+        self.text.expect_word("to")?;
+        let normal = self.target()?;
+        self.text.expect_word("unwind")?;
+        Ok((Op::Invoke { call, normal, unwind: self.target()? }, ty))
+    }
+
+    pub fn call_branch(&mut self) -> Parsed {
+        let (call, ty) = self.call_site(TailKind::None)?;
+        self.text.expect_word("to")?;
+        let fallthrough = self.target()?;
+        Ok((Op::CallBranch { call, fallthrough, targets: self.targets()? }, ty))
+    }
+
+    /// Adds a call to the body. Returns its index and the type of its result.
+    fn call_site(&mut self, tail: TailKind) -> Result<(u32, TypeId)> {
+        self.skip_flags();
+        let convention = self.convention()?;
+        self.open_attributes()?;
+        let pointer = self.pointer_in_address_space()?;
+        let start = self.text.offset();
+        let written = self.ty()?;
+        let callee =
+            if self.text.eat_word("asm") { self.inline_asm() } else { self.value(pointer) }?;
+
+        let (first_argument, first_type) = (self.body.values.mark(), self.types.members.len());
+        self.types.members.push(written);
+        self.arguments(tail)?;
+        let args = self.body.values.since(first_argument);
+        // Where only the result's type is written, the arguments give the rest.
+        let (function_type, result) = match self.module.types[written] {
+            Type::Function { result, .. } => {
+                self.types.members.truncate(first_type);
+                (written, result)
+            }
+            _ => (self.close_function_type(start, false, first_type)?, written),
+        };
+
+        let group = self.function_attributes()?;
+        let attributes = self.close_attributes(group.attributes);
+        if self.text.peek() == b'[' {
+            self.operand_bundles(callee)?;
+        }
+        self.body.calls.push(Call { callee, function_type, args, attributes, convention, tail });
+        Ok((self.body.calls.len() as u32 - 1, result))
+    }
+
+    /// Pushes the value and the type of each argument.
+    fn arguments(&mut self, tail: TailKind) -> Result<()> {
+        self.text.expect(b'(')?;
+        let (mut first, mut index) = (true, 0);
+        while self.text.next_item(&mut first, b')')? {
+            if tail == TailKind::MustTail && self.text.eat_ellipsis() {
+                return self.text.expect(b')');
+            }
+            let ty = self.value_type()?;
+            let value = if ty == TypeId::METADATA {
+                self.metadata_argument()?
+            } else {
+                self.add_param_attributes(index)?;
+                self.value(ty)?
+            };
+            self.types.members.push(ty);
+            self.body.values.push(value);
+            index += 1;
+        }
+        Ok(())
+    }
+
+    /// The bundles of `llvm.assume` only inform the optimiser. Any other changes the call.
+    fn operand_bundles(&mut self, callee: Value) -> Result<()> {
+        if let ValueKind::ModuleConstant(global) = callee.kind()
+            && self.is_named(GlobalId::from_u32(global), b"llvm.assume")
+        {
+            return self.text.skip_token();
+        }
+        self.text.expect(b'[')?;
+        let start = self.text;
+        let tag = self.text.text()?;
+        Err(start.error(format!("the operand bundle {tag:?} is not supported")))
+    }
+}

@@ -1,0 +1,465 @@
+//! A place in the text, and the tokens that can be taken from it.
+//!
+//! There is no token stream: the parser asks for what it expects, which is cheaper than
+//! classifying each token first, and makes looking ahead a copy. A cursor always rests on the
+//! first byte of a token or at the end.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use ir::{Error, Name, Position, Result};
+use memchr::{memchr, memchr2, memmem};
+
+const KEYWORD: u8 = 1;
+const NAME: u8 = 2;
+const TRIVIA: u8 = 4;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < classes.len() {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => KEYWORD | NAME,
+            b'-' | b'$' | b'.' => NAME,
+            b' ' | b'\t' | b'\n' | b'\r' | b';' | b'/' => TRIVIA,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+#[inline]
+fn is(class: u8, byte: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
+}
+
+/// What follows a sigil. `%7` and `%"7"` are different identifiers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Identifier<'a> {
+    Number(u32),
+    Name(Name<'a>),
+}
+
+impl<'a> Identifier<'a> {
+    /// Empty for a number.
+    pub fn name(&self) -> Name<'a> {
+        match self {
+            Self::Number(_) => Name::default(),
+            Self::Name(name) => name.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Identifier<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Name(name) => String::from_utf8_lossy(name).fmt(f),
+        }
+    }
+}
+
+#[cold]
+pub fn error_at(offset: usize, message: impl Into<String>) -> Error {
+    Error::new(message).at(Position::Byte(offset))
+}
+
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    bytes: &'a [u8],
+    offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8], offset: usize) -> Self {
+        let mut cursor = Self { bytes, offset };
+        cursor.advance(0);
+        cursor
+    }
+
+    /// Another place in the same text.
+    pub fn at(&self, offset: usize) -> Self {
+        Self::new(self.bytes, offset)
+    }
+
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    pub fn at_end(&self) -> bool {
+        self.offset == self.bytes.len()
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.offset..]
+    }
+
+    /// The next byte, or zero at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.peek_at(0)
+    }
+
+    #[inline]
+    pub fn peek_at(&self, distance: usize) -> u8 {
+        match self.bytes.get(self.offset + distance) {
+            Some(&byte) => byte,
+            None => 0,
+        }
+    }
+
+    /// Passes a token of `len` bytes, and the spaces and comments after it.
+    #[inline]
+    pub fn advance(&mut self, len: usize) {
+        self.offset += len;
+        self.offset += usize::from(self.peek() == b' ');
+        if is(TRIVIA, self.peek()) {
+            self.skip_trivia();
+        }
+    }
+
+    fn skip_trivia(&mut self) {
+        loop {
+            self.offset += match self.peek() {
+                b' ' | b'\t' | b'\n' | b'\r' => 1,
+                b';' => memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
+                b'/' if self.peek_at(1) == b'*' => match memmem::find(&self.rest()[2..], b"*/") {
+                    Some(len) => len + 4,
+                    None => return,
+                },
+                _ => return,
+            };
+        }
+    }
+
+    /// The bytes of one class that start `distance` bytes on.
+    #[inline]
+    fn run(&self, distance: usize, class: u8) -> &'a [u8] {
+        let start = self.offset + distance;
+        let mut end = start;
+        while end < self.bytes.len() && is(class, self.bytes[end]) {
+            end += 1;
+        }
+        &self.bytes[start..end]
+    }
+
+    #[inline]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    #[inline]
+    pub fn expect(&mut self, byte: u8) -> Result<()> {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_token(&[byte])) }
+    }
+
+    pub fn eat_ellipsis(&mut self) -> bool {
+        let found = self.rest().starts_with(b"...");
+        if found {
+            self.advance(3);
+        }
+        found
+    }
+
+    /// The next keyword, which is not taken. Empty if something else is next.
+    #[inline]
+    pub fn word(&self) -> &'a [u8] {
+        self.run(0, KEYWORD)
+    }
+
+    #[inline]
+    pub fn take_word(&mut self) -> &'a [u8] {
+        let word = self.word();
+        self.advance(word.len());
+        word
+    }
+
+    #[inline(always)]
+    pub fn at_word(&self, word: &str) -> bool {
+        self.rest().starts_with(word.as_bytes()) && !is(KEYWORD, self.peek_at(word.len()))
+    }
+
+    #[inline(always)]
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.at_word(word);
+        if found {
+            self.advance(word.len());
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_token(word.as_bytes())) }
+    }
+
+    /// Takes the next keyword if `meaning` knows it.
+    #[inline]
+    pub fn keyword<T>(&mut self, meaning: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+        let word = self.word();
+        let meaning = meaning(word)?;
+        self.advance(word.len());
+        Some(meaning)
+    }
+
+    /// Takes a comma, unless it starts a metadata attachment.
+    #[inline]
+    pub fn eat_operand_comma(&mut self) -> bool {
+        let mut ahead = *self;
+        let found = ahead.eat(b',') && ahead.peek() != b'!';
+        if found {
+            *self = ahead;
+        }
+        found
+    }
+
+    /// Says whether a list that ends with `close` has another item, and takes the comma before
+    /// it or the closing bracket.
+    #[inline]
+    pub fn next_item(&mut self, first: &mut bool, close: u8) -> Result<bool> {
+        if self.eat(close) {
+            Ok(false)
+        } else if std::mem::take(first) || self.eat(b',') {
+            Ok(true)
+        } else {
+            Err(self.expected(format_args!("`,` or `{}`", char::from(close))))
+        }
+    }
+
+    /// The value and the count of the digits that start `distance` bytes on. The value is `None`
+    /// if there are none or it overflows.
+    #[inline]
+    pub fn digits(&self, distance: usize) -> (Option<u64>, usize) {
+        let (mut value, mut len) = (Some(0u64), 0);
+        while let digit @ b'0'..=b'9' = self.peek_at(distance + len) {
+            value = value.and_then(|v| v.checked_mul(10)?.checked_add((digit - b'0').into()));
+            len += 1;
+        }
+        (value.filter(|_| len > 0), len)
+    }
+
+    #[inline]
+    pub fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        self.number_after(0)
+    }
+
+    /// A number after a prefix of `prefix` bytes, as in `#7`.
+    #[inline]
+    pub fn number_after<T: TryFrom<u64>>(&mut self, prefix: usize) -> Result<T> {
+        let (value, len) = self.digits(prefix);
+        match value.and_then(|value| T::try_from(value).ok()) {
+            Some(value) => {
+                self.advance(prefix + len);
+                Ok(value)
+            }
+            None if len == 0 => Err(self.expected("a number")),
+            None => Err(self.error("this number is too large")),
+        }
+    }
+
+    pub fn parenthesised_number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        self.expect(b'(')?;
+        let number = self.number()?;
+        self.expect(b')')?;
+        Ok(number)
+    }
+
+    /// The bytes between the quote that is `distance` bytes on and the next one.
+    fn quoted(&self, distance: usize) -> Result<&'a [u8]> {
+        if self.peek_at(distance) != b'"' {
+            return Err(self.expected("a string"));
+        }
+        let inside = &self.rest()[distance + 1..];
+        match memchr(b'"', inside) {
+            Some(len) => Ok(&inside[..len]),
+            None => Err(self.error("this string has no closing quote")),
+        }
+    }
+
+    /// A string after a prefix of `prefix` bytes, with its escapes still in it.
+    pub fn raw_string(&mut self, prefix: usize) -> Result<&'a [u8]> {
+        let raw = self.quoted(prefix)?;
+        self.advance(prefix + raw.len() + 2);
+        Ok(raw)
+    }
+
+    pub fn string(&mut self) -> Result<Name<'a>> {
+        self.raw_string(0).map(unescape)
+    }
+
+    pub fn text(&mut self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.string()?).into_owned())
+    }
+
+    /// The identifier after `sigil`.
+    #[inline]
+    pub fn identifier(&mut self, sigil: u8) -> Result<Identifier<'a>> {
+        if self.peek() != sigil {
+            return Err(self.expected(format_args!("a name with `{}`", char::from(sigil))));
+        }
+        match self.peek_at(1) {
+            b'0'..=b'9' => self.number_after(1).map(Identifier::Number),
+            b'"' => self.raw_string(1).map(|raw| Identifier::Name(unescape(raw))),
+            first if is(NAME, first) => {
+                let name = self.run(1, NAME);
+                self.advance(1 + name.len());
+                Ok(Identifier::Name(name.into()))
+            }
+            _ => Err(self.error(format!("expected a name after `{}`", char::from(sigil)))),
+        }
+    }
+
+    /// Takes `name:`, if that is next.
+    pub fn label(&mut self) -> Result<Option<Identifier<'a>>> {
+        let quoted = self.peek() == b'"';
+        let name = if quoted { self.quoted(0)? } else { self.run(0, NAME) };
+        let len = name.len() + 2 * usize::from(quoted);
+        if len == 0 || self.peek_at(len) != b':' {
+            return Ok(None);
+        }
+        let label = if self.digits(0).1 == len {
+            Identifier::Number({ *self }.number()?)
+        } else {
+            Identifier::Name(unescape(name))
+        };
+        self.advance(len + 1);
+        Ok(Some(label))
+    }
+
+    /// Takes `!name`, `!7` or a lone `!`, and returns what follows the `!`.
+    pub fn metadata_name(&mut self) -> Result<&'a [u8]> {
+        if self.peek() != b'!' {
+            return Err(self.expected("metadata"));
+        }
+        let mut len = self.run(1, NAME).len();
+        while self.peek_at(1 + len) == b'\\' {
+            len += 1 + self.run(2 + len, NAME).len();
+        }
+        let name = &self.rest()[1..=len];
+        self.advance(1 + len);
+        Ok(name)
+    }
+
+    /// Passes one token, or brackets with all that they hold.
+    pub fn skip_token(&mut self) -> Result<()> {
+        match self.peek() {
+            b'(' => return self.skip_brackets::<b'(', b')'>(),
+            b'[' => return self.skip_brackets::<b'[', b']'>(),
+            b'{' => return self.skip_brackets::<b'{', b'}'>(),
+            b'"' => return self.raw_string(0).map(drop),
+            b'/' if self.peek_at(1) == b'*' => return Err(self.error("this comment has no end")),
+            _ if self.at_end() => return Err(self.error("the input ends too early")),
+            b'%' | b'@' | b'!' => self.advance(1 + self.run(1, NAME).len()),
+            _ => self.advance(self.run(0, NAME).len().max(1)),
+        }
+        Ok(())
+    }
+
+    /// Passes the `(...)` that follows a keyword, if there is one.
+    pub fn skip_arguments(&mut self) -> Result<()> {
+        if self.peek() == b'(' { self.skip_token() } else { Ok(()) }
+    }
+
+    fn skip_brackets<const OPEN: u8, const CLOSE: u8>(&mut self) -> Result<()> {
+        let start = self.offset;
+        let mut depth = 0usize;
+        loop {
+            self.offset += plain_len::<OPEN, CLOSE>(self.rest());
+            match self.peek() {
+                byte if byte == OPEN => depth += 1,
+                byte if byte == CLOSE => depth -= 1,
+                b'"' => self.offset += self.quoted(0)?.len() + 1,
+                _ if self.at_end() => {
+                    let (open, close) = (char::from(OPEN), char::from(CLOSE));
+                    return Err(error_at(start, format!("this `{open}` has no `{close}`")));
+                }
+                b';' => {
+                    self.skip_trivia();
+                    continue;
+                }
+                _ => {
+                    let slash = self.offset;
+                    self.skip_trivia();
+                    if self.offset == slash {
+                        self.skip_token()?;
+                    }
+                    continue;
+                }
+            }
+            if depth == 0 {
+                self.advance(1);
+                return Ok(());
+            }
+            self.offset += 1;
+        }
+    }
+
+    #[cold]
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        error_at(self.offset, message)
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &[u8]) -> Error {
+        self.expected(format_args!("`{}`", token.escape_ascii()))
+    }
+
+    #[cold]
+    pub fn expected(&self, what: impl fmt::Display) -> Error {
+        if self.at_end() {
+            return self.error(format!("expected {what}, found the end of the input"));
+        }
+        self.error(format!("expected {what}, found `{}`", self.spelling()))
+    }
+
+    /// The start of the next token, for a message.
+    pub fn spelling(&self) -> impl fmt::Display + use<'a> {
+        const LONGEST: usize = 60;
+        let sigil = usize::from(matches!(self.peek(), b'%' | b'@' | b'!' | b'#'));
+        let len = match self.quoted(sigil) {
+            Ok(inside) => sigil + inside.len() + 2,
+            Err(_) => (sigil + self.run(sigil, NAME).len()).max(1),
+        };
+        let token = &self.rest()[..len.min(LONGEST).min(self.rest().len())];
+        token.escape_ascii().to_string().replace("\\\"", "\"")
+    }
+}
+
+/// How many bytes come before the next bracket, string or comment.
+#[inline]
+fn plain_len<const OPEN: u8, const CLOSE: u8>(bytes: &[u8]) -> usize {
+    let stops = |b: u8| (b == OPEN) | (b == CLOSE) | (b == b'"') | (b == b';') | (b == b'/');
+    // The test of a whole chunk has no branch, so it compiles to vector instructions.
+    const CHUNK: usize = 16;
+    let is_plain = |chunk: &&[u8; CHUNK]| !chunk.iter().fold(false, |any, &b| any | stops(b));
+    let plain = bytes.as_chunks().0.iter().take_while(is_plain).count() * CHUNK;
+    plain + bytes[plain..].iter().take_while(|&&b| !stops(b)).count()
+}
+
+/// The bytes that a string stands for. A backslash that starts no escape stands for itself.
+pub fn unescaped(mut raw: &[u8]) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let hex = |byte: u8| char::from(byte).to_digit(16);
+        let (byte, len) = match *raw {
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] => match (hex(high), hex(low)) {
+                (Some(high), Some(low)) => ((high * 16 + low) as u8, 3),
+                _ => (b'\\', 1),
+            },
+            _ => (*raw.first()?, 1),
+        };
+        raw = &raw[len..];
+        Some(byte)
+    })
+}
+
+fn unescape(raw: &[u8]) -> Name<'_> {
+    if raw.contains(&b'\\') { Cow::Owned(unescaped(raw).collect()) } else { Cow::Borrowed(raw) }
+}

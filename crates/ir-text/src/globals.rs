@@ -1,0 +1,369 @@
+//! The second pass: variables, aliases and function headers.
+
+use cranelift_entity::PrimaryMap;
+use ir::{
+    AttributesId, Body, BodyReader, ComdatId, Constant, Convention, Function, Global, GlobalId,
+    GlobalKind, Linkage, Module, Result, Scope, TlsModel, Type, TypeId, Visibility,
+};
+use rustc_hash::FxHashMap;
+
+use crate::attributes::Group;
+use crate::cursor::{Cursor, Identifier, error_at};
+use crate::outline::{ENTITY, Entities, Kind, Outline, Symbol};
+use crate::parser::{Parser, Task};
+
+/// Clang's output has about this many bytes for each instruction.
+const BYTES_PER_INSTRUCTION: usize = 45;
+
+pub fn read_module<'a>(outline: &mut Outline<'a>, entities: Entities<'a>) -> Result<Module<'a>> {
+    let mut module = Module::default();
+    outline.groups = Parser::new(outline, &module).groups(&entities.groups)?;
+
+    let mut parser = Parser::new(outline, &module).with_task(Task::Module);
+    for global in outline.symbols.keys() {
+        parser.add_constant(TypeId::PTR, Constant::Global(global));
+    }
+    let mut globals = PrimaryMap::with_capacity(outline.symbols.len());
+    for symbol in outline.symbols.values() {
+        globals.push(parser.symbol(symbol).map_err(|error| symbol.blame(error))?);
+    }
+    let idents = parser.idents(&entities.idents)?;
+    let flags = parser.module_flags(&entities.flags)?;
+    let constants = parser.body.constants;
+
+    let Entities { source_filename, triple, assembly, comdats, implicit_callers, .. } = entities;
+    module = Module {
+        source_filename,
+        triple,
+        assembly,
+        idents,
+        flags,
+        globals,
+        comdats,
+        constants,
+        ..module
+    };
+    type_undeclared_intrinsics(outline, &mut module, &implicit_callers)?;
+    Ok(module)
+}
+
+/// An intrinsic without a declaration has the type with which it is called.
+fn type_undeclared_intrinsics<'a>(
+    outline: &Outline<'a>,
+    module: &mut Module,
+    callers: &[Identifier<'a>],
+) -> Result<()> {
+    let mut body = Body::default();
+    for caller in callers {
+        Parser::new(outline, module).read(outline.globals[caller], &mut body)?;
+        for call in &body.calls {
+            if let Some(callee) = (Scope { module, body: &body }).global(call.callee)
+                && outline.symbols[callee].text.is_empty()
+            {
+                module.globals[callee].value_type = call.function_type;
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Symbol<'_> {
+    pub fn blame(&self, error: ir::Error) -> ir::Error {
+        error.in_global(self.identifier.to_string().as_bytes())
+    }
+}
+
+fn linkage(word: &[u8]) -> Option<Linkage> {
+    Some(match word {
+        b"external" => Linkage::External,
+        b"extern_weak" => Linkage::ExternalWeak,
+        b"available_externally" => Linkage::AvailableExternally,
+        b"linkonce" | b"linkonce_odr" => Linkage::LinkOnce,
+        b"weak" | b"weak_odr" => Linkage::Weak,
+        b"common" => Linkage::Common,
+        b"appending" => Linkage::Appending,
+        b"internal" => Linkage::Internal,
+        b"private" => Linkage::Private,
+        _ => return None,
+    })
+}
+
+fn visibility(word: &[u8]) -> Option<Visibility> {
+    Some(match word {
+        b"default" => Visibility::Default,
+        b"hidden" => Visibility::Hidden,
+        b"protected" => Visibility::Protected,
+        _ => return None,
+    })
+}
+
+fn tls_model(word: &[u8]) -> Option<TlsModel> {
+    Some(match word {
+        b"localdynamic" => TlsModel::LocalDynamic,
+        b"initialexec" => TlsModel::InitialExec,
+        b"localexec" => TlsModel::LocalExec,
+        _ => return None,
+    })
+}
+
+fn declaration(convention: Convention, attributes: AttributesId) -> Function {
+    Function {
+        convention,
+        attributes,
+        personality: None,
+        prefix: None,
+        prologue: None,
+        size_estimate: None,
+    }
+}
+
+impl<'a> Parser<'a, '_> {
+    fn groups(&mut self, offsets: &[(u32, usize)]) -> Result<FxHashMap<u32, Group>> {
+        let mut groups = FxHashMap::default();
+        for &(number, offset) in offsets {
+            self.seek(offset + 1);
+            let group = self.function_attributes()?;
+            if self.text.peek() != b'}' {
+                return Err(self.text.expected("a function attribute"));
+            }
+            if groups.insert(number, group).is_some() {
+                let message = format!("attribute group `#{number}` is defined twice");
+                return Err(error_at(offset, message));
+            }
+        }
+        Ok(groups)
+    }
+
+    fn symbol(&mut self, symbol: &Symbol<'a>) -> Result<Global<'a>> {
+        let mut global = Global {
+            name: symbol.identifier.name(),
+            kind: GlobalKind::Function(declaration(Convention::C, AttributesId::default())),
+            value_type: TypeId::VOID,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            dso_local: false,
+            unnamed_addr: false,
+            thread_local: None,
+            align: None,
+            section: None,
+            comdat: None,
+        };
+        self.seek(symbol.text.start);
+        if symbol.text.is_empty() {
+            let (result, params) = (TypeId::VOID, Box::default());
+            global.value_type =
+                self.module.types.intern(&Type::Function { result, params, variadic: true });
+            return Ok(global);
+        }
+        if global.name.contains(&0) {
+            return Err(self.text.error("a name cannot hold a zero byte"));
+        }
+        match symbol.kind {
+            Kind::Function => self.function(symbol, &mut global)?,
+            kind => self.variable_or_alias(kind, &mut global)?,
+        }
+        if self.text.offset() != symbol.text.end {
+            return Err(self.text.expected(ENTITY));
+        }
+        Ok(global)
+    }
+
+    /// Returns the linkage, if one is written.
+    fn linkage_and_visibility(&mut self, global: &mut Global) -> Option<Linkage> {
+        let linkage = self.text.keyword(linkage);
+        global.linkage = linkage.unwrap_or_default();
+        let dso_local = !self.text.eat_word("dso_preemptable") && self.text.eat_word("dso_local");
+        global.visibility = self.text.keyword(visibility).unwrap_or_default();
+        global.dso_local = dso_local
+            || matches!(global.linkage, Linkage::Internal | Linkage::Private)
+            || global.visibility != Visibility::Default && global.linkage != Linkage::ExternalWeak;
+        if !self.text.eat_word("dllimport") {
+            self.text.eat_word("dllexport");
+        }
+        linkage
+    }
+
+    fn unnamed_addr(&mut self) -> bool {
+        !self.text.eat_word("local_unnamed_addr") && self.text.eat_word("unnamed_addr")
+    }
+
+    fn thread_local(&mut self) -> Result<Option<TlsModel>> {
+        if !self.text.eat_word("thread_local") {
+            return Ok(None);
+        }
+        if !self.text.eat(b'(') {
+            return Ok(Some(TlsModel::GeneralDynamic));
+        }
+        let Some(model) = self.text.keyword(tls_model) else {
+            return Err(self.text.expected("`localdynamic`, `initialexec` or `localexec`"));
+        };
+        self.text.expect(b')')?;
+        Ok(Some(model))
+    }
+
+    fn variable_or_alias(&mut self, kind: Kind, global: &mut Global<'a>) -> Result<()> {
+        self.text.identifier(b'@')?;
+        self.text.expect(b'=')?;
+        let linkage = self.linkage_and_visibility(global);
+        global.thread_local = self.thread_local()?;
+        global.unnamed_addr = self.unnamed_addr();
+        self.pointer_in_address_space()?;
+        self.text.eat_word("externally_initialized");
+        let keyword = self.text;
+        global.kind = match (self.text.take_word(), kind) {
+            (word @ (b"global" | b"constant"), Kind::Variable) => {
+                global.value_type = self.value_type()?;
+                let initializer = match linkage {
+                    Some(Linkage::External | Linkage::ExternalWeak) => None,
+                    _ => Some(self.constant(global.value_type)?),
+                };
+                GlobalKind::Variable { initializer, constant: word == b"constant" }
+            }
+            (b"alias", Kind::Alias) => GlobalKind::Alias(self.aliasee(global)?),
+            (b"ifunc", Kind::IFunc) => GlobalKind::IFunc(self.aliasee(global)?),
+            _ => return Err(keyword.expected("`global`, `constant`, `alias` or `ifunc`")),
+        };
+        while self.text.eat(b',') {
+            if self.text.peek() == b'!' {
+                self.text.skip_attachment()?;
+            } else if !self.placement(global)? {
+                return Err(self.text.expected("a property such as `align` or `section`"));
+            }
+        }
+        self.variable_attributes()
+    }
+
+    fn aliasee(&mut self, global: &mut Global) -> Result<ir::Value> {
+        global.value_type = self.ty()?;
+        self.text.expect(b',')?;
+        match self.text.word() {
+            b"bitcast" | b"getelementptr" | b"addrspacecast" | b"inttoptr" => {
+                self.constant(TypeId::PTR)
+            }
+            _ => self.typed_constant(),
+        }
+    }
+
+    fn variable_attributes(&mut self) -> Result<()> {
+        let start = self.text.offset();
+        let group = self.function_attributes()?;
+        let strings = &self.module.function_attributes[group.attributes].strings;
+        match strings.iter().find(|(key, _)| key.ends_with("-section")) {
+            None => Ok(()),
+            Some((key, _)) => {
+                Err(error_at(start, format!("the attribute \"{key}\" is not supported"))
+                    .with_help("use a `section` attribute instead of `#pragma clang section`"))
+            }
+        }
+    }
+
+    /// Takes one of the properties that variables and functions share, if one is next.
+    fn placement(&mut self, global: &mut Global<'a>) -> Result<bool> {
+        let start = self.text;
+        match self.text.take_word() {
+            b"align" => global.align = Some(self.alignment()?),
+            b"section" => global.section = Some(self.text.string()?).filter(|s| !s.is_empty()),
+            b"comdat" => global.comdat = Some(self.comdat(start, global)?),
+            b"partition" | b"code_model" | b"gc" => drop(self.text.raw_string(0)?),
+            b"no_sanitize_address"
+            | b"no_sanitize_hwaddress"
+            | b"sanitize_address_dyninit"
+            | b"sanitize_memtag" => {}
+            _ => {
+                self.text = start;
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn comdat(&mut self, start: Cursor, global: &Global<'a>) -> Result<ComdatId> {
+        let mut name = global.name.clone();
+        if self.text.eat(b'(') {
+            name = self.text.identifier(b'$')?.name();
+            self.text.expect(b')')?;
+        }
+        self.outline.comdats.get(&name).copied().ok_or_else(|| {
+            start.error(format!("comdat `${}` is not defined", String::from_utf8_lossy(&name)))
+        })
+    }
+
+    fn function(&mut self, symbol: &Symbol<'a>, global: &mut Global<'a>) -> Result<()> {
+        self.text.take_word();
+        while self.text.peek() == b'!' {
+            self.text.skip_attachment()?;
+        }
+        self.linkage_and_visibility(global);
+        let convention = self.convention()?;
+        self.open_attributes()?;
+        let (start, mark) = (self.text.offset(), self.types.members.len());
+        let result = self.ty()?;
+        self.types.members.push(result);
+        self.text.identifier(b'@')?;
+        let variadic = self.params(|parser, ty, _| {
+            parser.types.members.push(ty);
+            Ok(())
+        })?;
+        global.value_type = self.close_function_type(start, variadic, mark)?;
+        global.unnamed_addr = self.unnamed_addr();
+        self.pointer_in_address_space()?;
+        let group = self.function_attributes()?;
+        global.align = group.align;
+        let mut function = declaration(convention, self.close_attributes(group.attributes));
+        while self.placement(global)? {}
+        for (keyword, field) in [
+            ("prefix", &mut function.prefix),
+            ("prologue", &mut function.prologue),
+            ("personality", &mut function.personality),
+        ] {
+            if self.text.eat_word(keyword) {
+                *field = Some(self.typed_constant()?);
+            }
+        }
+        if let Some(definition) = &symbol.definition {
+            while self.text.peek() == b'!' {
+                self.text.skip_attachment()?;
+            }
+            if self.text.peek() != b'{' {
+                return Err(self.text.expected("a function attribute or `{`"));
+            }
+            if self.text.offset() == definition.body.start {
+                self.seek(definition.body.end);
+            } else {
+                // Something stray follows the body, and the caller reports it.
+                self.text.skip_token()?;
+            }
+            function.size_estimate = Some((definition.body.len() / BYTES_PER_INSTRUCTION) as u32);
+        }
+        global.kind = GlobalKind::Function(function);
+        Ok(())
+    }
+
+    /// A function's parameter list, whose attributes go to the open list. `each` gets a
+    /// parameter's type and its name's place. Returns whether the function is variadic.
+    pub fn params(
+        &mut self,
+        mut each: impl FnMut(&mut Self, TypeId, Option<Cursor<'a>>) -> Result<()>,
+    ) -> Result<bool> {
+        self.text.expect(b'(')?;
+        let (mut first, mut index) = (true, 0);
+        while self.text.next_item(&mut first, b')')? {
+            if self.text.eat_ellipsis() {
+                return self.text.expect(b')').map(|()| true);
+            }
+            let ty = self.value_type()?;
+            self.add_param_attributes(index)?;
+            let name = Some(self.text).filter(|text| text.peek() == b'%');
+            if name.is_some() {
+                self.text.identifier(b'%')?;
+            }
+            each(self, ty, name)?;
+            index += 1;
+        }
+        Ok(false)
+    }
+
+    pub fn is_named(&self, global: GlobalId, name: &[u8]) -> bool {
+        matches!(&self.outline.symbols[global].identifier, Identifier::Name(own) if **own == *name)
+    }
+}

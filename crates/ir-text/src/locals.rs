@@ -1,0 +1,187 @@
+//! The names of one function's values and blocks, which share a namespace.
+//!
+//! Each gets an id when it is first mentioned. That id is final for a value. Blocks are numbered
+//! again, in the order of their definitions, once the body is complete.
+
+use cranelift_entity::EntityRef;
+use ir::{BlockId, Result, TypeId, Value};
+use rustc_hash::FxHashMap;
+
+use crate::cursor::{Identifier, error_at};
+use crate::outline::Labels;
+use crate::parser::Parser;
+
+#[derive(Clone, Copy)]
+struct Slot {
+    id: u32,
+    /// `label` for a block, and `void` for a name that was not mentioned yet.
+    ty: TypeId,
+    /// Where it was first used, until it is defined.
+    first_use: u32,
+}
+
+impl Slot {
+    const DEFINED: u32 = u32::MAX;
+    const VACANT: Self = Self { id: 0, ty: TypeId::VOID, first_use: Self::DEFINED };
+}
+
+#[derive(Default)]
+pub struct Locals<'a> {
+    numbered: Vec<Slot>,
+    /// Numbers may have gaps. Those from here on are kept with the names, to bound memory.
+    number_limit: usize,
+    named: FxHashMap<Identifier<'a>, Slot>,
+    next_number: u64,
+    undefined: usize,
+    /// The final id of each block.
+    block_order: Vec<BlockId>,
+}
+
+impl<'a> Locals<'a> {
+    pub fn reset(&mut self, body_bytes: usize) {
+        // Clearing costs as much as the table is large, which small functions must not pay for.
+        const ALWAYS_KEPT: usize = 1 << 12;
+        self.named.clear();
+        self.named.shrink_to(body_bytes.max(ALWAYS_KEPT));
+        self.numbered.clear();
+        self.block_order.clear();
+        (self.number_limit, self.next_number, self.undefined) = (body_bytes, 0, 0);
+    }
+
+    #[inline]
+    fn slot(&mut self, identifier: Identifier<'a>) -> &mut Slot {
+        match identifier {
+            Identifier::Number(number) if (number as usize) < self.number_limit => {
+                let number = number as usize;
+                if number >= self.numbered.len() {
+                    self.numbered.resize(number + 64, Slot::VACANT);
+                }
+                &mut self.numbered[number]
+            }
+            _ => self.named.entry(identifier).or_insert(Slot::VACANT),
+        }
+    }
+
+    fn slots(&self) -> impl Iterator<Item = (Identifier<'a>, Slot)> {
+        let numbered = (0..).map(Identifier::Number).zip(self.numbered.iter().copied());
+        numbered.chain(self.named.iter().map(|(name, &slot)| (name.clone(), slot)))
+    }
+
+    pub fn final_id(&self, block: BlockId) -> BlockId {
+        self.block_order[block.index()]
+    }
+
+    pub fn labels(&self) -> Labels<'a> {
+        let blocks = self.slots().filter(|(_, slot)| slot.ty == TypeId::LABEL);
+        blocks.map(|(name, slot)| (name, self.block_order[slot.id as usize])).collect()
+    }
+}
+
+impl<'a> Parser<'a, '_> {
+    /// The slot of a name, which gets an id and `ty` if it is new. Returns whether it is.
+    #[inline]
+    fn mention(&mut self, identifier: Identifier<'a>, ty: TypeId) -> (&mut Slot, bool) {
+        let blocks = self.locals.block_order.len();
+        let slot = self.locals.slot(identifier);
+        let new = slot.ty == TypeId::VOID;
+        if new {
+            slot.ty = ty;
+            if ty == TypeId::LABEL {
+                slot.id = blocks as u32;
+            } else {
+                slot.id = self.body.local_types.len() as u32;
+                self.body.local_types.push(ty);
+            }
+        }
+        (slot, new)
+    }
+
+    /// Parses `%name`, used as a `ty`.
+    #[inline]
+    fn use_local(&mut self, ty: TypeId) -> Result<u32> {
+        let start = self.text.offset();
+        let identifier = self.text.identifier(b'%')?;
+        let (slot, new) = self.mention(identifier, ty);
+        let Slot { id, ty: own_type, .. } = *slot;
+        if new {
+            slot.first_use = start as u32;
+            self.locals.undefined += 1;
+            if ty == TypeId::LABEL {
+                self.locals.block_order.push(BlockId::new(0));
+            }
+        } else if own_type != ty {
+            return Err(self.misused(start, own_type, ty));
+        }
+        Ok(id)
+    }
+
+    #[cold]
+    fn misused(&self, usage: usize, own_type: TypeId, used_as: TypeId) -> ir::Error {
+        let name = self.text.at(usage).spelling();
+        let (own_type, used_as) = (self.spell(own_type), self.spell(used_as));
+        error_at(usage, format!("`{name}` has type `{own_type}`, but is used as `{used_as}`"))
+    }
+
+    #[inline]
+    pub fn local_value(&mut self, ty: TypeId) -> Result<Value> {
+        if ty == TypeId::LABEL {
+            return Err(self.text.error("a block cannot be used as a value"));
+        }
+        self.use_local(ty).map(Value::local)
+    }
+
+    /// Parses `%name`, and gives an id for [`Locals::final_id`].
+    pub fn block_name(&mut self) -> Result<BlockId> {
+        self.use_local(TypeId::LABEL).map(BlockId::from_u32)
+    }
+
+    /// Defines a value, or a block if `ty` is `label`. Without a name it takes the next number.
+    #[inline]
+    pub fn define(
+        &mut self,
+        start: usize,
+        name: Option<Identifier<'a>>,
+        ty: TypeId,
+    ) -> Result<u32> {
+        let next = self.locals.next_number;
+        let identifier = name.unwrap_or(Identifier::Number(next as u32));
+        if let Identifier::Number(number) = identifier {
+            if u64::from(number) < next {
+                let message = format!("expected the number {next} or a higher one, found {number}");
+                let help = "unnamed parameters, blocks and results take numbers too";
+                return Err(error_at(start, message).with_help(help));
+            }
+            self.locals.next_number = u64::from(number) + 1;
+        }
+        let (slot, new) = self.mention(identifier, ty);
+        let Slot { id, ty: used_as, first_use } = *slot;
+        slot.first_use = Slot::DEFINED;
+        if !new {
+            if first_use == Slot::DEFINED {
+                let name = self.text.at(start).spelling();
+                return Err(error_at(start, format!("`{name}` is defined twice")));
+            }
+            if used_as != ty {
+                return Err(self.misused(first_use as usize, ty, used_as));
+            }
+            self.locals.undefined -= 1;
+        }
+        if ty == TypeId::LABEL {
+            let block = BlockId::new(self.body.block_ends.len());
+            match self.locals.block_order.get_mut(id as usize) {
+                Some(entry) => *entry = block,
+                None => self.locals.block_order.push(block),
+            }
+        }
+        Ok(id)
+    }
+
+    pub fn check_all_defined(&self) -> Result<()> {
+        if self.locals.undefined == 0 {
+            return Ok(());
+        }
+        let first_use = self.locals.slots().map(|(_, slot)| slot.first_use).min();
+        let name = self.text.at(first_use.unwrap_or(0) as usize);
+        Err(name.error(format!("`{}` is not defined", name.spelling())))
+    }
+}

@@ -1,0 +1,149 @@
+//! Metadata: mostly passed over, and read where it changes the generated code.
+
+use ir::{Constant, Flag, Name, Result, TypeId, Value};
+
+use crate::cursor::Cursor;
+use crate::parser::Parser;
+
+impl Cursor<'_> {
+    /// Passes `!7`, `!"text"`, `!{...}` or `!DIKind(...)`.
+    pub fn skip_metadata(&mut self) -> Result<()> {
+        self.eat_word("distinct");
+        match (self.metadata_name()?, self.peek()) {
+            ([b'0'..=b'9', ..], _) => Ok(()),
+            ([], b'{' | b'"') | ([_, ..], b'(') => self.skip_token(),
+            _ => Err(self.expected("a metadata node")),
+        }
+    }
+
+    /// Passes `!kind !node`.
+    #[inline]
+    pub fn skip_attachment(&mut self) -> Result<()> {
+        self.metadata_name()?;
+        self.skip_metadata()
+    }
+}
+
+enum Operand<'a> {
+    Int(u64),
+    String(Name<'a>),
+    /// Where a node, or a reference to one, is written.
+    Node(usize),
+    Other,
+}
+
+impl<'a> Parser<'a, '_> {
+    /// Visits the operands of the node that is written or referred to at `offset`. A specialised
+    /// node, such as `!DIFile(...)`, has none.
+    fn visit_node(&mut self, offset: usize, mut visit: impl FnMut(Operand<'a>)) -> Result<()> {
+        let resume = self.text;
+        self.seek_node(offset)?;
+        if self.text.eat(b'!') && self.text.eat(b'{') {
+            let mut first = true;
+            while self.text.next_item(&mut first, b'}')? {
+                visit(self.metadata_operand()?);
+            }
+        }
+        self.text = resume;
+        Ok(())
+    }
+
+    fn seek_node(&mut self, offset: usize) -> Result<()> {
+        self.seek(offset);
+        if self.text.peek_at(1).is_ascii_digit() {
+            let reference = self.text;
+            let number: u32 = self.text.number_after(1)?;
+            let nodes = &self.outline.nodes;
+            let Ok(index) = nodes.binary_search_by_key(&number, |node| node.0) else {
+                return Err(reference.error(format!("metadata `!{number}` is not defined")));
+            };
+            self.seek(nodes[index].1 as usize);
+        }
+        Ok(())
+    }
+
+    fn metadata_operand(&mut self) -> Result<Operand<'a>> {
+        let start = self.text;
+        if self.text.eat_word("null") {
+            return Ok(Operand::Other);
+        }
+        if self.text.eat(b'!') && self.text.peek() == b'"' {
+            return self.text.string().map(Operand::String);
+        }
+        self.text = start;
+        if start.peek() == b'!' || start.at_word("distinct") {
+            self.text.skip_metadata()?;
+            return Ok(Operand::Node(start.offset()));
+        }
+        let ty = self.value_type()?;
+        if self.text.peek() == b'%' {
+            // Debug information is no use of a value.
+            return self.text.identifier(b'%').map(|_| Operand::Other);
+        }
+        let entries = self.body.constants.entries.len();
+        self.constant(ty)?;
+        Ok(match self.body.constants.entries.drain(entries..).next_back() {
+            Some((_, Constant::Bits(bits))) => Operand::Int(bits),
+            _ => Operand::Other,
+        })
+    }
+
+    /// The value of an argument of type `metadata`.
+    pub fn metadata_argument(&mut self) -> Result<Value> {
+        let string = match self.metadata_operand()? {
+            Operand::String(string) => Some(string),
+            Operand::Node(offset) => self.only_string(offset)?,
+            Operand::Int(_) | Operand::Other => None,
+        };
+        let bytes = self.body.constants.bytes.add(string.unwrap_or_default().iter().copied());
+        Ok(self.add_constant(TypeId::METADATA, Constant::Metadata(bytes)))
+    }
+
+    /// The string of a node such as `!{!"sp"}`.
+    fn only_string(&mut self, offset: usize) -> Result<Option<Name<'a>>> {
+        let resume = self.text;
+        self.seek_node(offset)?;
+        let mut node = std::mem::replace(&mut self.text, resume);
+        if !(node.eat(b'!') && node.eat(b'{') && node.eat(b'!') && node.peek() == b'"') {
+            return Ok(None);
+        }
+        Ok(Some(node.string()?).filter(|_| node.peek() == b'}'))
+    }
+
+    /// The nodes of the named metadata whose lists start at `lists`.
+    fn named_nodes(&mut self, lists: &[usize]) -> Result<Vec<usize>> {
+        let mut nodes = Vec::new();
+        for &list in lists {
+            self.visit_node(list, |operand| {
+                if let Operand::Node(offset) = operand {
+                    nodes.push(offset);
+                }
+            })?;
+        }
+        Ok(nodes)
+    }
+
+    pub fn idents(&mut self, lists: &[usize]) -> Result<Vec<Name<'a>>> {
+        let nodes = self.named_nodes(lists)?;
+        nodes.into_iter().filter_map(|node| self.only_string(node).transpose()).collect()
+    }
+
+    pub fn module_flags(&mut self, lists: &[usize]) -> Result<Vec<(Box<str>, Flag)>> {
+        let text = |bytes: &[u8]| Box::from(String::from_utf8_lossy(bytes));
+        let mut flags = Vec::new();
+        for node in self.named_nodes(lists)? {
+            let mut operands = Vec::new();
+            self.visit_node(node, |operand| operands.push(operand))?;
+            let [Operand::Int(_), Operand::String(name), value] = &operands[..] else {
+                let message = "a module flag holds a behaviour, a name and a value";
+                return Err(self.text.at(node).error(message));
+            };
+            match value {
+                Operand::Int(value) => flags.push((text(name), Flag::Int(*value))),
+                Operand::String(value) => flags.push((text(name), Flag::String(text(value)))),
+                Operand::Node(_) | Operand::Other => {}
+            }
+        }
+        Ok(flags)
+    }
+}
