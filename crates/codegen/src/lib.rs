@@ -2,6 +2,7 @@
 
 mod features;
 mod machine;
+pub mod object;
 mod options;
 mod target;
 mod triple;

@@ -3,11 +3,17 @@
 use ir::{DataLayout, FunctionAttributes, Result};
 
 use crate::Target;
+use crate::object::PreferredAlignment;
 
 /// What all the functions of a module share. Each target crate makes one with its `machine`
 /// function, from the [`Options`](crate::Options) and the module, before types are laid out.
 pub trait Machine: Sync {
     fn data_layout(&self) -> DataLayout;
+
+    fn preferred_alignment(&self) -> PreferredAlignment;
+
+    /// The facts about this module's object and assembly text.
+    fn format(&self) -> &mc::Format;
 
     /// The subtarget for functions with these attributes.
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>>;

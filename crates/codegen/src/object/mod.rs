@@ -1,0 +1,156 @@
+//! Turns a module and its compiled functions into the description of an object: symbols,
+//! sections and data.
+//!
+//! Symbol numbers are the indices of the IR's globals. Everything is added in module order, and
+//! sections and alignments are those that `llc` chooses.
+
+mod aliases;
+mod alignment;
+mod fold;
+mod image;
+mod sections;
+mod structors;
+mod symbols;
+
+use std::borrow::Cow;
+
+use ir::{
+    Body, Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Value,
+};
+
+pub use alignment::PreferredAlignment;
+use fold::Folder;
+use image::Image;
+use sections::{Contents, Sections};
+use symbols::Names;
+
+use crate::{Machine, Options};
+
+/// The most bytes that a module's variables may take in the file, with their padding.
+const MAX_INITIALIZED_BYTES: u64 = 1 << 31;
+
+/// Whether the object holds this global. LLVM's own variables, such as `llvm.used`, describe the
+/// module instead.
+pub fn is_emitted(global: &Global) -> bool {
+    global.is_defined()
+        && global.linkage != Linkage::Appending
+        && global.section.as_deref() != Some(b"llvm.metadata")
+}
+
+/// Describes the object of `module`. `functions` has the code of each function that
+/// [is emitted](is_emitted), in module order.
+pub fn describe<'a>(
+    module: &'a Module<'a>,
+    machine: &'a dyn Machine,
+    options: &Options,
+    functions: impl IntoIterator<Item = (GlobalId, mc::Function)>,
+) -> Result<mc::Object<'a>> {
+    let no_body = Body::default();
+    let scope = Scope { module, body: &no_body };
+    let names = Names::new(module);
+    let mut builder = Builder {
+        module,
+        object: mc::Object::new(machine.format()),
+        names: &names,
+        sections: Sections::new(module, options, &names, scope),
+        preferred: machine.preferred_alignment(),
+        folder: Folder::new(scope),
+        image: Image::default(),
+        initialized_bytes: 0,
+    };
+    let aliasees = aliases::resolve(&mut builder.folder)?;
+    builder.declare_symbols(&aliasees)?;
+    for (id, code) in functions {
+        let global = &module.globals[id];
+        if global.function().is_some_and(|it| it.prefix.or(it.prologue).is_some()) {
+            return Err(Error::new("unsupported prefix or prologue data").in_global(&global.name));
+        }
+        let section = builder.sections.choose(&mut builder.object, id, Contents::Code);
+        builder.object.define_function(id.as_u32(), section, code);
+    }
+    for (id, global) in &module.globals {
+        builder.define_variable(id, global).map_err(|error| error.in_global(&global.name))?;
+    }
+    builder.define_aliases(&aliasees);
+
+    let mut object = builder.object;
+    if let Some(path) = &module.source_filename {
+        object.set_source_name(path.rsplit(|&byte| byte == b'/').next().unwrap_or_default());
+    }
+    module.idents.iter().for_each(|ident| object.add_ident(Cow::Borrowed(&**ident)));
+    object.add_module_assembly(&module.assembly);
+    if module.globals.values().any(|global| global.name.starts_with(b"llvm.init.trampoline")) {
+        object.require_executable_stack();
+    }
+    Ok(object)
+}
+
+/// The bytes of a function's prefix or prologue data.
+pub fn plain_bytes(scope: Scope, value: Value) -> Result<Vec<u8>> {
+    let size = scope.module.types.layout(scope.type_of(value)).size;
+    if size > MAX_INITIALIZED_BYTES {
+        return Err(too_much_data());
+    }
+    let mut image = Image::default();
+    image.fill(&mut Folder::new(scope), value, size)?;
+    image.flatten().ok_or_else(|| Error::new("unsupported address in prefix or prologue data"))
+}
+
+fn too_much_data() -> Error {
+    Error::new("the module has more than 2 GiB of initialised data")
+}
+
+struct Builder<'a, 'b> {
+    module: &'a Module<'a>,
+    object: mc::Object<'a>,
+    names: &'b Names<'a>,
+    sections: Sections<'a, 'b>,
+    preferred: PreferredAlignment,
+    folder: Folder<'b>,
+    image: Image,
+    initialized_bytes: u64,
+}
+
+impl Builder<'_, '_> {
+    fn define_variable(&mut self, id: GlobalId, global: &Global) -> Result<()> {
+        let GlobalKind::Variable { initializer: Some(value), .. } = global.kind else {
+            return Ok(());
+        };
+        if global.linkage == Linkage::Appending
+            && global.section.as_deref() != Some(b"llvm.metadata")
+        {
+            return self.define_special(global, value);
+        }
+        if !is_emitted(global) {
+            return Ok(());
+        }
+
+        let types = &self.module.types;
+        let size = types.layout(global.value_type).size;
+        let align = self.preferred.of_variable(types, global).bytes();
+        if size >> (types.data_layout().pointer_bits().min(48)) != 0 {
+            return Err(Error::new("the variable is too large for the target's addresses"));
+        }
+        let constant = self.folder.constant(value)?.constant;
+        if size > MAX_INITIALIZED_BYTES && !matches!(constant, Constant::Zero | Constant::Undef) {
+            return Err(too_much_data());
+        }
+        self.image.fill(&mut self.folder, value, size)?;
+
+        let contents = self.sections.classify(global, &self.image)?;
+        if contents == Contents::Common {
+            self.object.define_common(id.as_u32(), size.max(1), align);
+            return Ok(());
+        }
+        if !contents.takes_no_room() {
+            self.initialized_bytes += size + align;
+            if self.initialized_bytes > MAX_INITIALIZED_BYTES {
+                return Err(too_much_data());
+            }
+        }
+        let contents = contents.aligned_to(align);
+        let section = self.sections.choose(&mut self.object, id, contents);
+        let data = self.object.define_data(Some(id.as_u32()), section, align);
+        self.image.write(self.module, data)
+    }
+}

@@ -1,0 +1,225 @@
+//! Which section a global goes to.
+
+use std::borrow::Cow;
+
+use ir::{Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Type};
+use mc::{GroupKind, Section, SectionFlags as Flags, SectionId, Symbol, elf};
+use rustc_hash::FxHashSet;
+
+use super::image::{Image, may_need_plt};
+use super::symbols::Names;
+use crate::Options;
+
+/// Sections for tools, which are not loaded.
+const NOT_LOADED: [&[u8]; 6] = [
+    b".llvmbc",
+    b".llvmcmd",
+    b"__llvm_covmap",
+    b"__llvm_covfun",
+    b"__llvm_covdata",
+    b"__llvm_covnames",
+];
+
+/// What a global holds, as far as its section cares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Contents {
+    Code,
+    ReadOnly,
+    /// Read-only once the loader has relocated it.
+    RelocatedReadOnly,
+    /// Strings that the linker may merge. One section holds those of one alignment.
+    Strings {
+        character_size: u32,
+        align: u64,
+    },
+    /// Constants of this size that the linker may merge.
+    Constants(u32),
+    Data,
+    Zeros,
+    ThreadData,
+    ThreadZeros,
+    Common,
+}
+
+impl Contents {
+    pub fn takes_no_room(self) -> bool {
+        matches!(self, Self::Zeros | Self::ThreadZeros | Self::Common)
+    }
+
+    pub fn aligned_to(self, align: u64) -> Self {
+        match self {
+            Self::Strings { character_size, .. } => Self::Strings { character_size, align },
+            // Merging would lose the padding between entries.
+            Self::Constants(size) if align > size.into() => Self::ReadOnly,
+            _ => self,
+        }
+    }
+
+    /// The section of all such globals that need none of their own.
+    fn section(self) -> Section<'static> {
+        let (read, write) = (Flags::ALLOC, Flags::ALLOC | Flags::WRITE);
+        let kind = if self.takes_no_room() { elf::SHT_NOBITS } else { elf::SHT_PROGBITS };
+        let plain = |name: &'static str, flags| Section::new(name.as_bytes(), kind, flags);
+        let merged = |name: String, flags, entry_size| Section {
+            entry_size,
+            ..Section::new(name.into_bytes(), kind, read | Flags::MERGE | flags)
+        };
+        match self {
+            Self::Code => plain(".text", read | Flags::EXECUTE),
+            Self::ReadOnly => plain(".rodata", read),
+            Self::RelocatedReadOnly => plain(".data.rel.ro", write),
+            Self::Strings { character_size: size, align } => {
+                merged(format!(".rodata.str{size}.{align}"), Flags::STRINGS, size)
+            }
+            Self::Constants(size) => merged(format!(".rodata.cst{size}"), Flags::empty(), size),
+            Self::Data => plain(".data", write),
+            Self::Zeros | Self::Common => plain(".bss", write),
+            Self::ThreadData => plain(".tdata", write | Flags::TLS),
+            Self::ThreadZeros => plain(".tbss", write | Flags::TLS),
+        }
+    }
+}
+
+pub(super) struct Sections<'a, 'b> {
+    module: &'a Module<'a>,
+    options: &'b Options,
+    names: &'b Names<'a>,
+    /// The members of `llvm.used`, which the linker must not collect.
+    retained: FxHashSet<GlobalId>,
+    shared: Vec<(Contents, SectionId)>,
+}
+
+impl<'a, 'b> Sections<'a, 'b> {
+    pub fn new(
+        module: &'a Module,
+        options: &'b Options,
+        names: &'b Names<'a>,
+        scope: Scope,
+    ) -> Self {
+        let mut retained = FxHashSet::default();
+        if let Some(used) = module.globals.values().find(|global| *global.name == *b"llvm.used")
+            && let GlobalKind::Variable { initializer: Some(list), .. } = used.kind
+            && let Some(Constant::Aggregate(list)) = scope.constant(list).map(|list| list.constant)
+        {
+            retained
+                .extend(module.constants.values[list].iter().filter_map(|&it| scope.global(it)));
+        }
+        Self { module, options, names, retained, shared: Vec::new() }
+    }
+
+    pub fn classify(&self, variable: &Global, image: &Image) -> Result<Contents> {
+        let is_constant = matches!(variable.kind, GlobalKind::Variable { constant: true, .. });
+        let section = variable.section.as_deref().unwrap_or_default();
+        let is_in = |family| in_family(section, family);
+        let must_be_zero = is_in(".bss") || is_in(".sbss") || is_in(".tbss");
+        let is_zero = image.is_zero();
+        if !is_zero && (must_be_zero || variable.linkage == Linkage::Common) {
+            return Err(Error::new("a common variable, or one in a `.bss` section, must be zero"));
+        }
+        let takes_no_room = must_be_zero || (is_zero && !is_constant && section.is_empty());
+        Ok(if variable.thread_local.is_some() || is_in(".tdata") || is_in(".tbss") {
+            if takes_no_room { Contents::ThreadZeros } else { Contents::ThreadData }
+        } else if variable.linkage == Linkage::Common {
+            Contents::Common
+        } else if takes_no_room {
+            Contents::Zeros
+        } else if !is_constant {
+            Contents::Data
+        } else if self.options.is_pic() && image.addresses().any(|pair| self.needs_loader(pair)) {
+            Contents::RelocatedReadOnly
+        } else if variable.unnamed_addr && section.is_empty() && image.addresses().next().is_none()
+        {
+            self.mergeable(variable, image)
+        } else {
+            Contents::ReadOnly
+        })
+    }
+
+    fn needs_loader(&self, (symbol, base): (Symbol, Option<Symbol>)) -> bool {
+        let is_local = |symbol| match symbol {
+            Symbol::Global(index) => self.module.globals[GlobalId::from_u32(index)].dso_local,
+            _ => true,
+        };
+        !((is_local(symbol) || may_need_plt(self.module, symbol)) && base.is_some_and(is_local))
+    }
+
+    fn mergeable(&self, variable: &Global, image: &Image) -> Contents {
+        let types = &self.module.types;
+        if let Type::Array { element, .. } = types[variable.value_type]
+            && let Type::Int(bits @ (8 | 16 | 32)) = types[element]
+            && image.is_string(bits as usize / 8)
+        {
+            return Contents::Strings { character_size: bits / 8, align: 1 };
+        }
+        match image.size() {
+            size @ (4 | 8 | 16 | 32) => Contents::Constants(size as u32),
+            _ => Contents::ReadOnly,
+        }
+    }
+
+    pub fn choose(
+        &mut self,
+        object: &mut mc::Object<'a>,
+        id: GlobalId,
+        contents: Contents,
+    ) -> SectionId {
+        let global = &self.module.globals[id];
+        let stated = global.section.as_deref().filter(|name| !name.is_empty());
+        let is_retained = self.retained.contains(&id);
+        let is_apart = match contents {
+            Contents::Code => self.options.function_sections,
+            Contents::Strings { .. } | Contents::Constants(_) => false,
+            _ => self.options.data_sections,
+        };
+        if stated.is_none() && global.comdat.is_none() && !is_retained && !is_apart {
+            return self.shared(object, contents);
+        }
+
+        let mut section = contents.section();
+        match stated {
+            Some(name) => section = named_section(name, section),
+            None => {
+                let prefix: &[u8] = if self.names.is_private(id) { b"..L" } else { b"." };
+                section.name = [&section.name, prefix, &self.names.get(id)].concat().into();
+            }
+        }
+        section.flags.set(Flags::RETAIN, is_retained);
+        section.group = global.comdat.map(|comdat| {
+            let comdat = &self.module.comdats[comdat];
+            let kind =
+                if comdat.deduplicate { GroupKind::Comdat } else { GroupKind::NoDeduplicate };
+            object.group(&*comdat.name, kind)
+        });
+        object.section(section)
+    }
+
+    fn shared(&mut self, object: &mut mc::Object<'a>, contents: Contents) -> SectionId {
+        if let Some(known) = self.shared.iter().find(|known| known.0 == contents) {
+            return known.1;
+        }
+        let section = object.section(contents.section());
+        self.shared.push((contents, section));
+        section
+    }
+}
+
+/// The section that a global names. Some names imply a type.
+fn named_section<'a>(name: &'a [u8], usual: Section<'a>) -> Section<'a> {
+    let arrays = [
+        (".init_array", elf::SHT_INIT_ARRAY),
+        (".fini_array", elf::SHT_FINI_ARRAY),
+        (".preinit_array", elf::SHT_PREINIT_ARRAY),
+    ];
+    let (kind, flags) = match arrays.into_iter().find(|array| in_family(name, array.0)) {
+        Some((_, kind)) => (kind, Flags::ALLOC | Flags::WRITE),
+        None if name.starts_with(b".note") => (elf::SHT_NOTE, usual.flags),
+        None if NOT_LOADED.contains(&name) => (usual.kind, Flags::empty()),
+        None => (usual.kind, usual.flags),
+    };
+    Section::new(Cow::Borrowed(name), kind, flags)
+}
+
+/// Whether `name` is `family`, or `family.` and anything.
+fn in_family(name: &[u8], family: &str) -> bool {
+    matches!(name.strip_prefix(family.as_bytes()), Some([] | [b'.', ..]))
+}
