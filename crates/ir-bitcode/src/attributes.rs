@@ -7,7 +7,7 @@ use ir::{
 use rustc_hash::FxHashMap;
 
 use crate::record::{Allowance, Record, malformed, unknown};
-use crate::stream::Block;
+use crate::stream::{Block, Operands};
 use crate::types::TypeTable;
 
 const LIST: u32 = 2;
@@ -100,7 +100,7 @@ impl AttributeTable {
         types: &TypeTable,
         module: &Module,
     ) -> Result<()> {
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         while let Some(code) = block.next_record()? {
             if code != GROUP {
                 return Err(unknown("attribute group record", code));
@@ -124,7 +124,7 @@ impl AttributeTable {
         module: &Module,
         allowance: &mut Allowance,
     ) -> Result<()> {
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         let mut list = Attributes::default();
         while let Some(code) = block.next_record()? {
             if code != LIST {

@@ -11,7 +11,7 @@ use ir::{
 use crate::bits::signed;
 use crate::module::Tables;
 use crate::record::{Allowance, Record, malformed, unknown, unsupported};
-use crate::stream::{Block, Span};
+use crate::stream::{Block, Operands, Span};
 use crate::{function, operators};
 
 const SET_TYPE: u32 = 1;
@@ -58,7 +58,7 @@ pub enum Owner<'m> {
 /// Buffers that last from one block to the next.
 #[derive(Default)]
 pub struct ConstantReader {
-    operands: Vec<u64>,
+    operands: Operands,
     /// For each value number in the table, how deeply it nests, or zero while that is unknown.
     depths: Vec<u16>,
 }
@@ -118,7 +118,7 @@ struct Decoder<'d> {
 }
 
 impl Decoder<'_> {
-    fn read_records(&mut self, block: &mut Block, operands: &mut Vec<u64>) -> Result<()> {
+    fn read_records(&mut self, block: &mut Block, operands: &mut Operands) -> Result<()> {
         let mut ty = TypeId::I32;
         while let Some(code) = block.next_record()? {
             let constant = match code {

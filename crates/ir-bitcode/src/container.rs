@@ -6,7 +6,7 @@ use ir::{Error, Position, Result};
 
 use crate::bits::Cursor;
 use crate::record::malformed;
-use crate::stream::{Block, ENTER_BLOCK, Span, block_id};
+use crate::stream::{Block, ENTER_BLOCK, Operands, Span, block_id};
 
 const MAGIC: &[u8] = b"BC\xc0\xde";
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
@@ -49,7 +49,7 @@ impl Producer {
         while let Some(code) = block.next_record()? {
             match code {
                 NAME => producer.0 = String::from_utf8_lossy(&block.text()?).into_owned(),
-                EPOCH => epoch = block.record(&mut Vec::new())?.next()?,
+                EPOCH => epoch = block.record(&mut Operands::default())?.next()?,
                 _ => block.skip_operands()?,
             }
         }

@@ -10,6 +10,7 @@
 //!
 //! This crate is internal to Downhaul and has no stable interface.
 
+mod abbreviation;
 mod attributes;
 mod bits;
 mod constants;

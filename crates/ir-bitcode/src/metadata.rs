@@ -7,9 +7,10 @@ use std::borrow::Cow;
 
 use ir::{Constant, Flag, Module, Result};
 
+use crate::abbreviation::Abbreviation;
 use crate::bits::Cursor;
 use crate::record::{Allowance, malformed};
-use crate::stream::{Abbreviation, Block, Span, Stream};
+use crate::stream::{Block, Span, Stream};
 
 const VALUE: u32 = 2;
 const NODE: u32 = 3;
@@ -26,7 +27,7 @@ pub enum Metadata<'a> {
     String(&'a [u8]),
     /// A value number.
     Value(u64),
-    /// How many operands a tuple has, and the numbers of the first three that are not null.
+    /// A tuple of at most three operands: their count, and the numbers of those that are not null.
     Tuple(usize, [Option<u64>; 3]),
     Other,
 }
@@ -74,13 +75,8 @@ impl<'a> MetadataTable<'a> {
         module: &mut Module<'a>,
     ) -> Result<()> {
         stream.open(span).locate_errors(|block| {
-            let mut named = self.scan(stream, span, block)?;
+            let named = self.scan(stream, span, block)?;
             let mut allowance = Allowance::for_input(span.bits());
-            // Linking modules repeats the same few nodes many times.
-            for list in [&mut named.flags, &mut named.idents] {
-                let mut seen = rustc_hash::FxHashSet::default();
-                list.retain(|&node| seen.insert(node));
-            }
             for node in named.idents {
                 if let Metadata::Tuple(1, [Some(text), ..]) = self.get(node)?
                     && let Metadata::String(text) = self.get(text)?
@@ -202,6 +198,8 @@ impl<'a> MetadataTable<'a> {
         let mut block = Block::new(self.bytes, span, &self.abbreviations);
         block.seek(self.records[index - self.string_ends.len()])?;
         Ok(match block.next_record()? {
+            // Nothing that matters is longer, and one long node can be asked for many times.
+            Some(_) if block.array_length()? > 3 => Metadata::Other,
             Some(VALUE) => {
                 let (_, [_type, value], _) = leading_operands(&mut block)?;
                 Metadata::Value(value)

@@ -10,7 +10,7 @@ use crate::container::{Container, Producer};
 use crate::globals::{self, GlobalReader};
 use crate::metadata::MetadataTable;
 use crate::record::{Allowance, malformed, unknown};
-use crate::stream::{Block, Entry, Span, Stream, block_id};
+use crate::stream::{Block, Entry, Operands, Span, Stream, block_id};
 use crate::types::TypeTable;
 
 const VERSION: u32 = 1;
@@ -88,7 +88,7 @@ struct ModuleReader<'a> {
 
 impl<'a> ModuleReader<'a> {
     fn read(&mut self, block: &mut Block<'a, '_>) -> Result<()> {
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         loop {
             match block.next()? {
                 Entry::End => break,
@@ -105,7 +105,7 @@ impl<'a> ModuleReader<'a> {
         Ok(())
     }
 
-    fn record(&mut self, code: u32, block: &mut Block, operands: &mut Vec<u64>) -> Result<()> {
+    fn record(&mut self, code: u32, block: &mut Block, operands: &mut Operands) -> Result<()> {
         let module = &mut self.module;
         match code {
             VERSION => match block.record(operands)?.next()? {

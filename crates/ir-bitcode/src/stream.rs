@@ -5,7 +5,8 @@
 
 use ir::{Error, Position, Result};
 
-use crate::bits::Cursor;
+use crate::abbreviation::{Abbreviation, Field, ShortOperands, Tail};
+use crate::bits::{Cursor, Window};
 use crate::record::{Record, malformed};
 
 pub mod block_id {
@@ -27,95 +28,6 @@ pub const ENTER_BLOCK: u64 = 1;
 const DEFINE_ABBREVIATION: u64 = 2;
 const UNABBREVIATED: u64 = 3;
 const FIRST_ABBREVIATION: u64 = 4;
-
-/// Literal fields take no input, so without a limit short records could cost any amount of time.
-const MAX_FIELDS: u64 = 128;
-
-const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
-
-#[derive(Clone, Copy)]
-enum Field {
-    Literal(u64),
-    Fixed(u32),
-    Vbr6,
-    Vbr(u32),
-    Char6,
-}
-
-impl Field {
-    #[inline(always)]
-    fn read(self, cursor: &mut Cursor) -> u64 {
-        match self {
-            Self::Literal(value) => value,
-            Self::Fixed(width) => cursor.fixed(width),
-            Self::Vbr6 => cursor.vbr6(),
-            Self::Vbr(width) => cursor.vbr(width),
-            Self::Char6 => CHAR6[cursor.fixed(6) as usize].into(),
-        }
-    }
-}
-
-/// What follows the scalar fields of a record.
-#[derive(Clone, Copy)]
-enum Tail {
-    None,
-    Array(Field),
-    Blob,
-}
-
-#[derive(Clone)]
-pub struct Abbreviation {
-    code: Field,
-    fields: Vec<Field>,
-    tail: Tail,
-}
-
-impl Abbreviation {
-    fn read(cursor: &mut Cursor) -> Result<Self> {
-        enum Item {
-            Scalar(Field),
-            Array,
-            Blob,
-        }
-        let count = cursor.vbr(5);
-        if count > MAX_FIELDS {
-            return Err(malformed("an abbreviation has too many fields"));
-        }
-        let mut read_item = || {
-            if cursor.fixed(1) == 1 {
-                return Ok(Item::Scalar(Field::Literal(cursor.vbr(8))));
-            }
-            Ok(match cursor.fixed(3) {
-                encoding @ (1 | 2) => Item::Scalar(match (encoding, cursor.vbr(5)) {
-                    (_, 0) => Field::Literal(0),
-                    (1, width @ 1..=32) => Field::Fixed(width as u32),
-                    (2, 6) => Field::Vbr6,
-                    (2, width @ 2..=32) => Field::Vbr(width as u32),
-                    _ => return Err(malformed("an abbreviation has a field of invalid width")),
-                }),
-                3 => Item::Array,
-                4 => Item::Scalar(Field::Char6),
-                5 => Item::Blob,
-                _ => return Err(malformed("an abbreviation has an unknown encoding")),
-            })
-        };
-        let items = (0..count).map(|_| read_item()).collect::<Result<Vec<_>>>()?;
-        let (scalars, tail) = match &items[..] {
-            [rest @ .., Item::Blob] => (rest, Tail::Blob),
-            [.., Item::Array, Item::Scalar(Field::Literal(_))] => {
-                return Err(malformed("an abbreviation has an array of literals"));
-            }
-            [rest @ .., Item::Array, Item::Scalar(element)] => (rest, Tail::Array(*element)),
-            all => (all, Tail::None),
-        };
-        let mut fields = scalars.iter().map(|item| match item {
-            Item::Scalar(field) => Ok(*field),
-            _ => Err(malformed("an abbreviation has fields after an array or a blob")),
-        });
-        let code = fields.next().ok_or_else(|| malformed("an abbreviation has no code"))??;
-        Ok(Self { code, fields: fields.collect::<Result<_>>()?, tail })
-    }
-}
 
 /// Where a block's contents lie. Its end is within the input.
 #[derive(Clone, Copy)]
@@ -171,7 +83,7 @@ impl<'a> Stream<'a> {
     pub fn read_block_info(&mut self, span: Span) -> Result<()> {
         const SET_BLOCK_ID: u32 = 1;
         let mut target = usize::MAX;
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         Block::new(self.bytes, span, &[]).locate_errors(|block| {
             loop {
                 let entry = block.next()?;
@@ -197,6 +109,13 @@ pub enum Entry {
     Block(Span),
     /// A record's code. The caller reads or skips the operands before it asks for the next entry.
     Record(u32),
+}
+
+/// Where a record's operands are decoded to.
+#[derive(Default)]
+pub struct Operands {
+    short: ShortOperands,
+    long: Vec<u64>,
 }
 
 /// An open block.
@@ -253,7 +172,7 @@ impl<'a, 's> Block<'a, 's> {
             let code = match self.format {
                 UNABBREVIATED => cursor.vbr6(),
                 FIRST_ABBREVIATION.. => match self.abbreviation()?.code {
-                    Field::Literal(code) => code,
+                    Field::Plain { literal, width: 0, .. } => literal,
                     field => field.read(&mut cursor),
                 },
                 _ => {
@@ -304,6 +223,9 @@ impl<'a, 's> Block<'a, 's> {
 
     #[inline(always)]
     fn abbreviation(&self) -> Result<&Abbreviation> {
+        if self.format == UNABBREVIATED {
+            return Ok(Abbreviation::NONE);
+        }
         let index = self.format.wrapping_sub(FIRST_ABBREVIATION) as usize;
         (self.shared.get(index).or_else(|| self.local.get(index - self.shared.len())))
             .ok_or_else(|| malformed("a record uses an undefined abbreviation"))
@@ -314,26 +236,21 @@ impl<'a, 's> Block<'a, 's> {
     pub fn visit_operands(&mut self, mut visit: impl FnMut(u64)) -> Result<&'a [u8]> {
         let (mut cursor, end) = (self.cursor, self.span.end);
         let mut blob: &[u8] = &[];
-        let tail = if self.format == UNABBREVIATED {
-            Tail::Array(Field::Vbr6)
-        } else {
-            let abbreviation = self.abbreviation()?;
-            for field in &abbreviation.fields {
-                visit(field.read(&mut cursor));
-            }
-            abbreviation.tail
-        };
+        let abbreviation = self.abbreviation()?;
+        for field in &abbreviation.fields {
+            visit(field.read(&mut cursor));
+        }
         // Each element takes at least one bit, which bounds both time and memory.
         let read_length = |cursor: &mut Cursor| match cursor.vbr6() {
             length if length <= end.saturating_sub(cursor.position) => Ok(length),
             _ => Err(overrun()),
         };
-        match tail {
+        match abbreviation.tail {
             Tail::None => {}
             Tail::Array(Field::Vbr6) => {
                 (0..read_length(&mut cursor)?).for_each(|_| visit(cursor.vbr6()));
             }
-            Tail::Array(Field::Fixed(width)) => {
+            Tail::Array(Field::Plain { width, more_bit: 0, .. }) => {
                 (0..read_length(&mut cursor)?).for_each(|_| visit(cursor.fixed(width)));
             }
             Tail::Array(field) => {
@@ -355,13 +272,35 @@ impl<'a, 's> Block<'a, 's> {
         Ok(blob)
     }
 
+    /// The length of the current record's array, found without reading it.
+    pub fn array_length(&self) -> Result<u64> {
+        let (abbreviation, mut cursor) = (self.abbreviation()?, self.cursor);
+        for field in &abbreviation.fields {
+            field.read(&mut cursor);
+        }
+        Ok(if let Tail::Array(_) = abbreviation.tail { cursor.vbr6() } else { 0 })
+    }
+
     pub fn skip_operands(&mut self) -> Result<()> {
         self.visit_operands(|_| {}).map(drop)
     }
 
     /// Decodes the operands of the current record into `buffer`.
-    #[inline]
-    pub fn record<'r>(&mut self, buffer: &'r mut Vec<u64>) -> Result<Record<'r>> {
+    #[inline(always)]
+    pub fn record<'r>(&mut self, buffer: &'r mut Operands) -> Result<Record<'r>> {
+        let abbreviation = self.abbreviation()?;
+        if let Some(mut window) = Window::at(self.cursor)
+            && let Some(count) = abbreviation.read_short(&mut window, &mut buffer.short)
+            && window.position() <= self.span.end
+        {
+            self.cursor.position = window.position();
+            return Ok(Record::new(&buffer.short[..count]));
+        }
+        self.long_record(&mut buffer.long)
+    }
+
+    #[inline(never)]
+    fn long_record<'r>(&mut self, buffer: &'r mut Vec<u64>) -> Result<Record<'r>> {
         buffer.clear();
         self.visit_operands(|operand| buffer.push(operand))?;
         Ok(Record::new(buffer))

@@ -16,7 +16,7 @@ use ir::{
 use crate::constants::{ConstantReader, Owner};
 use crate::module::Tables;
 use crate::record::{Record, malformed};
-use crate::stream::{Block, Entry, Span, block_id};
+use crate::stream::{Block, Entry, Operands, Span, block_id};
 
 const DECLARE_BLOCKS: u32 = 1;
 const DEBUG_LOCATION_AGAIN: u32 = 33;
@@ -41,7 +41,7 @@ impl Bodies for Tables<'_> {
             calls: calls::CallState::default(),
             exchange_result: Type::Struct { fields: [TypeId::I1; 2].into(), packed: false },
         };
-        Box::new(Reader { decoder, operands: Vec::new() })
+        Box::new(Reader { decoder, operands: Operands::default() })
     }
 }
 
@@ -67,7 +67,7 @@ fn read_block_count(block: &mut Block) -> Result<u64> {
 
 struct Reader<'r> {
     decoder: Decoder<'r>,
-    operands: Vec<u64>,
+    operands: Operands,
 }
 
 impl BodyReader for Reader<'_> {
@@ -114,7 +114,7 @@ impl Decoder<'_> {
         }
     }
 
-    fn read(&mut self, block: &mut Block, operands: &mut Vec<u64>) -> Result<()> {
+    fn read(&mut self, block: &mut Block, operands: &mut Operands) -> Result<()> {
         self.block_count = read_block_count(block)?;
         loop {
             match block.next()? {
