@@ -423,9 +423,9 @@ impl<'a> Cursor<'a> {
     pub fn spelling(&self) -> impl fmt::Display + use<'a> {
         const LONGEST: usize = 60;
         let sigil = usize::from(matches!(self.peek(), b'%' | b'@' | b'!' | b'#'));
-        let len = match self.quoted(sigil) {
-            Ok(inside) => sigil + inside.len() + 2,
-            Err(_) => (sigil + self.run(sigil, NAME).len()).max(1),
+        let len = match (self.peek_at(sigil) == b'"').then(|| self.quoted(sigil)) {
+            Some(Ok(inside)) => sigil + inside.len() + 2,
+            _ => (sigil + self.run(sigil, NAME).len()).max(1),
         };
         let token = &self.rest()[..len.min(LONGEST).min(self.rest().len())];
         token.escape_ascii().to_string().replace("\\\"", "\"")
