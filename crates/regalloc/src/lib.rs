@@ -1,1 +1,73 @@
-//! Register allocation.
+//! Register allocation: from SSA form over virtual registers to physical registers and spill slots.
+//!
+//! One forward [`walk`] gives every operand its register. It knows which value each register
+//! holds, and when it runs out it evicts the value whose next use is furthest away.
+//!
+//! # Invariants
+//!
+//! - Afterwards no virtual register, jump argument or block parameter remains.
+//! - The only new instructions are `COPY`, `SPILL`, `RELOAD`, repeats of `CHEAP` instructions, and
+//!   the labels and jumps of blocks that split an edge. A `CHEAP` instruction may move to its uses.
+//! - Nothing comes between a branch and its jump, or on the edge of an indirect jump or to a
+//!   landing pad.
+//!
+//! This crate is internal to Downhaul. Its interface is not stable.
+
+mod bank;
+mod emit;
+mod flow;
+mod moves;
+mod values;
+mod walk;
+
+use mir::{Function, Inst, Isa, RegSet};
+
+use bank::Banks;
+use flow::Flow;
+use values::Values;
+
+/// The register units that one function may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Registers {
+    pub allocatable: RegSet,
+    pub callee_saved: RegSet,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    /// Values stay in registers along branches, and pass through memory where paths meet.
+    Fast,
+    /// Values stay in registers across the whole function, the busiest first.
+    Global,
+}
+
+/// Keeps its memory from one function to the next.
+#[derive(Default)]
+pub struct Allocator {
+    input: Vec<Inst>,
+    flow: Flow,
+    values: Values,
+    buffers: walk::Buffers,
+}
+
+impl Allocator {
+    /// Allocates `function` in place, and gives every unit that it then writes or clobbers.
+    ///
+    /// It fails if an instruction asks for more than the registers can give.
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        isa: &Isa,
+        registers: &Registers,
+        _strategy: Strategy,
+        _check: bool,
+    ) -> Result<RegSet, String> {
+        let banks = Banks::new(isa, registers);
+        self.flow.compute(function, isa);
+        self.values.compute(function, isa, &self.flow, registers);
+        std::mem::swap(&mut self.input, &mut function.insts);
+        function.insts.clear();
+        let job = walk::Job { isa, banks: &banks, input: &self.input, flow: &self.flow };
+        walk::run(job, function, &mut self.values, &mut self.buffers)
+    }
+}

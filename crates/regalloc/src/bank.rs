@@ -1,0 +1,96 @@
+//! The registers that a value of each type may get.
+
+use std::ops::Index;
+
+use mir::{Isa, PReg, RegClass, RegSet, Ty};
+
+use crate::Registers;
+
+/// Registers of one width, each named by its first unit.
+#[derive(Clone, Copy)]
+pub struct Bank {
+    firsts: RegSet,
+    log2_units: u8,
+}
+
+impl Bank {
+    pub fn new(class: &RegClass, allocatable: RegSet) -> Self {
+        Self { firsts: class.members, log2_units: class.log2_units }.inside(allocatable)
+    }
+
+    /// The members that have all their units in `units`.
+    #[inline]
+    pub fn inside(self, units: RegSet) -> Self {
+        let mut whole = units.0;
+        if self.log2_units > 0 {
+            whole &= whole >> 1;
+            if self.log2_units > 1 {
+                whole &= whole >> 2;
+            }
+        }
+        Self { firsts: self.firsts & RegSet(whole), ..self }
+    }
+
+    #[inline]
+    pub fn outside(self, units: RegSet) -> Self {
+        self.inside(!units)
+    }
+
+    /// The members inside `units` if there are any, or else all of them.
+    #[inline]
+    pub fn preferring(self, units: RegSet) -> Self {
+        let preferred = self.inside(units);
+        if preferred.is_empty() { self } else { preferred }
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.firsts.is_empty()
+    }
+
+    #[inline]
+    pub fn contains(self, register: PReg) -> bool {
+        self.firsts.0 >> register.unit() & 1 != 0 && register.log2_units() == self.log2_units
+    }
+
+    #[inline]
+    pub fn first(self) -> Option<PReg> {
+        self.iter().next()
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = PReg> {
+        self.firsts.iter().map(move |unit| PReg::wide(unit, self.log2_units))
+    }
+
+    pub fn count(self) -> u32 {
+        self.firsts.count()
+    }
+}
+
+pub struct Banks {
+    of_type: [Bank; Ty::COUNT],
+    pub allocatable: RegSet,
+    pub callee_saved: RegSet,
+}
+
+impl Banks {
+    pub fn new(isa: &Isa, registers: &Registers) -> Self {
+        let Registers { allocatable, callee_saved } = *registers;
+        // A type that the target lacks may name any class, or one that does not exist.
+        let of_type = isa.class_of.map(|class| match isa.classes.get(usize::from(class.0)) {
+            Some(class) => Bank::new(class, allocatable),
+            None => Bank { firsts: RegSet::EMPTY, log2_units: 0 },
+        });
+        Self { of_type, allocatable, callee_saved }
+    }
+}
+
+impl Index<Ty> for Banks {
+    type Output = Bank;
+
+    #[inline]
+    fn index(&self, ty: Ty) -> &Bank {
+        &self.of_type[ty as usize]
+    }
+}

@@ -1,0 +1,139 @@
+//! The control-flow graph, and its division into trees.
+//!
+//! A block with one predecessor and no parameters continues that predecessor's tree, and starts
+//! with the registers as the predecessor left them. Every other block is the root of a tree.
+//! A *position* is the index of an instruction in the stream before allocation.
+
+use std::ops::Range;
+
+use mir::{Block, Function, Isa, op};
+
+/// Stands for no position or block, and compares above all of them.
+pub const NEVER: u32 = u32::MAX;
+
+/// A block. Nodes are numbered in the order of the stream.
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub block: Block,
+    /// The position of its label.
+    pub start: u32,
+    pub end: u32,
+    /// The position of the first instruction that can leave it: its branch, or its terminator.
+    pub exit: u32,
+    /// The node at the root of its tree.
+    pub root: u32,
+    /// The end of the last block in the part of the tree that it leads to.
+    pub horizon: u32,
+    /// How many different blocks lead to it.
+    pub predecessor_count: u32,
+    /// The one of them that is last in the stream. Unless that is earlier, this is a loop's header.
+    pub last_predecessor: u32,
+    first_successor: u32,
+    successor_end: u32,
+}
+
+#[derive(Default)]
+pub struct Flow {
+    pub nodes: Vec<Node>,
+    node_of: Vec<u32>,
+    successors: Vec<u32>,
+}
+
+impl Flow {
+    pub fn compute(&mut self, function: &Function, isa: &Isa) {
+        self.find_blocks(function);
+        self.find_edges(function, isa);
+        self.find_trees(function);
+    }
+
+    #[inline]
+    pub fn node_of(&self, block: Block) -> usize {
+        self.node_of[block.as_u32() as usize] as usize
+    }
+
+    /// Each different successor, once.
+    #[inline]
+    pub fn successors(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
+        self.successors[self.edges(node)].iter().map(|&successor| successor as usize)
+    }
+
+    fn edges(&self, node: usize) -> Range<usize> {
+        self.nodes[node].first_successor as usize..self.nodes[node].successor_end as usize
+    }
+
+    #[inline]
+    pub fn is_root(&self, node: usize) -> bool {
+        self.nodes[node].root as usize == node
+    }
+
+    fn find_blocks(&mut self, function: &Function) {
+        self.nodes.clear();
+        self.node_of.clear();
+        self.node_of.resize(function.blocks.len(), NEVER);
+        for (start, inst) in (0..).zip(&function.insts) {
+            if inst.opcode == op::LABEL
+                && let Some(block) = inst.operands[0].block()
+            {
+                let index = self.nodes.len() as u32;
+                self.node_of[block.as_u32() as usize] = index;
+                self.nodes.push(Node {
+                    block,
+                    start,
+                    end: 0,
+                    exit: 0,
+                    root: index,
+                    horizon: 0,
+                    predecessor_count: 0,
+                    last_predecessor: NEVER,
+                    first_successor: 0,
+                    successor_end: 0,
+                });
+            }
+        }
+        let mut end = function.insts.len() as u32;
+        for node in self.nodes.iter_mut().rev() {
+            (node.end, node.horizon, node.exit) = (end, end, end - 1);
+            end = node.start;
+        }
+    }
+
+    fn find_edges(&mut self, function: &Function, isa: &Isa) {
+        self.successors.clear();
+        for index in 0..self.nodes.len() {
+            self.nodes[index].first_successor = self.successors.len() as u32;
+            let end = self.nodes[index].end;
+            for position in [end - 1, end - 2] {
+                let inst = &function.insts[position as usize];
+                function.for_each_target(isa, inst, |block| {
+                    self.nodes[index].exit = position;
+                    let successor = self.node_of[block.as_u32() as usize];
+                    let target = &mut self.nodes[successor as usize];
+                    if target.last_predecessor != index as u32 {
+                        target.last_predecessor = index as u32;
+                        target.predecessor_count += 1;
+                        self.successors.push(successor);
+                    }
+                });
+            }
+            self.nodes[index].successor_end = self.successors.len() as u32;
+        }
+    }
+
+    fn find_trees(&mut self, function: &Function) {
+        for index in 0..self.nodes.len() {
+            let node = self.nodes[index];
+            let data = &function.blocks[node.block];
+            let has_parent = node.predecessor_count == 1 && node.last_predecessor < index as u32;
+            if has_parent && data.param_count == 0 && !data.is_landing_pad {
+                self.nodes[index].root = self.nodes[node.last_predecessor as usize].root;
+            }
+        }
+        for index in (0..self.nodes.len()).rev() {
+            if !self.is_root(index) {
+                let Node { last_predecessor, horizon, .. } = self.nodes[index];
+                let parent = &mut self.nodes[last_predecessor as usize];
+                parent.horizon = parent.horizon.max(horizon);
+            }
+        }
+    }
+}

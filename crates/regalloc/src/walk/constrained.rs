@@ -1,0 +1,353 @@
+//! Instructions with fixed registers, narrow classes, early results, clobbers or lists.
+//!
+//! Every operand first claims a register, the most constrained first, without regard to what is
+//! there now. Values in the way then move or spill, and one parallel move fills the inputs.
+
+use mir::{
+    Descriptor, Inst, MAX_OPERANDS, Operand, PReg, Place, RegSet, Role, VReg, op, positions,
+};
+
+use super::{Exhausted, Walk};
+use crate::bank::Bank;
+use crate::emit::Source;
+use crate::values::Keeping;
+
+/// In the order in which they choose registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    /// A use whose register then receives this result.
+    Tied(VReg),
+    EarlyWrite,
+    Read,
+    Write,
+    /// A result in the register of the demand at this index.
+    Follow(u32),
+}
+
+/// One operand that needs a register.
+#[derive(Clone, Copy)]
+pub struct Demand {
+    vreg: VReg,
+    access: Access,
+    place: Place,
+    /// The index of an operand, or [`MAX_OPERANDS`] more than that of a list item.
+    site: u32,
+    register: PReg,
+}
+
+impl Demand {
+    fn is_use(&self) -> bool {
+        matches!(self.access, Access::Read | Access::Tied(_))
+    }
+
+    /// Demands choose in order of rank. Fixed ones and followers have nothing to choose.
+    fn rank(&self) -> Option<u8> {
+        let access = match self.access {
+            Access::Tied(_) => 0,
+            Access::EarlyWrite => 1,
+            Access::Read => 2,
+            Access::Write => 3,
+            Access::Follow(_) => return None,
+        };
+        match self.place {
+            Place::Fixed(_) => None,
+            Place::Within(_) => Some(access),
+            Place::Any => Some(access + 4),
+        }
+    }
+}
+
+/// The units that the instruction has taken so far.
+#[derive(Default)]
+struct Claims {
+    reads: RegSet,
+    writes: RegSet,
+    early: RegSet,
+    clobbers: RegSet,
+    /// Kept from every operand that has a choice.
+    barred: RegSet,
+    /// Where the inputs are now, and those of them that die here.
+    inputs: RegSet,
+    dying: RegSet,
+    /// The reads that find their value in place.
+    in_place: RegSet,
+}
+
+impl Walk<'_> {
+    pub(super) fn constrained(
+        &mut self,
+        old: &Inst,
+        descriptor: &Descriptor,
+    ) -> Result<(), Exhausted> {
+        let mut inst = *old;
+        let mut claims = Claims { clobbers: descriptor.clobbers, ..Claims::default() };
+        self.gather(&mut inst, descriptor, &mut claims);
+        if inst.opcode == op::INLINE_ASM {
+            // A statement may destroy its clobbers at any moment.
+            claims.barred = claims.clobbers;
+        }
+
+        let mut ranks = 0u8;
+        for index in 0..self.demands.len() {
+            let demand = self.demands[index];
+            if let Some(register) = self.values[demand.vreg].register {
+                claims.inputs |= register.units();
+                if !self.is_needed(demand.vreg) {
+                    claims.dying |= register.units();
+                }
+            }
+            match (demand.rank(), demand.place) {
+                (Some(rank), _) => ranks |= 1 << rank,
+                (None, Place::Fixed(register)) => self.claim(index, register, &mut claims)?,
+                (None, _) => {}
+            }
+        }
+        for rank in positions(ranks) {
+            for index in 0..self.demands.len() {
+                if self.demands[index].rank() == Some(rank as u8) {
+                    let register = self.choose(self.demands[index], &claims).ok_or(Exhausted)?;
+                    self.claim(index, register, &mut claims)?;
+                }
+            }
+        }
+
+        self.make_way(&claims);
+        self.out.written |= claims.clobbers;
+        for index in 0..self.demands.len() {
+            let demand = self.demands[index];
+            let register = match demand.access {
+                Access::Follow(tied) => self.demands[tied as usize].register,
+                _ => demand.register,
+            };
+            match (demand.site as usize).checked_sub(MAX_OPERANDS) {
+                Some(item) => self.out.function.list_items[item].0 = register.into(),
+                None => inst.operands[demand.site as usize] = register.into(),
+            }
+            if !demand.is_use() {
+                self.define(demand.vreg, register);
+            }
+        }
+        self.out.push(inst);
+        Ok(())
+    }
+
+    /// Lists the demands, in order of site, and passes the uses.
+    fn gather(&mut self, inst: &mut Inst, descriptor: &Descriptor, claims: &mut Claims) {
+        self.demands.clear();
+        for index in positions(descriptor.uses) {
+            if let Some(vreg) = inst.operands[index].vreg() {
+                self.advance(vreg, self.values.after_operand[self.out.position as usize][index]);
+            }
+        }
+        if self.commutes(inst, descriptor) {
+            inst.operands.swap(1, 2);
+        }
+        let mut has_ties = false;
+        for index in positions(descriptor.uses | descriptor.defs) {
+            has_ties |= self.demand(inst.operands[index], descriptor.roles[index], index, 0);
+        }
+        if let Some(list) = self.out.function.list_of(self.job.isa, inst) {
+            let list = self.out.function.lists[list];
+            claims.clobbers |= list.clobbers;
+            let first_site = MAX_OPERANDS + list.range().start;
+            for item in list.range() {
+                let (operand, role) = self.out.function.list_items[item];
+                if let Some(vreg) = operand.vreg().filter(|_| role.is_use()) {
+                    self.advance(vreg, self.values.after_item[item]);
+                }
+                has_ties |= self.demand(operand, role, MAX_OPERANDS + item, first_site);
+            }
+        }
+        if has_ties {
+            self.tie();
+        }
+    }
+
+    /// Adds a demand if the operand is virtual, and says whether it follows a site.
+    #[inline]
+    fn demand(&mut self, operand: Operand, role: Role, site: usize, first_site: usize) -> bool {
+        let (access, place) = match role {
+            Role::Use(place) => (Access::Read, place),
+            Role::Def(place) => (Access::Write, place),
+            Role::EarlyDef(place) => (Access::EarlyWrite, place),
+            Role::Reuse(index) => {
+                (Access::Follow(first_site as u32 + u32::from(index)), Place::Any)
+            }
+            Role::Other | Role::Raw => return false,
+        };
+        let Some(vreg) = operand.vreg() else {
+            if let Some(reserved) = operand.preg().filter(|_| role.is_def()) {
+                self.out.written |= reserved.units();
+            }
+            return false;
+        };
+        self.demands.push(Demand {
+            vreg,
+            access,
+            place,
+            site: site as u32,
+            register: PReg::new(0),
+        });
+        matches!(access, Access::Follow(_))
+    }
+
+    /// Turns the sites that results follow into indices of demands.
+    fn tie(&mut self) {
+        for index in 0..self.demands.len() {
+            let Demand { access: Access::Follow(site), vreg, .. } = self.demands[index] else {
+                continue;
+            };
+            self.demands[index].access = match self.demands.binary_search_by_key(&site, |d| d.site)
+            {
+                Ok(tied) => {
+                    self.demands[tied].access = Access::Tied(vreg);
+                    Access::Follow(tied as u32)
+                }
+                Err(_) => Access::EarlyWrite,
+            };
+        }
+    }
+
+    /// The units that uses of `vreg` have claimed.
+    fn copies_of(&self, vreg: VReg, claims: &Claims) -> RegSet {
+        let copies = claims.reads.iter().filter(|&unit| self.readers[usize::from(unit)] == vreg);
+        copies.fold(RegSet::EMPTY, |set, unit| set | PReg::new(unit).units())
+    }
+
+    #[inline]
+    fn claim(
+        &mut self,
+        index: usize,
+        register: PReg,
+        claims: &mut Claims,
+    ) -> Result<(), Exhausted> {
+        self.demands[index].register = register;
+        let Demand { vreg, access, .. } = self.demands[index];
+        let units = register.units();
+        if access != Access::Read {
+            if claims.writes.touches(register) {
+                return Err(Exhausted);
+            }
+            claims.writes |= units;
+        }
+        if access == Access::EarlyWrite {
+            claims.early |= units;
+        } else if access != Access::Write {
+            if claims.reads.touches(register) {
+                let is_shared = (units & !self.copies_of(vreg, claims)).is_empty();
+                return if is_shared { Ok(()) } else { Err(Exhausted) };
+            }
+            claims.reads |= units;
+            units.iter().for_each(|unit| self.readers[usize::from(unit)] = vreg);
+            if self.values[vreg].register == Some(register) {
+                claims.in_place |= units;
+            }
+        }
+        if (claims.early & claims.reads).is_empty() { Ok(()) } else { Err(Exhausted) }
+    }
+
+    fn choose(&self, demand: Demand, claims: &Claims) -> Option<PReg> {
+        let value = &self.values[demand.vreg];
+        let bank = match demand.place {
+            Place::Within(class) => {
+                Bank::new(&self.job.isa.classes[usize::from(class.0)], self.job.banks.allocatable)
+            }
+            _ => self.job.banks[value.ty],
+        };
+        let (mut hint, mut busy) = (value.hint, self.occupied);
+        let bank = bank.outside(match demand.access {
+            Access::Read => claims.barred | claims.early,
+            Access::EarlyWrite => claims.writes | claims.reads | claims.clobbers,
+            _ => claims.barred | claims.writes,
+        });
+        if !demand.is_use() {
+            if demand.access == Access::Write {
+                busy = busy.without(claims.dying);
+                // An early result that has yet to choose can use no register of an input.
+                let free = bank.outside(busy).preferring(hint).preferring(claims.reads);
+                return self.pick(free, hint).or_else(|| self.victim(bank));
+            }
+            let free = self.pick(bank.outside(busy), hint);
+            return free.or_else(|| self.victim(bank.preferring(!claims.inputs)));
+        }
+
+        if let Some(shared) = bank.inside(self.copies_of(demand.vreg, claims)).first() {
+            return Some(shared);
+        }
+        let bank = bank.outside(claims.reads);
+        let current = value.register.filter(|&register| bank.contains(register));
+        let mut is_destroyed = false;
+        if let Access::Tied(result) = demand.access {
+            hint = self.values[result].hint;
+            is_destroyed = self.is_needed(demand.vreg);
+        }
+        if current.is_some() && !is_destroyed {
+            return current;
+        }
+        let free = self.pick(bank.outside(busy), hint).or(current);
+        free.or_else(|| self.victim(bank.preferring(!claims.inputs)))
+    }
+
+    /// Emits what must precede the instruction, and leaves the state as it is before the results.
+    fn make_way(&mut self, claims: &Claims) {
+        let destroyed = claims.writes | claims.clobbers;
+        let mut unfilled = claims.reads.without(claims.in_place);
+        let mut reloaded = RegSet::EMPTY;
+        for index in 0..if unfilled.is_empty() { 0 } else { self.demands.len() } {
+            let demand @ Demand { vreg, register, .. } = self.demands[index];
+            if demand.is_use() && unfilled.touches(register) {
+                unfilled &= !register.units();
+                let source = self.source(vreg);
+                self.moves.load(self.values[vreg].ty, register, source);
+                reloaded |= register.units();
+            }
+        }
+
+        let before = self.occupied;
+        self.release_all(claims.dying);
+        let lasting = self.job.banks.allocatable.without(destroyed);
+        let mut displaced = (destroyed | reloaded) & self.occupied;
+        while let Some((vreg, register)) = self.take_first(&mut displaced) {
+            self.displace(vreg, register, lasting, claims);
+        }
+        let spare = self.paid_for().without(before | claims.reads | self.occupied);
+        self.moves.emit(&mut self.out, self.job.banks, spare);
+
+        for unit in (reloaded & lasting).iter() {
+            let vreg = self.readers[usize::from(unit)];
+            let value = &self.values[vreg];
+            if value.register.is_none() && self.is_needed(vreg) {
+                let copies = self.copies_of(vreg, claims) & lasting;
+                if let Some(register) = self.job.banks[value.ty].inside(copies).first() {
+                    self.occupy(vreg, register);
+                }
+            }
+        }
+    }
+
+    /// Finds another place for a value that outlives its register.
+    fn displace(&mut self, vreg: VReg, register: PReg, lasting: RegSet, claims: &Claims) {
+        let value = self.values[vreg];
+        let is_dirty = self.dirty.touches(register);
+        let free = self.job.banks[value.ty].inside(lasting).outside(self.occupied);
+        let mut refuge = free.inside(self.copies_of(vreg, claims)).first();
+        if refuge.is_none() && value.keeping != Keeping::Repeated {
+            // A longer prologue pays only if it saves both a store and a load.
+            let free = if is_dirty { free } else { free.inside(self.paid_for()) };
+            refuge = self.pick(free.outside(claims.reads), value.hint);
+            if let Some(refuge) = refuge {
+                self.moves.load(value.ty, refuge, Source::Register(register));
+            }
+        }
+        if refuge.is_none() {
+            self.save(vreg, register);
+        }
+        self.release(vreg);
+        if let Some(refuge) = refuge {
+            self.occupy(vreg, refuge);
+            if is_dirty {
+                self.dirty |= refuge.units();
+            }
+        }
+    }
+}

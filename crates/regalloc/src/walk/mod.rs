@@ -1,0 +1,298 @@
+//! The forward walk, which gives each operand a register.
+//!
+//! # Invariants
+//!
+//! - A live value is in at most one register. If it is in none, or its register is not *dirty*,
+//!   then its slot holds it or its definition can be repeated.
+//! - A value leaves its register after the last use that the current block can reach in its tree.
+//! - Between instructions values are only in allocatable registers, and a [`Keeping::Stored`] one
+//!   is never dirty. The results of a branch are *unsettled* in these ways until its successors.
+
+mod constrained;
+mod edges;
+mod plain;
+
+use mir::{Descriptor, Function, Inst, Isa, PReg, RegSet, Slot, Traits, VReg, op};
+
+use crate::bank::{Bank, Banks};
+use crate::emit::{Emitter, SlotPool, Source};
+use crate::flow::{Flow, NEVER};
+use crate::moves::Moves;
+use crate::values::{Keeping, Values};
+
+/// What the walk only reads.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub isa: &'a Isa,
+    pub banks: &'a Banks,
+    pub input: &'a [Inst],
+    pub flow: &'a Flow,
+}
+
+#[derive(Default)]
+pub struct Buffers {
+    pool: SlotPool,
+    moves: Moves,
+    demands: Vec<constrained::Demand>,
+    entries: edges::Entries,
+}
+
+/// No register is left for an operand.
+struct Exhausted;
+
+struct Walk<'a> {
+    job: Job<'a>,
+    values: &'a mut Values,
+    out: Emitter<'a>,
+    moves: &'a mut Moves,
+    demands: &'a mut Vec<constrained::Demand>,
+    entries: &'a mut edges::Entries,
+    /// The value in each occupied unit.
+    holders: [VReg; 64],
+    /// The value that the current instruction reads from each unit that it has claimed.
+    readers: [VReg; 64],
+    occupied: RegSet,
+    /// The occupied units whose value is nowhere else.
+    dirty: RegSet,
+    unsettled: RegSet,
+    /// The current block's [`Node::horizon`](crate::flow::Node::horizon).
+    horizon: u32,
+}
+
+/// Appends the allocated form of the job's input to `function`, and gives the units it writes.
+pub fn run(
+    job: Job,
+    function: &mut Function,
+    values: &mut Values,
+    buffers: &mut Buffers,
+) -> Result<RegSet, String> {
+    let Buffers { pool, moves, demands, entries } = buffers;
+    moves.clear();
+    entries.reset(job.flow.nodes.len());
+    let mut walk = Walk {
+        job,
+        values,
+        out: Emitter::new(function, job.isa, job.input, pool),
+        moves,
+        demands,
+        entries,
+        holders: [VReg::from_u32(0); 64],
+        readers: [VReg::from_u32(0); 64],
+        occupied: RegSet::EMPTY,
+        dirty: RegSet::EMPTY,
+        unsettled: RegSet::EMPTY,
+        horizon: 0,
+    };
+    if (0..job.flow.nodes.len()).try_for_each(|node| walk.block(node)).is_err() {
+        return Err(match job.input[walk.out.position as usize].opcode {
+            op::INLINE_ASM => "inline assembly requires more registers than available".to_owned(),
+            opcode => format!("no registers satisfy `{}`", job.isa.descriptor(opcode).name),
+        });
+    }
+    let written = walk.out.written;
+    function.blocks.values_mut().for_each(|block| block.param_count = 0);
+    Ok(written)
+}
+
+impl Walk<'_> {
+    fn block(&mut self, index: usize) -> Result<(), Exhausted> {
+        let node = &self.job.flow.nodes[index];
+        self.enter(index);
+        for position in node.start + 1..node.exit {
+            self.settle()?;
+            self.instruction(position)?;
+        }
+        self.settle()?;
+        self.leave(index)
+    }
+
+    #[inline]
+    fn instruction(&mut self, position: u32) -> Result<(), Exhausted> {
+        self.out.position = position;
+        let inst = &self.job.input[position as usize];
+        let descriptor = self.job.isa.descriptor(inst.opcode);
+        if descriptor.unconstrained && descriptor.defs & descriptor.defs.wrapping_sub(1) == 0 {
+            self.plain(inst, descriptor)
+        } else {
+            self.constrained(inst, descriptor)
+        }
+    }
+
+    /// Whether a use of the value may lie ahead, before paths meet.
+    #[inline]
+    fn is_needed(&self, vreg: VReg) -> bool {
+        self.values[vreg].next_use < self.horizon
+    }
+
+    /// Passes a use, which the scan found to be followed by one at `after`.
+    #[inline]
+    fn advance(&mut self, vreg: VReg, after: u32) {
+        // A second use in one instruction is followed by the first.
+        let value = &mut self.values[vreg];
+        value.next_use = value.next_use.max(after);
+    }
+
+    #[inline]
+    fn occupy(&mut self, vreg: VReg, register: PReg) {
+        self.values[vreg].register = Some(register);
+        self.occupied |= register.units();
+        let first = usize::from(register.unit());
+        self.holders[first] = vreg;
+        if register.log2_units() > 0 {
+            self.holders[first..first + (1 << register.log2_units())].fill(vreg);
+        }
+    }
+
+    #[inline]
+    fn release(&mut self, vreg: VReg) {
+        if let Some(register) = self.values[vreg].register.take() {
+            self.occupied &= !register.units();
+            self.dirty &= self.occupied;
+        }
+    }
+
+    /// Notes that `register` has just received the only copy of a value.
+    #[inline]
+    fn define(&mut self, vreg: VReg, register: PReg) {
+        self.out.written |= register.units();
+        let is_stored = self.values[vreg].keeping == Keeping::Stored;
+        if is_stored || self.is_needed(vreg) {
+            self.occupy(vreg, register);
+            self.dirty |= register.units();
+            if is_stored || !self.job.banks.allocatable.touches(register) {
+                self.unsettled |= register.units();
+            }
+        }
+    }
+
+    /// The value in the lowest occupied unit of `units`, and its register.
+    #[inline]
+    fn first_in(&self, units: RegSet) -> Option<(VReg, PReg)> {
+        let vreg = self.holders[usize::from((units & self.occupied).iter().next()?)];
+        Some((vreg, self.values[vreg].register?))
+    }
+
+    /// The same, after which `units` no longer has that register.
+    #[inline]
+    fn take_first(&self, units: &mut RegSet) -> Option<(VReg, PReg)> {
+        let (vreg, register) = self.first_in(*units)?;
+        *units &= !register.units();
+        Some((vreg, register))
+    }
+
+    #[inline]
+    fn settle(&mut self) -> Result<(), Exhausted> {
+        if self.unsettled.is_empty() { Ok(()) } else { self.settle_results() }
+    }
+
+    fn settle_results(&mut self) -> Result<(), Exhausted> {
+        let mut units = std::mem::take(&mut self.unsettled);
+        let mut strays = units.without(self.job.banks.allocatable);
+        while let Some((vreg, register)) = self.take_first(&mut units) {
+            if self.values[vreg].keeping == Keeping::Stored {
+                self.save(vreg, register);
+            }
+            if !self.is_needed(vreg) {
+                self.release(vreg);
+            }
+        }
+        while let Some((vreg, from)) = self.take_first(&mut strays) {
+            let value = self.values[vreg];
+            let to = self.acquire(self.job.banks[value.ty], value.hint)?;
+            self.out.load(value.ty, to, Source::Register(from));
+            let is_dirty = self.dirty.touches(from);
+            self.release(vreg);
+            self.occupy(vreg, to);
+            if is_dirty {
+                self.dirty |= to.units();
+            }
+        }
+        Ok(())
+    }
+
+    fn slot(&mut self, vreg: VReg) -> Slot {
+        let value = &mut self.values[vreg];
+        if value.slot == NEVER {
+            value.slot = self.out.slot_until(value.ty, value.end).as_u32();
+        }
+        Slot::from_u32(value.slot)
+    }
+
+    #[inline]
+    fn source(&mut self, vreg: VReg) -> Source {
+        let value = &self.values[vreg];
+        match value.register {
+            Some(register) => Source::Register(register),
+            None if value.keeping == Keeping::Repeated => Source::Repeat(value.definition),
+            None => Source::Slot(self.slot(vreg)),
+        }
+    }
+
+    /// Makes sure that the value in `register` can be had without it.
+    fn save(&mut self, vreg: VReg, register: PReg) {
+        if self.dirty.touches(register) {
+            let slot = self.slot(vreg);
+            self.out.spill(self.values[vreg].ty, register, slot);
+            self.dirty &= !register.units();
+        }
+    }
+
+    fn evict(&mut self, units: RegSet) {
+        while let Some((vreg, register)) = self.first_in(units) {
+            self.save(vreg, register);
+            self.release(vreg);
+        }
+    }
+
+    /// The units whose use adds nothing to the prologue.
+    #[inline]
+    fn paid_for(&self) -> RegSet {
+        !self.job.banks.callee_saved | self.out.written
+    }
+
+    /// The best member of `free`.
+    #[inline]
+    fn pick(&self, free: Bank, hint: RegSet) -> Option<PReg> {
+        let caller_saved = !self.job.banks.callee_saved;
+        free.preferring(hint).preferring(self.paid_for()).preferring(caller_saved).first()
+    }
+
+    /// The member of `bank` whose values are the last to be needed again.
+    fn victim(&self, bank: Bank) -> Option<PReg> {
+        let slack = |unit: u8| {
+            let value = &self.values[self.holders[usize::from(unit)]];
+            let distance = u64::from(value.next_use.saturating_sub(self.out.position));
+            // A value that needs no store is the cheaper to lose.
+            if self.dirty.touches(PReg::new(unit)) { distance } else { distance * 2 }
+        };
+        bank.iter().max_by_key(|register| {
+            (register.units() & self.occupied).iter().map(slack).min().unwrap_or(u64::MAX)
+        })
+    }
+
+    /// An empty member of `bank`.
+    #[inline]
+    fn acquire(&mut self, bank: Bank, hint: RegSet) -> Result<PReg, Exhausted> {
+        match self.pick(bank.outside(self.occupied), hint) {
+            Some(register) => Ok(register),
+            None => self.vacate(bank),
+        }
+    }
+
+    #[cold]
+    fn vacate(&mut self, bank: Bank) -> Result<PReg, Exhausted> {
+        let register = self.victim(bank).ok_or(Exhausted)?;
+        self.evict(register.units());
+        Ok(register)
+    }
+
+    /// Whether to exchange operands 1 and 2, so that the result takes the register of a dead one.
+    #[inline]
+    fn commutes(&self, inst: &Inst, descriptor: &Descriptor) -> bool {
+        descriptor.is(Traits::COMMUTES)
+            && descriptor.roles[0] == mir::Role::Reuse(1)
+            && descriptor.roles[1] == descriptor.roles[2]
+            && inst.operands[1].vreg().is_some_and(|vreg| self.is_needed(vreg))
+            && inst.operands[2].vreg().is_some_and(|vreg| !self.is_needed(vreg))
+    }
+}
