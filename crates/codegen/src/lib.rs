@@ -1,5 +1,6 @@
 //! The code generator that all targets share.
 
+mod compiler;
 mod features;
 mod machine;
 pub mod object;
@@ -7,6 +8,7 @@ mod options;
 mod target;
 mod triple;
 
+pub use compiler::{Compiled, Compiler};
 pub use features::{Feature, Features};
 pub use machine::Machine;
 pub use options::*;

@@ -1,0 +1,193 @@
+//! The main command, which takes `llc`'s options and has its defaults.
+
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use downhaul::{
+    CodeModel, FileType, FloatAbi, FramePointer, OptLevel, Options, RelocationModel, Stage,
+};
+
+use crate::flags::{one_of, switch, valued};
+use crate::{Failure, files, tell};
+
+/// Switches that choose among `llc`'s algorithms, or permit what Downhaul never does.
+const IGNORED_SWITCHES: [&str; 13] = [
+    "addrsig",
+    "asm-verbose",
+    "disable-simplify-libcalls",
+    "enable-misched",
+    "enable-no-infs-fp-math",
+    "enable-no-nans-fp-math",
+    "enable-no-signed-zeros-fp-math",
+    "enable-tbaa",
+    "enable-unsafe-fp-math",
+    "fast-isel",
+    "global-isel",
+    "opaque-pointers",
+    "optimize-regalloc",
+];
+
+/// The same for options that take a value.
+const IGNORED_OPTIONS: [&str; 5] =
+    ["debugger-tune", "fast-isel-abort", "fp-contract", "global-isel-abort", "regalloc"];
+
+pub fn arguments() -> impl Iterator<Item = Arg> {
+    let ignored = IGNORED_SWITCHES.map(|name| switch(name, "")).into_iter();
+    let ignored = ignored.chain(IGNORED_OPTIONS.map(|name| valued(name, "VALUE", "")));
+    (file_arguments().into_iter())
+        .chain(target_arguments().map(|arg| arg.help_heading("Target")))
+        .chain(debugging_arguments().map(|arg| arg.help_heading("Debugging")))
+        .chain(ignored.map(|arg| arg.hide(true)))
+}
+
+/// The names, each with `Some` value, and one more that means `None`.
+fn or_none<T: Copy>(
+    names: &'static [(&str, T)],
+    none: &'static str,
+) -> impl Iterator<Item = (&'static str, Option<T>)> {
+    names.iter().map(|&(name, value)| (name, Some(value))).chain([(none, None)])
+}
+
+fn file_arguments() -> [Arg; 5] {
+    let letter = |name, letter| Arg::new(name).short(letter).allow_hyphen_values(true);
+    [
+        Arg::new("input")
+            .value_name("INPUT")
+            .help("A module, as text or bitcode; - is standard input")
+            .default_value("-")
+            .value_parser(value_parser!(PathBuf)),
+        letter("output", 'o')
+            .value_name("FILE")
+            .help("Where to write; - is standard output [default: INPUT with .s or .o]")
+            .value_parser(value_parser!(PathBuf)),
+        valued("filetype", "TYPE", "What to write")
+            .default_value("asm")
+            .value_parser(one_of(or_none(FileType::NAMES, "null"))),
+        letter("level", 'O')
+            .value_name("LEVEL")
+            .help("The level of optimisation")
+            .default_value("2")
+            .value_parser(one_of(OptLevel::NAMES.iter().copied())),
+        letter("threads", 'j')
+            .value_name("COUNT")
+            .help("The most threads to use [default: one for each processor]")
+            .value_parser(value_parser!(NonZeroUsize)),
+    ]
+}
+
+fn target_arguments() -> [Arg; 11] {
+    [
+        valued("mtriple", "TRIPLE", "The target [default: the module's, or else the host]"),
+        valued("march", "ARCH", "Replace the triple's architecture"),
+        valued("mcpu", "CPU", "The CPU of functions that name none"),
+        valued("mattr", "+A,-B", "Turn features on or off").action(ArgAction::Append),
+        valued("relocation-model", "MODEL", "Where the code may be loaded")
+            .default_value("static")
+            .value_parser(one_of(RelocationModel::NAMES.iter().copied())),
+        valued("code-model", "MODEL", "How far apart code and data may lie")
+            .value_parser(one_of(CodeModel::NAMES.iter().copied())),
+        valued("float-abi", "ABI", "How floats are passed")
+            .value_parser(one_of(or_none(FloatAbi::NAMES, "default"))),
+        valued("frame-pointer", "WHICH", "Which functions keep a frame pointer")
+            .value_parser(one_of(FramePointer::NAMES.iter().copied())),
+        switch("function-sections", "Give each function its own section"),
+        switch("data-sections", "Give each variable its own section"),
+        switch("trap-unreachable", "Make `unreachable` trap"),
+    ]
+}
+
+fn debugging_arguments() -> [Arg; 5] {
+    [
+        switch("disable-verify", "Do not check the IR"),
+        switch("verify-machineinstrs", "Check machine IR after each stage"),
+        valued("stop-after", "STAGE", "Write the machine IR after this stage")
+            .value_parser(one_of(Stage::NAMES.iter().copied())),
+        switch("print-after-all", "Print machine IR after each stage, to standard error"),
+        switch("time-passes", "Print where the time went, to standard error"),
+    ]
+}
+
+fn value<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
+    matches.get_one::<T>(name).cloned()
+}
+
+fn options(matches: &ArgMatches) -> Options {
+    let is_on = |name| value(matches, name) == Some(true);
+    let features = matches.get_many::<String>("mattr").unwrap_or_default();
+
+    let mut options = Options::default();
+    options.triple = value(matches, "mtriple");
+    options.arch = value(matches, "march");
+    options.cpu = value(matches, "mcpu").unwrap_or_default();
+    options.features = features.map(String::as_str).collect::<Vec<_>>().join(",");
+    options.file_type = file_type(matches).unwrap_or(FileType::Object);
+    options.relocation_model =
+        value(matches, "relocation-model").unwrap_or(RelocationModel::Static);
+    options.code_model = value(matches, "code-model");
+    options.float_abi = value(matches, "float-abi").flatten();
+    options.frame_pointer = value(matches, "frame-pointer").unwrap_or(FramePointer::None);
+    options.opt_level = value(matches, "level").unwrap_or(OptLevel::O2);
+    options.function_sections = is_on("function-sections");
+    options.data_sections = is_on("data-sections");
+    options.trap_unreachable = is_on("trap-unreachable");
+    options.verify = !is_on("disable-verify");
+    options.threads = value(matches, "threads");
+    options.verify_mir = is_on("verify-machineinstrs");
+    options.stop_after = value(matches, "stop-after");
+    options.print_after_all = is_on("print-after-all");
+    options.time_passes = is_on("time-passes");
+    options
+}
+
+/// `None` is `-filetype=null`.
+fn file_type(matches: &ArgMatches) -> Option<FileType> {
+    value(matches, "filetype").flatten()
+}
+
+/// As in `llc`, only `.ll` and `.bc` are replaced, so the output is never the input.
+fn default_output(input: &Path, options: &Options) -> PathBuf {
+    if files::is_standard_stream(input) {
+        return input.to_owned();
+    }
+    let is_object = options.file_type == FileType::Object && options.stop_after.is_none();
+    let extension = if is_object { "o" } else { "s" };
+    if input.extension().is_some_and(|old| old == "ll" || old == "bc") {
+        input.with_extension(extension)
+    } else {
+        input.with_added_extension(extension)
+    }
+}
+
+pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
+    let options = options(matches);
+    let input: PathBuf = value(matches, "input").unwrap_or_default();
+    let output = downhaul::compile(&files::read(&input)?, &options).map_err(|error| {
+        let is_piped = files::is_standard_stream(&input);
+        let name = if is_piped { "<stdin>".into() } else { input.to_string_lossy() };
+        Failure(error.report(&name).to_string())
+    })?;
+    if !output.trace.is_empty() {
+        tell(&output.trace);
+    }
+    if options.time_passes {
+        tell(&time_table(&output.times));
+    }
+    if file_type(matches).is_none() {
+        return Ok(());
+    }
+    let path = value(matches, "output").unwrap_or_else(|| default_output(&input, &options));
+    files::write(&path, &output.bytes)
+}
+
+fn time_table(times: &[(&str, Duration)]) -> String {
+    let total: Duration = times.iter().map(|entry| entry.1).sum();
+    let mut table = format!("{:<24}{:>10}{:>8}\n", "stage (all threads)", "ms", "share");
+    for (name, time) in times.iter().chain([&("total", total)]) {
+        let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
+        _ = writeln!(table, "{name:<24}{:>10.3}{share:>7.1}%", time.as_secs_f64() * 1000.0);
+    }
+    table
+}

@@ -1,0 +1,50 @@
+//! Reading the input, and replacing the output whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::Failure;
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let bytes = if is_standard_stream(path) {
+        let mut bytes = Vec::new();
+        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    } else {
+        fs::read(path)
+    };
+    bytes.map_err(|error| Failure(format!("error: cannot read {}: {error}", path.display())))
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let (name, result) = if is_standard_stream(path) {
+        let mut stdout = io::stdout().lock();
+        (Path::new("standard output"), stdout.write_all(bytes).and_then(|()| stdout.flush()))
+    } else {
+        (path, replace(path, bytes))
+    };
+    result.map_err(|error| Failure(format!("error: cannot write {}: {error}", name.display())))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A device, a pipe or an open descriptor cannot be swapped for another file.
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file())
+        || is_descriptor.iter().any(|place| path.starts_with(place))
+    {
+        return File::options().append(true).open(path)?.write_all(bytes);
+    }
+    // A symbolic link stays one.
+    let path =
+        if path.is_symlink() && existing.is_some() { &fs::canonicalize(path)? } else { path };
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut draft =
+        tempfile::Builder::new().prefix(".downhaul-").make_in(folder, |at| File::create_new(at))?;
+    draft.as_file_mut().write_all(bytes)?;
+    draft.persist(path).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,59 @@
+//! Compiles LLVM IR, as text or bitcode, to an ELF object or to assembly, without LLVM.
+//!
+//! ```
+//! use downhaul::{FileType, Options};
+//!
+//! let mut options = Options::default();
+//! options.triple = Some("x86_64-linux-gnu".to_owned());
+//! options.file_type = FileType::Assembly;
+//! let output = downhaul::compile(b"define i32 @answer() { ret i32 42 }", &options)?;
+//! assert!(String::from_utf8_lossy(&output.bytes).contains("answer:"));
+//! # Ok::<(), downhaul::Error>(())
+//! ```
+//!
+//! The library has no global state, never prints or exits, and can be called from many threads at
+//! once. The same input and options always give the same bytes, or the same error. A bug that
+//! panics is caught and returned as [`ErrorKind::Internal`], after the program's own panic hook has
+//! seen it.
+//!
+//! Each of the Cargo features `x86`, `aarch64`, `arm` and `mips` adds those targets, and `command`
+//! adds the `downhaul` program. All are on by default.
+
+#![warn(missing_docs)]
+
+mod error;
+mod functions;
+mod options;
+mod pipeline;
+mod targets;
+mod times;
+mod workers;
+
+use std::time::Duration;
+
+pub use error::{Error, ErrorKind, Location};
+pub use options::{
+    CodeModel, FileType, FloatAbi, FramePointer, OptLevel, Options, RelocationModel, Stage,
+};
+
+/// What [`compile`] makes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Output {
+    /// The object or assembly, or the machine IR under [`Options::stop_after`].
+    pub bytes: Vec<u8>,
+    /// Under [`Options::print_after_all`], each function's machine IR after each stage.
+    pub trace: String,
+    /// Under [`Options::time_passes`], each stage's time, summed over threads. The names may
+    /// change in any release.
+    pub times: Vec<(&'static str, Duration)>,
+}
+
+/// Compiles one module. Whether `input` is text or bitcode is told from its content.
+///
+/// # Errors
+///
+/// If the module is malformed, or it or the options ask for what Downhaul does not support.
+pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
+    Error::catch(|| pipeline::run(input, options)).map_err(|error| error.locate(input))
+}

@@ -1,0 +1,273 @@
+//! The choices that a caller has, and how they combine with what the module says.
+
+use std::num::NonZeroUsize;
+
+use codegen::Triple;
+use ir::{Flag, Module};
+
+/// Defines a public choice, with the names that the command line has for its values. The internal
+/// type of the same name stays free to change.
+macro_rules! choice {
+    (
+        $(#[$attribute:meta])*
+        $choice:ident { $($(#[$value_attribute:meta])* $value:ident = $name:literal,)* }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $choice {
+            $($(#[$value_attribute])* $value,)*
+        }
+
+        impl $choice {
+            /// Each value, with its name on the command line.
+            pub const NAMES: &[(&str, Self)] = &[$(($name, Self::$value)),*];
+        }
+    };
+    (internal $(#[$attribute:meta])*
+        $choice:ident { $($(#[$value_attribute:meta])* $value:ident = $name:literal,)* }
+    ) => {
+        choice! { $(#[$attribute])* $choice { $($(#[$value_attribute])* $value = $name,)* } }
+
+        impl $choice {
+            fn internal(self) -> codegen::$choice {
+                match self {
+                    $(Self::$value => codegen::$choice::$value,)*
+                }
+            }
+        }
+    };
+}
+
+choice! {
+    /// What to write.
+    FileType {
+        /// An ELF relocatable object.
+        Object = "obj",
+        /// Text for the GNU assembler.
+        Assembly = "asm",
+    }
+}
+
+choice! { internal
+    /// Where the code may be loaded.
+    RelocationModel {
+        /// At an address that the linker chooses.
+        Static = "static",
+        /// Anywhere, in a shared library or a position-independent executable.
+        Pic = "pic",
+    }
+}
+
+choice! { internal
+    /// How far apart code and data may lie. Each target has only some of these.
+    CodeModel {
+        /// Within 1 MiB.
+        Tiny = "tiny",
+        /// Within 2 GiB on x86-64, and 4 GiB on AArch64.
+        Small = "small",
+        /// In the top 2 GiB of the address space.
+        Kernel = "kernel",
+        /// Code as in the small model, and large data anywhere.
+        Medium = "medium",
+        /// Anywhere.
+        Large = "large",
+    }
+}
+
+choice! { internal
+    /// How floats are passed, on a target that has two ways.
+    FloatAbi {
+        /// In integer registers.
+        Soft = "soft",
+        /// In floating-point registers.
+        Hard = "hard",
+    }
+}
+
+choice! { internal
+    /// Which functions keep a frame pointer that they do not need.
+    FramePointer {
+        /// None.
+        None = "none",
+        /// None, but the register is used for nothing else.
+        Reserved = "reserved",
+        /// Those that make calls.
+        NonLeaf = "non-leaf",
+        /// All.
+        All = "all",
+    }
+}
+
+choice! { internal
+    /// How much compile time to spend on faster code.
+    OptLevel {
+        /// The quickest compile.
+        O0 = "0",
+        /// As `-O1`.
+        O1 = "1",
+        /// As `-O2`.
+        O2 = "2",
+        /// As `-O3`.
+        O3 = "3",
+    }
+}
+
+choice! { internal
+    /// A point in the pipeline at which machine IR can be printed. The printed form is for
+    /// people, and may change in any release.
+    Stage {
+        /// Generic instructions, as translated from the IR.
+        IrTranslator = "irtranslator",
+        /// Only operations and types that the target has.
+        Legalizer = "legalizer",
+        /// Each value has a register bank.
+        RegBankSelect = "regbankselect",
+        /// The target's instructions, on virtual registers.
+        InstructionSelect = "instruction-select",
+        /// Physical registers.
+        RegAlloc = "regalloc",
+        /// With the frame laid out.
+        PrologEpilog = "prologepilog",
+    }
+}
+
+/// How to compile a module. The default is a position-independent object for the module's own
+/// target, without optimisation.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// A target triple. Without one, the module's is used, or else the host's.
+    pub triple: Option<String>,
+    /// Replaces the triple's architecture, as `-march` does.
+    pub arch: Option<String>,
+    /// The CPU of functions that have no `"target-cpu"`. Empty means the target's oldest.
+    pub cpu: String,
+    /// A list such as `+avx2,-bmi`, applied after each function's `"target-features"`.
+    pub features: String,
+    /// What to write.
+    pub file_type: FileType,
+    /// Where the code may be loaded.
+    pub relocation_model: RelocationModel,
+    /// Without one, the module's is used, or else the small model.
+    pub code_model: Option<CodeModel>,
+    /// Without one, the triple decides.
+    pub float_abi: Option<FloatAbi>,
+    /// For functions that have no `"frame-pointer"` attribute.
+    pub frame_pointer: FramePointer,
+    /// How much compile time to spend on faster code.
+    pub opt_level: OptLevel,
+    /// Gives each function a section of its own.
+    pub function_sections: bool,
+    /// Gives each variable a section of its own.
+    pub data_sections: bool,
+    /// Makes `unreachable` trap.
+    pub trap_unreachable: bool,
+    /// Checks the IR first. Without the check, wrong IR gives wrong code or an internal error.
+    pub verify: bool,
+    /// The most threads to use, or one for each processor. The output does not depend on it.
+    pub threads: Option<NonZeroUsize>,
+    /// Checks machine IR after each stage.
+    pub verify_mir: bool,
+    /// Makes the output the machine IR after this stage.
+    pub stop_after: Option<Stage>,
+    /// Fills [`Output::trace`](crate::Output::trace).
+    pub print_after_all: bool,
+    /// Fills [`Output::times`](crate::Output::times).
+    pub time_passes: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            triple: None,
+            arch: None,
+            cpu: String::new(),
+            features: String::new(),
+            file_type: FileType::Object,
+            relocation_model: RelocationModel::Pic,
+            code_model: None,
+            float_abi: None,
+            frame_pointer: FramePointer::None,
+            opt_level: OptLevel::O0,
+            function_sections: false,
+            data_sections: false,
+            trap_unreachable: false,
+            verify: true,
+            threads: None,
+            verify_mir: false,
+            stop_after: None,
+            print_after_all: false,
+            time_passes: false,
+        }
+    }
+}
+
+impl Options {
+    /// Fills in what the caller left to the module.
+    pub(crate) fn resolve(&self, module: &Module) -> ir::Result<codegen::Options> {
+        let mut options = codegen::Options::new(self.resolve_triple(module)?);
+        options.cpu = if self.cpu == "native" { host_cpu() } else { &self.cpu }.to_owned();
+        options.features = self.features.clone();
+        options.relocation_model = match self.relocation_model.internal() {
+            codegen::RelocationModel::Pic if module.int_flag("PIE Level") != 0 => {
+                codegen::RelocationModel::Pie
+            }
+            model => model,
+        };
+        let code_model = self.code_model.or_else(|| code_model_of(module));
+        options.code_model = code_model.unwrap_or(CodeModel::Small).internal();
+        options.float_abi = self.float_abi.map(FloatAbi::internal);
+        options.frame_pointer = self.frame_pointer.internal();
+        options.opt_level = self.opt_level.internal();
+        options.function_sections = self.function_sections;
+        options.data_sections = self.data_sections;
+        options.trap_unreachable = self.trap_unreachable;
+        options.assembly = self.file_type == FileType::Assembly;
+        options.verify_mir = self.verify_mir;
+        options.stop_after = self.stop_after.map(Stage::internal);
+        options.print_after_all = self.print_after_all;
+        options.time_passes = self.time_passes;
+        Ok(options)
+    }
+
+    fn resolve_triple(&self, module: &Module) -> ir::Result<Triple> {
+        let named = [&self.triple, &module.triple].into_iter().flatten().find(|t| !t.is_empty());
+        let triple = match named {
+            Some(triple) => Triple::parse(triple)?,
+            None => Triple::parse(&format!("{}-unknown-linux-gnu", std::env::consts::ARCH))?,
+        };
+        match &self.arch {
+            Some(arch) => triple.with_arch(arch),
+            None => Ok(triple),
+        }
+    }
+}
+
+/// The flag's numbers are in the order of [`CodeModel::NAMES`].
+fn code_model_of(module: &Module) -> Option<CodeModel> {
+    let &Flag::Int(number) = module.flag("Code Model")? else { return None };
+    CodeModel::NAMES.get(usize::try_from(number).ok()?).map(|entry| entry.1)
+}
+
+/// The highest level of the x86-64 psABI that the host reaches.
+#[cfg(target_arch = "x86_64")]
+fn host_cpu() -> &'static str {
+    macro_rules! has {
+        ($($feature:tt),*) => { $(std::is_x86_feature_detected!($feature))&&* };
+    }
+    if !has!("cmpxchg16b", "popcnt", "ssse3", "sse4.1", "sse4.2") {
+        "x86-64"
+    } else if !has!("avx2", "bmi1", "bmi2", "f16c", "fma", "lzcnt", "movbe") {
+        "x86-64-v2"
+    } else if !has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl") {
+        "x86-64-v3"
+    } else {
+        "x86-64-v4"
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn host_cpu() -> &'static str {
+    "generic"
+}

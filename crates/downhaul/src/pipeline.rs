@@ -1,0 +1,56 @@
+//! The way from bytes to bytes: read, choose the target, compile each function, write.
+
+use codegen::object;
+use ir::{GlobalId, Module};
+
+use crate::functions::{Context, FunctionWorker};
+use crate::times::Times;
+use crate::workers::{self, Finished};
+use crate::{Error, FileType, Options, Output, targets};
+
+pub(crate) fn run(input: &[u8], choices: &Options) -> Result<Output, Error> {
+    let mut times = Times::new(choices.time_passes);
+    let read = if ir_bitcode::is_bitcode(input) { ir_bitcode::read } else { ir_text::read };
+    let (mut module, bodies) = times.measure("read", || read(input)).map_err(Error::refused)?;
+    let options = choices.resolve(&module).map_err(Error::refused)?;
+    let machine = targets::machine(&options, &module).map_err(Error::refused)?;
+    module.set_data_layout(machine.data_layout());
+
+    let (functions, sizes) = defined_functions(&module);
+    let context = Context {
+        module: &module,
+        bodies: &*bodies,
+        machine: &*machine,
+        options: &options,
+        verify: choices.verify,
+        functions: &functions,
+    };
+    let Finished { products, summaries } =
+        workers::run_all(&sizes, choices.threads, || FunctionWorker::new(&context))?;
+    summaries.into_iter().for_each(|summary| times.extend(summary.stages));
+    drop(bodies);
+
+    let mut output = Output::default();
+    output.trace.extend(products.iter().map(|product| &*product.trace));
+    if options.stop_after.is_some() {
+        output.bytes.extend(products.iter().flat_map(|product| product.mir.bytes()));
+    } else {
+        let code = functions.into_iter().zip(products);
+        let code = code.filter_map(|(id, product)| Some((id, product.function?)));
+        let object = times.measure("data", || object::describe(&module, &*machine, &options, code));
+        let object = object.map_err(Error::refused)?;
+        let write = || match choices.file_type {
+            FileType::Object => object.write_elf(&mut output.bytes),
+            FileType::Assembly => object.write_assembly(&mut output.bytes),
+        };
+        times.measure("write", write).map_err(Error::of_writer)?;
+    }
+    output.times = times.stages;
+    Ok(output)
+}
+
+/// The functions that the object holds, and about how many instructions each has.
+fn defined_functions(module: &Module) -> (Vec<GlobalId>, Vec<u32>) {
+    let emitted = module.globals.iter().filter(|(_, global)| object::is_emitted(global));
+    emitted.filter_map(|(id, global)| Some((id, global.function()?.size_estimate?))).unzip()
+}

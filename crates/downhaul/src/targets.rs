@@ -1,0 +1,21 @@
+//! Which crate serves which architecture.
+
+use codegen::{Arch, Machine, Options};
+use ir::{Error, Module, Result};
+
+pub(crate) fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
+    let lacking = |feature: &str| {
+        let _ = module;
+        Err(Error::new(format!("this build of Downhaul lacks the target `{}`", options.triple))
+            .with_help(format!("turn on the Cargo feature `{feature}`")))
+    };
+    match options.triple.arch {
+        Arch::X86_64 | Arch::I686 => lacking("x86"),
+
+        Arch::AArch64 => lacking("aarch64"),
+
+        Arch::Arm { .. } => lacking("arm"),
+
+        Arch::Mips { .. } => lacking("mips"),
+    }
+}

@@ -1,0 +1,275 @@
+//! The command line: spellings, defaults, files and threads.
+
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+
+use libtest_mimic::Trial;
+use tempfile::TempDir;
+use xtask::{Target, project};
+
+use crate::process::{DOWNHAUL, Run, text};
+use crate::{Outcome, named, trials_of};
+
+pub fn trials() -> Vec<Trial> {
+    let tests = named![
+        compiles_the_example,
+        names_the_output_as_llc_does,
+        reads_standard_input_and_writes_standard_output,
+        text_and_bitcode_give_the_same_object,
+        spellings_of_options_agree,
+        refuses_wrong_options,
+        prints_help_and_version,
+        a_failure_leaves_the_earlier_output_whole,
+        writes_devices_and_links_in_place,
+        reports_files_that_cannot_be_used,
+        an_error_has_the_same_place_however_the_file_is_saved,
+        threads_do_not_change_the_output,
+        threads_do_not_change_the_error,
+        traces_go_to_standard_error,
+    ];
+    trials_of("command", &tests)
+}
+
+/// A folder that holds the example, in which the command runs.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Outcome<Self> {
+        let folder = tempfile::tempdir()?;
+        fs::copy(project().join("examples/hello.ll"), folder.path().join("hello.ll"))?;
+        Ok(Self(folder))
+    }
+
+    fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn command(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path()).args(arguments.split_whitespace());
+        command
+    }
+
+    fn succeed(&self, arguments: &str) -> Outcome<Vec<u8>> {
+        self.command(DOWNHAUL, arguments).succeed()
+    }
+
+    /// What a run that must fail says.
+    fn fail(&self, arguments: &str) -> Outcome<String> {
+        let output = self.command(DOWNHAUL, arguments).finish()?;
+        assert_eq!((output.status.code(), &*output.stdout), (Some(1), &[][..]), "{arguments}");
+        Ok(text(&output.stderr))
+    }
+
+    fn write(&self, name: &str, content: &str) -> Outcome {
+        Ok(fs::write(self.path().join(name), content)?)
+    }
+
+    fn read(&self, name: &str) -> Outcome<Vec<u8>> {
+        Ok(fs::read(self.path().join(name))?)
+    }
+
+    fn names(&self) -> Outcome<Vec<String>> {
+        let names =
+            fs::read_dir(self.path())?.map(|entry| Ok(entry?.file_name().display().to_string()));
+        let mut names = names.collect::<Outcome<Vec<_>>>()?;
+        names.sort();
+        Ok(names)
+    }
+}
+
+fn compiles_the_example() -> Outcome {
+    let folder = Folder::new()?;
+    folder.succeed("-filetype=obj -relocation-model=pic hello.ll -o hello.o")?;
+    folder.command("cc", "hello.o -o hello").succeed()?;
+    let printed = Command::new(folder.path().join("hello")).succeed()?;
+    assert_eq!(text(&printed), "Hello from Downhaul! fib(30) = 832040\n");
+    Ok(())
+}
+
+fn names_the_output_as_llc_does() -> Outcome {
+    let folder = Folder::new()?;
+    folder.write("other.ir", "")?;
+    for arguments in ["hello.ll", "hello.ll -filetype=obj", "other.ir", "other.ir -filetype=null"] {
+        folder.succeed(arguments)?;
+    }
+    assert_eq!(folder.names()?, ["hello.ll", "hello.o", "hello.s", "other.ir", "other.ir.s"]);
+    assert!(folder.read("hello.o")?.starts_with(b"\x7fELF"));
+    assert!(text(&folder.read("hello.s")?).contains("main:"));
+    Ok(())
+}
+
+fn reads_standard_input_and_writes_standard_output() -> Outcome {
+    let folder = Folder::new()?;
+    let expected = folder.succeed("hello.ll -o -")?;
+    for arguments in ["", "-", "- -o /dev/stdout"] {
+        let input = File::open(folder.path().join("hello.ll"))?;
+        assert_eq!(folder.command(DOWNHAUL, arguments).stdin(input).output()?.stdout, expected);
+    }
+    assert!(!expected.is_empty());
+    Ok(())
+}
+
+fn text_and_bitcode_give_the_same_object() -> Outcome {
+    let folder = Folder::new()?;
+    folder.command("llvm-as-22", "hello.ll -o misnamed.ll").succeed()?;
+    folder.command("llvm-dis-22", "misnamed.ll -o text.bc").succeed()?;
+    let object = |input| folder.succeed(&format!("{input} -filetype=obj -o -"));
+    assert_eq!(object("misnamed.ll")?, object("text.bc")?);
+    Ok(())
+}
+
+fn spellings_of_options_agree() -> Outcome {
+    let folder = Folder::new()?;
+    let expected = folder.succeed("hello.ll -o - -O0 -filetype=obj -function-sections")?;
+    for arguments in [
+        "--o - --O0 --filetype obj --function-sections=true -- hello.ll",
+        "-o=- -O=0 -filetype asm -filetype obj -function-sections hello.ll -j1 -data-sections=false",
+        "hello.ll -o - -O0 -filetype=obj -function-sections -mattr -avx -global-isel -regalloc=fast",
+    ] {
+        assert_eq!(folder.succeed(arguments)?, expected, "{arguments}");
+    }
+    assert_ne!(folder.succeed("hello.ll -o - -O0 -filetype=obj")?, expected);
+    Ok(())
+}
+
+fn refuses_wrong_options() -> Outcome {
+    let folder = Folder::new()?;
+    for (option, expected) in [
+        ("-filetyp=obj", "'--filetype'"),
+        ("-O4", "0, 1, 2, 3"),
+        ("-j0", "'0'"),
+        ("-stop-after=isel", "instruction-select"),
+        ("-relocation-model=ropi", "static, pic"),
+        ("-march=sparc", "`sparc`"),
+        ("-mtriple=x86_64-pc-windows-msvc", "`COFF`"),
+        ("second.ll", "'second.ll'"),
+    ] {
+        let message = folder.fail(&format!("hello.ll {option}"))?;
+        assert!(message.starts_with("error: ") && message.contains(expected), "{message}");
+    }
+    assert_eq!(folder.names()?, ["hello.ll"]);
+    Ok(())
+}
+
+fn prints_help_and_version() -> Outcome {
+    let folder = Folder::new()?;
+    let manual = fs::read_to_string(project().join("docs/commands.md"))?;
+    let help = text(&folder.succeed("-help")?);
+    let options = help.split([' ', '[', '\n']).filter(|word| word.starts_with("--"));
+    let missing: Vec<_> = options.filter(|option| !manual.contains(&option[1..])).collect();
+    assert_eq!(missing, ["--help", "--version"], "the manual lacks an option");
+    let version = text(&folder.succeed("--version")?);
+    assert!(version.starts_with(concat!("downhaul ", env!("CARGO_PKG_VERSION"), "\n")));
+    Ok(())
+}
+
+fn a_failure_leaves_the_earlier_output_whole() -> Outcome {
+    let folder = Folder::new()?;
+    folder.write("bad.ll", "define void @f() {\n  nonsense\n}\n")?;
+    folder.write("earlier.s", "earlier")?;
+    folder.fail("bad.ll -o earlier.s")?;
+    folder.fail("bad.ll")?;
+    assert_eq!(folder.read("earlier.s")?, b"earlier");
+    assert_eq!(folder.names()?, ["bad.ll", "earlier.s", "hello.ll"]);
+    Ok(())
+}
+
+fn writes_devices_and_links_in_place() -> Outcome {
+    let folder = Folder::new()?;
+    folder.write("real.s", "earlier")?;
+    std::os::unix::fs::symlink("real.s", folder.path().join("link.s"))?;
+    folder.succeed("hello.ll -o link.s")?;
+    assert!(folder.path().join("link.s").is_symlink());
+    assert_eq!(folder.read("real.s")?, folder.succeed("hello.ll -o -")?);
+
+    // A pipe stands for any file that is not a regular one, such as /dev/null.
+    folder.command("mkfifo", "pipe").succeed()?;
+    let mut writer = folder.command(DOWNHAUL, "hello.ll -o pipe").spawn()?;
+    let piped = folder.command("timeout", "60 cat pipe").succeed();
+    assert!(writer.wait()?.success());
+    assert_eq!(piped?, folder.read("real.s")?);
+    assert!(!folder.path().join("pipe").is_file());
+    Ok(())
+}
+
+fn reports_files_that_cannot_be_used() -> Outcome {
+    let folder = Folder::new()?;
+    for (arguments, start) in [
+        ("absent.ll", "error: cannot read absent.ll: No such file"),
+        ("hello.ll -o absent/out.s", "error: cannot write absent/out.s: No such file"),
+        ("hello.ll -o .", "error: cannot write .: Is a directory"),
+    ] {
+        let message = folder.fail(arguments)?;
+        assert!(message.starts_with(start) && message.lines().count() == 1, "{message}");
+    }
+    let (reader, closed_pipe) = std::io::pipe()?;
+    drop(reader);
+    let output = folder.command(DOWNHAUL, "hello.ll -o -").stdout(closed_pipe).finish()?;
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stderr).starts_with("error: cannot write standard output: Broken pipe"));
+    Ok(())
+}
+
+fn an_error_has_the_same_place_however_the_file_is_saved() -> Outcome {
+    let folder = Folder::new()?;
+    let module = "define void @\"é\"() { nonsense\n}\n";
+    folder.write("bad.ll", module)?;
+    let expected = folder.fail("bad.ll")?;
+    assert!(expected.contains("\n  --> bad.ll:1:22, in @é\n"), "{expected}");
+    folder.write("bad.ll", &format!("\u{feff}{}", module.replace('\n', "\r\n")))?;
+    assert_eq!(folder.fail("bad.ll")?, expected);
+    Ok(())
+}
+
+/// Enough functions for several threads, growing in size. `last_line` ends each one.
+fn large_module(last_line: impl Fn(usize) -> &'static str) -> String {
+    let mut module = String::new();
+    for function in 0..200 {
+        _ = writeln!(module, "define i64 @f{function}(i64 %v0) {{");
+        for step in 0..function {
+            let operation = ["mul", "xor", "sdiv", "add"][(step + function) % 4];
+            _ = writeln!(module, "  %v{} = {operation} i64 %v{step}, {}", step + 1, step + 3);
+        }
+        _ = writeln!(module, "  %r = call i64 @f{}(i64 %v{function})", function / 2);
+        _ = writeln!(module, "  {}\n}}", last_line(function));
+    }
+    module
+}
+
+fn threads_do_not_change_the_output() -> Outcome {
+    let folder = Folder::new()?;
+    folder.write("large.ll", &large_module(|_| "ret i64 %r"))?;
+    for (target, kind) in [("x86_64", "obj"), ("armv5", "obj"), ("mips", "asm")] {
+        let flags = Target::named(target).ok_or("no such target")?.ir_flags().join(" ");
+        let run = |threads| {
+            folder.succeed(&format!("large.ll {flags} -filetype={kind} -o - -j {threads}"))
+        };
+        assert!(run(1)? == run(4)?, "{target}");
+    }
+    Ok(())
+}
+
+fn threads_do_not_change_the_error() -> Outcome {
+    let folder = Folder::new()?;
+    let last_line = |function| if function % 50 == 7 { "nonsense" } else { "ret i64 %r" };
+    folder.write("large.ll", &large_module(last_line))?;
+    let message = folder.fail("large.ll -j1")?;
+    assert!(message.contains("in @f7\n"), "{message}");
+    assert_eq!(folder.fail("large.ll -j4")?, message);
+    Ok(())
+}
+
+fn traces_go_to_standard_error() -> Outcome {
+    let folder = Folder::new()?;
+    let output =
+        folder.command(DOWNHAUL, "hello.ll -o - -print-after-all -time-passes").finish()?;
+    assert_eq!(output.stdout, folder.succeed("hello.ll -o -")?);
+    let trace = text(&output.stderr);
+    for word in downhaul::Stage::NAMES.iter().map(|stage| stage.0).chain(["total"]) {
+        assert!(trace.contains(word), "no {word} in {trace}");
+    }
+    Ok(())
+}

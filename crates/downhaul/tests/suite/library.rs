@@ -1,0 +1,60 @@
+//! The library's interface.
+
+use std::thread;
+
+use downhaul::{ErrorKind, Location, Options, compile};
+use libtest_mimic::Trial;
+use object::{Object, ObjectSymbol};
+
+use crate::{Outcome, named, trials_of};
+
+pub fn trials() -> Vec<Trial> {
+    let tests = named![
+        compiles_to_memory_on_many_threads,
+        errors_are_structured,
+        errors_in_bitcode_have_an_offset,
+        reports_show_only_part_of_a_long_line,
+    ];
+    trials_of("library", &tests)
+}
+
+fn compiles_to_memory_on_many_threads() -> Outcome {
+    let compile = || compile(b"define i32 @answer() { ret i32 42 }", &Options::default());
+    let expected = compile()?.bytes;
+    let file = object::File::parse(&*expected)?;
+    assert!(file.symbol_by_name("answer").is_some_and(|symbol| symbol.size() > 0));
+    thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_eq!(compile().unwrap().bytes, expected));
+        }
+    });
+    Ok(())
+}
+
+fn errors_are_structured() -> Outcome {
+    let module = b"\ndefine void @f() {\n  nonsense\n}\n";
+    let error = compile(module, &Options::default()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Refused);
+    assert_eq!(error.location(), Some(Location::Text { line: 3, column: 3 }));
+    assert_eq!(error.global(), Some("f"));
+    assert_eq!(error.to_string(), format!("3:3: {}, in @f", error.message()));
+    Ok(())
+}
+
+fn errors_in_bitcode_have_an_offset() -> Outcome {
+    let error = compile(b"BC\xc0\xde\x35\x14\0\0\x05\0\0\0", &Options::default()).unwrap_err();
+    assert!(matches!(error.location(), Some(Location::Bit(_))), "{error}");
+    assert!(error.report("cut.bc").to_string().contains("\n  --> cut.bc, bit "));
+    Ok(())
+}
+
+fn reports_show_only_part_of_a_long_line() -> Outcome {
+    let elements = "i8 1, ".repeat(1000);
+    let module = format!("@g = global [2002 x i8] [{elements}i8 oops, {elements}i8 1]");
+    let error = compile(module.as_bytes(), &Options::default()).unwrap_err();
+    let report = error.report("long.ll").to_string();
+    let lines: Vec<_> = report.lines().collect();
+    assert!(report.len() < 600, "{report}");
+    assert_eq!(lines[2].find("oops"), lines[3].find('^'), "{report}");
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! The project's checks. Most are made from the files under `tests/`; `docs/contributing.md` says
+//! how to add one and how to run a few.
+
+mod cache;
+mod command;
+mod encoding;
+mod file_tests;
+mod library;
+mod process;
+mod run_tests;
+mod source;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+type Outcome<T = ()> = Result<T, Failed>;
+type NamedTest = (&'static str, fn() -> Outcome);
+
+/// Makes trials of test functions, named `GROUP::function`.
+fn trials_of(group: &str, tests: &[NamedTest]) -> Vec<Trial> {
+    tests.iter().map(|&(name, test)| Trial::test(format!("{group}::{name}"), test)).collect()
+}
+
+#[macro_export]
+macro_rules! named {
+    ($($test:ident),* $(,)?) => { [$((stringify!($test), $test as fn() -> $crate::Outcome)),*] };
+}
+
+fn main() -> ExitCode {
+    let trials = [command::trials, library::trials, file_tests::trials, run_tests::trials];
+    let trials = trials.iter().flat_map(|group| group()).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}

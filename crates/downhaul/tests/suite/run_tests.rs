@@ -1,0 +1,228 @@
+//! Programs in `tests/run`. Each is compiled for every target, linked and run, and must print what
+//! `llc`'s build of it prints.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, LazyLock};
+
+use libtest_mimic::Trial;
+use xtask::{TARGETS, Target};
+
+use crate::cache::{cached, in_folder};
+use crate::process::{Run, downhaul, expect_same, text};
+use crate::source::Source;
+use crate::{Outcome, encoding};
+
+/// A way from a module to a verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Route {
+    Object,
+    Encoding,
+    Assembly,
+    Static,
+    Shared,
+    Sections,
+    Gold,
+    Lld,
+}
+
+/// The routes that an `also:` line can name.
+const OPTIONAL_ROUTES: [(&str, Route); 6] = [
+    ("asm", Route::Assembly),
+    ("static", Route::Static),
+    ("shared", Route::Shared),
+    ("sections", Route::Sections),
+    ("gold", Route::Gold),
+    ("lld", Route::Lld),
+];
+
+/// Any test may include any header, so all of them are part of each key in the cache.
+static HEADERS: LazyLock<String> =
+    LazyLock::new(|| Source::find("run", &["h"]).into_iter().map(|header| header.text).collect());
+
+struct Case {
+    source: Arc<Source>,
+    target: &'static Target,
+    /// The level at which clang makes IR of a C or C++ source.
+    clang_level: Option<String>,
+    route: Route,
+}
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for source in Source::find("run", &["ll", "c", "cpp"]) {
+        if source.name.contains(".peer.") {
+            continue;
+        }
+        let source = Arc::new(source);
+        match cases(&source) {
+            Ok(cases) => trials.extend(cases.into_iter().map(|(name, case)| {
+                Trial::test(name.clone(), move || in_folder(&name, |folder| case.check(folder)))
+            })),
+            Err(failure) => trials.push(Trial::test(source.name.clone(), || Err(failure))),
+        }
+    }
+    trials
+}
+
+fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
+    let named = source.names("targets").into_iter();
+    let named = named.map(|name| Target::named(name).ok_or(format!("no target is called {name}")));
+    let mut targets = named.collect::<Result<Vec<_>, _>>()?;
+    if targets.is_empty() {
+        targets.extend(&TARGETS);
+    }
+
+    let mut routes = vec![("run", Route::Object), ("encoding", Route::Encoding)];
+    for name in source.names("also") {
+        let route = OPTIONAL_ROUTES.iter().find(|route| route.0 == name);
+        routes.push(*route.ok_or(format!("`also:` has no route called {name}"))?);
+    }
+
+    let levels = match source.names("levels") {
+        _ if source.name.ends_with(".ll") => vec![None],
+        named if named.is_empty() => vec![Some("O0"), Some("O2")],
+        named => named.into_iter().map(Some).collect(),
+    };
+
+    let mut cases = Vec::new();
+    for target in targets {
+        for level in &levels {
+            for &(route_name, route) in &routes {
+                let suffix = level.map(|level| format!("::{level}")).unwrap_or_default();
+                let name = format!("{route_name}::{}::{}{suffix}", target.name, source.name);
+                let clang_level = level.map(|level| format!("-{level}"));
+                cases.push((name, Case { source: source.clone(), target, clang_level, route }));
+            }
+        }
+    }
+    Ok(cases)
+}
+
+impl Case {
+    fn check(&self, folder: &Path) -> Outcome {
+        let module = self.module()?;
+        let (object, assembly) = (folder.join("test.o"), folder.join("test.s"));
+        let compile = |kind: &str, output: &Path| {
+            downhaul().args(self.flags()).args([kind, "-o"]).args([output, &module]).succeed()
+        };
+        if matches!(self.route, Route::Assembly | Route::Encoding) {
+            compile("-filetype=asm", &assembly)?;
+        }
+        if self.route == Route::Assembly {
+            self.compiler().arg("-c").arg(&assembly).arg("-o").arg(&object).succeed()?;
+        } else {
+            compile("-filetype=obj", &object)?;
+        }
+        if self.route == Route::Encoding {
+            return encoding::compare(self.target, &assembly, &object);
+        }
+        let actual = self.link_and_run(&object, self.route)?;
+        let expected = fs::read(self.expected_output(&module)?)?;
+        expect_same(("reference", &text(&expected)), ("downhaul", &text(&actual)))
+    }
+
+    /// The flags that Downhaul and `llc` both get.
+    fn flags(&self) -> Vec<String> {
+        let model = if self.route == Route::Static { "static" } else { "pic" };
+        let mut flags = vec!["-O0".to_owned(), format!("-relocation-model={model}")];
+        if self.clang_level.is_none() {
+            flags.extend(self.target.ir_flags());
+        }
+        if self.route == Route::Sections {
+            flags.extend(["-function-sections", "-data-sections"].map(String::from));
+        }
+        for flag in self.source.words("flags") {
+            // llc refuses an option that is given twice, except the list of features.
+            let option = |flag: &str| flag.split_once('=').map(|(option, _)| option.to_owned());
+            match option(flag) {
+                Some(name) if name == "-mattr" => {}
+                Some(name) => flags.retain(|earlier| option(earlier).as_ref() != Some(&name)),
+                None if flag.starts_with("-O") => flags.retain(|earlier| earlier != "-O0"),
+                None => {}
+            }
+            flags.push(flag.to_owned());
+        }
+        flags
+    }
+
+    fn module(&self) -> Outcome<PathBuf> {
+        let Some(level) = &self.clang_level else { return Ok(self.source.path.clone()) };
+        let mut clang = self.target.clang();
+        clang.arg(level).arg(if self.route == Route::Static { "-fno-pic" } else { "-fPIC" });
+        clang.args(self.source.words("cflags")).arg(&self.source.path);
+        cached("module.bc", (format!("{clang:?}"), &self.source.text, &*HEADERS), |output| {
+            clang.arg("-o").arg(output).succeed().map(drop)
+        })
+    }
+
+    /// The object of `NAME.peer.c` from GCC, or of `NAME.peer.ll` from `llc`.
+    fn peer(&self) -> Outcome<Option<PathBuf>> {
+        let paths =
+            ["peer.c", "peer.cpp", "peer.ll"].map(|end| self.source.path.with_extension(end));
+        let Some(path) = paths.iter().find(|path| path.exists()) else { return Ok(None) };
+        let mut compiler = self.compiler();
+        if path.extension() == Some("ll".as_ref()) {
+            compiler = Command::new("llc-22");
+            compiler.args(["-O2", "-filetype=obj", "-relocation-model=pic"]);
+            compiler.args(self.target.ir_flags());
+        } else {
+            compiler.args(["-O1", "-w", "-fPIC", "-c"]).args(self.source.words("cflags"));
+        }
+        compiler.arg(path);
+        let key = (format!("{compiler:?}"), fs::read(path)?, &*HEADERS);
+        cached("peer.o", key, |output| compiler.arg("-o").arg(output).succeed().map(drop)).map(Some)
+    }
+
+    fn expected_output(&self, module: &Path) -> Outcome<PathBuf> {
+        let written = self.source.path.with_extension("stdout");
+        if written.exists() {
+            return Ok(written);
+        }
+        let route = if self.route == Route::Static { Route::Static } else { Route::Object };
+        let key = (self.target.name, self.flags(), fs::read(module)?, self.peer()?);
+        cached("stdout", (key, self.source.words("ldflags")), |output| {
+            let object = output.with_file_name("llc.o");
+            let mut llc = Command::new("llc-22");
+            llc.args(self.flags())
+                .args(["-filetype=obj", "-o"])
+                .args([&object, module])
+                .succeed()?;
+            Ok(fs::write(output, self.link_and_run(&object, route)?)?)
+        })
+    }
+
+    fn compiler(&self) -> Command {
+        let mut gcc =
+            self.target.tool(if self.source.name.ends_with(".cpp") { "g++" } else { "gcc" });
+        gcc.args(self.target.c_flags);
+        gcc
+    }
+
+    fn link_and_run(&self, object: &Path, route: Route) -> Outcome<Vec<u8>> {
+        let link = |inputs: &[PathBuf], flags: &[&str], output: &Path| {
+            let mut gcc = self.compiler();
+            gcc.args(inputs).args(flags).arg("-o").arg(output).args(self.source.words("ldflags"));
+            gcc.args(["-Wl,--as-needed", "-lm", "-latomic", "-pthread"]).succeed()
+        };
+        let mut inputs = vec![object.to_owned()];
+        if route == Route::Shared {
+            let library = object.with_extension("so");
+            link(&inputs, &["-shared", "-Wl,-z,text"], &library)?;
+            inputs = vec![library];
+        }
+        inputs.splice(0..0, self.peer()?);
+        let flags: &[&str] = match route {
+            Route::Static => &["-static"],
+            Route::Sections => &["-Wl,--gc-sections"],
+            Route::Gold => &["-fuse-ld=gold"],
+            // lld wants to be told what the start files of MIPS ask for.
+            Route::Lld => &["-fuse-ld=lld", "-B/usr/lib/llvm-22/bin", "-Wl,-z,execstack"],
+            _ => &[],
+        };
+        let program = object.with_extension("");
+        link(&inputs, flags, &program)?;
+        self.target.launch(&program).succeed()
+    }
+}

@@ -1,0 +1,45 @@
+//! The Debian packages that the tests and the benchmark need.
+
+use std::process::Command;
+
+use crate::{Result, run};
+
+const PACKAGES: [&str; 12] = [
+    "clang-22",
+    "llvm-22",
+    "lld-22",
+    "qemu-user",
+    "shellcheck",
+    "g++",
+    "g++-aarch64-linux-gnu",
+    "g++-arm-linux-gnueabi",
+    "g++-arm-linux-gnueabihf",
+    "g++-i686-linux-gnu",
+    "g++-mips-linux-gnu",
+    "g++-mipsel-linux-gnu",
+];
+
+pub fn install_missing() -> Result {
+    let query = Command::new("dpkg-query")
+        .args(["--show", "--showformat=${Package} ${db:Status-Status}\n"])
+        .args(PACKAGES)
+        .output()
+        .map_err(|error| format!("cannot run dpkg-query, so this is not Debian 12: {error}"))?;
+    let states = String::from_utf8(query.stdout)?;
+    let installed: Vec<_> =
+        states.lines().filter_map(|line| line.strip_suffix(" installed")).collect();
+    let missing: Vec<_> = PACKAGES.into_iter().filter(|name| !installed.contains(name)).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    eprintln!("installing {}", missing.join(" "));
+    run(apt_get()?.arg("update"))?;
+    run(apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(missing))
+}
+
+fn apt_get() -> Result<Command> {
+    let is_root = Command::new("id").arg("-u").output()?.stdout == b"0\n";
+    let mut command = Command::new(if is_root { "env" } else { "sudo" });
+    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"]);
+    Ok(command)
+}
