@@ -14,9 +14,12 @@
 //! This crate is internal to Downhaul. Its interface is not stable.
 
 mod bank;
+mod check;
 mod emit;
 mod flow;
 mod moves;
+#[cfg(test)]
+mod tests;
 mod values;
 mod walk;
 
@@ -53,21 +56,27 @@ pub struct Allocator {
 impl Allocator {
     /// Allocates `function` in place, and gives every unit that it then writes or clobbers.
     ///
-    /// It fails if an instruction asks for more than the registers can give.
+    /// It fails if an instruction asks for more than the registers can give. With `check`, it
+    /// also proves the result, and fails if that is wrong.
     pub fn run(
         &mut self,
         function: &mut Function,
         isa: &Isa,
         registers: &Registers,
         _strategy: Strategy,
-        _check: bool,
+        check: bool,
     ) -> Result<RegSet, String> {
+        let original = check.then(|| check::Original::of(function));
         let banks = Banks::new(isa, registers);
         self.flow.compute(function, isa);
         self.values.compute(function, isa, &self.flow, registers);
         std::mem::swap(&mut self.input, &mut function.insts);
         function.insts.clear();
         let job = walk::Job { isa, banks: &banks, input: &self.input, flow: &self.flow };
-        walk::run(job, function, &mut self.values, &mut self.buffers)
+        let written = walk::run(job, function, &mut self.values, &mut self.buffers)?;
+        if let Some(original) = original {
+            original.check(function, isa, registers, written)?;
+        }
+        Ok(written)
     }
 }

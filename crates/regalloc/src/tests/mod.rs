@@ -1,0 +1,6 @@
+//! Tests on made-up machines.
+
+mod machine;
+mod program;
+mod random;
+mod run;
