@@ -175,8 +175,7 @@ impl<'a> MetadataTable<'a> {
     fn read_index(&mut self, block: &mut Block) -> Result<()> {
         let (_, [low, high], _) = leading_operands(block)?;
         let mut position = block.position();
-        block.seek(position.saturating_add(high << 32 | low))?;
-        if block.next_record()? != Some(INDEX) {
+        if block.record_at(position.saturating_add(high << 32 | low))? != Some(INDEX) {
             return Err(malformed("the metadata index is missing"));
         }
         block.visit_operands(|distance| {
@@ -196,8 +195,7 @@ impl<'a> MetadataTable<'a> {
             return Ok(Metadata::String(&self.characters[start as usize..end as usize]));
         }
         let mut block = Block::new(self.bytes, span, &self.abbreviations);
-        block.seek(self.records[index - self.string_ends.len()])?;
-        Ok(match block.next_record()? {
+        Ok(match block.record_at(self.records[index - self.string_ends.len()])? {
             // Nothing that matters is longer, and one long node can be asked for many times.
             Some(_) if block.array_length()? > 3 => Metadata::Other,
             Some(VALUE) => {

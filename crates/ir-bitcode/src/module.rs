@@ -1,6 +1,7 @@
 //! The module block.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use ir::{Error, GlobalId, GlobalKind, Module, Result};
 
@@ -42,12 +43,19 @@ pub struct Tables<'a> {
     /// constant's index.
     pub constant_depths: Vec<u16>,
     /// By global.
-    bodies: Vec<Option<Span>>,
+    bodies: Vec<Option<BodyPlace>>,
+}
+
+pub struct BodyPlace {
+    pub span: Span,
+    /// Known once a `blockaddress` has been checked against it.
+    pub block_count: OnceLock<u32>,
 }
 
 impl Tables<'_> {
-    pub fn body(&self, function: GlobalId) -> Option<Span> {
-        *self.bodies.get(function.as_u32() as usize)?
+    pub fn body(&self, function: GlobalId) -> Result<&BodyPlace> {
+        let place = self.bodies.get(function.as_u32() as usize).and_then(Option::as_ref);
+        place.ok_or_else(|| malformed("a global is not a function with a body"))
     }
 }
 
@@ -181,7 +189,7 @@ impl<'a> ModuleReader<'a> {
                 let missing = || malformed("a function's body is missing").in_global(&global.name);
                 let span = spans.next().ok_or_else(missing)?;
                 *estimate = span.bits().div_ceil(INSTRUCTION_BITS) as u32;
-                body = Some(span);
+                body = Some(BodyPlace { span, block_count: OnceLock::new() });
             }
             self.tables.bodies.push(body);
         }

@@ -150,14 +150,6 @@ impl<'a, 's> Block<'a, 's> {
         self.cursor.position
     }
 
-    pub fn seek(&mut self, position: u64) -> Result<()> {
-        if !(self.span.start..self.span.end).contains(&position) {
-            return Err(malformed("an offset points outside its block"));
-        }
-        self.cursor.position = position;
-        Ok(())
-    }
-
     /// Every abbreviation so far, with which to open the block again at any record.
     pub fn abbreviations(&self) -> impl Iterator<Item = &Abbreviation> {
         self.shared.iter().chain(&self.local)
@@ -197,6 +189,18 @@ impl<'a, 's> Block<'a, 's> {
                 Entry::Record(code) => return Ok(Some(code)),
             }
         }
+    }
+
+    /// The code of the record that starts exactly at `position`, if one does.
+    pub fn record_at(&mut self, position: u64) -> Result<Option<u32>> {
+        if !(self.span.start..self.span.end).contains(&position) {
+            return Err(malformed("an offset points outside its block"));
+        }
+        self.cursor.position = position;
+        if { self.cursor }.fixed(self.span.width) < UNABBREVIATED {
+            return Ok(None);
+        }
+        self.next_record()
     }
 
     /// Reads an entry that is not a record.

@@ -47,11 +47,13 @@ impl Bodies for Tables<'_> {
 
 /// How many blocks `function` has, which is the first thing that its body says.
 pub fn block_count(tables: &Tables, function: GlobalId) -> Result<u64> {
-    read_block_count(&mut tables.stream.open(body_span(tables, function)?))
-}
-
-fn body_span(tables: &Tables, function: GlobalId) -> Result<Span> {
-    tables.body(function).ok_or_else(|| malformed("a global is not a function with a body"))
+    let place = tables.body(function)?;
+    if let Some(&count) = place.block_count.get() {
+        return Ok(count.into());
+    }
+    let count = read_block_count(&mut tables.stream.open(place.span))?;
+    place.block_count.get_or_init(|| count as u32);
+    Ok(count)
 }
 
 fn read_block_count(block: &mut Block) -> Result<u64> {
@@ -76,9 +78,9 @@ impl BodyReader for Reader<'_> {
         let global = &module.globals[function];
         // The decoder holds the body meanwhile, which saves an indirection on each access.
         std::mem::swap(body, &mut self.decoder.body);
-        let result = body_span(tables, function).and_then(|span| {
+        let result = tables.body(function).and_then(|place| {
             self.decoder.begin(global.value_type);
-            let block = tables.stream.open(span);
+            let block = tables.stream.open(place.span);
             block.locate_errors(|block| self.decoder.read(block, &mut self.operands))
         });
         std::mem::swap(body, &mut self.decoder.body);
