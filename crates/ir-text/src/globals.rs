@@ -39,6 +39,7 @@ pub fn read_module<'a>(outline: &mut Outline<'a>, entities: Entities<'a>) -> Res
         idents,
         flags,
         globals,
+        text_offsets: outline.symbols.values().map(|symbol| symbol.text.start as u32).collect(),
         comdats,
         constants,
         ..module

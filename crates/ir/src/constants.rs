@@ -1,6 +1,8 @@
 //! Values and constants. The module and each function body have a table of constants each.
 
-use crate::{BinaryOp, BlockId, Body, CastOp, GlobalId, List, Module, Pool, Predicate, TypeId};
+use crate::{
+    BinaryOp, BlockId, Body, CastOp, GlobalId, List, Module, Pool, Predicate, Type, TypeId,
+};
 
 /// An operand: a local value or a constant, in 32 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -160,10 +162,18 @@ impl<'a> Scope<'a> {
 
     /// The bits of a constant scalar of at most 64 bits, or of each lane of a splat of one.
     pub fn bits(self, value: Value) -> Option<u64> {
-        match self.constant(value)?.constant {
+        let ConstantRef { ty, constant, table } = self.constant(value)?;
+        match constant {
             Constant::Zero | Constant::Undef => Some(0),
             Constant::Bits(bits) => Some(bits),
             Constant::Splat(lane) => self.bits(lane),
+            Constant::Data(bytes) => {
+                let Type::Vector { lanes, .. } = self.module.types[ty] else { return None };
+                let bytes = &table.bytes[bytes];
+                let first = &bytes[..bytes.len() / lanes as usize];
+                let bits = first.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                bytes.chunks(first.len()).all(|lane| lane == first).then_some(bits)
+            }
             _ => None,
         }
     }

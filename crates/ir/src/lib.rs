@@ -20,6 +20,7 @@ mod list;
 mod module;
 pub mod print;
 mod types;
+pub mod verify;
 
 pub use attributes::*;
 pub use body::*;

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::{
-    Align, Attributes, AttributesId, Constants, Convention, DataLayout, FunctionAttributes,
-    FunctionAttributesId, Interner, TypeId, Types, Value,
+    Align, Attributes, AttributesId, Constants, Convention, DataLayout, Error, FunctionAttributes,
+    FunctionAttributesId, Interner, Position, TypeId, Types, Value,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -140,6 +140,8 @@ pub struct Module<'a> {
     pub types: Types,
     /// Variables, then functions, then aliases, then ifuncs, each in the order of the input.
     pub globals: PrimaryMap<GlobalId, Global<'a>>,
+    /// For text, the byte offset of each global. Empty for bitcode.
+    pub text_offsets: Vec<u32>,
     pub comdats: PrimaryMap<ComdatId, Comdat<'a>>,
     pub constants: Constants,
     pub attributes: Interner<AttributesId, Attributes>,
@@ -156,6 +158,7 @@ impl Default for Module<'_> {
             flags: Vec::new(),
             types: Types::default(),
             globals: PrimaryMap::new(),
+            text_offsets: Vec::new(),
             comdats: PrimaryMap::new(),
             constants: Constants::default(),
             attributes: Interner::default(),
@@ -173,6 +176,19 @@ impl Module<'_> {
         self.types.set_data_layout(layout);
         self.attributes.settle();
         self.function_attributes.settle();
+    }
+
+    /// Says that `global` is at fault, and where it is written if that is known.
+    #[cold]
+    pub fn blame(&self, global: GlobalId, error: Error) -> Error {
+        let error = match &*self.globals[global].name {
+            [] => error,
+            name => error.in_global(name),
+        };
+        match self.text_offsets.get(global.as_u32() as usize) {
+            Some(&offset) => error.at(Position::Byte(offset as usize)),
+            None => error,
+        }
     }
 
     pub fn function_attributes(&self, list: AttributesId) -> &FunctionAttributes {

@@ -115,6 +115,8 @@ pub struct Layout {
     /// The distance between array elements.
     pub size: u64,
     pub align: Align,
+    /// False if the type is or holds one without a size, such as an opaque or unsupported one.
+    pub sized: bool,
     /// How many scalars and vectors the type flattens to.
     pub leaves: u32,
     /// How deeply types nest inside this one.
@@ -214,6 +216,7 @@ impl Types {
         let leaf = |bits: u64, align: Align| Layout {
             size: align.round_up(bits.div_ceil(8)),
             align,
+            sized: true,
             leaves: 1,
             ..Layout::default()
         };
@@ -232,6 +235,7 @@ impl Types {
                 Layout {
                     size: element.size.saturating_mul(len),
                     align: element.align,
+                    sized: element.sized,
                     leaves: element.leaves.saturating_mul(len.try_into().unwrap_or(u32::MAX)),
                     depth: element.depth + 1,
                     fields: Box::default(),
@@ -248,7 +252,7 @@ impl Types {
     }
 
     fn lay_out_struct(&self, fields: &[TypeId], packed: bool) -> Layout {
-        let mut whole = Layout::default();
+        let mut whole = Layout { sized: true, ..Layout::default() };
         let place = |&field: &TypeId| {
             let field = self.layout(field);
             let align = if packed { Align::ONE } else { field.align };
@@ -256,6 +260,7 @@ impl Types {
                 FieldLayout { offset: align.round_up(whole.size), first_leaf: whole.leaves };
             whole.size = placed.offset.saturating_add(field.size);
             whole.align = whole.align.max(align);
+            whole.sized &= field.sized;
             whole.leaves = whole.leaves.saturating_add(field.leaves);
             whole.depth = whole.depth.max(field.depth + 1);
             placed

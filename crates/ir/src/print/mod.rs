@@ -84,7 +84,7 @@ fn optional(prefix: &str, item: Option<impl Display>) -> impl Display {
 }
 
 /// The keyword of an operator whose variant is named after it.
-fn keyword(variant: impl fmt::Debug) -> String {
+pub fn keyword(variant: impl fmt::Debug) -> String {
     format!("{variant:?}").to_lowercase()
 }
 

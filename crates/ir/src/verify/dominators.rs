@@ -1,0 +1,209 @@
+//! Predecessor lists, and the dominator tree by Lengauer and Tarjan's algorithm.
+//!
+//! The iterative algorithm is shorter, but quadratic on graphs that generated code really has,
+//! such as a long chain of tests that all leave to one block. Inside [`Dominators`], a node is a
+//! reachable block's number in depth-first preorder.
+
+use cranelift_entity::EntityRef;
+
+use crate::{BlockId, Body};
+
+const NONE: u32 = u32::MAX;
+
+/// A block occurs once for each edge.
+#[derive(Default)]
+pub struct Predecessors {
+    starts: Vec<u32>,
+    blocks: Vec<BlockId>,
+}
+
+impl Predecessors {
+    pub fn compute(&mut self, body: &Body) {
+        let blocks = (0..body.block_ends.len()).map(BlockId::new);
+        self.starts.clear();
+        self.starts.resize(blocks.len() + 1, 0);
+        for block in blocks.clone() {
+            body.for_each_successor(block, |target| self.starts[target.index()] += 1);
+        }
+        // Each entry becomes the end of its list, and filling the list moves it to the start.
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        self.blocks.resize(total as usize, BlockId::new(0));
+        for block in blocks {
+            body.for_each_successor(block, |target| {
+                let start = &mut self.starts[target.index()];
+                *start -= 1;
+                self.blocks[*start as usize] = block;
+            });
+        }
+    }
+
+    pub fn of(&self, block: BlockId) -> &[BlockId] {
+        &self.blocks[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    block: BlockId,
+    /// In the depth-first tree.
+    parent: u32,
+    semidominator: u32,
+    dominator: u32,
+    /// A shortcut up the depth-first tree, and the node with the lowest semidominator on the way.
+    ancestor: u32,
+    best: u32,
+    /// The nodes that have this one as their semidominator are a linked list.
+    first_waiting: u32,
+    next_waiting: u32,
+    /// The nodes that this one dominates have the places `place..place + size`.
+    place: u32,
+    size: u32,
+    /// How many edges come from reachable blocks that this one does not dominate.
+    entries: u32,
+}
+
+#[derive(Default)]
+pub struct Dominators {
+    /// For each block, its node or `NONE`.
+    numbers: Vec<u32>,
+    nodes: Vec<Node>,
+    pending: Vec<(BlockId, u32)>,
+    path: Vec<usize>,
+}
+
+impl Dominators {
+    pub fn compute(&mut self, body: &Body, predecessors: &Predecessors) {
+        self.number(body);
+        self.find_dominators(predecessors);
+        self.place_subtrees();
+        for node in 0..self.nodes.len() {
+            let block = self.nodes[node].block;
+            let enters =
+                |&&from: &&BlockId| self.is_reachable(from) && !self.dominates(block, from);
+            self.nodes[node].entries = predecessors.of(block).iter().filter(enters).count() as u32;
+        }
+    }
+
+    fn node(&self, block: BlockId) -> Option<&Node> {
+        self.nodes.get(self.numbers[block.index()] as usize)
+    }
+
+    pub fn is_reachable(&self, block: BlockId) -> bool {
+        self.node(block).is_some()
+    }
+
+    /// False if either block is unreachable.
+    pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
+        match (self.node(above), self.node(below)) {
+            (Some(above), Some(below)) => below.place.wrapping_sub(above.place) < above.size,
+            _ => false,
+        }
+    }
+
+    /// Whether every path to `below` takes the edge between `from` and `to`.
+    pub fn edge_dominates(&self, from: BlockId, to: BlockId, below: BlockId) -> bool {
+        self.is_reachable(from)
+            && !self.dominates(to, from)
+            && self.node(to).is_some_and(|node| node.entries == 1)
+            && self.dominates(to, below)
+    }
+
+    fn number(&mut self, body: &Body) {
+        self.numbers.clear();
+        self.numbers.resize(body.block_ends.len(), NONE);
+        self.nodes.clear();
+        self.pending.push((BlockId::new(0), 0));
+        while let Some((block, parent)) = self.pending.pop() {
+            if self.numbers[block.index()] != NONE {
+                continue;
+            }
+            let number = self.nodes.len() as u32;
+            self.numbers[block.index()] = number;
+            self.nodes.push(Node {
+                block,
+                parent,
+                semidominator: number,
+                dominator: parent,
+                ancestor: NONE,
+                best: number,
+                first_waiting: NONE,
+                next_waiting: NONE,
+                place: 0,
+                size: 1,
+                entries: 0,
+            });
+            body.for_each_successor(block, |target| self.pending.push((target, number)));
+        }
+    }
+
+    fn find_dominators(&mut self, predecessors: &Predecessors) {
+        for node in (1..self.nodes.len()).rev() {
+            let Node { block, parent, .. } = self.nodes[node];
+            let mut semidominator = parent;
+            for predecessor in predecessors.of(block) {
+                let from = self.numbers[predecessor.index()];
+                if from != NONE {
+                    let best = self.best_above(from as usize);
+                    semidominator = semidominator.min(self.nodes[best].semidominator);
+                }
+            }
+            let list = &mut self.nodes[semidominator as usize].first_waiting;
+            self.nodes[node].next_waiting = std::mem::replace(list, node as u32);
+            self.nodes[node].semidominator = semidominator;
+            self.nodes[node].ancestor = parent;
+
+            let mut waiting =
+                std::mem::replace(&mut self.nodes[parent as usize].first_waiting, NONE);
+            while waiting != NONE {
+                let best = self.best_above(waiting as usize);
+                let is_lower = self.nodes[best].semidominator < parent;
+                let node = &mut self.nodes[waiting as usize];
+                node.dominator = if is_lower { best as u32 } else { parent };
+                waiting = node.next_waiting;
+            }
+        }
+        for node in 1..self.nodes.len() {
+            let Node { dominator, semidominator, .. } = self.nodes[node];
+            if dominator != semidominator {
+                self.nodes[node].dominator = self.nodes[dominator as usize].dominator;
+            }
+        }
+    }
+
+    /// Of `node` and its linked ancestors, the one with the lowest semidominator. Shortens the path.
+    fn best_above(&mut self, node: usize) -> usize {
+        let nodes = &mut self.nodes;
+        let mut top = node;
+        while nodes.get(nodes[top].ancestor as usize).is_some_and(|above| above.ancestor != NONE) {
+            self.path.push(top);
+            top = nodes[top].ancestor as usize;
+        }
+        while let Some(below) = self.path.pop() {
+            let Node { best, ancestor, .. } = nodes[top];
+            if nodes[best as usize].semidominator < nodes[nodes[below].best as usize].semidominator
+            {
+                nodes[below].best = best;
+            }
+            nodes[below].ancestor = ancestor;
+            top = below;
+        }
+        nodes[node].best as usize
+    }
+
+    /// A node's dominator has a lower number, so no walk of the tree is needed.
+    fn place_subtrees(&mut self) {
+        for node in (1..self.nodes.len()).rev() {
+            let Node { dominator, size, .. } = self.nodes[node];
+            let above = &mut self.nodes[dominator as usize].size;
+            let offset = std::mem::replace(above, *above + size);
+            self.nodes[node].place = offset;
+        }
+        for node in 1..self.nodes.len() {
+            self.nodes[node].place += self.nodes[self.nodes[node].dominator as usize].place;
+        }
+    }
+}
