@@ -46,7 +46,7 @@ impl Text {
         relocation: DataRelocation,
         symbol: impl fmt::Display,
         addend: i64,
-        anchor: Option<Label>,
+        anchor: Option<Symbol>,
     ) {
         let (before, after) = relocation.spelling.split_once("{}").expect("a spelling has `{}`");
         match (anchor, after.strip_suffix("-.")) {
@@ -111,28 +111,34 @@ pub(crate) enum Token<'a> {
     Plain(&'a [u8]),
     Global(u32),
     Runtime(&'a str),
+    BlockAddress {
+        function: u32,
+        block: u32,
+    },
     /// The next token is the symbol that an [`Indirect`] word points to.
     Indirect,
     /// A label, constant or jump table of the function: its letter and number.
     InFunction(&'a str),
-    /// A block address: its letter, function and block.
-    InModule(&'a str),
 }
 
 /// Splits a listing at its placeholders.
 pub(crate) fn tokens(listing: &[u8]) -> impl Iterator<Item = Token<'_>> {
+    let number = |digits: &str| digits.parse().expect("a placeholder holds a number");
     let pieces = listing.split(|&byte| byte == MARK).enumerate();
-    pieces.filter_map(|(index, piece)| {
+    pieces.filter_map(move |(index, piece)| {
         if index % 2 == 0 {
             return (!piece.is_empty()).then_some(Token::Plain(piece));
         }
         let placeholder = str::from_utf8(piece).expect("placeholders are written from strings");
         Some(match piece.first() {
             None => Token::Plain(&[MARK]),
-            Some(b'G') => Token::Global(placeholder[1..].parse().expect("a global has a number")),
+            Some(b'G') => Token::Global(number(&placeholder[1..])),
             Some(b'R') => Token::Runtime(&placeholder[1..]),
             Some(b'I') => Token::Indirect,
-            Some(b'B') => Token::InModule(placeholder),
+            Some(b'B') => {
+                let (function, block) = placeholder[1..].split_once('_').expect("two numbers");
+                Token::BlockAddress { function: number(function), block: number(block) }
+            }
             Some(_) => Token::InFunction(placeholder),
         })
     })

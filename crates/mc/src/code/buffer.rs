@@ -427,7 +427,9 @@ impl CodeBuffer {
             anchor,
         });
         self.endian.append(&mut self.bytes, size, 0);
-        self.line(|text| text.push_relocated(relocation, symbol, addend, anchor));
+        self.line(|text| {
+            text.push_relocated(relocation, symbol, addend, anchor.map(Symbol::Label))
+        });
     }
 
     /// Says that the code from here on comes from `origin`, for [`Function::origins`].

@@ -31,6 +31,17 @@ pub(crate) enum Target {
     JumpTables(u32),
 }
 
+impl Target {
+    /// The symbol that an indirect word points to.
+    pub fn indirect(self) -> Option<Symbol> {
+        match self {
+            Self::IndirectGlobal(index) => Some(Symbol::Global(index)),
+            Self::IndirectRuntime(name) => Some(Symbol::Runtime(name)),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Relocation {
     /// From the start of its part.
@@ -102,9 +113,14 @@ impl Function {
             Token::Global(index) => format!("g{index}"),
             Token::Runtime(name) => name.to_owned(),
             Token::Indirect => "DW.ref.".to_owned(),
-            Token::InFunction(name) | Token::InModule(name) => format!(".L{name}"),
+            Token::BlockAddress { function, block } => format!(".LB{function}_{block}"),
+            Token::InFunction(name) => format!(".L{name}"),
         });
         Some(pieces.collect())
+    }
+
+    pub(crate) fn block_addresses(&self) -> &[(u32, u32, u32)] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.block_addresses)
     }
 
     pub(crate) fn text(&self) -> Option<&Listing> {

@@ -53,7 +53,7 @@ impl<'a> Object<'a> {
         alignment: u64,
     ) -> DataWriter<'_, 'a> {
         if let Some(global) = global {
-            self.globals[global as usize].definition = Definition::Data(self.data.len() as u32);
+            self.globals[global as usize].definition = Definition::Placed;
         }
         let pieces = self.pieces.len()..self.pieces.len();
         self.data.push(Datum { global, section, alignment: alignment.max(1), size: 0, pieces });

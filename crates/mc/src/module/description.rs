@@ -1,11 +1,10 @@
 //! The description of an object, which the module level fills in.
 
 use super::data::{Datum, Piece};
-use crate::{Error, Format, Function, Symbol};
+use crate::{Format, Function, Symbol};
 use object::elf;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
-use std::io::Write;
 
 /// Who can refer to a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,9 +61,11 @@ bitflags::bitflags! {
     }
 }
 
+/// From [`Object::section`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SectionId(pub(crate) u32);
 
+/// From [`Object::group`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct GroupId(pub(crate) u32);
 
@@ -104,10 +105,8 @@ impl<'a> Section<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Definition {
     Undefined,
-    /// An index into [`Object::functions`].
-    Function(u32),
-    /// An index into [`Object::data`].
-    Data(u32),
+    /// A function or data, in a section.
+    Placed,
     Alias {
         target: Symbol,
         offset: i64,
@@ -125,6 +124,7 @@ pub(super) struct Global<'a> {
     pub definition: Definition,
 }
 
+#[derive(Clone)]
 pub(super) struct Group<'a> {
     pub name: Cow<'a, [u8]>,
     pub kind: GroupKind,
@@ -207,8 +207,7 @@ impl<'a> Object<'a> {
     /// Defines `global` as a function. Its tables go into sections that are named after `section`,
     /// and are in the same group.
     pub fn define_function(&mut self, global: u32, section: SectionId, function: Function) {
-        self.globals[global as usize].definition =
-            Definition::Function(self.functions.len() as u32);
+        self.globals[global as usize].definition = Definition::Placed;
         self.functions.push(PlacedFunction { global, section, function });
     }
 
@@ -250,17 +249,18 @@ impl<'a> Object<'a> {
         self.executable_stack = true;
     }
 
-    /// Writes an ELF relocatable object, in many small writes: `output` should be buffered. It runs
-    /// GNU `as` if there is inline or module assembly. Only an I/O error comes after the first write.
-    pub fn write_elf(self, output: &mut dyn Write) -> Result<(), Error> {
-        let _ = output;
-        Err(Error::Unsupported("ELF output".into()))
-    }
-
-    /// Writes text for GNU `as`. Every function must have a listing. Only an I/O error comes after
-    /// the first write.
-    pub fn write_assembly(self, output: &mut dyn Write) -> Result<(), Error> {
-        let _ = output;
-        Err(Error::Unsupported("assembly output".into()))
+    /// A symbol as a message names it.
+    pub(super) fn describe(&self, symbol: Symbol) -> String {
+        match symbol {
+            Symbol::Global(index) => match &*self.globals[index as usize].declaration.name {
+                [] => format!("unnamed global {index}"),
+                name => format!("`{}`", name.escape_ascii()),
+            },
+            Symbol::Runtime(name) => format!("`{name}`"),
+            Symbol::BlockAddress { function, .. } => {
+                format!("a block of {}", self.describe(Symbol::Global(function)))
+            }
+            Symbol::Label(_) | Symbol::Constant(_) | Symbol::JumpTable(_) => format!("{symbol:?}"),
+        }
     }
 }

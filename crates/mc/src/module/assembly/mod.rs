@@ -1,0 +1,43 @@
+//! Text for GNU `as`: of a whole module, or of just the part that needs an assembler.
+
+mod data;
+mod function;
+mod inline;
+mod names;
+mod printer;
+mod run;
+
+pub(super) use inline::{Assembled, PROBES, STAND_IN, assemble_inline};
+
+use super::companions::Companions;
+use crate::{Error, Object, Section};
+use printer::Printer;
+
+pub(super) fn whole_module(object: &Object<'_>, companions: &Companions) -> Result<Vec<u8>, Error> {
+    let mut printer = Printer::new(object, companions);
+    if let Some(name) = &object.source_name {
+        printer.string(".file", name);
+    }
+    printer.preamble();
+    for placed in &object.functions {
+        printer.function(placed)?;
+    }
+    for datum in &object.data {
+        printer.datum(datum)?;
+    }
+    printer.other_definitions()?;
+    printer.unreachable_blocks();
+    printer.undefined_symbols()?;
+    for ident in &object.idents {
+        printer.string(".ident", ident);
+    }
+    for extra in object.format.extra_sections.iter().filter(|extra| !extra.made_by_assembler) {
+        let section = Section::new(extra.name.as_bytes(), extra.kind, extra.flags);
+        printer.section_directive(&Section { entry_size: extra.entry_size, ..section }, None);
+        printer.align(extra.alignment.into());
+        printer.bytes(&extra.bytes);
+    }
+    let flags = if object.executable_stack { "x" } else { "" };
+    writeln!(printer.text, "\t.section .note.GNU-stack,\"{flags}\",%progbits");
+    Ok(printer.text.0)
+}

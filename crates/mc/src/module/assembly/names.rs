@@ -1,0 +1,99 @@
+//! How symbols are spelled, so that any name stays a name.
+//!
+//! GNU `as` takes quoted names in most directives, but not reliably in operands. So a name that is
+//! not a plain identifier is only ever quoted in directives, and operands use a `.weakref` to it,
+//! which the assembler replaces with the symbol itself.
+
+use crate::{Binding, Object, Text};
+use rustc_hash::FxHashMap;
+
+pub(super) fn is_identifier_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
+}
+
+pub(super) fn is_identifier(name: &[u8]) -> bool {
+    !matches!(name, [] | [b'.'] | [b'0'..=b'9' | b'$', ..])
+        && name.iter().copied().all(is_identifier_byte)
+}
+
+/// Appends a name for a directive, in quotes unless it is an identifier.
+pub(super) fn push_quoted(text: &mut Text, name: &[u8]) {
+    if is_identifier(name) {
+        return text.0.extend_from_slice(name);
+    }
+    text.push("\"");
+    for &byte in name {
+        match byte {
+            b'"' | b'\\' => text.0.extend([b'\\', byte]),
+            b'\n' => text.push("\\n"),
+            _ => text.0.push(byte),
+        }
+    }
+    text.push("\"");
+}
+
+pub(super) struct Names<'o> {
+    object: &'o Object<'o>,
+    /// Starts every name that is made up here, and no other.
+    pub prefix: String,
+    /// Whether `.L` and a private name could be the name of another symbol.
+    private_names_clash: bool,
+    /// The globals that are not private.
+    pub public: FxHashMap<&'o [u8], u32>,
+}
+
+impl<'o> Names<'o> {
+    pub fn new(object: &'o Object<'o>) -> Self {
+        let mut public = FxHashMap::default();
+        let (mut longest_run, mut private_names_clash) = (0, false);
+        for (index, global) in object.globals.iter().enumerate() {
+            let name = &*global.declaration.name;
+            let after_prefix = if global.declaration.binding == Binding::Private {
+                Some(name)
+            } else {
+                public.insert(name, index as u32);
+                private_names_clash |= name.starts_with(b".L");
+                name.strip_prefix(b".L")
+            };
+            let run = after_prefix.into_iter().flatten().take_while(|&&byte| byte == b'D').count();
+            longest_run = longest_run.max(run);
+        }
+        Self {
+            object,
+            prefix: format!(".L{}", "D".repeat(longest_run + 1)),
+            private_names_clash,
+            public,
+        }
+    }
+
+    /// Whether operands reach this global through a `.weakref`.
+    pub fn needs_reference(&self, global: u32) -> bool {
+        let declaration = &self.object.globals[global as usize].declaration;
+        declaration.binding != Binding::Private && !is_identifier(&declaration.name)
+    }
+
+    /// Appends a global as an operand spells it.
+    pub fn push_operand(&self, text: &mut Text, global: u32) {
+        let declaration = &self.object.globals[global as usize].declaration;
+        let is_private = declaration.binding == Binding::Private;
+        if !is_identifier(&declaration.name) || is_private && self.private_names_clash {
+            return write!(text, "{}G{global}", self.prefix);
+        }
+        if is_private {
+            text.push(".L");
+        }
+        text.0.extend_from_slice(&declaration.name);
+    }
+
+    /// Appends the label that defines a global.
+    pub fn push_label(&self, text: &mut Text, global: u32) {
+        self.push_operand(text, global);
+        if self.needs_reference(global) {
+            text.push("_definition");
+        }
+    }
+
+    pub fn block_address(&self, function: u32, block: u32) -> String {
+        format!("{}B{function}_{block}", self.prefix)
+    }
+}

@@ -1,0 +1,268 @@
+//! The text being written, with its current section and the symbols that it has named.
+
+use super::names::{Names, push_quoted};
+use crate::module::companions::Companions;
+use crate::module::description::Definition;
+use crate::text::{Token, tokens};
+use crate::{
+    Binding, Error, GroupId, GroupKind, Object, Section, SectionFlags, SectionId, Symbol,
+    SymbolKind, Text, Visibility,
+};
+use object::elf;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+const FLAG_LETTERS: [(SectionFlags, &str); 8] = [
+    (SectionFlags::ALLOC, "a"),
+    (SectionFlags::EXCLUDE, "e"),
+    (SectionFlags::WRITE, "w"),
+    (SectionFlags::EXECUTE, "x"),
+    (SectionFlags::MERGE, "M"),
+    (SectionFlags::STRINGS, "S"),
+    (SectionFlags::TLS, "T"),
+    (SectionFlags::RETAIN, "R"),
+];
+
+pub(super) struct Printer<'o> {
+    pub object: &'o Object<'o>,
+    pub companions: &'o Companions,
+    pub names: Names<'o>,
+    pub text: Text,
+    /// For each global, whether the text names it, and whether it defines it.
+    pub named: Vec<bool>,
+    pub defined: Vec<bool>,
+    /// The block addresses that the text names, and whether it defines them.
+    pub blocks: BTreeMap<(u32, u32), bool>,
+    /// The label of each constant, as its function and index.
+    pub constants: FxHashMap<(&'o [u8], u32), (u32, usize)>,
+    pub section: Option<SectionId>,
+    /// The first section of each name in each group. GNU `as` needs a number to tell others from it.
+    first_sections: FxHashMap<(&'o [u8], Option<GroupId>), SectionId>,
+}
+
+impl<'o> Printer<'o> {
+    pub fn new(object: &'o Object<'o>, companions: &'o Companions) -> Self {
+        Self {
+            object,
+            companions,
+            names: Names::new(object),
+            text: Text::default(),
+            named: vec![false; object.globals.len()],
+            defined: vec![false; object.globals.len()],
+            blocks: BTreeMap::new(),
+            constants: FxHashMap::default(),
+            section: None,
+            first_sections: FxHashMap::default(),
+        }
+    }
+
+    /// The target's directives, the references to odd names, and the module's own assembly.
+    pub fn preamble(&mut self) {
+        let object = self.object;
+        self.text.push(&object.format.preamble);
+        if !self.text.0.is_empty() && !self.text.0.ends_with(b"\n") {
+            self.text.push("\n");
+        }
+        for (index, global) in object.globals.iter().enumerate() {
+            if self.names.needs_reference(index as u32) {
+                self.text.push("\t.weakref ");
+                self.names.push_operand(&mut self.text, index as u32);
+                self.text.push(", ");
+                push_quoted(&mut self.text, &global.declaration.name);
+                self.text.push("\n");
+            }
+        }
+        self.text.push("\t.text\n");
+        self.text.0.extend_from_slice(&object.module_assembly);
+    }
+
+    /// Appends a listing of the function whose global is `function`, with its symbols spelled out.
+    pub fn listing(&mut self, listing: &[u8], function: u32) {
+        let mut is_indirect = false;
+        for token in tokens(listing) {
+            match token {
+                Token::Plain(bytes) => self.text.0.extend_from_slice(bytes),
+                Token::Global(_) | Token::Runtime(_) if is_indirect => {
+                    self.global(self.companions.indirect_named(token));
+                }
+                Token::Global(index) => self.global(index),
+                Token::Runtime(name) => match self.names.public.get(name.as_bytes()) {
+                    Some(&index) => self.global(index),
+                    None => self.text.push(name),
+                },
+                Token::BlockAddress { function, block } => {
+                    self.blocks.entry((function, block)).or_insert(false);
+                    self.text.push(&self.names.block_address(function, block));
+                }
+                Token::InFunction(name) => {
+                    write!(self.text, "{}{function}_{name}", self.names.prefix)
+                }
+                Token::Indirect => {}
+            }
+            is_indirect = token == Token::Indirect;
+        }
+    }
+
+    /// Appends what `write` writes, with its symbols spelled out.
+    pub fn expand(&mut self, function: u32, write: impl FnOnce(&mut Text)) {
+        let start = self.text.0.len();
+        write(&mut self.text);
+        let listing = self.text.0.split_off(start);
+        self.listing(&listing, function);
+    }
+
+    pub fn global(&mut self, global: u32) {
+        self.named[global as usize] = true;
+        self.names.push_operand(&mut self.text, global);
+    }
+
+    pub fn align(&mut self, alignment: u64) {
+        if alignment > 1 {
+            writeln!(self.text, "\t.p2align {}", alignment.ilog2());
+        }
+    }
+
+    pub fn switch_to(&mut self, id: SectionId) {
+        if self.section != Some(id) {
+            let section = &self.object.sections[id.0 as usize];
+            let first = *self.first_sections.entry((&section.name, section.group)).or_insert(id);
+            self.section_directive(section, (first != id).then_some(id.0));
+            self.section = Some(id);
+        }
+    }
+
+    pub fn section_directive(&mut self, section: &Section<'_>, unique: Option<u32>) {
+        let object = self.object;
+        let is_placed = |&global: &u32| {
+            let definition = object.globals[global as usize].definition;
+            matches!(definition, Definition::Placed)
+        };
+        let linked_to = section.linked_to.filter(is_placed);
+        let text = &mut self.text;
+        text.push("\t.section ");
+        push_quoted(text, &section.name);
+        text.push(",\"");
+        let mut flags = section.flags;
+        for (flag, letter) in FLAG_LETTERS {
+            text.push(if flags.contains(flag) { letter } else { "" });
+            flags.remove(flag);
+        }
+        text.push(if linked_to.is_some() { "o" } else { "" });
+        text.push(if section.group.is_some() { "G" } else { "" });
+        if !flags.is_empty() {
+            write!(text, "{:#x}", flags.bits());
+        }
+        text.push("\",%");
+        match section.kind {
+            elf::SHT_PROGBITS => text.push("progbits"),
+            elf::SHT_NOBITS => text.push("nobits"),
+            elf::SHT_NOTE => text.push("note"),
+            elf::SHT_INIT_ARRAY => text.push("init_array"),
+            elf::SHT_FINI_ARRAY => text.push("fini_array"),
+            elf::SHT_PREINIT_ARRAY => text.push("preinit_array"),
+            kind => write!(text, "{kind:#x}"),
+        }
+        if section.flags.contains(SectionFlags::MERGE) {
+            write!(text, ",{}", section.entry_size);
+        }
+        if let Some(global) = linked_to {
+            text.push(",");
+            self.named[global as usize] = true;
+            self.names.push_label(text, global);
+        }
+        let group = section.group.map(|group| &object.groups[group.0 as usize]);
+        if let Some(group) = group {
+            text.push(",");
+            push_quoted(text, &group.name);
+            text.push(if group.kind == GroupKind::Comdat { ",comdat" } else { "" });
+        }
+        // After the name of any other group, GNU `as` takes nothing more.
+        if let Some(unique) = unique.filter(|_| group.is_none_or(|it| it.kind == GroupKind::Comdat))
+        {
+            write!(text, ",unique,{unique}");
+        }
+        text.push("\n");
+        self.section = None;
+    }
+
+    /// Writes the binding and the visibility of a global.
+    pub fn linkage(&mut self, global: u32) -> Result<(), Error> {
+        let declaration = &self.object.globals[global as usize].declaration;
+        let binding = match declaration.binding {
+            Binding::Private => return Ok(()),
+            Binding::Local => None,
+            Binding::Global => Some(".globl"),
+            Binding::Weak => Some(".weak"),
+        };
+        let visibility = match declaration.visibility {
+            Visibility::Default => None,
+            Visibility::Hidden => Some(".hidden"),
+            Visibility::Protected => Some(".protected"),
+        };
+        for directive in binding.into_iter().chain(visibility) {
+            if directive != ".globl" && declaration.name.contains(&b'\n') {
+                return Err(Error::Unsupported(format!(
+                    "GNU as cannot apply `{directive}` to {}, whose name holds a newline",
+                    self.object.describe(Symbol::Global(global))
+                )));
+            }
+            write!(self.text, "\t{directive} ");
+            push_quoted(&mut self.text, &declaration.name);
+            self.text.push("\n");
+        }
+        Ok(())
+    }
+
+    /// Writes `before`, the label that defines a global, and `after`.
+    pub fn with_label(&mut self, before: &str, global: u32, after: impl std::fmt::Display) {
+        self.text.push(before);
+        self.names.push_label(&mut self.text, global);
+        write!(self.text, "{after}");
+    }
+
+    /// Writes what comes before a global's label.
+    pub fn begin_definition(&mut self, global: u32) -> Result<(), Error> {
+        self.defined[global as usize] = true;
+        self.linkage(global)?;
+        let kind = match self.object.globals[global as usize].declaration.kind {
+            SymbolKind::Unknown => return Ok(()),
+            SymbolKind::Function => "function",
+            SymbolKind::Object => "object",
+            SymbolKind::ThreadLocal => "tls_object",
+            SymbolKind::IndirectFunction => "gnu_indirect_function",
+        };
+        self.with_label("\t.type ", global, format_args!(",%{kind}\n"));
+        Ok(())
+    }
+
+    /// Gives an odd name the place, type and size of its label.
+    pub fn end_definition(&mut self, global: u32) {
+        if self.names.needs_reference(global) {
+            self.text.push("\t.set ");
+            push_quoted(&mut self.text, &self.object.globals[global as usize].declaration.name);
+            self.with_label(", ", global, "\n");
+        }
+    }
+
+    /// Declares each global that the text names and does not define.
+    pub fn undefined_symbols(&mut self) -> Result<(), Error> {
+        for (index, global) in self.object.globals.iter().enumerate() {
+            let is_plain = global.declaration.binding == Binding::Global
+                && global.declaration.visibility == Visibility::Default
+                && !self.names.needs_reference(index as u32);
+            if self.named[index] && !self.defined[index] && !is_plain {
+                self.linkage(index as u32)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Defines the block addresses that no function did, as the starts of their functions.
+    pub fn unreachable_blocks(&mut self) {
+        for (&(function, block), _) in self.blocks.clone().iter().filter(|(_, defined)| !**defined)
+        {
+            let name = self.names.block_address(function, block);
+            self.with_label(&format!("\t.set {name}, "), function, "\n");
+        }
+    }
+}

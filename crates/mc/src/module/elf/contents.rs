@@ -1,0 +1,59 @@
+//! The bytes of a section, most of which stay where they are until they are written.
+
+use object::write::elf::Writer;
+
+/// A run shorter than this costs less to copy than to keep track of.
+const SHORTEST_RUN: usize = 64;
+
+#[derive(Clone, Copy)]
+enum Run<'o> {
+    Borrowed(&'o [u8]),
+    Zeros(u64),
+}
+
+#[derive(Default)]
+pub(super) struct Contents<'o> {
+    /// Short runs, and every field that a relocation may change.
+    pub owned: Vec<u8>,
+    /// The long runs, each with the offset in `owned` that it goes before.
+    runs: Vec<(usize, Run<'o>)>,
+    run_size: u64,
+}
+
+impl<'o> Contents<'o> {
+    #[inline]
+    pub fn size(&self) -> u64 {
+        self.run_size.saturating_add(self.owned.len() as u64)
+    }
+
+    pub fn borrow(&mut self, bytes: &'o [u8]) {
+        if bytes.len() < SHORTEST_RUN {
+            self.owned.extend_from_slice(bytes);
+        } else {
+            self.runs.push((self.owned.len(), Run::Borrowed(bytes)));
+            self.run_size = self.run_size.saturating_add(bytes.len() as u64);
+        }
+    }
+
+    pub fn zeros(&mut self, count: u64) {
+        if count < SHORTEST_RUN as u64 {
+            self.owned.resize(self.owned.len() + count as usize, 0);
+        } else {
+            self.runs.push((self.owned.len(), Run::Zeros(count)));
+            self.run_size = self.run_size.saturating_add(count);
+        }
+    }
+
+    pub fn write(&self, writer: &mut Writer<'_>) {
+        let mut written = 0;
+        for &(offset, run) in &self.runs {
+            writer.write(&self.owned[written..offset]);
+            written = offset;
+            match run {
+                Run::Borrowed(bytes) => writer.write(bytes),
+                Run::Zeros(count) => writer.pad_until(writer.len() + count as usize),
+            }
+        }
+        writer.write(&self.owned[written..]);
+    }
+}

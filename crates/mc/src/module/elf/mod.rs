@@ -1,0 +1,35 @@
+//! ELF relocatable objects.
+//!
+//! Functions and data are first placed in an [`Image`], and what GNU `as` made of inline assembly
+//! joins them there. Then all that waited for offsets is resolved, and the image is streamed out.
+
+mod contents;
+mod image;
+mod import;
+mod place;
+mod resolve;
+mod unwind;
+mod writer;
+
+use super::assembly;
+use super::companions::Companions;
+use crate::{Error, Object};
+use image::Image;
+use std::io::Write;
+
+pub(super) fn write(
+    object: &Object<'_>,
+    companions: &Companions,
+    output: &mut dyn Write,
+) -> Result<(), Error> {
+    let assembled = assembly::assemble_inline(object, companions)?;
+    let mut image = Image::new(object, companions);
+    image.place_functions()?;
+    image.place_data()?;
+    if let Some(assembled) = &assembled {
+        image.import(assembled)?;
+    }
+    image.place_notes();
+    image.resolve()?;
+    image.write(output)
+}
