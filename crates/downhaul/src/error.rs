@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ir::Position;
+use ir::{GlobalId, Module, Position};
 
 /// Why a module was not compiled.
 #[derive(Clone, Debug)]
@@ -86,8 +86,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn in_global(mut self, name: &[u8]) -> Self {
-        self.0.cause.global.get_or_insert_with(|| String::from_utf8_lossy(name).into_owned());
+    pub(crate) fn blame(mut self, module: &Module, global: GlobalId) -> Self {
+        self.0.cause = *module.blame(global, ir::Error(Box::new(self.0.cause))).0;
         self
     }
 

@@ -1,6 +1,7 @@
 //! What a worker does with one function: decode it, check it and compile it.
 
 use codegen::{Compiled, Compiler, Machine, Options};
+use ir::verify::Verifier;
 use ir::{Bodies, Body, BodyReader, GlobalId, Module};
 
 use crate::Error;
@@ -22,6 +23,7 @@ pub(crate) struct FunctionWorker<'a> {
     context: &'a Context<'a>,
     reader: Box<dyn BodyReader + 'a>,
     body: Body,
+    verifier: Option<Verifier>,
     compiler: Compiler<'a>,
     times: Times,
 }
@@ -33,6 +35,7 @@ impl<'a> FunctionWorker<'a> {
             context,
             reader: bodies.reader(module),
             body: Body::default(),
+            verifier: context.verify.then(Verifier::default),
             compiler: Compiler::new(module, machine, options),
             times: Times::new(options.time_passes),
         }
@@ -40,6 +43,10 @@ impl<'a> FunctionWorker<'a> {
 
     fn compile(&mut self, function: GlobalId) -> ir::Result<Compiled> {
         self.times.measure("decode", || self.reader.read(function, &mut self.body))?;
+        if let Some(verifier) = &mut self.verifier {
+            let module = self.context.module;
+            self.times.measure("verify", || verifier.verify_body(module, function, &self.body))?;
+        }
         self.compiler.compile(function, &self.body)
     }
 }
@@ -51,7 +58,7 @@ impl Worker for FunctionWorker<'_> {
     fn run(&mut self, job: usize) -> Result<Compiled, Error> {
         let function = self.context.functions[job];
         Error::catch(|| self.compile(function).map_err(Error::refused))
-            .map_err(|error| error.in_global(&self.context.module.globals[function].name))
+            .map_err(|error| error.blame(self.context.module, function))
     }
 
     fn finish(mut self) -> Times {

@@ -1,6 +1,7 @@
 //! The way from bytes to bytes: read, choose the target, compile each function, write.
 
 use codegen::object;
+use ir::verify::Verifier;
 use ir::{GlobalId, Module};
 
 use crate::functions::{Context, FunctionWorker};
@@ -15,6 +16,10 @@ pub(crate) fn run(input: &[u8], choices: &Options) -> Result<Output, Error> {
     let options = choices.resolve(&module).map_err(Error::refused)?;
     let machine = targets::machine(&options, &module).map_err(Error::refused)?;
     module.set_data_layout(machine.data_layout());
+    if choices.verify {
+        let verify = || Verifier::default().verify_module(&module);
+        times.measure("verify", verify).map_err(Error::refused)?;
+    }
 
     let (functions, sizes) = defined_functions(&module);
     let context = Context {

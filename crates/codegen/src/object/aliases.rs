@@ -33,12 +33,12 @@ impl Aliasee {
 }
 
 pub(super) fn resolve(folder: &mut Folder) -> Result<Aliasees> {
-    let globals = &folder.scope.module.globals;
+    let module = folder.scope.module;
     let mut aliasees = Aliasees::new();
-    for (id, global) in globals {
+    for (id, global) in &module.globals {
         if matches!(global.kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_)) && is_emitted(global)
         {
-            follow(folder, id, &mut aliasees).map_err(|error| error.in_global(&global.name))?;
+            follow(folder, id, &mut aliasees).map_err(|error| module.blame(id, error))?;
         }
     }
     Ok(aliasees)

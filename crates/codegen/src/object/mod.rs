@@ -63,13 +63,13 @@ pub fn describe<'a>(
     for (id, code) in functions {
         let global = &module.globals[id];
         if global.function().is_some_and(|it| it.prefix.or(it.prologue).is_some()) {
-            return Err(Error::new("unsupported prefix or prologue data").in_global(&global.name));
+            return Err(module.blame(id, Error::new("unsupported prefix or prologue data")));
         }
         let section = builder.sections.choose(&mut builder.object, id, Contents::Code);
         builder.object.define_function(id.as_u32(), section, code);
     }
     for (id, global) in &module.globals {
-        builder.define_variable(id, global).map_err(|error| error.in_global(&global.name))?;
+        builder.define_variable(id, global).map_err(|error| module.blame(id, error))?;
     }
     builder.define_aliases(&aliasees);
 

@@ -51,7 +51,7 @@ impl<'a> Names<'a> {
             let Some(&twin) = verbatim.get(&*global.name) else { continue };
             match (global.is_defined(), globals[twin].is_defined()) {
                 (true, true) => {
-                    return Err(Error::new("the symbol is defined twice").in_global(&global.name));
+                    return Err(self.module.blame(id, Error::new("the symbol is defined twice")));
                 }
                 (true, false) => twins.insert(twin, id),
                 (false, true) => twins.insert(id, twin),
