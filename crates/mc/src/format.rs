@@ -111,7 +111,7 @@ pub struct DataRelocation {
     /// The bytes in the integer.
     pub size: u8,
     /// The directive, with `{}` for the symbol: `.4byte {}@GOTOFF`, `.gpword {}`. The addend is
-    /// written after it.
+    /// written after it. On ARM, only `.word` takes a suffix such as `(GOT_PREL)`.
     pub spelling: &'static str,
 }
 

@@ -15,7 +15,7 @@ const OMITTED: u8 = 0xff;
 const ULEB128: u8 = 0x01;
 /// The platform decides what `R_ARM_TARGET2` means, and personalities ignore the encoding byte.
 const EHABI_TYPE: DataRelocation =
-    DataRelocation { kind: object::elf::R_ARM_TARGET2, size: 4, spelling: ".4byte {}(target2)" };
+    DataRelocation { kind: object::elf::R_ARM_TARGET2, size: 4, spelling: ".word {}(target2)" };
 
 /// A clause of a landing pad. A type is the symbol of its description; `None` matches all.
 #[derive(Clone, Copy, Debug)]

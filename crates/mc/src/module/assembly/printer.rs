@@ -188,9 +188,12 @@ impl<'o> Printer<'o> {
     /// Writes the binding and the visibility of a global.
     pub fn linkage(&mut self, global: u32) -> Result<(), Error> {
         let declaration = &self.object.globals[global as usize].declaration;
+        let has_newline = declaration.name.contains(&b'\n');
         let binding = match declaration.binding {
             Binding::Private => return Ok(()),
             Binding::Local => None,
+            // The same as `.globl`, which on MIPS does not read escapes.
+            Binding::Global if has_newline => Some(".xdef"),
             Binding::Global => Some(".globl"),
             Binding::Weak => Some(".weak"),
         };
@@ -200,7 +203,7 @@ impl<'o> Printer<'o> {
             Visibility::Protected => Some(".protected"),
         };
         for directive in binding.into_iter().chain(visibility) {
-            if directive != ".globl" && declaration.name.contains(&b'\n') {
+            if has_newline && directive != ".xdef" {
                 return Err(Error::Unsupported(format!(
                     "GNU as cannot apply `{directive}` to {}, whose name holds a newline",
                     self.object.describe(Symbol::Global(global))
@@ -238,7 +241,8 @@ impl<'o> Printer<'o> {
     /// Gives an odd name the place, type and size of its label.
     pub fn end_definition(&mut self, global: u32) {
         if self.names.needs_reference(global) {
-            self.text.push("\t.set ");
+            // On MIPS, `.set` is also another directive, which misreads quoted names.
+            self.text.push("\t.equiv ");
             push_quoted(&mut self.text, &self.object.globals[global as usize].declaration.name);
             self.with_label(", ", global, "\n");
         }

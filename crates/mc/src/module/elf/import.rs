@@ -12,6 +12,7 @@ use crate::module::description::Group;
 use crate::{Binding, Class, Error, GroupId, GroupKind, Section, SectionFlags, Unwinding};
 use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{Endianness, elf};
+use rustc_hash::FxHashMap;
 
 /// What becomes of a section of the assembler's object.
 #[derive(Clone, Copy)]
@@ -30,6 +31,8 @@ struct Importer<'i, 'o, Elf: FileHeader> {
     fates: Vec<Fate>,
     /// Our index for each of its symbols.
     symbols: Vec<Option<SymbolIndex>>,
+    /// The value of each stand-in, which is not zero for a Thumb function.
+    stand_in_values: FxHashMap<SymbolIndex, u64>,
 }
 
 impl<'o> Image<'o> {
@@ -56,8 +59,15 @@ fn import<'o, Elf: FileHeader<Endian = Endianness>>(
     }
     let headers = header.sections(endian, &*assembled.elf).map_err(unreadable)?;
     let table = headers.symbols(endian, &*assembled.elf, elf::SHT_SYMTAB).map_err(unreadable)?;
-    let mut importer =
-        Importer { image, assembled, endian, headers, fates: Vec::new(), symbols: Vec::new() };
+    let mut importer = Importer {
+        image,
+        assembled,
+        endian,
+        headers,
+        fates: Vec::new(),
+        symbols: Vec::new(),
+        stand_in_values: FxHashMap::default(),
+    };
     let stand_ins = assembled.stand_ins.iter().map(|&symbol| importer.image.symbol(symbol));
     let stand_ins = stand_ins.collect::<Result<Vec<_>, _>>()?;
     for (name, symbol) in &assembled.private_names {
@@ -84,6 +94,7 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
                 self.import_symbol(name, symbol, section.map(|index| self.fate(index.0)));
             self.symbols.push(imported);
         }
+        self.measure_aliases(table);
         for (index, header) in self.headers.enumerate() {
             self.import_relocations(header)?;
             self.import_group(header, table)?;
@@ -95,6 +106,23 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
             }
         }
         Ok(())
+    }
+
+    /// Makes the value of each alias of a stand-in an offset from that stand-in.
+    fn measure_aliases(&mut self, table: &SymbolTable<'o, Elf>) {
+        for (symbol, &index) in table.iter().zip(&self.symbols) {
+            let Some(index) = index.filter(|_| symbol.st_type() != elf::STT_SECTION) else {
+                continue;
+            };
+            let ours = &mut self.image.symbols[index as usize];
+            if let Place::Alias { target, takes_size } = &mut ours.place
+                && !self.stand_in_values.contains_key(&index)
+                && let Some(base) = self.stand_in_values.get(target)
+            {
+                ours.value = ours.value.wrapping_sub(*base);
+                *takes_size = ours.value == 0 && ours.size == 0;
+            }
+        }
     }
 
     fn fate(&self, section: usize) -> Fate {
@@ -211,7 +239,9 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
             // Assembly may name a symbol only to have the linker bring it in.
             ours.needed |= known.is_none();
             ours.kind = ours.kind.max(kind);
-        } else if !matches!(place, Place::Alias { target, .. } if target == index) {
+        } else if matches!(place, Place::Alias { target, .. } if target == index) {
+            self.stand_in_values.insert(index, value);
+        } else {
             (ours.place, ours.value, ours.kind) = (place, value, kind);
             ours.size = symbol.st_size(self.endian).into();
         }

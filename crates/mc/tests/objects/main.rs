@@ -1,0 +1,8 @@
+//! Objects are checked by linking and running them, in both output formats.
+
+mod data;
+mod exceptions;
+mod inline_assembly;
+mod layout;
+mod machines;
+mod toolchain;
