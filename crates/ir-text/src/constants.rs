@@ -190,6 +190,10 @@ impl Parser<'_, '_> {
         let all = |test: fn(Option<Constant>) -> bool| {
             self.members[mark..].iter().all(|&member| test(self.own_constant(member)))
         };
+        // To LLVM, `[]` is undefined but `{}` is zero.
+        if members.is_empty() && matches!(self.module.types[ty], Type::Array { .. }) {
+            return Some(Constant::Undef);
+        }
         if self.members[mark..].iter().all(|&member| self.is_zero(member)) {
             return Some(Constant::Zero);
         }

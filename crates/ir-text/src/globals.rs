@@ -74,6 +74,23 @@ impl Symbol<'_> {
     }
 }
 
+/// The keywords that open a global.
+pub struct Binding {
+    linkage: Option<Linkage>,
+    dso_local: bool,
+    visibility: Visibility,
+}
+
+impl Binding {
+    fn apply(&self, global: &mut Global) {
+        global.linkage = self.linkage.unwrap_or_default();
+        global.visibility = self.visibility;
+        global.dso_local = self.dso_local
+            || matches!(global.linkage, Linkage::Internal | Linkage::Private)
+            || global.visibility != Visibility::Default && global.linkage != Linkage::ExternalWeak;
+    }
+}
+
 fn linkage(word: &[u8]) -> Option<Linkage> {
     Some(match word {
         b"external" => Linkage::External,
@@ -169,22 +186,17 @@ impl<'a> Parser<'a, '_> {
         Ok(global)
     }
 
-    /// Returns the linkage, if one is written.
-    fn linkage_and_visibility(&mut self, global: &mut Global) -> Option<Linkage> {
+    pub fn linkage_and_visibility(&mut self) -> Binding {
         let linkage = self.text.keyword(linkage);
-        global.linkage = linkage.unwrap_or_default();
         let dso_local = !self.text.eat_word("dso_preemptable") && self.text.eat_word("dso_local");
-        global.visibility = self.text.keyword(visibility).unwrap_or_default();
-        global.dso_local = dso_local
-            || matches!(global.linkage, Linkage::Internal | Linkage::Private)
-            || global.visibility != Visibility::Default && global.linkage != Linkage::ExternalWeak;
+        let visibility = self.text.keyword(visibility).unwrap_or_default();
         if !self.text.eat_word("dllimport") {
             self.text.eat_word("dllexport");
         }
-        linkage
+        Binding { linkage, dso_local, visibility }
     }
 
-    fn unnamed_addr(&mut self) -> bool {
+    pub fn unnamed_addr(&mut self) -> bool {
         !self.text.eat_word("local_unnamed_addr") && self.text.eat_word("unnamed_addr")
     }
 
@@ -205,7 +217,8 @@ impl<'a> Parser<'a, '_> {
     fn variable_or_alias(&mut self, kind: Kind, global: &mut Global<'a>) -> Result<()> {
         self.text.identifier(b'@')?;
         self.text.expect(b'=')?;
-        let linkage = self.linkage_and_visibility(global);
+        let binding = self.linkage_and_visibility();
+        binding.apply(global);
         global.thread_local = self.thread_local()?;
         global.unnamed_addr = self.unnamed_addr();
         self.pointer_in_address_space()?;
@@ -214,7 +227,7 @@ impl<'a> Parser<'a, '_> {
         global.kind = match (self.text.take_word(), kind) {
             (word @ (b"global" | b"constant"), Kind::Variable) => {
                 global.value_type = self.value_type()?;
-                let initializer = match linkage {
+                let initializer = match binding.linkage {
                     Some(Linkage::External | Linkage::ExternalWeak) => None,
                     _ => Some(self.constant(global.value_type)?),
                 };
@@ -294,7 +307,7 @@ impl<'a> Parser<'a, '_> {
         while self.text.peek() == b'!' {
             self.text.skip_attachment()?;
         }
-        self.linkage_and_visibility(global);
+        self.linkage_and_visibility().apply(global);
         let convention = self.convention()?;
         self.open_attributes()?;
         let (start, mark) = (self.text.offset(), self.types.members.len());

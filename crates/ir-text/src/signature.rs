@@ -1,5 +1,6 @@
 //! A function's signature on its own, as `downhaul abi` takes it.
 
+use ir::verify::verify_signature;
 use ir::{AttributesId, Convention, Module, Result, TypeId};
 
 use crate::outline::Outline;
@@ -18,15 +19,15 @@ pub struct Signature {
 
 /// Reads a signature such as `fastcc zeroext i8 (i32 signext, ..., double)`.
 ///
-/// A pasted declaration works too: `declare`, the function's name and parameter names may be
-/// present, and function attributes may follow.
+/// A pasted `declare` or `define` line works too. Types and attributes are verified.
 pub fn read_signature(text: &str) -> Result<Signature> {
     let module = Module::default();
     let outline = Outline { bytes: text.as_bytes(), ..Outline::default() };
     let mut parser = Parser::new(&outline, &module).with_task(Task::Module);
     parser.seek(0);
+    let is_definition = parser.text.eat_word("define");
     parser.text.eat_word("declare");
-    parser.text.eat_word("dso_local");
+    parser.linkage_and_visibility();
     let convention = parser.convention()?;
     parser.open_attributes()?;
     let start = parser.text.offset();
@@ -35,12 +36,17 @@ pub fn read_signature(text: &str) -> Result<Signature> {
     parser.skip_name(b'@')?;
     let variadic_arguments = parser.signature_arguments()?;
     let function_type = parser.close_function_type(start, variadic_arguments.is_some(), 0)?;
+    parser.unnamed_addr();
     let group = parser.function_attributes()?;
     let attributes = parser.close_attributes(group.attributes);
+    if is_definition {
+        parser.text.eat(b'{');
+    }
     if !parser.text.at_end() {
         return Err(parser.text.expected("the end of the signature"));
     }
     let variadic_arguments = variadic_arguments.unwrap_or_default();
+    verify_signature(&module, function_type, attributes, &variadic_arguments)?;
     Ok(Signature { module, function_type, attributes, convention, variadic_arguments })
 }
 

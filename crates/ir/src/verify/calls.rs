@@ -53,6 +53,11 @@ impl Rules<'_> {
         self.attributes(call.attributes, result, args.iter().map(|&arg| self.type_of(arg)))
     }
 
+    pub fn passed_types(self, result: TypeId, params: &[TypeId]) -> Result<()> {
+        let result = Some(&result).filter(|&&result| result != TypeId::VOID);
+        params.iter().chain(result).try_for_each(|&ty| self.value_type(ty))
+    }
+
     fn is_intrinsic(self, callee: Value) -> bool {
         let globals = &self.scope.module.globals;
         self.scope.global(callee).is_some_and(|id| globals[id].name.starts_with(b"llvm."))

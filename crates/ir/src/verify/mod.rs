@@ -35,7 +35,9 @@ mod rules;
 
 use cranelift_entity::EntityRef;
 
-use crate::{BlockId, Body, Error, GlobalId, Module, Result, Scope, Type, TypeId, print};
+use crate::{
+    AttributesId, BlockId, Body, Error, GlobalId, Module, Result, Scope, Type, TypeId, print,
+};
 use flow::Flow;
 use rules::Rules;
 
@@ -75,10 +77,7 @@ impl Verifier {
             return Err(Error::new("only a function has a body"));
         };
         ensure!(body.local_types.starts_with(params), "the arguments do not match the parameters");
-        params.iter().try_for_each(|&param| rules.value_type(param))?;
-        if result != TypeId::VOID {
-            rules.value_type(result)?;
-        }
+        rules.passed_types(result, params)?;
         constants::verify_in_body(rules)?;
 
         let owner = Owner { function, ty, result };
@@ -94,6 +93,23 @@ impl Verifier {
         }
         Ok(())
     }
+}
+
+/// Checks a signature that belongs to no function. `variadic_arguments` follow the parameters.
+pub fn verify_signature(
+    module: &Module,
+    function_type: TypeId,
+    attributes: AttributesId,
+    variadic_arguments: &[TypeId],
+) -> Result<()> {
+    let body = Body::default();
+    let rules = Rules::new(Scope { module, body: &body });
+    let Type::Function { result, ref params, .. } = rules.types[function_type] else {
+        return Err(rules.mismatch("a signature", "a function type", function_type));
+    };
+    let arguments = [params, variadic_arguments].concat();
+    rules.passed_types(result, &arguments)?;
+    rules.attributes(attributes, result, arguments.into_iter())
 }
 
 /// Text has a line to show. For bitcode the message quotes the instruction instead.
