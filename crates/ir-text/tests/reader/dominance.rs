@@ -6,6 +6,8 @@ use fastrand::Rng;
 
 use crate::check;
 
+const NOT_DOMINATED: &str = "the definition of an operand does not dominate this use";
+
 /// The successors of each block.
 type Graph = Vec<Vec<usize>>;
 
@@ -58,6 +60,46 @@ fn function(graph: &Graph, definer: usize, user: usize, by_invoke: bool) -> Stri
 }
 
 #[test]
+fn every_operand_of_every_instruction_must_be_dominated() {
+    let types = [("i", "i8"), ("c", "i1"), ("x", "float"), ("p", "ptr")];
+    let types = [&types[..], &[("v", "<2 x i8>"), ("s", "{ptr, i32}")]].concat();
+    let params: Vec<String> = types.iter().map(|(name, ty)| format!("{ty} %{name}")).collect();
+    let late: String =
+        types.iter().map(|(name, ty)| format!("%late{name} = freeze {ty} undef ")).collect();
+    let function = |code: &str| {
+        format!(
+            "define i8 @f({}) personality ptr @f {{ a: {code} unreachable  b: {late} unreachable
+            pad: landingpad {{ptr, i32}} cleanup  unreachable }}",
+            params.join(", ")
+        )
+    };
+    for code in [
+        "add i8 $i, $i  fneg float $x  zext i8 $i to i16  icmp eq i8 $i, $i  freeze i8 $i",
+        "select i1 $c, i8 $i, i8 $i  alloca i8, i8 $i  load i8, ptr $p  store i8 $i, ptr $p",
+        "getelementptr [1 x i8], ptr $p, i8 $i, i8 $i  va_arg ptr $p, i8",
+        "cmpxchg ptr $p, i8 $i, i8 $i seq_cst seq_cst  atomicrmw or ptr $p, i8 $i seq_cst",
+        "extractvalue {ptr, i32} $s, 0  insertvalue {ptr, i32} $s, ptr $p, 0",
+        "extractelement <2 x i8> $v, i8 $i  insertelement <2 x i8> $v, i8 $i, i8 $i",
+        "shufflevector <2 x i8> $v, <2 x i8> $v, <1 x i32> undef",
+        "call void (i8, ...) $p(i8 $i, i8 $i)",
+        "invoke void $p(i8 $i) to label %b unwind label %pad",
+        "callbr void asm \"\", \"r\"(i8 $i) to label %b []",
+        "br label %next  next: phi i8 [$i, %a]",
+        "br i1 $c, label %b, label %b",
+        "switch i8 $i, label %b []",
+        "indirectbr ptr $p, []",
+        "resume {ptr, i32} $s",
+        "ret i8 $i",
+    ] {
+        check(function(&code.replace('$', "%"))).unwrap();
+        for (at, _) in code.match_indices('$') {
+            let code = format!("{}%late{}", &code[..at], &code[at + 1..]).replace('$', "%");
+            assert_eq!(check(function(&code)).unwrap_err().0.message, NOT_DOMINATED, "{code}");
+        }
+    }
+}
+
+#[test]
 fn a_use_is_valid_exactly_when_no_path_avoids_the_definition() {
     let mut outcomes = [0; 2];
     for seed in 0..3000 {
@@ -67,7 +109,7 @@ fn a_use_is_valid_exactly_when_no_path_avoids_the_definition() {
             (rng.usize(..graph.len()), rng.usize(..graph.len()), rng.bool());
         let valid = !reaches(&graph, user, definer, if by_invoke { 1 } else { usize::MAX });
         let text = function(&graph, definer, user, by_invoke);
-        let fault = (!valid).then_some("the definition of an operand does not dominate this use");
+        let fault = (!valid).then_some(NOT_DOMINATED);
         assert_eq!(check(&text).err().as_ref().map(|error| &*error.0.message), fault, "{text}");
         outcomes[usize::from(valid)] += 1;
     }

@@ -22,7 +22,7 @@ const UNIQUE: ParamFlags = ParamFlags::STRUCT_RET
     .union(ParamFlags::SWIFT_ASYNC);
 
 impl Rules<'_> {
-    pub fn call(self, call: &Call, ty: TypeId) -> Result<()> {
+    pub fn call(&self, call: &Call, ty: TypeId) -> Result<()> {
         let Type::Function { result, ref params, variadic } = self.types[call.function_type] else {
             return Err(self.mismatch("what is called", "a function", call.function_type));
         };
@@ -53,24 +53,24 @@ impl Rules<'_> {
         self.attributes(call.attributes, result, args.iter().map(|&arg| self.type_of(arg)))
     }
 
-    pub fn passed_types(self, result: TypeId, params: &[TypeId]) -> Result<()> {
+    pub fn passed_types(&self, result: TypeId, params: &[TypeId]) -> Result<()> {
         let result = Some(&result).filter(|&&result| result != TypeId::VOID);
         params.iter().chain(result).try_for_each(|&ty| self.value_type(ty))
     }
 
-    fn is_intrinsic(self, callee: Value) -> bool {
+    fn is_intrinsic(&self, callee: Value) -> bool {
         let globals = &self.scope.module.globals;
         self.scope.global(callee).is_some_and(|id| globals[id].name.starts_with(b"llvm."))
     }
 
-    pub fn call_branch(self, call: &Call, ty: TypeId) -> Result<()> {
+    pub fn call_branch(&self, call: &Call, ty: TypeId) -> Result<()> {
         ensure!(is_inline_asm(self.scope, call.callee), "`callbr` can only call inline assembly");
         self.call(call, ty)
     }
 
     /// A `musttail` call reuses its caller's frame, so the two must agree and nothing may follow.
     #[inline]
-    pub(super) fn tail_position(self, owner: &Owner, call: &Call, index: usize) -> Result<()> {
+    pub(super) fn tail_position(&self, owner: &Owner, call: &Call, index: usize) -> Result<()> {
         if call.tail != TailKind::MustTail {
             return Ok(());
         }
@@ -106,7 +106,7 @@ impl Rules<'_> {
     }
 
     pub fn attributes(
-        self,
+        &self,
         list: AttributesId,
         result: TypeId,
         types: impl ExactSizeIterator<Item = TypeId>,
@@ -143,7 +143,7 @@ impl Rules<'_> {
         Ok(())
     }
 
-    fn param(self, attributes: ParamAttributes, ty: TypeId) -> Result<()> {
+    fn param(&self, attributes: ParamAttributes, ty: TypeId) -> Result<()> {
         let flags = attributes.flags;
         if flags.intersects(EXTENSION) {
             ensure!(!flags.contains(EXTENSION), "a value cannot be both `zeroext` and `signext`");

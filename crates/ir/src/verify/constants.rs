@@ -52,7 +52,7 @@ impl Search<'_> {
 
 /// Checks `table`, whose entries `name` turns into values. A fault comes with a search for it.
 pub fn verify_table<'a>(
-    rules: Rules<'a>,
+    rules: &Rules<'a>,
     table: &'a Constants,
     name: fn(u32) -> Value,
 ) -> std::result::Result<(), (Error, Search<'a>)> {
@@ -67,7 +67,7 @@ pub fn verify_table<'a>(
     Ok(())
 }
 
-pub fn verify_in_body(rules: Rules) -> Result<()> {
+pub fn verify_in_body(rules: &Rules) -> Result<()> {
     let Scope { module, body } = rules.scope;
     let first_user = |test: &mut dyn FnMut(usize, &Op, Value) -> bool| {
         body.instructions.iter().position(|instruction| {
@@ -101,7 +101,7 @@ pub fn asm_as_value() -> Error {
 
 impl Rules<'_> {
     #[inline]
-    fn constant(self, whole: ConstantRef) -> Result<()> {
+    fn constant(&self, whole: ConstantRef) -> Result<()> {
         let ConstantRef { ty, constant, .. } = whole;
         let scalar_bits = || match self.shape(ty) {
             (Lane::Int(bits) | Lane::Float(bits), None) => bits as usize,
@@ -129,7 +129,7 @@ impl Rules<'_> {
         Ok(())
     }
 
-    fn composite(self, whole: ConstantRef) -> Result<()> {
+    fn composite(&self, whole: ConstantRef) -> Result<()> {
         let mut result = Ok(());
         for_each_operand(whole, |operand| match self.scope.constant(operand) {
             None => result = Err(Error::new("a constant cannot hold a local value")),
@@ -159,7 +159,7 @@ impl Rules<'_> {
         }
     }
 
-    fn aggregate(self, ty: TypeId, members: &[Value]) -> Result<()> {
+    fn aggregate(&self, ty: TypeId, members: &[Value]) -> Result<()> {
         let len = match self.types[ty] {
             Type::Struct { ref fields, .. } => fields.len() as u64,
             Type::Array { len, .. } => len,
@@ -174,7 +174,7 @@ impl Rules<'_> {
     }
 
     /// How many bytes [`Constant::Data`] has for this type, if it can hold it.
-    fn data_size(self, ty: TypeId) -> Option<u64> {
+    fn data_size(&self, ty: TypeId) -> Option<u64> {
         let (element, len) = match self.types[ty] {
             Type::Array { element, len } => (element, len),
             Type::Vector { element, lanes } => (element, lanes.into()),

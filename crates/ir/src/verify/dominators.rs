@@ -10,7 +10,7 @@ use crate::{BlockId, Body};
 
 const NONE: u32 = u32::MAX;
 
-/// A block occurs once for each edge.
+/// A block occurs once for each edge. Later blocks come first.
 #[derive(Default)]
 pub struct Predecessors {
     starts: Vec<u32>,
@@ -46,6 +46,32 @@ impl Predecessors {
     }
 }
 
+/// A run of places. Each reachable instruction has one, and a block's instructions are followed
+/// by those of the blocks that it dominates.
+#[derive(Clone, Copy, Default)]
+pub struct Span {
+    pub start: u32,
+    len: u32,
+}
+
+impl Span {
+    pub const EVERYWHERE: Self = Self { start: 0, len: u32::MAX };
+
+    #[inline]
+    pub fn contains(self, place: u32) -> bool {
+        place.wrapping_sub(self.start) < self.len
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub fn without_first(self) -> Self {
+        Self { start: self.start + 1, len: self.len.saturating_sub(1) }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     block: BlockId,
@@ -59,10 +85,8 @@ struct Node {
     /// The nodes that have this one as their semidominator are a linked list.
     first_waiting: u32,
     next_waiting: u32,
-    /// The nodes that this one dominates have the places `place..place + size`.
-    place: u32,
-    size: u32,
-    /// How many edges come from reachable blocks that this one does not dominate.
+    span: Span,
+    /// How many edges come from reachable blocks that this one does not dominate, once counted.
     entries: u32,
 }
 
@@ -80,36 +104,29 @@ impl Dominators {
         self.number(body);
         self.find_dominators(predecessors);
         self.place_subtrees();
-        for node in 0..self.nodes.len() {
-            let block = self.nodes[node].block;
-            let enters =
-                |&&from: &&BlockId| self.is_reachable(from) && !self.dominates(block, from);
-            self.nodes[node].entries = predecessors.of(block).iter().filter(enters).count() as u32;
+    }
+
+    /// What `block` dominates. Empty if it is unreachable.
+    #[inline]
+    pub fn span(&self, block: BlockId) -> Span {
+        self.nodes
+            .get(self.numbers[block.index()] as usize)
+            .map_or(Span::default(), |node| node.span)
+    }
+
+    /// What can only be reached through the edge between `from` and `to`.
+    pub fn edge_span(&mut self, predecessors: &Predecessors, from: BlockId, to: BlockId) -> Span {
+        let span = self.span(to);
+        let enters = |from: Span| !from.is_empty() && !span.contains(from.start);
+        if !enters(self.span(from)) {
+            return Span::default();
         }
-    }
-
-    fn node(&self, block: BlockId) -> Option<&Node> {
-        self.nodes.get(self.numbers[block.index()] as usize)
-    }
-
-    pub fn is_reachable(&self, block: BlockId) -> bool {
-        self.node(block).is_some()
-    }
-
-    /// False if either block is unreachable.
-    pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
-        match (self.node(above), self.node(below)) {
-            (Some(above), Some(below)) => below.place.wrapping_sub(above.place) < above.size,
-            _ => false,
+        let node = self.numbers[to.index()] as usize;
+        if self.nodes[node].entries == NONE {
+            let entries = predecessors.of(to).iter().filter(|&&from| enters(self.span(from)));
+            self.nodes[node].entries = entries.count() as u32;
         }
-    }
-
-    /// Whether every path to `below` takes the edge between `from` and `to`.
-    pub fn edge_dominates(&self, from: BlockId, to: BlockId, below: BlockId) -> bool {
-        self.is_reachable(from)
-            && !self.dominates(to, from)
-            && self.node(to).is_some_and(|node| node.entries == 1)
-            && self.dominates(to, below)
+        if self.nodes[node].entries == 1 { span } else { Span::default() }
     }
 
     fn number(&mut self, body: &Body) {
@@ -132,9 +149,8 @@ impl Dominators {
                 best: number,
                 first_waiting: NONE,
                 next_waiting: NONE,
-                place: 0,
-                size: 1,
-                entries: 0,
+                span: Span { start: 0, len: body.block(block).len() as u32 },
+                entries: NONE,
             });
             body.for_each_successor(block, |target| self.pending.push((target, number)));
         }
@@ -146,13 +162,18 @@ impl Dominators {
             let mut semidominator = parent;
             for predecessor in predecessors.of(block) {
                 let from = self.numbers[predecessor.index()];
-                if from != NONE {
+                if from as usize <= node {
+                    semidominator = semidominator.min(from);
+                } else if from != NONE {
                     let best = self.best_above(from as usize);
                     semidominator = semidominator.min(self.nodes[best].semidominator);
                 }
             }
-            let list = &mut self.nodes[semidominator as usize].first_waiting;
-            self.nodes[node].next_waiting = std::mem::replace(list, node as u32);
+            // A parent that is the semidominator is the dominator too.
+            if semidominator != parent {
+                let list = &mut self.nodes[semidominator as usize].first_waiting;
+                self.nodes[node].next_waiting = std::mem::replace(list, node as u32);
+            }
             self.nodes[node].semidominator = semidominator;
             self.nodes[node].ancestor = parent;
 
@@ -197,13 +218,13 @@ impl Dominators {
     /// A node's dominator has a lower number, so no walk of the tree is needed.
     fn place_subtrees(&mut self) {
         for node in (1..self.nodes.len()).rev() {
-            let Node { dominator, size, .. } = self.nodes[node];
-            let above = &mut self.nodes[dominator as usize].size;
-            let offset = std::mem::replace(above, *above + size);
-            self.nodes[node].place = offset;
+            let Node { dominator, span, .. } = self.nodes[node];
+            let above = &mut self.nodes[dominator as usize].span.len;
+            self.nodes[node].span.start = std::mem::replace(above, *above + span.len);
         }
         for node in 1..self.nodes.len() {
-            self.nodes[node].place += self.nodes[self.nodes[node].dominator as usize].place;
+            self.nodes[node].span.start +=
+                self.nodes[self.nodes[node].dominator as usize].span.start;
         }
     }
 }

@@ -1,20 +1,11 @@
-//! The rules that tie instructions to the control-flow graph.
-//!
-//! Most uses follow their definition in the same block, or use a value of the entry block. The
-//! predecessor lists and the dominator tree are only built once something else turns up.
+//! The rules about edges: where they may lead, and that PHIs match them.
 
 use cranelift_entity::EntityRef;
 
 use super::dominators::{Dominators, Predecessors};
+use super::uses::{Uses, not_dominated};
 use crate::print::{brief, constant};
-use crate::{BlockId, Body, Error, Incoming, Instruction, Op, Result, Scope, Value, ValueKind};
-
-#[derive(Clone, Copy)]
-struct Definition {
-    /// The index after the defining instruction, or zero for an argument.
-    end: u32,
-    block: BlockId,
-}
+use crate::{BlockId, Body, Incoming, Instruction, Op, Result, Scope, Value, ValueKind};
 
 /// What the PHI that is being checked has of one predecessor.
 #[derive(Clone, Copy, Default)]
@@ -25,131 +16,76 @@ struct Edge {
 
 #[derive(Default)]
 pub struct Flow {
-    definitions: Vec<Definition>,
+    pub predecessors: Predecessors,
+    pub dominators: Dominators,
+    /// Empty if the function has no personality.
     is_landing_pad: Vec<bool>,
-    /// Empty until the predecessors are known.
     edges: Vec<Edge>,
-    predecessors: Predecessors,
-    dominators: Dominators,
-    has_dominators: bool,
 }
 
 impl Flow {
-    pub fn start(&mut self, body: &Body) {
+    /// Only a function with a personality can have landing pads.
+    pub fn start(&mut self, body: &Body, has_personality: bool) {
+        self.predecessors.compute(body);
+        self.dominators.compute(body, &self.predecessors);
         self.edges.clear();
-        self.has_dominators = false;
         self.is_landing_pad.clear();
-        self.definitions.clear();
-        self.definitions
-            .resize(body.local_types.len(), Definition { end: 0, block: BlockId::new(0) });
-        for block in (0..body.block_ends.len()).map(BlockId::new) {
-            let range = body.block(block);
-            let mut is_landing_pad = false;
-            for (end, instruction) in (range.start as u32 + 1..).zip(&body.instructions[range]) {
-                is_landing_pad |= matches!(instruction.op, Op::LandingPad { .. });
-                if instruction.result != Instruction::NO_RESULT {
-                    self.definitions[instruction.result as usize] = Definition { end, block };
-                }
-            }
-            self.is_landing_pad.push(is_landing_pad);
+        if has_personality {
+            self.is_landing_pad.extend((0..body.block_ends.len()).map(|block| {
+                let instructions = &body.instructions[body.block(BlockId::new(block))];
+                let first = instructions.iter().find(|first| !matches!(first.op, Op::Phi(_)));
+                first.is_some_and(|first| matches!(first.op, Op::LandingPad { .. }))
+            }));
         }
     }
 
-    /// Checks instruction `index` of `block`, which starts at `first`.
+    /// Checks the edges that leave `block`.
     #[inline]
-    pub fn check(
-        &mut self,
-        scope: Scope,
-        block: BlockId,
-        first: usize,
-        index: usize,
-    ) -> Result<()> {
-        let body = scope.body;
-        let op = &body.instructions[index].op;
-        let at_top = || index == first || matches!(body.instructions[index - 1].op, Op::Phi(_));
-        match *op {
-            Op::Phi(incoming) => {
-                ensure!(at_top(), "a PHI must come before the other instructions of its block");
-                ensure!(first != 0, "the entry block cannot have a PHI");
-                return self.phi(scope, block, &body.incoming[incoming]);
-            }
-            Op::LandingPad { .. } => {
-                ensure!(at_top(), "only PHIs can come before `landingpad` in its block");
-                ensure!(first != 0, "the entry block cannot be a landing pad");
-            }
-            _ if op.is_terminator() => self.successors(body, block)?,
-            _ => {}
-        }
-        // The entry block's terminator is left out, since an `invoke` defines its result later.
-        let everywhere = index.min(body.block_ends[0] as usize - 1);
-        let mut dominated = true;
-        body.for_each_operand(op, |operand| {
-            if let ValueKind::Local(local) = operand.kind() {
-                let definition = self.definitions[local as usize];
-                let end = definition.end as usize;
-                if end > everywhere && !(first < end && end <= index) {
-                    dominated &= self.reaches_start(body, definition, block);
-                }
-            }
-        });
-        if dominated { Ok(()) } else { Err(not_dominated()) }
-    }
-
-    #[inline]
-    fn successors(&self, body: &Body, block: BlockId) -> Result<()> {
-        let (mut to_entry, mut landing_pads) = (false, 0);
-        body.for_each_successor(block, |target| {
-            to_entry |= target.index() == 0;
-            landing_pads += usize::from(self.is_landing_pad[target.index()]);
-        });
-        ensure!(!to_entry, "nothing can branch to the entry block");
+    pub fn successors(&self, body: &Body, block: BlockId) -> Result<()> {
+        ensure!(
+            self.predecessors.of(BlockId::new(0)).last() != Some(&block),
+            "nothing can branch to the entry block"
+        );
+        let is_landing_pad = |block: BlockId| self.is_landing_pad.get(block.index()) == Some(&true);
+        let mut allowed = 0;
         if let Op::Invoke { unwind, .. } = *body.terminator(block) {
-            ensure!(self.is_landing_pad[unwind.index()], "`invoke` must unwind to a `landingpad`");
-            landing_pads -= 1;
+            ensure!(is_landing_pad(unwind), "`invoke` must unwind to a `landingpad`");
+            allowed = 1;
         }
-        ensure!(landing_pads == 0, "only the unwind edge of `invoke` can lead to a `landingpad`");
+        if !self.is_landing_pad.is_empty() {
+            let mut found = 0;
+            body.for_each_successor(block, |target| found += usize::from(is_landing_pad(target)));
+            ensure!(
+                found == allowed,
+                "only the unwind edge of `invoke` can lead to a `landingpad`"
+            );
+        }
         Ok(())
     }
 
-    fn find_predecessors(&mut self, body: &Body) {
-        if self.edges.is_empty() {
-            self.edges.resize(body.block_ends.len(), Edge::default());
-            self.predecessors.compute(body);
-        }
-    }
-
-    /// Whether a value is ready when `block` starts. Everything is, in an unreachable block.
-    fn reaches_start(&mut self, body: &Body, definition: Definition, block: BlockId) -> bool {
-        if !self.has_dominators {
-            self.find_predecessors(body);
-            self.dominators.compute(body, &self.predecessors);
-            self.has_dominators = true;
-        }
-        let tree = &self.dominators;
-        !tree.is_reachable(block)
-            || match body.instructions[definition.end as usize - 1].op {
-                Op::Invoke { normal, .. } => tree.edge_dominates(definition.block, normal, block),
-                _ => definition.block != block && tree.dominates(definition.block, block),
+    /// Whether a PHI of `block` has its value on this edge.
+    fn is_available(&self, body: &Body, uses: &Uses, edge: Incoming, block: BlockId) -> bool {
+        let ValueKind::Local(local) = edge.value.kind() else { return true };
+        let (source, span) = (body.block(edge.block), self.dominators.span(edge.block));
+        span.is_empty()
+            || uses.is_available(local, span.start + source.len() as u32 - 1)
+            || match body.instructions[source.end - 1] {
+                Instruction { op: Op::Invoke { normal, .. }, result } => {
+                    result == local && normal == block
+                }
+                Instruction { result, .. } => result == local,
             }
     }
 
-    /// Whether a PHI of `block` has its value on this edge.
-    fn reaches_edge(&mut self, body: &Body, edge: Incoming, block: BlockId) -> bool {
-        let ValueKind::Local(local) = edge.value.kind() else { return true };
-        let definition = self.definitions[local as usize];
-        if definition.end < body.block_ends[0] {
-            return true;
-        }
-        let ready_in_source = definition.block == edge.block
-            && match body.instructions[definition.end as usize - 1].op {
-                Op::Invoke { normal, .. } => normal == block,
-                _ => true,
-            };
-        ready_in_source || self.reaches_start(body, definition, edge.block)
-    }
-
-    fn phi(&mut self, scope: Scope, block: BlockId, incoming: &[Incoming]) -> Result<()> {
-        self.find_predecessors(scope.body);
+    pub fn phi(
+        &mut self,
+        scope: Scope,
+        uses: &Uses,
+        block: BlockId,
+        incoming: &[Incoming],
+    ) -> Result<()> {
+        ensure!(block.index() != 0, "the entry block cannot have a PHI");
+        self.edges.resize(scope.body.block_ends.len(), Edge::default());
         let predecessors = self.predecessors.of(block);
         ensure!(
             incoming.len() == predecessors.len(),
@@ -173,7 +109,7 @@ impl Flow {
                 earlier.is_none_or(|earlier| same_value(scope, earlier, entry.value)),
                 "the PHI has different values for two edges from one block"
             );
-            if !self.reaches_edge(scope.body, entry, block) {
+            if !self.is_available(scope.body, uses, entry, block) {
                 return Err(not_dominated());
             }
         }
@@ -190,10 +126,4 @@ fn same_value(scope: Scope, a: Value, b: Value) -> bool {
                 (Some(a), Some(b)) => a == b,
                 _ => brief(constant(scope, a)) == brief(constant(scope, b)),
             }
-}
-
-#[cold]
-fn not_dominated() -> Error {
-    Error::new("the definition of an operand does not dominate this use")
-        .with_help("a value must be computed on every path to its use; merge paths with `phi`")
 }

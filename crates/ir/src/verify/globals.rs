@@ -6,7 +6,7 @@ use crate::{
     Constant, Error, Function, Global, GlobalKind, Linkage, Result, Type, TypeId, Value, ValueKind,
 };
 
-pub fn verify(rules: Rules) -> Result<()> {
+pub fn verify(rules: &Rules) -> Result<()> {
     let module = rules.scope.module;
     let constants = constants::verify_table(rules, &module.constants, Value::module_constant);
     if let Err((error, mut search)) = constants {
@@ -38,7 +38,7 @@ fn operands(global: &Global) -> impl Iterator<Item = Value> {
 }
 
 impl Rules<'_> {
-    fn global(self, global: &Global) -> Result<()> {
+    fn global(&self, global: &Global) -> Result<()> {
         for operand in operands(global) {
             self.sized(self.type_of(operand))?;
             if is_inline_asm(self.scope, operand) {
@@ -72,7 +72,7 @@ impl Rules<'_> {
         Ok(())
     }
 
-    fn variable(self, global: &Global, initializer: Option<Value>, constant: bool) -> Result<()> {
+    fn variable(&self, global: &Global, initializer: Option<Value>, constant: bool) -> Result<()> {
         let ty = global.value_type;
         let Some(initializer) = initializer else { return Ok(()) };
         self.has_type("the initialiser", ty, initializer)?;
@@ -108,7 +108,7 @@ impl Rules<'_> {
         if valid { Ok(()) } else { Err(self.mismatch("this variable", wanted, ty)) }
     }
 
-    fn function(self, global: &Global, function: &Function) -> Result<()> {
+    fn function(&self, global: &Global, function: &Function) -> Result<()> {
         let Type::Function { result, ref params, .. } = self.types[global.value_type] else {
             return Err(self.mismatch("a function's type", "a function type", global.value_type));
         };
@@ -143,7 +143,7 @@ struct AliasWalk {
 }
 
 impl AliasWalk {
-    fn check(&mut self, rules: Rules, global: &Global) -> Result<()> {
+    fn check(&mut self, rules: &Rules, global: &Global) -> Result<()> {
         let (GlobalKind::Alias(root) | GlobalKind::IFunc(root)) = global.kind else {
             return Ok(());
         };

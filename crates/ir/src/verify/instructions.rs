@@ -5,25 +5,22 @@ use rustc_hash::FxHashSet;
 use super::Owner;
 use super::rules::{Lane, Rules};
 use crate::{
-    Access, Case, Constant, Error, Instruction, List, Op, Ordering, Result, RmwOp, Type, TypeId,
-    Value,
+    Access, Case, Constant, Error, Incoming, Instruction, List, Op, Ordering, Result, RmwOp, Type,
+    TypeId, Value,
 };
 
 impl Rules<'_> {
-    /// `cases` is only a buffer.
-    #[inline]
+    /// Any instruction after the PHIs of its block. `cases` is only a buffer.
+    #[inline(always)]
     pub(super) fn instruction(
-        self,
+        &self,
         owner: &Owner,
         index: usize,
         cases: &mut Vec<u64>,
     ) -> Result<()> {
         let body = self.scope.body;
         let Instruction { op, result } = body.instructions[index];
-        let ty = match result {
-            Instruction::NO_RESULT => TypeId::VOID,
-            local => body.local_types[local as usize],
-        };
+        let ty = self.result_type(result);
         match op {
             Op::Binary(op, a, b) => self.binary(op, a, b, ty),
             Op::FNeg(a) => match self.shape(self.type_of(a)).0 {
@@ -36,10 +33,8 @@ impl Rules<'_> {
                 self.select([condition, if_true, if_false], ty)
             }
             Op::Freeze(a) => self.sized(ty).and_then(|()| self.has_type("the operand", ty, a)),
-            Op::Phi(incoming) => {
-                self.sized(ty)?;
-                let mut edges = body.incoming[incoming].iter();
-                edges.try_for_each(|edge| self.has_type("each value of the PHI", ty, edge.value))
+            Op::Phi(_) => {
+                Err(Error::new("a PHI must come before the other instructions of its block"))
             }
 
             Op::Alloca { ty: allocated, count, .. } => {
@@ -98,6 +93,12 @@ impl Rules<'_> {
             }
             Op::LandingPad { cleanup, clauses } => {
                 needs_personality(owner, "landingpad")?;
+                ensure!(index > 0, "the entry block cannot be a landing pad");
+                let before = &body.instructions[index - 1].op;
+                ensure!(
+                    before.is_terminator() || matches!(before, Op::Phi(_)),
+                    "only PHIs can come before `landingpad` in its block"
+                );
                 self.landing_pad(cleanup, &body.values[clauses], ty)
             }
 
@@ -120,9 +121,28 @@ impl Rules<'_> {
         }
     }
 
+    /// A PHI's values are used on its edges, so no use is noted here.
+    pub fn phi(&self, incoming: &[Incoming], result: u32) -> Result<()> {
+        let ty = self.result_type(result);
+        self.sized(ty)?;
+        let mut types = incoming.iter().map(|edge| self.scope.type_of(edge.value));
+        types.try_for_each(|found| self.same("each value of the PHI", ty, found))
+    }
+
+    #[inline(always)]
+    fn result_type(&self, result: u32) -> TypeId {
+        *self.scope.body.local_types.get(result as usize).unwrap_or(&TypeId::VOID)
+    }
+
     /// A load or store, which cannot have the `other_way` ordering.
-    #[inline]
-    fn access(self, address: Value, ty: TypeId, access: Access, other_way: Ordering) -> Result<()> {
+    #[inline(always)]
+    fn access(
+        &self,
+        address: Value,
+        ty: TypeId,
+        access: Access,
+        other_way: Ordering,
+    ) -> Result<()> {
         self.pointer("the address", self.type_of(address))?;
         self.sized(ty)?;
         if access.ordering == Ordering::NotAtomic {
@@ -135,7 +155,7 @@ impl Rules<'_> {
         self.atomic_size(ty)
     }
 
-    fn atomic_size(self, ty: TypeId) -> Result<()> {
+    fn atomic_size(&self, ty: TypeId) -> Result<()> {
         let (lane, lanes) = self.shape(ty);
         let bits = match lane {
             Lane::Int(bits) | Lane::Float(bits) => bits,
@@ -150,14 +170,14 @@ impl Rules<'_> {
         Ok(())
     }
 
-    fn read_modify_write(self, address: Value, ty: TypeId, access: Access) -> Result<()> {
+    fn read_modify_write(&self, address: Value, ty: TypeId, access: Access) -> Result<()> {
         let weak = matches!(access.ordering, Ordering::NotAtomic | Ordering::Unordered);
         ensure!(!weak, "an atomic update must be at least `monotonic`");
         self.pointer("the address", self.type_of(address))?;
         self.atomic_size(ty)
     }
 
-    fn compare_exchange(self, ty: TypeId, new: Value, result: TypeId) -> Result<()> {
+    fn compare_exchange(&self, ty: TypeId, new: Value, result: TypeId) -> Result<()> {
         if !matches!(self.shape(ty), (Lane::Int(_) | Lane::Pointer(_), None)) {
             return Err(self.mismatch("the operands of `cmpxchg`", "integers or pointers", ty));
         }
@@ -168,7 +188,7 @@ impl Rules<'_> {
         }
     }
 
-    fn rmw_operand(self, op: RmwOp, ty: TypeId) -> Result<()> {
+    fn rmw_operand(&self, op: RmwOp, ty: TypeId) -> Result<()> {
         use RmwOp::{FAdd, FMax, FMaximum, FMin, FMinimum, FSub, Xchg};
         let role = "the operand of this `atomicrmw`";
         match (op, self.shape(ty)) {
@@ -182,7 +202,7 @@ impl Rules<'_> {
         }
     }
 
-    fn member_at(self, aggregate: Value, indices: List<u32>) -> Result<TypeId> {
+    fn member_at(&self, aggregate: Value, indices: List<u32>) -> Result<TypeId> {
         let whole = self.type_of(aggregate);
         ensure!(!indices.is_empty(), "there is no index");
         self.sized(whole)?;
@@ -193,14 +213,14 @@ impl Rules<'_> {
     }
 
     /// The type and the number of a vector's elements.
-    fn vector(self, ty: TypeId) -> Result<(TypeId, u32)> {
+    fn vector(&self, ty: TypeId) -> Result<(TypeId, u32)> {
         match self.types[ty] {
             Type::Vector { element, lanes } => Ok((element, lanes)),
             _ => Err(self.mismatch("the operand", "a vector", ty)),
         }
     }
 
-    fn shuffle(self, first: Value, second: Value, mask: Value, result: TypeId) -> Result<()> {
+    fn shuffle(&self, first: Value, second: Value, mask: Value, result: TypeId) -> Result<()> {
         let (element, lanes) = self.vector(self.type_of(first))?;
         self.has_type("the second operand", self.type_of(first), second)?;
         let (Lane::Int(32), Some(picked)) = self.shape(self.type_of(mask)) else {
@@ -226,7 +246,7 @@ impl Rules<'_> {
     }
 
     /// The unwinder hands over the exception's address and a selector, in two registers.
-    fn exception(self, ty: TypeId) -> Result<()> {
+    fn exception(&self, ty: TypeId) -> Result<()> {
         let is_word = |&field| matches!(self.shape(field), (Lane::Pointer(_) | Lane::Int(_), None));
         match &self.types[ty] {
             Type::Struct { fields, .. } if fields.len() == 2 && fields.iter().all(is_word) => {
@@ -236,7 +256,7 @@ impl Rules<'_> {
         }
     }
 
-    fn landing_pad(self, cleanup: bool, clauses: &[Value], ty: TypeId) -> Result<()> {
+    fn landing_pad(&self, cleanup: bool, clauses: &[Value], ty: TypeId) -> Result<()> {
         ensure!(cleanup || !clauses.is_empty(), "`landingpad` needs `cleanup` or a clause");
         for &clause in clauses {
             ensure!(self.scope.constant(clause).is_some(), "a clause must be a constant");
@@ -249,7 +269,7 @@ impl Rules<'_> {
         self.exception(ty)
     }
 
-    fn switch(self, value: Value, cases: &[Case], narrow: &mut Vec<u64>) -> Result<()> {
+    fn switch(&self, value: Value, cases: &[Case], narrow: &mut Vec<u64>) -> Result<()> {
         let ty = self.type_of(value);
         self.integer("the value of `switch`", ty)?;
         narrow.clear();

@@ -32,19 +32,23 @@ mod flow;
 mod globals;
 mod instructions;
 mod rules;
+mod uses;
 
 use cranelift_entity::EntityRef;
 
 use crate::{
-    AttributesId, BlockId, Body, Error, GlobalId, Module, Result, Scope, Type, TypeId, print,
+    AttributesId, BlockId, Body, Error, GlobalId, Instruction, Module, Op, Result, Scope, Type,
+    TypeId, print,
 };
 use flow::Flow;
 use rules::Rules;
+use uses::Uses;
 
 /// Holds buffers, so that a worker that keeps one allocates nothing in the steady state.
 #[derive(Default)]
 pub struct Verifier {
     flow: Flow,
+    uses: Uses,
     cases: Vec<u64>,
 }
 
@@ -58,38 +62,52 @@ struct Owner<'a> {
 impl Verifier {
     /// Checks the globals and the module's constants. The data layout must be set.
     pub fn verify_module(&mut self, module: &Module) -> Result<()> {
-        globals::verify(Rules::new(Scope { module, body: &Body::default() }))
+        globals::verify(&Rules::new(Scope { module, body: &Body::default() }, &self.uses))
     }
 
     /// Checks the body of `function`, whose module has passed.
     pub fn verify_body(&mut self, module: &Module, function: GlobalId, body: &Body) -> Result<()> {
-        self.body(Rules::new(Scope { module, body }), function)
-            .map_err(|error| module.blame(function, error))
+        self.body(Scope { module, body }, function).map_err(|error| module.blame(function, error))
     }
 
-    fn body(&mut self, rules: Rules, id: GlobalId) -> Result<()> {
-        let Scope { module, body } = rules.scope;
+    fn body(&mut self, scope: Scope, id: GlobalId) -> Result<()> {
+        let Scope { module, body } = scope;
         let global = &module.globals[id];
         let ty = global.value_type;
         let (Some(function), &Type::Function { result, ref params, .. }) =
-            (global.function(), &rules.types[ty])
+            (global.function(), &module.types[ty])
         else {
             return Err(Error::new("only a function has a body"));
         };
         ensure!(body.local_types.starts_with(params), "the arguments do not match the parameters");
+        self.flow.start(body, function.personality.is_some());
+        self.uses.start(body, &mut self.flow);
+        let rules = Rules::new(scope, &self.uses);
         rules.passed_types(result, params)?;
-        constants::verify_in_body(rules)?;
+        constants::verify_in_body(&rules)?;
 
         let owner = Owner { function, ty, result };
-        self.flow.start(body);
         for block in (0..body.block_ends.len()).map(BlockId::new) {
-            let range = body.block(block);
-            for index in range.clone() {
-                rules
-                    .instruction(&owner, index, &mut self.cases)
-                    .and_then(|()| self.flow.check(rules.scope, block, range.start, index))
-                    .map_err(|error| locate(rules.scope, index, error))?;
+            let (range, span) = (body.block(block), self.flow.dominators.span(block));
+            let mut index = range.start;
+            while let Instruction { op: Op::Phi(incoming), result } = body.instructions[index] {
+                let incoming = &body.incoming[incoming];
+                (rules.phi(incoming, result))
+                    .and_then(|()| self.flow.phi(scope, &self.uses, block, incoming))
+                    .map_err(|error| locate(scope, index, error))?;
+                index += 1;
             }
+            for index in index..range.end {
+                self.uses.enter_instruction(span.start + (index - range.start) as u32);
+                (rules.instruction(&owner, index, &mut self.cases))
+                    .map_err(|error| locate(scope, index, error))?;
+                if !self.uses.are_dominated() && !span.is_empty() {
+                    return Err(locate(scope, index, uses::not_dominated()));
+                }
+            }
+            self.flow
+                .successors(body, block)
+                .map_err(|error| locate(scope, range.end - 1, error))?;
         }
         Ok(())
     }
@@ -102,8 +120,8 @@ pub fn verify_signature(
     attributes: AttributesId,
     variadic_arguments: &[TypeId],
 ) -> Result<()> {
-    let body = Body::default();
-    let rules = Rules::new(Scope { module, body: &body });
+    let (body, uses) = (Body::default(), Uses::default());
+    let rules = Rules::new(Scope { module, body: &body }, &uses);
     let Type::Function { result, ref params, .. } = rules.types[function_type] else {
         return Err(rules.mismatch("a signature", "a function type", function_type));
     };

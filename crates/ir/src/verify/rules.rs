@@ -2,13 +2,16 @@
 
 use std::fmt::Display;
 
+use super::uses::Uses;
 use crate::print::{self, brief};
-use crate::{BinaryOp, CastOp, Error, Predicate, Result, Scope, Type, TypeId, Types, Value};
+use crate::{
+    BinaryOp, CastOp, Error, Predicate, Result, Scope, Type, TypeId, Types, Value, ValueKind,
+};
 
-#[derive(Clone, Copy)]
 pub struct Rules<'a> {
     pub scope: Scope<'a>,
     pub types: &'a Types,
+    pub uses: &'a Uses,
 }
 
 /// A scalar type, or the type of a vector's lanes.
@@ -25,21 +28,25 @@ pub enum Lane {
 pub type Lanes = Option<u32>;
 
 impl<'a> Rules<'a> {
-    pub fn new(scope: Scope<'a>) -> Self {
-        Self { scope, types: &scope.module.types }
+    pub fn new(scope: Scope<'a>, uses: &'a Uses) -> Self {
+        Self { scope, types: &scope.module.types, uses }
     }
 
-    #[inline]
-    pub fn type_of(self, value: Value) -> TypeId {
+    /// The type of an operand, whose use this notes.
+    #[inline(always)]
+    pub fn type_of(&self, value: Value) -> TypeId {
+        if let ValueKind::Local(local) = value.kind() {
+            self.uses.note(local);
+        }
         self.scope.type_of(value)
     }
 
-    pub fn spell(self, ty: TypeId) -> impl Display {
+    pub fn spell(&self, ty: TypeId) -> impl Display {
         brief(self.types.display(ty))
     }
 
-    #[inline]
-    pub fn shape(self, ty: TypeId) -> (Lane, Lanes) {
+    #[inline(always)]
+    pub fn shape(&self, ty: TypeId) -> (Lane, Lanes) {
         let (scalar, lanes) = match self.types[ty] {
             Type::Vector { element, lanes } => (&self.types[element], Some(lanes)),
             ref scalar => (scalar, None),
@@ -55,50 +62,55 @@ impl<'a> Rules<'a> {
 
     /// Says that `role` has the type `found`, and should have been `wanted`.
     #[cold]
-    pub fn mismatch(self, role: impl Display, wanted: impl Display, found: TypeId) -> Error {
+    pub fn mismatch(&self, role: impl Display, wanted: impl Display, found: TypeId) -> Error {
         match &self.types[found] {
             Type::Unsupported(_) => self.unsized_type(found),
             _ => Error::new(format!("{role} must be {wanted}, not `{}`", self.spell(found))),
         }
     }
 
-    #[inline]
-    pub fn same(self, role: impl Display, wanted: TypeId, found: TypeId) -> Result<()> {
+    #[inline(always)]
+    pub fn same(&self, role: impl Display, wanted: TypeId, found: TypeId) -> Result<()> {
         if wanted == found {
             return Ok(());
         }
-        Err(self.mismatch(role, format_args!("`{}`", self.spell(wanted)), found))
+        Err(self.different(&role, wanted, found))
     }
 
-    #[inline]
-    pub fn has_type(self, role: impl Display, wanted: TypeId, value: Value) -> Result<()> {
+    #[cold]
+    fn different(&self, role: &dyn Display, wanted: TypeId, found: TypeId) -> Error {
+        self.mismatch(role, format_args!("`{}`", self.spell(wanted)), found)
+    }
+
+    #[inline(always)]
+    pub fn has_type(&self, role: impl Display, wanted: TypeId, value: Value) -> Result<()> {
         self.same(role, wanted, self.type_of(value))
     }
 
-    #[inline]
-    pub fn pointer(self, role: &str, ty: TypeId) -> Result<()> {
+    #[inline(always)]
+    pub fn pointer(&self, role: &str, ty: TypeId) -> Result<()> {
         if ty == TypeId::PTR || matches!(self.types[ty], Type::Pointer { .. }) {
             return Ok(());
         }
         Err(self.mismatch(role, "a pointer", ty))
     }
 
-    #[inline]
-    pub fn integer(self, role: &str, ty: TypeId) -> Result<()> {
+    #[inline(always)]
+    pub fn integer(&self, role: &str, ty: TypeId) -> Result<()> {
         match self.types[ty] {
             Type::Int(_) => Ok(()),
             _ => Err(self.mismatch(role, "an integer", ty)),
         }
     }
 
-    #[inline]
-    pub fn sized(self, ty: TypeId) -> Result<()> {
+    #[inline(always)]
+    pub fn sized(&self, ty: TypeId) -> Result<()> {
         if self.types.layout(ty).sized { Ok(()) } else { Err(self.unsized_type(ty)) }
     }
 
     /// A type that an argument or a result may have.
-    #[inline]
-    pub fn value_type(self, ty: TypeId) -> Result<()> {
+    #[inline(always)]
+    pub fn value_type(&self, ty: TypeId) -> Result<()> {
         if self.types.layout(ty).sized || matches!(self.types[ty], Type::Token) {
             return Ok(());
         }
@@ -106,7 +118,7 @@ impl<'a> Rules<'a> {
     }
 
     #[cold]
-    fn unsized_type(self, mut ty: TypeId) -> Error {
+    fn unsized_type(&self, mut ty: TypeId) -> Error {
         loop {
             ty = match &self.types[ty] {
                 Type::Array { element, .. } => *element,
@@ -124,7 +136,7 @@ impl<'a> Rules<'a> {
     }
 
     #[inline]
-    pub fn binary(self, op: BinaryOp, a: Value, b: Value, result: TypeId) -> Result<()> {
+    pub fn binary(&self, op: BinaryOp, a: Value, b: Value, result: TypeId) -> Result<()> {
         use BinaryOp::{FAdd, FDiv, FMul, FRem, FSub};
         let ty = self.type_of(a);
         let float = matches!(op, FAdd | FSub | FMul | FDiv | FRem);
@@ -140,7 +152,7 @@ impl<'a> Rules<'a> {
     }
 
     #[inline]
-    pub fn cast(self, op: CastOp, value: Value, to: TypeId) -> Result<()> {
+    pub fn cast(&self, op: CastOp, value: Value, to: TypeId) -> Result<()> {
         use Lane::{Float, Int, Pointer};
         let from = self.type_of(value);
         let ((source, source_lanes), (target, target_lanes)) = (self.shape(from), self.shape(to));
@@ -174,7 +186,7 @@ impl<'a> Rules<'a> {
     }
 
     #[inline]
-    pub fn compare(self, predicate: Predicate, a: Value, b: Value, result: TypeId) -> Result<()> {
+    pub fn compare(&self, predicate: Predicate, a: Value, b: Value, result: TypeId) -> Result<()> {
         let ty = self.type_of(a);
         let (lane, lanes) = self.shape(ty);
         match (lane, predicate.is_float()) {
@@ -191,7 +203,7 @@ impl<'a> Rules<'a> {
         Ok(())
     }
 
-    pub fn select(self, [condition, a, b]: [Value; 3], result: TypeId) -> Result<()> {
+    pub fn select(&self, [condition, a, b]: [Value; 3], result: TypeId) -> Result<()> {
         let (ty, condition) = (self.type_of(a), self.type_of(condition));
         if condition != TypeId::I1 && self.shape(condition) != (Lane::Int(1), self.shape(ty).1) {
             return Err(self.mismatch("the condition", "`i1`, or one for each lane", condition));
@@ -201,7 +213,12 @@ impl<'a> Rules<'a> {
         self.sized(ty)
     }
 
-    pub fn element_pointer(self, source: TypeId, operands: &[Value], result: TypeId) -> Result<()> {
+    pub fn element_pointer(
+        &self,
+        source: TypeId,
+        operands: &[Value],
+        result: TypeId,
+    ) -> Result<()> {
         let Some((&base, indices)) = operands.split_first() else {
             return Err(Error::new("`getelementptr` has no base"));
         };
@@ -238,7 +255,7 @@ impl<'a> Rules<'a> {
         Ok(())
     }
 
-    fn field(self, ty: TypeId, index: Value, lane: Lane) -> Result<TypeId> {
+    fn field(&self, ty: TypeId, index: Value, lane: Lane) -> Result<TypeId> {
         match self.scope.bits(index) {
             Some(index) if lane == Lane::Int(32) => self.member(ty, index),
             _ => Err(Error::new("an index into a struct must be an `i32` constant")),
@@ -246,7 +263,7 @@ impl<'a> Rules<'a> {
     }
 
     #[inline]
-    pub fn member(self, ty: TypeId, index: u64) -> Result<TypeId> {
+    pub fn member(&self, ty: TypeId, index: u64) -> Result<TypeId> {
         let member = self.types.member(ty, index);
         member.ok_or_else(|| Error::new(format!("`{}` has no member {index}", self.spell(ty))))
     }
