@@ -62,11 +62,12 @@ pub fn describe<'a>(
     builder.declare_symbols(&aliasees)?;
     for (id, code) in functions {
         let global = &module.globals[id];
-        if global.function().is_some_and(|it| it.prefix.or(it.prologue).is_some()) {
-            return Err(module.blame(id, Error::new("unsupported prefix or prologue data")));
+        if global.function().is_some_and(|it| it.prologue.is_some()) {
+            return Err(module.blame(id, Error::new("unsupported prologue data")));
         }
         let section = builder.sections.choose(&mut builder.object, id, Contents::Code);
         builder.object.define_function(id.as_u32(), section, code);
+        builder.define_prefix(global).map_err(|error| module.blame(id, error))?;
     }
     for (id, global) in &module.globals {
         builder.define_variable(id, global).map_err(|error| module.blame(id, error))?;
@@ -112,6 +113,18 @@ struct Builder<'a, 'b> {
 }
 
 impl Builder<'_, '_> {
+    fn define_prefix(&mut self, global: &Global) -> Result<()> {
+        let Some(value) = global.function().and_then(|it| it.prefix) else { return Ok(()) };
+        let scope = Scope { module: self.module, body: &Body::default() };
+        let layout = self.module.types.layout(scope.type_of(value));
+        self.initialized_bytes = self.initialized_bytes.saturating_add(layout.size);
+        if self.initialized_bytes > MAX_INITIALIZED_BYTES {
+            return Err(too_much_data());
+        }
+        self.image.fill(&mut self.folder, value, layout.size)?;
+        self.image.write(self.module, self.object.define_prefix(layout.align.bytes()))
+    }
+
     fn define_variable(&mut self, id: GlobalId, global: &Global) -> Result<()> {
         let GlobalKind::Variable { initializer: Some(value), .. } = global.kind else {
             return Ok(());

@@ -30,10 +30,19 @@ pub(super) struct Value {
 pub(super) struct Datum {
     pub global: Option<u32>,
     pub section: SectionId,
+    /// Whether it is placed with a function, and not with the other data.
+    pub is_prefix: bool,
     pub alignment: u64,
     pub size: u64,
     /// A range of [`Object::pieces`].
     pub pieces: Range<usize>,
+}
+
+impl Datum {
+    /// The zeros between an aligned offset and a prefix that ends at another.
+    pub fn leading_zeros(&self) -> u64 {
+        if self.is_prefix { self.size.wrapping_neg() & (self.alignment - 1) } else { 0 }
+    }
 }
 
 /// Appends the contents of one variable. Its symbol's size is all that was appended.
@@ -56,7 +65,21 @@ impl<'a> Object<'a> {
             self.globals[global as usize].definition = Definition::Placed;
         }
         let pieces = self.pieces.len()..self.pieces.len();
-        self.data.push(Datum { global, section, alignment: alignment.max(1), size: 0, pieces });
+        let alignment = alignment.max(1);
+        self.data.push(Datum { global, section, is_prefix: false, alignment, size: 0, pieces });
+        DataWriter { object: self }
+    }
+
+    /// Starts data that ends at the entry of the function that was defined last. The entry keeps
+    /// the function's alignment, and has at least `alignment`.
+    pub fn define_prefix(&mut self, alignment: u64) -> DataWriter<'_, 'a> {
+        let index = self.data.len();
+        let placed = self.functions.last_mut().expect("a prefix comes after its function");
+        placed.prefix = Some(index);
+        let (section, alignment) =
+            (placed.section, alignment.max(placed.function.alignment.into()));
+        self.define_data(None, section, alignment);
+        self.data[index].is_prefix = true;
         DataWriter { object: self }
     }
 }

@@ -134,6 +134,8 @@ pub(super) struct PlacedFunction {
     pub global: u32,
     pub section: SectionId,
     pub function: Function,
+    /// An index into [`Object::data`].
+    pub prefix: Option<usize>,
 }
 
 /// Everything in one object file.
@@ -208,7 +210,7 @@ impl<'a> Object<'a> {
     /// and are in the same group.
     pub fn define_function(&mut self, global: u32, section: SectionId, function: Function) {
         self.globals[global as usize].definition = Definition::Placed;
-        self.functions.push(PlacedFunction { global, section, function });
+        self.functions.push(PlacedFunction { global, section, function, prefix: None });
     }
 
     /// Defines `global` as `target + offset`. Without a `size`, it has that of its target.

@@ -204,3 +204,34 @@ fn what_elf_cannot_hold_is_refused_before_any_output() {
     external(&mut object, "a\0b");
     assert!(refusal(object).contains("holds a NUL"));
 }
+
+#[test]
+fn a_prefix_ends_at_the_entry_of_its_function() {
+    let program = r#"
+        extern "C" { int encoded(), assembled(); int answer() { return 42; } }
+        void show(int (*volatile function)()) {
+            int *entry = (int *)((long)function & -2);
+            printf("%d %d %d ", function(), entry[-1], int((long)entry % 16));
+        }
+        int main() { show(encoded); show(assembled); }"#;
+    for machine in machines::all() {
+        let build = || {
+            let mut object = Object::new(&machine.format);
+            for (name, value) in [("encoded", 1), ("assembled", 2)] {
+                let mut code = machine.begin();
+                (machine.enter)(&mut code);
+                if name == "assembled" {
+                    code.inline_assembly(|text| text.push("nop"));
+                }
+                (machine.call)(&mut code, Symbol::Runtime("answer"));
+                (machine.leave)(&mut code);
+                define(&mut object, name, Binding::Global, code);
+                let mut prefix = object.define_prefix(16);
+                prefix.bytes(b"odd");
+                prefix.integer(4, value);
+            }
+            object
+        };
+        check(&machine, build, program, "42 1 0 42 2 0 ");
+    }
+}

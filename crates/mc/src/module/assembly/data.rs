@@ -15,6 +15,9 @@ impl Printer<'_> {
         let object = self.object;
         self.switch_to(datum.section);
         self.align(datum.alignment);
+        if datum.leading_zeros() > 0 {
+            writeln!(self.text, "\t.zero {}", datum.leading_zeros());
+        }
         if let Some(global) = datum.global {
             self.begin_definition(global)?;
             self.with_label("", global, ":\n");

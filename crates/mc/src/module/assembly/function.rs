@@ -8,12 +8,15 @@ use crate::{Error, Label, Symbol, Unwinding};
 
 impl<'o> Printer<'o> {
     pub fn function(&mut self, placed: &'o PlacedFunction) -> Result<(), Error> {
-        let PlacedFunction { global, section, ref function } = *placed;
+        let PlacedFunction { global, section, ref function, prefix } = *placed;
         let listing = function.text().ok_or_else(|| {
             let name = self.object.describe(Symbol::Global(global));
             Error::Internal(format!("{name} was encoded without a listing"))
         })?;
         self.constants(placed);
+        if let Some(prefix) = prefix {
+            self.datum(&self.object.data[prefix])?;
+        }
         self.switch_to(section);
         self.align(function.alignment.into());
         self.begin_definition(global)?;

@@ -22,7 +22,7 @@ pub(super) fn whole_module(object: &Object<'_>, companions: &Companions) -> Resu
     for placed in &object.functions {
         printer.function(placed)?;
     }
-    for datum in &object.data {
+    for datum in object.data.iter().filter(|datum| !datum.is_prefix) {
         printer.datum(datum)?;
     }
     printer.other_definitions()?;

@@ -5,7 +5,7 @@ use super::image::{
 };
 use crate::code::{Part, Relocation, Target};
 use crate::module::companions::Table;
-use crate::module::data::Piece;
+use crate::module::data::{Datum, Piece};
 use crate::module::description::{Definition, PlacedFunction};
 use crate::{Addends, Binding, Error, Function, Section, SectionFlags, Symbol};
 use object::elf::SHT_PROGBITS;
@@ -38,6 +38,13 @@ impl<'o> Image<'o> {
 
     fn place_function(&mut self, placed: &'o PlacedFunction) -> Result<(), Error> {
         let function = &placed.function;
+        if let Some(prefix) = placed.prefix {
+            if function.instruction_set.mapping_symbol.is_some() {
+                let end = self.section(placed.section.0).contents.size();
+                self.map(placed.section.0, end, DATA_MAPPING);
+            }
+            self.place_datum(&self.object.data[prefix])?;
+        }
         let code = self.place_code(placed.section.0, function);
         let low_bit = u64::from(function.instruction_set.sets_low_bit);
         let size = function.code().len() as u64;
@@ -174,18 +181,8 @@ impl<'o> Image<'o> {
 
     pub fn place_data(&mut self) -> Result<(), Error> {
         let object = self.object;
-        for datum in &object.data {
-            let index = datum.section.0;
-            let offset = self.section(index).align(datum.alignment);
-            if self.section(index).mapping.is_some() {
-                self.map(index, offset, DATA_MAPPING);
-            }
-            if let Some(global) = datum.global {
-                self.define(global, index, offset, datum.size);
-            }
-            for piece in &object.pieces[datum.pieces.clone()] {
-                self.place_piece(index, piece)?;
-            }
+        for datum in object.data.iter().filter(|datum| !datum.is_prefix) {
+            self.place_datum(datum)?;
         }
         for (index, global) in object.globals.iter().enumerate() {
             if let Definition::Alias { target, offset, size } = global.definition {
@@ -194,6 +191,22 @@ impl<'o> Image<'o> {
                 let alias = &mut self.symbols[index];
                 (alias.place, alias.value, alias.size) = (place, offset as u64, size.unwrap_or(0));
             }
+        }
+        Ok(())
+    }
+
+    fn place_datum(&mut self, datum: &Datum) -> Result<(), Error> {
+        let index = datum.section.0;
+        let offset = self.section(index).align(datum.alignment);
+        if self.section(index).mapping.is_some() {
+            self.map(index, offset, DATA_MAPPING);
+        }
+        self.section(index).contents.zeros(datum.leading_zeros());
+        if let Some(global) = datum.global {
+            self.define(global, index, offset, datum.size);
+        }
+        for piece in &self.object.pieces[datum.pieces.clone()] {
+            self.place_piece(index, piece)?;
         }
         Ok(())
     }
