@@ -97,7 +97,7 @@ fn move_vsp(mut distance: i64, opcodes: &mut Vec<u8>) {
         return append_uleb(opcodes, (distance as u64 - 0x204) / 4);
     }
     while distance != 0 {
-        let step = distance.clamp(-0x100, 0x100);
+        let step = distance.signum() * ((distance.abs() - 1) % 0x100 + 1);
         let opcode = if step > 0 { ADD_TO_VSP } else { SUBTRACT_FROM_VSP };
         opcodes.push(opcode | ((step.abs() - 4) / 4) as u8);
         distance -= step;
