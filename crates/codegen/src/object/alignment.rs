@@ -5,7 +5,7 @@ use ir::{Align, Global, Type, TypeId, Types};
 /// Where the targets' data layouts differ in the alignments that they prefer, in bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct PreferredAlignment {
-    /// The least for `i8` and `i16`: 4 on AArch64 and MIPS, and 1 elsewhere.
+    /// The least for integers of up to 16 bits: 4 on AArch64 and MIPS, and 1 elsewhere.
     pub small_integer: u8,
     /// The least for a struct: 4 on ARM, and 8 elsewhere.
     pub structure: u8,
@@ -16,7 +16,7 @@ impl PreferredAlignment {
         let least = match types[ty] {
             Type::Array { element, .. } => return self.of_type(types, element),
             Type::Struct { .. } => self.structure.into(),
-            Type::Int(2..=16) => self.small_integer.into(),
+            Type::Int(..=16) => self.small_integer.into(),
             Type::Int(33..) | Type::Float(ir::FloatKind::Double) => 8,
             Type::Vector { .. } => types.layout(ty).size,
             _ => 1,
