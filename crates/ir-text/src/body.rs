@@ -102,6 +102,9 @@ impl<'a> Parser<'a, '_> {
         while self.text.eat(b',') {
             self.text.skip_attachment()?;
         }
+        if name.is_none() && self.drop_debug_call(op, ty) {
+            return Ok(false);
+        }
         let result = match ty {
             TypeId::VOID if name.is_none() => Instruction::NO_RESULT,
             TypeId::VOID => return Err(error_at(start, "this instruction has no result to name")),

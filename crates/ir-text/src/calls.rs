@@ -2,6 +2,7 @@
 
 use ir::{Call, GlobalId, Op, Result, TailKind, Type, TypeId, Value, ValueKind};
 
+use crate::cursor::Identifier;
 use crate::instructions::Parsed;
 use crate::parser::Parser;
 
@@ -87,11 +88,26 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
+    /// Empty unless the callee is a named global.
+    fn callee_name(&self, callee: Value) -> &[u8] {
+        let ValueKind::ModuleConstant(global) = callee.kind() else { return &[] };
+        match &self.outline.symbols[GlobalId::from_u32(global)].identifier {
+            Identifier::Name(name) => name,
+            Identifier::Number(_) => &[],
+        }
+    }
+
+    /// Before LLVM 19, debug records are calls. Forgets the instruction if it is one.
+    #[inline]
+    pub fn drop_debug_call(&mut self, op: Op, result: TypeId) -> bool {
+        let (Op::Call(call), TypeId::VOID) = (op, result) else { return false };
+        self.callee_name(self.body.calls[call as usize].callee).starts_with(b"llvm.dbg.")
+            && self.body.calls.pop().is_some()
+    }
+
     /// The bundles of `llvm.assume` only inform the optimiser. Any other changes the call.
     fn operand_bundles(&mut self, callee: Value) -> Result<()> {
-        if let ValueKind::ModuleConstant(global) = callee.kind()
-            && self.is_named(GlobalId::from_u32(global), b"llvm.assume")
-        {
+        if self.callee_name(callee) == b"llvm.assume" {
             return self.text.skip_token();
         }
         self.text.expect(b'[')?;

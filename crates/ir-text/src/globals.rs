@@ -2,8 +2,8 @@
 
 use cranelift_entity::PrimaryMap;
 use ir::{
-    AttributesId, Body, BodyReader, ComdatId, Constant, Convention, Function, Global, GlobalId,
-    GlobalKind, Linkage, Module, Result, Scope, TlsModel, Type, TypeId, Visibility,
+    AttributesId, Body, BodyReader, ComdatId, Constant, Convention, Function, Global, GlobalKind,
+    Linkage, Module, Result, Scope, TlsModel, Type, TypeId, Visibility,
 };
 use rustc_hash::FxHashMap;
 
@@ -375,9 +375,5 @@ impl<'a> Parser<'a, '_> {
             index += 1;
         }
         Ok(false)
-    }
-
-    pub fn is_named(&self, global: GlobalId, name: &[u8]) -> bool {
-        matches!(&self.outline.symbols[global].identifier, Identifier::Name(own) if **own == *name)
     }
 }

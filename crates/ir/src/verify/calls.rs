@@ -4,8 +4,8 @@ use super::Owner;
 use super::constants::is_inline_asm;
 use super::rules::{Lane, Rules};
 use crate::{
-    AttributesId, Call, CastOp, Convention, Instruction, Op, ParamAttributes, ParamFlags, Result,
-    TailKind, Type, TypeId, Value,
+    AttributesId, Call, CastOp, Constant, Convention, Instruction, Op, ParamAttributes, ParamFlags,
+    Result, TailKind, Type, TypeId, Value,
 };
 
 const EXTENSION: ParamFlags = ParamFlags::ZERO_EXT.union(ParamFlags::SIGN_EXT);
@@ -20,6 +20,13 @@ const UNIQUE: ParamFlags = ParamFlags::STRUCT_RET
     .union(ParamFlags::SWIFT_SELF)
     .union(ParamFlags::SWIFT_ERROR)
     .union(ParamFlags::SWIFT_ASYNC);
+
+/// The attributes that decide where an argument travels.
+fn placement(attributes: ParamAttributes) -> ParamAttributes {
+    let flags = attributes.flags - EXTENSION - ParamFlags::RETURNED - ParamFlags::NEST;
+    let kept = if flags.intersects(IN_MEMORY) { attributes } else { ParamAttributes::default() };
+    ParamAttributes { flags, stack_align: attributes.stack_align, ..kept }
+}
 
 impl Rules<'_> {
     pub fn call(&self, call: &Call, ty: TypeId) -> Result<()> {
@@ -78,12 +85,24 @@ impl Rules<'_> {
             call.convention == owner.function.convention,
             "a `musttail` call must have its caller's calling convention"
         );
-        ensure!(
-            call.function_type == owner.ty
-                || matches!(call.convention, Convention::TAIL | Convention::SWIFT_TAIL)
-                || self.is_intrinsic(call.callee),
-            "a `musttail` call must have its caller's type"
-        );
+        if !matches!(call.convention, Convention::TAIL | Convention::SWIFT_TAIL)
+            && !self.is_intrinsic(call.callee)
+        {
+            ensure!(
+                call.function_type == owner.ty,
+                "a `musttail` call must have its caller's type"
+            );
+            let lists = &self.scope.module.attributes;
+            let (own, passed) = (&lists[owner.function.attributes], &lists[call.attributes]);
+            ensure!(
+                (0..own.params.len().max(passed.params.len())).all(|index| placement(
+                    own.param(index)
+                ) == placement(
+                    passed.param(index)
+                )),
+                "a `musttail` call must have its caller's attributes, such as `byval` and `sret`"
+            );
+        }
         let instructions = &self.scope.body.instructions;
         let result = |index: usize| match instructions[index].result {
             Instruction::NO_RESULT => None,
@@ -96,7 +115,7 @@ impl Rules<'_> {
         let returns_it = match instructions[last + 1].op {
             Op::Return(Some(value)) => {
                 let constant = self.scope.constant(value).map(|found| found.constant);
-                Some(value) == result(last) || matches!(constant, Some(crate::Constant::Undef))
+                Some(value) == result(last) || matches!(constant, Some(Constant::Undef))
             }
             Op::Return(None) => true,
             _ => false,

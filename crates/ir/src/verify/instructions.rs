@@ -6,7 +6,7 @@ use super::Owner;
 use super::rules::{Lane, Rules};
 use crate::{
     Access, Case, Constant, Error, Incoming, Instruction, List, Op, Ordering, Result, RmwOp, Type,
-    TypeId, Value,
+    TypeId, Value, print,
 };
 
 impl Rules<'_> {
@@ -275,7 +275,7 @@ impl Rules<'_> {
         narrow.clear();
         let mut wide = FxHashSet::default();
         let twice = |case| {
-            let case = crate::print::brief(crate::print::constant(self.scope, case));
+            let case = print::brief(print::constant(self.scope, case));
             Error::new(format!("the case {case} occurs twice"))
         };
         let words = |case: Value| {

@@ -7,7 +7,6 @@ declare void @old(...)
 declare void @llvm.dbg.declare(metadata %0, metadata %1, metadata %2)
 define ptr @pick(ptr byval({{ptr, ptr, ptr, ptr}, ptr, <2 x ptr>, ptr addrspace(256)}) %0, <1 x i64> %1) {
 b0:
-  call void (metadata, metadata, metadata) @llvm.dbg.declare(metadata !{}, metadata !{}, metadata !{})
   %2 = bitcast ptr %0 to ptr
   %3 = load ptr, ptr %2, align 8
   call void (i32) @old(i32 1)
