@@ -36,6 +36,12 @@ impl Bank {
         self.inside(!units)
     }
 
+    /// The members that have any unit in `units`.
+    #[inline]
+    pub fn touching(self, units: RegSet) -> Self {
+        Self { firsts: self.firsts.without(self.outside(units).firsts), ..self }
+    }
+
     /// The members inside `units` if there are any, or else all of them.
     #[inline]
     pub fn preferring(self, units: RegSet) -> Self {
@@ -66,6 +72,17 @@ impl Bank {
     pub fn count(self) -> u32 {
         self.firsts.count()
     }
+
+    /// The units of all the members.
+    pub fn units(self) -> RegSet {
+        RegSet(self.firsts.0.wrapping_mul(PReg::wide(0, self.log2_units).units().0))
+    }
+
+    /// How many units each member has.
+    #[inline]
+    pub fn width(self) -> i8 {
+        1 << self.log2_units
+    }
 }
 
 pub struct Banks {
@@ -75,6 +92,9 @@ pub struct Banks {
 }
 
 impl Banks {
+    /// Integers, floats and vectors, and x87 values each compete for registers among themselves.
+    pub const FILES: usize = 3;
+
     pub fn new(isa: &Isa, registers: &Registers) -> Self {
         let Registers { allocatable, callee_saved } = *registers;
         // A type that the target lacks may name any class, or one that does not exist.
@@ -83,6 +103,20 @@ impl Banks {
             None => Bank { firsts: RegSet::EMPTY, log2_units: 0 },
         });
         Self { of_type, allocatable, callee_saved }
+    }
+
+    #[inline]
+    pub fn file(&self, ty: Ty) -> usize {
+        match ty {
+            Ty::S32 | Ty::S64 => 0,
+            Ty::F80 => 2,
+            _ => 1,
+        }
+    }
+
+    /// How many units each file has.
+    pub fn file_sizes(&self) -> [i32; Self::FILES] {
+        [Ty::S32, Ty::F64, Ty::F80].map(|ty| self[ty].units().count() as i32)
     }
 }
 

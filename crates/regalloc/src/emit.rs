@@ -72,12 +72,17 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// A slot that nothing else uses from here until `end`.
-    pub fn slot_until(&mut self, ty: Ty, end: u32) -> Slot {
+    /// A slot that is only needed at the current position.
+    pub fn scratch_slot(&mut self, ty: Ty) -> Slot {
+        self.slot_between(ty, self.position, self.position)
+    }
+
+    /// A slot that nothing else uses from `start` to `end`.
+    pub fn slot_between(&mut self, ty: Ty, start: u32, end: u32) -> Slot {
         let end = end.max(self.position);
         let heap = &mut self.pool.0[ty.bytes().trailing_zeros() as usize - 2];
         if let Some(mut earliest) = heap.peek_mut()
-            && earliest.0.0 < self.position
+            && earliest.0.0 < start
         {
             earliest.0.0 = end;
             return earliest.0.1;

@@ -28,6 +28,9 @@ pub struct Node {
     pub predecessor_count: u32,
     /// The one of them that is last in the stream. Unless that is earlier, this is a loop's header.
     pub last_predecessor: u32,
+    pub first_predecessor: u32,
+    /// It is a root, and some edge to it can take no code.
+    pub is_sealed: bool,
     first_successor: u32,
     successor_end: u32,
 }
@@ -57,7 +60,9 @@ impl Flow {
         self.successors[self.edges(node)].iter().map(|&successor| successor as usize)
     }
 
-    fn edges(&self, node: usize) -> Range<usize> {
+    /// The numbers of its edges, in the order of [`Self::successors`].
+    #[inline]
+    pub fn edges(&self, node: usize) -> Range<usize> {
         self.nodes[node].first_successor as usize..self.nodes[node].successor_end as usize
     }
 
@@ -85,6 +90,8 @@ impl Flow {
                     horizon: 0,
                     predecessor_count: 0,
                     last_predecessor: NEVER,
+                    first_predecessor: NEVER,
+                    is_sealed: function.blocks[block].is_landing_pad,
                     first_successor: 0,
                     successor_end: 0,
                 });
@@ -110,7 +117,12 @@ impl Flow {
                     let target = &mut self.nodes[successor as usize];
                     if target.last_predecessor != index as u32 {
                         target.last_predecessor = index as u32;
+                        target.first_predecessor = target.first_predecessor.min(index as u32);
                         target.predecessor_count += 1;
+                        // Selection has made jump tables and indirect jumps look alike.
+                        target.is_sealed |= position == end - 1
+                            && inst.opcode != op::JUMP
+                            && function.blocks[block].address_of.is_some();
                         self.successors.push(successor);
                     }
                 });
@@ -126,6 +138,7 @@ impl Flow {
             let has_parent = node.predecessor_count == 1 && node.last_predecessor < index as u32;
             if has_parent && data.param_count == 0 && !data.is_landing_pad {
                 self.nodes[index].root = self.nodes[node.last_predecessor as usize].root;
+                self.nodes[index].is_sealed = false;
             }
         }
         for index in (0..self.nodes.len()).rev() {

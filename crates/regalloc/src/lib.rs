@@ -1,7 +1,9 @@
 //! Register allocation: from SSA form over virtual registers to physical registers and spill slots.
 //!
 //! One forward [`walk`] gives every operand its register. It knows which value each register
-//! holds, and when it runs out it evicts the value whose next use is furthest away.
+//! holds, and when it runs out it evicts the value whose next use is furthest away. That is
+//! the whole of [`Strategy::Fast`]. [`Strategy::Global`] first makes a [`plan`] for the values that
+//! live long, has the same walk follow it, and then gives the result a [`polish`].
 //!
 //! # Invariants
 //!
@@ -18,6 +20,8 @@ mod check;
 mod emit;
 mod flow;
 mod moves;
+mod plan;
+mod polish;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -27,6 +31,8 @@ use mir::{Function, Inst, Isa, RegSet};
 
 use bank::Banks;
 use flow::Flow;
+use plan::Plan;
+use polish::Polish;
 use values::Values;
 
 /// The register units that one function may use.
@@ -50,7 +56,9 @@ pub struct Allocator {
     input: Vec<Inst>,
     flow: Flow,
     values: Values,
+    plan: Plan,
     buffers: walk::Buffers,
+    polish: Polish,
 }
 
 impl Allocator {
@@ -63,17 +71,30 @@ impl Allocator {
         function: &mut Function,
         isa: &Isa,
         registers: &Registers,
-        _strategy: Strategy,
+        strategy: Strategy,
         check: bool,
     ) -> Result<RegSet, String> {
         let original = check.then(|| check::Original::of(function));
         let banks = Banks::new(isa, registers);
         self.flow.compute(function, isa);
-        self.values.compute(function, isa, &self.flow, registers);
+        // A second return from `setjmp` follows no edge, so exact liveness would miss it.
+        let is_planned = strategy == Strategy::Global && !function.calls_returns_twice && {
+            self.values.compute(function, isa, &self.flow, registers, Strategy::Global);
+            self.plan.compute(function, isa, &banks, &self.flow, &mut self.values)
+        };
+        if !is_planned {
+            self.values.compute(function, isa, &self.flow, registers, Strategy::Fast);
+        }
+        let plan = is_planned.then_some(&self.plan);
         std::mem::swap(&mut self.input, &mut function.insts);
         function.insts.clear();
-        let job = walk::Job { isa, banks: &banks, input: &self.input, flow: &self.flow };
+        let job = walk::Job { isa, banks: &banks, input: &self.input, flow: &self.flow, plan };
         let written = walk::run(job, function, &mut self.values, &mut self.buffers)?;
+        if let Some(plan) = plan {
+            self.buffers.ledger.settle(function, plan, &self.values, &mut self.input);
+            let (allocatable, live_in) = (registers.allocatable, &self.buffers.live_in);
+            self.polish.run(function, isa, allocatable, &mut self.flow, live_in, &mut self.input);
+        }
         if let Some(original) = original {
             original.check(function, isa, registers, written)?;
         }

@@ -108,7 +108,7 @@ impl Moves {
             let Store { to, through, .. } = self.stores[index];
             let Traffic { writer, ty, .. } = *self.traffic(to);
             if writer == index as u32 {
-                let refuge = out.slot_until(ty, out.position);
+                let refuge = out.scratch_slot(ty);
                 out.load(ty, through, Source::Slot(to));
                 out.spill(ty, through, refuge);
                 *self.traffic(to) = Traffic { writer, moved_to: Some(refuge), ..IDLE };
@@ -189,7 +189,7 @@ impl Moves {
                     Source::Register(free)
                 }
                 None => {
-                    let slot = out.slot_until(ty, out.position);
+                    let slot = out.scratch_slot(ty);
                     out.spill(ty, register, slot);
                     Source::Slot(slot)
                 }

@@ -7,8 +7,9 @@ use mir::{
     positions,
 };
 
-use crate::Registers;
+use crate::bank::Bank;
 use crate::flow::{Flow, NEVER};
+use crate::{Registers, Strategy};
 
 /// How a value is kept while no register holds it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub enum Keeping {
     Stored,
     /// Its definition is repeated wherever it is needed.
     Repeated,
+    /// A plan knows where it is live. It is stored if it loses its register.
+    Tracked,
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +83,7 @@ struct Cursor {
     next_call: u32,
     /// The units that the next call leaves alone.
     preserved: RegSet,
+    strategy: Strategy,
 }
 
 /// Whether the walk may drop `inst`, and repeat it wherever its result is needed.
@@ -89,11 +93,21 @@ pub fn is_repeatable(descriptor: &Descriptor) -> bool {
 }
 
 impl Values {
-    pub fn compute(&mut self, function: &Function, isa: &Isa, flow: &Flow, registers: &Registers) {
+    /// For a global strategy, values that leave their block or cross a call come out as `Stored`,
+    /// which a plan then replaces.
+    pub fn compute(
+        &mut self,
+        function: &Function,
+        isa: &Isa,
+        flow: &Flow,
+        registers: &Registers,
+        strategy: Strategy,
+    ) {
         self.reset(function);
-        let mut at = Cursor { position: 0, tree: 0, next_call: NEVER, preserved: RegSet::EMPTY };
+        let mut at =
+            Cursor { position: 0, tree: 0, next_call: NEVER, preserved: RegSet::EMPTY, strategy };
         for (index, node) in flow.nodes.iter().enumerate().rev() {
-            at.tree = node.root;
+            at.tree = if strategy == Strategy::Fast { node.root } else { index as u32 };
             for position in (node.start + 1..node.end).rev() {
                 at.position = position;
                 let inst = &function.insts[position as usize];
@@ -214,7 +228,10 @@ impl Values {
         value.definition = at.position;
         if value.keeping == Keeping::Lazy && value.tree == at.tree {
             if value.end > at.next_call {
-                value.hint = at.preserved;
+                match at.strategy {
+                    Strategy::Fast => value.hint = at.preserved,
+                    Strategy::Global => value.keeping = Keeping::Stored,
+                }
             }
         } else if value.is_used() {
             value.keeping = Keeping::Stored;
@@ -229,9 +246,8 @@ impl Values {
             Place::Any => {}
             Place::Fixed(register) => self[vreg].hint = register.units(),
             Place::Within(class) => {
-                let class = &isa.classes[usize::from(class.0)];
-                let width = PReg::wide(0, class.log2_units).units().0;
-                self[vreg].hint = RegSet(class.members.0.wrapping_mul(width));
+                self[vreg].hint =
+                    Bank::new(&isa.classes[usize::from(class.0)], !RegSet::EMPTY).units();
             }
         }
     }

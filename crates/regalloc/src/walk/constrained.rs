@@ -123,11 +123,17 @@ impl Walk<'_> {
                 Some(item) => self.out.function.list_items[item].0 = register.into(),
                 None => inst.operands[demand.site as usize] = register.into(),
             }
+            self.demands[index].register = register;
+        }
+        if inst.opcode != op::COPY || inst.operands[0] != inst.operands[1] {
+            self.out.push(inst);
+        }
+        for index in 0..self.demands.len() {
+            let demand = self.demands[index];
             if !demand.is_use() {
-                self.define(demand.vreg, register);
+                self.define(demand.vreg, demand.register);
             }
         }
-        self.out.push(inst);
         Ok(())
     }
 
@@ -209,8 +215,8 @@ impl Walk<'_> {
     }
 
     /// The units that uses of `vreg` have claimed.
-    fn copies_of(&self, vreg: VReg, claims: &Claims) -> RegSet {
-        let copies = claims.reads.iter().filter(|&unit| self.readers[usize::from(unit)] == vreg);
+    fn copies_of(&self, vreg: VReg, reads: RegSet) -> RegSet {
+        let copies = reads.iter().filter(|&unit| self.readers[usize::from(unit)] == vreg);
         copies.fold(RegSet::EMPTY, |set, unit| set | PReg::new(unit).units())
     }
 
@@ -234,7 +240,7 @@ impl Walk<'_> {
             claims.early |= units;
         } else if access != Access::Write {
             if claims.reads.touches(register) {
-                let is_shared = (units & !self.copies_of(vreg, claims)).is_empty();
+                let is_shared = (units & !self.copies_of(vreg, claims.reads)).is_empty();
                 return if is_shared { Ok(()) } else { Err(Exhausted) };
             }
             claims.reads |= units;
@@ -254,37 +260,33 @@ impl Walk<'_> {
             }
             _ => self.job.banks[value.ty],
         };
-        let (mut hint, mut busy) = (value.hint, self.occupied);
         let bank = bank.outside(match demand.access {
             Access::Read => claims.barred | claims.early,
             Access::EarlyWrite => claims.writes | claims.reads | claims.clobbers,
             _ => claims.barred | claims.writes,
         });
-        if !demand.is_use() {
-            if demand.access == Access::Write {
-                busy = busy.without(claims.dying);
-                // An early result that has yet to choose can use no register of an input.
-                let free = bank.outside(busy).preferring(hint).preferring(claims.reads);
-                return self.pick(free, hint).or_else(|| self.victim(bank));
-            }
-            let free = self.pick(bank.outside(busy), hint);
-            return free.or_else(|| self.victim(bank.preferring(!claims.inputs)));
-        }
-
-        if let Some(shared) = bank.inside(self.copies_of(demand.vreg, claims)).first() {
-            return Some(shared);
-        }
-        let bank = bank.outside(claims.reads);
+        let copies = bank.inside(self.copies_of(demand.vreg, claims.reads));
+        let (owner, bank, busy) = match demand.access {
+            Access::Read => (demand.vreg, bank.outside(claims.reads), self.occupied),
+            Access::Tied(result) => (result, bank.outside(claims.reads), self.occupied),
+            Access::Write => (demand.vreg, bank, self.occupied.without(claims.dying)),
+            _ => (demand.vreg, bank, self.occupied),
+        };
+        let home = self.home(owner, self.out.position).filter(|&home| bank.contains(home));
         let current = value.register.filter(|&register| bank.contains(register));
-        let mut is_destroyed = false;
-        if let Access::Tied(result) = demand.access {
-            hint = self.values[result].hint;
-            is_destroyed = self.is_needed(demand.vreg);
-        }
-        if current.is_some() && !is_destroyed {
-            return current;
-        }
-        let free = self.pick(bank.outside(busy), hint).or(current);
+        let obvious = match demand.access {
+            Access::Read => copies.first().or(current),
+            Access::Tied(_) => {
+                copies.first().or(home).or(current.filter(|_| !self.is_needed(demand.vreg)))
+            }
+            // An early result that has yet to choose can use no register of an input.
+            Access::Write => home.or_else(|| {
+                let free = bank.outside(busy);
+                self.pick(free.inside(claims.reads | value.hint), owner)
+            }),
+            _ => home.filter(|&home| !claims.inputs.touches(home)),
+        };
+        let free = obvious.or_else(|| self.pick(bank.outside(busy), owner)).or(current);
         free.or_else(|| self.victim(bank.preferring(!claims.inputs)))
     }
 
@@ -308,7 +310,7 @@ impl Walk<'_> {
         let lasting = self.job.banks.allocatable.without(destroyed);
         let mut displaced = (destroyed | reloaded) & self.occupied;
         while let Some((vreg, register)) = self.take_first(&mut displaced) {
-            self.displace(vreg, register, lasting, claims);
+            self.displace(vreg, register, lasting, claims.reads);
         }
         let spare = self.paid_for().without(before | claims.reads | self.occupied);
         self.moves.emit(&mut self.out, self.job.banks, spare);
@@ -317,7 +319,7 @@ impl Walk<'_> {
             let vreg = self.readers[usize::from(unit)];
             let value = &self.values[vreg];
             if value.register.is_none() && self.is_needed(vreg) {
-                let copies = self.copies_of(vreg, claims) & lasting;
+                let copies = self.copies_of(vreg, claims.reads) & lasting;
                 if let Some(register) = self.job.banks[value.ty].inside(copies).first() {
                     self.occupy(vreg, register);
                 }
@@ -325,16 +327,27 @@ impl Walk<'_> {
         }
     }
 
-    /// Finds another place for a value that outlives its register.
-    fn displace(&mut self, vreg: VReg, register: PReg, lasting: RegSet, claims: &Claims) {
+    /// Finds another place for a value that outlives its register: a free one in `lasting`, or else
+    /// its slot. The current instruction fills `reads`.
+    pub(super) fn displace(&mut self, vreg: VReg, register: PReg, lasting: RegSet, reads: RegSet) {
         let value = self.values[vreg];
         let is_dirty = self.dirty.touches(register);
         let free = self.job.banks[value.ty].inside(lasting).outside(self.occupied);
-        let mut refuge = free.inside(self.copies_of(vreg, claims)).first();
+        let mut refuge = free.inside(self.copies_of(vreg, reads)).first();
         if refuge.is_none() && value.keeping != Keeping::Repeated {
-            // A longer prologue pays only if it saves both a store and a load.
-            let free = if is_dirty { free } else { free.inside(self.paid_for()) };
-            refuge = self.pick(free.outside(claims.reads), value.hint);
+            let free = free.outside(reads);
+            let home = self.home(vreg, self.out.position);
+            refuge = match self.job.plan {
+                // A longer prologue pays only if it saves both a store and a load.
+                None if is_dirty => self.pick(free, vreg),
+                Some(_) if home.is_some_and(|home| free.contains(home)) => home,
+                Some(_) if home.is_none() && value.next_use >= self.horizon => None,
+                Some(plan) if home.is_none() => {
+                    let contested = plan.outlook(self.out.position, value.next_use).contested;
+                    self.pick(free.inside(self.paid_for()).outside(contested), vreg)
+                }
+                _ => self.pick(free.inside(self.paid_for()), vreg),
+            };
             if let Some(refuge) = refuge {
                 self.moves.load(value.ty, refuge, Source::Register(register));
             }

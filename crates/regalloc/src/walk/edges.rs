@@ -1,13 +1,18 @@
 //! Entering and leaving blocks.
 //!
-//! Each block has an *entry*: the values that are in registers when it starts. The first edge to
-//! reach a block decides its entry, and later edges move values to match. A parameter that is not
-//! in the entry arrives in its slot.
+//! Each block has an *entry*: the values that are in registers when it starts. The plan decides
+//! the entry of a root, or else the first edge to reach it does. Edges then move values to match.
+//! Any other live value, parameter or not, arrives in its slot.
+
+use std::ops::Range;
 
 use mir::{Block, BlockData, Inst, Kind, Operand, PReg, RegSet, Role, VReg, op};
 
 use super::{Exhausted, Walk};
+use crate::emit::Source;
 use crate::moves::Store;
+use crate::plan::Plan;
+use crate::polish::stores::Site;
 
 #[derive(Clone, Copy)]
 struct Resident {
@@ -16,7 +21,7 @@ struct Resident {
     is_dirty: bool,
 }
 
-/// A range of [`Entries::residents`].
+/// A range of [`Entries::residents`]. Those of a root are in order of value.
 #[derive(Clone, Copy)]
 struct State {
     start: u32,
@@ -26,13 +31,22 @@ struct State {
 impl State {
     const EMPTY: Self = Self { start: 0, end: 0 };
 
-    fn indices(self) -> std::ops::Range<usize> {
+    fn indices(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }
 
+/// An argument on its way to the register of its parameter, or else to the slot.
+#[derive(Clone, Copy)]
+struct Pass {
+    argument: VReg,
+    param: VReg,
+    register: Option<PReg>,
+}
+
 #[derive(Default)]
 pub struct Entries {
+    passes: Vec<Pass>,
     of_node: Vec<Option<State>>,
     residents: Vec<Resident>,
     /// By node: the block that splits the edge to it from the current block.
@@ -61,9 +75,36 @@ impl Walk<'_> {
         let node = &self.job.flow.nodes[index];
         self.out.position = node.start;
         self.out.push(self.job.input[node.start as usize]);
-        self.horizon = node.horizon;
-        let entry = *self.entries.of_node[index].get_or_insert(State::EMPTY);
+        (self.node, self.horizon) = (index, node.horizon);
+        let Some(plan) = self.job.plan else {
+            let entry = *self.entries.of_node[index].get_or_insert(State::EMPTY);
+            return self.restore(entry);
+        };
+        (self.horizon, self.weight) = (node.end, plan.weights.of(index));
+        let entry = self.planned_entry(plan, index);
         self.restore(entry);
+        self.live_in[node.block.as_u32() as usize] = self.occupied;
+        let (site, definition) = match self.job.flow.is_root(index) {
+            true => (Site::Arrival, node.start),
+            false => (Site::Definition, self.job.flow.nodes[node.last_predecessor as usize].exit),
+        };
+        let mut units = self.dirty;
+        while let Some((vreg, register)) = self.take_first(&mut units) {
+            if self.values[vreg].definition == definition {
+                self.note(site, vreg, register);
+            }
+        }
+    }
+
+    fn planned_entry(&mut self, plan: &Plan, node: usize) -> State {
+        self.entries.of_node[node].unwrap_or_else(|| {
+            let start = self.entries.residents.len();
+            for (vreg, register) in plan.residents(node) {
+                self.entries.residents.push(Resident { vreg, register, is_dirty: true });
+            }
+            let entry = self.entries.since(start);
+            *self.entries.of_node[node].insert(entry)
+        })
     }
 
     fn snapshot(&mut self) -> State {
@@ -82,7 +123,7 @@ impl Walk<'_> {
         for index in state.indices() {
             let Resident { vreg, register, is_dirty } = self.entries.residents[index];
             if is_dirty {
-                self.define(vreg, register);
+                self.receive(vreg, register);
             } else if self.is_needed(vreg) {
                 self.occupy(vreg, register);
             }
@@ -98,7 +139,14 @@ impl Walk<'_> {
             self.out.position = node.exit;
             return self.jump(flow.node_of(target), exit);
         }
+        self.out.position = node.exit;
+        if let Some(plan) = self.job.plan {
+            for sealed in flow.successors(index).filter(|&target| flow.nodes[target].is_sealed) {
+                self.save_live(plan, sealed, self.dirty);
+            }
+        }
         self.instruction(node.exit)?;
+        self.withdraw_definitions(index);
         let first_exit = self.out.function.insts.len() - 1;
         if node.exit + 1 < node.end {
             let mut jump = self.job.input[node.exit as usize + 1];
@@ -108,12 +156,12 @@ impl Walk<'_> {
         let exits = first_exit..self.out.function.insts.len();
 
         let state = self.snapshot();
-        let is_settled = self.unsettled.is_empty();
+        let may_need_code = self.job.plan.is_some() || !self.unsettled.is_empty();
         let mut has_detours = false;
         for successor in flow.successors(index) {
             if !flow.is_root(successor) {
                 self.entries.of_node[successor] = Some(state);
-            } else if !is_settled && self.takes_edge_code(exit, successor) {
+            } else if may_need_code && self.takes_edge_code(exit, successor) {
                 has_detours |= self.split_edge(state, successor)?;
             }
         }
@@ -122,6 +170,37 @@ impl Walk<'_> {
             flow.successors(index).for_each(|successor| self.entries.detours[successor] = None);
         }
         Ok(())
+    }
+
+    /// Stores the values in `units` that `target` needs.
+    fn save_live(&mut self, plan: &Plan, target: usize, mut units: RegSet) {
+        while let Some((vreg, register)) = self.take_first(&mut units) {
+            if self.flows_into(plan, vreg, target) {
+                self.save(vreg, register);
+            }
+        }
+    }
+
+    /// Whether `target` needs the value as it is now, which a parameter of its own is not.
+    fn flows_into(&self, plan: &Plan, vreg: VReg, target: usize) -> bool {
+        let start = self.job.flow.nodes[target].start;
+        self.values[vreg].definition != start && plan.is_live_at(vreg, start)
+    }
+
+    /// No store can follow a branch. Children offer their own starts instead, but roots cannot.
+    fn withdraw_definitions(&mut self, index: usize) {
+        let (flow, chances) = (self.job.flow, &mut self.ledger.chances);
+        let end = self.out.function.insts.len() as u32;
+        let count = chances.iter().rev().take_while(|chance| chance.index == end).count();
+        let first = chances.len() - count;
+        let is_open_root = |node: usize| {
+            flow.is_root(node) && !self.out.function.blocks[flow.nodes[node].block].is_landing_pad
+        };
+        if count > 0 && flow.successors(index).any(is_open_root) {
+            chances[first..].iter_mut().for_each(|chance| chance.weight = f32::INFINITY);
+        } else {
+            chances.truncate(first);
+        }
     }
 
     fn takes_edge_code(&self, exit: &Inst, target: usize) -> bool {
@@ -137,7 +216,19 @@ impl Walk<'_> {
         let start = self.out.function.insts.len();
         self.out.insert(op::LABEL, 0, [detour.into(), Operand::NONE]);
         self.restore(state);
-        self.settle()?;
+        let mut live = RegSet::EMPTY;
+        if let Some(plan) = self.job.plan {
+            let mut units = self.occupied;
+            while let Some((vreg, register)) = self.take_first(&mut units) {
+                if self.flows_into(plan, vreg, target) {
+                    live |= register.units();
+                }
+            }
+            self.weight = plan.weights.of(self.node).min(plan.weights.of(target));
+            self.conform(target, 0..0)?;
+        } else {
+            self.settle()?;
+        }
         if self.out.function.insts.len() == start + 1 {
             self.out.function.insts.pop();
             return Ok(false);
@@ -145,6 +236,7 @@ impl Walk<'_> {
         self.out.insert(op::JUMP, 0, [Operand::NONE, block.into()]);
         let is_cold = self.out.function.blocks[block].is_cold;
         self.out.function.blocks.push(BlockData { is_cold, ..BlockData::default() });
+        self.live_in.push(live);
         self.entries.detours[target] = Some(detour);
         Ok(true)
     }
@@ -178,7 +270,9 @@ impl Walk<'_> {
         if !self.job.flow.is_root(target) {
             self.entries.of_node[target] = Some(self.snapshot());
         } else if let Some(list) = jump.operands[0].list() {
-            self.pass_arguments(target, self.out.function.lists[list].range())?;
+            self.conform(target, self.out.function.lists[list].range())?;
+        } else if self.job.plan.is_some() {
+            self.conform(target, 0..0)?;
         }
         let mut jump = *jump;
         jump.operands[0] = Operand::NONE;
@@ -191,71 +285,105 @@ impl Walk<'_> {
         self.out.function.list_items[item].0.vreg().filter(|_| self.values[param].is_used())
     }
 
-    fn pass_arguments(
-        &mut self,
-        target: usize,
-        items: std::ops::Range<usize>,
-    ) -> Result<(), Exhausted> {
+    /// Moves values to where the root `target` expects them. `items` are the arguments.
+    fn conform(&mut self, target: usize, items: Range<usize>) -> Result<(), Exhausted> {
         let data = self.out.function.blocks[self.job.flow.nodes[target].block];
-        let pairs = || data.params().zip(items.clone());
+        let pairs = data.params().zip(items.clone());
         for item in items.clone() {
             if let Some(vreg) = self.out.function.list_items[item].0.vreg() {
                 self.advance(vreg, self.values.after_item[item]);
             }
         }
-        let entry = match self.entries.of_node[target] {
-            Some(entry) => entry,
-            None => self.place_parameters(target, pairs()),
+        let entry = match (self.job.plan, self.entries.of_node[target]) {
+            (_, Some(entry)) => entry,
+            (Some(plan), None) => self.planned_entry(plan, target),
+            (None, None) => self.place_parameters(target, pairs),
         };
         self.entries.of_node[target] = Some(entry);
+        let mut passes = std::mem::take(&mut self.entries.passes);
+        self.list_passes(&mut passes, entry, data.params().zip(items));
+        let start = self.job.flow.nodes[target].start;
 
-        // Taking a register to carry values between slots can evict an argument, so that is done
-        // before any source is noted.
-        let mut carriers = RegSet::EMPTY;
-        let mut residents = entry.indices();
-        for (param, item) in pairs() {
-            if self.next_resident(&mut residents, param).is_none()
-                && self.argument(param, item).is_some_and(|argument| argument != param)
-            {
-                let bank = self.job.banks[self.values[param].ty];
-                if bank.inside(carriers).is_empty() {
-                    carriers |= self.acquire(bank, RegSet::EMPTY)?.units();
-                }
+        if let Some(plan) = self.job.plan {
+            let mut left_behind = self.dirty;
+            for resident in &self.entries.residents[entry.indices()] {
+                let register = self.values[resident.vreg].register;
+                left_behind &= !register.map_or(RegSet::EMPTY, PReg::units);
+            }
+            self.save_live(plan, target, left_behind);
+        }
+        let carriers = self.find_carriers(&passes)?;
+        let mut busy = self.occupied;
+        for resident in entry.indices() {
+            let Resident { vreg, register, .. } = self.entries.residents[resident];
+            busy |= register.units();
+            if self.values[vreg].definition != start {
+                let source = self.source(vreg);
+                self.moves.load(self.values[vreg].ty, register, source);
             }
         }
-
-        let mut busy = self.occupied;
-        let mut residents = entry.indices();
-        for (param, item) in pairs() {
-            let register = self.next_resident(&mut residents, param);
-            let Some(argument) = self.argument(param, item) else { continue };
+        for &Pass { argument, param, register } in &passes {
             let (from_ty, to_ty) = (self.values[argument].ty, self.values[param].ty);
-            // A parameter that arrives in its slot stays there for as long as it lives.
-            if register.is_none() && argument == param {
-                continue;
-            }
             let from = self.source(argument);
             if let Some(register) = register {
-                busy |= register.units();
                 self.moves.load(from_ty, register, from);
-            } else {
-                let through = self.job.banks[to_ty].inside(carriers).first().ok_or(Exhausted)?;
-                let to = self.slot(param);
-                self.moves.store(Store { from, from_ty, to, to_ty, through });
+                continue;
             }
+            let through = match (self.job.banks[to_ty].inside(carriers).first(), from) {
+                (Some(register), _) | (None, Source::Register(register)) => register,
+                (None, _) => return Err(Exhausted),
+            };
+            let to = self.slot(param);
+            self.moves.store(Store { from, from_ty, to, to_ty, through });
         }
         let spare = self.paid_for().without(busy);
         self.moves.emit(&mut self.out, self.job.banks, spare);
+        for &Pass { argument, param, register } in &passes {
+            if let Some(register) = register.filter(|_| !self.share_slot(argument, param)) {
+                self.note(Site::Inflow, param, register);
+            }
+        }
+        self.entries.passes = passes;
         Ok(())
     }
 
-    /// The register of `param`, if it is the next of `residents`, which are in order.
-    fn next_resident(&self, residents: &mut std::ops::Range<usize>, param: VReg) -> Option<PReg> {
-        let first = self.entries.residents[residents.clone()].first()?;
-        (first.vreg == param).then(|| {
-            residents.start += 1;
-            first.register
-        })
+    fn share_slot(&self, argument: VReg, param: VReg) -> bool {
+        argument == param || self.job.plan.is_some_and(|plan| plan.share_slot(argument, param))
+    }
+
+    /// Lists the arguments that have to move. One that only has to be in its own slot is stored.
+    fn list_passes(
+        &mut self,
+        passes: &mut Vec<Pass>,
+        entry: State,
+        pairs: impl Iterator<Item = (VReg, usize)>,
+    ) {
+        passes.clear();
+        for (param, item) in pairs {
+            let Some(argument) = self.argument(param, item) else { continue };
+            let residents = &self.entries.residents[entry.indices()];
+            let resident = residents.binary_search_by_key(&param, |resident| resident.vreg);
+            let register = resident.ok().map(|index| residents[index].register);
+            if register.is_some() || !self.share_slot(argument, param) {
+                passes.push(Pass { argument, param, register });
+            } else if let Some(register) = self.values[argument].register {
+                self.save(argument, register);
+            }
+        }
+    }
+
+    /// Empties a register of each class that may have to carry a value from memory to memory.
+    fn find_carriers(&mut self, passes: &[Pass]) -> Result<RegSet, Exhausted> {
+        let mut carriers = RegSet::EMPTY;
+        if passes.iter().any(|pass| self.values[pass.argument].register.is_none()) {
+            for pass in passes.iter().filter(|pass| pass.register.is_none()) {
+                let bank = self.job.banks[self.values[pass.param].ty];
+                if bank.inside(carriers).is_empty() {
+                    carriers |= self.acquire(bank, pass.argument)?.units();
+                }
+            }
+        }
+        Ok(carriers)
     }
 
     /// Gives registers to the first parameters that the target's own tree uses.
@@ -276,8 +404,7 @@ impl Walk<'_> {
             let current = self.argument(param, item).and_then(|vreg| self.values[vreg].register);
             let free = free.preferring(value.hint);
             let register = current.filter(|&register| free.contains(register));
-            let register =
-                register.or_else(|| self.pick(free.preferring(!self.occupied), value.hint));
+            let register = register.or_else(|| self.pick(free.preferring(!self.occupied), param));
             if let Some(register) = register {
                 taken |= register.units();
                 self.entries.residents.push(Resident { vreg: param, register, is_dirty: true });

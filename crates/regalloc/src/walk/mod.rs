@@ -11,13 +11,16 @@
 mod constrained;
 mod edges;
 mod plain;
+mod planned;
 
-use mir::{Descriptor, Function, Inst, Isa, PReg, RegSet, Slot, Traits, VReg, op};
+use mir::{Descriptor, Function, Inst, Isa, PReg, RegSet, Role, Slot, Traits, VReg, op};
 
 use crate::bank::{Bank, Banks};
 use crate::emit::{Emitter, SlotPool, Source};
 use crate::flow::{Flow, NEVER};
 use crate::moves::Moves;
+use crate::plan::Plan;
+use crate::polish::stores::{Ledger, Site};
 use crate::values::{Keeping, Values};
 
 /// What the walk only reads.
@@ -27,6 +30,7 @@ pub struct Job<'a> {
     pub banks: &'a Banks,
     pub input: &'a [Inst],
     pub flow: &'a Flow,
+    pub plan: Option<&'a Plan>,
 }
 
 #[derive(Default)]
@@ -35,6 +39,10 @@ pub struct Buffers {
     moves: Moves,
     demands: Vec<constrained::Demand>,
     entries: edges::Entries,
+    /// These two mean something only when there is a plan.
+    pub ledger: Ledger,
+    /// By block: the units that are occupied when it begins.
+    pub live_in: Vec<RegSet>,
 }
 
 /// No register is left for an operand.
@@ -47,6 +55,8 @@ struct Walk<'a> {
     moves: &'a mut Moves,
     demands: &'a mut Vec<constrained::Demand>,
     entries: &'a mut edges::Entries,
+    ledger: &'a mut Ledger,
+    live_in: &'a mut Vec<RegSet>,
     /// The value in each occupied unit.
     holders: [VReg; 64],
     /// The value that the current instruction reads from each unit that it has claimed.
@@ -55,7 +65,10 @@ struct Walk<'a> {
     /// The occupied units whose value is nowhere else.
     dirty: RegSet,
     unsettled: RegSet,
-    /// The current block's [`Node::horizon`](crate::flow::Node::horizon).
+    node: usize,
+    /// What the plan thinks that an instruction costs here.
+    weight: f32,
+    /// Uses from this position on are no reason to keep a value in a register.
     horizon: u32,
 }
 
@@ -66,7 +79,10 @@ pub fn run(
     values: &mut Values,
     buffers: &mut Buffers,
 ) -> Result<RegSet, String> {
-    let Buffers { pool, moves, demands, entries } = buffers;
+    let Buffers { pool, moves, demands, entries, ledger, live_in } = buffers;
+    ledger.chances.clear();
+    live_in.clear();
+    live_in.resize(job.plan.map_or(0, |_| function.blocks.len()), RegSet::EMPTY);
     moves.clear();
     entries.reset(job.flow.nodes.len());
     let mut walk = Walk {
@@ -76,13 +92,18 @@ pub fn run(
         moves,
         demands,
         entries,
+        ledger,
+        live_in,
         holders: [VReg::from_u32(0); 64],
         readers: [VReg::from_u32(0); 64],
         occupied: RegSet::EMPTY,
         dirty: RegSet::EMPTY,
         unsettled: RegSet::EMPTY,
+        node: 0,
+        weight: 0.0,
         horizon: 0,
     };
+    walk.out.written = job.plan.map_or(RegSet::EMPTY, |plan| plan.used);
     if (0..job.flow.nodes.len()).try_for_each(|node| walk.block(node)).is_err() {
         return Err(match job.input[walk.out.position as usize].opcode {
             op::INLINE_ASM => "inline assembly requires more registers than available".to_owned(),
@@ -111,7 +132,13 @@ impl Walk<'_> {
         self.out.position = position;
         let inst = &self.job.input[position as usize];
         let descriptor = self.job.isa.descriptor(inst.opcode);
-        if descriptor.unconstrained && descriptor.defs & descriptor.defs.wrapping_sub(1) == 0 {
+        let has_home = || {
+            let result = inst.operands.get(descriptor.defs.trailing_zeros() as usize);
+            result.and_then(|result| self.home(result.vreg()?, position)).is_some()
+        };
+        let is_plain =
+            descriptor.unconstrained && descriptor.defs & descriptor.defs.wrapping_sub(1) == 0;
+        if is_plain && !(self.job.plan.is_some() && has_home()) {
             self.plain(inst, descriptor)
         } else {
             self.constrained(inst, descriptor)
@@ -121,7 +148,10 @@ impl Walk<'_> {
     /// Whether a use of the value may lie ahead, before paths meet.
     #[inline]
     fn is_needed(&self, vreg: VReg) -> bool {
-        self.values[vreg].next_use < self.horizon
+        let value = &self.values[vreg];
+        value.next_use < self.horizon
+            || value.keeping == Keeping::Tracked
+                && self.job.plan.is_some_and(|plan| plan.outlives(vreg, self.node))
     }
 
     /// Passes a use, which the scan found to be followed by one at `after`.
@@ -154,12 +184,19 @@ impl Walk<'_> {
     /// Notes that `register` has just received the only copy of a value.
     #[inline]
     fn define(&mut self, vreg: VReg, register: PReg) {
+        self.note(Site::Definition, vreg, register);
+        self.receive(vreg, register);
+    }
+
+    #[inline]
+    fn receive(&mut self, vreg: VReg, register: PReg) {
         self.out.written |= register.units();
         let is_stored = self.values[vreg].keeping == Keeping::Stored;
         if is_stored || self.is_needed(vreg) {
             self.occupy(vreg, register);
             self.dirty |= register.units();
-            if is_stored || !self.job.banks.allocatable.touches(register) {
+            let is_away = self.home(vreg, self.out.position).is_some_and(|home| home != register);
+            if is_stored || is_away || !self.job.banks.allocatable.touches(register) {
                 self.unsettled |= register.units();
             }
         }
@@ -187,6 +224,9 @@ impl Walk<'_> {
 
     fn settle_results(&mut self) -> Result<(), Exhausted> {
         let mut units = std::mem::take(&mut self.unsettled);
+        if self.job.plan.is_some() {
+            self.send_home(units);
+        }
         let mut strays = units.without(self.job.banks.allocatable);
         while let Some((vreg, register)) = self.take_first(&mut units) {
             if self.values[vreg].keeping == Keeping::Stored {
@@ -198,7 +238,7 @@ impl Walk<'_> {
         }
         while let Some((vreg, from)) = self.take_first(&mut strays) {
             let value = self.values[vreg];
-            let to = self.acquire(self.job.banks[value.ty], value.hint)?;
+            let to = self.acquire(self.job.banks[value.ty], vreg)?;
             self.out.load(value.ty, to, Source::Register(from));
             let is_dirty = self.dirty.touches(from);
             self.release(vreg);
@@ -211,9 +251,15 @@ impl Walk<'_> {
     }
 
     fn slot(&mut self, vreg: VReg) -> Slot {
-        let value = &mut self.values[vreg];
+        let value = &self.values[vreg];
+        let (owner, start, end) = match self.job.plan {
+            None => (vreg, self.out.position, value.end),
+            Some(plan) if value.keeping == Keeping::Tracked => plan.slot_owner(vreg),
+            Some(_) => (vreg, value.definition, value.end),
+        };
+        let value = &mut self.values[owner];
         if value.slot == NEVER {
-            value.slot = self.out.slot_until(value.ty, value.end).as_u32();
+            value.slot = self.out.slot_between(value.ty, start, end).as_u32();
         }
         Slot::from_u32(value.slot)
     }
@@ -232,6 +278,7 @@ impl Walk<'_> {
     fn save(&mut self, vreg: VReg, register: PReg) {
         if self.dirty.touches(register) {
             let slot = self.slot(vreg);
+            self.note(Site::Eviction, vreg, register);
             self.out.spill(self.values[vreg].ty, register, slot);
             self.dirty &= !register.units();
         }
@@ -252,15 +299,22 @@ impl Walk<'_> {
 
     /// The best member of `free`.
     #[inline]
-    fn pick(&self, free: Bank, hint: RegSet) -> Option<PReg> {
-        let caller_saved = !self.job.banks.callee_saved;
+    fn pick(&self, free: Bank, vreg: VReg) -> Option<PReg> {
+        if let Some(plan) = self.job.plan {
+            return self.pick_around_plan(plan, free, vreg);
+        }
+        let (hint, caller_saved) = (self.values[vreg].hint, !self.job.banks.callee_saved);
         free.preferring(hint).preferring(self.paid_for()).preferring(caller_saved).first()
     }
 
     /// The member of `bank` whose values are the last to be needed again.
     fn victim(&self, bank: Bank) -> Option<PReg> {
         let slack = |unit: u8| {
-            let value = &self.values[self.holders[usize::from(unit)]];
+            let vreg = self.holders[usize::from(unit)];
+            let value = &self.values[vreg];
+            if self.home(vreg, self.out.position) == value.register {
+                return 1;
+            }
             let distance = u64::from(value.next_use.saturating_sub(self.out.position));
             // A value that needs no store is the cheaper to lose.
             if self.dirty.touches(PReg::new(unit)) { distance } else { distance * 2 }
@@ -272,8 +326,8 @@ impl Walk<'_> {
 
     /// An empty member of `bank`.
     #[inline]
-    fn acquire(&mut self, bank: Bank, hint: RegSet) -> Result<PReg, Exhausted> {
-        match self.pick(bank.outside(self.occupied), hint) {
+    fn acquire(&mut self, bank: Bank, vreg: VReg) -> Result<PReg, Exhausted> {
+        match self.pick(bank.outside(self.occupied), vreg) {
             Some(register) => Ok(register),
             None => self.vacate(bank),
         }
@@ -286,13 +340,26 @@ impl Walk<'_> {
         Ok(register)
     }
 
-    /// Whether to exchange operands 1 and 2, so that the result takes the register of a dead one.
+    /// Whether to exchange operands 1 and 2, because the result would rather replace the second.
     #[inline]
     fn commutes(&self, inst: &Inst, descriptor: &Descriptor) -> bool {
-        descriptor.is(Traits::COMMUTES)
-            && descriptor.roles[0] == mir::Role::Reuse(1)
-            && descriptor.roles[1] == descriptor.roles[2]
-            && inst.operands[1].vreg().is_some_and(|vreg| self.is_needed(vreg))
-            && inst.operands[2].vreg().is_some_and(|vreg| !self.is_needed(vreg))
+        let [first, second, third, ..] = descriptor.roles;
+        if !descriptor.is(Traits::COMMUTES) || first != Role::Reuse(1) || second != third {
+            return false;
+        }
+        let [Some(result), Some(left), Some(right)] = [0, 1, 2].map(|i| inst.operands[i].vreg())
+        else {
+            return false;
+        };
+        let home = self.home(result, self.out.position);
+        let wanted = home.map_or(self.values[result].hint, PReg::units);
+        let merit = |vreg: VReg| match self.values[vreg].register {
+            _ if self.is_needed(vreg) => 0,
+            Some(register) if wanted.touches(register) => 3,
+            // It can be loaded straight into the home.
+            None if home.is_some() => 2,
+            _ => 1,
+        };
+        merit(right) > merit(left)
     }
 }

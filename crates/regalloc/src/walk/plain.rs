@@ -74,7 +74,7 @@ impl Walk<'_> {
                     self.define(vreg, source);
                     return Ok(());
                 }
-                _ => self.acquire(bank, value.hint)?,
+                _ => self.acquire(bank, vreg)?,
             }
         };
         new.operands[result_index] = register.into();
@@ -100,7 +100,7 @@ impl Walk<'_> {
         if let Some(register) = value.register {
             return Ok(register);
         }
-        let register = self.acquire(self.job.banks[value.ty].outside(locked), value.hint)?;
+        let register = self.acquire(self.job.banks[value.ty].outside(locked), vreg)?;
         let source = self.source(vreg);
         self.out.load(value.ty, register, source);
         self.occupy(vreg, register);
@@ -119,7 +119,7 @@ impl Walk<'_> {
         let original =
             source.map(|source| self.values[self.holders[usize::from(source.unit())]].ty);
         // Without a free register, the source itself may be the one to evict.
-        let register = self.acquire(self.job.banks[value.ty].outside(others), value.hint)?;
+        let register = self.acquire(self.job.banks[value.ty].outside(others), result)?;
         if let Some((source, ty)) = source.zip(original).filter(|(source, _)| *source != register) {
             self.out.load(ty, register, Source::Register(source));
         }

@@ -1,0 +1,276 @@
+//! Gives registers to webs, those that save the most for the room they take first.
+
+use std::ops::Range;
+
+use mir::{PReg, RegSet, Ty};
+
+use super::live::Segment;
+use super::region::{Part, Regions};
+use super::survey::{Gap, Partner, Survey, TouchKind};
+use super::webs::Webs;
+use super::{Plan, Weights, live::Liveness};
+use crate::bank::{Bank, Banks};
+use crate::flow::{Flow, NEVER};
+use crate::values::Values;
+
+/// These costs are in reloads at the weight of the entry block, or of the block in question.
+const SAVE_AND_RESTORE: f32 = 0.5;
+const MOVE: f32 = 0.6;
+const LEAVE_AND_RETURN: f32 = 1.5;
+/// How often what is left of a web may try for another register.
+const ROUNDS: u32 = 2;
+
+#[derive(Default)]
+pub struct Scratch {
+    order: Vec<(u32, u32)>,
+    regions: Regions,
+    /// By node: the last set of parts that had one there.
+    node_marks: Vec<u32>,
+}
+
+struct Assigner<'a> {
+    flow: &'a Flow,
+    banks: &'a Banks,
+    weights: &'a Weights,
+    webs: &'a Webs,
+    survey: &'a mut Survey,
+    liveness: &'a mut Liveness,
+    regions: &'a mut Regions,
+    node_marks: &'a mut [u32],
+    node_mark: u32,
+    used: RegSet,
+    web: u32,
+    ty: Ty,
+    bank: Bank,
+}
+
+/// Gives the units that it used.
+pub fn run(plan: &mut Plan, banks: &Banks, flow: &Flow, values: &Values) -> RegSet {
+    let Plan { weights, survey, liveness, webs, scratch, .. } = plan;
+    let Scratch { order, regions, node_marks } = scratch;
+    order.clear();
+    for (index, web) in (0..).zip(&webs.webs) {
+        let (mut saving, mut size) = (0.0, 0.0);
+        for &vreg in webs.members(web) {
+            for touch in survey.touches(vreg).filter(|touch| touch.kind != TouchKind::Argument) {
+                saving += weights.of(touch.node as usize);
+            }
+            size +=
+                liveness.of(vreg).iter().map(|segment| segment.gaps().len()).sum::<usize>() as f32;
+        }
+        order.push(((saving / (size + 25.0).sqrt()).to_bits(), index));
+    }
+    order.sort_unstable();
+    node_marks.clear();
+    node_marks.resize(flow.nodes.len(), 0);
+    regions.reset(flow);
+    let mut assigner = Assigner {
+        flow,
+        banks,
+        weights,
+        webs,
+        survey,
+        liveness,
+        regions,
+        node_marks,
+        node_mark: 0,
+        used: RegSet::EMPTY,
+        web: 0,
+        ty: Ty::S32,
+        bank: banks[Ty::S32],
+    };
+    for &(_, index) in order.iter().rev() {
+        assigner.web = index;
+        assigner.ty = values[webs.members(&webs.webs[index as usize])[0]].ty;
+        assigner.bank = banks[assigner.ty];
+        assigner.assign();
+    }
+    assigner.used
+}
+
+impl Assigner<'_> {
+    fn segment(&self, part: &Part) -> &Segment {
+        &self.liveness.segments[part.segment as usize]
+    }
+
+    fn assign(&mut self) {
+        let members = self.webs.members(&self.webs.webs[self.web as usize]);
+        self.regions.parts.clear();
+        let (mut blocked, mut is_sealed) = (RegSet::EMPTY, false);
+        for &vreg in members {
+            self.survey.mark_touches(vreg, self.web);
+            for index in self.liveness.indices(vreg) {
+                let part = self.examine(index);
+                let segment = &self.liveness.segments[index];
+                blocked |= part.blocked;
+                is_sealed |= segment.enters && self.flow.nodes[segment.node as usize].is_sealed;
+                self.regions.parts.push(part);
+            }
+        }
+        let all = self.regions.begin();
+        if !is_sealed
+            && !self.bank.outside(blocked).is_empty()
+            && let Some(register) = self.best(all.clone()).filter(|&best| !blocked.touches(best))
+        {
+            for index in all {
+                let to = self.segment(&self.regions.parts[index]).to;
+                self.reserve(index, register, to, NEVER);
+            }
+        } else {
+            self.regions.link(self.liveness);
+            self.split(all, ROUNDS);
+            self.regions.unlink(self.liveness);
+        }
+    }
+
+    /// Whether the web would take the last register that others need in `gap`.
+    #[inline]
+    fn is_crowded(&self, gap: &Gap) -> bool {
+        gap.room[self.banks.file(self.ty)] < self.bank.width() && gap.mark != self.web
+    }
+
+    fn examine(&self, index: usize) -> Part {
+        let gaps = &self.survey.gaps[self.liveness.segments[index].gaps()];
+        let (mut blocked, mut wished) = (gaps[0].taken, gaps[0].wished);
+        let mut is_crowded = self.is_crowded(&gaps[0]);
+        for gap in &gaps[1..] {
+            blocked |= gap.taken | gap.killed;
+            wished |= gap.wished;
+            is_crowded |= self.is_crowded(gap);
+        }
+        Part::new(index, if is_crowded { !RegSet::EMPTY } else { blocked }, wished)
+    }
+
+    /// The register that costs the least for a set of parts.
+    fn best(&mut self, set: Range<usize>) -> Option<PReg> {
+        let mut costs = [0.0f32; 64];
+        let mut charge = |bank: Bank, cost: f32| {
+            bank.iter().for_each(|register| costs[usize::from(register.unit())] += cost);
+        };
+        let (bank, mut wished, mut blocked) = (self.bank, RegSet::EMPTY, RegSet::EMPTY);
+        self.node_mark += 1;
+        for index in set.clone() {
+            let part = self.regions.member(index);
+            self.node_marks[self.liveness.segments[part.segment as usize].node as usize] =
+                self.node_mark;
+            wished |= part.wished;
+            blocked |= part.blocked;
+        }
+        let paid_for = !self.banks.callee_saved | self.used;
+        let mut candidates = bank.inside(paid_for).outside(blocked);
+        if candidates.is_empty() {
+            candidates = bank;
+            charge(bank.touching(!paid_for), SAVE_AND_RESTORE);
+            for part in set.map(|index| self.regions.member(index)) {
+                if !bank.outside(part.blocked).is_empty() {
+                    let weight = self.weights.of(self.segment(part).node as usize);
+                    charge(bank.touching(part.blocked), LEAVE_AND_RETURN * weight);
+                }
+            }
+        }
+        let web = &self.webs.webs[self.web as usize];
+        let affinities = self.webs.members(web).iter().flat_map(|&v| self.survey.affinities(v));
+        for affinity in affinities.filter(|a| self.node_marks[a.node as usize] == self.node_mark) {
+            let saving = MOVE * affinity.weight;
+            match affinity.partner {
+                Partner::Units(units) => {
+                    charge(candidates.inside(units), -saving / 2.0);
+                    charge(candidates.inside(units).outside(blocked), -saving / 2.0);
+                }
+                Partner::Value(vreg, gap) => {
+                    match self.liveness.at(vreg, gap).and_then(|s| s.register_at(gap)) {
+                        Some(register) => charge(candidates.inside(register.units()), -saving),
+                        None if self.webs.index_of(vreg) == self.web || saving < 0.0 => {}
+                        None => {
+                            let partner = self.webs.of(vreg);
+                            charge(candidates.inside(partner.wish), -saving / 2.0);
+                            charge(candidates.outside(partner.killed), -saving / 8.0);
+                        }
+                    }
+                }
+            }
+        }
+        let rank = |register: &PReg| {
+            let is_saved = self.banks.callee_saved.touches(*register);
+            (costs[usize::from(register.unit())], wished.touches(*register), is_saved)
+        };
+        candidates.iter().reduce(|best, next| if rank(&next) < rank(&best) { next } else { best })
+    }
+
+    /// Finds the regions of a set that could use a register, and the best one for each.
+    fn split(&mut self, set: Range<usize>, rounds: u32) {
+        let start = self.regions.sets.len();
+        self.solve(set.clone(), None);
+        self.regions.push_components(set, self.flow, self.weights, self.liveness);
+        let (mut next, end) = (start, self.regions.sets.len());
+        while next < end {
+            let component = self.regions.component_at(next, end);
+            next = component.end;
+            let Some(register) = self.best(component.clone()) else { continue };
+            self.solve(component.clone(), Some(register));
+            let left_over = self.regions.sets.len();
+            for index in component.clone() {
+                let part = self.regions.sets[index];
+                match self
+                    .regions
+                    .member(index)
+                    .reservation(self.segment(self.regions.member(index)))
+                {
+                    Some((head_end, tail_start)) => {
+                        self.reserve(part as usize, register, head_end, tail_start)
+                    }
+                    None => self.regions.sets.push(part),
+                }
+            }
+            let rest = left_over..self.regions.sets.len();
+            if rounds > 1 && (2..component.len()).contains(&rest.len()) {
+                self.split(rest, rounds - 1);
+            }
+            self.regions.sets.truncate(left_over);
+        }
+        self.regions.sets.truncate(start);
+    }
+
+    /// Decides where a set would be in `register`, or in one that is free wherever any is.
+    fn solve(&mut self, set: Range<usize>, register: Option<PReg>) {
+        let bank = register.map_or(self.bank, |register| self.bank.inside(register.units()));
+        for index in set.clone() {
+            let part = self.regions.member(index);
+            let segment = self.segment(part);
+            let mut conflicts = None;
+            if bank.outside(part.blocked).is_empty() {
+                let conflicts_at = |&gap: &u32| {
+                    let at = &self.survey.gaps[gap as usize];
+                    let killed = if gap > segment.from { at.killed } else { RegSet::EMPTY };
+                    self.is_crowded(at) || bank.outside(at.taken | killed).is_empty()
+                };
+                // Without one gap that bars every register, the middle stands for the conflict.
+                let middle = segment.from.midpoint(segment.to);
+                let first = (segment.from..segment.to).find(conflicts_at).unwrap_or(middle);
+                let last = (first..segment.to).rfind(conflicts_at).unwrap_or(middle);
+                conflicts = Some((first, last));
+            }
+            let part = self.regions.sets[index];
+            self.regions.parts[part as usize].conflicts = conflicts;
+        }
+        self.regions.solve(set, self.flow, self.weights, self.liveness);
+    }
+
+    fn reserve(&mut self, part: usize, register: PReg, head_end: u32, tail_start: u32) {
+        let segment = &mut self.liveness.segments[self.regions.parts[part].segment as usize];
+        (segment.register, segment.head_end, segment.tail_start) =
+            (Some(register), head_end, tail_start);
+        self.used |= register.units();
+        let (file, width) = (self.banks.file(self.ty), self.bank.width());
+        for gaps in [segment.from..head_end, tail_start..segment.to] {
+            for gap in
+                self.survey.gaps.get_mut(gaps.start as usize..gaps.end as usize).unwrap_or_default()
+            {
+                gap.taken |= register.units();
+                if gap.mark != self.web {
+                    gap.room[file] -= width;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Chooses, for the whole function, which long-lived values stay in which registers.
+//!
+//! A value is *tracked* if it leaves its block or crosses a call. Tracked values that meet in block
+//! parameters form [`webs`], which share a register and a slot. The busiest web chooses first
+//! ([`assign`]). One that finds no register free throughout keeps one only in the regions where
+//! that saves reloads ([`region`]). Other values only reserve room, and the walk places them.
+//!
+//! A plan is advice about registers, so a poor one costs moves and nothing else. Its liveness and
+//! its webs, however, must be exact.
+//!
+//! *Gap* `n` lies between the instructions at positions `n` and `n + 1`.
+
+mod assign;
+mod live;
+mod region;
+mod survey;
+mod webs;
+mod weights;
+
+use mir::{Function, Isa, PReg, RegSet, VReg};
+
+use crate::bank::Banks;
+use crate::flow::{Flow, NEVER};
+use crate::values::Values;
+use live::{Liveness, Segment};
+use survey::Survey;
+use webs::Webs;
+pub use weights::Weights;
+
+/// The steps that planning may take. Liveness alone can be quadratic in the size of a function.
+struct Budget(usize);
+
+impl Budget {
+    const BASE: usize = 1 << 20;
+    const PER_INSTRUCTION: usize = 400;
+
+    fn spend(&mut self, steps: usize) -> bool {
+        self.0 = self.0.saturating_sub(steps);
+        self.0 > 0
+    }
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub weights: Weights,
+    survey: Survey,
+    liveness: Liveness,
+    webs: Webs,
+    scratch: assign::Scratch,
+    /// The values that are in registers when roots begin, in order of node and then of value.
+    residents: Vec<(u32, VReg, PReg)>,
+    /// Every unit that some web was given.
+    pub used: RegSet,
+}
+
+/// What lies ahead of a value that needs a register.
+#[derive(Default)]
+pub struct Outlook {
+    /// It would have to leave these units.
+    pub contested: RegSet,
+    /// Other values would like these.
+    pub wished: RegSet,
+}
+
+/// Looking further for a register that stays free seldom changes the choice.
+const LOOKAHEAD: u32 = 48;
+
+impl Plan {
+    /// Gives up, and says so, if the cost would be out of proportion to the function.
+    pub fn compute(
+        &mut self,
+        function: &Function,
+        isa: &Isa,
+        banks: &Banks,
+        flow: &Flow,
+        values: &mut Values,
+    ) -> bool {
+        let mut budget = Budget(Budget::BASE + Budget::PER_INSTRUCTION * function.insts.len());
+        self.weights.compute(function, flow);
+        self.survey.compute(function, isa, banks, flow, &self.weights, values);
+        if !self.liveness.compute(flow, &self.weights, &self.survey, values, &mut budget) {
+            return false;
+        }
+        self.webs.compute(flow, &mut self.survey, &self.liveness, values, &mut budget);
+        self.used = assign::run(self, banks, flow, values);
+
+        self.residents.clear();
+        for segment in &self.liveness.segments {
+            if let Some(register) = segment.register.filter(|_| segment.head_end > segment.from)
+                && segment.enters
+                && flow.is_root(segment.node as usize)
+            {
+                self.residents.push((segment.node, segment.vreg, register));
+            }
+        }
+        self.residents.sort_unstable_by_key(|&(node, vreg, _)| (node, vreg));
+        for &(source, heir) in self.survey.bequests.iter().rev() {
+            let home = self.liveness.at(heir, values[heir].definition);
+            let home = home.and_then(|segment| segment.register_at(values[heir].definition));
+            values[source].hint = home.map_or(values[heir].hint, PReg::units);
+        }
+        true
+    }
+
+    pub fn residents(&self, node: usize) -> impl Iterator<Item = (VReg, PReg)> {
+        let first = self.residents.partition_point(|resident| (resident.0 as usize) < node);
+        let residents = self.residents[first..].iter();
+        residents.take_while(move |resident| resident.0 as usize == node).map(|r| (r.1, r.2))
+    }
+
+    /// The life of a tracked value in `node`, which must never decrease from call to call.
+    #[inline]
+    fn segment(&self, vreg: VReg, node: usize) -> Option<&Segment> {
+        self.liveness.advance(vreg, node as u32)
+    }
+
+    #[inline]
+    pub fn outlives(&self, vreg: VReg, node: usize) -> bool {
+        self.segment(vreg, node).is_some_and(|segment| segment.leaves)
+    }
+
+    /// The register that is reserved for a tracked value in a gap of `node`.
+    #[inline]
+    pub fn home(&self, vreg: VReg, node: usize, gap: u32) -> Option<PReg> {
+        self.segment(vreg, node)?.register_at(gap)
+    }
+
+    pub fn is_live_at(&self, vreg: VReg, gap: u32) -> bool {
+        self.liveness.at(vreg, gap).is_some()
+    }
+
+    /// The value that owns the slot of a tracked value's web, and the positions that it spans.
+    pub fn slot_owner(&self, vreg: VReg) -> (VReg, u32, u32) {
+        let web = self.webs.of(vreg);
+        (self.webs.members(web)[0], web.start, web.end)
+    }
+
+    pub fn share_slot(&self, first: VReg, second: VReg) -> bool {
+        let index = self.webs.index_of(first);
+        index != NEVER && index == self.webs.index_of(second)
+    }
+
+    /// For a value that lives from gap `from` until the instruction at `until`.
+    pub fn outlook(&self, from: u32, until: u32) -> Outlook {
+        let until = until.clamp(from + 1, from + LOOKAHEAD) as usize;
+        let gaps = &self.survey.gaps;
+        let mut outlook = Outlook { contested: gaps[from as usize].taken, ..Outlook::default() };
+        outlook.wished = gaps[from as usize].wished;
+        for gap in &gaps[from as usize + 1..until.min(gaps.len())] {
+            outlook.contested |= gap.taken | gap.killed;
+            outlook.wished |= gap.wished;
+        }
+        outlook
+    }
+}

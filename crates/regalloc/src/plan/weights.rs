@@ -1,0 +1,190 @@
+//! Estimates what an instruction costs in each block and on each edge.
+//!
+//! One unit of *mass* enters the function and divides at each branch. A loop keeps all the mass
+//! that reaches its header, and its exits share that same mass. A weight is the mass, plus a little
+//! for the size of the code, times a factor for each enclosing loop.
+
+use mir::{Function, op};
+
+use crate::flow::{Flow, NEVER};
+
+const TRIPS: f32 = 8.0;
+const DEEPEST: u32 = 10;
+/// The mass that stands for an instruction's bytes.
+const SIZE: f32 = 0.02;
+/// The odds of a rare successor against an ordinary one.
+const RARE: f32 = 1.0 / 128.0;
+
+#[derive(Clone, Copy, Default)]
+pub struct Edge {
+    pub from: u32,
+    pub weight: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// The header of the innermost loop around it. A header is not around itself.
+    enclosing: u32,
+    /// An outer header, or itself: the union-find link while loops are found.
+    link: u32,
+    is_header: bool,
+    depth: u32,
+    odds: f32,
+    mass: f32,
+    /// For a header, the sum of the odds of its loop's exits.
+    exit_odds: f32,
+    weight: f32,
+    /// The sum of the weights of the edges that reach it from earlier blocks.
+    inflow: f32,
+    /// Where its edges end in `incoming`.
+    incoming_end: u32,
+}
+
+#[derive(Default)]
+pub struct Weights {
+    nodes: Vec<Node>,
+    incoming: Vec<Edge>,
+    /// Parallel to the successors in [`Flow`].
+    outgoing: Vec<f32>,
+    stack: Vec<u32>,
+}
+
+impl Weights {
+    #[inline]
+    pub fn of(&self, node: usize) -> f32 {
+        self.nodes[node].weight
+    }
+
+    #[inline]
+    pub fn inflow(&self, node: usize) -> f32 {
+        self.nodes[node].inflow
+    }
+
+    #[inline]
+    pub fn incoming(&self, node: usize) -> &[Edge] {
+        let start = node.checked_sub(1).map_or(0, |previous| self.nodes[previous].incoming_end);
+        &self.incoming[start as usize..self.nodes[node].incoming_end as usize]
+    }
+
+    #[inline]
+    pub fn outgoing(&self, flow: &Flow, node: usize) -> impl Iterator<Item = (usize, f32)> {
+        flow.successors(node).zip(self.outgoing[flow.edges(node)].iter().copied())
+    }
+
+    pub fn compute(&mut self, function: &Function, flow: &Flow) {
+        self.nodes.clear();
+        let mut edge_count = 0;
+        for (index, node) in (0..).zip(&flow.nodes) {
+            let data = &function.blocks[node.block];
+            let never_returns = function.insts[node.end as usize - 1].opcode == op::UNREACHABLE;
+            self.nodes.push(Node {
+                enclosing: NEVER,
+                link: index,
+                is_header: node.predecessor_count > 0 && node.last_predecessor >= index,
+                depth: 0,
+                odds: if data.is_cold || data.is_landing_pad || never_returns { RARE } else { 1.0 },
+                mass: if index == 0 { 1.0 } else { 0.0 },
+                exit_odds: 0.0,
+                weight: 0.0,
+                inflow: 0.0,
+                incoming_end: edge_count,
+            });
+            edge_count += node.predecessor_count;
+        }
+        self.incoming.resize(edge_count as usize, Edge::default());
+        self.outgoing.resize(edge_count as usize, 0.0);
+        for from in 0..flow.nodes.len() {
+            for to in flow.successors(from) {
+                self.add_incoming(to, Edge { from: from as u32, weight: 0.0 });
+            }
+        }
+        self.find_loops();
+        self.spread_mass(flow);
+    }
+
+    fn add_incoming(&mut self, node: usize, edge: Edge) {
+        self.incoming[self.nodes[node].incoming_end as usize] = edge;
+        self.nodes[node].incoming_end += 1;
+    }
+
+    fn outermost(&mut self, mut node: u32) -> u32 {
+        while self.nodes[node as usize].link != node {
+            let parent = self.nodes[node as usize].link;
+            self.nodes[node as usize].link = self.nodes[parent as usize].link;
+            node = parent;
+        }
+        node
+    }
+
+    /// A loop is the blocks after its header that can reach the header. Inner ones come first.
+    fn find_loops(&mut self) {
+        let mut stack = std::mem::take(&mut self.stack);
+        for header in (0..self.nodes.len() as u32).rev() {
+            stack.extend(self.nodes[header as usize].is_header.then_some(header));
+            while let Some(node) = stack.pop() {
+                for index in 0..self.incoming(node as usize).len() {
+                    let source = self.outermost(self.incoming(node as usize)[index].from);
+                    if source > header {
+                        let member = &mut self.nodes[source as usize];
+                        (member.enclosing, member.link) = (header, header);
+                        stack.push(source);
+                    }
+                }
+            }
+        }
+        self.stack = stack;
+        for index in 0..self.nodes.len() {
+            let Node { enclosing, is_header, .. } = self.nodes[index];
+            let outer = self.nodes.get(enclosing as usize).map_or(0, |header| header.depth);
+            self.nodes[index].depth = outer + u32::from(is_header);
+        }
+    }
+
+    /// How many loops hold an edge, and the header of the outermost one that it leaves.
+    fn classify(&self, from: usize, to: usize) -> (u32, Option<usize>) {
+        let (source, target) = (&self.nodes[from], &self.nodes[to]);
+        let depth = (target.depth - u32::from(target.is_header && to > from)).min(source.depth);
+        if depth == source.depth {
+            return (depth, None);
+        }
+        let innermost = if source.is_header { from } else { source.enclosing as usize };
+        let levels = (source.depth - depth - 1).min(DEEPEST);
+        (depth, Some((0..levels).fold(innermost, |left, _| self.nodes[left].enclosing as usize)))
+    }
+
+    fn spread_mass(&mut self, flow: &Flow) {
+        let weigh = |mass: f32, odds: f32, depth: u32| {
+            let trips = TRIPS.powi(depth.min(DEEPEST) as i32);
+            mass * trips + SIZE * if odds < 1.0 { 1.0 } else { trips }
+        };
+        for from in 0..self.nodes.len() {
+            for to in flow.successors(from) {
+                if let (_, Some(header)) = self.classify(from, to) {
+                    self.nodes[header].exit_odds += self.nodes[to].odds;
+                }
+            }
+            self.nodes[from].incoming_end -= flow.nodes[from].predecessor_count;
+        }
+        for from in 0..self.nodes.len() {
+            let Node { mass, odds, depth, .. } = self.nodes[from];
+            self.nodes[from].weight = weigh(mass, odds, depth);
+            let staying = flow.successors(from).filter(|&to| self.classify(from, to).1.is_none());
+            let total: f32 = staying.map(|to| self.nodes[to].odds).sum();
+            for (edge, to) in flow.edges(from).zip(flow.successors(from)) {
+                let (depth, left) = self.classify(from, to);
+                let share = match left.map(|header| &self.nodes[header]) {
+                    Some(header) => header.mass / header.exit_odds,
+                    None => mass / total,
+                };
+                let target = &mut self.nodes[to];
+                let weight = weigh(share * target.odds, odds.min(target.odds), depth);
+                if to > from {
+                    target.mass += share * target.odds;
+                    target.inflow += weight;
+                }
+                self.outgoing[edge] = weight;
+                self.add_incoming(to, Edge { from: from as u32, weight });
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Improvements that need to see the walk's finished output. They follow only a plan.
+
+mod redundant;
+mod speculate;
+pub mod stores;
+
+use mir::{Function, Inst, Isa, RegSet};
+
+use crate::flow::Flow;
+use redundant::Facts;
+
+#[derive(Default)]
+pub struct Polish {
+    facts: Facts,
+    /// By node: its code has moved into its predecessor.
+    is_emptied: Vec<bool>,
+}
+
+impl Polish {
+    /// `live_in` has the occupied units at the start of each block. `old` is scratch.
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        isa: &Isa,
+        allocatable: RegSet,
+        flow: &mut Flow,
+        live_in: &[RegSet],
+        old: &mut Vec<Inst>,
+    ) {
+        flow.compute(function, isa);
+        std::mem::swap(old, &mut function.insts);
+        function.insts.clear();
+        self.facts.reset(allocatable);
+        self.is_emptied.clear();
+        self.is_emptied.resize(flow.nodes.len(), false);
+        for (index, node) in flow.nodes.iter().enumerate() {
+            let (start, end) = (node.start as usize, node.end as usize);
+            let mut runs = [start..end, 0..0, 0..0];
+            if self.is_emptied[index] {
+                runs = [start..start + 1, end - 1..end, 0..0];
+            } else if let Some((edge, place)) =
+                speculate::find(function, isa, flow, old, live_in, index)
+            {
+                self.is_emptied[edge] = true;
+                let edge = &flow.nodes[edge];
+                runs = [start..place, edge.start as usize + 1..edge.end as usize - 1, place..end];
+            }
+            self.facts.enter((!flow.is_root(index)).then_some(node.last_predecessor as usize));
+            for position in runs.into_iter().flatten() {
+                let inst = self.facts.simplify(function, isa, old, position);
+                function.insts.extend(inst);
+            }
+            self.facts.leave();
+        }
+    }
+}
