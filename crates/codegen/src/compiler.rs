@@ -1,12 +1,23 @@
 //! The pipeline of one worker.
 
+use std::ops::ControlFlow;
+use std::rc::Rc;
 use std::time::Duration;
 
-use ir::{Body, Error, GlobalId, Module, Result};
+use ir::{Body, Error, GlobalId, Module, Result, Scope};
+use mc::CodeBuffer;
+use mir::Form;
+use regalloc::{Allocator, Registers, Strategy};
 
-use crate::{Machine, Options};
+use crate::linearize::Linearizer;
+use crate::select::SelectionBuffers;
+use crate::subtarget::Subtargets;
+use crate::trace::{self, Stopwatch};
+use crate::translate::{self, translate};
+use crate::{Builder, Emitter, Machine, OptLevel, Options, Selection, Stage};
 
 /// What becomes of one function.
+#[derive(Default)]
 pub struct Compiled {
     /// `None` under `stop_after`.
     pub function: Option<mc::Function>,
@@ -16,21 +27,163 @@ pub struct Compiled {
     pub trace: String,
 }
 
+/// Keeps its memory from one function to the next.
 pub struct Compiler<'a> {
+    module: &'a Module<'a>,
+    machine: &'a dyn Machine,
     options: &'a Options,
+    subtargets: Subtargets<'a>,
+    builder: Option<Box<Builder<'a>>>,
+    translation: translate::State,
+    selection: SelectionBuffers,
+    allocator: Allocator,
+    linearizer: Linearizer,
+    code: CodeBuffer,
+    stopwatch: Stopwatch,
+}
+
+fn internal(stage: Stage, fault: String) -> Error {
+    Error::new(format!("internal error: bad MIR after {}: {fault}", stage.name()))
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(_: &'a Module<'a>, _: &'a dyn Machine, options: &'a Options) -> Self {
-        Self { options }
+    pub fn new(module: &'a Module<'a>, machine: &'a dyn Machine, options: &'a Options) -> Self {
+        Self {
+            module,
+            machine,
+            options,
+            subtargets: Subtargets::default(),
+            builder: None,
+            translation: translate::State::new(module, machine),
+            selection: SelectionBuffers::default(),
+            allocator: Allocator::default(),
+            linearizer: Linearizer::default(),
+            code: CodeBuffer::new(machine.format()),
+            stopwatch: Stopwatch::new(options.time_passes),
+        }
     }
 
-    pub fn compile(&mut self, _: GlobalId, _: &Body) -> Result<Compiled> {
-        Err(Error::new(format!("cannot compile functions for `{}`", self.options.triple)))
+    pub fn compile(&mut self, id: GlobalId, body: &Body) -> Result<Compiled> {
+        let (module, options) = (self.module, self.options);
+        let function = module.globals[id].function().ok_or_else(|| Error::new("not a function"))?;
+        let attributes = module.attributes[function.attributes].function;
+        let subtarget = self.subtargets.get(module, self.machine, attributes)?;
+        let new_builder = || Box::new(Builder::new(module, options, Rc::clone(&subtarget)));
+        let mut builder = self.builder.take().unwrap_or_else(new_builder);
+        let mut compiled = Compiled::default();
+        let shows_translation =
+            options.print_after_all || options.stop_after == Some(Stage::IrTranslator);
+        let first = if shows_translation { 0 } else { 1 };
+
+        self.stopwatch.restart();
+        let mut flow = ControlFlow::Continue(());
+        for &stage in &Stage::ALL[first..] {
+            match stage {
+                Stage::IrTranslator | Stage::Legalizer => {
+                    builder.reset(&subtarget, stage == Stage::IrTranslator);
+                    translate(&mut builder, &mut self.translation, Scope { module, body }, id)?;
+                    self.stopwatch.lap("translate");
+                }
+                // A legal type has one bank, so the builder has already chosen.
+                Stage::RegBankSelect => {}
+                Stage::InstructionSelect => self.select(&mut builder, attributes)?,
+                Stage::RegAlloc => self.allocate(&mut builder)?,
+                Stage::PrologEpilog => {
+                    let Builder { function, frame, .. } = &mut *builder;
+                    self.linearizer.run(function, frame, &*subtarget.target, &subtarget.isa)?;
+                    self.stopwatch.lap("frame");
+                }
+            }
+            flow = self.inspect(&builder, id, stage, &mut compiled)?;
+            if flow.is_break() {
+                break;
+            }
+        }
+        if flow.is_continue() {
+            compiled.function = Some(self.encode(&builder)?);
+        }
+        self.builder = Some(builder);
+        Ok(compiled)
+    }
+
+    /// Verifies and prints as the options ask, and says whether to stop.
+    fn inspect(
+        &self,
+        builder: &Builder,
+        id: GlobalId,
+        stage: Stage,
+        compiled: &mut Compiled,
+    ) -> Result<ControlFlow<()>> {
+        let form = match stage {
+            Stage::Legalizer => Some(Form::Generic),
+            Stage::InstructionSelect => Some(Form::Selected),
+            Stage::RegAlloc => Some(Form::Allocated),
+            _ => None,
+        };
+        if let Some(form) = form.filter(|_| self.options.verify_mir) {
+            let verified = mir::verify(&builder.function, &builder.subtarget.isa, form);
+            verified.map_err(|fault| internal(stage, fault))?;
+        }
+        if self.options.print_after_all {
+            compiled.trace += &trace::print(builder, id, stage);
+        }
+        if self.options.stop_after != Some(stage) {
+            return Ok(ControlFlow::Continue(()));
+        }
+        compiled.mir = trace::print(builder, id, stage);
+        Ok(ControlFlow::Break(()))
+    }
+
+    fn select(
+        &mut self,
+        builder: &mut Builder,
+        attributes: ir::FunctionAttributesId,
+    ) -> Result<()> {
+        let Builder { function, frame, subtarget, .. } = builder;
+        let selection =
+            Selection::new(function, frame, self.options, &subtarget.isa, &mut self.selection);
+        subtarget.target.select(selection)?;
+        let policy = self.options.frame_pointer_of(&self.module.function_attributes[attributes]);
+        frame.choose_pointers(function, policy);
+        self.stopwatch.lap("select");
+        Ok(())
+    }
+
+    fn allocate(&mut self, builder: &mut Builder) -> Result<()> {
+        let Builder { function, frame, subtarget, .. } = builder;
+        let allocatable = subtarget.target.allocatable(frame);
+        let registers =
+            Registers { allocatable, callee_saved: allocatable.without(frame.layout.clobbers) };
+        let optimises = self.options.opt_level > OptLevel::O0;
+        let strategy = if optimises { Strategy::Global } else { Strategy::Fast };
+        let written = self.allocator.run(
+            function,
+            &subtarget.isa,
+            &registers,
+            strategy,
+            self.options.verify_mir,
+        );
+        frame.written =
+            written.map_err(|fault| Error::new(format!("cannot allocate registers: {fault}")))?;
+        frame.saved = frame.written & registers.callee_saved;
+        self.stopwatch.lap("allocate");
+        Ok(())
+    }
+
+    fn encode(&mut self, builder: &Builder) -> Result<mc::Function> {
+        let (exceptions, actions) = (&self.translation.exceptions, &self.translation.actions);
+        let Builder { function, frame, subtarget, .. } = builder;
+        let mut emitter =
+            Emitter { code: &mut self.code, function, frame, options: self.options, actions };
+        subtarget.target.encode(&mut emitter)?;
+        let finished =
+            self.code.finish(Some(exceptions)).map_err(|error| Error::new(error.to_string()));
+        self.stopwatch.lap("encode");
+        finished
     }
 
     /// Each stage's name, and its time over all functions.
     pub fn times(&self) -> Vec<(&'static str, Duration)> {
-        Vec::new()
+        self.stopwatch.times.clone()
     }
 }

@@ -1,0 +1,320 @@
+//! Atomic operations: native, as loops around a compare-exchange, or by libgcc and libatomic.
+//!
+//! All accesses to one object must agree on whether it has a lock, so the way is chosen by size and
+//! alignment alone.
+
+use ir::BinaryOp::{self, Add, And, LShr, Or, Shl, Sub, Xor};
+use ir::{Align, RmwOp};
+use mir::{Cond, Operand, Order, Role, SlotKind, Ty, op};
+
+use super::{Builder, Memory};
+use crate::abi::Extension;
+use crate::{LowType, libm};
+
+/// The names of a routine for 1, 2, 4, 8 and 16 bytes.
+macro_rules! sized {
+    ($name:literal) => {
+        [
+            concat!($name, "_1"),
+            concat!($name, "_2"),
+            concat!($name, "_4"),
+            concat!($name, "_8"),
+            concat!($name, "_16"),
+        ]
+    };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Way {
+    Native,
+    /// A compare-exchange of the word that holds it.
+    InsideWord,
+    Pair,
+    /// libgcc's `__sync` routines, which use the kernel's help.
+    Sync,
+    /// libatomic's routines for any size, which take addresses.
+    Library,
+}
+
+/// `__ATOMIC_SEQ_CST`, which serves for any order.
+const SEQUENTIAL: Operand = Operand::small(5);
+
+impl Builder<'_> {
+    fn way(&self, int: LowType, memory: Memory) -> Way {
+        let (bytes, word) = (int.store_bytes(), self.rules.word);
+        if !bytes.is_power_of_two() || memory.align.bytes() < bytes.into() {
+            Way::Library
+        } else if bytes > word.bytes() {
+            let native = self.rules.is_legal(op::COMPARE_EXCHANGE_PAIR, word);
+            if native && bytes == 2 * word.bytes() { Way::Pair } else { Way::Library }
+        } else if !self.rules.is_legal(op::COMPARE_EXCHANGE, word) {
+            Way::Sync
+        } else if bytes < self.rules.min_atomic_bytes.into() {
+            Way::InsideWord
+        } else {
+            Way::Native
+        }
+    }
+
+    fn atomic_register(&self, int: LowType) -> Ty {
+        if int.bits <= 32 { Ty::S32 } else { self.rules.word }
+    }
+
+    pub fn fence(&mut self, order: Order) {
+        let word = self.rules.word;
+        if self.rules.is_legal(op::FENCE, word) {
+            self.emit(
+                op::FENCE,
+                Memory { order, ..self.word_memory() }.aux(word, word.bytes()),
+                [],
+            );
+        } else {
+            self.call_runtime("__sync_synchronize", None, &[]);
+        }
+    }
+
+    /// Makes a load or store, between fences where the target has no instruction for them.
+    fn ordered<T>(&mut self, memory: Memory, access: impl FnOnce(&mut Self, Memory) -> T) -> T {
+        if memory.order <= Order::Relaxed || self.rules.is_legal(op::FENCE, self.rules.word) {
+            return access(self, memory);
+        }
+        self.fence(memory.order);
+        let result = access(self, Memory { order: Order::Relaxed, ..memory });
+        self.fence(memory.order);
+        result
+    }
+
+    /// A slot for libatomic to read or write, holding `value` unless that is nothing.
+    fn atomic_buffer(&mut self, int: LowType, value: Operand) -> (Operand, Memory) {
+        let align = Align::covering(int.store_bytes().into()).min(self.rules.stack_align);
+        let slot = self.slot(int.store_bytes(), align, SlotKind::Local);
+        if !value.is_none() {
+            self.store(int, value, slot, 0, Memory::aligned(align));
+        }
+        (slot, Memory::aligned(align))
+    }
+
+    fn call_libatomic(
+        &mut self,
+        name: &'static str,
+        int: LowType,
+        pointers: &[Operand],
+        orders: usize,
+    ) -> Operand {
+        let word = self.word();
+        let mut arguments = vec![(word, self.int(word, int.store_bytes().into()))];
+        arguments.extend(pointers.iter().map(|&pointer| (word, pointer)));
+        arguments.extend([(LowType::I32, SEQUENTIAL)].repeat(orders));
+        self.call_runtime(name, (orders == 2).then_some(LowType::I1), &arguments)
+    }
+
+    pub fn atomic_load(&mut self, ty: LowType, address: Operand, memory: Memory) -> Operand {
+        let int = LowType::int(ty.total_bits());
+        let bits = match self.way(int, memory) {
+            Way::Library => {
+                let (buffer, plain) = self.atomic_buffer(int, Operand::NONE);
+                self.call_libatomic("__atomic_load", int, &[address, buffer], 1);
+                self.load(int, buffer, 0, plain)
+            }
+            Way::Pair => {
+                let zero = self.zero(int);
+                self.compare_exchange(int, address, zero, zero, memory)[0]
+            }
+            _ => self.ordered(memory, |b, memory| b.load(int, address, 0, memory)),
+        };
+        self.bitcast(int, ty, bits)
+    }
+
+    pub fn atomic_store(&mut self, ty: LowType, value: Operand, address: Operand, memory: Memory) {
+        let int = LowType::int(ty.total_bits());
+        let bits = self.bitcast(ty, int, value);
+        match self.way(int, memory) {
+            Way::Library => {
+                let (buffer, _) = self.atomic_buffer(int, bits);
+                self.call_libatomic("__atomic_store", int, &[address, buffer], 1);
+            }
+            Way::Pair => _ = self.atomic_update(RmwOp::Xchg, int, address, bits, memory),
+            _ => self.ordered(memory, |b, memory| b.store(int, bits, address, 0, memory)),
+        }
+    }
+
+    /// Gives the old integer, and whether it was `expected`.
+    pub fn compare_exchange(
+        &mut self,
+        int: LowType,
+        address: Operand,
+        expected: Operand,
+        new: Operand,
+        memory: Memory,
+    ) -> [Operand; 2] {
+        let bytes = int.store_bytes();
+        let old = match self.way(int, memory) {
+            _ if self.is_abstract => self.describe("cmpxchg", Some(int), &[address, expected, new]),
+            Way::Native => {
+                let register = self.atomic_register(int);
+                let expected = self.zero_extend(register, expected, int.bits);
+                let aux = memory.aux(register, bytes);
+                let old = self.define(op::COMPARE_EXCHANGE, aux, [address, expected, new]);
+                self.known_zero_from(old, int.bits)
+            }
+            Way::InsideWord => {
+                self.compare_exchange_inside_word(int, address, expected, new, memory)
+            }
+            Way::Pair => self.compare_exchange_pair(address, expected, new, memory),
+            Way::Sync => {
+                // The routines are written for signed values in C, and compare them as such.
+                let [expected, new] = [expected, new].map(|value| {
+                    (LowType::I32, self.resize(int, LowType::I32, Extension::Sign, value))
+                });
+                let name = sized!("__sync_val_compare_and_swap")[bytes.ilog2() as usize];
+                self.call_runtime(name, Some(int), &[(self.word(), address), expected, new])
+            }
+            Way::Library => {
+                let [(old, plain), (new, _)] =
+                    [expected, new].map(|value| self.atomic_buffer(int, value));
+                self.call_libatomic("__atomic_compare_exchange", int, &[address, old, new], 2);
+                self.load(int, old, 0, plain)
+            }
+        };
+        [old, self.compare(Cond::Eq, int, old, expected)]
+    }
+
+    fn compare_exchange_pair(
+        &mut self,
+        address: Operand,
+        expected: Operand,
+        new: Operand,
+        memory: Memory,
+    ) -> Operand {
+        let word = self.rules.word;
+        let mut uses = self.spread(address);
+        uses.extend(self.spread(expected).into_iter().chain(self.spread(new)));
+        let uses: Vec<_> =
+            uses.into_iter().map(|value| (self.in_vreg(value, word), Role::USE)).collect();
+        let old = [self.vreg(word), self.vreg(word)];
+        let list =
+            self.function.add_list(old.map(|half| (half, Role::DEF)).into_iter().chain(uses));
+        self.emit(op::COMPARE_EXCHANGE_PAIR, memory.aux(word, 2 * word.bytes()), [list.into()]);
+        self.bundle(&old)
+    }
+
+    /// Tries again for as long as only the neighbouring bytes make the exchange fail.
+    fn compare_exchange_inside_word(
+        &mut self,
+        int: LowType,
+        address: Operand,
+        expected: Operand,
+        new: Operand,
+        memory: Memory,
+    ) -> Operand {
+        let (word, full) = (self.word(), LowType::I32);
+        let whole = Memory { align: Align::covering(4), ..memory };
+        let aligned = self.binary_by(And, word, address, -4);
+        let byte = self.resize(word, full, Extension::Any, address);
+        let byte = self.binary_by(And, full, byte, 3);
+        let from_low_end = if self.big_endian { 4 - int.store_bytes() } else { 0 };
+        let byte = self.binary_by(Xor, full, byte, from_low_end.into());
+        let shift = self.binary_by(Shl, full, byte, 3);
+        let [mask, expected, new] = [Operand::ALL_ONES, expected, new].map(|value| {
+            let value = self.resize(int, full, Extension::Zero, value);
+            self.binary(Shl, full, value, shift)
+        });
+        let outside = self.binary_by(Xor, full, mask, -1);
+        let first = self.load(full, aligned, 0, Memory { order: Order::Relaxed, ..whole });
+        let [old] = self.repeat([(full, first)], |b, [guess]| {
+            let neighbours = b.binary(And, full, guess, outside);
+            let [before, after] =
+                [expected, new].map(|value| b.binary(Or, full, neighbours, value));
+            let [old, _] = b.compare_exchange(full, aligned, before, after, whole);
+            let found = b.binary(And, full, old, outside);
+            ([old], b.compare(Cond::Ne, full, found, neighbours))
+        });
+        let old = self.binary(LShr, full, old, shift);
+        self.resize(full, int, Extension::Any, old)
+    }
+
+    /// `atomicrmw`: gives the old value.
+    pub fn atomic_update(
+        &mut self,
+        operation: RmwOp,
+        ty: LowType,
+        address: Operand,
+        value: Operand,
+        memory: Memory,
+    ) -> Operand {
+        let int = LowType::int(ty.total_bits());
+        let way = self.way(int, memory);
+        let native = match operation {
+            RmwOp::Xchg => Some(op::ATOMIC_SWAP),
+            RmwOp::Add | RmwOp::Sub => Some(op::ATOMIC_ADD),
+            RmwOp::And => Some(op::ATOMIC_AND),
+            RmwOp::Or => Some(op::ATOMIC_OR),
+            RmwOp::Xor => Some(op::ATOMIC_XOR),
+            _ => None,
+        };
+        let register = self.atomic_register(int);
+        if let Some(opcode) =
+            native.filter(|&op| way == Way::Native && self.rules.is_legal(op, register))
+            && !self.is_abstract
+        {
+            let bits = self.bitcast(ty, int, value);
+            let bits = if operation == RmwOp::Sub { self.negate(int, bits) } else { bits };
+            let old = self.define(opcode, memory.aux(register, int.store_bytes()), [address, bits]);
+            return self.bitcast(int, ty, old);
+        }
+        // The first guess may be torn, since the exchange checks it.
+        let guess =
+            self.load(int, address, 0, Memory { volatile: true, order: Order::Plain, ..memory });
+        let [old] = self.repeat([(int, guess)], |b, [guess]| {
+            let current = b.bitcast(int, ty, guess);
+            let new = b.updated(operation, ty, current, value);
+            let new = b.bitcast(ty, int, new);
+            let [old, done] = b.compare_exchange(int, address, guess, new, memory);
+            ([old], b.binary_by(Xor, LowType::I1, done, 1))
+        });
+        self.bitcast(int, ty, old)
+    }
+
+    fn updated(&mut self, operation: RmwOp, ty: LowType, old: Operand, value: Operand) -> Operand {
+        let unless = |b: &mut Self, cond, replacement, otherwise| {
+            let applies = b.compare(cond, ty, old, value);
+            b.select(ty, applies, replacement, otherwise)
+        };
+        match operation {
+            RmwOp::Xchg => value,
+            RmwOp::Add => self.binary(Add, ty, old, value),
+            RmwOp::Sub => self.binary(Sub, ty, old, value),
+            RmwOp::And => self.binary(And, ty, old, value),
+            RmwOp::Or => self.binary(Or, ty, old, value),
+            RmwOp::Xor => self.binary(Xor, ty, old, value),
+            RmwOp::Nand => {
+                let both = self.binary(And, ty, old, value);
+                self.binary_by(Xor, ty, both, -1)
+            }
+            RmwOp::Max => self.extreme(Cond::Sgt, ty, old, value),
+            RmwOp::Min => self.extreme(Cond::Slt, ty, old, value),
+            RmwOp::UMax => self.extreme(Cond::Ugt, ty, old, value),
+            RmwOp::UMin => self.extreme(Cond::Ult, ty, old, value),
+            RmwOp::FAdd => self.binary(BinaryOp::FAdd, ty, old, value),
+            RmwOp::FSub => self.binary(BinaryOp::FSub, ty, old, value),
+            RmwOp::FMax => self.float_function(libm!("fmax", op::FMAX), ty, [old, value]),
+            RmwOp::FMin => self.float_function(libm!("fmin", op::FMIN), ty, [old, value]),
+            RmwOp::FMaximum => self.float_extreme(Cond::FOgt, ty, old, value),
+            RmwOp::FMinimum => self.float_extreme(Cond::FOlt, ty, old, value),
+            RmwOp::UIncWrap => {
+                let (zero, next) = (self.zero(ty), self.binary_by(Add, ty, old, 1));
+                unless(self, Cond::Uge, zero, next)
+            }
+            RmwOp::UDecWrap => {
+                // Zero less one is above any value but all ones, which is the answer then too.
+                let previous = self.binary_by(Sub, ty, old, 1);
+                self.extreme(Cond::Ult, ty, previous, value)
+            }
+            RmwOp::USubCond | RmwOp::USubSat => {
+                let difference = self.binary(Sub, ty, old, value);
+                let fallback = if operation == RmwOp::USubSat { self.zero(ty) } else { old };
+                unless(self, Cond::Uge, difference, fallback)
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Cutting a leaf into the parts that its convention gives it, and joining them again.
+
+use mir::{Operand, Ty};
+
+use super::{Builder, Form, Values};
+use crate::LowType;
+use crate::abi::{Extension, Part, PassedLeaf, Shape};
+
+impl Builder<'_> {
+    /// Whether the registers of a value of `ty` are just these parts.
+    #[inline]
+    fn is_made_of(&self, ty: LowType, parts: &[Part]) -> bool {
+        if let [part] = parts
+            && ty.exact() == Some(part.ty)
+        {
+            return true;
+        }
+        let in_vectors = ty.is_vector() && !matches!(self.form(ty), Form::Lanes(_));
+        in_vectors
+            && !self.is_abstract
+            && parts.iter().all(|part| part.ty.is_vector())
+            && parts.len() as u32 * 128 == ty.total_bits()
+    }
+
+    /// Appends a value for each part of `leaf`, which travels by value.
+    #[inline]
+    pub(super) fn split_leaf(&mut self, leaf: &PassedLeaf, value: Operand, out: &mut Values) {
+        let ty = leaf.ty;
+        match leaf.shape {
+            Shape::Lanes => {
+                let share = leaf.parts.len() / usize::from(ty.lanes);
+                for (lane, parts) in self.lanes(ty, value).into_iter().zip(leaf.parts.chunks(share))
+                {
+                    self.split_bits(ty.lane(), leaf.extension, lane, parts, out);
+                }
+            }
+            Shape::Reshaped(shape) => {
+                let lanes = self.lanes(ty, value).into_iter();
+                let mut lanes: Values =
+                    lanes.map(|lane| self.refit(ty, shape, leaf.extension, lane)).collect();
+                lanes.resize(shape.lanes.max(1).into(), self.zero(shape.lane()));
+                let reshaped = self.vector(shape, &lanes);
+                self.split_bits(shape, Extension::Any, reshaped, &leaf.parts, out);
+            }
+            _ => self.split_bits(ty, leaf.extension, value, &leaf.parts, out),
+        }
+    }
+
+    /// The bits of a lane of `from` as a lane of `to`.
+    fn refit(
+        &mut self,
+        from: LowType,
+        to: LowType,
+        extension: Extension,
+        lane: Operand,
+    ) -> Operand {
+        if from.lane() == to.lane() {
+            return lane;
+        }
+        let bits = self.bitcast(from.lane(), LowType::int(from.bits), lane);
+        let bits = self.resize(LowType::int(from.bits), LowType::int(to.bits), extension, bits);
+        self.bitcast(LowType::int(to.bits), to.lane(), bits)
+    }
+
+    #[inline]
+    fn split_bits(
+        &mut self,
+        ty: LowType,
+        extension: Extension,
+        value: Operand,
+        parts: &[Part],
+        out: &mut Values,
+    ) {
+        if self.is_made_of(ty, parts) {
+            return match self.members(value) {
+                [] => out.push(value),
+                pieces => out.extend_from_slice(pieces),
+            };
+        }
+        let (int, total) =
+            (LowType::int(ty.total_bits()), parts.iter().map(|part| part.ty.bits()).sum());
+        let bits = self.bitcast(ty, int, value);
+        let bits = self.resize(int, LowType::int(total), extension, bits);
+        let mut done = 0;
+        for part in parts {
+            let width = part.ty.bits();
+            let position = if self.big_endian { total - done - width } else { done };
+            let field = self.field(total, bits, position, width);
+            out.push(self.bitcast(LowType::int(width), part.ty.into(), field));
+            done += width;
+        }
+    }
+
+    /// The value of `leaf`, which travels by value, from that of each part.
+    #[inline]
+    pub(super) fn join_leaf(&mut self, leaf: &PassedLeaf, values: &[Operand]) -> Operand {
+        let ty = leaf.ty;
+        let lanes: Values = match leaf.shape {
+            Shape::Lanes => {
+                let share = values.len() / usize::from(ty.lanes);
+                let shares = leaf.parts.chunks(share).zip(values.chunks(share));
+                shares.map(|(parts, values)| self.join_bits(ty.lane(), parts, values)).collect()
+            }
+            Shape::Reshaped(shape) => {
+                let reshaped = self.join_bits(shape, &leaf.parts, values);
+                let lanes = self.lanes(shape, reshaped).into_iter().take(ty.lanes.max(1).into());
+                lanes.map(|lane| self.refit(shape, ty, Extension::Any, lane)).collect()
+            }
+            _ => {
+                if leaf.trusted
+                    && ty.is_int()
+                    && matches!(leaf.parts[..], [Part { ty: Ty::S32, .. }])
+                {
+                    match leaf.extension {
+                        Extension::Zero => _ = self.known_zero_from(values[0], ty.bits),
+                        Extension::Sign => _ = self.known_sign_from(values[0], ty.bits),
+                        Extension::Any => {}
+                    }
+                }
+                return self.join_bits(ty, &leaf.parts, values);
+            }
+        };
+        self.vector(ty, &lanes)
+    }
+
+    #[inline]
+    fn join_bits(&mut self, ty: LowType, parts: &[Part], values: &[Operand]) -> Operand {
+        if self.is_made_of(ty, parts) {
+            return if let [single] = values { *single } else { self.bundle(values) };
+        }
+        let fields = parts.iter().zip(values).map(|(part, &value)| {
+            (part.ty.bits(), self.bitcast(part.ty.into(), LowType::int(part.ty.bits()), value))
+        });
+        let mut fields: smallvec::SmallVec<[_; 4]> = fields.collect();
+        if self.big_endian {
+            fields.reverse();
+        }
+        let (int, total) =
+            (LowType::int(ty.total_bits()), fields.iter().map(|field| field.0).sum());
+        let bits = self.concatenate(&fields);
+        let bits = self.resize(LowType::int(total), int, Extension::Any, bits);
+        self.bitcast(int, ty, bits)
+    }
+}

@@ -1,0 +1,38 @@
+//! Calls to libgcc, libatomic and the C library, which take the path of any other call.
+
+use std::rc::Rc;
+
+use mir::Operand;
+
+use super::{Builder, CallKind, CallSite, Values};
+use crate::LowType;
+
+impl Builder<'_> {
+    /// Calls the routine that libgcc or the C library knows by `name`, or the target's stand-in.
+    pub fn call_runtime(
+        &mut self,
+        name: &'static str,
+        result: Option<LowType>,
+        arguments: &[(LowType, Operand)],
+    ) -> Operand {
+        let subtarget = Rc::clone(&self.subtarget);
+        let routine = subtarget.target.routine(name);
+        let params = arguments.iter().map(|argument| argument.0);
+        let results = [result.unwrap_or(LowType::I32); 2];
+        let results =
+            &results[..usize::from(result.is_some()) + usize::from(routine.second_result)];
+        let layout = match subtarget.runtime_layout(&self.module.types, routine, results, params) {
+            Ok(layout) => layout,
+            Err(error) => {
+                self.fail(error);
+                return result.map_or(Operand::NONE, |ty| self.zero(ty));
+            }
+        };
+        let arguments: Values = arguments.iter().map(|argument| argument.1).collect();
+        let callee = self.runtime_symbol(routine.name, true);
+        let site =
+            CallSite { layout: &layout, callee, arguments: &arguments, kind: CallKind::Plain };
+        let value = self.call(site);
+        if routine.second_result { self.member(value, 1) } else { value }
+    }
+}

@@ -1,0 +1,202 @@
+//! Integers wider than a word, as lists of words.
+
+use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, OR, SHL, SUB, XOR};
+use mir::{Cond, Opcode, Operand, Ty};
+
+use super::word::Test;
+use super::{Builder, Values};
+
+impl Builder<'_> {
+    /// The words of an integer of `bits`, with the spare bits of the last extended.
+    pub(super) fn extended_words(&mut self, signed: bool, bits: u32, value: Operand) -> Values {
+        let word = self.rules.word;
+        let mut words = self.spread(value);
+        let last = words.len() - 1;
+        words[last] = self.extend(signed, word, words[last], bits - last as u32 * word.bits());
+        words
+    }
+
+    pub(super) fn wide_binary(
+        &mut self,
+        opcode: Opcode,
+        bits: u32,
+        a: Operand,
+        b: Operand,
+    ) -> Operand {
+        let word = self.rules.word;
+        let first = match opcode {
+            LSHR | ASHR => self.extended_words(opcode == ASHR, bits, a),
+            _ => self.spread(a),
+        };
+        let second = self.spread(b);
+        let words = match opcode {
+            ADD | SUB => self.add_words(opcode, &first, &second),
+            MUL => self.multiply_words(&first, &second),
+            SHL | LSHR | ASHR => match self.function.signed(second[0], Ty::S32) {
+                Some(amount) => self.shift_words(opcode, &first, amount as u32),
+                None => self.shift_words_by(opcode, &first, second[0]),
+            },
+            _ => first.iter().zip(&second).map(|(&a, &b)| self.arith(opcode, word, a, b)).collect(),
+        };
+        self.bundle(&words)
+    }
+
+    /// `ADD` or `SUB`, with carries.
+    fn add_words(&mut self, opcode: Opcode, a: &[Operand], b: &[Operand]) -> Values {
+        let word = self.rules.word;
+        let pair = if opcode == ADD { op::ADD_PAIR } else { op::SUB_PAIR };
+        if let (&[a0, a1], &[b0, b1]) = (a, b)
+            && self.rules.is_legal(pair, word)
+            && b0 != Operand::ZERO
+            && !(a0.is_constant() && (b0.is_constant() || opcode == ADD && a0 == Operand::ZERO))
+        {
+            return Values::from_slice(&self.define_pair(pair, word as u16, [a0, a1, b0, b1]));
+        }
+        let mut carry = Operand::ZERO;
+        let mut sum = Values::new();
+        for (&a, &b) in a.iter().zip(b) {
+            let (mut value, mut carry_out) = (a, Operand::ZERO);
+            for term in [b, self.zero_extend(word, carry, 1)] {
+                let before = value;
+                value = self.arith(opcode, word, before, term);
+                if term != Operand::ZERO && (opcode == SUB || before != Operand::ZERO) {
+                    let (x, y) = if opcode == ADD { (value, before) } else { (before, term) };
+                    let wrapped = self.compare_words(Cond::Ult, word, x, y);
+                    carry_out = self.arith(OR, Ty::S32, carry_out, wrapped);
+                }
+            }
+            sum.push(value);
+            carry = carry_out;
+        }
+        sum
+    }
+
+    fn multiply_words(&mut self, a: &[Operand], b: &[Operand]) -> Values {
+        let (word, count) = (self.rules.word, a.len());
+        let mut product = Values::from_elem(Operand::ZERO, count);
+        for (row, &factor) in b.iter().enumerate().filter(|(_, factor)| **factor != Operand::ZERO) {
+            // Products at even columns do not overlap each other, nor do those at odd ones.
+            for first in 0..2.min(count - row) {
+                let mut terms = Values::new();
+                for column in (first..count - row).step_by(2) {
+                    match row + column + 1 == count {
+                        true => terms.push(self.arith(MUL, word, a[column], factor)),
+                        false => terms.extend(self.multiply_wide(a[column], factor)),
+                    }
+                }
+                let sum = self.add_words(ADD, &product[row + first..], &terms);
+                product[row + first..].copy_from_slice(&sum);
+            }
+        }
+        product
+    }
+
+    /// What a right shift brings in from beyond the last word.
+    fn fill(&mut self, opcode: Opcode, words: &[Operand]) -> Operand {
+        let word = self.rules.word;
+        match opcode {
+            ASHR => self.shift(ASHR, word, words[words.len() - 1], word.bits() - 1),
+            _ => Operand::ZERO,
+        }
+    }
+
+    /// Word `index` of `words` moved by `distance` whole words.
+    fn moved(opcode: Opcode, words: &[Operand], index: usize, distance: usize) -> Option<Operand> {
+        let source = if opcode == SHL { index.checked_sub(distance)? } else { index + distance };
+        words.get(source).copied()
+    }
+
+    fn shift_words(&mut self, opcode: Opcode, words: &[Operand], amount: u32) -> Values {
+        let word = self.rules.word;
+        let (distance, rest) = ((amount / word.bits()) as usize, amount % word.bits());
+        let (along, across) = if opcode == SHL { (SHL, LSHR) } else { (LSHR, SHL) };
+        let fill = self.fill(opcode, words);
+        let shifted = (0..words.len()).map(|index| {
+            let moved = |distance| Self::moved(opcode, words, index, distance);
+            match (moved(distance), moved(distance + 1)) {
+                (None, _) => fill,
+                (Some(near), None) => self.shift(opcode, word, near, rest),
+                (Some(near), Some(far)) => {
+                    let near = self.shift(along, word, near, rest);
+                    let far = self.shift(across, word, far, word.bits() - rest);
+                    self.arith(OR, word, near, far)
+                }
+            }
+        });
+        shifted.collect()
+    }
+
+    /// Shifts within a word first, then by each power of two of whole words in the amount.
+    fn shift_words_by(&mut self, opcode: Opcode, words: &[Operand], amount: Operand) -> Values {
+        let word = self.rules.word;
+        let (along, across) = if opcode == SHL { (SHL, LSHR) } else { (LSHR, SHL) };
+        let last_bit = i64::from(word.bits() - 1);
+        let rest = self.arith_constant(AND, Ty::S32, amount, last_bit);
+        let complement = self.arith_constant(XOR, Ty::S32, rest, last_bit);
+        let fill = self.fill(opcode, words);
+        let shifted = (0..words.len()).map(|index| match Self::moved(opcode, words, index, 1) {
+            None => self.shift_by(opcode, word, words[index], rest),
+            Some(far) => {
+                let near = self.shift_by(along, word, words[index], rest);
+                // In two steps, since `rest` may be zero.
+                let far = self.shift(across, word, far, 1);
+                let far = self.shift_by(across, word, far, complement);
+                self.arith(OR, word, near, far)
+            }
+        });
+        let mut words: Values = shifted.collect();
+        let count = words.len();
+        for distance in (0..).map(|power| 1 << power).take_while(|&distance| distance < count) {
+            let bit = self.arith_constant(AND, Ty::S32, amount, distance as i64 * (last_bit + 1));
+            let test = Test { cond: Cond::Ne, ty: Ty::S32, a: bit, b: Operand::ZERO };
+            let stage = (0..count).map(|index| {
+                let moved = Self::moved(opcode, &words, index, distance).unwrap_or(fill);
+                self.choose(word, test, moved, words[index])
+            });
+            words = stage.collect();
+        }
+        words
+    }
+
+    pub(super) fn wide_compare(
+        &mut self,
+        cond: Cond,
+        bits: u32,
+        a: Operand,
+        b: Operand,
+    ) -> Operand {
+        let word = self.rules.word;
+        let [a, b] = [a, b].map(|value| self.extended_words(cond.is_signed(), bits, value));
+        if cond.is_equality() {
+            let difference = a.iter().zip(&b).fold(Operand::ZERO, |any, (&a, &b)| {
+                let difference = self.arith(XOR, word, a, b);
+                self.arith(OR, word, any, difference)
+            });
+            return self.compare_words(cond, word, difference, Operand::ZERO);
+        }
+        let is_less_or_not = matches!(cond, Cond::Ult | Cond::Uge | Cond::Slt | Cond::Sge);
+        let last = a.len() - 1;
+        let bound = if is_less_or_not { Operand::ZERO } else { Operand::ALL_ONES };
+        if b[..last].iter().all(|&low| low == bound) {
+            return self.compare_words(cond, word, a[last], b[last]);
+        } else if last == 1 && self.rules.is_legal(op::COMPARE_PAIR, word) {
+            let (cond, a, b) = if is_less_or_not { (cond, a, b) } else { (cond.swapped(), b, a) };
+            let aux = cond.aux(Ty::S32, word);
+            let result = self.define(op::COMPARE_PAIR, aux, [a[0], a[1], b[0], b[1]]);
+            return self.known_zero_from(result, 1);
+        }
+        let unsigned = match cond {
+            Cond::Slt => Cond::Ult,
+            Cond::Sle => Cond::Ule,
+            Cond::Sgt => Cond::Ugt,
+            Cond::Sge => Cond::Uge,
+            other => other,
+        };
+        let lowest = self.compare_words(unsigned, word, a[0], b[0]);
+        (1..=last).fold(lowest, |below, index| {
+            let (a, b) = (a[index], b[index]);
+            let here = self.compare_words(if index == last { cond } else { unsigned }, word, a, b);
+            self.choose(Ty::S32, Test { cond: Cond::Eq, ty: word, a, b }, below, here)
+        })
+    }
+}

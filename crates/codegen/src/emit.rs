@@ -1,0 +1,101 @@
+//! What every target's encoder shares: labels, symbols, unwind facts and call sites.
+
+use cranelift_entity::SecondaryMap;
+use mc::{Action, CodeBuffer, FunctionStart, InstructionSet, Label};
+use mir::{Block, Cfi, Function, Inst, Operand, SymbolName, op};
+
+use crate::{Frame, Options};
+
+/// An encoder walks `function.insts`, in which blocks now fall through. It offers each instruction
+/// to [`Emitter::shared`] first, which leaves it its own, and `JUMP`, `COPY`, `SPILL` and `RELOAD`.
+pub struct Emitter<'a> {
+    pub code: &'a mut CodeBuffer,
+    pub function: &'a Function,
+    pub frame: &'a Frame,
+    pub options: &'a Options,
+    pub(crate) actions: &'a SecondaryMap<Block, Action>,
+}
+
+/// The label of a block.
+#[inline]
+pub fn label(block: Block) -> Label {
+    Label(block.as_u32())
+}
+
+/// The symbol as relocations name it.
+#[inline]
+pub fn relocated(name: SymbolName) -> mc::Symbol {
+    match name {
+        SymbolName::Global(index) => mc::Symbol::Global(index),
+        SymbolName::Runtime(name) => mc::Symbol::Runtime(name),
+        SymbolName::BlockAddress { function, block } => {
+            mc::Symbol::BlockAddress { function, block }
+        }
+    }
+}
+
+impl<'a> Emitter<'a> {
+    /// `alignment` is the target's usual one for functions, in bytes.
+    pub fn begin(&mut self, instruction_set: &'static InstructionSet, alignment: u32) {
+        self.code.begin(FunctionStart {
+            instruction_set,
+            blocks: self.function.blocks.len() as u32,
+            alignment,
+            listing: self.options.assembly || self.frame.has_inline_asm,
+            unwinds: self.frame.unwinds,
+        });
+    }
+
+    #[inline]
+    pub fn symbol(&self, operand: Operand) -> Option<&'a mir::Symbol> {
+        operand.symbol().map(|id| &self.function.symbols[id])
+    }
+
+    /// Deals with `inst` if it means the same on every target, and says whether it did.
+    #[inline]
+    pub fn shared(&mut self, inst: &Inst) -> bool {
+        match inst.opcode {
+            op::LABEL => inst.operands[0].block().into_iter().for_each(|block| self.bind(block)),
+            op::CFI => self.cfi(inst),
+            op::UNREACHABLE | op::BARRIER | op::ENTRY | op::LANDING_PAD => {}
+            _ => return false,
+        }
+        true
+    }
+
+    fn bind(&mut self, block: Block) {
+        self.code.bind(label(block));
+        if let Some(source) = self.function.blocks[block].address_of {
+            self.code.define_block_address(source, label(block));
+        }
+    }
+
+    fn cfi(&mut self, inst: &Inst) {
+        let (register, offset) = (inst.operands[0].as_raw() as u16, inst.operands[1].as_raw());
+        self.code.cfi(match Cfi::ALL[usize::from(inst.aux)] {
+            Cfi::DefCfa => mc::Cfi::DefCfa { register, offset: offset as u32 },
+            Cfi::DefCfaOffset => mc::Cfi::DefCfaOffset(offset as u32),
+            Cfi::DefCfaRegister => mc::Cfi::DefCfaRegister(register),
+            Cfi::Offset => mc::Cfi::Offset { register, offset },
+            Cfi::Restore => mc::Cfi::Restore(register),
+            Cfi::RememberState => mc::Cfi::RememberState,
+            Cfi::RestoreState => mc::Cfi::RestoreState,
+            Cfi::NegateReturnAddressState => mc::Cfi::NegateRaState,
+        });
+    }
+
+    /// Call this before the bytes of a call, whose first operand is its list, and give the result
+    /// to [`Emitter::end_call`] at the place that the call returns to.
+    #[inline]
+    pub fn start_call(&mut self, call: &Inst) -> Option<(Label, Block)> {
+        let pad = self.function.lists[call.operands[0].list()?].landing_pad?;
+        Some((self.code.here(), pad))
+    }
+
+    #[inline]
+    pub fn end_call(&mut self, started: Option<(Label, Block)>) {
+        if let Some((start, pad)) = started {
+            self.code.call_site(start, label(pad), self.actions[pad]);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The final order of a function: the prologue and epilogues go in, blocks that only jump go out,
+//! and a block falls through to the next where it can.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use ir::{FunctionFlags, Result};
+use mir::{Block, Function, Inst, Isa, Operand, Role, Traits, op};
+
+use crate::{Frame, Target};
+
+#[derive(Default)]
+pub(crate) struct Linearizer {
+    input: Vec<Inst>,
+    /// Where a jump to each block really goes.
+    destinations: Vec<Block>,
+    /// Set once a block's destination is final.
+    is_resolved: SecondaryMap<Block, bool>,
+    is_referenced: SecondaryMap<Block, bool>,
+}
+
+/// The position of a branch's block operand.
+fn target_position(isa: &Isa, inst: &Inst) -> Option<usize> {
+    let roles = isa.descriptor(inst.opcode).roles;
+    (0..roles.len()).find(|&at| roles[at] != Role::Raw && inst.operands[at].block().is_some())
+}
+
+impl Linearizer {
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        frame: &mut Frame,
+        target: &dyn Target,
+        isa: &Isa,
+    ) -> Result<()> {
+        self.thread_jumps(function);
+        let mut out = std::mem::take(&mut self.input);
+        out.clear();
+        out.push(function.insts[0]);
+        target.prologue(function, frame, &mut out)?;
+        let is_naked = frame.flags.contains(FunctionFlags::NAKED);
+        if is_naked {
+            out.truncate(1);
+        }
+        let mut index = 1;
+        while let Some(mut inst) = function.insts.get(index).copied() {
+            index += 1;
+            let traits = isa.descriptor(inst.opcode).traits;
+            if inst.opcode == op::LABEL {
+                if inst.operands[0]
+                    .block()
+                    .is_some_and(|block| self.destinations[block.index()] != block)
+                {
+                    index += 1;
+                    continue;
+                }
+                fall_through(&mut out, inst.operands[0], target, isa);
+            } else if traits.contains(Traits::EXIT) && !is_naked {
+                let start = out.len();
+                target.epilogue(function, frame, inst, index == function.insts.len(), &mut out);
+                out[start..].iter_mut().for_each(|added| added.origin = inst.origin);
+                continue;
+            } else if traits.intersects(Traits::BRANCH | Traits::TERMINATOR)
+                && let Some(at) = target_position(isa, &inst)
+                && let Some(block) = inst.operands[at].block()
+            {
+                inst.operands[at] = self.destinations[block.index()].into();
+            }
+            out.push(inst);
+        }
+        self.input = std::mem::replace(&mut function.insts, out);
+        self.drop_unused_labels(function, isa);
+        Ok(())
+    }
+
+    /// Going backward, a forward jump finds its target resolved. A backward jump to an empty block
+    /// makes that block stay, so no cycle of empty blocks vanishes.
+    fn thread_jumps(&mut self, function: &mut Function) {
+        self.destinations.clear();
+        self.destinations.extend(function.blocks.keys());
+        self.is_resolved.clear();
+        for pair in function.insts[1..].windows(2).rev().filter(|pair| pair[0].opcode == op::LABEL)
+        {
+            let Some(block) = pair[0].operands[0].block() else { continue };
+            let data = &function.blocks[block];
+            if pair[1].opcode == op::JUMP
+                && !self.is_resolved[block]
+                && data.address_of.is_none()
+                && !data.is_landing_pad
+                && let Some(next) = pair[1].operands[1].block()
+            {
+                self.destinations[block.index()] = self.destinations[next.index()];
+                self.is_resolved[next] = true;
+            }
+            self.is_resolved[block] = true;
+        }
+        for block in &mut function.table_blocks {
+            *block = self.destinations[block.index()];
+        }
+    }
+
+    fn drop_unused_labels(&mut self, function: &mut Function, isa: &Isa) {
+        self.is_referenced.clear();
+        self.is_referenced[Block::new(0)] = true;
+        for inst in &function.insts {
+            function.for_each_target(isa, inst, |block| self.is_referenced[block] = true);
+        }
+        let is_used =
+            |block| self.is_referenced[block] || function.blocks[block].address_of.is_some();
+        function.insts.retain(|inst| {
+            inst.opcode != op::LABEL || inst.operands[0].block().is_some_and(is_used)
+        });
+    }
+}
+
+/// Removes the jump that ends `out` if it, or the branch before it, goes to the block `next`.
+fn fall_through(out: &mut Vec<Inst>, next: Operand, target: &dyn Target, isa: &Isa) {
+    let [.., before, jump] = &mut out[..] else { return };
+    if jump.opcode != op::JUMP {
+        return;
+    }
+    if jump.operands[1] != next {
+        let is_branch = isa.descriptor(before.opcode).is(Traits::BRANCH);
+        match target_position(isa, before) {
+            Some(at) if is_branch && before.operands[at] == next && target.invert(before) => {
+                let at = target_position(isa, before).unwrap_or(at);
+                before.operands[at] = jump.operands[1];
+            }
+            _ => return,
+        }
+    }
+    out.pop();
+}

@@ -1,0 +1,107 @@
+//! What a subtarget can do directly. The builder makes everything else out of that.
+
+use ir::{Align, FloatKind};
+use mir::{Opcode, Ty};
+
+/// Start from [`Rules::new`], which allows only what [`mir::op`] calls required:
+///
+/// ```
+/// use downhaul_codegen::Rules;
+/// use mir::{Ty::*, op::*};
+///
+/// let has_divide = false;
+/// let mut rules = Rules::new(S32, &[F32, F64]);
+/// rules.on(&[SDIV, UDIV]).legal_if(has_divide, &[S32]);
+/// rules.on(&[FNEG, FSQRT]).legal(&[F32, F64]);
+/// assert!(rules.is_legal(FSQRT, F64) && !rules.is_legal(SDIV, S32));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rules {
+    /// The type of pointers, and the widest legal integer.
+    pub word: Ty,
+    pub stack_align: Align,
+    /// What the C library's `sinl` and its kin take.
+    pub long_double: FloatKind,
+    /// The least alignment, in bytes, that a full-width load or store of each type needs.
+    pub min_align: [u8; Ty::COUNT],
+    /// The same for 16-bit accesses.
+    pub min_align_of_halves: u8,
+    /// The narrowest legal `COMPARE_EXCHANGE` and `ATOMIC_*`, in bytes. Narrower ones become
+    /// loops over a word. Without a legal `COMPARE_EXCHANGE`, all become `__sync` calls.
+    pub min_atomic_bytes: u8,
+    /// Whether `TAIL_CALL` can be selected.
+    pub tail_calls: bool,
+    /// The size of a `va_list`, which `va_copy` copies.
+    pub va_list_bytes: u8,
+    /// The most loads and stores that a `memcpy` becomes in place of a call.
+    pub max_inline_moves: u8,
+    types: u16,
+    legal: [u16; Opcode::FIRST_TARGET],
+}
+
+fn mask(types: &[Ty]) -> u16 {
+    types.iter().fold(0, |mask, &ty| mask | 1 << ty as u16)
+}
+
+impl Rules {
+    /// `others` are the float and vector types that have registers. A float that has none is
+    /// an integer, worked on by runtime calls. A vector that has none is a list of scalars.
+    /// Vector registers need a little-endian target, and come as all of [`Ty::VECTORS`]; they can
+    /// be loaded, stored, selected and reached by lane, and the rest is optional.
+    pub fn new(word: Ty, others: &[Ty]) -> Self {
+        use mir::op::*;
+
+        let integers = [Ty::S32, word];
+        let floats: Vec<Ty> = others.iter().copied().filter(|ty| ty.is_float()).collect();
+        let mut rules = Self {
+            word,
+            stack_align: Align::covering(2 * u64::from(word.bytes())),
+            long_double: FloatKind::Double,
+            min_align: [1; Ty::COUNT],
+            min_align_of_halves: 1,
+            min_atomic_bytes: 1,
+            tail_calls: true,
+            va_list_bytes: word.bytes() as u8,
+            max_inline_moves: 4,
+            types: mask(&integers) | mask(others),
+            legal: [0; Opcode::FIRST_TARGET],
+        };
+        rules.on(&[ADD, SUB, MUL, AND, OR, XOR, SHL, LSHR, ASHR, COMPARE]).legal(&integers);
+        rules.on(&[FADD, FSUB, FMUL, FDIV, COMPARE]).legal(&floats);
+        rules
+    }
+
+    pub fn on<'r>(&'r mut self, opcodes: &'r [Opcode]) -> Rule<'r> {
+        Rule { rules: self, opcodes }
+    }
+
+    #[inline]
+    pub fn has_type(&self, ty: Ty) -> bool {
+        self.types & 1 << ty as u16 != 0
+    }
+
+    /// `FENCE`, `PREFETCH` and the operations on pairs of integers are looked up under the word.
+    #[inline]
+    pub fn is_legal(&self, opcode: Opcode, ty: Ty) -> bool {
+        self.legal[opcode.index()] & 1 << ty as u16 != 0
+    }
+}
+
+pub struct Rule<'r> {
+    rules: &'r mut Rules,
+    opcodes: &'r [Opcode],
+}
+
+impl Rule<'_> {
+    /// Types without registers are passed over.
+    pub fn legal(self, types: &[Ty]) -> Self {
+        for opcode in self.opcodes {
+            self.rules.legal[opcode.index()] |= mask(types) & self.rules.types;
+        }
+        self
+    }
+
+    pub fn legal_if(self, condition: bool, types: &[Ty]) -> Self {
+        if condition { self.legal(types) } else { self }
+    }
+}

@@ -1,0 +1,263 @@
+//! The shared half of instruction selection.
+//!
+//! Selection walks the generic stream backward. A pure instruction is selected only if something
+//! already selected reads its result, so folding an instruction into its user takes no more than
+//! reading its operands in place of its result.
+
+use cranelift_entity::EntityRef;
+use ir::Result;
+use mir::{Function, Inst, Isa, Opcode, Operand, Role, Traits, Ty, VReg, op, positions};
+
+use crate::{Frame, Options};
+
+/// A target's selector. Within one call, instructions are emitted in the order in which they run.
+pub trait Selector<'a> {
+    fn selection(&mut self) -> &mut Selection<'a>;
+
+    /// Puts a constant, or the address of a slot or symbol, in `result`. This is never called
+    /// between an instruction that sets flags and one that reads them, unless the target does so.
+    fn constant(&mut self, result: Operand, ty: Ty, value: Operand) -> Result<()>;
+
+    /// Selects one generic instruction. What it emits must define the instruction's results.
+    fn select(&mut self, inst: &Inst) -> Result<()>;
+
+    /// The operand in a register, which is a new one unless it is in one already.
+    #[inline]
+    fn register(&mut self, operand: Operand, ty: Ty) -> Result<Operand> {
+        if operand.vreg().is_some() || operand.preg().is_some() {
+            return Ok(operand);
+        }
+        let result = self.selection().vreg(ty);
+        self.constant(result, ty, operand)?;
+        Ok(result)
+    }
+
+    /// Selects the whole function.
+    fn run(&mut self) -> Result<()> {
+        while let Some(inst) = self.selection().previous() {
+            match inst.opcode {
+                op::COPY if inst.operands[1].vreg().is_none() => {
+                    self.constant(inst.operands[0], inst.ty(), inst.operands[1])?;
+                }
+                op::ENTRY | op::LANDING_PAD => self.select(&inst)?,
+                opcode if op::outlives_selection(opcode) => self.selection().emit_inst(inst),
+                _ => self.select(&inst)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// The index of its generic definition, or zero for a block parameter.
+    def: u32,
+    /// How many live generic instructions read it.
+    count: u32,
+    /// Whether a selected instruction reads it.
+    needed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct SelectionBuffers {
+    generic: Vec<Inst>,
+    usage: Vec<Usage>,
+    /// For each generic instruction, the number of effects that follow it.
+    effects_after: Vec<u32>,
+    /// The indices of the labels that selection has not yet passed.
+    labels: Vec<u32>,
+}
+
+pub struct Selection<'a> {
+    /// Its stream holds what has been selected, in no useful order.
+    pub function: &'a mut Function,
+    pub frame: &'a mut Frame,
+    pub options: &'a Options,
+    isa: &'a Isa,
+    buffers: &'a mut SelectionBuffers,
+    /// The index of the generic instruction that is being selected.
+    position: usize,
+    origin: u32,
+    /// Where its selected instructions start.
+    sequence_start: usize,
+}
+
+impl<'a> Selection<'a> {
+    pub(crate) fn new(
+        function: &'a mut Function,
+        frame: &'a mut Frame,
+        options: &'a Options,
+        isa: &'a Isa,
+        buffers: &'a mut SelectionBuffers,
+    ) -> Self {
+        std::mem::swap(&mut function.insts, &mut buffers.generic);
+        function.insts.clear();
+        buffers.count_uses(function);
+        let position = buffers.generic.len();
+        Self { function, frame, options, isa, buffers, position, origin: 0, sequence_start: 0 }
+    }
+
+    /// Moves to the next instruction that has to be selected. At the end, puts the stream in order.
+    #[inline]
+    fn previous(&mut self) -> Option<Inst> {
+        self.function.insts[self.sequence_start..].reverse();
+        self.sequence_start = self.function.insts.len();
+        while self.position > 0 {
+            self.position -= 1;
+            let inst = self.buffers.generic[self.position];
+            let is_needed = |vreg: VReg| self.buffers.usage[vreg.index()].needed;
+            if is_live(&inst, is_needed) && !self.merge_into_load(&inst) {
+                if inst.opcode == op::LABEL {
+                    self.buffers.labels.pop();
+                }
+                self.origin = inst.origin;
+                return Some(inst);
+            }
+        }
+        self.function.insts.reverse();
+        None
+    }
+
+    /// Makes a load that is only extended do the extending itself.
+    #[inline]
+    fn merge_into_load(&mut self, inst: &Inst) -> bool {
+        let (op::ZEXT | op::SEXT) = inst.opcode else { return false };
+        let [result, value, bits, ..] = inst.operands;
+        let Some(usage @ Usage { count: 1, needed: false, .. }) = self.usage(value) else {
+            return false;
+        };
+        let load = &mut self.buffers.generic[usage.def as usize];
+        let mut access = load.access();
+        let extends_all = access.bytes() as i32 * 8 == bits.as_raw();
+        if load.opcode != op::LOAD || !extends_all || !access.is_plain() || !access.is_aligned() {
+            return false;
+        }
+        access.signed = inst.opcode == op::SEXT;
+        (load.aux, load.operands[0]) = (access.aux(inst.ty()), result);
+        true
+    }
+
+    #[inline]
+    fn usage(&self, operand: Operand) -> Option<Usage> {
+        self.buffers.usage.get(operand.vreg()?.index()).copied()
+    }
+
+    #[inline]
+    pub fn vreg(&mut self, ty: Ty) -> Operand {
+        self.function.vregs.push(ty).into()
+    }
+
+    #[inline]
+    pub fn emit<const N: usize>(&mut self, opcode: Opcode, aux: u16, operands: [Operand; N]) {
+        self.emit_inst(Inst::new(opcode, aux, operands));
+    }
+
+    /// Finish an instruction's list before emitting it.
+    #[inline]
+    pub fn emit_inst(&mut self, inst: Inst) {
+        let usage = &mut self.buffers.usage;
+        self.function.for_each_vreg(self.isa, &inst, |vreg, role| {
+            if let (Some(usage), Role::Use(_)) = (usage.get_mut(vreg.index()), role) {
+                usage.needed = true;
+            }
+        });
+        self.frame.has_calls |= self.isa.descriptor(inst.opcode).is(Traits::CALL);
+        self.function.insts.push(Inst { origin: self.origin, ..inst });
+    }
+
+    /// A constant as a 32- or 64-bit `ty` reads it, sign-extended.
+    #[inline]
+    pub fn signed(&self, operand: Operand, ty: Ty) -> Option<i64> {
+        self.function.signed(operand, ty)
+    }
+
+    /// Whether anything reads this result of the current instruction.
+    pub fn is_needed(&self, result: Operand) -> bool {
+        self.usage(result).is_none_or(|usage| usage.needed)
+    }
+
+    /// The pure computation in this block that defines `operand`, however many uses it has.
+    ///
+    /// Compare its type with the one that `operand` is read as: an `S64` result may be read as
+    /// `S32`, and the other way round.
+    #[inline]
+    pub fn definition(&self, operand: Operand) -> Option<Inst> {
+        let def = self.usage(operand)?.def;
+        let inst = &self.buffers.generic[def as usize];
+        let is_pure = inst.opcode != op::LOAD && !op::descriptor(inst.opcode).is(Traits::EFFECT);
+        (is_pure && def > *self.buffers.labels.last()?).then_some(*inst)
+    }
+
+    /// Its [`definition`](Self::definition), if that has this opcode and type and no other use.
+    #[inline]
+    pub fn foldable(&self, operand: Operand, opcode: Opcode, ty: Ty) -> Option<Inst> {
+        let inst = self.definition(operand)?;
+        (inst.opcode == opcode && inst.ty() == ty && self.has_one_use(operand)).then_some(inst)
+    }
+
+    #[inline]
+    pub fn has_one_use(&self, operand: Operand) -> bool {
+        self.usage(operand).is_some_and(|usage| usage.count == 1)
+    }
+
+    /// The plain load that defines `operand`, if it has no other use and may move here.
+    #[inline]
+    pub fn foldable_load(&self, operand: Operand) -> Option<Inst> {
+        let usage = self.usage(operand).filter(|usage| usage.count == 1)?;
+        let (def, effects) = (usage.def as usize, &self.buffers.effects_after);
+        let inst = &self.buffers.generic[def];
+        let is_load = inst.opcode == op::LOAD && inst.access().is_plain();
+        (is_load && effects[def] == effects[self.position - 1]).then_some(*inst)
+    }
+}
+
+#[inline]
+fn has_effect(inst: &Inst) -> bool {
+    op::descriptor(inst.opcode).is(Traits::EFFECT)
+        || inst.opcode == op::LOAD && !inst.access().is_plain()
+}
+
+#[inline]
+fn is_live(inst: &Inst, is_read: impl Fn(VReg) -> bool) -> bool {
+    let mut results = positions(op::descriptor(inst.opcode).defs);
+    results.any(|index| inst.operands[index].vreg().is_some_and(&is_read)) || has_effect(inst)
+}
+
+impl SelectionBuffers {
+    /// Uses follow definitions, so one backward walk counts those in live instructions alone.
+    fn count_uses(&mut self, function: &Function) {
+        self.usage.clear();
+        self.usage.resize(function.vregs.len(), Usage::default());
+        self.effects_after.clear();
+        self.effects_after.resize(self.generic.len(), 0);
+        self.labels.clear();
+        let mut effects = 0;
+        for (index, inst) in self.generic.iter().enumerate().rev() {
+            self.effects_after[index] = effects;
+            if !is_live(inst, |vreg| self.usage[vreg.index()].count > 0) {
+                continue;
+            }
+            effects += u32::from(has_effect(inst));
+            if inst.opcode == op::LABEL {
+                self.labels.push(index as u32);
+            }
+            let descriptor = op::descriptor(inst.opcode);
+            for position in positions(descriptor.defs) {
+                if let Some(vreg) = inst.operands[position].vreg() {
+                    self.usage[vreg.index()].def = index as u32;
+                }
+            }
+            let mut count = |operand: Operand| {
+                if let Some(vreg) = operand.vreg() {
+                    self.usage[vreg.index()].count += 1;
+                }
+            };
+            positions(descriptor.uses).for_each(|position| count(inst.operands[position]));
+            if let Some(list) = inst.operands[0].list().filter(|_| descriptor.is(Traits::EFFECT)) {
+                let uses = function.items(list).iter().filter(|item| item.1.is_use());
+                uses.for_each(|item| count(item.0));
+            }
+        }
+        self.labels.reverse();
+    }
+}

@@ -1,0 +1,139 @@
+//! `invoke`, landing pads and `resume`.
+
+use ir::{BlockId, Call, Constant, Error, Instruction, Op, Result, Type, Value};
+use mc::{Clause, Symbol};
+use mir::{Block, Operand, Role, op};
+
+use super::Translator;
+use crate::abi::Extension;
+use crate::builder::CallKind;
+
+impl Translator<'_, '_> {
+    pub(super) fn invoke(
+        &mut self,
+        instruction: &Instruction,
+        call: &Call,
+        normal: BlockId,
+        unwind: BlockId,
+    ) -> Result<()> {
+        if !self.is_real_call(call) {
+            let value = self.inline_call(call)?;
+            self.define(instruction, value);
+            return self.jump(normal);
+        }
+        // With PHIs, each edge has a pad of its own that passes their values on.
+        let has_own_pad = self.has_params(unwind);
+        let target = self.reach(unwind)?;
+        let pad = if has_own_pad { self.b.new_block() } else { target };
+        let layout = self.call_layout(call)?;
+        let value = self.real_call(call, &layout, CallKind::Invoke(pad))?;
+        self.define(instruction, value);
+        self.jump(normal)?;
+        if has_own_pad {
+            self.b.start_block(pad);
+            let landing = self.body.block(unwind).start + self.phis(unwind).count();
+            let caught = self.receive_exception(pad, landing)?;
+            let mut arguments = self.phi_inputs(unwind)?;
+            arguments.push(caught);
+            self.b.jump(target, &arguments);
+        }
+        Ok(())
+    }
+
+    /// Translates the `landingpad` at `index`, in a block that has just been started.
+    pub(super) fn start_landing_pad(&mut self, block: Block, index: usize) -> Result<()> {
+        self.b.function.blocks[block].is_cold = true;
+        if !self.has_params(self.block) {
+            let caught = self.receive_exception(block, index)?;
+            self.define(&self.body.instructions[index], caught);
+        }
+        Ok(())
+    }
+
+    fn receive_exception(&mut self, pad: Block, index: usize) -> Result<Operand> {
+        let instruction = &self.body.instructions[index];
+        let action =
+            self.action(instruction).map_err(|error| error.at(self.body.position(index)))?;
+        self.state.actions[pad] = action;
+        let data = &mut self.b.function.blocks[pad];
+        (data.is_landing_pad, data.is_cold) = (true, true);
+        self.b.frame.has_landing_pads = true;
+
+        let registers = [(); 2].map(|()| self.b.vreg(self.b.rules.word));
+        let list = self.b.function.add_list(registers.map(|register| (register, Role::DEF)));
+        self.b.emit(op::LANDING_PAD, 0, [list.into()]);
+        let mut registers = registers.into_iter();
+        self.map_leaves(self.result_type(instruction), [], |b, leaf, []| match registers.next() {
+            Some(register) if leaf.ty.is_int() => {
+                b.resize(b.word(), leaf.ty, Extension::Zero, register)
+            }
+            _ => {
+                b.fail(Error::new("a `landingpad` gives only a pointer and a selector"));
+                b.zero(leaf.ty)
+            }
+        })
+    }
+
+    fn action(&mut self, instruction: &Instruction) -> Result<mc::Action> {
+        let Op::LandingPad { cleanup, clauses } = instruction.op else {
+            return Err(Error::new("`invoke` unwinds to a block that is no landing pad"));
+        };
+        let personality =
+            self.function.personality.map(|routine| self.type_symbol(routine)).transpose()?;
+        let personality =
+            personality.flatten().ok_or_else(|| Error::new("the function has no personality"))?;
+        self.state.exceptions.set_personality(personality);
+
+        let clauses = &self.body.values[clauses];
+        let types =
+            clauses.iter().map(|&clause| self.clause_types(clause)).collect::<Result<Vec<_>>>()?;
+        let clauses = types.iter().map(|(is_filter, types)| match is_filter {
+            true => Clause::Filter(types),
+            false => Clause::Catch(types[0]),
+        });
+        Ok(self.state.exceptions.action(&clauses.collect::<Vec<_>>(), cleanup))
+    }
+
+    /// Whether a clause is a filter, and the types that it names.
+    fn clause_types(&self, clause: Value) -> Result<(bool, Vec<Option<Symbol>>)> {
+        let Type::Array { len, .. } = self.scope.module.types[self.scope.type_of(clause)] else {
+            return Ok((false, vec![self.type_symbol(clause)?]));
+        };
+        let types = match self.scope.constant(clause).map(|filter| (filter.constant, filter.table))
+        {
+            Some((Constant::Aggregate(members), table)) => table.values[members]
+                .iter()
+                .map(|&member| self.type_symbol(member))
+                .collect::<Result<_>>()?,
+            _ => vec![None; len.min(1) as usize],
+        };
+        Ok((true, types))
+    }
+
+    /// The global that describes a type, or `None` for null.
+    pub(super) fn type_symbol(&self, value: Value) -> Result<Option<Symbol>> {
+        match (self.scope.global(value), self.scope.bits(value)) {
+            (Some(global), _) => Ok(Some(Symbol::Global(global.as_u32()))),
+            (_, Some(0)) => Ok(None),
+            _ => Err(Error::new("an exception's type or personality must be a global or null")),
+        }
+    }
+
+    pub(super) fn resume(&mut self, exception: Value) -> Result<()> {
+        let personality = self.function.personality.and_then(|routine| self.scope.global(routine));
+        let is_cxx = personality
+            .is_some_and(|id| *self.scope.module.globals[id].name == *b"__gxx_personality_v0");
+        if self.state.uses_ehabi && is_cxx {
+            // The C++ ABI for ARM, "Cleanups": the runtime has kept the exception itself.
+            self.b.call_runtime("__cxa_end_cleanup", None, &[]);
+        } else {
+            let mut pointer = self.value(exception)?;
+            while let [first, ..] = self.b.members(pointer) {
+                pointer = *first;
+            }
+            self.b.call_runtime("_Unwind_Resume", None, &[(self.b.word(), pointer)]);
+        }
+        self.b.emit(op::UNREACHABLE, 0, []);
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! Intrinsics on integers.
+
+use ir::BinaryOp::{self, AShr, Add, And, LShr, Shl, Sub, Xor};
+use mir::{Cond, Operand};
+
+use super::{Intrinsic, Site, build, each_lane};
+use crate::abi::Extension;
+use crate::{Builder, Count, LowType};
+
+pub(super) const TABLE: &[Intrinsic] = &[
+    build("smin", "I=II", |b, site| extreme(b, site, Cond::Slt)),
+    build("smax", "I=II", |b, site| extreme(b, site, Cond::Sgt)),
+    build("umin", "I=II", |b, site| extreme(b, site, Cond::Ult)),
+    build("umax", "I=II", |b, site| extreme(b, site, Cond::Ugt)),
+    each_lane("abs", "I=In", |b, site| b.magnitude(site.ty(), site.arguments[0].1).0),
+    each_lane("ctlz", "I=In", |b, site| {
+        b.count(Count::LeadingZeros, site.ty(), site.arguments[0].1)
+    }),
+    each_lane("cttz", "I=In", |b, site| {
+        b.count(Count::TrailingZeros, site.ty(), site.arguments[0].1)
+    }),
+    each_lane("ctpop", "I=I", |b, site| b.count(Count::Ones, site.ty(), site.arguments[0].1)),
+    each_lane("bswap", "I=I", |b, site| b.reverse(8, site.ty(), site.arguments[0].1)),
+    each_lane("bitreverse", "I=I", |b, site| b.reverse(1, site.ty(), site.arguments[0].1)),
+    each_lane("fshl", "I=III", |b, site| b.funnel_shift(Shl, site.ty(), site.values())),
+    each_lane("fshr", "I=III", |b, site| b.funnel_shift(LShr, site.ty(), site.values())),
+    each_lane("scmp", "J=II", |b, site| three_way(b, site, Cond::Slt)),
+    each_lane("ucmp", "J=II", |b, site| three_way(b, site, Cond::Ult)),
+    each_lane("sadd.with.overflow", "IB=II", |b, site| with_overflow(b, site, Add, true)),
+    each_lane("uadd.with.overflow", "IB=II", |b, site| with_overflow(b, site, Add, false)),
+    each_lane("ssub.with.overflow", "IB=II", |b, site| with_overflow(b, site, Sub, true)),
+    each_lane("usub.with.overflow", "IB=II", |b, site| with_overflow(b, site, Sub, false)),
+    each_lane("smul.with.overflow", "IB=II", |b, site| with_overflow(b, site, BinaryOp::Mul, true)),
+    each_lane("umul.with.overflow", "IB=II", |b, site| {
+        with_overflow(b, site, BinaryOp::Mul, false)
+    }),
+    each_lane("sadd.sat", "I=II", |b, site| saturating(b, site, Add, true)),
+    each_lane("uadd.sat", "I=II", |b, site| saturating(b, site, Add, false)),
+    each_lane("ssub.sat", "I=II", |b, site| saturating(b, site, Sub, true)),
+    each_lane("usub.sat", "I=II", |b, site| saturating(b, site, Sub, false)),
+    each_lane("sshl.sat", "I=II", |b, site| saturating(b, site, Shl, true)),
+    each_lane("ushl.sat", "I=II", |b, site| saturating(b, site, Shl, false)),
+    each_lane("ptrmask", "I=IJ", |b, site| {
+        let (mask_ty, mask) = site.arguments[1];
+        let mask = b.resize(mask_ty, site.ty(), Extension::Zero, mask);
+        b.binary(And, site.ty(), site.arguments[0].1, mask)
+    }),
+];
+
+fn extreme(b: &mut Builder, site: &Site, cond: Cond) -> Operand {
+    b.extreme(cond, site.ty(), site.arguments[0].1, site.arguments[1].1)
+}
+
+fn three_way(b: &mut Builder, site: &Site, less: Cond) -> Operand {
+    let [x, y] = site.values();
+    let [above, below] = [less.swapped(), less].map(|cond| {
+        let holds = b.compare(cond, site.ty(), x, y);
+        b.resize(LowType::I1, site.results[0], Extension::Zero, holds)
+    });
+    b.binary(Sub, site.results[0], above, below)
+}
+
+/// The wrapped result, and whether it overflowed.
+fn checked(b: &mut Builder, site: &Site, operation: BinaryOp, signed: bool) -> [Operand; 2] {
+    let (ty, [x, y]) = (site.ty(), site.values());
+    if operation == BinaryOp::Mul {
+        return b.multiply_checked(signed, ty, x, y);
+    }
+    let result = b.binary(operation, ty, x, y);
+    let overflowed = match (operation, signed) {
+        (Shl, _) => {
+            let back = b.binary(if signed { AShr } else { LShr }, ty, result, y);
+            b.compare(Cond::Ne, ty, back, x)
+        }
+        (Add, false) => b.compare(Cond::Ult, ty, result, x),
+        (_, false) => b.compare(Cond::Ult, ty, x, y),
+        // The result has left the sign of `x`, though `y` could only move it away from zero.
+        _ => {
+            let changed = b.binary(Xor, ty, result, x);
+            let against = b.binary(Xor, ty, if operation == Add { result } else { x }, y);
+            let both = b.binary(And, ty, changed, against);
+            b.compare_with(Cond::Slt, ty, both, 0)
+        }
+    };
+    [result, overflowed]
+}
+
+fn with_overflow(b: &mut Builder, site: &Site, operation: BinaryOp, signed: bool) -> Operand {
+    let results = checked(b, site, operation, signed);
+    b.bundle(&results)
+}
+
+fn saturating(b: &mut Builder, site: &Site, operation: BinaryOp, signed: bool) -> Operand {
+    let ty = site.ty();
+    let limit = if signed {
+        let sign = b.binary_by(AShr, ty, site.arguments[0].1, (ty.bits - 1).into());
+        let largest = b.low_bits(ty, ty.bits - 1);
+        b.binary(Xor, ty, sign, largest)
+    } else {
+        b.int(ty, if operation == Sub { 0 } else { -1 })
+    };
+    let [result, overflowed] = checked(b, site, operation, signed);
+    b.select(ty, overflowed, limit, result)
+}

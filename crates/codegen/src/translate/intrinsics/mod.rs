@@ -1,0 +1,201 @@
+//! Intrinsics. Each is a row of a table: its name, the pattern of its types, and how to build it.
+//! What no table has goes to the target.
+
+mod float;
+mod integer;
+mod system;
+mod vector;
+
+use std::rc::Rc;
+
+use ir::{Call, Error, GlobalId, Result, Type, TypeId};
+use mir::Operand;
+use smallvec::SmallVec;
+
+use super::Translator;
+use crate::{Builder, IntrinsicCall, LowType};
+
+pub(super) struct Intrinsic {
+    /// Without `llvm.` and the names of overloaded types.
+    name: &'static str,
+    /// A letter for each leaf of the result, `=`, and one for each argument that is not metadata:
+    ///
+    /// - `I`, `F`: an integer or a float, or a vector of them. `T`: any type. `V`: any vector.
+    ///   All of these in one pattern are the same type.
+    /// - `L`: that type's lane. `B`: `i1` in as many lanes. `J`, `G`: any integer or float in as
+    ///   many lanes. `P`: a pointer in as many lanes.
+    /// - `p`: a pointer. `n`: any scalar integer. `?`: anything.
+    /// - `*`: the arguments are neither checked nor translated.
+    pattern: &'static str,
+    lowering: Lowering,
+}
+
+enum Lowering {
+    /// Needs only the builder.
+    Build(fn(&mut Builder, &Site) -> Operand),
+    /// Is built for each lane in turn, from the lanes of the arguments. The site is then of scalars.
+    EachLane(fn(&mut Builder, &Site) -> Operand),
+    /// Needs the IR of the call or of the function.
+    Translate(fn(&mut Translator, &Call, &Site) -> Result<Operand>),
+}
+
+const fn build(
+    name: &'static str,
+    pattern: &'static str,
+    how: fn(&mut Builder, &Site) -> Operand,
+) -> Intrinsic {
+    Intrinsic { name, pattern, lowering: Lowering::Build(how) }
+}
+
+const fn each_lane(
+    name: &'static str,
+    pattern: &'static str,
+    how: fn(&mut Builder, &Site) -> Operand,
+) -> Intrinsic {
+    Intrinsic { name, pattern, lowering: Lowering::EachLane(how) }
+}
+
+const fn translated(
+    name: &'static str,
+    pattern: &'static str,
+    how: fn(&mut Translator, &Call, &Site) -> Result<Operand>,
+) -> Intrinsic {
+    Intrinsic { name, pattern, lowering: Lowering::Translate(how) }
+}
+
+/// The types and values at one call.
+#[derive(Default)]
+struct Site {
+    results: SmallVec<[LowType; 2]>,
+    arguments: SmallVec<[(LowType, Operand); 4]>,
+}
+
+impl Site {
+    /// The type of the first argument.
+    fn ty(&self) -> LowType {
+        self.arguments[0].0
+    }
+
+    /// The first `N` arguments.
+    fn values<const N: usize>(&self) -> [Operand; N] {
+        std::array::from_fn(|index| self.arguments[index].1)
+    }
+
+    fn matches(&self, pattern: &str) -> bool {
+        let (results, arguments) = pattern.split_once('=').unwrap_or(("", pattern));
+        if results.len() != self.results.len()
+            || arguments != "*" && arguments.len() != self.arguments.len()
+        {
+            return false;
+        }
+        let types =
+            self.results.iter().copied().chain(self.arguments.iter().map(|argument| argument.0));
+        let letters = || results.bytes().chain(arguments.bytes()).zip(types.clone());
+        let main = letters()
+            .find(|(letter, _)| b"IFTV".contains(letter))
+            .map_or(LowType::I1, |found| found.1);
+        letters().all(|(letter, ty)| match letter {
+            b'I' => ty == main && ty.float.is_none(),
+            b'F' => ty == main && ty.float.is_some(),
+            b'T' => ty == main,
+            b'V' => ty == main && ty.is_vector(),
+            b'L' => ty == main.lane(),
+            b'B' => ty == main.with_int(1),
+            b'J' | b'P' => ty == main.with_int(ty.bits),
+            b'G' => ty.lanes == main.lanes && ty.float.is_some(),
+            b'p' | b'n' => ty.is_int(),
+            _ => true,
+        })
+    }
+
+    fn build_each_lane(&self, b: &mut Builder, how: fn(&mut Builder, &Site) -> Operand) -> Operand {
+        if !self.results[0].is_vector() {
+            return how(b, self);
+        }
+        let mut columns = vec![Vec::new(); self.results.len()];
+        for index in 0..self.results[0].lanes.into() {
+            let arguments = self.arguments.iter().map(|&(ty, value)| match ty.is_vector() {
+                true => (ty.lane(), b.lane(ty, value, index)),
+                false => (ty, value),
+            });
+            let site = Site {
+                arguments: arguments.collect(),
+                results: self.results.iter().map(|ty| ty.lane()).collect(),
+            };
+            let value = how(b, &site);
+            for (at, column) in (0..).zip(&mut columns) {
+                column.push(if site.results.len() == 1 { value } else { b.member(value, at) });
+            }
+        }
+        let vectors: Vec<_> =
+            self.results.iter().zip(&columns).map(|(&ty, lanes)| b.vector(ty, lanes)).collect();
+        if let [single] = vectors[..] { single } else { b.bundle(&vectors) }
+    }
+}
+
+/// Whether a piece of a name is a mangled type, such as `i32`, `v4f32` or `p0`.
+fn is_type_name(piece: &str) -> bool {
+    let rest = piece.trim_start_matches(|letter: char| letter.is_ascii_lowercase());
+    let is_numbered = ["i", "f", "bf", "v", "p", "a"].contains(&&piece[..piece.len() - rest.len()]);
+    is_numbered && rest.starts_with(|digit: char| digit.is_ascii_digit())
+        || piece.starts_with("sl_")
+}
+
+fn find(mut name: &str) -> Option<&'static Intrinsic> {
+    while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, last)| is_type_name(last)) {
+        name = stem;
+    }
+    let tables = [integer::TABLE, float::TABLE, vector::TABLE, system::TABLE];
+    tables.into_iter().flatten().find(|intrinsic| intrinsic.name == name)
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn is_intrinsic_named(&self, call: &Call, prefix: &[u8]) -> bool {
+        self.scope
+            .global(call.callee)
+            .is_some_and(|id| self.scope.module.globals[id].name.starts_with(prefix))
+    }
+
+    pub(super) fn uses_va_start(&self) -> bool {
+        self.body.calls.iter().any(|call| self.is_intrinsic_named(call, b"llvm.va_start"))
+    }
+
+    pub(super) fn intrinsic(&mut self, id: GlobalId, call: &Call) -> Result<Operand> {
+        let module = self.scope.module;
+        let name = || String::from_utf8_lossy(&module.globals[id].name[b"llvm.".len()..]);
+        let intrinsic = self.state.intrinsics[id].or_else(|| find(&name()));
+        self.state.intrinsics[id] = intrinsic;
+
+        let result = match module.types[call.function_type] {
+            Type::Function { result, .. } => result,
+            _ => TypeId::VOID,
+        };
+        let mut site = Site::default();
+        let is_scalar = self.leaf_type(result)?.inspect(|&ty| site.results.push(ty)).is_some();
+        if !is_scalar && result != TypeId::VOID {
+            site.results.extend(self.leaves(result)?.iter().map(|leaf| leaf.ty));
+        }
+        if !intrinsic.is_some_and(|intrinsic| intrinsic.pattern.ends_with('*')) {
+            for &argument in &self.body.values[call.args] {
+                if self.scope.type_of(argument) != TypeId::METADATA {
+                    site.arguments.push(self.typed(argument)?);
+                }
+            }
+        }
+        let Some(intrinsic) = intrinsic else {
+            let call =
+                IntrinsicCall { name: &name(), results: &site.results, arguments: &site.arguments };
+            let values = Rc::clone(&self.b.subtarget).target.intrinsic(self.b, &call)?;
+            return Ok(if is_scalar { values[0] } else { self.b.bundle(&values) });
+        };
+        if !site.matches(intrinsic.pattern) || is_scalar != (site.results.len() == 1) {
+            let ty = module.types.display(call.function_type);
+            return Err(Error::new(format!("`llvm.{}` cannot have the type `{ty}`", name())));
+        }
+        match intrinsic.lowering {
+            Lowering::Build(how) => Ok(how(self.b, &site)),
+            Lowering::EachLane(how) => Ok(site.build_each_lane(self.b, how)),
+            Lowering::Translate(how) => how(self, call, &site),
+        }
+    }
+}

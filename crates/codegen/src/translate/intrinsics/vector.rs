@@ -1,0 +1,59 @@
+//! Intrinsics that work across the lanes of a vector.
+
+use ir::BinaryOp;
+use mir::{Cond, Operand, op};
+
+use super::{Intrinsic, Site, build};
+use crate::{Builder, LowType, libm};
+
+pub(super) const TABLE: &[Intrinsic] = &[
+    build("vector.reduce.add", "L=V", |b, site| reduce_by(b, site, BinaryOp::Add)),
+    build("vector.reduce.mul", "L=V", |b, site| reduce_by(b, site, BinaryOp::Mul)),
+    build("vector.reduce.and", "L=V", |b, site| reduce_by(b, site, BinaryOp::And)),
+    build("vector.reduce.or", "L=V", |b, site| reduce_by(b, site, BinaryOp::Or)),
+    build("vector.reduce.xor", "L=V", |b, site| reduce_by(b, site, BinaryOp::Xor)),
+    build("vector.reduce.fadd", "L=LF", |b, site| reduce_by(b, site, BinaryOp::FAdd)),
+    build("vector.reduce.fmul", "L=LF", |b, site| reduce_by(b, site, BinaryOp::FMul)),
+    build("vector.reduce.smin", "L=I", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.extreme(Cond::Slt, ty, x, y))
+    }),
+    build("vector.reduce.smax", "L=I", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.extreme(Cond::Sgt, ty, x, y))
+    }),
+    build("vector.reduce.umin", "L=I", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.extreme(Cond::Ult, ty, x, y))
+    }),
+    build("vector.reduce.umax", "L=I", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.extreme(Cond::Ugt, ty, x, y))
+    }),
+    build("vector.reduce.fmin", "L=F", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.float_function(libm!("fmin", op::FMIN), ty, [x, y]))
+    }),
+    build("vector.reduce.fmax", "L=F", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.float_function(libm!("fmax", op::FMAX), ty, [x, y]))
+    }),
+    build("vector.reduce.fminimum", "L=F", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.float_extreme(Cond::FOlt, ty, x, y))
+    }),
+    build("vector.reduce.fmaximum", "L=F", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.float_extreme(Cond::FOgt, ty, x, y))
+    }),
+    build("vector.reverse", "V=V", |b, site| {
+        let mask: Vec<_> = (0..site.ty().lanes.into()).rev().map(Some).collect();
+        b.shuffle(site.ty(), [site.arguments[0].1; 2], &mask)
+    }),
+];
+
+/// Combines the lanes of all the arguments, in order.
+fn reduce(
+    b: &mut Builder,
+    site: &Site,
+    combine: impl Fn(&mut Builder, LowType, Operand, Operand) -> Operand,
+) -> Operand {
+    let lanes: Vec<_> = site.arguments.iter().flat_map(|&(ty, value)| b.lanes(ty, value)).collect();
+    lanes[1..].iter().fold(lanes[0], |sum, &lane| combine(b, site.results[0], sum, lane))
+}
+
+fn reduce_by(b: &mut Builder, site: &Site, operation: BinaryOp) -> Operand {
+    reduce(b, site, |b, ty, x, y| b.binary(operation, ty, x, y))
+}

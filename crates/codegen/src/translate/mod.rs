@@ -1,0 +1,242 @@
+//! Translation: one walk over a function's IR, which asks the builder for each operation.
+//!
+//! The IR has been verified. Blocks are taken in their own order, except that one waits until a
+//! predecessor has been translated. So definitions come before uses, and unreachable code is
+//! never looked at.
+
+mod calls;
+mod constants;
+mod control;
+mod exceptions;
+mod intrinsics;
+mod operations;
+mod stack;
+
+use std::rc::Rc;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use ir::{
+    BlockId, Body, Constant, Error, FunctionAttributes, FunctionFlags, GlobalId, Instruction,
+    Module, Result, Scope, Type, TypeId, Value, ValueKind,
+};
+use mir::{Block, Operand};
+use rustc_hash::FxHashMap;
+
+use crate::subtarget::SignatureKey;
+use crate::{Builder, Leaf, LowType, Machine, flatten};
+
+/// What translation keeps from one function to the next.
+#[derive(Default)]
+pub(crate) struct State {
+    /// The function's exception tables, and what each landing pad handles.
+    pub exceptions: mc::ExceptionTable,
+    pub actions: SecondaryMap<Block, mc::Action>,
+    /// The value of each local.
+    values: Vec<Operand>,
+    flow: control::Flow,
+    /// For each global, its symbol and the number of the translation that made it.
+    symbols: SecondaryMap<GlobalId, (u32, Option<Operand>)>,
+    translations: u32,
+    low_types: SecondaryMap<TypeId, Option<LowType>>,
+    leaves: FxHashMap<TypeId, Rc<[Leaf]>>,
+    intrinsics: SecondaryMap<GlobalId, Option<&'static intrinsics::Intrinsic>>,
+    /// The blocks whose addresses the module's data holds.
+    addressed_blocks: FxHashMap<GlobalId, Vec<BlockId>>,
+    uses_ehabi: bool,
+}
+
+impl State {
+    pub fn new(module: &Module, machine: &dyn Machine) -> Self {
+        let uses_ehabi = matches!(machine.format().unwinding, mc::Unwinding::Ehabi);
+        let mut state = Self { uses_ehabi, ..Self::default() };
+        for (_, constant) in &module.constants.entries {
+            if let Constant::BlockAddress { function, block } = *constant {
+                state.addressed_blocks.entry(function).or_default().push(block);
+            }
+        }
+        state
+    }
+}
+
+struct Translator<'a, 'm> {
+    b: &'a mut Builder<'m>,
+    state: &'a mut State,
+    scope: Scope<'a>,
+    body: &'a Body,
+    id: GlobalId,
+    function: &'a ir::Function,
+    attributes: &'a FunctionAttributes,
+    /// The IR block that is being translated.
+    block: BlockId,
+    /// What the target kept of the unnamed arguments, for `va_start`.
+    unnamed: Operand,
+    /// The slot of the stack protector's guard, if there is one.
+    guard: Operand,
+    /// For each local, whether it is an aggregate that its one use may change in place. It is
+    /// empty until a large aggregate is met.
+    is_exclusive: Vec<bool>,
+}
+
+/// Hardening that no target has, with its attribute.
+const REFUSED: [(FunctionFlags, &str); 4] = [
+    (FunctionFlags::SAFE_STACK, "safestack"),
+    (FunctionFlags::SHADOW_CALL_STACK, "shadowcallstack"),
+    (FunctionFlags::SPECULATIVE_LOAD_HARDENING, "speculative_load_hardening"),
+    (FunctionFlags::RETURN_THUNK_EXTERN, "fn_ret_thunk_extern"),
+];
+
+/// Fills a builder that has been reset.
+pub(crate) fn translate(
+    b: &mut Builder,
+    state: &mut State,
+    scope: Scope,
+    id: GlobalId,
+) -> Result<()> {
+    let global = &scope.module.globals[id];
+    let function = global.function().ok_or_else(|| Error::new("not a function"))?;
+    let attributes = scope.module.function_attributes(function.attributes);
+    if let Some((_, name)) = REFUSED.iter().find(|refused| attributes.flags.contains(refused.0)) {
+        return Err(Error::new(format!("the attribute `{name}` is not supported")));
+    }
+    let key = SignatureKey {
+        function_type: global.value_type,
+        attributes: function.attributes,
+        convention: function.convention,
+        unnamed: Default::default(),
+    };
+    let layout = b.subtarget.layout(scope.module, key)?;
+    b.frame.reset(b.rules.stack_align, layout);
+    b.frame.flags = attributes.flags;
+    b.frame.convention = function.convention;
+    b.frame.realign =
+        attributes.stack_align.or(attributes.get("stackrealign").map(|_| b.rules.stack_align));
+    b.frame.unwinds = !attributes.flags.contains(FunctionFlags::NO_UNWIND)
+        || attributes.flags.contains(FunctionFlags::UNWIND_TABLE)
+        || function.personality.is_some();
+    state.translations += 1;
+    state.exceptions.clear();
+    state.actions.clear();
+    state.values.clear();
+
+    let mut translator = Translator {
+        b,
+        state,
+        scope,
+        body: scope.body,
+        id,
+        function,
+        attributes,
+        block: BlockId::new(0),
+        unnamed: Operand::NONE,
+        guard: Operand::NONE,
+        is_exclusive: Vec::new(),
+    };
+    translator.enter()?;
+    translator.blocks()
+}
+
+impl Translator<'_, '_> {
+    fn enter(&mut self) -> Result<()> {
+        let function_type = &self.scope.module.types[self.scope.module.globals[self.id].value_type];
+        let starts_list =
+            matches!(function_type, Type::Function { variadic: true, .. }) && self.uses_va_start();
+        let registers = self.b.enter(&mut self.state.values, starts_list);
+        self.state.values.resize(self.body.local_types.len(), Operand::NONE);
+        if starts_list {
+            let (subtarget, layout) =
+                (Rc::clone(&self.b.subtarget), Rc::clone(&self.b.frame.layout));
+            self.unnamed = subtarget.target.save_unnamed(self.b, &layout, &registers);
+        }
+        self.protect_stack();
+        self.b.check()
+    }
+
+    /// Translates a block's instructions from `first` on.
+    fn instructions(&mut self, first: usize) -> Result<()> {
+        for index in first..self.body.block(self.block).end {
+            self.b.origin = index as u32;
+            let has_ended =
+                self.instruction(index).and_then(|ended| self.b.check().map(|()| ended));
+            if has_ended.map_err(|error| error.at(self.body.position(index)))? {
+                break;
+            } else if !self.b.function.fits_operands() {
+                return Err(Error::new(
+                    "the function has more than 67 million machine instructions",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn define(&mut self, instruction: &Instruction, value: Operand) {
+        if let Some(local) = self.state.values.get_mut(instruction.result as usize) {
+            *local = value;
+        }
+    }
+
+    #[inline]
+    fn result_type(&self, instruction: &Instruction) -> TypeId {
+        self.body.local_types.get(instruction.result as usize).copied().unwrap_or(TypeId::VOID)
+    }
+
+    #[inline]
+    fn value(&mut self, value: Value) -> Result<Operand> {
+        match value.kind() {
+            ValueKind::Local(index) => Ok(self.state.values[index as usize]),
+            _ => self.constant(value),
+        }
+    }
+
+    /// A scalar or vector, with its type.
+    #[inline]
+    fn typed(&mut self, value: Value) -> Result<(LowType, Operand)> {
+        Ok((self.low(self.scope.type_of(value))?, self.value(value)?))
+    }
+
+    /// The type of a scalar or vector, or `None` for any other.
+    #[inline]
+    fn leaf_type(&mut self, id: TypeId) -> Result<Option<LowType>> {
+        if let known @ Some(_) = self.state.low_types[id] {
+            return Ok(known);
+        }
+        self.state.low_types[id] = LowType::of(&self.scope.module.types, id)?;
+        Ok(self.state.low_types[id])
+    }
+
+    #[inline]
+    fn low(&mut self, id: TypeId) -> Result<LowType> {
+        self.leaf_type(id)?.ok_or_else(|| {
+            let name = self.scope.module.types.display(id);
+            Error::new(format!("this operation is not supported on `{name}`"))
+        })
+    }
+
+    fn leaves(&mut self, id: TypeId) -> Result<Rc<[Leaf]>> {
+        if let Some(leaves) = self.state.leaves.get(&id) {
+            return Ok(Rc::clone(leaves));
+        }
+        let leaves: Rc<[Leaf]> = flatten(&self.scope.module.types, id)?.into();
+        self.state.leaves.insert(id, Rc::clone(&leaves));
+        Ok(leaves)
+    }
+
+    /// Makes a value of any type from what `work` gives for each leaf. It is handed the same leaf
+    /// of each input.
+    #[inline]
+    fn map_leaves<const N: usize>(
+        &mut self,
+        id: TypeId,
+        inputs: [Operand; N],
+        mut work: impl FnMut(&mut Builder, Leaf, [Operand; N]) -> Operand,
+    ) -> Result<Operand> {
+        if let Some(ty) = self.leaf_type(id)? {
+            return Ok(work(self.b, Leaf { ty, offset: 0 }, inputs));
+        }
+        let leaves = self.leaves(id)?;
+        Ok(self.b.collect(leaves.len() as u32, |b, index| {
+            let members = inputs.map(|input| b.member(input, index));
+            work(b, leaves[index as usize], members)
+        }))
+    }
+}
