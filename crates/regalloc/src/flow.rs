@@ -26,7 +26,7 @@ pub struct Node {
     pub horizon: u32,
     /// How many different blocks lead to it.
     pub predecessor_count: u32,
-    /// The one of them that is last in the stream. Unless that is earlier, this is a loop's header.
+    /// The one of them that is last in the stream. Unless that is earlier, control can come back.
     pub last_predecessor: u32,
     pub first_predecessor: u32,
     /// It is a root, and some edge to it can take no code.
@@ -58,6 +58,10 @@ impl Flow {
     #[inline]
     pub fn successors(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
         self.successors[self.edges(node)].iter().map(|&successor| successor as usize)
+    }
+
+    pub fn successor(&self, node: usize, index: usize) -> Option<usize> {
+        self.successors[self.edges(node)].get(index).map(|&successor| successor as usize)
     }
 
     /// The numbers of its edges, in the order of [`Self::successors`].

@@ -117,7 +117,7 @@ impl Assigner<'_> {
                 self.reserve(index, register, to, NEVER);
             }
         } else {
-            self.regions.link(self.liveness);
+            self.regions.link(self.weights, self.liveness);
             self.split(all, ROUNDS);
             self.regions.unlink(self.liveness);
         }

@@ -81,7 +81,7 @@ impl Part {
 #[derive(Default)]
 pub struct Regions {
     pub parts: Vec<Part>,
-    /// A stack of sets of parts, each in the order of the stream.
+    /// A stack of sets of parts, each in reverse post-order.
     pub sets: Vec<u32>,
     /// By node: the parts that enter it and leave it.
     ends: Vec<[u32; 2]>,
@@ -107,8 +107,11 @@ impl Regions {
         &self.parts[self.sets[index] as usize]
     }
 
-    pub fn link(&mut self, liveness: &Liveness) {
-        self.parts.sort_unstable_by_key(|part| liveness.segments[part.segment as usize].from);
+    pub fn link(&mut self, weights: &Weights, liveness: &Liveness) {
+        self.parts.sort_unstable_by_key(|part| {
+            let segment = &liveness.segments[part.segment as usize];
+            (weights.rank(segment.node as usize), segment.from)
+        });
         for (index, part) in (0..).zip(&self.parts) {
             let segment = &liveness.segments[part.segment as usize];
             let ends = &mut self.ends[segment.node as usize];
@@ -147,8 +150,7 @@ impl Regions {
         for index in set.clone() {
             let part = &mut self.parts[self.sets[index] as usize];
             let segment = &liveness.segments[part.segment as usize];
-            has_loop |= segment.enters
-                && flow.nodes[segment.node as usize].last_predecessor >= segment.node;
+            has_loop |= segment.enters && weights.is_header(segment.node as usize);
             (part.set, part.gain_in, part.arrives) = (self.last_set, 0.0, true);
             part.departs = part.conflicts.is_none() || part.produces(segment);
         }
@@ -240,7 +242,7 @@ impl Solver<'_> {
                     let next = self.segment(next);
                     gain_out += next.register_at(next.from).map_or(0.0, |_| weight / 2.0);
                 } else if next.arrives || !self.flow.is_root(successor) {
-                    let share = if successor > node {
+                    let share = if self.weights.is_forward(node, successor) {
                         weight / self.weights.inflow(successor)
                     } else {
                         1.0

@@ -3,6 +3,9 @@
 //! One unit of *mass* enters the function and divides at each branch. A loop keeps all the mass
 //! that reaches its header, and its exits share that same mass. A weight is the mass, plus a little
 //! for the size of the code, times a factor for each enclosing loop.
+//!
+//! The stream may put a merge before some of its predecessors, so *earlier* and *backward* here
+//! refer to reverse post-order.
 
 use mir::{Function, op};
 
@@ -23,6 +26,8 @@ pub struct Edge {
 
 #[derive(Clone, Copy)]
 struct Node {
+    /// Its index in reverse post-order.
+    rank: u32,
     /// The header of the innermost loop around it. A header is not around itself.
     enclosing: u32,
     /// An outer header, or itself: the union-find link while loops are found.
@@ -46,6 +51,10 @@ pub struct Weights {
     incoming: Vec<Edge>,
     /// Parallel to the successors in [`Flow`].
     outgoing: Vec<f32>,
+    /// The nodes in reverse post-order.
+    order: Vec<u32>,
+    /// Nodes, each with how many of its edges the search has followed.
+    path: Vec<(u32, u32)>,
     stack: Vec<u32>,
 }
 
@@ -53,6 +62,21 @@ impl Weights {
     #[inline]
     pub fn of(&self, node: usize) -> f32 {
         self.nodes[node].weight
+    }
+
+    #[inline]
+    pub fn rank(&self, node: usize) -> u32 {
+        self.nodes[node].rank
+    }
+
+    #[inline]
+    pub fn is_forward(&self, from: usize, to: usize) -> bool {
+        self.rank(from) < self.rank(to)
+    }
+
+    #[inline]
+    pub fn is_header(&self, node: usize) -> bool {
+        self.nodes[node].is_header
     }
 
     #[inline]
@@ -78,9 +102,10 @@ impl Weights {
             let data = &function.blocks[node.block];
             let never_returns = function.insts[node.end as usize - 1].opcode == op::UNREACHABLE;
             self.nodes.push(Node {
+                rank: NEVER,
                 enclosing: NEVER,
                 link: index,
-                is_header: node.predecessor_count > 0 && node.last_predecessor >= index,
+                is_header: false,
                 depth: 0,
                 odds: if data.is_cold || data.is_landing_pad || never_returns { RARE } else { 1.0 },
                 mass: if index == 0 { 1.0 } else { 0.0 },
@@ -93,13 +118,40 @@ impl Weights {
         }
         self.incoming.resize(edge_count as usize, Edge::default());
         self.outgoing.resize(edge_count as usize, 0.0);
+        self.find_order(flow);
         for from in 0..flow.nodes.len() {
             for to in flow.successors(from) {
+                self.nodes[to].is_header |= !self.is_forward(from, to);
                 self.add_incoming(to, Edge { from: from as u32, weight: 0.0 });
             }
         }
         self.find_loops();
         self.spread_mass(flow);
+    }
+
+    /// Blocks that the first cannot reach come before it.
+    fn find_order(&mut self, flow: &Flow) {
+        self.order.clear();
+        for start in 0..self.nodes.len() {
+            let mut next = Some(start);
+            while next.is_some() || !self.path.is_empty() {
+                if let Some(node) = next.filter(|&node| self.nodes[node].rank == NEVER) {
+                    self.nodes[node].rank = 0;
+                    self.path.push((node as u32, 0));
+                }
+                let Some((node, followed)) = self.path.last_mut() else { break };
+                next = flow.successor(*node as usize, *followed as usize);
+                *followed += 1;
+                if next.is_none() {
+                    self.order.push(*node);
+                    self.path.pop();
+                }
+            }
+        }
+        self.order.reverse();
+        for (rank, &node) in (0..).zip(&self.order) {
+            self.nodes[node as usize].rank = rank;
+        }
     }
 
     fn add_incoming(&mut self, node: usize, edge: Edge) {
@@ -119,12 +171,13 @@ impl Weights {
     /// A loop is the blocks after its header that can reach the header. Inner ones come first.
     fn find_loops(&mut self) {
         let mut stack = std::mem::take(&mut self.stack);
-        for header in (0..self.nodes.len() as u32).rev() {
+        for rank in (0..self.order.len()).rev() {
+            let header = self.order[rank];
             stack.extend(self.nodes[header as usize].is_header.then_some(header));
             while let Some(node) = stack.pop() {
                 for index in 0..self.incoming(node as usize).len() {
                     let source = self.outermost(self.incoming(node as usize)[index].from);
-                    if source > header {
+                    if self.is_forward(header as usize, source as usize) {
                         let member = &mut self.nodes[source as usize];
                         (member.enclosing, member.link) = (header, header);
                         stack.push(source);
@@ -133,7 +186,7 @@ impl Weights {
             }
         }
         self.stack = stack;
-        for index in 0..self.nodes.len() {
+        for index in self.order.iter().map(|&node| node as usize) {
             let Node { enclosing, is_header, .. } = self.nodes[index];
             let outer = self.nodes.get(enclosing as usize).map_or(0, |header| header.depth);
             self.nodes[index].depth = outer + u32::from(is_header);
@@ -143,7 +196,8 @@ impl Weights {
     /// How many loops hold an edge, and the header of the outermost one that it leaves.
     fn classify(&self, from: usize, to: usize) -> (u32, Option<usize>) {
         let (source, target) = (&self.nodes[from], &self.nodes[to]);
-        let depth = (target.depth - u32::from(target.is_header && to > from)).min(source.depth);
+        let depth = (target.depth - u32::from(target.is_header && source.rank < target.rank))
+            .min(source.depth);
         if depth == source.depth {
             return (depth, None);
         }
@@ -165,7 +219,8 @@ impl Weights {
             }
             self.nodes[from].incoming_end -= flow.nodes[from].predecessor_count;
         }
-        for from in 0..self.nodes.len() {
+        for rank in 0..self.order.len() {
+            let from = self.order[rank] as usize;
             let Node { mass, odds, depth, .. } = self.nodes[from];
             self.nodes[from].weight = weigh(mass, odds, depth);
             let staying = flow.successors(from).filter(|&to| self.classify(from, to).1.is_none());
@@ -178,7 +233,7 @@ impl Weights {
                 };
                 let target = &mut self.nodes[to];
                 let weight = weigh(share * target.odds, odds.min(target.odds), depth);
-                if to > from {
+                if target.rank as usize > rank {
                     target.mass += share * target.odds;
                     target.inflow += weight;
                 }

@@ -127,7 +127,7 @@ impl Generator {
             data.is_cold = self.random.below(8) == 0;
             blocks.push(block);
         }
-        let order = reachable(shapes, usize::MAX);
+        let order = self.layout(shapes);
         let mut defined: Vec<(Vec<usize>, Vec<VReg>)> = Vec::new();
         for &index in &order {
             let dominating = defined.iter().filter(|(bypassed, _)| !bypassed.contains(&index));
@@ -148,6 +148,22 @@ impl Generator {
             self.exit(shapes[index].exit, &targets);
             defined.push((reachable(shapes, index), self.scope.split_off(inherited)));
         }
+    }
+
+    /// The reachable blocks, each after at least one of its predecessors.
+    fn layout(&mut self, shapes: &[Shape]) -> Vec<usize> {
+        if self.random.below(2) == 0 {
+            return reachable(shapes, usize::MAX);
+        }
+        let (mut order, mut ready) = (Vec::new(), vec![0]);
+        while !ready.is_empty() {
+            let block = ready.swap_remove(self.random.below(ready.len()));
+            if !order.contains(&block) {
+                order.push(block);
+                ready.extend(&shapes[block].targets);
+            }
+        }
+        order
     }
 
     fn result(&mut self, ty: Ty) -> VReg {
