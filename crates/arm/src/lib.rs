@@ -1,1 +1,122 @@
-//! Code generation for ARM and Thumb-2.
+//! Code generation for 32-bit Arm, in the ARM and Thumb-2 instruction sets. Internal to Downhaul.
+//!
+//! One selector serves both sets, which differ only in the constants and offsets that fit an
+//! instruction. The encoder has both forms of each.
+//!
+//! # Invariants
+//!
+//! - Condition flags never live from one MIR instruction to the next: a comparison and what reads
+//!   it are one instruction. So any Thumb instruction may take a 16-bit form that sets them, and
+//!   an IT block is never split.
+//! - `ip` is never allocated. The encoder uses it within one MIR instruction, for offsets out of
+//!   reach and in expansions.
+//! - Only `d0` to `d15` are used, which every VFP has. Vectors are computed lane by lane.
+
+mod abi;
+mod encode;
+mod frame;
+mod immediate;
+mod inst;
+mod legal;
+mod object;
+mod regs;
+mod select;
+mod subtarget;
+
+use codegen::abi::{CallLayout, Convention, Signature};
+use codegen::object::PreferredAlignment;
+use codegen::{
+    Builder, Emitter, Frame, LowType, Machine, Options, Routine, Rules, Selection, Target,
+};
+use ir::{Align, DataLayout, FunctionAttributes, Module, Result};
+use mir::{Function, Inst, Isa, Operand, RegSet};
+
+use crate::subtarget::Subtarget;
+
+pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
+    let format = object::format(Subtarget::covering(options, module)?, module);
+    Ok(Box::new(Arm { options: options.clone(), format }))
+}
+
+struct Arm {
+    options: Options,
+    format: mc::Format,
+}
+
+impl Machine for Arm {
+    fn data_layout(&self) -> DataLayout {
+        DataLayout {
+            big_endian: self.options.triple.is_big_endian(),
+            pointer_bytes: 4,
+            i128_align: 8,
+            v128_align: 8,
+            ..DataLayout::default()
+        }
+    }
+
+    fn preferred_alignment(&self) -> PreferredAlignment {
+        PreferredAlignment { small_integer: 1, structure: 4 }
+    }
+
+    fn format(&self) -> &mc::Format {
+        &self.format
+    }
+
+    fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {
+        Ok(Box::new(Subtarget::new(&self.options, function)?))
+    }
+}
+
+impl Target for Subtarget {
+    fn isa(&self) -> Isa {
+        inst::ISA
+    }
+
+    fn rules(&self) -> Rules {
+        legal::rules(*self)
+    }
+
+    fn convention<'a>(&'a self, signature: &'a Signature) -> Result<Box<dyn Convention + 'a>> {
+        Ok(Box::new(abi::Aapcs::new(*self, signature)?))
+    }
+
+    fn routine(&self, name: &'static str) -> Routine {
+        abi::routine(*self, name)
+    }
+
+    fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
+        abi::save_unnamed(b, layout, registers)
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
+        Ok(b.va_arg_from_pointer(list, ty, 4, Align::covering(8)))
+    }
+
+    fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
+        Ok(abi::thread_local_address(*self, b, symbol))
+    }
+
+    fn select(&self, selection: Selection) -> Result<()> {
+        select::run(*self, selection)
+    }
+
+    fn allocatable(&self, frame: &Frame) -> RegSet {
+        frame::allocatable(*self, frame)
+    }
+
+    fn prologue(&self, f: &mut Function, frame: &mut Frame, out: &mut Vec<Inst>) -> Result<()> {
+        frame::prologue(*self, f, frame, out)
+    }
+
+    fn epilogue(&self, _: &Function, frame: &Frame, exit: Inst, _: bool, out: &mut Vec<Inst>) {
+        frame::epilogue(*self, frame, exit, out);
+    }
+
+    fn invert(&self, branch: &mut Inst) -> bool {
+        inst::invert(branch)
+    }
+
+    fn encode(&self, emitter: &mut Emitter) -> Result<()> {
+        encode::run(*self, emitter)
+    }
+}

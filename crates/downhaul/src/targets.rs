@@ -14,6 +14,9 @@ pub(crate) fn machine(options: &Options, module: &Module) -> Result<Box<dyn Mach
 
         Arch::AArch64 => lacking("aarch64"),
 
+        #[cfg(feature = "arm")]
+        Arch::Arm { .. } => arm::machine(options, module),
+        #[cfg(not(feature = "arm"))]
         Arch::Arm { .. } => lacking("arm"),
 
         Arch::Mips { .. } => lacking("mips"),

@@ -1,0 +1,40 @@
+//! What each subtarget does directly.
+
+use codegen::Rules;
+use mir::Ty::{F32, F64, S32};
+use mir::op::*;
+
+use crate::subtarget::{Subtarget, V5T, V5TE, V6, V6T2, VFP4_SINGLE};
+
+pub fn rules(cpu: Subtarget) -> Rules {
+    const FLOATS: &[mir::Ty] = &[F32, F64];
+    let mut rules = Rules::new(S32, if cpu.has_vfp() { FLOATS } else { &[] });
+    rules.min_align[F32 as usize] = 4;
+    rules.min_align[F64 as usize] = 4;
+    if !cpu.allows_unaligned() {
+        rules.min_align[S32 as usize] = 4;
+        rules.min_align_of_halves = 2;
+    }
+
+    rules.on(&[ADD_PAIR, SUB_PAIR, COMPARE_PAIR, ROTATE_RIGHT]).legal(&[S32]);
+    rules.on(&[UMUL_WIDE, UMUL_HIGH, SMUL_HIGH]).legal(&[S32]);
+    rules.on(&[SDIV, UDIV, SREM, UREM]).legal_if(cpu.has_divide(), &[S32]);
+    rules.on(&[LEADING_ZEROS]).legal_if(cpu.has(V5T), &[S32]);
+    rules.on(&[PREFETCH]).legal_if(cpu.has(V5TE), &[S32]);
+    rules.on(&[BYTE_SWAP]).legal_if(cpu.has(V6), &[S32]);
+    rules.on(&[BIT_REVERSE, TRAILING_ZEROS]).legal_if(cpu.has(V6T2), &[S32]);
+
+    rules
+        .on(&[FENCE, COMPARE_EXCHANGE, COMPARE_EXCHANGE_PAIR])
+        .legal_if(cpu.has_exclusives(), &[S32]);
+    rules
+        .on(&[ATOMIC_SWAP, ATOMIC_ADD, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR])
+        .legal_if(cpu.has_exclusives(), &[S32]);
+
+    rules.on(&[FNEG, FABS, FSQRT]).legal(FLOATS);
+    rules.on(&[FMA]).legal_if(cpu.has(VFP4_SINGLE), FLOATS);
+    rules.on(&[FLOAT_TO_S32, FLOAT_TO_U32, S32_TO_FLOAT, U32_TO_FLOAT]).legal(FLOATS);
+    rules.on(&[FLOAT_TO_BITS, BITS_TO_FLOAT]).legal(&[F32]);
+    rules.on(&[FLOAT_TO_BITS_PAIR, BITS_PAIR_TO_FLOAT]).legal(&[F64]);
+    rules
+}

@@ -1,0 +1,170 @@
+//! The object format, and build attributes (Addenda to the ABI for the Arm Architecture, section 3).
+
+use std::fmt::Write;
+
+use ir::Module;
+use mc::elf::*;
+use mc::{
+    Addends, Assembler, Class, DataRelocation, DataRelocations, Endian, ExtraSection, Format,
+    SectionFlags, Unwinding,
+};
+
+use crate::subtarget::*;
+
+#[derive(Clone, Copy)]
+enum Tag {
+    File = 1,
+    CpuArch = 6,
+    CpuArchProfile = 7,
+    ArmIsaUse = 8,
+    ThumbIsaUse = 9,
+    FpArch = 10,
+    AdvancedSimdArch = 12,
+    R9Use = 14,
+    RwData = 15,
+    RoData = 16,
+    GotUse = 17,
+    WcharSize = 18,
+    FpDenormal = 20,
+    FpNumberModel = 23,
+    AlignNeeded = 24,
+    AlignPreserved = 25,
+    EnumSize = 26,
+    VfpArgs = 28,
+    UnalignedAccess = 34,
+    Fp16Format = 38,
+    DivUse = 44,
+}
+
+/// From the newest: the feature, the operand of `.arch`, and the value of `Tag_CPU_arch`.
+const ARCHITECTURES: [(u64, &str, u8); 9] = [
+    (V8, "armv8-a", 14),
+    (V7R, "armv7-r", 10),
+    (V7, "armv7-a", 10),
+    (V6T2, "armv6t2", 8),
+    (V6K, "armv6k", 9),
+    (V6, "armv6", 6),
+    (V5TE, "armv5te", 4),
+    (V5T, "armv5t", 3),
+    (V4T, "armv4t", 2),
+];
+
+/// From the largest: the features, the operand of `.fpu`, and the values of `Tag_FP_arch` and
+/// `Tag_Advanced_SIMD_arch`.
+const FPUS: [(&[u64], &str, u8, u8); 11] = [
+    (&[FP_V8, CRYPTO], "crypto-neon-fp-armv8", 7, 3),
+    (&[FP_V8, NEON], "neon-fp-armv8", 7, 3),
+    (&[VFP4, NEON], "neon-vfpv4", 5, 2),
+    (&[NEON], "neon", 3, 1),
+    (&[FP_V8], "fp-armv8", 7, 0),
+    (&[FP_V8_D16], "fpv5-d16", 8, 0),
+    (&[VFP4], "vfpv4", 5, 0),
+    (&[VFP4_SINGLE], "vfpv4-d16", 6, 0),
+    (&[VFP3], "vfpv3", 3, 0),
+    (&[VFP3_SINGLE], "vfpv3-d16", 4, 0),
+    (&[VFP2_SINGLE], "vfpv2", 2, 0),
+];
+
+pub fn format(cpu: Subtarget, module: &Module) -> Format {
+    let endian = if cpu.big_endian { Endian::Big } else { Endian::Little };
+    let (preamble, attributes) = attributes(cpu, module);
+    let programs = ["arm-linux-gnueabihf-as", "arm-linux-gnueabi-as", "arm-none-eabi-as"];
+    let native = cfg!(target_arch = "arm").then_some("as");
+    Format {
+        class: Class::Elf32,
+        endian,
+        machine: EM_ARM,
+        flags: EF_ARM_EABI_VER5,
+        abi_version: 0,
+        addends: Addends::InPlace { write: crate::encode::write_addend, pairs: &[] },
+        data: DataRelocations {
+            absolute: [Some(R_ARM_ABS8), Some(R_ARM_ABS16), Some(R_ARM_ABS32), None],
+            relative: [None, None, Some(R_ARM_REL32), None],
+            plt_relative: None,
+            constructor: Some(DataRelocation {
+                kind: R_ARM_TARGET1,
+                size: 4,
+                spelling: ".long {}(target1)",
+            }),
+        },
+        unwinding: Unwinding::Ehabi,
+        preamble,
+        assembler: Assembler {
+            programs: programs.into_iter().chain(native).map(str::to_owned).collect(),
+            arguments: vec![if cpu.big_endian { "-EB" } else { "-EL" }.to_owned()],
+        },
+        extra_sections: vec![ExtraSection {
+            name: ".ARM.attributes",
+            kind: SHT_ARM_ATTRIBUTES,
+            flags: SectionFlags::empty(),
+            alignment: 1,
+            entry_size: 0,
+            bytes: section(&attributes, endian),
+            made_by_assembler: true,
+        }],
+    }
+}
+
+/// The directives that describe the module, and the tags and values that they stand for.
+fn attributes(cpu: Subtarget, module: &Module) -> (String, Vec<u8>) {
+    let architecture = ARCHITECTURES.iter().find(|row| cpu.has(row.0));
+    let &(_, arch_name, arch) = architecture.unwrap_or(&(0, "armv4", 1));
+    let fpu = FPUS.iter().find(|row| row.0.iter().all(|&feature| cpu.has(feature)));
+    let &(_, fpu_name, fp_arch, simd_arch) = fpu.unwrap_or(&(&[], "softvfp", 0, 0));
+    let mut preamble = format!("\t.syntax unified\n\t.arch {arch_name}\n\t.fpu {fpu_name}\n");
+    let adds_divide =
+        !cpu.has(V8) && cpu.has(if cpu.has(V7R) { ARM_DIVIDE } else { ARM_DIVIDE | THUMB_DIVIDE });
+    if adds_divide {
+        preamble.push_str("\t.arch_extension idiv\n");
+    }
+    let profile = if cpu.has(V7R) { b'R' } else { b'A' };
+    let enum_size = match module.int_flag("min_enum_size") {
+        0 => 0,
+        1 => 1,
+        _ => 2,
+    };
+    let values = [
+        (Tag::CpuArch, arch),
+        (Tag::CpuArchProfile, if cpu.has(V7) { profile } else { 0 }),
+        (Tag::ArmIsaUse, 1),
+        (Tag::ThumbIsaUse, u8::from(cpu.has(V4T)) + u8::from(cpu.has(V6T2))),
+        (Tag::FpArch, fp_arch),
+        (Tag::AdvancedSimdArch, simd_arch),
+        (Tag::R9Use, if cpu.has(RESERVE_R9) { 3 } else { 0 }),
+        (Tag::RwData, cpu.pic.into()),
+        (Tag::RoData, cpu.pic.into()),
+        (Tag::GotUse, 1 + u8::from(cpu.pic)),
+        (Tag::WcharSize, module.int_flag("wchar_size").min(4) as u8),
+        (Tag::FpDenormal, 1),
+        (Tag::FpNumberModel, 3),
+        (Tag::AlignNeeded, 1),
+        (Tag::AlignPreserved, 1),
+        (Tag::EnumSize, enum_size),
+        (Tag::VfpArgs, cpu.hard_float_abi.into()),
+        (Tag::UnalignedAccess, cpu.allows_unaligned().into()),
+        (Tag::Fp16Format, 1),
+        (Tag::DivUse, 2 * u8::from(adds_divide)),
+    ];
+    // Zero is every tag's default. Each number is below 128, so it is its own ULEB128.
+    let mut bytes = Vec::new();
+    for (tag, value) in values.into_iter().filter(|entry| entry.1 != 0) {
+        bytes.extend([tag as u8, value]);
+        if tag as u8 >= Tag::R9Use as u8 {
+            writeln!(preamble, "\t.eabi_attribute {}, {value}", tag as u8)
+                .expect("writing to a string cannot fail");
+        }
+    }
+    (preamble, bytes)
+}
+
+/// A section with one vendor's attributes, which apply to the whole file.
+fn section(attributes: &[u8], endian: Endian) -> Vec<u8> {
+    const VENDOR: &[u8] = b"aeabi\0";
+    let length = |bytes: usize| {
+        let mut field = [0; 4];
+        endian.write(&mut field, bytes as u64);
+        field
+    };
+    let file = [&[Tag::File as u8][..], &length(5 + attributes.len()), attributes].concat();
+    [&b"A"[..], &length(4 + VENDOR.len() + file.len()), VENDOR, &file].concat()
+}
