@@ -44,6 +44,8 @@ pub struct Frame {
     /// How much directly below the CFA holds argument registers. The prologue reserves it.
     pub bytes_below_incoming: u32,
 
+    /// The selector needs the prologue to point a reserved register at the GOT.
+    pub uses_global_pointer: bool,
     /// Known after selection, like the next four.
     pub has_calls: bool,
     pub has_frame_pointer: bool,

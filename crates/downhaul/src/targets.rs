@@ -19,6 +19,9 @@ pub(crate) fn machine(options: &Options, module: &Module) -> Result<Box<dyn Mach
         #[cfg(not(feature = "arm"))]
         Arch::Arm { .. } => lacking("arm"),
 
+        #[cfg(feature = "mips")]
+        Arch::Mips { .. } => mips::machine(options, module),
+        #[cfg(not(feature = "mips"))]
         Arch::Mips { .. } => lacking("mips"),
     }
 }

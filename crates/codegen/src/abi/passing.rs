@@ -43,6 +43,8 @@ pub struct PassedLeaf {
     pub extension: Extension,
     /// Whether the receiver may count on that. It starts as true if an attribute asks for it.
     pub trusted: bool,
+    /// The scalar, or each lane, is narrower than its one 32-bit part and lies in the top bits.
+    pub left_justified: bool,
     pub parts: SmallVec<[Part; 2]>,
 }
 
@@ -117,6 +119,7 @@ impl Passing {
                 false => Extension::Any,
             },
             trusted,
+            left_justified: false,
             parts: SmallVec::new(),
         });
         let is_aggregate = matches!(types[ty], Type::Struct { .. } | Type::Array { .. });

@@ -1,5 +1,6 @@
 //! Cutting a leaf into the parts that its convention gives it, and joining them again.
 
+use ir::BinaryOp;
 use mir::{Operand, Ty};
 
 use super::{Builder, Form, Values};
@@ -27,6 +28,7 @@ impl Builder<'_> {
     pub(super) fn split_leaf(&mut self, leaf: &PassedLeaf, value: Operand, out: &mut Values) {
         let ty = leaf.ty;
         match leaf.shape {
+            _ if leaf.left_justified => self.split_justified(leaf, value, out),
             Shape::Lanes => {
                 let share = leaf.parts.len() / usize::from(ty.lanes);
                 for (lane, parts) in self.lanes(ty, value).into_iter().zip(leaf.parts.chunks(share))
@@ -44,6 +46,28 @@ impl Builder<'_> {
             }
             _ => self.split_bits(ty, leaf.extension, value, &leaf.parts, out),
         }
+    }
+
+    fn split_justified(&mut self, leaf: &PassedLeaf, value: Operand, out: &mut Values) {
+        let (ty, word) = (leaf.ty, LowType::I32);
+        let lanes =
+            if ty.is_vector() { self.lanes(ty, value) } else { Values::from_slice(&[value]) };
+        for (lane, part) in lanes.into_iter().zip(&leaf.parts) {
+            let bits = self.refit(ty, word, Extension::Any, lane);
+            let raised = self.binary_by(BinaryOp::Shl, word, bits, (word.bits - ty.bits).into());
+            out.push(self.bitcast(word, part.ty.into(), raised));
+        }
+    }
+
+    fn join_justified(&mut self, leaf: &PassedLeaf, values: &[Operand]) -> Operand {
+        let (ty, word) = (leaf.ty, LowType::I32);
+        let lanes = leaf.parts.iter().zip(values).map(|(part, &value)| {
+            let raised = self.bitcast(part.ty.into(), word, value);
+            let bits = self.binary_by(BinaryOp::LShr, word, raised, (word.bits - ty.bits).into());
+            self.refit(word, ty, Extension::Any, bits)
+        });
+        let lanes: Values = lanes.collect();
+        if ty.is_vector() { self.vector(ty, &lanes) } else { lanes[0] }
     }
 
     /// The bits of a lane of `from` as a lane of `to`.
@@ -96,6 +120,7 @@ impl Builder<'_> {
     pub(super) fn join_leaf(&mut self, leaf: &PassedLeaf, values: &[Operand]) -> Operand {
         let ty = leaf.ty;
         let lanes: Values = match leaf.shape {
+            _ if leaf.left_justified => return self.join_justified(leaf, values),
             Shape::Lanes => {
                 let share = values.len() / usize::from(ty.lanes);
                 let shares = leaf.parts.chunks(share).zip(values.chunks(share));

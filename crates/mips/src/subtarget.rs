@@ -1,0 +1,185 @@
+//! The CPU and features of one function.
+
+use codegen::{Feature, Features, FloatAbi, Options};
+use ir::{Error, FunctionAttributes, Result};
+
+use crate::regs::FloatFile;
+
+/// The width of floating-point registers that the code assumes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatMode {
+    Soft,
+    Fp32,
+    /// The code works with either width.
+    FpXx,
+    Fp64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subtarget {
+    /// The release of MIPS32: 1, 2, 3 or 5.
+    pub release: u8,
+    pub float: FloatMode,
+    /// Odd floating-point registers may hold singles.
+    pub odd_singles: bool,
+    pub nan2008: bool,
+    /// `abs.fmt` and `neg.fmt` change only the sign, even of a NaN.
+    pub abs2008: bool,
+    pub big_endian: bool,
+    pub pic: bool,
+    /// The code can call and be called by position-independent code.
+    pub abicalls: bool,
+    /// The GOT may be larger than 64 KiB.
+    pub xgot: bool,
+    pub long_calls: bool,
+}
+
+const R2: u64 = 1;
+const R3: u64 = 1 << 1;
+const R5: u64 = 1 << 2;
+const FP64: u64 = 1 << 3;
+const FPXX: u64 = 1 << 4;
+const NO_ODD_SINGLES: u64 = 1 << 5;
+const SOFT_FLOAT: u64 = 1 << 6;
+const NAN2008: u64 = 1 << 7;
+const ABS2008: u64 = 1 << 8;
+const NO_ABICALLS: u64 = 1 << 9;
+const XGOT: u64 = 1 << 10;
+const LONG_CALLS: u64 = 1 << 11;
+
+const fn feature(name: &'static str, bit: u64, implies: u64) -> Feature {
+    Feature { name, bit, implies }
+}
+
+const FEATURES: [Feature; 12] = [
+    feature("mips32r2", R2, 0),
+    feature("mips32r3", R3, R2),
+    feature("mips32r5", R5, R3),
+    feature("fp64", FP64, 0),
+    feature("fpxx", FPXX, 0),
+    feature("nooddspreg", NO_ODD_SINGLES, 0),
+    feature("soft-float", SOFT_FLOAT, 0),
+    feature("nan2008", NAN2008, 0),
+    feature("abs2008", ABS2008, 0),
+    feature("noabicalls", NO_ABICALLS, 0),
+    feature("xgot", XGOT, 0),
+    feature("long-calls", LONG_CALLS, 0),
+];
+
+/// Features that change the encoding, the ABI or the hardening of code. Extensions that only add
+/// instructions, such as `dsp`, are accepted and not used.
+const REFUSED_FEATURES: [&str; 17] = [
+    "mips3",
+    "mips4",
+    "mips5",
+    "mips32r6",
+    "mips64",
+    "mips64r2",
+    "mips64r3",
+    "mips64r5",
+    "mips64r6",
+    "cnmips",
+    "cnmipsp",
+    "gp64",
+    "ptr64",
+    "mips16",
+    "micromips",
+    "single-float",
+    "use-indirect-jump-hazard",
+];
+
+const REFUSED_ATTRIBUTES: [&str; 4] = ["mips16", "micromips", "interrupt", "probe-stack"];
+
+const SUPPORTED: &str = "Downhaul writes o32 code for mips32, mips32r2, mips32r3 and mips32r5";
+
+impl Subtarget {
+    pub fn new(options: &Options, function: &FunctionAttributes) -> Result<Self> {
+        let refuse = |what: &str, name: &str| {
+            Err(Error::new(format!("unsupported MIPS {what} `{name}`")).with_help(SUPPORTED))
+        };
+        let features = Features::new(options, function);
+        let cpu_bits = match features.cpu {
+            "" | "generic" | "mips32" => 0,
+            "mips32r2" => R2,
+            "mips32r3" => R3,
+            "mips32r5" | "p5600" => R5,
+            other => return refuse("CPU", other),
+        };
+        if let Some(name) = REFUSED_FEATURES.iter().find(|name| features.get(name) == Some(true)) {
+            return refuse("feature", name);
+        }
+        if let Some(name) = REFUSED_ATTRIBUTES.iter().find(|name| function.get(name).is_some()) {
+            return refuse("function attribute", name);
+        }
+        let bits = features.resolve(&FEATURES, cpu_bits);
+        let has = |bit: u64| bits & bit != 0;
+        let releases = [(R5, 5), (R3, 3), (R2, 2)];
+        let subtarget = Self {
+            release: releases.iter().find(|row| has(row.0)).map_or(1, |row| row.1),
+            float: match () {
+                () if has(SOFT_FLOAT) || options.float_abi == Some(FloatAbi::Soft) => {
+                    FloatMode::Soft
+                }
+                () if has(FPXX) => FloatMode::FpXx,
+                () if has(FP64) => FloatMode::Fp64,
+                () => FloatMode::Fp32,
+            },
+            odd_singles: !has(NO_ODD_SINGLES),
+            nan2008: has(NAN2008),
+            abs2008: has(ABS2008),
+            big_endian: options.triple.is_big_endian(),
+            pic: options.is_pic(),
+            abicalls: !has(NO_ABICALLS),
+            xgot: has(XGOT),
+            long_calls: has(LONG_CALLS),
+        };
+        subtarget.check()?;
+        Ok(subtarget)
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.float == FloatMode::Fp64 && !self.has_r2() {
+            let error = Error::new("the feature `fp64` needs MIPS32 release 2");
+            return Err(error.with_help("add -mcpu=mips32r2"));
+        }
+        if self.pic && !self.abicalls {
+            let error =
+                Error::new("position-independent code cannot have the feature `noabicalls`");
+            return Err(error.with_help("use -relocation-model=static"));
+        }
+        Ok(())
+    }
+
+    /// Refuses a function that cannot be in an object that is marked as `module` is.
+    pub fn check_against(&self, module: &Self) -> Result<()> {
+        let widths = [self.float, module.float];
+        if widths.contains(&FloatMode::Fp32) && widths.contains(&FloatMode::Fp64) {
+            let error = Error::new("one object cannot hold functions with and without `fp64`");
+            return Err(error.with_help("give every function the same floating-point features"));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn has_r2(&self) -> bool {
+        self.release >= 2
+    }
+
+    pub fn has_fpu(&self) -> bool {
+        self.float != FloatMode::Soft
+    }
+
+    /// Whether a general register can be copied to or from the upper half of a double. Release 1
+    /// reaches that half as the odd register, which FPXX forbids.
+    pub fn moves_upper_halves(&self) -> bool {
+        self.has_r2() || self.float == FloatMode::Fp32
+    }
+
+    pub fn float_file(&self) -> FloatFile {
+        match self.float {
+            _ if !self.odd_singles => FloatFile::Even,
+            FloatMode::Fp64 => FloatFile::Wide,
+            _ => FloatFile::Paired,
+        }
+    }
+}
