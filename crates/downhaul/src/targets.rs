@@ -10,6 +10,9 @@ pub(crate) fn machine(options: &Options, module: &Module) -> Result<Box<dyn Mach
             .with_help(format!("turn on the Cargo feature `{feature}`")))
     };
     match options.triple.arch {
+        #[cfg(feature = "x86")]
+        Arch::X86_64 | Arch::I686 => x86::machine(options, module),
+        #[cfg(not(feature = "x86"))]
         Arch::X86_64 | Arch::I686 => lacking("x86"),
 
         Arch::AArch64 => lacking("aarch64"),

@@ -1,1 +1,183 @@
-//! Code generation for x86-64 and i686.
+//! Code generation for x86-64 and i686, which share one selector and one encoder.
+//!
+//! # Invariants
+//!
+//! - Flags and the x87 stack hold nothing between the code for two generic instructions. The only
+//!   exception is a result on its way to `ret`.
+//! - The upper half of a register that holds an `S32` may be anything.
+//! - Vectors use the legacy SSE encodings, and no register is wider than 128 bits.
+//! - A listing assembles to the bytes that the encoder makes.
+//!
+//! This crate is internal to Downhaul and has no stable interface.
+
+mod abi;
+mod encode;
+mod frame;
+mod inst;
+mod legal;
+mod object;
+mod regs;
+mod select;
+mod subtarget;
+
+use codegen::abi::{CallLayout, Convention, Signature};
+use codegen::object::PreferredAlignment;
+use codegen::{
+    Builder, CodeModel, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules, Selection,
+    Target,
+};
+use inst::{Mode, Size};
+use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
+use mir::{Function, Inst, Isa, Opcode, Operand, RegSet, op};
+use subtarget::{Guard, Platform, Subtarget};
+
+/// The machine for an `x86_64` or `i686` triple.
+pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
+    if options.code_model != CodeModel::Small {
+        let name = format!("{:?}", options.code_model).to_lowercase();
+        return Err(Error::new(format!("the {name} code model is not supported on x86"))
+            .with_help("use the small code model"));
+    }
+    let platform = Platform::new(options, module)?;
+    Ok(Box::new(X86 { platform, format: object::format(&platform), options: options.clone() }))
+}
+
+struct X86 {
+    platform: Platform,
+    format: mc::Format,
+    options: Options,
+}
+
+impl Machine for X86 {
+    fn data_layout(&self) -> DataLayout {
+        let wide = DataLayout::default();
+        match self.platform.is_64_bit {
+            true => wide,
+            false => {
+                DataLayout { pointer_bytes: 4, i64_align: 4, f64_align: 4, f80_align: 4, ..wide }
+            }
+        }
+    }
+
+    fn preferred_alignment(&self) -> PreferredAlignment {
+        PreferredAlignment { small_integer: 1, structure: 8 }
+    }
+
+    fn format(&self) -> &mc::Format {
+        &self.format
+    }
+
+    fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {
+        Ok(Box::new(Subtarget::new(self.platform, &self.options, function)?))
+    }
+}
+
+impl Target for Subtarget {
+    fn isa(&self) -> Isa {
+        let is_64_bit = self.is_64_bit();
+        Isa {
+            descriptors: if is_64_bit { &inst::DESCRIPTORS_64 } else { &inst::DESCRIPTORS_32 },
+            classes: &regs::CLASSES,
+            class_of: regs::banks(self.has(subtarget::SSE2)),
+            register_name: match is_64_bit {
+                true => |register| regs::name(register, Size::Quad),
+                false => |register| regs::name(register, Size::Long),
+            },
+            suffix: inst::suffix,
+        }
+    }
+
+    fn rules(&self) -> Rules {
+        legal::rules(self)
+    }
+
+    fn convention<'a>(&'a self, signature: &'a Signature) -> Result<Box<dyn Convention + 'a>> {
+        abi::convention(self, signature)
+    }
+
+    fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
+        abi::varargs::save_unnamed(self, b, layout, registers)
+    }
+
+    fn va_start(&self, b: &mut Builder, layout: &CallLayout, saved: Operand, list: Operand) {
+        abi::varargs::va_start(self, b, layout, saved, list);
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
+        abi::varargs::va_arg(self, b, list, ty)
+    }
+
+    fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
+        Ok(b.define(op::TLS_ADDRESS, self.word as u16, [symbol]))
+    }
+
+    fn stack_guard(&self, b: &mut Builder) -> Operand {
+        match self.platform.guard {
+            Guard::Global => b.load_global_stack_guard(),
+            Guard::Thread(offset) => self.load_from_thread(b, offset),
+        }
+    }
+
+    fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+        let opcode = match call.name.trim_end_matches(".p0") {
+            "thread.pointer" => return Ok(vec![self.load_from_thread(b, 0)]),
+            "addressofreturnaddress" => {
+                let below = -i64::from(self.word_bytes());
+                return Ok(vec![b.offset(mir::Slot::INCOMING.into(), below)]);
+            }
+            "x86.sse2.pause" => inst::PAUSE,
+            "x86.sse2.mfence" => inst::MFENCE,
+            "x86.sse2.lfence" => inst::LFENCE,
+            "x86.sse.sfence" => inst::SFENCE,
+            _ => return Err(call.unsupported()),
+        };
+        let number = Operand::raw((opcode.index() - Opcode::FIRST_TARGET) as i32);
+        let none = Operand::NONE;
+        b.emit(op::TARGET_EFFECT, self.word as u16, [none, none, none, none, number]);
+        Ok(Vec::new())
+    }
+
+    fn select(&self, selection: Selection) -> Result<()> {
+        select::select(self, selection)
+    }
+
+    fn allocatable(&self, frame: &Frame) -> RegSet {
+        frame::allocatable(self, frame)
+    }
+
+    fn prologue(&self, f: &mut Function, frame: &mut Frame, out: &mut Vec<Inst>) -> Result<()> {
+        frame::prologue(self, f, frame, out)
+    }
+
+    fn epilogue(
+        &self,
+        f: &Function,
+        frame: &Frame,
+        exit: Inst,
+        is_last: bool,
+        out: &mut Vec<Inst>,
+    ) {
+        frame::epilogue(self, f, frame, exit, is_last, out);
+    }
+
+    fn invert(&self, branch: &mut Inst) -> bool {
+        if branch.opcode == inst::JCC {
+            branch.aux = Mode::from(Mode(branch.aux).cc().inverse()).0;
+        }
+        branch.opcode == inst::JCC
+    }
+
+    fn encode(&self, emitter: &mut Emitter) -> Result<()> {
+        encode::encode(self, self.isa(), emitter);
+        Ok(())
+    }
+}
+
+impl Subtarget {
+    /// Each call loads anew, so that a stack guard is never read from a spill slot.
+    fn load_from_thread(&self, b: &mut Builder, offset: i32) -> Operand {
+        let (offset, none) = (b.function.int(offset.into()), Operand::NONE);
+        let number = Operand::raw(select::effect::LOAD_FROM_THREAD);
+        b.define(op::TARGET_EFFECT, self.word as u16, [offset, none, none, number])
+    }
+}

@@ -107,10 +107,14 @@ impl Translator<'_, '_> {
         };
         let unnamed =
             arguments.iter().skip(named).map(|&value| self.scope.type_of(value)).collect();
-        self.b.subtarget.layout(
-            self.scope.module,
-            SignatureKey { function_type, attributes, convention, unnamed },
-        )
+        let key = SignatureKey { function_type, attributes, convention, unnamed };
+        let layout = self.b.subtarget.layout(self.scope.module, key)?;
+        if layout.is_private {
+            layout.check_reach(
+                self.scope.global(call.callee).map(|id| &self.scope.module.globals[id]),
+            )?;
+        }
+        Ok(layout)
     }
 
     pub(super) fn real_call(

@@ -105,6 +105,7 @@ pub(crate) fn translate(
         unnamed: Default::default(),
     };
     let layout = b.subtarget.layout(scope.module, key)?;
+    layout.check_reach(Some(&scope.module.globals[id]))?;
     b.frame.reset(b.rules.stack_align, layout);
     b.frame.flags = attributes.flags;
     b.frame.convention = function.convention;

@@ -1,0 +1,217 @@
+//! Calling conventions.
+//!
+//! A leaf is first cut into [`Piece`]s, the types that LLVM keeps in registers. A convention then
+//! places one piece at a time.
+
+mod i386;
+mod pieces;
+mod sysv;
+pub mod varargs;
+mod win64;
+
+use codegen::abi::{CallLayout, Convention, Passing, Signature, StackArea};
+use ir::{Align, Convention as Cc, Error, ParamFlags, Result, Types};
+use mir::{PReg, RegSet, Ty};
+use pieces::Piece;
+
+use crate::regs::*;
+use crate::subtarget::{AVX, SSE2, Subtarget};
+
+const CONVENTIONS_64: &[Cc] = &[
+    Cc::C,
+    Cc::FAST,
+    Cc::COLD,
+    Cc::TAIL,
+    Cc::PRESERVE_MOST,
+    Cc::PRESERVE_ALL,
+    Cc::PRESERVE_NONE,
+    Cc::SWIFT,
+    Cc::SWIFT_TAIL,
+    Cc::X86_64_SYSV,
+    Cc::WIN64,
+];
+const CONVENTIONS_32: &[Cc] =
+    &[Cc::C, Cc::FAST, Cc::COLD, Cc::TAIL, Cc::X86_STDCALL, Cc::X86_FASTCALL, Cc::X86_THISCALL];
+
+pub fn convention<'a>(
+    target: &'a Subtarget,
+    signature: &'a Signature,
+) -> Result<Box<dyn Convention + 'a>> {
+    let (name, known) = match target.is_64_bit() {
+        true => ("x86-64", CONVENTIONS_64),
+        false => ("i686", CONVENTIONS_32),
+    };
+    let convention = signature.convention;
+    if !known.contains(&convention) {
+        let known: Vec<_> = known.iter().map(ToString::to_string).collect();
+        return Err(Error::new(format!("{name} has no calling convention `{convention}`"))
+            .with_help(format!("this target has {}", known.join(", "))));
+    }
+    if convention == Cc::PRESERVE_ALL && target.has(AVX) {
+        return Err(Error::new("`preserve_allcc` is not supported with AVX"));
+    }
+    Ok(Box::new(Assigner {
+        target,
+        types: signature.types,
+        convention,
+        is_variadic: signature.named.is_some(),
+        taken: RegSet::EMPTY,
+        results: RegSet::EMPTY,
+        stack: StackArea { bytes: if convention == Cc::WIN64 { win64::HOME_BYTES } else { 0 } },
+        flags: ParamFlags::empty(),
+        has_sret_on_stack: false,
+        has_wide_vectors: false,
+    }))
+}
+
+struct Assigner<'a> {
+    target: &'a Subtarget,
+    types: &'a Types,
+    convention: Cc,
+    is_variadic: bool,
+    /// The registers that hold arguments, and those that hold results.
+    taken: RegSet,
+    results: RegSet,
+    stack: StackArea,
+    /// Those of any argument so far.
+    flags: ParamFlags,
+    has_sret_on_stack: bool,
+    /// The ABI would use a `ymm` or `zmm` register, where this uses several SSE registers.
+    has_wide_vectors: bool,
+}
+
+/// Takes the first of `choices` that is not in `taken`.
+fn take(taken: &mut RegSet, choices: impl IntoIterator<Item = PReg>) -> Option<PReg> {
+    let register = choices.into_iter().find(|&register| !taken.touches(register))?;
+    *taken |= register.units();
+    Some(register)
+}
+
+impl Assigner<'_> {
+    /// The first `count` SSE registers, if the CPU has any.
+    fn sse(&self, count: u8) -> impl Iterator<Item = PReg> + use<> {
+        (0..if self.target.has(SSE2) { count } else { 0 }).map(xmm)
+    }
+
+    fn reserve(&mut self, bytes: u64, align: u64) -> u32 {
+        self.stack.reserve(bytes, Align::covering(align))
+    }
+
+    fn is_swift(&self) -> bool {
+        matches!(self.convention, Cc::SWIFT | Cc::SWIFT_TAIL)
+    }
+
+    /// The callee pops its arguments, and leaves the stack aligned, so that any call in tail
+    /// position can be a jump.
+    fn guarantees_tail_calls(&self) -> bool {
+        matches!(self.convention, Cc::TAIL | Cc::SWIFT_TAIL) && !self.is_variadic
+    }
+
+    fn result_register(&mut self, piece: Piece, value: &Passing) -> Option<PReg> {
+        let floats_in_sse = match self.convention {
+            _ if self.is_swift() => 4,
+            _ if self.target.is_64_bit() => 2,
+            Cc::FAST | Cc::TAIL => 3,
+            _ => 3 * u8::from(value.has(ParamFlags::IN_REG)),
+        };
+        let (sse, x87) = match piece {
+            Piece::Integer(_) => {
+                let count = if self.is_swift() { 4 } else { 3 };
+                return take(&mut self.results, [RAX, RDX, RCX, R8].into_iter().take(count));
+            }
+            Piece::Float(_) => (floats_in_sse, 2),
+            Piece::Half => (3, 0),
+            Piece::Quad => (floats_in_sse, 0),
+            Piece::Extended => (0, 2),
+            Piece::Vector(_) => (4, 0),
+        };
+        let choices = self.sse(sse).chain([ST0, ST1].into_iter().take(x87));
+        take(&mut self.results, choices)
+    }
+
+    fn clobbers(&self) -> RegSet {
+        let without = |register: PReg| GPRS.without(register.units());
+        let by_convention = match self.convention {
+            _ if !self.target.is_64_bit() => VOLATILE_32,
+            Cc::COLD => RAX.units() | R11.units(),
+            Cc::PRESERVE_ALL => R11.units(),
+            Cc::PRESERVE_MOST => R11.units() | XMMS,
+            Cc::PRESERVE_NONE => without(RBP) & without(RSP) | XMMS,
+            Cc::SWIFT_TAIL => VOLATILE_64 | R13.units() | R14.units(),
+            Cc::WIN64 => win64::VOLATILE,
+            _ => VOLATILE_64,
+        };
+        let has_error = self.target.is_64_bit() && self.flags.contains(ParamFlags::SWIFT_ERROR);
+        by_convention
+            | self.results & (GPRS | XMMS)
+            | if has_error { R12.units() } else { RegSet::EMPTY }
+    }
+}
+
+impl Convention for Assigner<'_> {
+    fn result(&mut self, value: &mut Passing) -> Result<bool> {
+        for index in 0..value.leaves.len() {
+            // LLVM extends no result beyond a byte, whatever its attributes say.
+            value.leaves[index].trusted = false;
+            let (piece, count) = self.cut(&mut value.leaves[index])?;
+            for _ in 0..count {
+                let Some(register) = self.result_register(piece, value) else {
+                    self.results = RegSet::EMPTY;
+                    return Ok(false);
+                };
+                value.leaves[index].in_register(piece.ty(), register);
+            }
+        }
+        Ok(true)
+    }
+
+    fn argument(&mut self, value: &mut Passing) -> Result<()> {
+        let is_in_place = value.has(ParamFlags::IN_ALLOCA);
+        if value.has(ParamFlags::PREALLOCATED) || is_in_place && self.target.is_64_bit() {
+            let name = if is_in_place { "inalloca" } else { "preallocated" };
+            return Err(Error::new(format!("`{name}` arguments are not supported on this target")));
+        }
+        self.flags |= value.attributes.flags;
+        match self.convention {
+            _ if !self.target.is_64_bit() => self.i386_argument(value),
+            Cc::WIN64 => self.win64_argument(value),
+            _ => self.sysv_argument(value),
+        }
+    }
+
+    fn finish(&mut self, layout: &mut CallLayout) {
+        let word = self.target.word_bytes();
+        layout.stack_bytes = self.stack.bytes;
+        if self.guarantees_tail_calls() {
+            layout.stack_bytes = (self.stack.bytes + word).next_multiple_of(16) - word;
+        }
+        let pops_all =
+            matches!(self.convention, Cc::X86_STDCALL | Cc::X86_FASTCALL | Cc::X86_THISCALL);
+        layout.callee_pops = match pops_all && !self.is_variadic || self.guarantees_tail_calls() {
+            true => layout.stack_bytes,
+            false => u32::from(self.has_sret_on_stack) * word,
+        };
+        layout.clobbers = self.clobbers();
+        if self.flags.contains(ParamFlags::STRUCT_RET) && !self.is_swift() {
+            layout.returns_sret = Some(RAX);
+            layout.clobbers |= RAX.units();
+        }
+        if self.convention == Cc::WIN64 {
+            layout.home_bytes = win64::HOME_BYTES;
+        }
+        layout.is_private = self.has_wide_vectors;
+        if self.is_variadic && self.target.is_64_bit() {
+            let unnamed: Vec<(PReg, Ty)> = match self.convention {
+                Cc::WIN64 => win64::GPRS.map(|register| (register, Ty::S64)).into(),
+                _ => {
+                    layout.implicit = Some((RAX, (self.taken & XMMS).count()));
+                    let gprs = sysv::GPRS.into_iter().map(|register| (register, Ty::S64));
+                    gprs.chain(self.sse(sysv::XMM_COUNT).map(|register| (register, Ty::V2S64)))
+                        .collect()
+                }
+            };
+            layout.unnamed =
+                unnamed.into_iter().filter(|free| !self.taken.touches(free.0)).collect();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! How LLVM cuts a scalar or vector into the types that x86 has registers for.
+
+use codegen::LowType;
+use codegen::abi::{PassedLeaf, Shape};
+use ir::{Error, FloatKind, Result};
+use mir::Ty;
+
+use super::Assigner;
+use crate::subtarget::{AVX, SSE, SSE2, X87};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Integer(Ty),
+    /// A `float` or a `double`.
+    Float(Ty),
+    /// A `half` or a `bfloat`, in the low bits of an SSE register.
+    Half,
+    Extended,
+    /// An `fp128` in an SSE register.
+    Quad,
+    Vector(Ty),
+}
+
+impl Piece {
+    pub fn ty(self) -> Ty {
+        match self {
+            Self::Integer(ty) | Self::Float(ty) | Self::Vector(ty) => ty,
+            Self::Half => Ty::F32,
+            Self::Extended => Ty::F80,
+            Self::Quad => Ty::V2S64,
+        }
+    }
+}
+
+impl Assigner<'_> {
+    /// Sets the leaf's shape, and gives the kind and number of its pieces.
+    pub(super) fn cut(&mut self, leaf: &mut PassedLeaf) -> Result<(Piece, u32)> {
+        let ty = leaf.ty;
+        if !ty.is_vector() {
+            return Ok(self.cut_scalar(ty));
+        }
+        let (lanes, total) = (u32::from(ty.lanes), ty.total_bits());
+        let has_lanes = matches!(ty.bits, 8 | 16 | 32 | 64);
+        if lanes > 1 && self.target.has(SSE2) {
+            self.has_wide_vectors |=
+                self.target.has(AVX) && (has_lanes && total > 128 || ty.bits == 1 && lanes > 16);
+            let register = |lane: LowType| {
+                let full = lane.with_lanes((128 / lane.bits) as u16);
+                Piece::Vector(full.exact().unwrap_or(Ty::V8S16))
+            };
+            if has_lanes && (total <= 128 || lanes.is_power_of_two()) {
+                return Ok((register(ty.lane()), total.div_ceil(128)));
+            }
+            if lanes.is_power_of_two() && lanes <= 16 && total <= 128 {
+                let promoted = ty.with_int(128 / lanes);
+                leaf.shape = Shape::Reshaped(promoted);
+                return Ok((register(promoted.lane()), 1));
+            }
+        } else if lanes > 1 && ty.lane() == LowType::F32 && self.target.has(SSE) {
+            return Err(Error::new(format!(
+                "passing a `{ty}` with SSE but no SSE2 is not supported"
+            )));
+        }
+        leaf.shape = Shape::Lanes;
+        let (piece, count) = self.cut_scalar(ty.lane());
+        Ok((piece, count * lanes))
+    }
+
+    fn cut_scalar(&self, ty: LowType) -> (Piece, u32) {
+        let (has_x87, has_sse2) = (self.target.has(X87), self.target.has(SSE2));
+        let piece = match ty.float {
+            Some(FloatKind::Half | FloatKind::BFloat) if has_sse2 => Piece::Half,
+            Some(FloatKind::Single) if has_x87 || has_sse2 => Piece::Float(Ty::F32),
+            Some(FloatKind::Double) if has_x87 || has_sse2 => Piece::Float(Ty::F64),
+            Some(FloatKind::X87) if has_x87 => Piece::Extended,
+            Some(FloatKind::Quad) if has_sse2 && self.target.is_64_bit() => Piece::Quad,
+            _ if ty.bits <= 32 => Piece::Integer(Ty::S32),
+            _ => {
+                return (
+                    Piece::Integer(self.target.word),
+                    ty.bits.div_ceil(self.target.word.bits()),
+                );
+            }
+        };
+        (piece, 1)
+    }
+}

@@ -1,0 +1,92 @@
+//! One machine instruction in AT&T syntax.
+
+use mc::{Symbol, Text};
+
+use super::assembler::{Address, Arg, Assembler, relocation};
+use crate::inst::{Encoding, Form, Size, Sizing};
+use crate::regs;
+
+pub struct Line {
+    pub mnemonic: String,
+    /// In the order of the text, each with the size by which a general register is named.
+    pub args: [(Arg, Size); 3],
+    /// The operand is the target of an indirect jump or call.
+    pub is_indirect: bool,
+}
+
+impl Line {
+    #[cold]
+    pub fn new(row: &Encoding, size: Size, args: [Arg; 3]) -> Self {
+        let suffixes = match row.sizing {
+            Sizing::Integer => ["", "b", "w", "l", "q", "", "", ""],
+            Sizing::Float if row.spelling == "mov" => ["", "", "", "ss", "sd", "", "ups", "upd"],
+            Sizing::Float => ["", "", "", "ss", "sd", "", "ps", "pd"],
+            Sizing::X87 => ["", "", "", "s", "l", "", "", ""],
+            Sizing::Fixed | Sizing::Wide => [""; 8],
+        };
+        let mnemonic = format!("{}{}", row.spelling, suffixes[size as usize]);
+        Self { mnemonic, args: args.map(|arg| (arg, size)), is_indirect: false }
+    }
+
+    #[cold]
+    pub fn of(row: &Encoding, size: Size, to: Arg, from: Arg, byte: Option<u8>) -> Self {
+        let byte = byte.map_or(Arg::None, |byte| Arg::Immediate(byte.into()));
+        let mut line = Self::new(row, size, [byte, from, to]);
+        match (row.form, from) {
+            (Form::LoadFrom(source), _) => line.args[1].1 = source,
+            (Form::Shift(_), _) => line.args[1].1 = Size::Byte,
+            (Form::Move, Arg::Immediate(value)) if i32::try_from(value).is_err() => {
+                line.mnemonic = "movabsq".to_owned();
+            }
+            _ => {}
+        }
+        line
+    }
+}
+
+impl Assembler<'_> {
+    #[cold]
+    pub fn line(&mut self, line: Line) {
+        let (symbol, is_64_bit) = (self.symbol, self.is_64_bit);
+        self.code.line(|text| {
+            text.push(&line.mnemonic);
+            let mut separator = if line.is_indirect { " *" } else { " " };
+            for (arg, size) in line.args.into_iter().filter(|arg| !matches!(arg.0, Arg::None)) {
+                text.push(std::mem::replace(&mut separator, ", "));
+                match arg {
+                    Arg::Register(register) => write!(text, "%{}", regs::name(register, size)),
+                    Arg::Immediate(value) => write!(text, "${value}"),
+                    Arg::Memory(address) => write_address(text, &address, symbol, is_64_bit),
+                    Arg::None => {}
+                }
+            }
+        });
+    }
+}
+
+pub fn write_address(text: &mut Text, address: &Address, symbol: Symbol, is_64_bit: bool) {
+    let (segment, word) = if is_64_bit { ("%fs:", Size::Quad) } else { ("%gs:", Size::Long) };
+    if address.is_in_thread {
+        text.push(segment);
+    }
+    let Address { displacement, base, index, .. } = *address;
+    match address.reach {
+        Some(reach) => {
+            write!(text, "{symbol}{}", relocation(reach, is_64_bit, address.has_registers()).1);
+            if displacement != 0 {
+                write!(text, "{displacement:+}");
+            }
+        }
+        None if displacement != 0 || base.is_none() => write!(text, "{displacement}"),
+        None => {}
+    }
+    let name = |register| format!("%{}", regs::name(register, word));
+    match (base.map(name), index.map(name)) {
+        (base, Some(index)) => {
+            write!(text, "({},{index},{})", base.unwrap_or_default(), 1 << address.log2_scale);
+        }
+        (Some(base), None) => write!(text, "({base})"),
+        (None, None) if is_64_bit && address.reach.is_some() => text.push("(%rip)"),
+        (None, None) => {}
+    }
+}

@@ -1,0 +1,251 @@
+//! What an x86 instruction keeps in `aux`.
+
+use mir::{Cond, Inst, Ty};
+
+/// The size of an operation. Of floats, `Long` is a single and `Quad` a double.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Size {
+    /// The opcode has only one.
+    Implied,
+    Byte,
+    Word,
+    Long,
+    Quad,
+    Extended,
+    /// A vector of anything but doubles.
+    Packed,
+    PackedDouble,
+}
+
+impl Size {
+    const ALL: [Self; 8] = {
+        use Size::*;
+        [Implied, Byte, Word, Long, Quad, Extended, Packed, PackedDouble]
+    };
+
+    #[inline]
+    pub fn of(ty: Ty) -> Self {
+        match ty {
+            Ty::S32 | Ty::F32 => Self::Long,
+            Ty::S64 | Ty::F64 => Self::Quad,
+            Ty::F80 => Self::Extended,
+            Ty::V2F64 => Self::PackedDouble,
+            _ => Self::Packed,
+        }
+    }
+
+    /// Of an integer of up to 8 bytes.
+    #[inline]
+    pub fn from_log2(log2_bytes: u8) -> Self {
+        Self::ALL[usize::from(log2_bytes + 1) & 7]
+    }
+
+    #[inline]
+    pub fn bytes(self) -> u32 {
+        [16, 1, 2, 4, 8, 16, 16, 16][self as usize]
+    }
+
+    /// The low bits of `value` that an integer of this size has, sign-extended.
+    #[inline]
+    pub fn truncate(self, value: i64) -> i64 {
+        let spare = [0, 56, 48, 32, 0, 0, 0, 0][self as usize];
+        value << spare >> spare
+    }
+}
+
+/// A condition of the flags. The first sixteen have their numbers in the encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cc {
+    O,
+    No,
+    B,
+    Ae,
+    E,
+    Ne,
+    Be,
+    A,
+    S,
+    Ns,
+    P,
+    Np,
+    L,
+    Ge,
+    Le,
+    G,
+    /// Floats are equal and ordered. It takes two tests, like its inverse.
+    EAndNp,
+    NeOrP,
+}
+
+impl Cc {
+    pub const ALL: [Self; 18] = {
+        use Cc::*;
+        [O, No, B, Ae, E, Ne, Be, A, S, Ns, P, Np, L, Ge, Le, G, EAndNp, NeOrP]
+    };
+
+    /// The condition after `cmp` or `ucomis` of `a` with `b`. An unordered comparison sets ZF, PF
+    /// and CF, so four conditions need their operands exchanged first, and give `None`.
+    #[inline]
+    pub fn of(cond: Cond) -> Option<Self> {
+        use Cond::*;
+        Some(match cond {
+            Eq | FUeq => Self::E,
+            Ne | FOne => Self::Ne,
+            Ult | FUlt => Self::B,
+            Ule | FUle => Self::Be,
+            Ugt | FOgt => Self::A,
+            Uge | FOge => Self::Ae,
+            Slt => Self::L,
+            Sle => Self::Le,
+            Sgt => Self::G,
+            Sge => Self::Ge,
+            FOeq => Self::EAndNp,
+            FUne => Self::NeOrP,
+            FOrd => Self::Np,
+            FUno => Self::P,
+            FOlt | FOle | FUgt | FUge => return None,
+        })
+    }
+
+    #[inline]
+    pub fn inverse(self) -> Self {
+        Self::ALL[self as usize ^ 1]
+    }
+
+    pub fn is_compound(self) -> bool {
+        matches!(self, Self::EAndNp | Self::NeOrP)
+    }
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// What the symbol in an address stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Its own address.
+    Direct,
+    /// Its entry in the GOT.
+    Got,
+    /// Its distance from the GOT.
+    GotOffset,
+    /// Its distance from the thread pointer, and the GOT entry that holds that.
+    ThreadOffset,
+    GotThreadOffset,
+    /// Its distance from its module's thread-local block.
+    ModuleOffset,
+    /// The arguments of `__tls_get_addr` for the variable and for its module.
+    GeneralDynamic,
+    LocalDynamic,
+}
+
+impl Reach {
+    const ALL: [Self; 8] = [
+        Self::Direct,
+        Self::Got,
+        Self::GotOffset,
+        Self::ThreadOffset,
+        Self::GotThreadOffset,
+        Self::ModuleOffset,
+        Self::GeneralDynamic,
+        Self::LocalDynamic,
+    ];
+}
+
+/// An instruction's `aux`: three bits of size, two of scale, three of reach, two flags and a
+/// condition. Combine the fields with `|`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mode(pub u16);
+
+impl Mode {
+    /// The instruction has an address.
+    pub const MEMORY: Self = Self(1 << 8);
+    /// The address is in the thread's segment, `%fs` or `%gs`.
+    pub const THREAD: Self = Self(1 << 9);
+
+    #[inline]
+    pub fn scaled(log2_scale: u8) -> Self {
+        Self(u16::from(log2_scale) << 3)
+    }
+
+    /// For a call, which has no address: the sizes of its two x87 results.
+    pub fn of_results([first, second]: [Size; 2]) -> Self {
+        Self(first as u16 | (second as u16) << 3)
+    }
+
+    pub fn results(self) -> [Size; 2] {
+        [self.size(), Self(self.0 >> 3).size()]
+    }
+
+    #[inline]
+    pub fn size(self) -> Size {
+        Size::ALL[usize::from(self.0 & 7)]
+    }
+
+    #[inline]
+    pub fn log2_scale(self) -> u8 {
+        (self.0 >> 3 & 3) as u8
+    }
+
+    #[inline]
+    pub fn reach(self) -> Reach {
+        Reach::ALL[usize::from(self.0 >> 5 & 7)]
+    }
+
+    #[inline]
+    pub fn has(self, flag: Self) -> bool {
+        self.0 & flag.0 != 0
+    }
+
+    #[inline]
+    pub fn cc(self) -> Cc {
+        Cc::ALL[usize::from(self.0 >> 10)]
+    }
+}
+
+impl From<Size> for Mode {
+    #[inline]
+    fn from(size: Size) -> Self {
+        Self(size as u16)
+    }
+}
+
+impl From<Reach> for Mode {
+    #[inline]
+    fn from(reach: Reach) -> Self {
+        Self((reach as u16) << 5)
+    }
+}
+
+impl From<Cc> for Mode {
+    #[inline]
+    fn from(cc: Cc) -> Self {
+        Self((cc as u16) << 10)
+    }
+}
+
+impl<T: Into<Mode>> std::ops::BitOr<T> for Mode {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: T) -> Self {
+        Self(self.0 | other.into().0)
+    }
+}
+
+/// The mode, as printed MIR shows it.
+pub fn suffix(inst: &Inst) -> String {
+    let mode = Mode(inst.aux);
+    let mode = if inst.opcode == super::CALL { mode.size().into() } else { mode };
+    let size = ["", "b", "w", "l", "q", "t", "ps", "pd"][mode.size() as usize];
+    let words = [
+        (mode.cc() != Cc::O).then(|| mode.cc().name()),
+        (!size.is_empty()).then(|| size.to_owned()),
+        mode.has(Mode::MEMORY).then(|| "mem".to_owned()),
+        mode.has(Mode::THREAD).then(|| "thread".to_owned()),
+        (mode.log2_scale() != 0).then(|| format!("x{}", 1 << mode.log2_scale())),
+        (mode.reach() != Reach::Direct).then(|| format!("{:?}", mode.reach()).to_lowercase()),
+    ];
+    words.into_iter().flatten().map(|word| format!(".{word}")).collect()
+}

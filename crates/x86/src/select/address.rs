@@ -1,0 +1,227 @@
+//! Memory operands, and the addresses of symbols.
+
+use mir::{Inst, Kind, Operand, TlsModel, Ty, op};
+
+use super::{NONE, Select};
+use crate::inst::{self as x, Mode, Reach, Size};
+
+/// On x86-64, an offset from a slot or symbol must stay small for the sum to fit 32 bits.
+const NEAR: std::ops::Range<i32> = -(1 << 20)..1 << 20;
+
+/// The operands of an instruction from `second` on: a register, an immediate, an address, or an
+/// address and what goes there.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub value: Operand,
+    pub base: Operand,
+    pub index: Operand,
+    pub displacement: Operand,
+    pub mode: Mode,
+}
+
+impl From<Operand> for Source {
+    #[inline]
+    fn from(value: Operand) -> Self {
+        Self { value, base: NONE, index: NONE, displacement: NONE, mode: Mode::default() }
+    }
+}
+
+impl Source {
+    #[inline]
+    pub fn memory(base: Operand, displacement: Operand) -> Self {
+        Self { value: NONE, base, index: NONE, displacement, mode: Mode::MEMORY }
+    }
+
+    /// A register, and an immediate byte.
+    pub fn with_byte(value: Operand, byte: u8) -> Self {
+        Self { displacement: Operand::small(byte.into()), ..value.into() }
+    }
+
+    #[inline]
+    pub fn storing(self, value: Operand) -> Self {
+        Self { value, ..self }
+    }
+
+    /// A symbol or constant, relative to `register` if there is one.
+    fn reaching(self, reach: Reach, register: Operand) -> Self {
+        Self { index: register, mode: self.mode | reach, ..self }
+    }
+}
+
+impl Select<'_, '_> {
+    #[inline]
+    fn displacement(&mut self, offset: i32) -> Operand {
+        if offset == 0 { NONE } else { self.s.function.int(offset.into()) }
+    }
+
+    #[inline]
+    fn is_near(&self, offset: i32) -> bool {
+        NEAR.contains(&offset) || !self.target.is_64_bit()
+    }
+
+    /// Whether a symbol's address is known without reading the GOT.
+    fn is_direct(&self, symbol: mir::SymbolId) -> bool {
+        let platform = &self.target.platform;
+        self.s.function.symbols[symbol].dso_local || !(platform.is_pic || platform.is_64_bit)
+    }
+
+    /// The address `base + offset`, with as much of the computation of `base` as fits.
+    #[inline]
+    pub(super) fn address(&mut self, base: Operand, offset: i32) -> Source {
+        let word = self.target.word;
+        if let (Kind::Slot(_), true) = (base.kind(), NEAR.contains(&offset)) {
+            return Source::memory(base, self.displacement(offset));
+        }
+        let (base, offset) = self.without_constant(word, base, offset);
+        match self.s.foldable(base, op::ADD, word) {
+            Some(Inst { operands: [_, a, b, ..], .. }) if !b.is_constant() => {
+                self.indexed(word, a, b, offset)
+            }
+            _ => self.based(word, base, offset, NONE),
+        }
+    }
+
+    /// Moves a constant term of `value` into `offset`.
+    #[inline]
+    fn without_constant(&self, ty: Ty, value: Operand, offset: i32) -> (Operand, i32) {
+        let split = self.s.foldable(value, op::ADD, ty).and_then(|add| {
+            let sum = self.s.signed(add.operands[2], ty)?.checked_add(offset.into())?;
+            Some((add.operands[1], i32::try_from(sum).ok()?))
+        });
+        split.unwrap_or((value, offset))
+    }
+
+    /// `value` as an index and the logarithm of a scale above one.
+    #[inline]
+    pub(super) fn scaled(&self, ty: Ty, value: Operand) -> Option<(Operand, u8)> {
+        let [_, index, amount, ..] = self.s.foldable(value, op::SHL, ty)?.operands;
+        let amount = self.s.signed(amount, Ty::S32).filter(|amount| (1..=3).contains(amount))?;
+        Some((index, amount as u8))
+    }
+
+    /// `a + b + offset`.
+    pub(super) fn indexed(&mut self, ty: Ty, a: Operand, b: Operand, offset: i32) -> Source {
+        let is_reversed = b.vreg().is_none() || self.scaled(ty, a).is_some();
+        let (base, index) = if is_reversed { (b, a) } else { (a, b) };
+        let (index, log2_scale) = self.scaled(ty, index).unwrap_or((index, 0));
+        let index = self.reg(index, ty);
+        let (base, offset) = self.without_constant(ty, base, offset);
+        let source = self.based(ty, base, offset, index);
+        Source { mode: source.mode | Mode::scaled(log2_scale), ..source }
+    }
+
+    #[inline]
+    fn based(&mut self, ty: Ty, base: Operand, offset: i32, index: Operand) -> Source {
+        let displacement = self.displacement(offset);
+        let base = match base.kind() {
+            Kind::VReg(_) => base,
+            Kind::Slot(_) if self.is_near(offset) => base,
+            Kind::Symbol(symbol) if self.is_near(offset) && self.is_direct(symbol) => {
+                if index.is_none() {
+                    return self.in_module(base, displacement);
+                }
+                if self.target.platform.is_pic { self.reg(base, ty) } else { base }
+            }
+            _ => self.reg(base, ty),
+        };
+        Source { index, ..Source::memory(base, displacement) }
+    }
+
+    /// A symbol of this module, or the copy of a constant.
+    pub(super) fn in_module(&mut self, base: Operand, displacement: Operand) -> Source {
+        let source = Source::memory(base, displacement);
+        match self.target.needs_got_register() {
+            true => source.reaching(Reach::GotOffset, self.got()),
+            false => source,
+        }
+    }
+
+    fn got_entry(&mut self, symbol: Operand, reach: Reach) -> Source {
+        let got = if self.target.needs_got_register() { self.got() } else { NONE };
+        Source::memory(symbol, NONE).reaching(reach, got)
+    }
+
+    /// Puts the address of a slot or symbol, plus `offset`, in `result`.
+    pub(super) fn address_of(&mut self, result: Operand, base: Operand, offset: i32) {
+        let (word, size) = (self.target.word, self.target.word_size);
+        let is_direct = base.symbol().is_none_or(|symbol| self.is_direct(symbol));
+        if !is_direct && offset == 0 {
+            let entry = self.got_entry(base, Reach::Got);
+            let opcode = if entry.index.is_none() { x::LOAD_FIXED } else { x::MOV };
+            return self.emit(opcode, size, result, NONE, entry);
+        }
+        let source = self.based(word, base, offset, NONE);
+        let opcode = match source.base.kind() {
+            Kind::VReg(_) => x::LEA,
+            _ if !source.index.is_none() => x::LEA,
+            Kind::Symbol(_) if !self.target.platform.is_pic && offset >= 0 => x::ABSOLUTE,
+            _ => x::ADDRESS,
+        };
+        self.emit(opcode, size, result, NONE, source);
+    }
+
+    /// The load that gives `operand`, if an instruction of this type can do it instead.
+    #[inline]
+    pub(super) fn whole_load(&self, operand: Operand, ty: Ty) -> Option<Inst> {
+        self.s.foldable_load(operand).filter(|load| {
+            let access = load.access();
+            access.bytes() >= ty.bytes() && (!ty.is_vector() || access.is_aligned())
+        })
+    }
+
+    #[inline]
+    pub(super) fn address_in(&mut self, access: &Inst) -> Source {
+        self.address(access.operands[1], access.operands[2].as_raw())
+    }
+
+    #[inline]
+    pub(super) fn reg_or_memory(&mut self, operand: Operand, ty: Ty) -> Source {
+        match self.whole_load(operand, ty) {
+            Some(load) => self.address_in(&load),
+            None if operand.is_constant() && !ty.is_int() && operand != Operand::ZERO => {
+                self.in_module(operand, NONE)
+            }
+            None => self.reg(operand, ty).into(),
+        }
+    }
+
+    /// An integer as an immediate, in memory or in a register.
+    #[inline]
+    pub(super) fn source(&mut self, operand: Operand, ty: Ty) -> Source {
+        if self.is_immediate(operand, ty) {
+            operand.into()
+        } else {
+            self.reg_or_memory(operand, ty)
+        }
+    }
+
+    /// The sequences of Drepper's "ELF Handling For Thread-Local Storage".
+    pub(super) fn thread_local(&mut self, result: Operand, symbol: Operand) {
+        let (word, size) = (self.target.word, self.target.word_size);
+        let model = symbol.symbol().and_then(|id| self.s.function.symbols[id].tls);
+        let thread = Source { mode: Mode::MEMORY | Mode::THREAD, ..NONE.into() };
+        let (reach, block) = match model.unwrap_or(TlsModel::GeneralDynamic) {
+            TlsModel::GeneralDynamic => {
+                return self.tls_call(result, symbol, Reach::GeneralDynamic);
+            }
+            TlsModel::LocalDynamic => {
+                let block = self.s.vreg(word);
+                self.tls_call(block, symbol, Reach::LocalDynamic);
+                (Reach::ModuleOffset, block)
+            }
+            TlsModel::InitialExec => {
+                let pointer = self.define(x::MOV, word, NONE, thread);
+                let entry = self.got_entry(symbol, Reach::GotThreadOffset);
+                return self.emit(x::ADD, size, result, pointer, entry);
+            }
+            TlsModel::LocalExec => (Reach::ThreadOffset, self.define(x::MOV, word, NONE, thread)),
+        };
+        self.emit(x::LEA, size, result, NONE, Source::memory(symbol, NONE).reaching(reach, block));
+    }
+
+    fn tls_call(&mut self, result: Operand, symbol: Operand, reach: Reach) {
+        let got = if self.target.is_64_bit() { NONE } else { self.got() };
+        let source = Source { mode: reach.into(), ..symbol.into() };
+        self.emit(x::TLS_CALL, Size::Implied, result, got, source);
+    }
+}

@@ -1,0 +1,158 @@
+//! Comparisons, and the branches, booleans and choices that follow from them.
+
+use mir::{Cond, Inst, Operand, Ty, op};
+
+use super::{NONE, Select, Source};
+use crate::inst::{self as x, Cc, Mode, Size};
+
+/// The narrow integer that a value is the extension of.
+#[derive(Clone, Copy)]
+struct Narrow {
+    size: Size,
+    is_signed: bool,
+    /// The load that gives it, or else the register that holds it.
+    place: Result<Inst, Operand>,
+}
+
+impl Select<'_, '_> {
+    #[inline]
+    pub(super) fn branch(&mut self, inst: &Inst) {
+        let [a, b, block, ..] = inst.operands;
+        let cc = self.compare(inst.cond(), inst.source_ty(), a, b);
+        self.s.emit(x::JCC, Mode::from(cc).0, [block]);
+    }
+
+    pub(super) fn boolean(&mut self, inst: &Inst) {
+        let [result, a, b, ..] = inst.operands;
+        let cc = match inst.opcode {
+            op::COMPARE_PAIR => self.compare_pairs(inst),
+            _ => self.compare(inst.cond(), inst.source_ty(), a, b),
+        };
+        let (tests, join) = match cc {
+            Cc::EAndNp => ([Cc::E, Cc::Np], x::AND),
+            Cc::NeOrP => ([Cc::Ne, Cc::P], x::OR),
+            _ => return self.s.emit(x::SET, Mode::from(cc).0, [result]),
+        };
+        let [first, second] = tests.map(|cc| {
+            let half = self.s.vreg(Ty::S32);
+            self.s.emit(x::SET, Mode::from(cc).0, [half]);
+            half
+        });
+        self.emit(join, Size::Long, result, first, second.into());
+    }
+
+    pub(super) fn conditional(&mut self, inst: &Inst) {
+        let ([result, a, b, yes, no, _], ty) = (inst.operands, inst.ty());
+        let (yes, no) = (self.reg(yes, ty), self.reg(no, ty));
+        let cc = self.compare(inst.cond(), inst.source_ty(), a, b);
+        self.s.emit(x::CMOV, (Mode::from(cc) | Size::of(ty)).0, [result, no, yes]);
+    }
+
+    /// Sets the flags, and gives the test of them that means `cond`.
+    #[inline]
+    fn compare(&mut self, cond: Cond, ty: Ty, a: Operand, b: Operand) -> Cc {
+        let Some(cc) = Cc::of(cond) else { return self.compare(cond.swapped(), ty, b, a) };
+        if ty.is_int() {
+            return self.compare_integers(cond, cc, ty, a, b);
+        } else if self.target.is_x87(ty) {
+            self.compare_x87(ty, a, b);
+        } else {
+            let opcode = if ty == Ty::F32 { x::UCOMISS } else { x::UCOMISD };
+            self.binary(opcode, ty, NONE, a, b);
+        }
+        cc
+    }
+
+    fn compare_integers(&mut self, cond: Cond, cc: Cc, ty: Ty, a: Operand, b: Operand) -> Cc {
+        let size = Size::of(ty);
+        let Some(constant) = self.s.signed(b, ty).filter(|&value| i32::try_from(value).is_ok())
+        else {
+            if let (Some(load), None) = (self.whole_load(a, ty), self.whole_load(b, ty)) {
+                let b = self.reg(b, ty);
+                let address = self.address_in(&load);
+                self.emit(x::CMP, size, NONE, NONE, address.storing(b));
+            } else {
+                self.binary(x::CMP, ty, NONE, a, b);
+            }
+            return cc;
+        };
+        if constant == 0 && cond.is_equality() {
+            if let Some(and) = self.s.foldable(a, op::AND, ty) {
+                self.test(ty, and.operands[1], and.operands[2]);
+                return cc;
+            }
+            if let Some(pairs) = self.s.foldable(a, op::COMPARE_PAIR, ty) {
+                let holds = self.compare_pairs(&pairs);
+                return if cond == Cond::Ne { holds } else { holds.inverse() };
+            }
+        }
+        // Sign extension keeps both orders, and zero extension only the unsigned one.
+        let fits = |narrow: &Narrow| match narrow.is_signed {
+            true => narrow.size.truncate(constant) == constant,
+            false => !cond.is_signed() && constant >> (8 * narrow.size.bytes()) == 0,
+        };
+        let (size, place) = match self.narrow(a, ty).filter(fits) {
+            Some(narrow) => (narrow.size, narrow.place),
+            None => (size, self.whole_load(a, ty).ok_or(a)),
+        };
+        match place {
+            Ok(load) => {
+                let address = self.address_in(&load);
+                self.emit(x::CMP, size, NONE, NONE, address.storing(b));
+            }
+            Err(value) => {
+                let value = self.reg(value, ty);
+                let (opcode, second) = if constant == 0 { (x::TEST, value) } else { (x::CMP, b) };
+                self.emit(opcode, size, NONE, value, second.into());
+            }
+        }
+        cc
+    }
+
+    #[inline]
+    fn narrow(&self, value: Operand, ty: Ty) -> Option<Narrow> {
+        if let Some(load) = self.s.foldable_load(value) {
+            let access = load.access();
+            let size = Size::from_log2(access.log2_bytes);
+            let narrow = Narrow { size, is_signed: access.signed, place: Ok(load) };
+            return (access.bytes() < ty.bytes()).then_some(narrow);
+        }
+        let extension = self.s.definition(value).filter(|inst| {
+            matches!(inst.opcode, op::ZEXT | op::SEXT)
+                && inst.ty() == ty
+                && self.s.has_one_use(value)
+        })?;
+        let [_, inner, bits, ..] = extension.operands;
+        let size = Size::from_log2((bits.as_raw() / 8).ilog2() as u8);
+        let load = self.s.foldable_load(inner).filter(|load| load.access().bytes() >= size.bytes());
+        let is_nameable = load.is_some() || size != Size::Byte || self.target.is_64_bit();
+        let narrow =
+            Narrow { size, is_signed: extension.opcode == op::SEXT, place: load.ok_or(inner) };
+        (is_nameable && size.bytes() < ty.bytes()).then_some(narrow)
+    }
+
+    /// Sets ZF if `a & b` is zero.
+    fn test(&mut self, ty: Ty, a: Operand, b: Operand) {
+        let mask = self.s.signed(b, ty);
+        if let (Some(load), Some(mask @ 0..=0xff)) = (self.s.foldable_load(a), mask) {
+            let (address, mask) = (self.address_in(&load), Operand::small(mask as i16));
+            return self.emit(x::TEST, Size::Byte, NONE, NONE, address.storing(mask));
+        }
+        let ty = if matches!(mask, Some(0..=0xffff_ffff)) { Ty::S32 } else { ty };
+        let source: Source = match self.whole_load(a, ty) {
+            Some(load) if self.is_immediate(b, ty) => self.address_in(&load).storing(b),
+            _ => return self.binary(x::TEST, ty, NONE, a, b),
+        };
+        self.emit(x::TEST, Size::of(ty), NONE, NONE, source);
+    }
+
+    /// A subtraction leaves the flags right for `<` and `>=`.
+    fn compare_pairs(&mut self, inst: &Inst) -> Cc {
+        let ([_, a_low, a_high, b_low, b_high, _], ty) = (inst.operands, self.target.word);
+        let (a_low, a_high) = (self.reg(a_low, ty), self.reg(a_high, ty));
+        let (b_low, b_high) = (self.source(b_low, ty), self.source(b_high, ty));
+        self.emit(x::CMP, Size::of(ty), NONE, a_low, b_low);
+        self.define(x::SBB, ty, a_high, b_high);
+        Cc::of(inst.cond()).expect("an integer condition needs no exchange")
+    }
+}
