@@ -110,8 +110,8 @@ impl Assigner<'_> {
     fn result_register(&mut self, piece: Piece, value: &Passing) -> Option<PReg> {
         let floats_in_sse = match self.convention {
             _ if self.is_swift() => 4,
-            _ if self.target.is_64_bit() => 2,
             Cc::FAST | Cc::TAIL => 3,
+            _ if self.target.is_64_bit() => 2,
             _ => 3 * u8::from(value.has(ParamFlags::IN_REG)),
         };
         let (sse, x87) = match piece {
@@ -121,7 +121,7 @@ impl Assigner<'_> {
             }
             Piece::Float(_) => (floats_in_sse, 2),
             Piece::Half => (3, 0),
-            Piece::Quad => (floats_in_sse, 0),
+            Piece::Quad => (if self.is_swift() { 4 } else { 2 }, 0),
             Piece::Extended => (0, 2),
             Piece::Vector(_) => (4, 0),
         };

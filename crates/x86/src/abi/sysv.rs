@@ -33,7 +33,7 @@ impl Assigner<'_> {
             Convention::PRESERVE_NONE => &PRESERVE_NONE_GPRS,
             _ => &GPRS,
         };
-        let is_alone = !value.is_aggregate;
+        let keeps_pairs = !value.is_aggregate && self.convention != Convention::PRESERVE_NONE;
         for leaf in &mut value.leaves {
             if let Shape::ByVal { bytes, align } = leaf.shape {
                 let offset = self.reserve(bytes.max(1).next_multiple_of(8), align.bytes().max(8));
@@ -42,7 +42,7 @@ impl Assigner<'_> {
             }
             // An `i128` is never split between registers and the stack.
             let free = gprs.iter().filter(|&&register| !self.taken.touches(register)).count();
-            if is_alone && leaf.ty == LowType::I128 && free < 2 {
+            if keeps_pairs && leaf.ty == LowType::I128 && free < 2 {
                 let offset = self.reserve(16, 16);
                 leaf.on_stack(Ty::S64, offset);
                 leaf.on_stack(Ty::S64, offset + 8);
