@@ -14,7 +14,7 @@ use crate::select::SelectionBuffers;
 use crate::subtarget::Subtargets;
 use crate::trace::{self, Stopwatch};
 use crate::translate::{self, translate};
-use crate::{Builder, Emitter, Machine, OptLevel, Options, Selection, Stage};
+use crate::{Builder, Emitter, Machine, OptLevel, Options, Selection, Stage, object};
 
 /// What becomes of one function.
 #[derive(Default)]
@@ -100,7 +100,7 @@ impl<'a> Compiler<'a> {
             }
         }
         if flow.is_continue() {
-            compiled.function = Some(self.encode(&builder)?);
+            compiled.function = Some(self.encode(&builder, id)?);
         }
         self.builder = Some(builder);
         Ok(compiled)
@@ -170,11 +170,18 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn encode(&mut self, builder: &Builder) -> Result<mc::Function> {
+    fn encode(&mut self, builder: &Builder, id: GlobalId) -> Result<mc::Function> {
         let (exceptions, actions) = (&self.translation.exceptions, &self.translation.actions);
         let Builder { function, frame, subtarget, .. } = builder;
-        let mut emitter =
-            Emitter { code: &mut self.code, function, frame, options: self.options, actions };
+        let mut emitter = Emitter {
+            code: &mut self.code,
+            function,
+            frame,
+            options: self.options,
+            actions,
+            least_alignment: object::function_alignment(self.module, id)?,
+            prologue_data: &object::prologue_data(self.module, id)?,
+        };
         subtarget.target.encode(&mut emitter)?;
         let finished =
             self.code.finish(Some(exceptions)).map_err(|error| Error::new(error.to_string()));

@@ -14,6 +14,9 @@ pub struct Emitter<'a> {
     pub frame: &'a Frame,
     pub options: &'a Options,
     pub(crate) actions: &'a SecondaryMap<Block, Action>,
+    /// The alignment that the IR function states, in bytes.
+    pub(crate) least_alignment: u32,
+    pub(crate) prologue_data: &'a [u8],
 }
 
 /// The label of a block.
@@ -40,10 +43,14 @@ impl<'a> Emitter<'a> {
         self.code.begin(FunctionStart {
             instruction_set,
             blocks: self.function.blocks.len() as u32,
-            alignment,
+            alignment: alignment.max(self.least_alignment),
             listing: self.options.assembly || self.frame.has_inline_asm,
             unwinds: self.frame.unwinds,
         });
+        if !self.prologue_data.is_empty() {
+            let bytes = self.prologue_data;
+            self.code.data(|code| bytes.iter().for_each(|&byte| code.integer(1, byte.into())));
+        }
     }
 
     #[inline]

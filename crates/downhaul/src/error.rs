@@ -53,7 +53,15 @@ struct Excerpt {
 }
 
 impl Error {
-    fn new(kind: ErrorKind, cause: ir::Error) -> Self {
+    /// The internal crates mark a bug of their own by how its message starts.
+    pub(crate) fn new(mut cause: ir::Error) -> Self {
+        let mut kind = ErrorKind::Refused;
+        if cause.0.message.starts_with("internal error: ") {
+            kind = ErrorKind::Internal;
+            cause = cause.with_help(
+                "this is a bug in Downhaul: please report it, with the input and options",
+            );
+        }
         Self(Box::new(Details { kind, cause: *cause.0, location: None, excerpt: None }))
     }
 
@@ -66,24 +74,7 @@ impl Error {
     fn of_panic(panic: &(dyn Any + Send)) -> Self {
         let literal = panic.downcast_ref::<&str>().copied();
         let message = literal.or(panic.downcast_ref::<String>().map(String::as_str));
-        Self::internal(message.unwrap_or("a panic"))
-    }
-
-    fn internal(message: &str) -> Self {
-        let cause = ir::Error::new(format!("internal error: {message}"))
-            .with_help("this is a bug in Downhaul: please report it, with the input and options");
-        Self::new(ErrorKind::Internal, cause)
-    }
-
-    pub(crate) fn refused(cause: ir::Error) -> Self {
-        Self::new(ErrorKind::Refused, cause)
-    }
-
-    pub(crate) fn of_writer(error: mc::Error) -> Self {
-        match error {
-            mc::Error::Internal(message) => Self::internal(&message),
-            _ => Self::refused(ir::Error::new(error.to_string())),
-        }
+        Self::new(ir::Error::new(format!("internal error: {}", message.unwrap_or("a panic"))))
     }
 
     pub(crate) fn blame(mut self, module: &Module, global: GlobalId) -> Self {

@@ -57,7 +57,7 @@ impl Worker for FunctionWorker<'_> {
 
     fn run(&mut self, job: usize) -> Result<Compiled, Error> {
         let function = self.context.functions[job];
-        Error::catch(|| self.compile(function).map_err(Error::refused))
+        Error::catch(|| self.compile(function).map_err(Error::new))
             .map_err(|error| error.blame(self.context.module, function))
     }
 

@@ -12,13 +12,13 @@ use crate::{Error, FileType, Options, Output, targets};
 pub(crate) fn run(input: &[u8], choices: &Options) -> Result<Output, Error> {
     let mut times = Times::new(choices.time_passes);
     let read = if ir_bitcode::is_bitcode(input) { ir_bitcode::read } else { ir_text::read };
-    let (mut module, bodies) = times.measure("read", || read(input)).map_err(Error::refused)?;
-    let options = choices.resolve(&module).map_err(Error::refused)?;
-    let machine = targets::machine(&options, &module).map_err(Error::refused)?;
+    let (mut module, bodies) = times.measure("read", || read(input)).map_err(Error::new)?;
+    let options = choices.resolve(&module).map_err(Error::new)?;
+    let machine = targets::machine(&options, &module).map_err(Error::new)?;
     module.set_data_layout(machine.data_layout());
     if choices.verify {
         let verify = || Verifier::default().verify_module(&module);
-        times.measure("verify", verify).map_err(Error::refused)?;
+        times.measure("verify", verify).map_err(Error::new)?;
     }
 
     let (functions, sizes) = defined_functions(&module);
@@ -43,12 +43,14 @@ pub(crate) fn run(input: &[u8], choices: &Options) -> Result<Output, Error> {
         let code = functions.into_iter().zip(products);
         let code = code.filter_map(|(id, product)| Some((id, product.function?)));
         let object = times.measure("data", || object::describe(&module, &*machine, &options, code));
-        let object = object.map_err(Error::refused)?;
+        let object = object.map_err(Error::new)?;
         let write = || match choices.file_type {
             FileType::Object => object.write_elf(&mut output.bytes),
             FileType::Assembly => object.write_assembly(&mut output.bytes),
         };
-        times.measure("write", write).map_err(Error::of_writer)?;
+        times
+            .measure("write", write)
+            .map_err(|error| Error::new(ir::Error::new(error.to_string())))?;
     }
     output.times = times.stages;
     Ok(output)

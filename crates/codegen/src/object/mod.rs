@@ -28,6 +28,8 @@ use crate::{Machine, Options};
 
 /// The most bytes that a module's variables may take in the file, with their padding.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 31;
+const MAX_FUNCTION_ALIGNMENT: u64 = 1 << 28;
+const MAX_PROLOGUE_BYTES: u64 = 1 << 20;
 
 /// Whether the object holds this global. LLVM's own variables, such as `llvm.used`, describe the
 /// module instead.
@@ -62,9 +64,6 @@ pub fn describe<'a>(
     builder.declare_symbols(&aliasees)?;
     for (id, code) in functions {
         let global = &module.globals[id];
-        if global.function().is_some_and(|it| it.prologue.is_some()) {
-            return Err(module.blame(id, Error::new("unsupported prologue data")));
-        }
         let section = builder.sections.choose(&mut builder.object, id, Contents::Code);
         builder.object.define_function(id.as_u32(), section, code);
         builder.define_prefix(global).map_err(|error| module.blame(id, error))?;
@@ -86,15 +85,27 @@ pub fn describe<'a>(
     Ok(object)
 }
 
-/// The bytes of a function's prefix or prologue data.
-pub fn plain_bytes(scope: Scope, value: Value) -> Result<Vec<u8>> {
-    let size = scope.module.types.layout(scope.type_of(value)).size;
-    if size > MAX_INITIALIZED_BYTES {
-        return Err(too_much_data());
+/// The alignment that a function states, in bytes.
+pub(crate) fn function_alignment(module: &Module, function: GlobalId) -> Result<u32> {
+    match module.globals[function].align.unwrap_or_default().bytes() {
+        bytes @ ..=MAX_FUNCTION_ALIGNMENT => Ok(bytes as u32),
+        _ => Err(Error::new("a function cannot be aligned to more than 256 MiB")),
+    }
+}
+
+/// The bytes that a function runs before its own code. Most have none.
+pub(crate) fn prologue_data(module: &Module, function: GlobalId) -> Result<Vec<u8>> {
+    let Some(value) = module.globals[function].function().and_then(|it| it.prologue) else {
+        return Ok(Vec::new());
+    };
+    let scope = Scope { module, body: &Body::default() };
+    let size = module.types.layout(scope.type_of(value)).size;
+    if size > MAX_PROLOGUE_BYTES {
+        return Err(Error::new("the prologue data is larger than 1 MiB"));
     }
     let mut image = Image::default();
     image.fill(&mut Folder::new(scope), value, size)?;
-    image.flatten().ok_or_else(|| Error::new("unsupported address in prefix or prologue data"))
+    image.flatten().ok_or_else(|| Error::new("unsupported address in prologue data"))
 }
 
 fn too_much_data() -> Error {

@@ -18,6 +18,7 @@ use crate::{Outcome, encoding};
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Route {
     Object,
+    Optimized,
     Encoding,
     Assembly,
     Static,
@@ -74,7 +75,11 @@ fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
         targets.extend(&TARGETS);
     }
 
-    let mut routes = vec![("run", Route::Object), ("encoding", Route::Encoding)];
+    let mut routes = vec![
+        ("run", Route::Object),
+        ("optimized", Route::Optimized),
+        ("encoding", Route::Encoding),
+    ];
     for name in source.names("also") {
         let route = OPTIONAL_ROUTES.iter().find(|route| route.0 == name);
         routes.push(*route.ok_or(format!("`also:` has no route called {name}"))?);
@@ -105,7 +110,13 @@ impl Case {
         let module = self.module()?;
         let (object, assembly) = (folder.join("test.o"), folder.join("test.s"));
         let compile = |kind: &str, output: &Path| {
-            downhaul().args(self.flags()).args([kind, "-o"]).args([output, &module]).succeed()
+            let level = (self.route == Route::Optimized).then_some("-O2");
+            downhaul()
+                .args(self.flags())
+                .args(level)
+                .args([kind, "-o"])
+                .args([output, &module])
+                .succeed()
         };
         if matches!(self.route, Route::Assembly | Route::Encoding) {
             compile("-filetype=asm", &assembly)?;
