@@ -149,12 +149,6 @@ impl<'c> Assembler<'c> {
         number(register) << if self.thumb { 8 } else { 12 }
     }
 
-    /// What tells an assembler not to pick a 16-bit form.
-    #[inline]
-    fn width(&self) -> &'static str {
-        if self.thumb { ".w" } else { "" }
-    }
-
     /// An instruction without operands.
     pub fn fixed(&mut self, opcode: Opcode) {
         let Encoding { name, narrow, .. } = *encoding(opcode);
@@ -195,8 +189,8 @@ impl<'c> Assembler<'c> {
 
     pub fn data_with(&mut self, flags: Flags, opcode: Opcode, rd: PReg, rn: PReg, source: Source) {
         let (Encoding { name, format, .. }, condition) = (encoding(opcode), self.condition);
-        let spell = |text: &mut Text, sets: bool, width: &str, two: bool, source: Source| {
-            write!(text, "{name}{}{condition}{width} {}, ", if sets { "s" } else { "" }, Name(rd));
+        let spell = |text: &mut Text, sets: bool, two: bool, source: Source| {
+            write!(text, "{name}{}{condition} {}, ", if sets { "s" } else { "" }, Name(rd));
             if !two {
                 write!(text, "{}, ", Name(rn));
             }
@@ -207,7 +201,7 @@ impl<'c> Assembler<'c> {
         {
             let sets = narrow.sets_flags && !self.is_conditional() && *format != Format::Compare;
             return self.code.instruction16(narrow.half, |text| {
-                spell(text, sets, "", narrow.two_operands, narrow.source);
+                spell(text, sets, narrow.two_operands, narrow.source);
             });
         }
         let registers = match format {
@@ -226,9 +220,9 @@ impl<'c> Assembler<'c> {
             }
             Source::Register(rm, shift) => self.shifted(rm, shift),
         };
-        let (sets, width) = (flags == Flags::Set, self.width());
+        let sets = flags == Flags::Set;
         let word = self.base(opcode) | registers | operand | if sets { SETS_FLAGS } else { 0 };
-        self.wide(word, |text| spell(text, sets, width, *format != Format::Data, source));
+        self.wide(word, |text| spell(text, sets, *format != Format::Data, source));
     }
 
     #[inline]
@@ -282,7 +276,7 @@ impl<'c> Assembler<'c> {
     pub fn shift(&mut self, opcode: Opcode, kind: ShiftKind, rd: PReg, rn: PReg, by: Source) {
         let Encoding { name, arm, thumb, narrow, .. } = *encoding(opcode);
         let is_narrow = self.thumb && is_low(rd) && is_low(rn);
-        let (d, n, width) = (Name(rd), Name(rn), self.width());
+        let (d, n) = (Name(rd), Name(rn));
         let word = match by {
             Source::Constant(amount) if is_narrow && kind != ShiftKind::Rotate => {
                 let half = (kind as u32) << 11 | amount << 6 | number(rn) << 3 | number(rd);
@@ -299,7 +293,7 @@ impl<'c> Assembler<'c> {
             Source::Register(rm, _) if self.thumb => thumb | number(rn) << 16 | number(rm),
             Source::Register(rm, _) => arm | number(rm) << 8 | 1 << 4 | number(rn),
         };
-        self.wide(word | self.rd(rd), |text| write!(text, "{name}{width} {d}, {n}, {by}"));
+        self.wide(word | self.rd(rd), |text| write!(text, "{name} {d}, {n}, {by}"));
     }
 
     pub fn multiply(&mut self, opcode: Opcode, rd: PReg, rn: PReg, rm: PReg, ra: Option<PReg>) {

@@ -183,7 +183,7 @@ impl ArmSelector<'_> {
             _ => (value, 0),
         };
         let source = self.core(source)?;
-        let mask = (1 << bits) - 1;
+        let mask = (1u32 << bits) - 1;
         match (signed, lowest, bits) {
             (false, 0, 8) if self.cpu.is_thumb() => self.s.emit(UXTB, 0, [result, source]),
             (false, 0, ..=8) => self.s.emit(AND, 0, [result, source, Operand::small(mask as i16)]),

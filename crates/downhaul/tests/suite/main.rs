@@ -1,6 +1,7 @@
 //! The project's checks. Most are made from the files under `tests/`; `docs/contributing.md` says
 //! how to add one and how to run a few.
 
+mod arm_variants;
 mod cache;
 mod command;
 mod encoding;
@@ -28,7 +29,13 @@ macro_rules! named {
 }
 
 fn main() -> ExitCode {
-    let trials = [command::trials, library::trials, file_tests::trials, run_tests::trials];
+    let trials = [
+        arm_variants::trials,
+        command::trials,
+        library::trials,
+        file_tests::trials,
+        run_tests::trials,
+    ];
     let trials = trials.iter().flat_map(|group| group()).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -1,0 +1,5 @@
+; run: armv7
+
+define arm_apcscc void @f() {
+  ret void
+}
