@@ -189,8 +189,8 @@ impl<'c> Assembler<'c> {
 
     pub fn data_with(&mut self, flags: Flags, opcode: Opcode, rd: PReg, rn: PReg, source: Source) {
         let (Encoding { name, format, .. }, condition) = (encoding(opcode), self.condition);
-        let spell = |text: &mut Text, sets: bool, two: bool, source: Source| {
-            write!(text, "{name}{}{condition} {}, ", if sets { "s" } else { "" }, Name(rd));
+        let spell = |text: &mut Text, sets: bool, width: &str, two: bool, source: Source| {
+            write!(text, "{name}{}{condition}{width} {}, ", if sets { "s" } else { "" }, Name(rd));
             if !two {
                 write!(text, "{}, ", Name(rn));
             }
@@ -201,7 +201,7 @@ impl<'c> Assembler<'c> {
         {
             let sets = narrow.sets_flags && !self.is_conditional() && *format != Format::Compare;
             return self.code.instruction16(narrow.half, |text| {
-                spell(text, sets, narrow.two_operands, narrow.source);
+                spell(text, sets, "", narrow.two_operands, narrow.source);
             });
         }
         let registers = match format {
@@ -221,8 +221,10 @@ impl<'c> Assembler<'c> {
             Source::Register(rm, shift) => self.shifted(rm, shift),
         };
         let sets = flags == Flags::Set;
+        // These also have forms with a plain constant, which an assembler might prefer.
+        let width = if self.thumb && matches!(opcode, MOV | ADD | SUB) { ".w" } else { "" };
         let word = self.base(opcode) | registers | operand | if sets { SETS_FLAGS } else { 0 };
-        self.wide(word, |text| spell(text, sets, *format != Format::Data, source));
+        self.wide(word, |text| spell(text, sets, width, *format != Format::Data, source));
     }
 
     #[inline]
