@@ -90,7 +90,12 @@ fn without_numbers(text: &str) -> String {
 fn disassemble(path: &Path) -> Outcome<Functions> {
     let bytes = fs::read(path)?;
     let file = object::File::parse(&*bytes)?;
-    let is_global = |name: &str| file.symbol_by_name(name).is_some_and(|symbol| !symbol.is_local());
+    // Assembly reaches a name that needs quotes through a local alias.
+    let is_plain =
+        |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c));
+    let is_global = |name: &str| {
+        is_plain(name) && file.symbol_by_name(name).is_some_and(|symbol| !symbol.is_local())
+    };
     let dump = text(&Command::new("llvm-objdump-22").arg("-drz").arg(path).succeed()?);
 
     // Sections can share a name, but the dump has them in the order of the file.
