@@ -62,8 +62,8 @@ generic_opcodes! {
     CFI Cfi [R R] EFFECT;
     /// Control never gets here. It has no bytes.
     UNREACHABLE Nothing [] TERMINATOR EFFECT;
-    /// Keeps loads from moving. It has no bytes.
-    BARRIER Nothing [] EFFECT;
+    /// `list`: keeps loads from moving, and the uses in its list alive. It has no bytes.
+    BARRIER Nothing [O] LIST EFFECT;
     /// `list, statement, targets`: an index into the function's inline assembly. With a table of
     /// targets it acts like a conditional branch.
     INLINE_ASM Nothing [O R O] LIST EFFECT;

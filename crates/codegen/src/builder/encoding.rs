@@ -34,9 +34,9 @@ impl Builder<'_> {
         kind.bits() - exponent_bits(kind) - u32::from(kind == FloatKind::X87)
     }
 
-    /// A constant that is normal in `kind`.
+    /// A constant that is normal in `kind`, or infinity if it is too large.
     pub fn power_of_two(&mut self, kind: FloatKind, exponent: i32) -> Operand {
-        let biased = (bias(kind) + i64::from(exponent)) as u128;
+        let biased = (bias(kind) + i64::from(exponent).min(bias(kind) + 1)) as u128;
         let bits = match kind {
             FloatKind::X87 => biased << 64 | 1 << 63,
             _ => biased << fraction_bits(kind),

@@ -361,6 +361,15 @@ impl<'m> Builder<'m> {
         (inst.opcode == opcode && inst.operands[0] == value).then_some(*inst)
     }
 
+    /// Makes sure that `value` is computed before anything that follows, though nothing uses it.
+    pub fn keep(&mut self, value: Operand) {
+        if self.members(value).is_empty() {
+            let list = self.function.add_list(value.vreg().map(|_| (value, Role::USE)));
+            return self.emit(op::BARRIER, 0, [list.into()]);
+        }
+        self.spread(value).into_iter().for_each(|member| self.keep(member));
+    }
+
     /// A new frame slot.
     pub fn slot(&mut self, bytes: u32, align: Align, kind: SlotKind) -> Operand {
         let slot = SlotData { bytes: bytes.max(1), log2_align: align.log2(), kind };

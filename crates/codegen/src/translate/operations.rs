@@ -3,7 +3,7 @@
 use ir::{
     BinaryOp, CastOp, Constant, Op, Ordering, Predicate, Result, Type, TypeId, Value, ValueKind,
 };
-use mir::{Cond, Operand, Order, op};
+use mir::{Cond, Operand, Order};
 
 use super::Translator;
 use crate::abi::Extension;
@@ -77,7 +77,7 @@ impl Translator<'_, '_> {
             // An undefined value is always some fixed bits here.
             Op::Freeze(value) => self.value(value)?,
             Op::Fence { single_thread: true, .. } => {
-                self.b.emit(op::BARRIER, 0, []);
+                self.b.keep(Operand::NONE);
                 Operand::NONE
             }
             Op::Fence { ordering, .. } => {

@@ -6,6 +6,7 @@ mod cache;
 mod command;
 mod encoding;
 mod file_tests;
+mod generated;
 mod library;
 mod process;
 mod run_tests;
@@ -34,6 +35,10 @@ fn main() -> ExitCode {
         command::trials,
         library::trials,
         file_tests::trials,
+        command::trials,
+        library::trials,
+        file_tests::trials,
+        generated::trials,
         run_tests::trials,
     ];
     let trials = trials.iter().flat_map(|group| group()).collect();

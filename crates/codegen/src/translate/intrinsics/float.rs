@@ -1,10 +1,11 @@
 //! Intrinsics on floats.
 
-use ir::{BinaryOp, FloatKind};
-use mir::{Cond, Operand, op};
+use ir::{Align, BinaryOp, CastOp, FloatKind};
+use mir::{Cond, Operand, SlotKind, op};
 
 use super::{Intrinsic, Site, build, each_lane};
-use crate::{Builder, FloatFunction, libm};
+use crate::abi::Extension;
+use crate::{Builder, FloatFunction, LowType, Memory, libm};
 
 macro_rules! unary {
     ($name:literal $(, $opcode:expr)?) => {
@@ -32,6 +33,39 @@ pub(super) const TABLE: &[Intrinsic] = &[
     each_lane("ldexp", "F=FJ", |b, site| {
         let name = |b: &mut Builder, kind| b.libm_name(libm!("ldexp"), kind);
         b.float_with_int(name, kind(site), site.arguments[0].1, site.arguments[1])
+    }),
+    each_lane("minimumnum", "F=FF", |b, site| extreme_number(b, site, Cond::FOlt)),
+    each_lane("maximumnum", "F=FF", |b, site| extreme_number(b, site, Cond::FOgt)),
+    each_lane("is.fpclass", "B=Fn", is_class),
+    each_lane("fptosi.sat", "J=F", |b, site| saturating(b, site, true)),
+    each_lane("fptoui.sat", "J=F", |b, site| saturating(b, site, false)),
+    each_lane("lround", "J=F", |b, site| rounded(b, site, libm!("lround"), libm!("llround"))),
+    each_lane("llround", "J=F", |b, site| rounded(b, site, libm!("lround"), libm!("llround"))),
+    each_lane("lrint", "J=F", |b, site| rounded(b, site, libm!("lrint"), libm!("llrint"))),
+    each_lane("llrint", "J=F", |b, site| rounded(b, site, libm!("lrint"), libm!("llrint"))),
+    each_lane("frexp", "FJ=F", |b, site| with_second_result(b, site, libm!("frexp"))),
+    each_lane("modf", "FF=F", |b, site| with_second_result(b, site, libm!("modf"))),
+    build("sincos", "FF=F", |b, site| {
+        let results = [libm!("sin"), libm!("cos")].map(|function| apply::<1>(b, site, function));
+        b.bundle(&results)
+    }),
+    build("canonicalize", "F=F", |b, site| {
+        let one = b.power_of_two(kind(site), 0);
+        let one = b.splat(site.ty(), one);
+        b.binary(BinaryOp::FMul, site.ty(), site.arguments[0].1, one)
+    }),
+    build("convert.from.fp16", "F=n", |b, site| {
+        let bits = b.resize(site.ty(), LowType::I16, Extension::Zero, site.arguments[0].1);
+        b.cast(CastOp::FpExt, LowType::float(FloatKind::Half), site.results[0], bits)
+    }),
+    build("convert.to.fp16", "n=F", |b, site| {
+        let half = b.cast(
+            CastOp::FpTrunc,
+            site.ty(),
+            LowType::float(FloatKind::Half),
+            site.arguments[0].1,
+        );
+        b.resize(LowType::I16, site.results[0], Extension::Zero, half)
     }),
     unary!("sqrt", op::FSQRT),
     unary!("floor", op::FLOOR),
@@ -78,4 +112,109 @@ fn multiply_add(b: &mut Builder, site: &Site) -> Operand {
     }
     let product = b.binary(BinaryOp::FMul, ty, x, y);
     b.binary(BinaryOp::FAdd, ty, product, z)
+}
+
+/// Like [`extreme`], but a number wins over a NaN.
+fn extreme_number(b: &mut Builder, site: &Site, cond: Cond) -> Operand {
+    let (ty, [x, y]) = (site.ty(), site.values());
+    let [x, y] = [(x, y), (y, x)].map(|(value, other)| {
+        let is_nan = b.compare(Cond::FUno, ty, value, value);
+        b.select(ty, is_nan, other, value)
+    });
+    b.float_extreme(cond, ty, x, y)
+}
+
+/// The first argument as a type that libm has.
+fn at_least_single(b: &mut Builder, site: &Site) -> (FloatKind, Operand) {
+    let kind = if site.ty().bits == 16 { FloatKind::Single } else { kind(site) };
+    (kind, b.cast(CastOp::FpExt, site.ty(), LowType::float(kind), site.arguments[0].1))
+}
+
+/// `long` is a word, and `long long` 64 bits.
+fn rounded(b: &mut Builder, site: &Site, long: FloatFunction, long_long: FloatFunction) -> Operand {
+    let (kind, value) = at_least_single(b, site);
+    let (function, int) = if site.results[0].bits <= b.word().bits {
+        (long, b.word())
+    } else {
+        (long_long, LowType::I64)
+    };
+    let name = b.libm_name(function, kind);
+    let result = b.call_runtime(name, Some(int), &[(LowType::float(kind), value)]);
+    b.resize(int, site.results[0], Extension::Sign, result)
+}
+
+/// A function of libm that stores a second result, which is an `int` or a float.
+fn with_second_result(b: &mut Builder, site: &Site, function: FloatFunction) -> Operand {
+    let (kind, value) = at_least_single(b, site);
+    let (ty, name) = (LowType::float(kind), b.libm_name(function, kind));
+    let (second, cast) =
+        if site.results[1].is_int() { (LowType::I32, CastOp::SExt) } else { (ty, CastOp::FpTrunc) };
+    let align = Align::covering(second.store_bytes().into()).min(b.rules.stack_align);
+    let slot = b.slot(second.store_bytes().next_power_of_two(), align, SlotKind::Local);
+    let first = b.call_runtime(name, Some(ty), &[(ty, value), (b.word(), slot)]);
+    let stored = b.load(second, slot, 0, Memory::aligned(align));
+    let results = [
+        b.cast(CastOp::FpTrunc, ty, site.ty(), first),
+        b.cast(cast, second, site.results[1], stored),
+    ];
+    b.bundle(&results)
+}
+
+/// Each class is a range of magnitudes. Its bits in the mask are for the negative and the positive.
+fn is_class(b: &mut Builder, site: &Site) -> Operand {
+    let (kind, int, flag) = (kind(site), LowType::int(site.ty().bits), LowType::I1);
+    let mask = b.function.constant(site.arguments[1].1).unwrap_or(0);
+    let [magnitude, negative] = b.split_float(kind, int, site.arguments[0].1);
+    let positive = b.binary_by(BinaryOp::Xor, flag, negative, 1);
+    let fraction = Builder::precision(kind) - 1;
+    let (infinity, quiet_bit) = (b.infinite_magnitude(kind, int), b.single_bit(int, fraction - 1));
+    let bounds = [
+        b.zero(int),
+        b.int(int, 1),
+        b.single_bit(int, fraction),
+        infinity,
+        b.binary_by(BinaryOp::Add, int, infinity, 1),
+        b.binary(BinaryOp::Or, int, infinity, quiet_bit),
+        b.single_bit(int, int.bits - 1),
+    ];
+    let classes = [(5, 6), (4, 7), (3, 8), (2, 9), (0, 0), (1, 1)];
+    let wanted = classes.map(|(below, above)| (mask >> below & 1 == 1, mask >> above & 1 == 1));
+    let (mut result, mut first) = (Operand::ZERO, 0);
+    for run in wanted.chunk_by(PartialEq::eq) {
+        let (low, high) = (bounds[first], bounds[first + run.len()]);
+        first += run.len();
+        let sign = match run[0] {
+            (false, false) => continue,
+            (true, true) => Operand::ONE,
+            (true, false) => negative,
+            (false, true) => positive,
+        };
+        let [offset, span] =
+            [magnitude, high].map(|value| b.binary(BinaryOp::Sub, int, value, low));
+        let within = b.compare(Cond::Ult, int, offset, span);
+        let matches = b.select(flag, sign, within, Operand::ZERO);
+        result = b.binary(BinaryOp::Or, flag, result, matches);
+    }
+    result
+}
+
+/// What the plain conversion gives out of range is harmless, and is replaced.
+fn saturating(b: &mut Builder, site: &Site, signed: bool) -> Operand {
+    let ((kind, value), int) = (at_least_single(b, site), site.results[0]);
+    let (ty, value_bits) = (LowType::float(kind), int.bits - u32::from(signed));
+    let converted = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, ty, int, value);
+    let (largest, limit) = (b.low_bits(int, value_bits), b.power_of_two(kind, value_bits as i32));
+    let (smallest, floor) = match signed {
+        true => (b.single_bit(int, value_bits), b.float_negate(ty, limit)),
+        false => (b.zero(int), b.zero(ty)),
+    };
+    let cases = [
+        (Cond::FOge, limit, largest),
+        (Cond::FOle, floor, smallest),
+        (Cond::FUno, value, b.zero(int)),
+    ];
+    cases.into_iter().fold(converted, |otherwise, (cond, bound, result)| {
+        let applies = b.compare(cond, ty, value, bound);
+        b.select(int, applies, result, otherwise)
+    })
 }

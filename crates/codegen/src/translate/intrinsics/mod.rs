@@ -1,8 +1,10 @@
 //! Intrinsics. Each is a row of a table: its name, the pattern of its types, and how to build it.
 //! What no table has goes to the target.
 
+mod constrained;
 mod float;
 mod integer;
+mod masked;
 mod system;
 mod vector;
 
@@ -26,6 +28,8 @@ pub(super) struct Intrinsic {
     ///   many lanes. `P`: a pointer in as many lanes.
     /// - `p`: a pointer. `n`: any scalar integer. `?`: anything.
     /// - `*`: the arguments are neither checked nor translated.
+    ///
+    /// `|` separates the forms that different versions of LLVM have.
     pattern: &'static str,
     lowering: Lowering,
 }
@@ -145,8 +149,14 @@ fn find(mut name: &str) -> Option<&'static Intrinsic> {
     while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, last)| is_type_name(last)) {
         name = stem;
     }
-    let tables = [integer::TABLE, float::TABLE, vector::TABLE, system::TABLE];
-    tables.into_iter().flatten().find(|intrinsic| intrinsic.name == name)
+    let tables: &[&[Intrinsic]] = match name.strip_prefix("experimental.constrained.") {
+        Some(operation) => {
+            name = operation;
+            &[constrained::TABLE, float::TABLE]
+        }
+        None => &[integer::TABLE, float::TABLE, vector::TABLE, masked::TABLE, system::TABLE],
+    };
+    tables.iter().copied().flatten().find(|intrinsic| intrinsic.name == name)
 }
 
 impl Translator<'_, '_> {
@@ -188,14 +198,20 @@ impl Translator<'_, '_> {
             let values = Rc::clone(&self.b.subtarget).target.intrinsic(self.b, &call)?;
             return Ok(if is_scalar { values[0] } else { self.b.bundle(&values) });
         };
-        if !site.matches(intrinsic.pattern) || is_scalar != (site.results.len() == 1) {
+        if !intrinsic.pattern.split('|').any(|form| site.matches(form))
+            || is_scalar != (site.results.len() == 1)
+        {
             let ty = module.types.display(call.function_type);
             return Err(Error::new(format!("`llvm.{}` cannot have the type `{ty}`", name())));
         }
-        match intrinsic.lowering {
-            Lowering::Build(how) => Ok(how(self.b, &site)),
-            Lowering::EachLane(how) => Ok(site.build_each_lane(self.b, how)),
-            Lowering::Translate(how) => how(self, call, &site),
+        let value = match intrinsic.lowering {
+            Lowering::Build(how) => how(self.b, &site),
+            Lowering::EachLane(how) => site.build_each_lane(self.b, how),
+            Lowering::Translate(how) => how(self, call, &site)?,
+        };
+        if self.is_intrinsic_named(call, b"llvm.experimental.constrained.") {
+            self.b.keep(value);
         }
+        Ok(value)
     }
 }

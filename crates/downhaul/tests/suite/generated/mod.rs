@@ -1,0 +1,71 @@
+//! Tests of IR that is generated from a seed, and whose output must be that of `llc`'s build.
+
+mod operations;
+mod signatures;
+mod text;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use libtest_mimic::Trial;
+use xtask::Target;
+
+use crate::Outcome;
+use crate::cache::cached;
+use crate::process::{Run, downhaul, text};
+
+pub fn trials() -> Vec<Trial> {
+    operations::trials().into_iter().chain(signatures::trials()).collect()
+}
+
+/// `DOWNHAUL_SEED` tries other values than the suite's own.
+fn seed() -> u64 {
+    std::env::var("DOWNHAUL_SEED").map_or(1, |seed| seed.parse().expect("the seed is a number"))
+}
+
+fn compile(
+    mut compiler: Command,
+    target: &Target,
+    level: &str,
+    module: &str,
+    object: &Path,
+) -> Outcome {
+    let source = object.with_extension("ll");
+    fs::write(&source, module)?;
+    compiler.args(target.ir_flags()).args([level, "-relocation-model=pic", "-filetype=obj", "-o"]);
+    compiler.args([object, &source]).succeed().map(drop)
+}
+
+fn our_object(target: &Target, level: &str, module: &str, folder: &Path) -> Outcome<PathBuf> {
+    let object = folder.join("test.o");
+    compile(downhaul(), target, level, module, &object)?;
+    Ok(object)
+}
+
+fn reference_object(target: &Target, module: &str) -> Outcome<PathBuf> {
+    cached("llc.o", (target.name, module), |object| {
+        compile(Command::new("llc-22"), target, "-O0", module, object)
+    })
+}
+
+fn link_and_run(target: &Target, objects: &[PathBuf], program: &Path) -> Outcome<String> {
+    let mut gcc = target.tool("gcc");
+    gcc.args(target.c_flags)
+        .args(objects)
+        .arg("-o")
+        .arg(program)
+        .args(["-lm", "-latomic"])
+        .succeed()?;
+    Ok(text(&target.launch(program).succeed()?))
+}
+
+/// What the program prints when `llc` compiles all its modules.
+fn reference_output(target: &Target, modules: &[&str]) -> Outcome<String> {
+    let path = cached("stdout", (target.name, modules), |output| {
+        let objects = modules.iter().map(|module| reference_object(target, module));
+        let objects = objects.collect::<Outcome<Vec<_>>>()?;
+        Ok(fs::write(output, link_and_run(target, &objects, &output.with_file_name("program"))?)?)
+    })?;
+    Ok(fs::read_to_string(path)?)
+}

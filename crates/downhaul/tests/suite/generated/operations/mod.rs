@@ -1,0 +1,201 @@
+//! Every operation and intrinsic, across widths and vector shapes, on every pair of edge values.
+//!
+//! Each case is a function that fetches its operands from tables, works on them and hashes the
+//! result. Integers are cut from wider ones, so that their registers have stray upper bits.
+
+mod floats;
+mod integers;
+mod lanes;
+mod memory;
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use libtest_mimic::Trial;
+use xtask::{TARGETS, Target};
+
+use super::text::{Body, HASHING, Ty, hexadecimal, int, name_constant};
+use super::{link_and_run, our_object, reference_output, seed};
+use crate::cache::in_folder;
+use crate::process::expect_same;
+
+/// How many values each table has.
+const VALUES: u32 = 16;
+
+struct Family {
+    name: &'static str,
+    add_cases: fn(&mut Program),
+    /// All targets, if it is empty.
+    targets: &'static [&'static str],
+    /// The target whose `llc` build is the reference for a target.
+    oracle: fn(&'static Target) -> &'static str,
+}
+
+/// Most results are the same everywhere, and `llc` needs routines that only x86-64's libgcc has.
+const fn family(name: &'static str, add_cases: fn(&mut Program)) -> Family {
+    Family { name, add_cases, targets: &[], oracle: |_| "x86_64" }
+}
+
+static FAMILIES: [Family; 10] = [
+    family("narrow_integers", integers::narrow),
+    family("wide_integers", integers::wide),
+    family("integer_vectors", integers::vectors),
+    family("floats", floats::common),
+    family("float_vectors", floats::vectors),
+    Family { targets: &["x86_64", "i686"], ..family("x87", floats::x87) },
+    Family { targets: &["x86_64", "i686", "aarch64"], ..family("quads", floats::quads) },
+    family("lanes", lanes::cases),
+    family("atomics", memory::atomics),
+    Family {
+        oracle: |target| if target.name == "mips" { "mips" } else { "x86_64" },
+        ..family("byte_order", memory::byte_order)
+    },
+];
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for family in &FAMILIES {
+        let applies =
+            |target: &&Target| family.targets.is_empty() || family.targets.contains(&target.name);
+        for target in TARGETS.iter().filter(applies) {
+            let name = format!("operations::{}::{}", target.name, family.name);
+            trials.push(Trial::test(name.clone(), move || {
+                in_folder(&name, |folder| {
+                    let module = Program::of(family);
+                    let oracle = Target::named((family.oracle)(target)).ok_or("no such target")?;
+                    let expected = reference_output(oracle, &[&module])?;
+                    let object = our_object(target, "-O0", &module, folder)?;
+                    let actual = link_and_run(target, &[object], &folder.join("program"))?;
+                    assert!(expected.lines().count() > 20, "the family has too few cases");
+                    expect_same(("llc", &expected), ("downhaul", &actual))
+                })
+            }));
+        }
+    }
+    trials
+}
+
+struct Program {
+    rng: Rng,
+    /// For each scalar type, the number in the name of the function that fetches one.
+    tables: BTreeMap<Ty, usize>,
+    text: String,
+    main: Body,
+    cases: usize,
+}
+
+/// Calls a case with every pair of indices.
+const DRIVER: &str = "
+define internal void @try(ptr %case, ptr %name) {
+entry:
+  br label %loop
+loop:
+  %count = phi i32 [0, %entry], [%next, %loop]
+  %i = lshr i32 %count, 4
+  %k = add i32 %i, %count
+  call void %case(i32 %i, i32 %count, i32 %k)
+  %next = add i32 %count, 1
+  %again = icmp ult i32 %next, 256
+  br i1 %again, label %loop, label %done
+done:
+  call void @report(ptr %name)
+  ret void
+}
+";
+
+impl Program {
+    fn of(family: &Family) -> String {
+        let (rng, text) = (Rng::with_seed(seed()), [HASHING, DRIVER].concat());
+        let mut program =
+            Self { rng, tables: BTreeMap::new(), text, main: Body::default(), cases: 0 };
+        (family.add_cases)(&mut program);
+        format!("{}define i32 @main() {{\n{}  ret i32 0\n}}\n", program.text, program.main.text)
+    }
+
+    /// Adds a case with up to three operands. `work` gives the result, and its type.
+    fn case<const N: usize>(
+        &mut self,
+        name: &str,
+        types: [Ty; N],
+        work: impl FnOnce(&mut Body, [String; N]) -> (Ty, String),
+    ) {
+        let mut body = Body::default();
+        let operands =
+            std::array::from_fn(|at| self.fetch(&mut body, types[at], ["%i", "%j", "%k"][at]));
+        let (ty, result) = work(&mut body, operands);
+        body.observe(ty, &result);
+        let number = self.cases;
+        self.cases += 1;
+        self.text += &name_constant(number, &format!("case{number} {name} of {}", types[0]));
+        self.text += &format!(
+            "define internal void @case{number}(i32 %i, i32 %j, i32 %k) {{\n{}  ret void\n}}\n",
+            body.text
+        );
+        self.main.effect(format!("call void @try(ptr @case{number}, ptr @name{number})"));
+    }
+
+    /// A case that calls an intrinsic, whose operands and result all have one type.
+    fn intrinsic<const N: usize>(&mut self, name: &str, ty: Ty, more: &str) {
+        self.case(name, [ty; N], |body, operands| {
+            let operands = operands.map(|operand| format!("{ty} {operand}")).join(", ");
+            (ty, body.value(format!("call {ty} @llvm.{name}.{}({operands}{more})", mangled(ty))))
+        });
+    }
+
+    fn fetch(&mut self, body: &mut Body, ty: Ty, index: &str) -> String {
+        let (lane, table) = (ty.lane(), self.table(ty.lane()));
+        let fetch_lane = |body: &mut Body, at: u32| {
+            let wider = int(lane.bits + 8);
+            let value =
+                body.value(format!("call {wider} @fetch{table}(i32 {index}, i32 {})", at * 3));
+            let value = body.value(format!("trunc {wider} {value} to i{}", lane.bits));
+            body.value(format!("bitcast i{} {value} to {lane}", lane.bits))
+        };
+        if ty.lanes == 0 {
+            return fetch_lane(body, 0);
+        }
+        (0..ty.lanes).fold("poison".to_owned(), |vector, at| {
+            let value = fetch_lane(body, at);
+            body.value(format!("insertelement {ty} {vector}, {lane} {value}, i32 {at}"))
+        })
+    }
+
+    fn table(&mut self, ty: Ty) -> usize {
+        if let Some(&number) = self.tables.get(&ty) {
+            return number;
+        }
+        let (number, wider) = (self.tables.len(), int(ty.bits + 8));
+        self.tables.insert(ty, number);
+        let values = (0..VALUES).map(|index| {
+            let float = ty.float.map(|_| floats::edge_value(ty, index, &mut self.rng));
+            let value = hexadecimal(wider.bits, |bit| match float {
+                _ if bit >= ty.bits => self.rng.bool(),
+                Some(bits) => bits >> bit & 1 == 1,
+                None => integers::edge_bit(ty.bits, index, bit, &mut self.rng),
+            });
+            format!("{wider} {value}")
+        });
+        let values = values.collect::<Vec<_>>().join(", ");
+        self.text += &format!(
+            "@table{number} = internal constant [{VALUES} x {wider}] [{values}]
+define internal {wider} @fetch{number}(i32 %index, i32 %lane) noinline {{
+  %sum = add i32 %index, %lane
+  %wrapped = urem i32 %sum, {VALUES}
+  %address = getelementptr {wider}, ptr @table{number}, i32 %wrapped
+  %value = load {wider}, ptr %address
+  ret {wider} %value
+}}\n"
+        );
+        number
+    }
+}
+
+/// A type as the names of intrinsics spell it.
+fn mangled(ty: Ty) -> String {
+    let lanes = if ty.lanes == 0 { String::new() } else { format!("v{}", ty.lanes) };
+    match ty.float {
+        Some(("bfloat", _)) => format!("{lanes}bf16"),
+        Some(_) => format!("{lanes}f{}", ty.bits),
+        None => format!("{lanes}i{}", ty.bits),
+    }
+}

@@ -1,0 +1,188 @@
+//! Random signatures, with one side of each call from Downhaul and the other from `llc`.
+
+use fastrand::Rng;
+use libtest_mimic::Trial;
+use xtask::{TARGETS, Target};
+
+use super::text::{Body, DOUBLE, FLOAT, HASHING, QUAD, Ty, X87, int, name_constant};
+use super::{link_and_run, our_object, reference_object, reference_output, seed};
+use crate::Outcome;
+use crate::cache::in_folder;
+use crate::process::expect_same;
+
+const FUNCTIONS: usize = 60;
+
+pub fn trials() -> Vec<Trial> {
+    let sides = [(0, "callee"), (1, "caller")];
+    let trials = TARGETS.iter().flat_map(|target| sides.map(|(side, name)| (target, side, name)));
+    let trial = |(target, side, name): (&'static Target, usize, &str)| {
+        let name = format!("signatures::{}::{name}", target.name);
+        Trial::test(name.clone(), move || in_folder(&name, |folder| check(target, side, folder)))
+    };
+    trials.map(trial).collect()
+}
+
+fn check(target: &Target, our_side: usize, folder: &std::path::Path) -> Outcome {
+    let modules = Generator { rng: Rng::with_seed(seed()), target: target.name }.modules();
+    let ours = our_object(target, "-O0", &modules[our_side], folder)?;
+    let theirs = reference_object(target, &modules[1 - our_side])?;
+    let actual = link_and_run(target, &[ours, theirs], &folder.join("program"))?;
+    let expected = reference_output(target, &[&modules[0], &modules[1]])?;
+    assert_eq!(expected.lines().count(), FUNCTIONS);
+    expect_same(("llc", &expected), ("downhaul", &actual))
+}
+
+#[derive(Clone)]
+enum Shape {
+    Leaf(Ty),
+    Struct(Vec<Shape>),
+    Array(usize, Box<Shape>),
+}
+
+impl Shape {
+    fn members(&self) -> Vec<&Self> {
+        match self {
+            Self::Leaf(_) => Vec::new(),
+            Self::Struct(fields) => fields.iter().collect(),
+            Self::Array(len, element) => vec![element; *len],
+        }
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Self::Leaf(ty) => ty.to_string(),
+            Self::Struct(fields) => {
+                format!("{{{}}}", fields.iter().map(Self::name).collect::<Vec<_>>().join(", "))
+            }
+            Self::Array(len, element) => format!("[{len} x {}]", element.name()),
+        }
+    }
+
+    fn constant(&self, rng: &mut Rng) -> String {
+        let members = self
+            .members()
+            .into_iter()
+            .map(|member| format!("{} {}", member.name(), member.constant(rng)));
+        let members = members.collect::<Vec<_>>().join(", ");
+        match self {
+            Self::Leaf(ty) => ty.random_constant(rng),
+            Self::Struct(_) => format!("{{{members}}}"),
+            Self::Array(..) => format!("[{members}]"),
+        }
+    }
+
+    fn observe(&self, body: &mut Body, value: &str) {
+        if let Self::Leaf(ty) = self {
+            body.observe(*ty, value);
+        }
+        for (index, member) in self.members().into_iter().enumerate() {
+            let part = body.value(format!("extractvalue {} {value}, {index}", self.name()));
+            member.observe(body, &part);
+        }
+    }
+}
+
+struct Generator {
+    rng: Rng,
+    target: &'static str,
+}
+
+impl Generator {
+    fn scalar(&mut self) -> Ty {
+        let mut types = [1, 8, 16, 24, 32, 32, 32, 33, 64, 64, 65, 128].map(int).to_vec();
+        types.extend([FLOAT, FLOAT, DOUBLE, DOUBLE, DOUBLE]);
+        let vectors = [int(32).times(4), FLOAT.times(2), DOUBLE.times(2), int(8).times(16)];
+        match self.target {
+            "x86_64" => types.extend([X87, QUAD].into_iter().chain(vectors)),
+            "aarch64" => types.extend([QUAD].into_iter().chain(vectors)),
+            "i686" => types.push(X87),
+            _ => {}
+        }
+        types[self.rng.usize(..types.len())]
+    }
+
+    fn shape(&mut self, depth: u32) -> Shape {
+        match self.rng.u32(..if depth < 2 { 10 } else { 7 }) {
+            7 => Shape::Struct((0..self.rng.u32(..5)).map(|_| self.shape(depth + 1)).collect()),
+            8 | 9 => Shape::Array(self.rng.usize(1..6), Box::new(self.shape(depth + 1))),
+            _ => Shape::Leaf(self.scalar()),
+        }
+    }
+
+    /// An attribute for a narrow integer. A receiver may count on it, so it sees the extension.
+    fn extension(&mut self, shape: &Shape) -> &'static str {
+        match shape {
+            Shape::Leaf(ty) if *ty == int(8) || *ty == int(16) => {
+                ["", "zeroext", "signext"][self.rng.usize(..3)]
+            }
+            _ => "",
+        }
+    }
+
+    fn receive(body: &mut Body, shape: &Shape, extension: &str, value: &str) {
+        shape.observe(body, value);
+        if extension == "signext" {
+            let wide = body.value(format!("sext {} {value} to i32", shape.name()));
+            body.observe(int(32), &wide);
+        }
+    }
+
+    /// Adds one parameter to the callee, and gives it as declared and as passed.
+    fn parameter(&mut self, name: &str, callee: &mut Body, caller: &mut Body) -> (String, String) {
+        if self.rng.u32(..8) > 0 {
+            let shape = self.shape(0);
+            let extension = self.extension(&shape);
+            Self::receive(callee, &shape, extension, name);
+            return (format!("{} {extension}", shape.name()), shape.constant(&mut self.rng));
+        }
+        let len = [1, 3, 4, 7, 12, 18, 40, 301][self.rng.usize(..8)];
+        let (bytes, align) =
+            (Shape::Array(len, Box::new(Shape::Leaf(int(8)))), 4 << self.rng.u32(..2));
+        let copy = caller.value(format!("alloca {}, align {align}", bytes.name()));
+        caller.effect(format!(
+            "store {} {}, ptr {copy}",
+            bytes.name(),
+            bytes.constant(&mut self.rng)
+        ));
+        let loaded = callee.value(format!("load {}, ptr {name}", bytes.name()));
+        bytes.observe(callee, &loaded);
+        (format!("ptr byval({}) align {align}", bytes.name()), copy)
+    }
+
+    /// The callees' module and the callers'.
+    fn modules(mut self) -> [String; 2] {
+        let mut callees = "declare void @mix(i32)\n".to_owned();
+        let (mut callers, mut main) = (HASHING.to_owned(), Body::default());
+        for number in 0..FUNCTIONS {
+            let (mut callee, mut caller) = (Body::default(), Body::default());
+            let (mut declared, mut passed) = (Vec::new(), Vec::new());
+            for index in 0..self.rng.u32(..12) {
+                let (ty, value) = self.parameter(&format!("%a{index}"), &mut callee, &mut caller);
+                declared.push(format!("{ty} %a{index}"));
+                passed.push(format!("{ty} {value}"));
+            }
+            let result = self.shape(0);
+            let extension = self.extension(&result);
+            let convention = if number % 4 == 3 { "fastcc" } else { "" };
+            let head = format!("{convention} {extension} {} @f{number}", result.name());
+            let (declared, returned) = (declared.join(", "), result.constant(&mut self.rng));
+            callees += &format!(
+                "define {head}({declared}) {{\n{}  ret {} {returned}\n}}\n",
+                callee.text,
+                result.name()
+            );
+
+            let value = caller.value(format!("call {head}({})", passed.join(", ")));
+            Self::receive(&mut caller, &result, extension, &value);
+            callers += &name_constant(number, &format!("f{number}"));
+            callers += &format!(
+                "declare {head}({declared})\ndefine void @call{number}() {{\n{}  ret void\n}}\n",
+                caller.text
+            );
+            main.effect(format!(
+                "call void @call{number}()\n  call void @report(ptr @name{number})"
+            ));
+        }
+        [callees, format!("{callers}define i32 @main() {{\n{}  ret i32 0\n}}\n", main.text)]
+    }
+}
