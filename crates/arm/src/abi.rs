@@ -132,23 +132,29 @@ impl<'a> Aapcs<'a> {
         let (piece, count) = match ty.float.filter(|_| self.cpu.has_vfp()) {
             Some(FloatKind::Half | FloatKind::BFloat | FloatKind::Single) => (Piece::Single, 1),
             Some(FloatKind::Double) => (Piece::Double, 1),
+            // NEON has a register type for a vector of one `i64`.
+            _ if ty.is_vector() && ty.bits == 64 && self.has_neon() => (Piece::Double, 1),
             _ => (Piece::Word, ty.bits.div_ceil(32)),
         };
         (piece, count * u32::from(ty.lanes.max(1)))
     }
 
+    fn has_neon(&self) -> bool {
+        self.cpu.has(NEON) && self.cpu.has_vfp()
+    }
+
     /// The vector of whole NEON registers that `ty` travels as, if it does not go lane by lane.
     fn containerised(&self, ty: LowType) -> Option<LowType> {
         let is_lane = matches!(ty.float, None | Some(FloatKind::Single | FloatKind::Double));
-        if !self.cpu.has(NEON) || !self.cpu.has_vfp() || !is_lane || ty.bits > 64 {
+        if !self.has_neon() || !is_lane || ty.bits > 64 {
             return None;
         }
         let bits = ty.bits.next_power_of_two().max(8);
         match ty.lanes {
-            0 => None,
-            1 => (ty.lane() == LowType::I64).then_some(ty),
+            0 | 1 => None,
             lanes if lanes.is_power_of_two() => {
                 Some(LowType { bits: bits.max(64 / u32::from(lanes)), ..ty })
+                    .filter(|&wider| wider == ty || wider.total_bits() <= 128)
             }
             lanes => Some(ty.with_lanes(lanes.next_power_of_two()))
                 .filter(|wider| bits == ty.bits && matches!(wider.total_bits(), 64 | 128)),
