@@ -15,6 +15,9 @@ pub(crate) fn machine(options: &Options, module: &Module) -> Result<Box<dyn Mach
         #[cfg(not(feature = "x86"))]
         Arch::X86_64 | Arch::I686 => lacking("x86"),
 
+        #[cfg(feature = "aarch64")]
+        Arch::AArch64 => aarch64::machine(options, module),
+        #[cfg(not(feature = "aarch64"))]
         Arch::AArch64 => lacking("aarch64"),
 
         #[cfg(feature = "arm")]

@@ -1,0 +1,82 @@
+//! Putting constants in registers.
+
+use mir::{Operand, Ty};
+
+use super::{Encoder, addresses};
+use crate::immediate::{encode_bitmask, encode_byte_mask, encode_float};
+use crate::inst::{Op, is_wide, whole};
+use crate::regs::{IP0, ZR};
+
+fn halfwords(value: u64) -> [u16; 4] {
+    [0, 16, 32, 48].map(|shift| (value >> shift) as u16)
+}
+
+impl Encoder<'_, '_> {
+    #[inline]
+    pub(super) fn constant(&mut self, result: Operand, ty: Ty, value: Operand) {
+        let bits = self.e.function.constant(value).unwrap_or_default();
+        let low = if ty.bits() == 32 { u64::from(bits as u32) } else { bits as u64 };
+        match ty {
+            Ty::S32 | Ty::S64 => self.integer(result, ty, low),
+            Ty::F32 | Ty::F64 => self.float(result, ty, low),
+            _ => self.vector(result, bits),
+        }
+    }
+
+    /// An `S32` has its upper half clear.
+    #[inline]
+    pub(super) fn integer(&mut self, result: Operand, ty: Ty, value: u64) {
+        if value <= 0xffff {
+            let operands = [result, Operand::raw(value as i32), Operand::raw(0)];
+            return self.put(Op::Movz, ty as u16, operands);
+        }
+        // Writing half of a register clears the rest.
+        let (ty, count) = if value >> 32 == 0 { (Ty::S32, 2) } else { (Ty::S64, 4) };
+        let halves = &halfwords(value)[..count];
+        let differing = |fill: u16| halves.iter().filter(|&&half| half != fill).count();
+        let (mut op, fill) =
+            if differing(u16::MAX) < differing(0) { (Op::Movn, u16::MAX) } else { (Op::Movz, 0) };
+        let needed = differing(fill);
+        if needed > 1
+            && let Some(mask) = encode_bitmask(value as i64, is_wide(ty))
+        {
+            return self.put(Op::OrrImm, ty as u16, [result, ZR, Operand::raw(mask)]);
+        }
+        for (index, &half) in (0..).zip(halves) {
+            if half != fill || needed == 0 && index == 0 {
+                let field = if op == Op::Movn { !half } else { half };
+                self.put(op, ty as u16, [result, Operand::raw(field.into()), Operand::raw(index)]);
+                op = Op::Movk;
+            }
+        }
+    }
+
+    fn float(&mut self, result: Operand, ty: Ty, bits: u64) {
+        if bits == 0 {
+            self.put(Op::FmovFromBits, ty as u16, [result, ZR]);
+        } else if let Some(field) = encode_float(bits, is_wide(ty)) {
+            self.put(Op::FmovImm, ty as u16, [result, Operand::raw(field)]);
+        } else if ty == Ty::F32 || halfwords(bits).iter().filter(|&&half| half != 0).count() == 1 {
+            self.integer(IP0, Ty::S64, bits);
+            self.put(Op::FmovFromBits, ty as u16, [result, IP0]);
+        } else {
+            self.pooled(result, ty, &bits.to_le_bytes());
+        }
+    }
+
+    fn vector(&mut self, result: Operand, bits: u128) {
+        let bytes = bits.to_le_bytes();
+        if let Some(mask) = encode_byte_mask(bits as u64).filter(|_| bytes[..8] == bytes[8..]) {
+            self.put(Op::VMoviMask, 0, [result, Operand::raw(mask)]);
+        } else if bytes == [bytes[0]; 16] {
+            self.put(Op::VMoviBytes, 0, [result, Operand::raw(bytes[0].into())]);
+        } else {
+            self.pooled(result, Ty::V2S64, &bytes);
+        }
+    }
+
+    fn pooled(&mut self, result: Operand, ty: Ty, bytes: &[u8]) {
+        let symbol = self.e.code.constant(bytes, ty.bytes());
+        self.access_symbol(addresses::LOADS, whole(ty), result, (symbol, 0));
+    }
+}

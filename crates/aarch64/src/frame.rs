@@ -1,0 +1,275 @@
+//! The prologue and the epilogue.
+//!
+//! Saved registers lie directly below the CFA. Lowest is the frame record, or without a frame
+//! pointer the return address; then come the other general registers, and then the vector ones.
+
+use codegen::{Frame, FrameShape};
+use ir::{Convention, Result};
+use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, Ty};
+use smallvec::SmallVec;
+
+use crate::immediate::encode_bitmask;
+use crate::inst::{Hint, Op, whole};
+use crate::regs::*;
+use crate::subtarget::{Signing, Subtarget};
+
+const X: u16 = Ty::S64 as u16;
+/// How much of the stack a function may leave untouched when it calls another.
+const MOST_UNPROBED: u32 = 1024;
+
+pub fn allocatable(cpu: &Subtarget, frame: &Frame) -> RegSet {
+    let mut registers = if cpu.has_simd { GENERAL | SIMD } else { GENERAL };
+    if frame.reserves_frame_pointer {
+        registers = registers.without(FRAME_POINTER.units());
+    }
+    if frame.has_base_pointer {
+        registers = registers.without(BASE_POINTER.units());
+    }
+    registers.without(cpu.reserved)
+}
+
+/// One or two registers, `offset` bytes above the lowest saved one.
+#[derive(Clone, Copy)]
+struct Save {
+    first: Operand,
+    second: Option<Operand>,
+    ty: Ty,
+    offset: i32,
+}
+
+impl Save {
+    fn registers(self) -> impl Iterator<Item = (Operand, i32)> {
+        let offsets = [self.offset, self.offset + self.ty.bytes() as i32];
+        [self.first].into_iter().chain(self.second).zip(offsets)
+    }
+
+    fn access(self, single: Op, pair: Op, offset: i32) -> Inst {
+        match self.second {
+            Some(second) => {
+                pair.inst(whole(self.ty), [self.first, second, SP, Operand::raw(offset)])
+            }
+            None => single.inst(whole(self.ty), [self.first, SP, Operand::raw(offset)]),
+        }
+    }
+
+    /// Whether its access can also move the stack pointer by `bytes`, in either direction.
+    fn can_move_by(self, bytes: i32) -> bool {
+        bytes < if self.second.is_some() { 512 } else { 256 }
+    }
+}
+
+/// Where the saved registers go, and the size of their area.
+fn saves(frame: &Frame) -> (SmallVec<[Save; 12]>, i32) {
+    let record = frame.saved & RegSet::of(&[FRAME_POINTER, LINK]);
+    let lowest = if frame.has_frame_pointer { record } else { record & LINK.units() };
+    let general = lowest.iter().chain(frame.saved.without(lowest | SIMD).iter());
+    let simd = (RegSet::EMPTY.iter()).chain((frame.saved & SIMD).iter());
+    let simd_ty = if frame.convention == Convention::PRESERVE_ALL { Ty::V2S64 } else { Ty::F64 };
+    let (mut saves, mut offset) = (SmallVec::new(), 0u32);
+    for (units, ty) in [(general, Ty::S64), (simd, simd_ty)] {
+        let mut registers = units.map(|unit| Operand::from(PReg::new(unit)));
+        offset = offset.next_multiple_of(ty.bytes());
+        while let Some(first) = registers.next() {
+            let second = registers.next();
+            saves.push(Save { first, second, ty, offset: offset as i32 });
+            offset += ty.bytes() << u32::from(second.is_some());
+        }
+    }
+    (saves, offset.next_multiple_of(16) as i32)
+}
+
+/// Where the return address is saved, from the CFA.
+pub fn return_address_offset(frame: &Frame) -> i32 {
+    8 * i32::from(frame.has_frame_pointer) - frame.shape.top_bytes as i32
+}
+
+fn registers_to_save(cpu: &Subtarget, frame: &Frame) -> RegSet {
+    let mut changed = frame.saved & allocatable(cpu, frame);
+    if frame.has_base_pointer {
+        changed |= BASE_POINTER.units();
+    }
+    if frame.convention == Convention::PRESERVE_ALL && frame.has_calls && cpu.has_simd {
+        changed |= HALF_PRESERVED;
+    }
+    if frame.has_frame_pointer {
+        changed |= RegSet::of(&[FRAME_POINTER, LINK]);
+    }
+    if frame.has_calls || frame.takes_return_address || frame.written.touches(LINK) {
+        changed |= LINK.units();
+    }
+    changed.without(frame.layout.clobbers)
+}
+
+pub fn signs_return_address(cpu: &Subtarget, frame: &Frame) -> bool {
+    match cpu.protection.signing {
+        Signing::None => false,
+        Signing::NonLeaf => frame.saved.touches(LINK),
+        Signing::All => true,
+    }
+}
+
+fn offset(to: Operand, from: Operand, bytes: i32) -> Inst {
+    Op::Offset.inst(X, [to, from, Operand::raw(bytes)])
+}
+
+/// Puts the bottom of a realigned frame in `result`. It follows from the frame pointer alone.
+pub fn realigned_bottom(frame: &Frame, result: Operand) -> Option<[Inst; 2]> {
+    let mask = encode_bitmask(-(frame.realign?.bytes() as i64), true)?;
+    let lowered = offset(IP0, FP, -(frame.local_bytes() as i32));
+    Some([lowered, Op::AndImm.inst(X, [result, IP0, Operand::raw(mask)])])
+}
+
+/// Appends instructions, and what the unwinder must know of them.
+struct Writer<'a> {
+    frame: &'a Frame,
+    out: &'a mut Vec<Inst>,
+}
+
+impl Writer<'_> {
+    fn cfi(&mut self, directive: Cfi, register: Operand, offset: i32) {
+        if self.frame.unwinds {
+            self.out.push(directive.inst(dwarf_number(register), offset));
+        }
+    }
+
+    /// Says how far above `register` the CFA is, unless the frame pointer tells that.
+    fn track(&mut self, register: Operand, bytes: u32) {
+        if !self.frame.has_frame_pointer {
+            self.cfi(Cfi::DefCfa, register, bytes as i32);
+        }
+    }
+
+    fn push_registers(&mut self, saves: &[Save], bytes: i32) {
+        let Some((&lowest, others)) = saves.split_first() else { return };
+        if lowest.can_move_by(bytes) {
+            self.out.push(lowest.access(Op::StrPre, Op::StpPre, -bytes));
+            self.cfi(Cfi::DefCfaOffset, SP, bytes);
+        } else {
+            self.out.push(offset(SP, SP, -bytes));
+            self.cfi(Cfi::DefCfaOffset, SP, bytes);
+            self.out.push(lowest.access(Op::Str, Op::Stp, 0));
+        }
+        self.out.extend(others.iter().map(|save| save.access(Op::Str, Op::Stp, save.offset)));
+        if self.frame.has_frame_pointer {
+            self.out.push(offset(FP, SP, 0));
+            self.cfi(Cfi::DefCfaRegister, FP, 0);
+        }
+        for (register, offset) in saves.iter().flat_map(|save| save.registers()) {
+            self.cfi(Cfi::Offset, register, offset - bytes);
+        }
+    }
+
+    fn pop_registers(&mut self, saves: &[Save], bytes: i32) {
+        let Some((&lowest, others)) = saves.split_first() else { return };
+        self.out.extend(others.iter().map(|save| save.access(Op::Ldr, Op::Ldp, save.offset)));
+        if lowest.can_move_by(bytes) {
+            self.out.push(lowest.access(Op::LdrPost, Op::LdpPost, bytes));
+        } else {
+            self.out.extend([lowest.access(Op::Ldr, Op::Ldp, 0), offset(SP, SP, bytes)]);
+        }
+        self.cfi(Cfi::DefCfa, SP, 0);
+        for (register, _) in saves.iter().flat_map(|save| save.registers()) {
+            self.cfi(Cfi::Restore, register, 0);
+        }
+    }
+
+    fn allocate_locals(&mut self, cpu: &Subtarget) {
+        let frame = self.frame;
+        let bytes = frame.local_bytes();
+        let deepest = u64::from(bytes) + frame.realign.map_or(0, |align| align.bytes());
+        // A dynamic alloca's first step must start from a place that has been touched.
+        let unprobed = if frame.has_dynamic_allocas { 0 } else { MOST_UNPROBED };
+        let probes = cpu.probe_bytes.is_some_and(|step| deepest > step.min(unprobed).into());
+        let bottom = if probes { IP0 } else { SP };
+        match realigned_bottom(frame, bottom) {
+            Some(realign) => self.out.extend(realign),
+            None if bytes == 0 => return,
+            None => self.out.push(offset(bottom, SP, -(bytes as i32))),
+        }
+        if probes {
+            self.track(IP0, frame.bytes);
+            self.out.push(Op::ProbeTo.inst(X, [IP0]));
+        }
+        self.track(SP, frame.bytes);
+        if frame.has_base_pointer {
+            self.out.push(offset(BP, SP, 0));
+        }
+    }
+
+    fn free_locals(&mut self) {
+        let frame = self.frame;
+        if frame.has_dynamic_allocas || frame.realign.is_some() {
+            self.out.push(offset(SP, FP, 0));
+        } else if frame.local_bytes() > 0 {
+            self.out.push(offset(SP, SP, frame.local_bytes() as i32));
+            self.track(SP, frame.shape.top_bytes);
+        }
+    }
+
+    fn toggle_signature(&mut self, hint: Hint) {
+        self.out.push(hint.inst());
+        self.cfi(Cfi::NegateReturnAddressState, LR, 0);
+    }
+}
+
+pub fn prologue(
+    cpu: &Subtarget,
+    f: &Function,
+    frame: &mut Frame,
+    out: &mut Vec<Inst>,
+) -> Result<()> {
+    frame.saved = registers_to_save(cpu, frame);
+    let (saves, bytes) = saves(frame);
+    let top_bytes = bytes as u32;
+    // Loads reach much further up from a register than down from it.
+    let shape =
+        FrameShape { top_bytes, frame_pointer_depth: top_bytes, prefers_frame_pointer: false };
+    frame.lay_out(f, shape)?;
+
+    let mut writer = Writer { frame, out };
+    // A call may land on a signing instruction as it may on `bti c`.
+    if signs_return_address(cpu, frame) {
+        writer.toggle_signature(if cpu.protection.b_key { Hint::Pacibsp } else { Hint::Paciasp });
+    } else if cpu.protection.marks_targets {
+        writer.out.push(Hint::BtiCall.inst());
+    }
+    writer.push_registers(&saves, bytes);
+    writer.allocate_locals(cpu);
+    Ok(())
+}
+
+pub fn epilogue(
+    cpu: &Subtarget,
+    frame: &Frame,
+    mut exit: Inst,
+    is_last: bool,
+    out: &mut Vec<Inst>,
+) {
+    let is_tail_call = Op::of(&exit) == Some(Op::TailCall);
+    // The callee's register may be about to be restored, and `bti c` accepts a jump only through
+    // `x16` or `x17`.
+    if is_tail_call && exit.operands[1].preg().is_some() {
+        out.push(Op::Mov.inst(X, [IP1, std::mem::replace(&mut exit.operands[1], IP1)]));
+    }
+    let popped = if is_tail_call { 0 } else { exit.operands[1].as_raw() };
+    let signs = signs_return_address(cpu, frame);
+    let resumes = !is_last && (frame.bytes > 0 || signs);
+
+    let mut writer = Writer { frame, out };
+    if resumes {
+        writer.cfi(Cfi::RememberState, SP, 0);
+    }
+    writer.free_locals();
+    let (saves, bytes) = saves(frame);
+    writer.pop_registers(&saves, bytes);
+    if signs {
+        writer.toggle_signature(if cpu.protection.b_key { Hint::Autibsp } else { Hint::Autiasp });
+    }
+    if popped > 0 {
+        writer.out.push(offset(SP, SP, popped));
+    }
+    writer.out.push(exit);
+    if resumes {
+        writer.cfi(Cfi::RestoreState, SP, 0);
+    }
+}

@@ -1,0 +1,139 @@
+//! Instructions as text: for GNU `as`, and in printed MIR.
+
+use mc::{Symbol, Text};
+use mir::{Inst, Operand, Ty};
+
+use super::{Field, Op, Row, Sizing, extends_sign, is_ordered, is_wide, log2_lane_bytes};
+use crate::immediate::{decode_bitmask, decode_byte_mask, decode_float};
+use crate::regs::{SP, ZR, number};
+
+const CONDITIONS: [&str; 14] =
+    ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"];
+const SHIFTS: [&str; 3] = ["lsl", "lsr", "asr"];
+const EXTENSIONS: [&str; 8] = ["uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"];
+const SIZES: [&str; 5] = ["b", "h", "s", "d", "q"];
+
+/// What is written in place of an instruction's immediate: `:lo12:name+4`, or a label.
+#[derive(Clone, Copy)]
+pub struct Reference {
+    pub modifier: &'static str,
+    pub symbol: Symbol,
+    pub addend: i32,
+}
+
+pub fn spell(text: &mut Text, row: &Row, inst: &Inst, reference: Option<Reference>) {
+    let mut rest = row.spelling;
+    while let Some((plain, after)) = rest.split_once('{')
+        && let Some((hole, after)) = after.split_once('}')
+    {
+        text.push(plain);
+        match *hole.as_bytes() {
+            [view, digit] => register(text, view, inst.operands[usize::from(digit - b'0')], inst),
+            [digit @ b'0'..=b'9'] => {
+                let index = usize::from(digit - b'0');
+                let (field, raw) = (row.fields[index], inst.operands[index].as_raw());
+                if !reference.is_some_and(|reference| symbolic(text, field, reference)) {
+                    immediate(text, field, raw, inst);
+                }
+            }
+            [b's'] => size_suffix(text, inst),
+            _ if is_ordered(inst) => text.push(hole),
+            _ => {}
+        }
+        rest = after;
+    }
+    text.push(rest);
+}
+
+fn register(text: &mut Text, view: u8, operand: Operand, inst: &Inst) {
+    let (ty, number) = (inst.ty(), number(operand));
+    let lane = SIZES[log2_lane_bytes(ty) as usize];
+    let wide = match view {
+        b'w' => false,
+        b'x' => true,
+        b'r' => is_wide(ty),
+        b't' if ty.is_int() => inst.access().bytes() == 8 || ty == Ty::S64 && extends_sign(inst),
+        b't' => return write!(text, "{}{number}", SIZES[usize::from(inst.access().log2_bytes)]),
+        b'f' => return write!(text, "{lane}{number}"),
+        b'v' => return write!(text, "v{number}.{}{lane}", ty.lanes()),
+        b'e' => return write!(text, "v{number}.{lane}"),
+        _ => return write!(text, "{number}"),
+    };
+    let width = if wide { "x" } else { "w" };
+    match operand {
+        SP => text.push("sp"),
+        ZR => write!(text, "{width}zr"),
+        _ => write!(text, "{width}{number}"),
+    }
+}
+
+fn size_suffix(text: &mut Text, inst: &Inst) {
+    text.push(match (extends_sign(inst), inst.access().bytes()) {
+        (false, 1) => "b",
+        (false, 2) => "h",
+        (false, _) => "",
+        (true, 1) => "sb",
+        (true, 2) => "sh",
+        (true, _) => "sw",
+    });
+}
+
+/// Writes the field if the reference stands for it, and says whether it does.
+fn symbolic(text: &mut Text, field: Field, reference: Reference) -> bool {
+    match field {
+        Field::Halfword => return true,
+        Field::Scaled12 => text.push(", "),
+        Field::Imm16 => text.push("#"),
+        Field::Imm12 | Field::Far | Field::Near | Field::Nearest => {}
+        _ => return false,
+    }
+    text.push(reference.modifier);
+    text.push_sum(reference.symbol, reference.addend.into());
+    true
+}
+
+fn immediate(text: &mut Text, field: Field, raw: i32, inst: &Inst) {
+    let extension = || EXTENSIONS[raw as usize >> 3];
+    match field {
+        Field::Halfword | Field::Shift | Field::Scale | Field::Scaled12 if raw == 0 => {}
+        Field::Imm12 if raw > 0xfff => write!(text, "#{}, lsl #12", raw >> 12),
+        Field::Halfword => write!(text, ", lsl #{}", raw * 16),
+        Field::Bitmask => write!(text, "#{:#x}", decode_bitmask(raw, is_wide(inst.ty()))),
+        Field::Float8 => write!(text, "#{:?}", decode_float(raw)),
+        Field::ByteMask => write!(text, "#{:#x}", decode_byte_mask(raw)),
+        Field::Shift => write!(text, ", {} #{}", SHIFTS[raw as usize >> 6], raw & 63),
+        Field::Extend | Field::Widen if raw & 7 == 0 => text.push(extension()),
+        Field::Extend => write!(text, "{} #{}", extension(), raw & 7),
+        Field::Widen => write!(text, "{} #{}", extension(), inst.access().log2_bytes),
+        Field::Scale => write!(text, ", lsl #{}", inst.access().log2_bytes),
+        Field::Scaled12 => write!(text, ", #{raw}"),
+        Field::Cond | Field::BranchCond => text.push(CONDITIONS[raw as usize]),
+        Field::Far | Field::Near | Field::Nearest => write!(text, ".{raw:+}"),
+        Field::Lane => write!(text, "{raw}"),
+        _ => write!(text, "#{raw}"),
+    }
+}
+
+/// The type, the access, and the meaning of operands that print as bare codes.
+pub fn suffix(inst: &Inst) -> String {
+    let (op, ty) = (Op::of(inst), inst.ty());
+    let row = op.and_then(Op::row);
+    let is_untyped = row.is_some_and(|row| row.sizing == Sizing::Fixed && inst.aux == 0)
+        || matches!(op, Some(Op::Call | Op::TailCall | Op::Return | Op::JumpTable));
+    let mut suffix = if is_untyped { String::new() } else { format!(".{}", ty.name()) };
+    let is_access = row.is_some_and(|row| matches!(row.sizing, Sizing::Load | Sizing::Store))
+        || matches!(op, Some(Op::Load | Op::Store));
+    if is_access && inst.access().bytes() < ty.bytes() {
+        let sign = if extends_sign(inst) { "i" } else { "u" };
+        suffix += &format!(".{sign}{}", inst.access().bytes() * 8);
+    }
+    for (field, operand) in row.map_or(&[][..], |row| row.fields).iter().zip(inst.operands) {
+        let raw = operand.as_raw();
+        match field {
+            Field::Cond | Field::BranchCond => suffix += &format!(".{}", CONDITIONS[raw as usize]),
+            Field::Bitmask => suffix += &format!(".{:#x}", decode_bitmask(raw, is_wide(ty))),
+            _ => {}
+        }
+    }
+    suffix
+}

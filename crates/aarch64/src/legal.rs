@@ -1,0 +1,46 @@
+//! What AArch64 does directly.
+
+use codegen::Rules;
+use ir::FloatKind;
+use mir::Ty::{self, *};
+use mir::op::*;
+
+use crate::subtarget::Subtarget;
+
+const INTEGERS: &[Ty] = &[S32, S64];
+const FLOATS: &[Ty] = &[F32, F64];
+const INTEGER_VECTORS: &[Ty] = &[V16S8, V8S16, V4S32, V2S64];
+const NARROW_LANES: &[Ty] = &[V16S8, V8S16, V4S32];
+const FLOAT_VECTORS: &[Ty] = &[V4F32, V2F64];
+
+pub fn rules(cpu: &Subtarget) -> Rules {
+    let simd = [FLOATS, &Ty::VECTORS].concat();
+    let mut rules = Rules::new(S64, if cpu.has_simd { &simd } else { &[] });
+    rules.long_double = FloatKind::Quad;
+    rules.va_list_bytes = crate::abi::variadic::LIST_BYTES;
+    if cpu.strict_align {
+        rules.min_align = std::array::from_fn(|code| Ty::from_code(code as u16).bytes() as u8);
+        rules.min_align_of_halves = 2;
+    }
+
+    rules.on(&[SDIV, UDIV, SREM, UREM, ROTATE_RIGHT]).legal(INTEGERS);
+    rules.on(&[LEADING_ZEROS, TRAILING_ZEROS, BYTE_SWAP, BIT_REVERSE]).legal(INTEGERS);
+    rules.on(&[COUNT_ONES]).legal_if(cpu.has_simd, INTEGERS).legal(&[V16S8]);
+    rules.on(&[UMUL_HIGH, SMUL_HIGH, ADD_PAIR, SUB_PAIR, COMPARE_PAIR]).legal(&[S64]);
+
+    rules.on(&[FENCE, PREFETCH, COMPARE_EXCHANGE_PAIR]).legal(&[S64]);
+    rules.on(&[COMPARE_EXCHANGE, ATOMIC_SWAP, ATOMIC_ADD]).legal(INTEGERS);
+    rules.on(&[ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR]).legal(INTEGERS);
+
+    rules.on(&[FADD, FSUB, FMUL, FDIV]).legal(FLOAT_VECTORS);
+    rules.on(&[FNEG, FABS, FSQRT, FMA, FMIN, FMAX]).legal(FLOATS).legal(FLOAT_VECTORS);
+    rules.on(&[FLOOR, CEIL, FTRUNC, FROUND, FRINT]).legal(FLOATS).legal(FLOAT_VECTORS);
+    rules.on(&[FLOAT_TO_S32, FLOAT_TO_U32, FLOAT_TO_S64, FLOAT_TO_U64]).legal(FLOATS);
+    rules.on(&[S32_TO_FLOAT, U32_TO_FLOAT, S64_TO_FLOAT, U64_TO_FLOAT]).legal(FLOATS);
+    rules.on(&[FLOAT_TO_BITS, BITS_TO_FLOAT]).legal(FLOATS);
+
+    rules.on(&[ADD, SUB, AND, OR, XOR, SHL, LSHR, ASHR]).legal(INTEGER_VECTORS);
+    rules.on(&[MUL, SMIN, SMAX, UMIN, UMAX]).legal(NARROW_LANES);
+    rules.on(&[COMPARE, SPLAT]).legal(&Ty::VECTORS);
+    rules
+}

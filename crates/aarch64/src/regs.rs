@@ -1,0 +1,74 @@
+//! The registers: `x0` to `x30` and `sp` are units 0 to 31, and `v0` to `v31` are units 32 to 63.
+
+use mir::{ClassId, Operand, PReg, RegClass, RegSet, Ty};
+
+const FIRST_VECTOR: u8 = 32;
+
+pub const fn x(number: u8) -> PReg {
+    PReg::new(number)
+}
+
+pub const fn v(number: u8) -> PReg {
+    PReg::new(FIRST_VECTOR + number)
+}
+
+pub const fn x_range(first: u8, last: u8) -> RegSet {
+    RegSet::range(first, last)
+}
+
+pub const fn v_range(first: u8, last: u8) -> RegSet {
+    RegSet::range(FIRST_VECTOR + first, FIRST_VECTOR + last)
+}
+
+pub const BASE_POINTER: PReg = x(19);
+pub const FRAME_POINTER: PReg = x(29);
+pub const LINK: PReg = x(30);
+
+/// The scratch registers, which a linker's veneers and PLT entries also overwrite.
+pub const IP0: Operand = Operand::register(x(16));
+pub const IP1: Operand = Operand::register(x(17));
+pub const BP: Operand = Operand::register(BASE_POINTER);
+pub const FP: Operand = Operand::register(FRAME_POINTER);
+pub const LR: Operand = Operand::register(LINK);
+pub const SP: Operand = Operand::register(x(31));
+pub const ZR: Operand = Operand::ZERO;
+
+pub const GENERAL: RegSet = x_range(0, 15).union(x_range(18, 29));
+pub const SIMD: RegSet = v_range(0, 31);
+/// A callee preserves their low 64 bits.
+pub const HALF_PRESERVED: RegSet = v_range(8, 15);
+
+pub static CLASSES: [RegClass; 3] = [
+    RegClass { name: "gpr", members: GENERAL, log2_units: 0 },
+    RegClass { name: "fpr", members: SIMD, log2_units: 0 },
+    RegClass { name: "vr", members: SIMD.without(HALF_PRESERVED), log2_units: 0 },
+];
+
+pub const CLASS_OF: [ClassId; Ty::COUNT] = {
+    let mut classes = [ClassId(2); Ty::COUNT];
+    classes[Ty::S32 as usize] = ClassId(0);
+    classes[Ty::S64 as usize] = ClassId(0);
+    classes[Ty::F32 as usize] = ClassId(1);
+    classes[Ty::F64 as usize] = ClassId(1);
+    classes
+};
+
+/// What an instruction's register field holds.
+#[inline]
+pub fn number(operand: Operand) -> u32 {
+    debug_assert!(operand.preg().is_some() || operand == ZR, "{:?}", operand.kind());
+    operand.preg().map_or(31, |register| u32::from(register.unit()) % 32)
+}
+
+pub fn dwarf_number(register: Operand) -> u16 {
+    let first = if register.unit() < FIRST_VECTOR { 0 } else { 64 };
+    first + number(register) as u16
+}
+
+pub fn name(register: PReg) -> String {
+    match register.unit() {
+        31 => "sp".to_owned(),
+        unit @ ..FIRST_VECTOR => format!("x{unit}"),
+        unit => format!("v{}", unit - FIRST_VECTOR),
+    }
+}
