@@ -235,3 +235,20 @@ fn a_prefix_ends_at_the_entry_of_its_function() {
         check(&machine, build, program, "42 1 0 42 2 0 ");
     }
 }
+
+#[test]
+fn the_halves_of_a_local_address_name_one_symbol() {
+    let machine = machines::mips();
+    let mut object = Object::new(&machine.format);
+    let mut code = machine.begin();
+    let label = code.here();
+    let relocation = machine.format.data.absolute(4).unwrap();
+    let table = code.jump_table(JumpEntry::Relocated { relocation, addend: 0 }, [label]);
+    for symbol in [label.into(), table, code.constant(&[1; 8], 8)] {
+        (machine.call)(&mut code, symbol);
+    }
+    define(&mut object, "f", Binding::Global, code);
+    let folder = tempfile::tempdir().unwrap();
+    object.write_elf(&mut std::fs::File::create(folder.path().join("f.o")).unwrap()).unwrap();
+    run(folder.path(), "mips-linux-gnu-ld --fatal-warnings -e f f.o");
+}

@@ -160,6 +160,7 @@ pub(super) struct Image<'o> {
     /// The symbols that a runtime call, a group or assembly can name.
     pub by_name: FxHashMap<&'o [u8], SymbolIndex>,
     pub block_addresses: FxHashMap<(u32, u32), SymbolIndex>,
+    pub labels: FxHashMap<(SectionIndex, u64), SymbolIndex>,
     pub constants: FxHashMap<(&'o [u8], u32), SymbolIndex>,
     pub differences: Vec<Difference>,
     pub eh_frame: Option<SectionIndex>,
@@ -181,6 +182,7 @@ impl<'o> Image<'o> {
             groups: Cow::Borrowed(&object.groups),
             by_name: FxHashMap::default(),
             block_addresses: FxHashMap::default(),
+            labels: FxHashMap::default(),
             constants: FxHashMap::default(),
             differences: Vec::new(),
             eh_frame: None,
@@ -225,6 +227,16 @@ impl<'o> Image<'o> {
     /// Adds a private symbol that has no name.
     pub fn add_label(&mut self, place: Place, offset: u64) -> SymbolIndex {
         self.add_symbol(ImageSymbol::new(b"", Binding::Private, place, offset))
+    }
+
+    /// The one label at a place. A linker pairs the halves of an address by their symbol.
+    pub fn label_at(&mut self, section: SectionIndex, offset: u64) -> SymbolIndex {
+        if let Some(&label) = self.labels.get(&(section, offset)) {
+            return label;
+        }
+        let label = self.add_label(Place::Section(section), offset);
+        self.labels.insert((section, offset), label);
+        label
     }
 
     pub fn add_section(&mut self, header: Section<'o>) -> SectionIndex {

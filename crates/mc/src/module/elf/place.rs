@@ -140,7 +140,7 @@ impl<'o> Image<'o> {
             let offset = start.offset + u64::from(offset);
             // An instruction's field may be too small for the offset, so it gets a symbol.
             if data_size == 0 {
-                return image.add_label(Place::Section(start.section), offset);
+                return image.label_at(start.section, offset);
             }
             addend += offset as i64;
             image.section_symbol(start.section)
