@@ -35,9 +35,6 @@ fn main() -> ExitCode {
         command::trials,
         library::trials,
         file_tests::trials,
-        command::trials,
-        library::trials,
-        file_tests::trials,
         generated::trials,
         run_tests::trials,
     ];
