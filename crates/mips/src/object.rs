@@ -72,7 +72,6 @@ fn header_flags(cpu: &Subtarget) -> u32 {
         (!cpu.has_r2(), EF_MIPS_ARCH_32),
         (cpu.pic, EF_MIPS_PIC),
         (cpu.abicalls, EF_MIPS_CPIC),
-        (cpu.float == FloatMode::Fp64, EF_MIPS_FP64),
         (cpu.nan2008, EF_MIPS_NAN2008),
     ];
     let set = optional.iter().filter(|flag| flag.0);

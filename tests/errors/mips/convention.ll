@@ -1,0 +1,5 @@
+; run: mips
+
+define x86_regcallcc void @dispatch() {
+  ret void
+}

@@ -1,0 +1,5 @@
+; run: mips
+
+define void @handler() "interrupt"="eic" {
+  ret void
+}

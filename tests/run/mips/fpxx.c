@@ -1,0 +1,5 @@
+// Debian's default: release 2, for either width of floating-point registers.
+// targets: mips mipsel
+// also: asm static shared lld
+
+#include "modes.h"

@@ -1,0 +1,7 @@
+// A GOT of any size.
+// targets: mips
+// flags: -mattr=+xgot
+// levels: O2
+// also: asm shared
+
+#include "modes.h"
