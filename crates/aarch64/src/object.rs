@@ -50,6 +50,7 @@ pub fn format(module: &Module) -> Format {
         }),
         preamble: String::new(),
         assembler: Assembler {
+            absolute_cfi_pointers: false,
             programs: ["aarch64-linux-gnu-as"].into_iter().chain(native).map(Into::into).collect(),
             arguments: Vec::new(),
         },

@@ -90,6 +90,7 @@ pub fn format(cpu: Subtarget, module: &Module) -> Format {
         unwinding: Unwinding::Ehabi,
         preamble,
         assembler: Assembler {
+            absolute_cfi_pointers: false,
             programs: programs.into_iter().chain(native).map(str::to_owned).collect(),
             arguments: vec![if cpu.big_endian { "-EB" } else { "-EL" }.to_owned()],
         },

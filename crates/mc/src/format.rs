@@ -207,6 +207,11 @@ impl PointerEncoding {
         Self(self.0 | 0x80)
     }
 
+    /// A plain address, which is indirect if this is.
+    pub(crate) fn absolute(self) -> Self {
+        if self.is_indirect() { Self::ABSOLUTE.indirect() } else { Self::ABSOLUTE }
+    }
+
     pub(crate) fn is_indirect(self) -> bool {
         self.0 & 0x80 != 0
     }
@@ -234,6 +239,8 @@ pub struct Assembler {
     pub programs: Vec<String>,
     /// Arguments that select the target, such as `--32` or `-EB`.
     pub arguments: Vec<String>,
+    /// Its `.cfi_personality` and `.cfi_lsda` take only absolute pointers, whatever objects use.
+    pub absolute_cfi_pointers: bool,
 }
 
 /// A section that describes the object, such as `.ARM.attributes` or `.note.gnu.property`.

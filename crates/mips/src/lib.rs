@@ -62,7 +62,7 @@ pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
     });
     Ok(Box::new(MipsMachine {
         options: options.clone(),
-        format: object::format(&marking, options.assembly),
+        format: object::format(&marking),
         marking,
         call_ranges: ranges.collect(),
     }))

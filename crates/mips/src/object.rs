@@ -30,10 +30,8 @@ const R_MIPS_PC32: u32 = 248;
 
 const AT_ENTRY: [Cfi; 1] = [Cfi::DefCfa { register: SP.unit() as u16, offset: 0 }];
 
-pub fn format(cpu: &Subtarget, assembly: bool) -> Format {
+pub fn format(cpu: &Subtarget) -> Format {
     let endian = if cpu.big_endian { Endian::Big } else { Endian::Little };
-    // GNU `as` takes only absolute pointers in these two directives. GNU ld rewrites them.
-    let pointer = if assembly { PointerEncoding::ABSOLUTE } else { PointerEncoding::RELATIVE_4 };
     Format {
         class: Class::Elf32,
         endian,
@@ -56,8 +54,8 @@ pub fn format(cpu: &Subtarget, assembly: bool) -> Format {
             return_address: RA.unit(),
             initial: &AT_ENTRY,
             code: PointerEncoding::RELATIVE_4,
-            personality: pointer.indirect(),
-            lsda: pointer,
+            personality: PointerEncoding::RELATIVE_4.indirect(),
+            lsda: PointerEncoding::RELATIVE_4,
             types: PointerEncoding::RELATIVE_4.indirect(),
         }),
         preamble: preamble(cpu),
@@ -173,6 +171,7 @@ fn assembler(cpu: &Subtarget) -> Assembler {
     };
     let native = cfg!(target_arch = "mips").then_some("as");
     Assembler {
+        absolute_cfi_pointers: true,
         programs: programs.into_iter().chain(native).map(str::to_owned).collect(),
         arguments: [endian, "mabi=32", architecture(cpu)].map(|flag| format!("-{flag}")).into(),
     }

@@ -38,7 +38,11 @@ pub fn format(platform: &Platform) -> Format {
         data: data_relocations(is_64_bit),
         unwinding: Unwinding::Dwarf(unwinding(platform)),
         preamble: String::new(),
-        assembler: Assembler { programs, arguments: vec![option.to_owned()] },
+        assembler: Assembler {
+            absolute_cfi_pointers: false,
+            programs,
+            arguments: vec![option.to_owned()],
+        },
         extra_sections: property_note(platform, class).into_iter().collect(),
     }
 }

@@ -71,7 +71,11 @@ fn format(triple: &str, machine: u16, data: DataRelocations, unwinding: Unwindin
         data,
         unwinding,
         preamble: String::new(),
-        assembler: Assembler { programs: vec![format!("{triple}-as")], arguments: Vec::new() },
+        assembler: Assembler {
+            absolute_cfi_pointers: false,
+            programs: vec![format!("{triple}-as")],
+            arguments: Vec::new(),
+        },
         extra_sections: Vec::new(),
     }
 }

@@ -77,9 +77,12 @@ impl<'o> Printer<'o> {
         if let Some(personality) = placed.function.personality() {
             let (personality, lsda) =
                 (self.companions.personality(personality), self.lsda_label(placed));
+            let absolute = self.object.format.assembler.absolute_cfi_pointers;
+            let [first, second] = [dwarf.personality, dwarf.lsda]
+                .map(|encoding| if absolute { encoding.absolute().0 } else { encoding.0 });
             self.expand(placed.global, |text| {
-                writeln!(text, "\t.cfi_personality {:#x}, {personality}", dwarf.personality.0);
-                writeln!(text, "\t.cfi_lsda {:#x}, {lsda}", dwarf.lsda.0);
+                writeln!(text, "\t.cfi_personality {first:#x}, {personality}");
+                writeln!(text, "\t.cfi_lsda {second:#x}, {lsda}");
             });
         }
     }
