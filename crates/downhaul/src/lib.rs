@@ -21,6 +21,7 @@
 
 #![warn(missing_docs)]
 
+pub mod abi;
 mod error;
 mod functions;
 mod options;

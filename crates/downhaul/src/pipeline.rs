@@ -9,9 +9,29 @@ use crate::times::Times;
 use crate::workers::{self, Finished};
 use crate::{Error, FileType, Options, Output, targets};
 
+pub(crate) fn read(input: &[u8]) -> ir::Result<(Module<'_>, Box<dyn ir::Bodies + '_>)> {
+    if ir_bitcode::is_bitcode(input) { ir_bitcode::read(input) } else { ir_text::read(input) }
+}
+
+/// The function that the user named, with or without its `@`.
+pub(crate) fn function_named(module: &Module, name: &str) -> ir::Result<GlobalId> {
+    let functions = || module.globals.iter().filter(|(_, global)| global.function().is_some());
+    let bare = name.strip_prefix('@').unwrap_or(name);
+    let found = [name, bare]
+        .into_iter()
+        .find_map(|name| functions().find(|it| *it.1.name == *name.as_bytes()));
+    found.map(|(id, _)| id).ok_or_else(|| {
+        let error = ir::Error::new(format!("the module has no function `@{bare}`"));
+        let mut names = functions().map(|(_, global)| String::from_utf8_lossy(&global.name));
+        match names.find(|known| known.contains(bare)) {
+            Some(near) => error.with_help(format!("it has `@{near}`")),
+            None => error,
+        }
+    })
+}
+
 pub(crate) fn run(input: &[u8], choices: &Options) -> Result<Output, Error> {
     let mut times = Times::new(choices.time_passes);
-    let read = if ir_bitcode::is_bitcode(input) { ir_bitcode::read } else { ir_text::read };
     let (mut module, bodies) = times.measure("read", || read(input)).map_err(Error::new)?;
     let options = choices.resolve(&module).map_err(Error::new)?;
     let machine = targets::machine(&options, &module).map_err(Error::new)?;

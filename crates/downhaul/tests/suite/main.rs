@@ -1,6 +1,7 @@
 //! The project's checks. Most are made from the files under `tests/`; `docs/contributing.md` says
 //! how to add one and how to run a few.
 
+mod abi;
 mod arm_variants;
 mod cache;
 mod command;
@@ -31,6 +32,7 @@ macro_rules! named {
 
 fn main() -> ExitCode {
     let trials = [
+        abi::trials,
         arm_variants::trials,
         command::trials,
         library::trials,

@@ -1,5 +1,6 @@
 //! The `downhaul` command: `llc`'s command line on top of the library.
 
+mod abi;
 mod compile;
 mod files;
 mod flags;
@@ -21,6 +22,7 @@ fn command() -> clap::Command {
         .after_help("As in llc, each option also works with a single dash.")
         .args_override_self(true)
         .args_conflicts_with_subcommands(true)
+        .subcommand(abi::command())
         .args(compile::arguments())
 }
 
@@ -28,7 +30,10 @@ fn run() -> Result<(), Failure> {
     let command = command();
     let arguments = flags::with_double_dashes(&command, env::args_os());
     match command.try_get_matches_from(arguments) {
-        Ok(matches) => compile::run(&matches),
+        Ok(matches) => match matches.subcommand() {
+            Some(("abi", matches)) => abi::run(matches),
+            _ => compile::run(&matches),
+        },
         Err(error) if error.use_stderr() => Err(Failure(error.to_string())),
         Err(help) => files::write("-".as_ref(), help.to_string().as_bytes()),
     }

@@ -94,7 +94,11 @@ fn intrinsics(program: &mut Program, ty: Ty) {
     {
         program.intrinsic::<1>(name, ty, "");
     }
-    for name in ["copysign", "minimum", "maximum", "minimumnum", "maximumnum"] {
+    program.intrinsic::<2>("copysign", ty, "");
+    // llc cannot compile these on wider types.
+    for name in
+        ["minimum", "maximum", "minimumnum", "maximumnum"].into_iter().filter(|_| ty.bits <= 64)
+    {
         program.intrinsic::<2>(name, ty, "");
     }
     program.intrinsic::<3>("fma", ty, "");

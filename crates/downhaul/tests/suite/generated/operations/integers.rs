@@ -158,7 +158,8 @@ fn intrinsics(program: &mut Program, ty: Ty) {
         }
     }
     let suffix = mangled(ty);
-    for name in ["fshl", "fshr"] {
+    // llc cannot take an amount modulo a width above 128 that is not a power of two.
+    for name in ["fshl", "fshr"].into_iter().filter(|_| ty.bits <= 128) {
         program.intrinsic::<3>(name, ty, "");
         program.case(&format!("{name} as a rotation"), [ty; 2], |body, [a, b]| {
             let rotate = |a: &str, by: &str| {

@@ -5,7 +5,7 @@ use crate::generated::text::{Body, DOUBLE, FLOAT, Ty, int};
 
 /// A place for a `ty` between neighbours that must not change.
 fn cell(body: &mut Body, ty: Ty, offset: u32) -> (String, String) {
-    let size = (ty.bits * ty.lanes.max(1)).div_ceil(8) + 16;
+    let size = (ty.bits * ty.lanes.max(1)).div_ceil(8) + 24;
     let area = body.value(format!("alloca [{size} x i8], align 16"));
     body.effect(format!("call void @llvm.memset.p0.i32(ptr {area}, i8 -86, i32 {size}, i1 false)"));
     let address = body.value(format!("getelementptr i8, ptr {area}, i32 {offset}"));
