@@ -21,7 +21,7 @@ use word::{DTPREL_HI, DTPREL_LO, Effects, REGION, Word};
 
 use crate::inst::{OPS, Op};
 use crate::regs::{AT, GP, RA, T9};
-use crate::subtarget::Subtarget;
+use crate::subtarget::{FloatMode, Subtarget};
 use crate::{Mips, object};
 
 static MIPS32: InstructionSet = InstructionSet {
@@ -89,8 +89,10 @@ impl Encoder<'_, '_> {
         for option in ["push", "noreorder", "nomacro", "noat", object::architecture(&cpu)] {
             self.set(option);
         }
-        if object::float_options(&cpu) != object::float_options(&self.target.marking) {
-            object::float_options(&cpu).iter().for_each(|option| self.set(option));
+        // LLVM's assembler forgets `fp=64` when it is given an architecture.
+        let floats = object::float_options(&cpu);
+        if cpu.float == FloatMode::Fp64 || floats != object::float_options(&self.target.marking) {
+            floats.iter().for_each(|option| self.set(option));
         }
     }
 
