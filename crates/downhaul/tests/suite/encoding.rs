@@ -118,7 +118,9 @@ fn disassemble(path: &Path) -> Outcome<Functions> {
                         && (alias.section(), alias.address())
                             == (symbol.section(), symbol.address())
                 });
-                let name = names.filter_map(|alias| alias.name_bytes().ok()).min();
+                // On MIPS, `llvm-mc` keeps the private `.L` names.
+                let names = names.filter_map(|alias| alias.name_bytes().ok());
+                let name = names.min_by_key(|name| (name.starts_with(b".L"), *name));
                 functions.entry(text(name.unwrap_or_default())).or_default().extend(body);
             }
         }
