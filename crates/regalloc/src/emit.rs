@@ -44,6 +44,17 @@ impl<'a> Emitter<'a> {
         self.function.insts.push(inst);
     }
 
+    #[inline]
+    pub fn last(&mut self) -> &mut Inst {
+        self.function.insts.last_mut().expect("a block starts with its label")
+    }
+
+    /// Sets an operand of the last instruction.
+    #[inline]
+    pub fn patch(&mut self, index: usize, register: PReg) {
+        self.last().operands[index] = register.into();
+    }
+
     /// Adds an instruction that belongs with the one being allocated.
     #[inline]
     pub fn insert(&mut self, opcode: Opcode, aux: u16, operands: [Operand; 2]) {

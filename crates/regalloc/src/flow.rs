@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use mir::{Block, Function, Isa, op};
+use mir::{Block, Function, Isa, Role, Traits, op};
 
 /// Stands for no position or block, and compares above all of them.
 pub const NEVER: u32 = u32::MAX;
@@ -112,26 +112,45 @@ impl Flow {
         self.successors.clear();
         for index in 0..self.nodes.len() {
             self.nodes[index].first_successor = self.successors.len() as u32;
-            let end = self.nodes[index].end;
-            for position in [end - 1, end - 2] {
-                let inst = &function.insts[position as usize];
-                function.for_each_target(isa, inst, |block| {
-                    self.nodes[index].exit = position;
-                    let successor = self.node_of[block.as_u32() as usize];
-                    let target = &mut self.nodes[successor as usize];
-                    if target.last_predecessor != index as u32 {
-                        target.last_predecessor = index as u32;
-                        target.first_predecessor = target.first_predecessor.min(index as u32);
-                        target.predecessor_count += 1;
-                        // Selection has made jump tables and indirect jumps look alike.
-                        target.is_sealed |= position == end - 1
-                            && inst.opcode != op::JUMP
-                            && function.blocks[block].address_of.is_some();
-                        self.successors.push(successor);
+            let end = self.nodes[index].end as usize;
+            let (before, last) = (&function.insts[end - 2], &function.insts[end - 1]);
+            if let Some(target) = last.operands[1].block().filter(|_| last.opcode == op::JUMP) {
+                self.add_edge(index, target);
+                let mut add_branch = |target| {
+                    self.nodes[index].exit = end as u32 - 2;
+                    self.add_edge(index, target);
+                };
+                let descriptor = isa.descriptor(before.opcode);
+                if descriptor.is(Traits::LIST) {
+                    function.for_each_target(isa, before, add_branch);
+                } else if descriptor.is(Traits::BRANCH) {
+                    for (operand, role) in before.operands.iter().zip(&descriptor.roles) {
+                        if let Some(target) = operand.block().filter(|_| *role != Role::Raw) {
+                            add_branch(target);
+                        }
                     }
+                }
+            } else {
+                function.for_each_target(isa, last, |target| {
+                    self.add_edge(index, target);
+                    // Selection has made jump tables and indirect jumps look alike.
+                    let node = self.node_of(target);
+                    self.nodes[node].is_sealed |= function.blocks[target].address_of.is_some();
                 });
             }
             self.nodes[index].successor_end = self.successors.len() as u32;
+        }
+    }
+
+    #[inline]
+    fn add_edge(&mut self, from: usize, to: Block) {
+        let successor = self.node_of(to);
+        let target = &mut self.nodes[successor];
+        if target.last_predecessor != from as u32 {
+            target.last_predecessor = from as u32;
+            target.first_predecessor = target.first_predecessor.min(from as u32);
+            target.predecessor_count += 1;
+            self.successors.push(successor as u32);
         }
     }
 

@@ -20,6 +20,7 @@ mod check;
 mod emit;
 mod flow;
 mod moves;
+mod operands;
 mod plan;
 mod polish;
 #[cfg(test)]
@@ -89,11 +90,12 @@ impl Allocator {
         std::mem::swap(&mut self.input, &mut function.insts);
         function.insts.clear();
         let job = walk::Job { isa, banks: &banks, input: &self.input, flow: &self.flow, plan };
-        let written = walk::run(job, function, &mut self.values, &mut self.buffers)?;
+        let walk = if is_planned { walk::run::<true> } else { walk::run::<false> };
+        let written = walk(job, function, &mut self.values, &mut self.buffers)?;
         if let Some(plan) = plan {
             self.buffers.ledger.settle(function, plan, &self.values, &mut self.input);
-            let (allocatable, live_in) = (registers.allocatable, &self.buffers.live_in);
-            self.polish.run(function, isa, allocatable, &mut self.flow, live_in, &mut self.input);
+            let (allocatable, openings) = (registers.allocatable, &self.buffers.openings);
+            self.polish.run(function, isa, allocatable, &mut self.flow, openings, &mut self.input);
         }
         if let Some(original) = original {
             original.check(function, isa, registers, written)?;

@@ -9,6 +9,7 @@ use mir::{
 
 use crate::bank::Bank;
 use crate::flow::{Flow, NEVER};
+use crate::operands::{is_repeatable, virtual_operands, vregs_at};
 use crate::{Registers, Strategy};
 
 /// How a value is kept while no register holds it.
@@ -56,6 +57,8 @@ pub struct Values {
     pub after_operand: Vec<[u32; MAX_OPERANDS]>,
     /// The same for each use in a list.
     pub after_item: Vec<u32>,
+    /// By node.
+    pub has_call: Vec<bool>,
     /// The loops that the scan has passed, merged where they overlap. The earliest is last.
     loops: Vec<(u32, u32)>,
 }
@@ -86,12 +89,6 @@ struct Cursor {
     strategy: Strategy,
 }
 
-/// Whether the walk may drop `inst`, and repeat it wherever its result is needed.
-#[inline]
-pub fn is_repeatable(descriptor: &Descriptor) -> bool {
-    descriptor.is(Traits::CHEAP) && descriptor.unconstrained
-}
-
 impl Values {
     /// For a global strategy, values that leave their block or cross a call come out as `Stored`,
     /// which a plan then replaces.
@@ -104,6 +101,7 @@ impl Values {
         strategy: Strategy,
     ) {
         self.reset(function);
+        self.has_call.resize(flow.nodes.len(), false);
         let mut at =
             Cursor { position: 0, tree: 0, next_call: NEVER, preserved: RegSet::EMPTY, strategy };
         for (index, node) in flow.nodes.iter().enumerate().rev() {
@@ -118,6 +116,7 @@ impl Values {
                     self.scan_constrained(function, isa, inst, registers, &mut at);
                 }
             }
+            self.has_call[index] = at.next_call < node.end;
             at.position = node.start;
             let last_entry = flow.nodes.get(node.last_predecessor as usize).map_or(0, |n| n.end);
             for param in function.blocks[node.block].params() {
@@ -156,18 +155,16 @@ impl Values {
 
     #[inline]
     fn scan_plain(&mut self, inst: &Inst, descriptor: &Descriptor, at: &Cursor) {
-        for index in positions(descriptor.defs) {
-            let Some(vreg) = inst.operands[index].vreg() else { continue };
+        let virtuals = virtual_operands(inst);
+        for (index, vreg) in vregs_at(inst, virtuals & descriptor.defs) {
             self.define(vreg, at);
             if is_repeatable(descriptor) {
                 self[vreg].keeping = Keeping::Repeated;
             }
             self.pass_hint_back(vreg, inst, descriptor.roles[index]);
         }
-        for index in positions(descriptor.uses) {
-            if let Some(vreg) = inst.operands[index].vreg() {
-                self.after_operand[at.position as usize][index] = self.read(vreg, at);
-            }
+        for (index, vreg) in vregs_at(inst, virtuals & descriptor.uses) {
+            self.after_operand[at.position as usize][index] = self.read(vreg, at);
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use mir::{PReg, RegSet, Ty};
 
 use super::live::Segment;
-use super::region::{Part, Regions};
+use super::region::{Conflicts, Part, Regions};
 use super::survey::{Gap, Partner, Survey, TouchKind};
 use super::webs::Webs;
 use super::{Plan, Weights, live::Liveness};
@@ -14,11 +14,9 @@ use crate::flow::{Flow, NEVER};
 use crate::values::Values;
 
 /// These costs are in reloads at the weight of the entry block, or of the block in question.
-const SAVE_AND_RESTORE: f32 = 0.5;
+const SAVE_AND_RESTORE: f32 = 0.8;
 const MOVE: f32 = 0.6;
 const LEAVE_AND_RETURN: f32 = 1.5;
-/// How often what is left of a web may try for another register.
-const ROUNDS: u32 = 2;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -107,7 +105,7 @@ impl Assigner<'_> {
                 self.regions.parts.push(part);
             }
         }
-        let all = self.regions.begin();
+        let all = self.regions.all();
         if !is_sealed
             && !self.bank.outside(blocked).is_empty()
             && let Some(register) = self.best(all.clone()).filter(|&best| !blocked.touches(best))
@@ -117,9 +115,7 @@ impl Assigner<'_> {
                 self.reserve(index, register, to, NEVER);
             }
         } else {
-            self.regions.link(self.weights, self.liveness);
-            self.split(all, ROUNDS);
-            self.regions.unlink(self.liveness);
+            self.split();
         }
     }
 
@@ -138,7 +134,12 @@ impl Assigner<'_> {
             wished |= gap.wished;
             is_crowded |= self.is_crowded(gap);
         }
-        Part::new(index, if is_crowded { !RegSet::EMPTY } else { blocked }, wished)
+        Part::new(
+            index,
+            &self.liveness.segments[index],
+            if is_crowded { !RegSet::EMPTY } else { blocked },
+            wished,
+        )
     }
 
     /// The register that costs the least for a set of parts.
@@ -151,8 +152,7 @@ impl Assigner<'_> {
         self.node_mark += 1;
         for index in set.clone() {
             let part = self.regions.member(index);
-            self.node_marks[self.liveness.segments[part.segment as usize].node as usize] =
-                self.node_mark;
+            self.node_marks[part.node as usize] = self.node_mark;
             wished |= part.wished;
             blocked |= part.blocked;
         }
@@ -163,7 +163,7 @@ impl Assigner<'_> {
             charge(bank.touching(!paid_for), SAVE_AND_RESTORE);
             for part in set.map(|index| self.regions.member(index)) {
                 if !bank.outside(part.blocked).is_empty() {
-                    let weight = self.weights.of(self.segment(part).node as usize);
+                    let weight = self.weights.of(part.node as usize);
                     charge(bank.touching(part.blocked), LEAVE_AND_RETURN * weight);
                 }
             }
@@ -197,63 +197,58 @@ impl Assigner<'_> {
         candidates.iter().reduce(|best, next| if rank(&next) < rank(&best) { next } else { best })
     }
 
-    /// Finds the regions of a set that could use a register, and the best one for each.
-    fn split(&mut self, set: Range<usize>, rounds: u32) {
-        let start = self.regions.sets.len();
-        self.solve(set.clone(), None);
-        self.regions.push_components(set, self.flow, self.weights, self.liveness);
-        let (mut next, end) = (start, self.regions.sets.len());
-        while next < end {
-            let component = self.regions.component_at(next, end);
-            next = component.end;
-            let Some(register) = self.best(component.clone()) else { continue };
-            self.solve(component.clone(), Some(register));
-            let left_over = self.regions.sets.len();
-            for index in component.clone() {
-                let part = self.regions.sets[index];
-                match self
-                    .regions
-                    .member(index)
-                    .reservation(self.segment(self.regions.member(index)))
-                {
-                    Some((head_end, tail_start)) => {
-                        self.reserve(part as usize, register, head_end, tail_start)
-                    }
-                    None => self.regions.sets.push(part),
+    /// Finds the regions that could use a register if any would do, and the best one for each.
+    fn split(&mut self) {
+        self.regions.link(self.weights, self.liveness);
+        let all = self.regions.all();
+        self.solve(all.clone(), self.bank);
+        for seed in all {
+            let region = self.regions.group(seed, self.flow, self.weights);
+            let Some(register) = (!region.is_empty()).then(|| self.best(region.clone())).flatten()
+            else {
+                continue;
+            };
+            let only = self.bank.inside(register.units());
+            if region.clone().any(|index| self.regions.member(index).blocked.touches(register)) {
+                self.solve(region.clone(), only);
+            }
+            for index in region {
+                let part = self.regions.member(index);
+                let stay = part.reservation(self.conflicts(part, only), self.segment(part));
+                if let Some((head_end, tail_start)) = stay {
+                    self.reserve(self.regions.sets[index] as usize, register, head_end, tail_start);
                 }
             }
-            let rest = left_over..self.regions.sets.len();
-            if rounds > 1 && (2..component.len()).contains(&rest.len()) {
-                self.split(rest, rounds - 1);
-            }
-            self.regions.sets.truncate(left_over);
         }
-        self.regions.sets.truncate(start);
+        self.regions.unlink();
     }
 
-    /// Decides where a set would be in `register`, or in one that is free wherever any is.
-    fn solve(&mut self, set: Range<usize>, register: Option<PReg>) {
-        let bank = register.map_or(self.bank, |register| self.bank.inside(register.units()));
-        for index in set.clone() {
-            let part = self.regions.member(index);
-            let segment = self.segment(part);
-            let mut conflicts = None;
-            if bank.outside(part.blocked).is_empty() {
-                let conflicts_at = |&gap: &u32| {
-                    let at = &self.survey.gaps[gap as usize];
-                    let killed = if gap > segment.from { at.killed } else { RegSet::EMPTY };
-                    self.is_crowded(at) || bank.outside(at.taken | killed).is_empty()
-                };
-                // Without one gap that bars every register, the middle stands for the conflict.
-                let middle = segment.from.midpoint(segment.to);
-                let first = (segment.from..segment.to).find(conflicts_at).unwrap_or(middle);
-                let last = (first..segment.to).rfind(conflicts_at).unwrap_or(middle);
-                conflicts = Some((first, last));
-            }
-            let part = self.regions.sets[index];
-            self.regions.parts[part as usize].conflicts = conflicts;
+    /// Where no member of `bank` is free.
+    #[inline]
+    fn conflicts(&self, part: &Part, bank: Bank) -> Conflicts {
+        if !bank.outside(part.blocked).is_empty() {
+            return None;
         }
-        self.regions.solve(set, self.flow, self.weights, self.liveness);
+        let Segment { from, to, .. } = *self.segment(part);
+        let conflicts_at = |&index: &u32| {
+            let gap = &self.survey.gaps[index as usize];
+            let killed = if index > from { gap.killed } else { RegSet::EMPTY };
+            self.is_crowded(gap) || bank.outside(gap.taken | killed).is_empty()
+        };
+        // If no one gap bars every register, the middle stands for the conflict.
+        let first = (from..to).find(conflicts_at).unwrap_or(from.midpoint(to));
+        Some((first, (first..to).rfind(conflicts_at).unwrap_or(first)))
+    }
+
+    /// Decides where a set would be in a register of `bank`.
+    fn solve(&mut self, set: Range<usize>, bank: Bank) {
+        for index in set.clone() {
+            let conflicts = self.conflicts(self.regions.member(index), bank);
+            let part = &mut self.regions.parts[self.regions.sets[index] as usize];
+            let segment = &self.liveness.segments[part.segment as usize];
+            part.expose(conflicts, segment, self.flow, self.weights);
+        }
+        self.regions.solve(set, self.flow, self.weights);
     }
 
     fn reserve(&mut self, part: usize, register: PReg, head_end: u32, tail_start: u32) {

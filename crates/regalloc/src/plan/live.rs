@@ -65,7 +65,7 @@ struct Life {
 
 #[derive(Default)]
 pub struct Liveness {
-    /// Grouped by value, and then in order.
+    /// In order of value, and then of node.
     pub segments: Vec<Segment>,
     lives: Vec<Life>,
     visits: Vec<Visit>,
@@ -176,10 +176,8 @@ impl Liveness {
     /// Turns the marks into segments, and clears them.
     fn collect(&mut self, vreg: VReg, definition: u32, words: Range<usize>, flow: &Flow) {
         for word in words {
-            let mut bits = std::mem::take(&mut self.live_nodes[word]);
-            while bits != 0 {
-                let index = word * 64 + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
+            for bit in super::bits(std::mem::take(&mut self.live_nodes[word])) {
+                let index = word * 64 + bit;
                 let node = &flow.nodes[index];
                 let Visit { first_touch, last_touch, leaves } =
                     std::mem::replace(&mut self.visits[index], UNVISITED);

@@ -40,6 +40,11 @@ impl Budget {
     }
 }
 
+/// The indices of the set bits, lowest first.
+fn bits(word: u64) -> impl Iterator<Item = usize> {
+    RegSet(word).iter().map(usize::from)
+}
+
 #[derive(Default)]
 pub struct Plan {
     pub weights: Weights,
@@ -47,10 +52,18 @@ pub struct Plan {
     liveness: Liveness,
     webs: Webs,
     scratch: assign::Scratch,
-    /// The values that are in registers when roots begin, in order of node and then of value.
-    residents: Vec<(u32, VReg, PReg)>,
+    residents: Vec<Resident>,
+    /// By node: the index of its first resident.
+    first_residents: Vec<u32>,
     /// Every unit that some web was given.
     pub used: RegSet,
+}
+
+/// A value that is in a register when a root begins. Those of one root are linked in order.
+struct Resident {
+    vreg: VReg,
+    register: PReg,
+    next: u32,
 }
 
 /// What lies ahead of a value that needs a register.
@@ -76,7 +89,7 @@ impl Plan {
         values: &mut Values,
     ) -> bool {
         let mut budget = Budget(Budget::BASE + Budget::PER_INSTRUCTION * function.insts.len());
-        self.weights.compute(function, flow);
+        self.weights.compute(function, flow, values);
         self.survey.compute(function, isa, banks, flow, &self.weights, values);
         if !self.liveness.compute(flow, &self.weights, &self.survey, values, &mut budget) {
             return false;
@@ -85,15 +98,18 @@ impl Plan {
         self.used = assign::run(self, banks, flow, values);
 
         self.residents.clear();
-        for segment in &self.liveness.segments {
+        self.first_residents.clear();
+        self.first_residents.resize(flow.nodes.len(), NEVER);
+        for segment in self.liveness.segments.iter().rev() {
             if let Some(register) = segment.register.filter(|_| segment.head_end > segment.from)
                 && segment.enters
                 && flow.is_root(segment.node as usize)
             {
-                self.residents.push((segment.node, segment.vreg, register));
+                let first = &mut self.first_residents[segment.node as usize];
+                let next = std::mem::replace(first, self.residents.len() as u32);
+                self.residents.push(Resident { vreg: segment.vreg, register, next });
             }
         }
-        self.residents.sort_unstable_by_key(|&(node, vreg, _)| (node, vreg));
         for &(source, heir) in self.survey.bequests.iter().rev() {
             let home = self.liveness.at(heir, values[heir].definition);
             let home = home.and_then(|segment| segment.register_at(values[heir].definition));
@@ -103,9 +119,9 @@ impl Plan {
     }
 
     pub fn residents(&self, node: usize) -> impl Iterator<Item = (VReg, PReg)> {
-        let first = self.residents.partition_point(|resident| (resident.0 as usize) < node);
-        let residents = self.residents[first..].iter();
-        residents.take_while(move |resident| resident.0 as usize == node).map(|r| (r.1, r.2))
+        let first = self.residents.get(self.first_residents[node] as usize);
+        let residents = std::iter::successors(first, |last| self.residents.get(last.next as usize));
+        residents.map(|resident| (resident.vreg, resident.register))
     }
 
     /// The life of a tracked value in `node`, which must never decrease from call to call.

@@ -8,7 +8,8 @@ use mir::{
 use super::Weights;
 use crate::bank::{Bank, Banks};
 use crate::flow::{Flow, NEVER};
-use crate::values::{Keeping, Values, is_repeatable};
+use crate::operands::is_repeatable;
+use crate::values::{Keeping, Values};
 
 #[derive(Clone, Copy)]
 pub struct Gap {

@@ -1,8 +1,8 @@
 //! Estimates what an instruction costs in each block and on each edge.
 //!
 //! One unit of *mass* enters the function and divides at each branch. A loop keeps all the mass
-//! that reaches its header, and its exits share that same mass. A weight is the mass, plus a little
-//! for the size of the code, times a factor for each enclosing loop.
+//! that reaches its header, and its exits share that same mass. A weight is the mass times a factor
+//! for each enclosing loop, plus a little for the size of the code.
 //!
 //! The stream may put a merge before some of its predecessors, so *earlier* and *backward* here
 //! refer to reverse post-order.
@@ -10,18 +10,35 @@
 use mir::{Function, op};
 
 use crate::flow::{Flow, NEVER};
+use crate::values::Values;
 
-const TRIPS: f32 = 8.0;
+const LOG2_TRIPS: u32 = 3;
 const DEEPEST: u32 = 10;
-/// The mass that stands for an instruction's bytes.
-const SIZE: f32 = 0.02;
+/// The weight that stands for an instruction's bytes.
+const SIZE: f32 = 0.15;
 /// The odds of a rare successor against an ordinary one.
 const RARE: f32 = 1.0 / 128.0;
+/// The odds of a block that makes a call, which is more often the slow path than the fast one.
+const CALLING: f32 = 0.5;
+/// However many tests lead to a loop, its header runs at least this often.
+const LEAST_LOOP: f32 = 1.0;
+
+/// What an instruction costs on an edge that needs a block, and a jump, for it.
+const DETOUR: f32 = 2.0;
 
 #[derive(Clone, Copy, Default)]
-pub struct Edge {
+pub struct Incoming {
     pub from: u32,
+    /// Of an instruction on the edge.
+    pub cost: f32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Outgoing {
+    pub to: u32,
     pub weight: f32,
+    /// Its part of the weight that reaches its target from earlier blocks. A backward edge has all.
+    pub share: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -48,9 +65,9 @@ struct Node {
 #[derive(Default)]
 pub struct Weights {
     nodes: Vec<Node>,
-    incoming: Vec<Edge>,
+    incoming: Vec<Incoming>,
     /// Parallel to the successors in [`Flow`].
-    outgoing: Vec<f32>,
+    outgoing: Vec<Outgoing>,
     /// The nodes in reverse post-order.
     order: Vec<u32>,
     /// Nodes, each with how many of its edges the search has followed.
@@ -64,13 +81,17 @@ impl Weights {
         self.nodes[node].weight
     }
 
+    pub fn of_edge(&self, edge: usize) -> f32 {
+        self.outgoing[edge].weight
+    }
+
     #[inline]
     pub fn rank(&self, node: usize) -> u32 {
         self.nodes[node].rank
     }
 
     #[inline]
-    pub fn is_forward(&self, from: usize, to: usize) -> bool {
+    fn is_forward(&self, from: usize, to: usize) -> bool {
         self.rank(from) < self.rank(to)
     }
 
@@ -80,22 +101,22 @@ impl Weights {
     }
 
     #[inline]
-    pub fn inflow(&self, node: usize) -> f32 {
-        self.nodes[node].inflow
+    pub fn node_ranked(&self, rank: usize) -> usize {
+        self.order[rank] as usize
     }
 
     #[inline]
-    pub fn incoming(&self, node: usize) -> &[Edge] {
+    pub fn incoming(&self, node: usize) -> &[Incoming] {
         let start = node.checked_sub(1).map_or(0, |previous| self.nodes[previous].incoming_end);
         &self.incoming[start as usize..self.nodes[node].incoming_end as usize]
     }
 
     #[inline]
-    pub fn outgoing(&self, flow: &Flow, node: usize) -> impl Iterator<Item = (usize, f32)> {
-        flow.successors(node).zip(self.outgoing[flow.edges(node)].iter().copied())
+    pub fn outgoing(&self, flow: &Flow, node: usize) -> &[Outgoing] {
+        &self.outgoing[flow.edges(node)]
     }
 
-    pub fn compute(&mut self, function: &Function, flow: &Flow) {
+    pub fn compute(&mut self, function: &Function, flow: &Flow, values: &Values) {
         self.nodes.clear();
         let mut edge_count = 0;
         for (index, node) in (0..).zip(&flow.nodes) {
@@ -107,7 +128,11 @@ impl Weights {
                 link: index,
                 is_header: false,
                 depth: 0,
-                odds: if data.is_cold || data.is_landing_pad || never_returns { RARE } else { 1.0 },
+                odds: match values.has_call[index as usize] {
+                    _ if data.is_cold || data.is_landing_pad || never_returns => RARE,
+                    true if node.predecessor_count == 1 => CALLING,
+                    _ => 1.0,
+                },
                 mass: if index == 0 { 1.0 } else { 0.0 },
                 exit_odds: 0.0,
                 weight: 0.0,
@@ -116,13 +141,13 @@ impl Weights {
             });
             edge_count += node.predecessor_count;
         }
-        self.incoming.resize(edge_count as usize, Edge::default());
-        self.outgoing.resize(edge_count as usize, 0.0);
+        self.incoming.resize(edge_count as usize, Incoming::default());
+        self.outgoing.resize(edge_count as usize, Outgoing::default());
         self.find_order(flow);
         for from in 0..flow.nodes.len() {
             for to in flow.successors(from) {
                 self.nodes[to].is_header |= !self.is_forward(from, to);
-                self.add_incoming(to, Edge { from: from as u32, weight: 0.0 });
+                self.add_incoming(to, Incoming { from: from as u32, cost: 0.0 });
             }
         }
         self.find_loops();
@@ -154,7 +179,7 @@ impl Weights {
         }
     }
 
-    fn add_incoming(&mut self, node: usize, edge: Edge) {
+    fn add_incoming(&mut self, node: usize, edge: Incoming) {
         self.incoming[self.nodes[node].incoming_end as usize] = edge;
         self.nodes[node].incoming_end += 1;
     }
@@ -207,10 +232,8 @@ impl Weights {
     }
 
     fn spread_mass(&mut self, flow: &Flow) {
-        let weigh = |mass: f32, odds: f32, depth: u32| {
-            let trips = TRIPS.powi(depth.min(DEEPEST) as i32);
-            mass * trips + SIZE * if odds < 1.0 { 1.0 } else { trips }
-        };
+        let trips = |depth: u32| (1u32 << (LOG2_TRIPS * depth.min(DEEPEST))) as f32;
+        let weigh = |mass: f32, depth: u32| mass * trips(depth) + SIZE;
         for from in 0..self.nodes.len() {
             for to in flow.successors(from) {
                 if let (_, Some(header)) = self.classify(from, to) {
@@ -221,8 +244,11 @@ impl Weights {
         }
         for rank in 0..self.order.len() {
             let from = self.order[rank] as usize;
-            let Node { mass, odds, depth, .. } = self.nodes[from];
-            self.nodes[from].weight = weigh(mass, odds, depth);
+            let Node { mut mass, odds, depth, is_header, .. } = self.nodes[from];
+            if is_header && odds > RARE {
+                mass = mass.max(LEAST_LOOP / trips(depth));
+            }
+            self.nodes[from].weight = weigh(mass, depth);
             let staying = flow.successors(from).filter(|&to| self.classify(from, to).1.is_none());
             let total: f32 = staying.map(|to| self.nodes[to].odds).sum();
             for (edge, to) in flow.edges(from).zip(flow.successors(from)) {
@@ -232,13 +258,22 @@ impl Weights {
                     None => mass / total,
                 };
                 let target = &mut self.nodes[to];
-                let weight = weigh(share * target.odds, odds.min(target.odds), depth);
+                let weight = weigh(share * target.odds, depth);
                 if target.rank as usize > rank {
                     target.mass += share * target.odds;
                     target.inflow += weight;
                 }
-                self.outgoing[edge] = weight;
-                self.add_incoming(to, Edge { from: from as u32, weight });
+                self.outgoing[edge] = Outgoing { to: to as u32, weight, share: 1.0 };
+                let cost = if flow.edges(from).len() > 1 { weight * DETOUR } else { weight };
+                self.add_incoming(to, Incoming { from: from as u32, cost });
+            }
+        }
+        for from in 0..self.nodes.len() {
+            for edge in &mut self.outgoing[flow.edges(from)] {
+                let target = &self.nodes[edge.to as usize];
+                if target.rank > self.nodes[from].rank {
+                    edge.share = edge.weight / target.inflow;
+                }
             }
         }
     }

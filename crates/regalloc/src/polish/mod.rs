@@ -9,6 +9,13 @@ use mir::{Function, Inst, Isa, RegSet};
 use crate::flow::Flow;
 use redundant::Facts;
 
+/// What the walk knew at the start of a block.
+#[derive(Clone, Copy, Default)]
+pub struct Opening {
+    pub live: RegSet,
+    pub weight: f32,
+}
+
 #[derive(Default)]
 pub struct Polish {
     facts: Facts,
@@ -17,14 +24,14 @@ pub struct Polish {
 }
 
 impl Polish {
-    /// `live_in` has the occupied units at the start of each block. `old` is scratch.
+    /// `openings` is by block. `old` is scratch.
     pub fn run(
         &mut self,
         function: &mut Function,
         isa: &Isa,
         allocatable: RegSet,
         flow: &mut Flow,
-        live_in: &[RegSet],
+        openings: &[Opening],
         old: &mut Vec<Inst>,
     ) {
         flow.compute(function, isa);
@@ -38,9 +45,7 @@ impl Polish {
             let mut runs = [start..end, 0..0, 0..0];
             if self.is_emptied[index] {
                 runs = [start..start + 1, end - 1..end, 0..0];
-            } else if let Some((edge, place)) =
-                speculate::find(function, isa, flow, old, live_in, index)
-            {
+            } else if let Some((edge, place)) = speculate::find(isa, flow, old, openings, index) {
                 self.is_emptied[edge] = true;
                 let edge = &flow.nodes[edge];
                 runs = [start..place, edge.start as usize + 1..edge.end as usize - 1, place..end];

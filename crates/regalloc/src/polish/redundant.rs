@@ -4,8 +4,7 @@
 
 use mir::{Function, Inst, Isa, Operand, PReg, RegSet, Ty, op};
 
-use super::speculate::units;
-use crate::values::is_repeatable;
+use crate::operands::{is_repeatable, units_at};
 
 const REMEMBERED: usize = 8;
 
@@ -93,7 +92,7 @@ impl Facts {
                     && fact.twin == Twin::Location(first, inst.ty())
         });
         // A reserved register can change without a word, and its copies are the selector's.
-        let involved = units(&inst, descriptor.uses | descriptor.defs);
+        let involved = units_at(&inst, descriptor.uses | descriptor.defs);
         let is_reserved = !involved.without(self.allocatable).is_empty();
         if is_known && !is_reserved {
             return None;
@@ -126,7 +125,7 @@ impl Facts {
 
 fn written(function: &Function, isa: &Isa, inst: &Inst) -> RegSet {
     let descriptor = isa.descriptor(inst.opcode);
-    let mut set = units(inst, descriptor.defs) | descriptor.clobbers;
+    let mut set = units_at(inst, descriptor.defs) | descriptor.clobbers;
     if let Some(list) = function.list_of(isa, inst) {
         let results = function.items(list).iter().filter(|item| item.1.is_def());
         set =

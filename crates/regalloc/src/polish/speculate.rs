@@ -1,27 +1,21 @@
 //! Finds short edge code that can run before its branch, so that the edge needs no jump of its own.
 
-use mir::{Function, Inst, Isa, RegSet, Traits, op, positions};
+use mir::{Inst, Isa, RegSet, Traits, op};
 
+use super::Opening;
 use crate::flow::Flow;
-use crate::values::is_repeatable;
+use crate::operands::{is_repeatable, units_at};
 
-const LONGEST_FORWARD: usize = 2;
-/// A loop's own edge is the likely one, so its code is seldom wasted.
-const LONGEST_BACKWARD: usize = 8;
-
-/// The units of the operands of `inst` that `mask` has bits for.
-pub fn units(inst: &Inst, mask: u8) -> RegSet {
-    let registers = positions(mask).filter_map(|index| inst.operands[index].preg());
-    registers.fold(RegSet::EMPTY, |set, register| set | register.units())
-}
+const LONGEST: usize = 8;
+/// What a jump costs, against one instruction that runs in vain.
+const JUMP: f32 = 3.0;
 
 /// The successor of `index` whose code should move, and the position before which it should go.
 pub fn find(
-    function: &Function,
     isa: &Isa,
     flow: &Flow,
     insts: &[Inst],
-    live_in: &[RegSet],
+    openings: &[Opening],
     index: usize,
 ) -> Option<(usize, usize)> {
     let exit = flow.nodes[index].exit as usize;
@@ -31,15 +25,15 @@ pub fn find(
     if !branch.is(Traits::BRANCH) || branch.is(Traits::LIST) || successors.next().is_some() {
         return None;
     }
-    let touched = units(&insts[exit], branch.uses | branch.defs) | branch.clobbers;
+    let touched = units_at(&insts[exit], branch.uses | branch.defs) | branch.clobbers;
+    let opening = |node: usize| openings[flow.nodes[node].block.as_u32() as usize];
     let candidate = |edge: usize, other: usize| {
         let node = &flow.nodes[edge];
         let (jump, code) = insts[node.start as usize + 1..node.end as usize].split_last()?;
-        let target = jump.operands[1].block().filter(|_| jump.opcode == op::JUMP)?;
-        let is_backward = flow.node_of(target) <= index;
-        let longest = if is_backward { LONGEST_BACKWARD } else { LONGEST_FORWARD };
-        let is_cold = function.blocks[node.block].is_cold;
-        if flow.is_root(edge) || is_cold || !(1..=longest).contains(&code.len()) {
+        let share = (opening(edge).weight / opening(index).weight).min(1.0);
+        let pays = (1.0 - share) * code.len() as f32 <= JUMP * share;
+        let is_short = jump.opcode == op::JUMP && (1..=LONGEST).contains(&code.len());
+        if flow.is_root(edge) || !is_short || !pays {
             return None;
         }
         let (mut read, mut written) = (RegSet::EMPTY, RegSet::EMPTY);
@@ -48,16 +42,16 @@ pub fn find(
             if !matches!(inst.opcode, op::COPY | op::RELOAD) && !is_repeatable(descriptor) {
                 return None;
             }
-            read |= units(inst, descriptor.uses);
-            written |= units(inst, descriptor.defs);
+            read |= units_at(inst, descriptor.uses);
+            written |= units_at(inst, descriptor.defs);
         }
-        let needed = live_in[flow.nodes[other].block.as_u32() as usize];
-        let changed = units(&insts[exit], branch.defs) | branch.clobbers;
+        let needed = opening(other).live;
+        let changed = units_at(&insts[exit], branch.defs) | branch.clobbers;
         let is_safe = (written & (needed | touched) | read & changed).is_empty();
-        is_safe.then_some((is_backward, edge, written))
+        is_safe.then_some((share, edge, written))
     };
     let candidates = [candidate(first, second), candidate(second, first)];
-    let (_, edge, written) = candidates.into_iter().flatten().max_by_key(|found| found.0)?;
+    let (_, edge, written) = candidates.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0))?;
 
     // Processors fuse a comparison with the branch that directly follows it.
     let previous = &insts[exit - 1];
@@ -65,6 +59,6 @@ pub fn find(
     let is_comparison = previous.opcode.target_index().is_some()
         && descriptor.unconstrained
         && descriptor.defs == 0
-        && (units(previous, descriptor.uses) & written).is_empty();
+        && (units_at(previous, descriptor.uses) & written).is_empty();
     Some((edge, exit - usize::from(is_comparison)))
 }

@@ -73,7 +73,8 @@ struct Claims {
     in_place: RegSet,
 }
 
-impl Walk<'_> {
+impl<const PLANNED: bool> Walk<'_, PLANNED> {
+    #[inline(never)]
     pub(super) fn constrained(
         &mut self,
         old: &Inst,
@@ -337,7 +338,7 @@ impl Walk<'_> {
         if refuge.is_none() && value.keeping != Keeping::Repeated {
             let free = free.outside(reads);
             let home = self.home(vreg, self.out.position);
-            refuge = match self.job.plan {
+            refuge = match self.plan() {
                 // A longer prologue pays only if it saves both a store and a load.
                 None if is_dirty => self.pick(free, vreg),
                 Some(_) if home.is_some_and(|home| free.contains(home)) => home,

@@ -12,6 +12,7 @@ use super::{Exhausted, Walk};
 use crate::emit::Source;
 use crate::moves::Store;
 use crate::plan::Plan;
+use crate::polish::Opening;
 use crate::polish::stores::Site;
 
 #[derive(Clone, Copy)]
@@ -70,20 +71,21 @@ impl Entries {
 /// Parameters leave this many registers of their class for the code that follows.
 const KEPT_FREE: u32 = 2;
 
-impl Walk<'_> {
+impl<const PLANNED: bool> Walk<'_, PLANNED> {
     pub(super) fn enter(&mut self, index: usize) {
         let node = &self.job.flow.nodes[index];
         self.out.position = node.start;
         self.out.push(self.job.input[node.start as usize]);
         (self.node, self.horizon) = (index, node.horizon);
-        let Some(plan) = self.job.plan else {
+        let Some(plan) = self.plan() else {
             let entry = *self.entries.of_node[index].get_or_insert(State::EMPTY);
             return self.restore(entry);
         };
         (self.horizon, self.weight) = (node.end, plan.weights.of(index));
         let entry = self.planned_entry(plan, index);
         self.restore(entry);
-        self.live_in[node.block.as_u32() as usize] = self.occupied;
+        self.openings[node.block.as_u32() as usize] =
+            Opening { live: self.occupied, weight: self.weight };
         let (site, definition) = match self.job.flow.is_root(index) {
             true => (Site::Arrival, node.start),
             false => (Site::Definition, self.job.flow.nodes[node.last_predecessor as usize].exit),
@@ -140,7 +142,7 @@ impl Walk<'_> {
             return self.jump(flow.node_of(target), exit);
         }
         self.out.position = node.exit;
-        if let Some(plan) = self.job.plan {
+        if let Some(plan) = self.plan() {
             for sealed in flow.successors(index).filter(|&target| flow.nodes[target].is_sealed) {
                 self.save_live(plan, sealed, self.dirty);
             }
@@ -156,9 +158,10 @@ impl Walk<'_> {
         let exits = first_exit..self.out.function.insts.len();
 
         let state = self.snapshot();
-        let may_need_code = self.job.plan.is_some() || !self.unsettled.is_empty();
+        let may_need_code = PLANNED || !self.unsettled.is_empty();
         let mut has_detours = false;
-        for successor in flow.successors(index) {
+        for (edge, successor) in flow.edges(index).zip(flow.successors(index)) {
+            self.weight = self.plan().map_or(0.0, |plan| plan.weights.of_edge(edge));
             if !flow.is_root(successor) {
                 self.entries.of_node[successor] = Some(state);
             } else if may_need_code && self.takes_edge_code(exit, successor) {
@@ -217,14 +220,13 @@ impl Walk<'_> {
         self.out.insert(op::LABEL, 0, [detour.into(), Operand::NONE]);
         self.restore(state);
         let mut live = RegSet::EMPTY;
-        if let Some(plan) = self.job.plan {
+        if let Some(plan) = self.plan() {
             let mut units = self.occupied;
             while let Some((vreg, register)) = self.take_first(&mut units) {
                 if self.flows_into(plan, vreg, target) {
                     live |= register.units();
                 }
             }
-            self.weight = plan.weights.of(self.node).min(plan.weights.of(target));
             self.conform(target, 0..0)?;
         } else {
             self.settle()?;
@@ -236,7 +238,7 @@ impl Walk<'_> {
         self.out.insert(op::JUMP, 0, [Operand::NONE, block.into()]);
         let is_cold = self.out.function.blocks[block].is_cold;
         self.out.function.blocks.push(BlockData { is_cold, ..BlockData::default() });
-        self.live_in.push(live);
+        self.openings.push(Opening { live, weight: self.weight });
         self.entries.detours[target] = Some(detour);
         Ok(true)
     }
@@ -271,7 +273,7 @@ impl Walk<'_> {
             self.entries.of_node[target] = Some(self.snapshot());
         } else if let Some(list) = jump.operands[0].list() {
             self.conform(target, self.out.function.lists[list].range())?;
-        } else if self.job.plan.is_some() {
+        } else if PLANNED {
             self.conform(target, 0..0)?;
         }
         let mut jump = *jump;
@@ -294,7 +296,7 @@ impl Walk<'_> {
                 self.advance(vreg, self.values.after_item[item]);
             }
         }
-        let entry = match (self.job.plan, self.entries.of_node[target]) {
+        let entry = match (self.plan(), self.entries.of_node[target]) {
             (_, Some(entry)) => entry,
             (Some(plan), None) => self.planned_entry(plan, target),
             (None, None) => self.place_parameters(target, pairs),
@@ -304,7 +306,7 @@ impl Walk<'_> {
         self.list_passes(&mut passes, entry, data.params().zip(items));
         let start = self.job.flow.nodes[target].start;
 
-        if let Some(plan) = self.job.plan {
+        if let Some(plan) = self.plan() {
             let mut left_behind = self.dirty;
             for resident in &self.entries.residents[entry.indices()] {
                 let register = self.values[resident.vreg].register;
@@ -348,7 +350,7 @@ impl Walk<'_> {
     }
 
     fn share_slot(&self, argument: VReg, param: VReg) -> bool {
-        argument == param || self.job.plan.is_some_and(|plan| plan.share_slot(argument, param))
+        argument == param || self.plan().is_some_and(|plan| plan.share_slot(argument, param))
     }
 
     /// Lists the arguments that have to move. One that only has to be in its own slot is stored.

@@ -20,6 +20,7 @@ use crate::emit::{Emitter, SlotPool, Source};
 use crate::flow::{Flow, NEVER};
 use crate::moves::Moves;
 use crate::plan::Plan;
+use crate::polish::Opening;
 use crate::polish::stores::{Ledger, Site};
 use crate::values::{Keeping, Values};
 
@@ -41,14 +42,15 @@ pub struct Buffers {
     entries: edges::Entries,
     /// These two mean something only when there is a plan.
     pub ledger: Ledger,
-    /// By block: the units that are occupied when it begins.
-    pub live_in: Vec<RegSet>,
+    /// By block.
+    pub openings: Vec<Opening>,
 }
 
 /// No register is left for an operand.
 struct Exhausted;
 
-struct Walk<'a> {
+/// `PLANNED` says whether the job has a plan, so that a walk without one pays nothing for plans.
+struct Walk<'a, const PLANNED: bool> {
     job: Job<'a>,
     values: &'a mut Values,
     out: Emitter<'a>,
@@ -56,7 +58,7 @@ struct Walk<'a> {
     demands: &'a mut Vec<constrained::Demand>,
     entries: &'a mut edges::Entries,
     ledger: &'a mut Ledger,
-    live_in: &'a mut Vec<RegSet>,
+    openings: &'a mut Vec<Opening>,
     /// The value in each occupied unit.
     holders: [VReg; 64],
     /// The value that the current instruction reads from each unit that it has claimed.
@@ -73,19 +75,19 @@ struct Walk<'a> {
 }
 
 /// Appends the allocated form of the job's input to `function`, and gives the units it writes.
-pub fn run(
+pub fn run<const PLANNED: bool>(
     job: Job,
     function: &mut Function,
     values: &mut Values,
     buffers: &mut Buffers,
 ) -> Result<RegSet, String> {
-    let Buffers { pool, moves, demands, entries, ledger, live_in } = buffers;
+    let Buffers { pool, moves, demands, entries, ledger, openings } = buffers;
     ledger.chances.clear();
-    live_in.clear();
-    live_in.resize(job.plan.map_or(0, |_| function.blocks.len()), RegSet::EMPTY);
+    openings.clear();
+    openings.resize(job.plan.map_or(0, |_| function.blocks.len()), Opening::default());
     moves.clear();
     entries.reset(job.flow.nodes.len());
-    let mut walk = Walk {
+    let mut walk = Walk::<PLANNED> {
         job,
         values,
         out: Emitter::new(function, job.isa, job.input, pool),
@@ -93,7 +95,7 @@ pub fn run(
         demands,
         entries,
         ledger,
-        live_in,
+        openings,
         holders: [VReg::from_u32(0); 64],
         readers: [VReg::from_u32(0); 64],
         occupied: RegSet::EMPTY,
@@ -115,7 +117,12 @@ pub fn run(
     Ok(written)
 }
 
-impl Walk<'_> {
+impl<'a, const PLANNED: bool> Walk<'a, PLANNED> {
+    #[inline]
+    fn plan(&self) -> Option<&'a Plan> {
+        self.job.plan.filter(|_| PLANNED)
+    }
+
     fn block(&mut self, index: usize) -> Result<(), Exhausted> {
         let node = &self.job.flow.nodes[index];
         self.enter(index);
@@ -127,7 +134,7 @@ impl Walk<'_> {
         self.leave(index)
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, position: u32) -> Result<(), Exhausted> {
         self.out.position = position;
         let inst = &self.job.input[position as usize];
@@ -138,7 +145,7 @@ impl Walk<'_> {
         };
         let is_plain =
             descriptor.unconstrained && descriptor.defs & descriptor.defs.wrapping_sub(1) == 0;
-        if is_plain && !(self.job.plan.is_some() && has_home()) {
+        if is_plain && !(PLANNED && has_home()) {
             self.plain(inst, descriptor)
         } else {
             self.constrained(inst, descriptor)
@@ -151,7 +158,7 @@ impl Walk<'_> {
         let value = &self.values[vreg];
         value.next_use < self.horizon
             || value.keeping == Keeping::Tracked
-                && self.job.plan.is_some_and(|plan| plan.outlives(vreg, self.node))
+                && self.plan().is_some_and(|plan| plan.outlives(vreg, self.node))
     }
 
     /// Passes a use, which the scan found to be followed by one at `after`.
@@ -188,7 +195,7 @@ impl Walk<'_> {
         self.receive(vreg, register);
     }
 
-    #[inline]
+    #[inline(always)]
     fn receive(&mut self, vreg: VReg, register: PReg) {
         self.out.written |= register.units();
         let is_stored = self.values[vreg].keeping == Keeping::Stored;
@@ -224,7 +231,7 @@ impl Walk<'_> {
 
     fn settle_results(&mut self) -> Result<(), Exhausted> {
         let mut units = std::mem::take(&mut self.unsettled);
-        if self.job.plan.is_some() {
+        if PLANNED {
             self.send_home(units);
         }
         let mut strays = units.without(self.job.banks.allocatable);
@@ -252,7 +259,7 @@ impl Walk<'_> {
 
     fn slot(&mut self, vreg: VReg) -> Slot {
         let value = &self.values[vreg];
-        let (owner, start, end) = match self.job.plan {
+        let (owner, start, end) = match self.plan() {
             None => (vreg, self.out.position, value.end),
             Some(plan) if value.keeping == Keeping::Tracked => plan.slot_owner(vreg),
             Some(_) => (vreg, value.definition, value.end),
@@ -300,7 +307,7 @@ impl Walk<'_> {
     /// The best member of `free`.
     #[inline]
     fn pick(&self, free: Bank, vreg: VReg) -> Option<PReg> {
-        if let Some(plan) = self.job.plan {
+        if let Some(plan) = self.plan() {
             return self.pick_around_plan(plan, free, vreg);
         }
         let (hint, caller_saved) = (self.values[vreg].hint, !self.job.banks.callee_saved);

@@ -1,88 +1,115 @@
 //! The common instruction: at most one result, and no demand for particular registers.
 
-use mir::{Descriptor, Inst, MAX_OPERANDS, PReg, RegSet, Role, VReg, op, positions};
+use mir::{Descriptor, Inst, PReg, RegSet, Role, VReg, op};
 
 use super::{Exhausted, Walk};
 use crate::emit::Source;
-use crate::values::is_repeatable;
+use crate::operands::{is_repeatable, units_at, virtual_operands, vregs_at};
 
-impl Walk<'_> {
-    #[inline]
+impl<const PLANNED: bool> Walk<'_, PLANNED> {
+    /// The instruction is emitted first and then patched in place, since few need code before them.
+    #[inline(always)]
     pub(super) fn plain(&mut self, old: &Inst, descriptor: &Descriptor) -> Result<(), Exhausted> {
-        let result_index = descriptor.defs.trailing_zeros() as usize;
-        let result = old.operands.get(result_index).copied();
-        if is_repeatable(descriptor) && result.is_some_and(|result| result.vreg().is_some()) {
+        let virtuals = virtual_operands(old);
+        if is_repeatable(descriptor) && virtuals & descriptor.defs != 0 {
             return Ok(());
         }
-        let mut new = *old;
+        self.out.push(*old);
         let (mut read, mut dying) = (RegSet::EMPTY, RegSet::EMPTY);
         let mut missing = 0;
-        for index in positions(descriptor.uses) {
-            let Some(vreg) = old.operands[index].vreg() else { continue };
+        for (index, vreg) in vregs_at(old, virtuals & descriptor.uses) {
             self.advance(vreg, self.values.after_operand[self.out.position as usize][index]);
-            match self.values[vreg].register {
-                Some(register) => {
-                    read |= register.units();
-                    new.operands[index] = register.into();
-                    if !self.is_needed(vreg) {
-                        dying |= register.units();
-                    }
-                }
-                None => missing |= 1 << index,
-            }
-        }
-        for index in positions(missing) {
-            let Some(vreg) = old.operands[index].vreg() else { continue };
-            let register = self.fetch(vreg, read)?;
+            let Some(register) = self.values[vreg].register else {
+                missing |= 1 << index;
+                continue;
+            };
             read |= register.units();
-            new.operands[index] = register.into();
-            if !self.is_needed(vreg) {
-                dying |= register.units();
-            }
+            dying |= if self.is_needed(vreg) { RegSet::EMPTY } else { register.units() };
+            self.out.patch(index, register);
+        }
+        for (index, vreg) in vregs_at(old, missing) {
+            let register = self.before_last(|walk| walk.fetch(vreg, read))?;
+            read |= register.units();
+            dying |= if self.is_needed(vreg) { RegSet::EMPTY } else { register.units() };
+            self.out.patch(index, register);
         }
 
-        let Some(vreg) = result.and_then(|result| result.vreg()) else {
+        let Some((index, result)) = vregs_at(old, virtuals & descriptor.defs).next() else {
             self.release_all(dying);
-            if let Some(reserved) = result.and_then(|result| result.preg()) {
-                self.out.written |= reserved.units();
+            if descriptor.defs != 0 {
+                self.out.written |= units_at(old, descriptor.defs);
             }
-            self.out.push(new);
             return Ok(());
         };
-        let register = if let Role::Reuse(tied) = descriptor.roles[result_index] {
-            if self.commutes(old, descriptor) {
-                new.operands.swap(1, 2);
-            }
-            let tied = usize::from(tied).min(MAX_OPERANDS - 1);
-            let is_virtual = old.operands[tied].vreg().is_some();
-            let source = new.operands[tied].preg().filter(|_| is_virtual);
-            let register = match source {
-                Some(source) if dying.touches(source) => source,
-                _ => self.duplicate(vreg, source, read)?,
-            };
-            if is_virtual {
-                new.operands[tied] = register.into();
-            }
-            self.release_all(dying);
-            register
+        let register = if let Role::Reuse(tied) = descriptor.roles[index] {
+            self.reuse(old, descriptor, (index, usize::from(tied)), read, dying)?
         } else {
             self.release_all(dying);
-            let value = &self.values[vreg];
-            let bank = self.job.banks[value.ty];
-            match new.operands[1].preg().filter(|_| old.opcode == op::COPY) {
-                Some(source) if dying.touches(source) && bank.contains(source) => {
-                    self.define(vreg, source);
-                    return Ok(());
-                }
-                _ => self.acquire(bank, vreg)?,
+            let bank = self.job.banks[self.values[result].ty];
+            if old.opcode == op::COPY
+                && let Some(source) = bank.inside(dying).first()
+            {
+                self.out.function.insts.pop();
+                self.define(result, source);
+                return Ok(());
+            }
+            match self.pick(bank.outside(self.occupied), result) {
+                Some(register) => register,
+                None => self.before_last(|walk| walk.vacate(bank))?,
             }
         };
-        new.operands[result_index] = register.into();
-        if new.opcode != op::COPY || new.operands[0] != new.operands[1] {
-            self.out.push(new);
+        self.out.patch(index, register);
+        if old.opcode == op::COPY {
+            self.out.function.insts.pop_if(|copy| copy.operands[0] == copy.operands[1]);
         }
-        self.define(vreg, register);
+        self.define(result, register);
         Ok(())
+    }
+
+    /// Puts whatever `action` emits before the last instruction.
+    #[inline]
+    fn before_last<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
+        let last = self.out.function.insts.pop();
+        let outcome = action(self);
+        self.out.function.insts.extend(last);
+        outcome
+    }
+
+    /// The register for the result at `index`, which takes over that of the operand at `tied`.
+    fn reuse(
+        &mut self,
+        old: &Inst,
+        descriptor: &Descriptor,
+        (index, tied): (usize, usize),
+        read: RegSet,
+        dying: RegSet,
+    ) -> Result<PReg, Exhausted> {
+        let mut source = old.operands[tied];
+        if self.commutes(old, descriptor) {
+            source = old.operands[2];
+            self.out.last().operands.swap(1, 2);
+        }
+        let result = old.operands[index].vreg().ok_or(Exhausted)?;
+        let source = source.vreg().map(|source| self.values[source]);
+        let from = source.and_then(|source| source.register);
+        let register = match from {
+            Some(from) if dying.touches(from) => from,
+            // Without a free register, the source itself may be the one to evict.
+            _ => self.before_last(|walk| {
+                let others = read.without(from.map_or(RegSet::EMPTY, PReg::units));
+                let bank = walk.job.banks[walk.values[result].ty].outside(others);
+                let register = walk.acquire(bank, result)?;
+                if let Some((source, from)) = source.zip(from).filter(|_| from != Some(register)) {
+                    walk.out.load(source.ty, register, Source::Register(from));
+                }
+                Ok(register)
+            })?,
+        };
+        if source.is_some() {
+            self.out.patch(tied, register);
+        }
+        self.release_all(dying);
+        Ok(register)
     }
 
     #[inline]
@@ -104,25 +131,6 @@ impl Walk<'_> {
         let source = self.source(vreg);
         self.out.load(value.ty, register, source);
         self.occupy(vreg, register);
-        Ok(register)
-    }
-
-    /// A register for `result` that starts as a copy of `source`, whose value lives on.
-    fn duplicate(
-        &mut self,
-        result: VReg,
-        source: Option<PReg>,
-        read: RegSet,
-    ) -> Result<PReg, Exhausted> {
-        let value = &self.values[result];
-        let others = read.without(source.map_or(RegSet::EMPTY, PReg::units));
-        let original =
-            source.map(|source| self.values[self.holders[usize::from(source.unit())]].ty);
-        // Without a free register, the source itself may be the one to evict.
-        let register = self.acquire(self.job.banks[value.ty].outside(others), result)?;
-        if let Some((source, ty)) = source.zip(original).filter(|(source, _)| *source != register) {
-            self.out.load(ty, register, Source::Register(source));
-        }
         Ok(register)
     }
 }

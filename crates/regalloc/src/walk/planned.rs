@@ -9,11 +9,11 @@ use crate::plan::Plan;
 use crate::polish::stores::{Chance, Site};
 use crate::values::Keeping;
 
-impl Walk<'_> {
+impl<const PLANNED: bool> Walk<'_, PLANNED> {
     /// The register that the plan reserves for a value in a gap of the current block.
     #[inline]
     pub(super) fn home(&self, vreg: VReg, gap: u32) -> Option<PReg> {
-        let plan = self.job.plan.filter(|_| self.values[vreg].keeping == Keeping::Tracked)?;
+        let plan = self.plan().filter(|_| self.values[vreg].keeping == Keeping::Tracked)?;
         plan.home(vreg, self.node, gap)
     }
 
@@ -73,7 +73,7 @@ impl Walk<'_> {
     /// Notes that a store of `vreg` is, or could be, the next instruction.
     #[inline]
     pub(super) fn note(&mut self, site: Site, vreg: VReg, register: PReg) {
-        if self.job.plan.is_some() {
+        if PLANNED {
             let index = self.out.function.insts.len() as u32;
             self.ledger.chances.push(Chance { site, vreg, register, index, weight: self.weight });
         }
