@@ -62,12 +62,12 @@ impl Save {
 fn saves(frame: &Frame) -> (SmallVec<[Save; 12]>, i32) {
     let record = frame.saved & RegSet::of(&[FRAME_POINTER, LINK]);
     let lowest = if frame.has_frame_pointer { record } else { record & LINK.units() };
-    let general = lowest.iter().chain(frame.saved.without(lowest | SIMD).iter());
-    let simd = (RegSet::EMPTY.iter()).chain((frame.saved & SIMD).iter());
+    let (general, simd) = (frame.saved.without(lowest | SIMD), frame.saved & SIMD);
     let simd_ty = if frame.convention == Convention::PRESERVE_ALL { Ty::V2S64 } else { Ty::F64 };
     let (mut saves, mut offset) = (SmallVec::new(), 0u32);
-    for (units, ty) in [(general, Ty::S64), (simd, simd_ty)] {
-        let mut registers = units.map(|unit| Operand::from(PReg::new(unit)));
+    for (first, rest, ty) in [(lowest, general, Ty::S64), (RegSet::EMPTY, simd, simd_ty)] {
+        let mut registers =
+            first.iter().chain(rest.iter()).map(|unit| Operand::from(PReg::new(unit)));
         offset = offset.next_multiple_of(ty.bytes());
         while let Some(first) = registers.next() {
             let second = registers.next();
@@ -132,10 +132,10 @@ impl Writer<'_> {
         }
     }
 
-    /// Says how far above `register` the CFA is, unless the frame pointer tells that.
-    fn track(&mut self, register: Operand, bytes: u32) {
+    /// Follows the stack pointer, unless the frame pointer tells where the CFA is.
+    fn track(&mut self, directive: Cfi, register: Operand, bytes: u32) {
         if !self.frame.has_frame_pointer {
-            self.cfi(Cfi::DefCfa, register, bytes as i32);
+            self.cfi(directive, register, bytes as i32);
         }
     }
 
@@ -162,12 +162,15 @@ impl Writer<'_> {
     fn pop_registers(&mut self, saves: &[Save], bytes: i32) {
         let Some((&lowest, others)) = saves.split_first() else { return };
         self.out.extend(others.iter().map(|save| save.access(Op::Ldr, Op::Ldp, save.offset)));
+        if self.frame.has_frame_pointer {
+            self.cfi(Cfi::DefCfaRegister, SP, 0);
+        }
         if lowest.can_move_by(bytes) {
             self.out.push(lowest.access(Op::LdrPost, Op::LdpPost, bytes));
         } else {
             self.out.extend([lowest.access(Op::Ldr, Op::Ldp, 0), offset(SP, SP, bytes)]);
         }
-        self.cfi(Cfi::DefCfa, SP, 0);
+        self.cfi(Cfi::DefCfaOffset, SP, 0);
         for (register, _) in saves.iter().flat_map(|save| save.registers()) {
             self.cfi(Cfi::Restore, register, 0);
         }
@@ -187,10 +190,12 @@ impl Writer<'_> {
             None => self.out.push(offset(bottom, SP, -(bytes as i32))),
         }
         if probes {
-            self.track(IP0, frame.bytes);
+            self.track(Cfi::DefCfa, IP0, frame.bytes);
             self.out.push(Op::ProbeTo.inst(X, [IP0]));
+            self.track(Cfi::DefCfaRegister, SP, 0);
+        } else {
+            self.track(Cfi::DefCfaOffset, SP, frame.bytes);
         }
-        self.track(SP, frame.bytes);
         if frame.has_base_pointer {
             self.out.push(offset(BP, SP, 0));
         }
@@ -202,7 +207,7 @@ impl Writer<'_> {
             self.out.push(offset(SP, FP, 0));
         } else if frame.local_bytes() > 0 {
             self.out.push(offset(SP, SP, frame.local_bytes() as i32));
-            self.track(SP, frame.shape.top_bytes);
+            self.track(Cfi::DefCfaOffset, SP, frame.shape.top_bytes);
         }
     }
 

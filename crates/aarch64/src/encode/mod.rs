@@ -6,7 +6,7 @@ mod branches;
 mod constants;
 
 use codegen::{Emitter, label, relocated};
-use ir::{Error, Result};
+use ir::{Error, FunctionFlags, Result};
 use mc::elf::{R_AARCH64_CALL26, R_AARCH64_JUMP26};
 use mc::{CodeBuffer, InstructionSet, JumpEntry};
 use mir::{Inst, Operand, Slot, Ty, op};
@@ -56,6 +56,10 @@ pub fn run(cpu: &Subtarget, e: &mut Emitter) -> Result<()> {
         function.table_blocks.iter().for_each(|it| is_jump_target[it.as_u32() as usize] = true);
     }
     let mut encoder = Encoder { cpu, e, is_jump_target };
+    // It has no prologue to mark its entry.
+    if cpu.protection.marks_targets && encoder.e.frame.flags.contains(FunctionFlags::NAKED) {
+        encoder.hint(Hint::BtiCall);
+    }
     for inst in &function.insts {
         match Op::of(inst) {
             Some(op) => encoder.target(op, inst),

@@ -53,7 +53,7 @@ const O: Role = Role::Other;
 instructions! {
     machine {
         AddImm 0x1100_0000 Sf [Rd Rn Imm12] "add {r0}, {r1}, {2}";
-        AddPages 0x1140_0000 Sf [Rd Rn Imm12] "add {r0}, {r1}, {2}, lsl #12";
+        AddPages 0x1140_0000 Sf [Rd Rn Imm12] "add {r0}, {r1}, {2}";
         SubImm 0x5100_0000 Sf [Rd Rn Imm12] "sub {r0}, {r1}, {2}";
         CmnImm 0x3100_001f Sf [Rn Imm12] "cmn {r0}, {1}";
         CmpImm 0x7100_001f Sf [Rn Imm12] "cmp {r0}, {1}";

@@ -34,9 +34,13 @@ impl Select<'_, '_> {
             false => [Op::Store, Op::Stlr, Op::StrX, Op::StrW],
         };
         if access.order > Order::Relaxed {
-            base = self.reg(base, Ty::S64);
-            if offset != NOTHING {
-                base = self.define(Op::Offset, Ty::S64, [base, offset]);
+            if self.takes_offset(base, offset.as_raw().into()) {
+                base = self.define(Op::Address, Ty::S64, [base, offset]);
+            } else {
+                base = self.reg(base, Ty::S64);
+                if offset != NOTHING {
+                    base = self.define(Op::Offset, Ty::S64, [base, offset]);
+                }
             }
             return self.emit(ordered, aux, [value, base]);
         }

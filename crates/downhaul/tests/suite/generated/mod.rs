@@ -45,7 +45,10 @@ fn our_object(target: &Target, level: &str, module: &str, folder: &Path) -> Outc
 
 fn reference_object(target: &Target, module: &str) -> Outcome<PathBuf> {
     cached("llc.o", (target.name, module), |object| {
-        compile(Command::new("llc-22"), target, "-O0", module, object)
+        // GlobalISel, which is the default for AArch64 at -O0, misplaces arrays of `i128`.
+        let mut llc = Command::new("llc-22");
+        llc.arg("-global-isel=false");
+        compile(llc, target, "-O0", module, object)
     })
 }
 

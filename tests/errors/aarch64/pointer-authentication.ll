@@ -1,0 +1,5 @@
+; run: aarch64
+
+define void @f() "ptrauth-calls" {
+  ret void
+}

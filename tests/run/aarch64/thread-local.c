@@ -1,0 +1,26 @@
+// targets: aarch64
+// levels: O1
+// also: asm static gold lld
+#include <pthread.h>
+#include <stdio.h>
+
+#define MODEL(name) __attribute__((tls_model(name)))
+__thread int general MODEL("global-dynamic") = 1;
+static __thread int local MODEL("local-dynamic") = 2;
+__thread int initial MODEL("initial-exec") = 3;
+__thread char beyond_a_page[10000] MODEL("local-exec") = {4};
+__thread int own MODEL("local-exec") = 5;
+
+void *change(void *step) {
+  int by = (int)(long)step;
+  printf("%d %d %d %d %d\n", general += by, local += by, initial += by, beyond_a_page[0] += by, own += by);
+  return 0;
+}
+
+int main(void) {
+  pthread_t other;
+  change((void *)10);
+  pthread_create(&other, 0, change, (void *)100);
+  pthread_join(other, 0);
+  change((void *)10);
+}
