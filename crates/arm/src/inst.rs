@@ -208,7 +208,7 @@ instructions! {
         VMOVRRD "vmov"   0x0c50_0b10 0 0 [D D U] Special;
     }
     pseudo {
-        /// `rd, constant`, for a register of any class.
+        /// `rd, constant`, of the type in `aux`.
         CONSTANT [D O] CHEAP;
         /// `rd, slot, offset`.
         SLOT_ADDRESS [D O R] CHEAP;

@@ -4,7 +4,7 @@
 // also: asm
 #include <stdio.h>
 
-static int chosen(int x) { return x * 3; }
+int chosen(int x) { return x * 3; }
 static int (*resolve(void))(int) { return chosen; }
 int triple(int) __attribute__((ifunc("resolve")));
 int (*volatile pointer)(int) = triple;

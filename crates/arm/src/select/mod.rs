@@ -31,7 +31,7 @@ impl<'a> Selector<'a> for ArmSelector<'a> {
             Kind::Slot(_) => SLOT_ADDRESS,
             Kind::Symbol(_) => SYMBOL_ADDRESS,
             Kind::Imm(_) | Kind::Const(_) => {
-                self.s.emit(CONSTANT, 0, [result, value]);
+                self.s.emit(CONSTANT, ty as u16, [result, value]);
                 return Ok(());
             }
             Kind::PReg(_) => {

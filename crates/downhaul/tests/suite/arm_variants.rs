@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use libtest_mimic::Trial;
-use xtask::with_deadline;
+use object::{Object, ObjectSymbol};
+use xtask::{project, with_deadline};
 
 use crate::Outcome;
 use crate::cache::{cached, in_folder};
 use crate::process::{Run, downhaul, expect_same, text};
-use crate::source::Source;
 
 struct Variant {
     name: &'static str,
@@ -33,11 +33,14 @@ const fn variant(
 
 const BE8: &[&str] = &["-EB", "--be8"];
 
+const THUMB: Variant =
+    variant("softfp", "--target=thumbv7-linux-gnueabi -mfloat-abi=softfp -O1", "cortex-a8", &[]);
+
 static VARIANTS: [Variant; 9] = [
     variant("v4", "--target=armv4-linux-gnueabi -O1", "sa1110", &[]),
     variant("v4t", "--target=armv4t-linux-gnueabi -O1 -mlong-calls", "ti925t", &[]),
     variant("v6", "--target=armv6k-linux-gnueabihf -mfpu=vfpv2 -O1", "arm11mpcore", &[]),
-    variant("softfp", "--target=thumbv7-linux-gnueabi -mfloat-abi=softfp -O1", "cortex-a8", &[]),
+    THUMB,
     variant("neon", "--target=armv7-linux-gnueabihf -mfpu=neon -O2", "cortex-a8", &[]),
     variant("v8", "--target=thumbv8-linux-gnueabihf -O2", "max", &[]),
     variant("eb_v5", "--target=armebv5te-linux-gnueabi -O1", "arm926", &["-EB"]),
@@ -55,36 +58,56 @@ pub fn trials() -> Vec<Trial> {
         let name = format!("arm_variants::{}", variant.name);
         Trial::test(name.clone(), move || in_folder(&name, |folder| variant.check(folder)))
     };
-    VARIANTS.iter().map(trial).collect()
+    let mut trials = crate::trials_of("arm_variants", &crate::named![branches_cross_a_mebibyte]);
+    trials.extend(VARIANTS.iter().map(trial));
+    trials
+}
+
+/// It is not a run test, because checking its encoding would take a minute.
+fn branches_cross_a_mebibyte() -> Outcome {
+    in_folder("arm_variants::megabytes", |folder| {
+        let object = folder.join("ours.o");
+        let mut compiler = downhaul();
+        compiler.args(["-mtriple=thumbv7-linux-gnueabi", "-filetype=obj", "-o"]).arg(&object);
+        compiler.arg(project().join("tests/arm/megabytes.ll")).succeed()?;
+        let bytes = fs::read(&object)?;
+        let size = object::File::parse(&*bytes)?.symbol_by_name("accumulate").map(|f| f.size());
+        assert!(size > Some(1 << 20), "the function has only {size:?} bytes");
+        let runtime = llc(&THUMB.module("runtime.c")?)?;
+        let printed = THUMB.link_and_run(&[object, runtime], folder)?;
+        expect_same(("four times three", "000000000000000c\n"), ("downhaul", &printed))
+    })
+}
+
+fn llc(module: &Path) -> Outcome<PathBuf> {
+    cached("llc.o", fs::read(module)?, |output| {
+        let mut llc = Command::new("llc-22");
+        llc.args(["-filetype=obj", "-o"]).args([output, module]).succeed().map(drop)
+    })
 }
 
 impl Variant {
+    fn module(&self, name: &str) -> Outcome<PathBuf> {
+        let folder = project().join("tests/arm");
+        let texts = [fs::read(folder.join(name))?, fs::read(folder.join("freestanding.h"))?];
+        cached("module.bc", (self.clang_flags, texts), |output| {
+            let mut clang = Command::new("clang-22");
+            clang.args(self.clang_flags.split(' '));
+            clang.args(["-w", "-ffreestanding", "-fno-pic", "-fomit-frame-pointer"]);
+            clang.args(["-emit-llvm", "-c", "-o"]).args([output, &folder.join(name)]);
+            clang.succeed().map(drop)
+        })
+    }
+
     fn check(&self, folder: &Path) -> Outcome {
-        let sources = Source::find("arm", &["c", "h"]);
-        let key = (self.clang_flags, sources.iter().map(|each| &each.text).collect::<Vec<_>>());
-        let (mut modules, mut theirs) = (Vec::new(), Vec::new());
-        for source in sources.iter().filter(|source| source.name.ends_with(".c")) {
-            let module = cached("module.bc", (&key, &source.name), |output| {
-                let mut clang = Command::new("clang-22");
-                clang.args(self.clang_flags.split(' '));
-                clang.args(["-w", "-ffreestanding", "-fno-pic", "-fomit-frame-pointer"]);
-                clang.args(["-emit-llvm", "-c", "-o"]).args([output, &source.path]);
-                clang.succeed().map(drop)
-            })?;
-            theirs.push(cached("llc.o", fs::read(&module)?, |output| {
-                let mut llc = Command::new("llc-22");
-                llc.args(["-filetype=obj", "-o"]).args([output, &module]).succeed().map(drop)
-            })?);
-            modules.push((&source.name, module));
-        }
+        let halves = ["callee.c", "caller.c"];
+        let theirs = halves.iter().chain(&["runtime.c"]).map(|name| llc(&self.module(name)?));
+        let theirs = theirs.collect::<Outcome<Vec<_>>>()?;
         let expected = self.link_and_run(&theirs, folder)?;
-        for (index, (name, module)) in modules.iter().enumerate() {
-            if name.ends_with("runtime.c") {
-                continue;
-            }
-            let mut objects = theirs.clone();
+        for (index, name) in halves.into_iter().enumerate() {
+            let (module, mut objects) = (self.module(name)?, theirs.clone());
             objects[index] = folder.join("ours.o");
-            downhaul().args(["-filetype=obj", "-o"]).args([&objects[index], module]).succeed()?;
+            downhaul().args(["-filetype=obj", "-o"]).args([&objects[index], &module]).succeed()?;
             expect_same(("llc", &expected), (name, &self.link_and_run(&objects, folder)?))?;
         }
         Ok(())

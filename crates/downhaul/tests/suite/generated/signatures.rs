@@ -135,7 +135,9 @@ impl Generator {
             Self::receive(callee, &shape, extension, name);
             return (format!("{} {extension}", shape.name()), shape.constant(&mut self.rng));
         }
-        let len = [1, 3, 4, 7, 12, 18, 40, 301][self.rng.usize(..8)];
+        // On ARM, llc loses the last bytes of a copy that ends inside its second register.
+        let odd = if self.target.starts_with("arm") || self.target == "thumbv7" { 8 } else { 7 };
+        let len = [1, 3, 4, odd, 12, 18, 40, 301][self.rng.usize(..8)];
         let (bytes, align) =
             (Shape::Array(len, Box::new(Shape::Leaf(int(8)))), 4 << self.rng.u32(..2));
         let copy = caller.value(format!("alloca {}, align {align}", bytes.name()));
