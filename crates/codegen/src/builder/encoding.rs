@@ -154,8 +154,10 @@ impl Builder<'_> {
         let infinity = self.infinite_magnitude(to, int);
         let finite = self.extreme(Cond::Ult, int, rounded, infinity);
         let payload = self.binary_by(LShr, int, magnitude, dropped.into());
-        let quiet = 0x7fff & -(1 << (fraction_bits(to) - 1));
-        let nan = self.binary_by(Or, int, payload, quiet);
+        // The quiet bit stays as it is, since MIPS reads it the other way round.
+        let payload = self.binary_by(And, int, payload, 0x7fff);
+        let least_nan = self.binary_by(Add, int, infinity, 1);
+        let nan = self.extreme(Cond::Ugt, int, payload, least_nan);
         let largest = self.infinite_magnitude(from, int);
         let is_nan = self.compare(Cond::Ugt, int, magnitude, largest);
         let narrowed = self.select(int, is_nan, nan, finite);
