@@ -20,6 +20,11 @@ impl Text {
         fmt::Write::write_fmt(self, arguments).expect("writing to memory cannot fail");
     }
 
+    /// What has been written, with its placeholders.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     /// Appends the target's own text.
     pub fn push(&mut self, text: &str) {
         self.0.extend_from_slice(text.as_bytes());

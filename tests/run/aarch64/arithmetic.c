@@ -27,6 +27,7 @@ u64 table[64];
   X(extended, (a + (s32)b) ^ (a - ((u64)(uint16_t)b << 3)) ^ (b + (u64)(int8_t)a)) \
   X(fields, (a >> 60 & 15) + ((u32)b >> 5 & 0x3ff) + ((u64)(s32)a << 9) * ((u64)(u32)b << 40)) \
   X(products, a * b + (a ^ 5) * (b ^ 9) - (u64)((u128)a * b >> 64) + (u64)((__int128)(s64)a * (s64)b >> 64)) \
+  X(long_products, (a + (s64)(s32)b * 24) ^ (b + (u64)(u32)a * (u32)(b >> 9)) ^ (a + (s64)(s32)(a >> 3) * (u32)(b >> 1))) \
   X(quotients, a / (b | 1) + (s64)a % (s64)((b & 0xff) + 1) + (u32)b % ((u32)a | 1) + (s32)a / (s32)((b & 7) + 1)) \
   X(shifts, (a << (b & 63)) ^ ((u32)a >> (b & 31)) ^ ((s64)a >> (b & 63)) ^ __builtin_rotateright64(a, b) ^ __builtin_rotateleft32(b, 5)) \
   X(bits, __builtin_popcountl(a) + 64 * __builtin_popcount(b) + __builtin_clzl(a | 1) * __builtin_ctz(b | 1u << 31) + __builtin_bswap64(a) + __builtin_bswap32(b) + __builtin_bitreverse64(b)) \

@@ -143,7 +143,9 @@ impl Encoder<'_, '_> {
             Op::AtomicAnd => self.update(inst, Some(Op::And)),
             Op::AtomicOr => self.update(inst, Some(Op::Orr)),
             Op::AtomicXor => self.update(inst, Some(Op::Eor)),
-            Op::Madd | Op::Msub if self.cpu.has_erratum_835769 && inst.ty() == Ty::S64 => {
+            Op::Madd | Op::Msub | Op::Smaddl | Op::Umaddl
+                if self.cpu.has_erratum_835769 && inst.ty() == Ty::S64 =>
+            {
                 self.hint(Hint::Nop);
                 assemble(self.e.code, inst, None);
             }

@@ -4,6 +4,8 @@
 
 mod spelling;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use mir::{Access, Cond, Inst, Operand, Order, Role, Ty};
 pub use spelling::{Reference, spell, suffix};

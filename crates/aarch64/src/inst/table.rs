@@ -91,6 +91,8 @@ instructions! {
 
         Madd 0x1b00_0000 Sf [Rd Rn Rm Ra] "madd {r0}, {r1}, {r2}, {r3}";
         Msub 0x1b00_8000 Sf [Rd Rn Rm Ra] "msub {r0}, {r1}, {r2}, {r3}";
+        Smaddl 0x9b20_0000 Fixed [Rd Rn Rm Ra] "smaddl {x0}, {w1}, {w2}, {x3}";
+        Umaddl 0x9ba0_0000 Fixed [Rd Rn Rm Ra] "umaddl {x0}, {w1}, {w2}, {x3}";
         Mul 0x1b00_7c00 Sf [Rd Rn Rm] "mul {r0}, {r1}, {r2}";
         Smulh 0x9b40_7c00 Fixed [Rd Rn Rm] "smulh {x0}, {x1}, {x2}";
         Umulh 0x9bc0_7c00 Fixed [Rd Rn Rm] "umulh {x0}, {x1}, {x2}";

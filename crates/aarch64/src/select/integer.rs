@@ -124,6 +124,18 @@ impl Select<'_, '_> {
         both.flatten().or(Some(Folded::Shifted(inner, shift.by(amount))))
     }
 
+    /// The multiply-add that extends both factors from 32 bits itself, and those factors. An index
+    /// into an array of structs is such a product.
+    fn long_product(&self, ty: Ty, a: Operand, b: Operand) -> Option<(Op, Operand, Operand)> {
+        let word = |value| self.as_extension(value, ty).filter(|(_, extend)| extend.bits == 32);
+        let (a, Extend { signed, .. }) = word(a)?;
+        let b = match self.s.signed(b, ty) {
+            Some(0..=0x7fff_ffff) => b,
+            _ => word(b).filter(|(_, extend)| extend.signed == signed)?.0,
+        };
+        Some((if signed { Op::Smaddl } else { Op::Umaddl }, a, b))
+    }
+
     /// Tries `a` plus or minus `b` with the definition of `b` folded in.
     #[inline]
     fn fold_sum(&mut self, result: Operand, ty: Ty, a: Operand, b: Operand, ops: [Op; 3]) -> bool {
@@ -135,7 +147,10 @@ impl Select<'_, '_> {
             }
             _ => match self.s.foldable(b, op::MUL, ty) {
                 Some(Inst { operands: [_, left, right, ..], .. }) => {
-                    (multiplied, [left, right, a].map(|value| self.reg_or_zero(value, ty)))
+                    let long =
+                        self.long_product(ty, left, right).filter(|_| multiplied == Op::Madd);
+                    let (op, left, right) = long.unwrap_or((multiplied, left, right));
+                    (op, [left, right, a].map(|value| self.reg_or_zero(value, ty)))
                 }
                 None => return false,
             },

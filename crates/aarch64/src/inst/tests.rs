@@ -1,0 +1,112 @@
+//! Has `llvm-mc-22` assemble the spelling of every row, in each of its types.
+
+use std::fs;
+use std::process::Command;
+
+use mc::Text;
+use mir::Ty::*;
+use mir::{Access, Inst, Operand, Order, Ty};
+use object::{Object, ObjectSection};
+
+use super::{Extend, Field, Op, Row, Shift, Sizing, spell};
+use crate::immediate::encode_bitmask;
+use crate::regs::x;
+
+/// Each `aux` that the row takes.
+fn variants(op: Op, row: &Row) -> Vec<u16> {
+    let spelled = |view: &str| row.spelling.contains(view);
+    let access = |(ty, log2_bytes): (Ty, u8), order, signed| {
+        Access { log2_bytes, order, signed, ..Access::default() }.aux(ty)
+    };
+    let plain = |size| access(size, Order::Plain, false);
+    let integers = [(S32, 0), (S32, 1), (S32, 2), (S64, 3)];
+    let others = [(F32, 2), (F64, 3), (V4S32, 4)];
+    let types: &[Ty] = match row.sizing {
+        Sizing::Store => return integers.into_iter().chain(others).map(plain).collect(),
+        Sizing::Load => {
+            let extended = [(S32, 0), (S32, 1), (S64, 0), (S64, 1), (S64, 2)];
+            let signed = extended.map(|size| access(size, Order::Plain, true));
+            return integers.into_iter().chain(others).map(plain).chain(signed).collect();
+        }
+        Sizing::Pair => return [(S64, 3), (F64, 3), (V2S64, 4)].map(plain).into(),
+        Sizing::Exclusive | Sizing::Cas | Sizing::Update => {
+            let sizes = &integers[if matches!(op, Op::Ldxp | Op::Stxp) { 3 } else { 0 }..];
+            let relaxed = !matches!(op, Op::Ldar | Op::Stlr);
+            let orders = [Order::Sequential].into_iter().chain(relaxed.then_some(Order::Relaxed));
+            let each = |order| sizes.iter().map(move |&size| access(size, order, false));
+            return orders.flat_map(each).collect();
+        }
+        Sizing::Float if spelled("{v") => &[V4F32, V2F64],
+        Sizing::Float | Sizing::SfN if spelled("{f") => &[F32, F64],
+        Sizing::Float | Sizing::Sf | Sizing::SfN => &[S32, S64],
+        Sizing::Lanes => &[V16S8, V8S16, V4S32],
+        Sizing::Element if op == Op::LaneToW => &[V16S8, V8S16, V4S32],
+        Sizing::Element if op == Op::LaneToX => &[V2S64],
+        Sizing::Element | Sizing::Fixed if spelled("{v") || spelled("{e") => &Ty::VECTORS,
+        Sizing::Element | Sizing::Fixed => &[S64],
+    };
+    types.iter().map(|&ty| ty as u16).collect()
+}
+
+/// Registers differ by position, so that a misplaced one shows.
+fn sample(field: Field, position: u8, ty: Ty) -> Operand {
+    Operand::raw(match field {
+        Field::Rd
+        | Field::Rd2
+        | Field::Status
+        | Field::Updated
+        | Field::Compared
+        | Field::Tied
+        | Field::Rt
+        | Field::Rn
+        | Field::Ra
+        | Field::Rm => return x(3 + 7 * position).into(),
+        Field::Shift => return Shift::RightSigned.by(21),
+        Field::Extend => return Extend { bits: 16, signed: true }.shifted(3),
+        Field::Widen => return Extend { bits: 32, signed: false }.shifted(1),
+        Field::Bitmask => encode_bitmask(0x0ff0_0ff0_0ff0_0ff0, ty == S64).unwrap(),
+        Field::Imm12 => 0x5a_3000,
+        Field::Halfword | Field::Scale | Field::Lane => 1,
+        Field::Float8 | Field::Byte | Field::ByteMask => 0xa5,
+        Field::Scaled12 => 4080,
+        Field::Scaled7 | Field::Imm9 | Field::Far | Field::Near | Field::Nearest => -112,
+        Field::Bit => 45,
+        Field::Imms | Field::Imm16 => 19,
+        Field::Immr | Field::Cond | Field::BranchCond | Field::CRm | Field::Prefetch => 11,
+        Field::Left | Field::Right | Field::Table => 5,
+    })
+}
+
+#[test]
+fn every_row_is_encoded_as_llvm_mc_does() {
+    let (mut text, mut words) = (Text::default(), Vec::new());
+    let rows = (0..).map_while(Op::numbered).filter_map(|op| Some((op, op.row()?)));
+    // Only a relocation can fill these in.
+    for (op, row) in rows.filter(|(op, _)| !matches!(op, Op::Adrp | Op::AddPages)) {
+        for aux in variants(op, row) {
+            let mut inst = Inst::new(op.opcode(), aux, []);
+            for (position, &field) in (0..).zip(row.fields) {
+                inst.operands[usize::from(position)] = sample(field, position, inst.ty());
+            }
+            spell(&mut text, row, &inst, None);
+            text.push("\n");
+            words.push(row.encode(&inst));
+        }
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let [source, object] = ["rows.s", "rows.o"].map(|name| folder.path().join(name));
+    fs::write(&source, text.as_bytes()).unwrap();
+    let mut assembler = Command::new("llvm-mc-22");
+    assembler.args(["-triple=aarch64", "-mattr=+lse", "-filetype=obj", "-o"]);
+    assert!(assembler.args([&object, &source]).status().unwrap().success());
+
+    let object = fs::read(object).unwrap();
+    let file = object::File::parse(&*object).unwrap();
+    let code = file.section_by_name(".text").unwrap().data();
+    let theirs = code.unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    assert_eq!(theirs.len(), words.len());
+    let lines = str::from_utf8(text.as_bytes()).unwrap().lines();
+    for ((line, ours), theirs) in lines.zip(words).zip(theirs) {
+        assert_eq!(ours, theirs, "{line}: {ours:08x} should be {theirs:08x}");
+    }
+}
