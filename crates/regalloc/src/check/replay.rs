@@ -34,7 +34,8 @@ struct Replay<'a> {
     /// The units that some operand is fixed to.
     fixed: RegSet,
     facts: Facts,
-    recipes: FxHashMap<Recipe, VReg>,
+    /// The first result in each class, since a register's class can change what a recipe means.
+    recipes: FxHashMap<Recipe, Vec<VReg>>,
     /// The number of each allocated block, and the index of its last instruction.
     places: FxHashMap<Block, (usize, usize)>,
     /// What each changed unit holds, and the whole register that this was written to.
@@ -134,19 +135,25 @@ impl Replay<'_> {
             if !self.is_alias(inst) {
                 continue;
             }
-            let (result, source) = match self.recipe(inst) {
-                Some((result, recipe)) => {
-                    (result.vreg(), result.vreg().map(|v| *self.recipes.entry(recipe).or_insert(v)))
-                }
-                None => (inst.operands[0].vreg(), inst.operands[1].vreg()),
+            let (result, recipe) = self.recipe(inst).unzip();
+            let Some(result) = result.unwrap_or(inst.operands[0]).vreg() else { continue };
+            let source = match (recipe, inst.operands[1].vreg()) {
+                (Some(recipe), _) => Name { vreg: self.first_of(recipe, result), bytes: u32::MAX },
+                (None, source) => self.facts.name(source.unwrap_or(result)),
             };
-            if let Some((result, source)) = result.zip(source) {
-                let source = self.facts.name(source);
-                let name = &mut self.facts.names[result.as_u32() as usize];
-                *name = Name { vreg: source.vreg, bytes: source.bytes.min(name.bytes) };
-            }
+            let name = &mut self.facts.names[result.as_u32() as usize];
+            *name = Name { vreg: source.vreg, bytes: source.bytes.min(name.bytes) };
         }
         self.original.list_items.iter().for_each(|item| self.note_fixed(item.1));
+    }
+
+    fn first_of(&mut self, recipe: Recipe, result: VReg) -> VReg {
+        let class = |vreg: VReg| self.isa.class_of[self.function.vregs[vreg] as usize];
+        let firsts = self.recipes.entry(recipe).or_default();
+        firsts.iter().copied().find(|&first| class(first) == class(result)).unwrap_or_else(|| {
+            firsts.push(result);
+            result
+        })
     }
 
     fn note_fixed(&mut self, role: Role) {
@@ -276,14 +283,21 @@ impl Replay<'_> {
             }
             _ => {
                 let (result, recipe) = self.recipe(inst).ok_or("it is not in the original")?;
-                let &vreg = self.recipes.get(&recipe).ok_or("it repeats nothing")?;
-                (result, self.function.vregs[vreg], Content::Value(self.facts.name(vreg)))
+                let fit = |&vreg: &VReg| {
+                    let ty = self.function.vregs[vreg];
+                    let register = self.register_for(result, ty).ok();
+                    register.map(|register| self.isa.class(ty).members.touches(register))
+                };
+                let firsts = self.recipes.get(&recipe).into_iter().flatten().copied();
+                let vreg = firsts.max_by_key(fit).ok_or("it repeats nothing")?;
+                (result, self.function.vregs[vreg], Content::Value(Name { vreg, bytes: u32::MAX }))
             }
         };
         let register = self.register_for(result, ty)?;
         let is_allowed = self.fixed.touches(register) || self.suits(register, ty, Place::Any);
         require(is_allowed, "it writes a register that is reserved or of another class")?;
-        self.write(register, content.truncated(ty.bytes()))
+        let is_move = matches!(inst.opcode, op::COPY | op::RELOAD);
+        self.write(register, if is_move { content.truncated(ty.bytes()) } else { content })
     }
 
     fn suits(&self, register: PReg, ty: Ty, place: Place) -> bool {

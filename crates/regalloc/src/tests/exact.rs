@@ -57,7 +57,7 @@ fn constants_are_made_in_the_registers_that_want_them() {
         expect(
             program,
             strategy,
-            &["r1 = constant 16", "r15 = constant 16", "call r1, r15", "return"],
+            &["r1 = constant 1", "r15 = constant 1", "call r1, r15", "return"],
         );
     }
 }

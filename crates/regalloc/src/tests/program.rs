@@ -43,7 +43,7 @@ impl Program {
     /// A `CONSTANT` or an `INPUT`.
     pub fn make(&mut self, opcode: Opcode, ty: Ty, seed: i32) -> VReg {
         let result = self.value(ty);
-        self.push(opcode, [result.into(), Operand::raw(seed * 16 + ty as i32)]);
+        self.push(opcode, [result.into(), Operand::raw(seed)]);
         result
     }
 
