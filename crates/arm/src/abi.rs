@@ -9,7 +9,7 @@ use ir::{Align, Error, FloatKind, ParamFlags, Result, Type, TypeId, Types};
 use mir::{Operand, RegSet, Slot, TlsModel, Ty, op};
 
 use crate::regs;
-use crate::subtarget::{FP_REGISTERS, NEON, Subtarget, VFP2_SINGLE};
+use crate::subtarget::{BF16, FP_REGISTERS, FULL_FP16, NEON, Subtarget, VFP2_SINGLE};
 
 const WORD: Align = Align::covering(4);
 const DOUBLEWORD: Align = Align::covering(8);
@@ -145,7 +145,11 @@ impl<'a> Aapcs<'a> {
 
     /// The vector of whole NEON registers that `ty` travels as, if it does not go lane by lane.
     fn containerised(&self, ty: LowType) -> Option<LowType> {
-        let is_lane = matches!(ty.float, None | Some(FloatKind::Single | FloatKind::Double));
+        let is_lane = match ty.float {
+            Some(FloatKind::Half) => self.cpu.has(FULL_FP16) && ty.lanes > 2,
+            Some(FloatKind::BFloat) => self.cpu.has(BF16) && ty.lanes > 2,
+            _ => true,
+        };
         if !self.has_neon() || !is_lane || ty.bits > 64 {
             return None;
         }
@@ -206,7 +210,7 @@ impl<'a> Aapcs<'a> {
     }
 
     /// Rules C.1.vfp and C.2.vfp for a homogeneous aggregate, which takes consecutive registers or
-    /// none. An array of integers is a block too, which rule C.5 splits only while the stack is empty.
+    /// none. An array of integers is a block too, which rule C.5 splits only if the stack is empty.
     fn block(&mut self, value: &mut Passing) {
         let cuts: Vec<_> = value.leaves.iter_mut().map(|leaf| self.cut(leaf)).collect();
         let Some(&(piece, _)) = cuts.first() else { return };
@@ -376,20 +380,22 @@ pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand])
 /// ELF for the Arm Architecture, "Thread Local Storage". Local-dynamic variables are reached as
 /// general-dynamic ones, as in `llc`.
 pub fn thread_local_address(cpu: Subtarget, b: &mut Builder, symbol: Operand) -> Operand {
-    let (word, s32) = (LowType::I32, Ty::S32 as u16);
-    let operand = b.define(op::TLS_ADDRESS, s32, [symbol]);
+    let word = LowType::I32;
+    let operand = b.define(op::TLS_ADDRESS, Ty::S32 as u16, [symbol]);
     let model = symbol.symbol().and_then(|id| b.function.symbols[id].tls);
     if model < Some(TlsModel::InitialExec) {
         return b.call_runtime("__tls_get_addr", Some(word), &[(word, operand)]);
     }
-    let pointer = match cpu.thread_register() {
-        Some(number) => {
-            let (none, number) = (Operand::NONE, Operand::raw(number.into()));
-            b.define(op::TARGET_PURE, s32, [none, none, none, number])
-        }
-        None => b.call_runtime("__aeabi_read_tp", Some(word), &[]),
-    };
+    let pointer = thread_pointer(cpu, b);
     b.binary(ir::BinaryOp::Add, word, pointer, operand)
+}
+
+pub fn thread_pointer(cpu: Subtarget, b: &mut Builder) -> Operand {
+    let Some(number) = cpu.thread_register() else {
+        return b.call_runtime("__aeabi_read_tp", Some(LowType::I32), &[]);
+    };
+    let none = Operand::NONE;
+    b.define(op::TARGET_PURE, Ty::S32 as u16, [none, none, none, Operand::raw(number.into())])
 }
 
 /// The Run-time ABI's name for a libgcc routine. All of these use the base variant.

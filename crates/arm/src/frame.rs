@@ -37,7 +37,7 @@ struct Saves {
 impl Saves {
     fn new(cpu: Subtarget, frame: &Frame) -> Self {
         let core = frame.saved.0 as u16;
-        let splits = cpu.is_thumb() && frame.has_frame_pointer;
+        let splits = frame.has_frame_pointer && cpu.frame_pointer() == regs::THUMB_FRAME_POINTER;
         let high = if splits { core & RegSet::range(8, 11).0 as u16 } else { 0 };
         let singles = regs::singles(frame.saved);
         let first_double = singles.trailing_zeros() / 2;

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use mir::{Cond, Descriptor, Inst, Isa, Opcode, Role, Traits};
+use mir::{Cond, Descriptor, Inst, Isa, Opcode, Operand, Role, Traits};
 
 use crate::regs;
 
@@ -77,7 +77,10 @@ macro_rules! instructions {
 
         static DESCRIPTORS: &[Descriptor] = &[
             $(Descriptor::new(stringify!($name), &[$($role),*]),)*
-            $(Descriptor::new(stringify!($pseudo), &[$($pseudo_role),*])$(.with(Traits::$traits))*),*
+            $(
+                Descriptor::new(stringify!($pseudo), &[$($pseudo_role),*])
+                    $(.with(Traits::$traits))*
+            ),*
         ];
         static ENCODINGS: &[Encoding] = {
             use Format::*;
@@ -155,7 +158,12 @@ instructions! {
         STREXH  "strexh" 0x01e0_0f90 0xe8c0_0f50 0      [] Special;
         STREX   "strex"  0x0180_0f90 0xe840_0000 0      [] Special;
         STREXD  "strexd" 0x01a0_0f90 0xe8c0_0070 0      [] Special;
-        DMB     "dmb ish" 0xf57f_f05b 0xf3bf_8f5b 0     [] Special;
+        /// `option`: which accesses it orders.
+        DMB     "dmb"    0xf57f_f050 0xf3bf_8f50 0      [R] Special;
+        DSB     "dsb"    0xf57f_f040 0xf3bf_8f40 0      [R] Special;
+        ISB     "isb"    0xf57f_f060 0xf3bf_8f60 0      [R] Special;
+        /// `number`: an index into [`HINTS`].
+        HINT    "hint"   0x0320_f000 0           0xbf00 [R] Special;
         /// The barrier of ARMv6, which wants a zero in `ip`.
         DMB_V6  "mcr p15, #0, r12, c7, c10, #5" 0x0e07_cfba 0 0 [] Special;
         /// `rd, number`: reads one of the thread registers.
@@ -254,7 +262,7 @@ instructions! {
 
         /// `old, address, value`. These have the log of their size in `aux`.
         ATOMIC_SWAP [E U U];
-        /// `old, scratch, address, value, operation`, which is the number of an opcode.
+        /// `old, scratch, address, value, operation`, which is an opcode.
         ATOMIC_UPDATE [E E U U R];
         /// `old, address, expected, new`.
         COMPARE_EXCHANGE [E U U U];
@@ -270,6 +278,19 @@ pub static ISA: Isa = Isa {
     register_name: |register| regs::Name(register).to_string(),
     suffix,
 };
+
+pub const HINTS: [&str; 5] = ["nop", "yield", "wfe", "wfi", "sev"];
+/// The barrier option `ish`: all accesses, as every core of one system sees them.
+pub const INNER_SHAREABLE: i32 = 11;
+
+/// An opcode as a [`Role::Raw`] operand.
+pub fn to_operand(opcode: Opcode) -> Operand {
+    Operand::raw((opcode.index() - Opcode::FIRST_TARGET) as i32)
+}
+
+pub fn from_operand(operand: Operand) -> Opcode {
+    Opcode::target(operand.as_raw() as u16)
+}
 
 /// The encoding of a machine instruction.
 #[inline]

@@ -17,6 +17,7 @@ mod encode;
 mod frame;
 mod immediate;
 mod inst;
+mod intrinsics;
 mod legal;
 mod object;
 mod regs;
@@ -26,7 +27,8 @@ mod subtarget;
 use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Builder, Emitter, Frame, LowType, Machine, Options, Routine, Rules, Selection, Target,
+    Builder, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Routine, Rules, Selection,
+    Target,
 };
 use ir::{Align, DataLayout, FunctionAttributes, Module, Result};
 use mir::{Function, Inst, Isa, Operand, RegSet};
@@ -94,6 +96,10 @@ impl Target for Subtarget {
 
     fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
         Ok(abi::thread_local_address(*self, b, symbol))
+    }
+
+    fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+        intrinsics::lower(*self, b, call)
     }
 
     fn select(&self, selection: Selection) -> Result<()> {

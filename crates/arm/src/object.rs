@@ -1,4 +1,4 @@
-//! The object format, and build attributes (Addenda to the ABI for the Arm Architecture, section 3).
+//! The object format, and the build attributes of the Addenda to the ABI for the Arm Architecture.
 
 use std::fmt::Write;
 

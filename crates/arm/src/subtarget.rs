@@ -2,7 +2,7 @@
 
 use codegen::{Arch, ArmVersion, CodeModel, Environment, Feature, Features, Options};
 use cranelift_entity::EntitySet;
-use ir::{Error, FunctionAttributes, Module, Result};
+use ir::{Error, Flag, FunctionAttributes, Module, Result};
 use mir::PReg;
 
 use crate::regs;
@@ -53,11 +53,14 @@ features! {
     FP_V8 ["fp-armv8"] FP_V8_D16 VFP4;
     NEON ["neon"] VFP3;
     CRYPTO ["crypto" "aes" "sha2"] NEON;
+    FULL_FP16 ["fullfp16" "fp16fml"] VFP4_SINGLE;
+    BF16 ["bf16"] NEON;
     SOFT_FLOAT ["soft-float"];
 
     STRICT_ALIGN ["strict-align"];
     LONG_CALLS ["long-calls"];
     NO_MOVT ["no-movt"];
+    AAPCS_FRAME_CHAIN ["aapcs-frame-chain"];
     RESERVE_R9 ["reserve-r9"];
     READ_TPIDRURW ["read-tp-tpidrurw"];
     READ_TPIDRURO ["read-tp-tpidruro" "read-tp-hard"];
@@ -144,6 +147,12 @@ impl Subtarget {
         if options.code_model != CodeModel::Small && options.code_model != CodeModel::Large {
             let name = format!("{:?}", options.code_model).to_lowercase();
             return Err(Error::new(format!("the code model `{name}` is not supported on ARM")));
+        }
+        if let Some(Flag::String(place)) = module.flag("stack-protector-guard")
+            && &**place != "global"
+        {
+            let message = format!("the stack protector guard `{place}` is not supported on ARM");
+            return Err(Error::new(message));
         }
         let mut module_wide = Self::resolve(options, &FunctionAttributes::default())?;
         let (mut seen, mut last, mut union) = (EntitySet::new(), None, None);
@@ -235,7 +244,10 @@ impl Subtarget {
     }
 
     pub fn frame_pointer(self) -> PReg {
-        if self.is_thumb() { regs::THUMB_FRAME_POINTER } else { regs::ARM_FRAME_POINTER }
+        match self.is_thumb() && !self.has(AAPCS_FRAME_CHAIN) {
+            true => regs::THUMB_FRAME_POINTER,
+            false => regs::ARM_FRAME_POINTER,
+        }
     }
 }
 

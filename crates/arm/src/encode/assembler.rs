@@ -158,6 +158,21 @@ impl<'c> Assembler<'c> {
         }
     }
 
+    pub fn barrier(&mut self, opcode: Opcode, option: i32) {
+        self.wide(self.base(opcode) | option as u32, |text| match (opcode, option) {
+            (DMB, INNER_SHAREABLE) => text.push("dmb ish"),
+            _ => write!(text, "{} #{option}", encoding(opcode).name),
+        });
+    }
+
+    pub fn hint(&mut self, hint: u16) {
+        let spell = |text: &mut Text| text.push(HINTS[usize::from(hint)]);
+        match self.thumb {
+            true => self.code.instruction16(encoding(HINT).narrow | hint << 4, spell),
+            false => self.wide(encoding(HINT).arm | u32::from(hint), spell),
+        }
+    }
+
     /// Makes the next instruction conditional, and with `otherwise` the one after it too, on the
     /// inverse. The caller sets [`Assembler::condition`] for each.
     #[inline]
@@ -436,7 +451,7 @@ impl<'c> Assembler<'c> {
         }
     }
 
-    /// An exclusive load, or with a `status` a store. A doubleword also takes the register after `rt`.
+    /// An exclusive load, or with a `status` a store. A doubleword takes `rt` and the next.
     pub fn exclusive(&mut self, log2_bytes: u16, status: Option<PReg>, rt: PReg, rn: PReg) {
         let opcodes = match status {
             None => [LDREXB, LDREXH, LDREX, LDREXD],

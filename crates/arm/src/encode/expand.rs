@@ -187,8 +187,7 @@ impl Encoder<'_, '_> {
                 (size, IP, register(b), register(a))
             }
             ATOMIC_UPDATE => {
-                let (opcode, value) =
-                    (Opcode::target(operation.as_raw() as u16), self.unshifted(c));
+                let (opcode, value) = (from_operand(operation), self.unshifted(c));
                 self.asm().exclusive(size, None, register(old), register(b));
                 self.asm().data(opcode, IP, register(old), value);
                 (size, register(a), IP, register(b))

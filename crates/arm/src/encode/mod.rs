@@ -260,7 +260,9 @@ impl Encoder<'_, '_> {
                 self.asm().fixed(DMB_V6);
             }
             BKPT if !self.cpu.has(V5T) => self.asm().fixed(BKPT_V4),
-            DMB | BKPT | UDF => self.asm().fixed(opcode),
+            BKPT | UDF => self.asm().fixed(opcode),
+            DMB | DSB | ISB => self.asm().barrier(opcode, first.as_raw()),
+            HINT => self.asm().hint(first.as_raw() as u16),
             MRC => {
                 let (rt, which, mut asm) = (register(first), a.as_raw() as u32, self.asm());
                 asm.wide(asm.base(MRC) | number(rt) << 12 | which << 5, |text| {

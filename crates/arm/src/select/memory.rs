@@ -69,7 +69,7 @@ impl ArmSelector<'_> {
     }
 
     pub(super) fn barrier(&mut self) {
-        self.s.emit(DMB, 0, []);
+        self.s.emit(DMB, 0, [Operand::raw(INNER_SHAREABLE)]);
     }
 
     pub(super) fn atomic(&mut self, inst: &Inst) -> Result<()> {
@@ -105,7 +105,7 @@ impl ArmSelector<'_> {
             op::ATOMIC_OR => ORR,
             _ => EOR,
         };
-        let operation = Operand::raw((operation.index() - Opcode::FIRST_TARGET) as i32);
+        let operation = to_operand(operation);
         let operands = [old, self.s.vreg(Ty::S32), address, self.unshifted(value)?.0, operation];
         Ok(Inst::new(ATOMIC_UPDATE, size, operands))
     }

@@ -124,6 +124,10 @@ impl<'a> Selector<'a> for ArmSelector<'a> {
             op::RETURN_ADDRESS => self.return_address(result),
             op::TLS_ADDRESS => self.s.emit(TLS_OPERAND, 0, [result, a]),
             op::TARGET_PURE => self.s.emit(MRC, 0, [result, number]),
+            op::TARGET_EFFECT => {
+                let option = self.word(a).ok_or_else(|| unselected(inst.opcode))?;
+                self.s.emit(from_operand(number), 0, [Operand::raw(option as i32)]);
+            }
             op::PREFETCH => {
                 let address = self.core(result)?;
                 self.s.emit(PLD, 0, [address]);
