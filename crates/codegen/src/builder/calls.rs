@@ -297,6 +297,8 @@ impl Builder<'_> {
         if let Some(pointer) = &layout.demoted {
             if kind != CallKind::Tail {
                 let (bytes, align) = result_layout(self);
+                // A callee from `llc` counts on the type's preferred alignment.
+                let align = align.max(self.rules.stack_align);
                 result_pointer = self.slot(bytes, align, SlotKind::Local);
             }
             self.send(pointer, result_pointer, area, &mut outgoing);

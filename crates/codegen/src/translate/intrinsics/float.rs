@@ -20,8 +20,8 @@ pub(super) const TABLE: &[Intrinsic] = &[
     }),
     build("fma", "F=FFF", |b, site| apply::<3>(b, site, libm!("fma", op::FMA))),
     build("fmuladd", "F=FFF", multiply_add),
-    build("minnum", "F=FF", |b, site| apply::<2>(b, site, libm!("fmin", op::FMIN))),
-    build("maxnum", "F=FF", |b, site| apply::<2>(b, site, libm!("fmax", op::FMAX))),
+    build("minnum", "F=FF", |b, site| number_wins(b, site, libm!("fmin", op::FMIN), Cond::FOlt)),
+    build("maxnum", "F=FF", |b, site| number_wins(b, site, libm!("fmax", op::FMAX), Cond::FOgt)),
     build("minimum", "F=FF", |b, site| extreme(b, site, Cond::FOlt)),
     build("maximum", "F=FF", |b, site| extreme(b, site, Cond::FOgt)),
     build("pow", "F=FF", |b, site| apply::<2>(b, site, libm!("pow"))),
@@ -102,6 +102,21 @@ fn apply<const N: usize>(b: &mut Builder, site: &Site, function: FloatFunction) 
 
 fn extreme(b: &mut Builder, site: &Site, cond: Cond) -> Operand {
     b.float_extreme(cond, site.ty(), site.arguments[0].1, site.arguments[1].1)
+}
+
+/// `minnum` and `maxnum`. Floats of 16 bits stay out of libm, since on MIPS the quiet bit that they
+/// carry into a `float` marks a signalling NaN.
+fn number_wins(b: &mut Builder, site: &Site, function: FloatFunction, cond: Cond) -> Operand {
+    let (ty, lane) = (site.ty(), site.ty().lane());
+    if ty.bits != 16 {
+        return apply::<2>(b, site, function);
+    }
+    b.map_lanes(ty, site.values::<2>().map(|value| (ty, value)), |b, [x, y]| {
+        let [is_better, other_is_nan] =
+            [(cond, x), (Cond::FUno, y)].map(|(cond, value)| b.compare(cond, lane, value, y));
+        let takes_first = b.binary(BinaryOp::Or, LowType::I1, is_better, other_is_nan);
+        b.select(lane, takes_first, x, y)
+    })
 }
 
 /// Fused where that is one instruction, as `llc` does.
