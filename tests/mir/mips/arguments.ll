@@ -43,3 +43,9 @@ define void @struct_tail(i24 inreg %a) {
   call void @callee(i32 inreg 1, i24 inreg %a)
   ret void
 }
+
+; A half is an integer. A bfloat is the float of the same value.
+define void @short_floats(bfloat %a, half %b) {
+  call void @callee(bfloat %a, half %b)
+  ret void
+}

@@ -95,6 +95,7 @@ impl Generator {
         match self.target {
             "x86_64" => types.extend([X87, QUAD].into_iter().chain(vectors)),
             "aarch64" => types.extend([QUAD].into_iter().chain(vectors)),
+            "mips" | "mipsel" => types.extend(vectors),
             "i686" => types.push(X87),
             _ => {}
         }
