@@ -127,7 +127,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn cfi(&mut self, directive: Cfi, register: Operand, offset: i32) {
-        if self.frame.unwinds {
+        if self.frame.has_rules() {
             self.out.push(directive.inst(dwarf_number(register), offset));
         }
     }

@@ -22,10 +22,11 @@ mod subtarget;
 use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Builder, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules, Selection, Target,
+    Base, Builder, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules, Selection,
+    Target,
 };
 use ir::{DataLayout, FunctionAttributes, Module, Result};
-use mir::{Function, Inst, Isa, Operand, RegSet};
+use mir::{Function, Inst, Isa, Operand, PReg, RegSet};
 
 use crate::subtarget::{Protection, Subtarget};
 
@@ -124,5 +125,17 @@ impl Target for Subtarget {
 
     fn encode(&self, emitter: &mut Emitter) -> Result<()> {
         encode::run(self, emitter)
+    }
+
+    fn dwarf_base(&self, base: Base) -> u16 {
+        regs::dwarf_number(match base {
+            Base::StackPointer => regs::SP,
+            Base::FramePointer => regs::FP,
+            Base::BasePointer => regs::BP,
+        })
+    }
+
+    fn dwarf_register(&self, register: PReg) -> Option<u16> {
+        Some(regs::dwarf_number(register.into()))
     }
 }

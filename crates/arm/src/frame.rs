@@ -9,6 +9,7 @@ use mir::{Function, Inst, Operand, PReg, RegSet, SlotKind, Ty, op};
 
 use crate::inst::*;
 use crate::regs::{self, BASE_POINTER, IP, LR, SP};
+use crate::rules;
 use crate::subtarget::{RESERVE_R9, Subtarget, V4T, V5T};
 
 pub fn allocatable(cpu: Subtarget, frame: &Frame) -> RegSet {
@@ -106,6 +107,7 @@ pub fn prologue(
     };
     frame.lay_out(function, shape)?;
 
+    let start = out.len();
     out.extend((below > 0).then(|| raw(GROW_STACK, [below])));
     out.extend((saves.core != 0).then(|| raw(PUSH, [saves.core.into()])));
     if frame.has_frame_pointer {
@@ -119,10 +121,14 @@ pub fn prologue(
     }
     out.extend(frame.has_base_pointer.then(|| copy(BASE_POINTER, SP)));
     out.extend(takes_nest.then(|| copy(LR, IP)));
+    if frame.has_debug_info {
+        rules::add_to_prologue(cpu, out, start);
+    }
     Ok(())
 }
 
 pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Inst>) {
+    let start = out.len();
     let mut last_bytes = frame.bytes_below_incoming;
     if exit.opcode == TAIL_CALL {
         // What the jump needs moves to `ip`, out of the way of the registers that come back.
@@ -158,4 +164,7 @@ pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Ins
         shrink_stack(last_bytes, out);
     }
     out.push(exit);
+    if frame.has_debug_info {
+        rules::add_to_epilogue(cpu, frame, out, start);
+    }
 }

@@ -21,17 +21,18 @@ mod intrinsics;
 mod legal;
 mod object;
 mod regs;
+mod rules;
 mod select;
 mod subtarget;
 
 use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Builder, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Routine, Rules, Selection,
-    Target,
+    Base, Builder, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Routine, Rules,
+    Selection, Target,
 };
 use ir::{Align, DataLayout, FunctionAttributes, Module, Result};
-use mir::{Function, Inst, Isa, Operand, RegSet};
+use mir::{Function, Inst, Isa, Operand, PReg, RegSet};
 
 use crate::subtarget::Subtarget;
 
@@ -62,6 +63,12 @@ impl Machine for Arm {
 
     fn format(&self) -> &mc::Format {
         &self.format
+    }
+
+    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
+        let kind = mc::elf::R_ARM_TLS_LDO32;
+        let relocation = mc::DataRelocation { kind, size: 4, spelling: ".word {}(tlsldo)" };
+        Some(mc::ThreadOffset { relocation, addend: 0 })
     }
 
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {
@@ -124,5 +131,17 @@ impl Target for Subtarget {
 
     fn encode(&self, emitter: &mut Emitter) -> Result<()> {
         encode::run(*self, emitter)
+    }
+
+    fn dwarf_base(&self, base: Base) -> u16 {
+        regs::dwarf(match base {
+            Base::StackPointer => regs::SP,
+            Base::FramePointer => self.frame_pointer(),
+            Base::BasePointer => regs::BASE_POINTER,
+        })
+    }
+
+    fn dwarf_register(&self, register: PReg) -> Option<u16> {
+        Some(regs::dwarf(register))
     }
 }

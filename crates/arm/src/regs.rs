@@ -55,6 +55,16 @@ pub fn is_double(register: PReg) -> bool {
     register.log2_units() == 1
 }
 
+/// "DWARF for the Arm Architecture", section 4.1.
+pub fn dwarf(register: PReg) -> u16 {
+    let unit = u16::from(register.unit());
+    match unit.checked_sub(FIRST_SINGLE.into()) {
+        None => unit,
+        Some(single) if is_double(register) => 256 + single / 2,
+        Some(single) => 64 + single,
+    }
+}
+
 /// The singles in a set, with `s0` as the lowest bit.
 pub fn singles(set: RegSet) -> u32 {
     (set.0 >> FIRST_SINGLE) as u32

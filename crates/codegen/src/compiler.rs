@@ -9,6 +9,7 @@ use mc::CodeBuffer;
 use mir::Form;
 use regalloc::{Allocator, Registers, Strategy};
 
+use crate::debug::Recorder;
 use crate::linearize::Linearizer;
 use crate::select::SelectionBuffers;
 use crate::subtarget::Subtargets;
@@ -21,6 +22,8 @@ use crate::{Builder, Emitter, Machine, OptLevel, Options, Selection, Stage, obje
 pub struct Compiled {
     /// `None` under `stop_after`.
     pub function: Option<mc::Function>,
+    /// If the function has debug information.
+    pub debug: Option<Box<debuginfo::Function>>,
     /// The MIR after the stage that `stop_after` names.
     pub mir: String,
     /// The MIR after each stage, under `print_after_all`.
@@ -39,6 +42,9 @@ pub struct Compiler<'a> {
     allocator: Allocator,
     linearizer: Linearizer,
     code: CodeBuffer,
+    /// `None` if the module has no debug information.
+    debug_encoding: Option<debuginfo::Encoding>,
+    recorder: Recorder,
     stopwatch: Stopwatch,
 }
 
@@ -59,6 +65,12 @@ impl<'a> Compiler<'a> {
             allocator: Allocator::default(),
             linearizer: Linearizer::default(),
             code: CodeBuffer::new(machine.format()),
+            debug_encoding: debuginfo::Encoding::of(
+                module,
+                machine.format(),
+                machine.thread_offset(),
+            ),
+            recorder: Recorder::default(),
             stopwatch: Stopwatch::new(options.time_passes),
         }
     }
@@ -94,16 +106,49 @@ impl<'a> Compiler<'a> {
                     self.stopwatch.lap("frame");
                 }
             }
+            if !body.debug.subprogram.is_null() {
+                self.record(&builder, body, stage);
+            }
             flow = self.inspect(&builder, id, stage, &mut compiled)?;
             if flow.is_break() {
                 break;
             }
         }
         if flow.is_continue() {
-            compiled.function = Some(self.encode(&builder, id)?);
+            compiled.function = Some(self.encode(&builder, id, body)?);
+            compiled.debug = self.describe(&builder, body)?;
         }
         self.builder = Some(builder);
         Ok(compiled)
+    }
+
+    /// Shows debug information what a stage has made.
+    fn record(&mut self, builder: &Builder, body: &Body, stage: Stage) {
+        let (function, isa) = (&builder.function, &builder.subtarget.isa);
+        let (scope, values) = (Scope { module: self.module, body }, &self.translation.values);
+        match stage {
+            Stage::Legalizer => self.recorder.translated(scope, values, function),
+            Stage::InstructionSelect => self.recorder.selected(function, isa),
+            Stage::PrologEpilog => self.recorder.linearized(body, function, isa),
+            _ => return,
+        }
+        self.stopwatch.lap("debug");
+    }
+
+    fn describe(
+        &mut self,
+        builder: &Builder,
+        body: &Body,
+    ) -> Result<Option<Box<debuginfo::Function>>> {
+        let Some(encoding) = self.debug_encoding.filter(|_| !body.debug.subprogram.is_null())
+        else {
+            return Ok(None);
+        };
+        let (scope, target) = (Scope { module: self.module, body }, &*builder.subtarget.target);
+        let described =
+            self.recorder.describe(scope, encoding, &mut self.code, &builder.frame, target);
+        self.stopwatch.lap("debug");
+        Ok(described?.map(Box::new))
     }
 
     /// Verifies and prints as the options ask, and says whether to stop.
@@ -170,7 +215,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn encode(&mut self, builder: &Builder, id: GlobalId) -> Result<mc::Function> {
+    fn encode(&mut self, builder: &Builder, id: GlobalId, body: &Body) -> Result<mc::Function> {
         let (exceptions, actions) = (&self.translation.exceptions, &self.translation.actions);
         let Builder { function, frame, subtarget, .. } = builder;
         let mut emitter = Emitter {
@@ -181,8 +226,10 @@ impl<'a> Compiler<'a> {
             actions,
             least_alignment: object::function_alignment(self.module, id)?,
             prologue_data: &object::prologue_data(self.module, id)?,
+            debug: (!body.debug.subprogram.is_null()).then_some(&mut self.recorder),
         };
         subtarget.target.encode(&mut emitter)?;
+        emitter.debug.into_iter().for_each(|debug| debug.end(emitter.code, function));
         let finished =
             self.code.finish(Some(exceptions)).map_err(|error| Error::new(error.to_string()));
         self.stopwatch.lap("encode");

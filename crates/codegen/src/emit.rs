@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use mc::{Action, CodeBuffer, FunctionStart, InstructionSet, Label};
 use mir::{Block, Cfi, Function, Inst, Operand, SymbolName, op};
 
+use crate::debug::Recorder;
 use crate::{Frame, Options};
 
 /// An encoder walks `function.insts`, in which blocks now fall through. It offers each instruction
@@ -17,6 +18,8 @@ pub struct Emitter<'a> {
     /// The alignment that the IR function states, in bytes.
     pub(crate) least_alignment: u32,
     pub(crate) prologue_data: &'a [u8],
+    /// For a function that has debug information.
+    pub(crate) debug: Option<&'a mut Recorder>,
 }
 
 /// The label of a block.
@@ -47,6 +50,9 @@ impl<'a> Emitter<'a> {
             listing: self.options.assembly || self.frame.has_inline_asm,
             unwinds: self.frame.unwinds,
         });
+        if let Some(debug) = &mut self.debug {
+            debug.begin(self.code);
+        }
         if !self.prologue_data.is_empty() {
             let bytes = self.prologue_data;
             self.code.data(|code| bytes.iter().for_each(|&byte| code.integer(1, byte.into())));
@@ -61,6 +67,7 @@ impl<'a> Emitter<'a> {
     /// Deals with `inst` if it means the same on every target, and says whether it did.
     #[inline]
     pub fn shared(&mut self, inst: &Inst) -> bool {
+        self.mark(inst);
         match inst.opcode {
             op::LABEL => inst.operands[0].block().into_iter().for_each(|block| self.bind(block)),
             op::CFI => self.cfi(inst),
@@ -68,6 +75,49 @@ impl<'a> Emitter<'a> {
             _ => return false,
         }
         true
+    }
+
+    /// The position of `inst`, which must lie in `function.insts`, if a step of the debug
+    /// information starts with it.
+    #[inline]
+    fn starts_step(&mut self, inst: &Inst) -> Option<usize> {
+        let debug = self.debug.as_mut()?;
+        self.function.insts.element_offset(inst).filter(|&at| debug.starts_step(inst, at))
+    }
+
+    /// Tells debug information that the bytes of `inst` come next. [`Emitter::shared`] does so too.
+    #[inline]
+    pub fn mark(&mut self, inst: &Inst) {
+        if let Some((position, debug)) = self.starts_step(inst).zip(self.debug.as_mut()) {
+            debug.mark(self.code, inst, position, true);
+        }
+    }
+
+    /// Takes the place of [`Emitter::mark`] in an encoder that holds instructions back. It also takes
+    /// the unwind rules that only a debugger needs. [`Emitter::catch_up`] must follow.
+    #[inline]
+    pub fn mark_later(&mut self, inst: &Inst) {
+        let position = match inst.opcode {
+            op::CFI if !self.frame.unwinds => self.function.insts.element_offset(inst),
+            _ => self.starts_step(inst),
+        };
+        self.debug.iter_mut().for_each(|debug| debug.waiting.extend(position));
+    }
+
+    /// Says that the bytes of the latest instruction come next. `is_exact` is false if an earlier
+    /// one is still held back.
+    #[inline]
+    pub fn catch_up(&mut self, is_exact: bool) {
+        let Some(debug) = self.debug.take_if(|debug| !debug.waiting.is_empty()) else { return };
+        for index in 0..debug.waiting.len() {
+            let position = debug.waiting[index];
+            match &self.function.insts[position] {
+                inst if inst.opcode == op::CFI => self.cfi(inst),
+                inst => debug.mark(self.code, inst, position, is_exact),
+            }
+        }
+        debug.waiting.clear();
+        self.debug = Some(debug);
     }
 
     fn bind(&mut self, block: Block) {

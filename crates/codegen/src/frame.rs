@@ -32,6 +32,8 @@ pub struct Frame {
     pub layout: Rc<CallLayout>,
     /// It needs an entry in the unwind tables.
     pub unwinds: bool,
+    /// It needs unwind rules for a debugger. This must never change its code.
+    pub has_debug_info: bool,
 
     pub has_dynamic_allocas: bool,
     pub has_landing_pads: bool,
@@ -114,6 +116,11 @@ impl Frame {
         self.reserves_frame_pointer = self.has_frame_pointer || policy != FramePointer::None;
     }
 
+    /// Whether anything reads DWARF unwind rules for the function.
+    pub fn has_rules(&self) -> bool {
+        self.unwinds || self.has_debug_info
+    }
+
     /// The area for outgoing arguments, which a dynamic alloca must lie above.
     pub fn aligned_outgoing_bytes(&self) -> u32 {
         self.stack_align.round_up(self.outgoing_bytes.into()) as u32
@@ -160,7 +167,7 @@ impl Frame {
         Ok(())
     }
 
-    fn locals_base(&self) -> Base {
+    pub(crate) fn locals_base(&self) -> Base {
         match self.realign {
             Some(_) if self.has_base_pointer => Base::BasePointer,
             Some(_) => Base::StackPointer,

@@ -17,6 +17,7 @@
 pub mod abi;
 mod builder;
 mod compiler;
+mod debug;
 mod emit;
 mod features;
 mod frame;

@@ -15,6 +15,11 @@ pub trait Machine: Sync {
     /// The facts about this module's object and assembly text.
     fn format(&self) -> &mc::Format;
 
+    /// Without one, debuggers are not told where thread-local variables are.
+    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
+        None
+    }
+
     /// The subtarget for functions with these attributes.
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>>;
 }

@@ -1,10 +1,10 @@
 //! What a target crate provides for each function.
 
 use ir::{Error, Result};
-use mir::{Function, Inst, Isa, Operand, RegSet};
+use mir::{Function, Inst, Isa, Operand, PReg, RegSet};
 
 use crate::abi::{CallLayout, Convention, Signature};
-use crate::{Builder, Emitter, Frame, LowType, Rules, Selection};
+use crate::{Base, Builder, Emitter, Frame, LowType, Rules, Selection};
 
 /// A subtarget: one instruction set with one set of features. It depends only on the options, the
 /// module and a function's string attributes. The methods are in the order of the pipeline.
@@ -65,6 +65,12 @@ pub trait Target {
 
     /// Calls [`Emitter::begin`], and encodes the function's stream.
     fn encode(&self, emitter: &mut Emitter) -> Result<()>;
+
+    /// The DWARF number of one of the frame's pointers.
+    fn dwarf_base(&self, base: Base) -> u16;
+
+    /// The DWARF number of an allocatable register, if a debugger can read a scalar from it.
+    fn dwarf_register(&self, register: PReg) -> Option<u16>;
 }
 
 /// A runtime routine, as a target has it.

@@ -163,6 +163,8 @@ pub struct Options {
     pub data_sections: bool,
     /// Makes `unreachable` trap.
     pub trap_unreachable: bool,
+    /// Adds `.debug_aranges` to the debug information, as rustc does.
+    pub debug_aranges: bool,
     /// Checks the IR first. Without the check, wrong IR gives wrong code or an internal error.
     pub verify: bool,
     /// The most threads to use, or one for each processor. The output does not depend on it.
@@ -193,6 +195,7 @@ impl Default for Options {
             function_sections: false,
             data_sections: false,
             trap_unreachable: false,
+            debug_aranges: false,
             verify: true,
             threads: None,
             verify_mir: false,

@@ -1,6 +1,7 @@
 //! The way from bytes to bytes: read, choose the target, compile each function, write.
 
 use codegen::object;
+use debuginfo::Encoding;
 use ir::verify::Verifier;
 use ir::{GlobalId, Module};
 
@@ -60,10 +61,18 @@ pub(crate) fn run(input: &[u8], choices: &Options) -> Result<Output, Error> {
     if options.stop_after.is_some() {
         output.bytes.extend(products.iter().flat_map(|product| product.mir.bytes()));
     } else {
-        let code = functions.into_iter().zip(products);
-        let code = code.filter_map(|(id, product)| Some((id, product.function?)));
+        let mut described = Vec::new();
+        let code = functions.into_iter().zip(products).filter_map(|(id, product)| {
+            described.extend(product.debug.map(|debug| (id, *debug)));
+            Some((id, product.function?))
+        });
         let object = times.measure("data", || object::describe(&module, &*machine, &options, code));
-        let object = object.map_err(Error::new)?;
+        let mut object = object.map_err(Error::new)?;
+        if let Some(encoding) = Encoding::of(&module, machine.format(), machine.thread_offset()) {
+            let aranges = choices.debug_aranges;
+            let link = || debuginfo::link(&module, encoding, &described, aranges, &mut object);
+            times.measure("link debug", link).map_err(Error::new)?;
+        }
         let write = || match choices.file_type {
             FileType::Object => object.write_elf(&mut output.bytes),
             FileType::Assembly => object.write_assembly(&mut output.bytes),

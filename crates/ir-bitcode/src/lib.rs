@@ -1,8 +1,8 @@
 //! Reads the bitcode of LLVM 14 to 22.
 //!
 //! [`read`] decodes what all functions share: types, attributes, globals and their constants. It
-//! passes over function bodies by their length, and workers decode them on demand. Symbol tables,
-//! summaries and debug information are never decoded.
+//! passes over function bodies by their length, and workers decode them on demand. Symbol tables and
+//! summaries are never decoded, and metadata only if the module has debug information.
 //!
 //! Malformed input gives an error with a bit offset. It never panics, and memory stays in
 //! proportion to the input. Every id and list in the result is in range, and no constant or type
@@ -15,6 +15,7 @@ mod attributes;
 mod bits;
 mod constants;
 mod container;
+mod debug;
 mod function;
 mod globals;
 mod metadata;

@@ -5,23 +5,25 @@
 
 use std::borrow::Cow;
 
+use ir::debug::Table;
 use ir::{Constant, Flag, Module, Result};
 
 use crate::abbreviation::Abbreviation;
 use crate::bits::Cursor;
+use crate::debug;
 use crate::record::{Allowance, malformed};
-use crate::stream::{Block, Span, Stream};
+use crate::stream::{Block, Operands, Span, Stream};
 
-const VALUE: u32 = 2;
-const NODE: u32 = 3;
-const NAME: u32 = 4;
-const DISTINCT_NODE: u32 = 5;
-const KIND: u32 = 6;
-const NAMED_NODE: u32 = 10;
-const STRINGS: u32 = 35;
-const GLOBAL_ATTACHMENT: u32 = 36;
-const INDEX_OFFSET: u32 = 38;
-const INDEX: u32 = 39;
+pub const VALUE: u32 = 2;
+pub const NODE: u32 = 3;
+pub const NAME: u32 = 4;
+pub const DISTINCT_NODE: u32 = 5;
+pub const KIND: u32 = 6;
+pub const NAMED_NODE: u32 = 10;
+pub const STRINGS: u32 = 35;
+pub const GLOBAL_ATTACHMENT: u32 = 36;
+pub const INDEX_OFFSET: u32 = 38;
+pub const INDEX: u32 = 39;
 
 pub enum Metadata<'a> {
     String(&'a [u8]),
@@ -49,6 +51,7 @@ pub struct MetadataTable<'a> {
 struct Named {
     flags: Vec<u64>,
     idents: Vec<u64>,
+    units: Vec<u64>,
 }
 
 impl<'a> MetadataTable<'a> {
@@ -67,7 +70,7 @@ impl<'a> MetadataTable<'a> {
         stream.open(span).locate_errors(|block| self.scan(stream, span, block).map(drop))
     }
 
-    /// Also gives `module` its flags and idents.
+    /// Also gives `module` its flags, idents and debug information.
     pub fn read_for_module(
         &mut self,
         stream: &Stream<'a>,
@@ -88,7 +91,25 @@ impl<'a> MetadataTable<'a> {
                 let flag = self.flag(node, module, &mut allowance)?;
                 module.flags.extend(flag);
             }
+            if module.int_flag("Debug Info Version") == ir::debug::VERSION {
+                module.debug.units.extend(named.units.into_iter().map(debug::numbered));
+            }
             Ok(())
+        })?;
+        if !module.debug.is_present() {
+            return Ok(());
+        }
+        let Module { debug, types, constants, .. } = module;
+        let push_value = |table: &mut Table, number: u64| {
+            match usize::try_from(number).ok().filter(|&index| index < constants.entries.len()) {
+                Some(index) => table.push_constant(types, constants, index),
+                None => table.reserve(),
+            };
+        };
+        let attach = |global, node| debug.attachments.push((global, node));
+        let tables = (&Table::default(), &mut debug.nodes);
+        stream.open(span).locate_errors(|block| {
+            debug::read_nodes(block, &mut Operands::default(), tables, push_value, attach)
         })
     }
 
@@ -135,6 +156,7 @@ impl<'a> MetadataTable<'a> {
                     block.visit_operands(|node| match &name[..] {
                         b"llvm.module.flags" => named.flags.push(node),
                         b"llvm.ident" => named.idents.push(node),
+                        b"llvm.dbg.cu" => named.units.push(node),
                         _ => {}
                     })?;
                 }
@@ -149,25 +171,15 @@ impl<'a> MetadataTable<'a> {
         Ok(named)
     }
 
-    /// The blob has a bit string of lengths, and then the characters.
     fn read_strings(&mut self, block: &mut Block<'a, '_>) -> Result<()> {
-        let invalid = || malformed("the metadata strings are invalid");
-        let (_, [count, offset], blob) = leading_operands(block)?;
-        let (lengths, characters) = (usize::try_from(offset).ok())
-            .and_then(|offset| blob.split_at_checked(offset))
-            .filter(|_| self.len() == 0 && count <= offset * 8 / 6)
-            .ok_or_else(invalid)?;
-        self.characters = characters;
-        self.string_ends.reserve(count as usize);
-        let mut cursor = Cursor { bytes: lengths, position: 0 };
-        let mut end = 0u64;
-        for _ in 0..count {
-            end = end.saturating_add(cursor.vbr6());
-            self.string_ends.push(end as u32);
+        if self.len() != 0 {
+            return Err(invalid_strings());
         }
-        if end > characters.len() as u64 || cursor.position > offset * 8 {
-            return Err(invalid());
-        }
+        let mut end = 0;
+        self.characters = visit_strings(block, |text| {
+            end += text.len() as u32;
+            self.string_ends.push(end);
+        })?;
         Ok(())
     }
 
@@ -209,6 +221,32 @@ impl<'a> MetadataTable<'a> {
             _ => Metadata::Other,
         })
     }
+}
+
+/// Visits each string of the record, and returns them all. The blob has a bit string of lengths,
+/// and then the characters.
+pub fn visit_strings<'a>(
+    block: &mut Block<'a, '_>,
+    mut visit: impl FnMut(&'a [u8]),
+) -> Result<&'a [u8]> {
+    let (_, [count, offset], blob) = leading_operands(block)?;
+    let (lengths, characters) = (usize::try_from(offset).ok())
+        .and_then(|offset| blob.split_at_checked(offset))
+        .filter(|_| count <= offset * 8 / 6)
+        .ok_or_else(invalid_strings)?;
+    let (mut cursor, mut rest) = (Cursor { bytes: lengths, position: 0 }, characters);
+    for _ in 0..count {
+        let length = cursor.vbr6().try_into().unwrap_or(usize::MAX);
+        visit(rest.split_off(..length).ok_or_else(invalid_strings)?);
+    }
+    if cursor.position > offset * 8 {
+        return Err(invalid_strings());
+    }
+    Ok(characters)
+}
+
+fn invalid_strings() -> ir::Error {
+    malformed("the metadata strings are invalid")
 }
 
 /// The count of a record's operands, the first `N` of them padded with zeros, and its blob.

@@ -18,6 +18,7 @@ pub mod block_id {
     pub const FUNCTION: u32 = 12;
     pub const IDENTIFICATION: u32 = 13;
     pub const METADATA: u32 = 15;
+    pub const ATTACHMENTS: u32 = 16;
     pub const TYPES: u32 = 17;
     pub const BUNDLE_TAGS: u32 = 21;
     pub const STRING_TABLE: u32 = 23;

@@ -2,10 +2,11 @@
 
 use std::mem;
 
+use ir::debug::Source;
 use ir::{Body, BodyReader, Error, GlobalId, Instruction, Op, Result, TypeId};
 
 use crate::cursor::{Cursor, error_at};
-use crate::outline::Labels;
+use crate::outline::{Definition, Labels};
 use crate::parser::Parser;
 
 impl BodyReader for Parser<'_, '_> {
@@ -34,12 +35,17 @@ impl<'a> Parser<'a, '_> {
         self.members.clear();
         self.types.members.clear();
         self.attributes.open.params.clear();
-        self.params_and_blocks(definition.params, definition.body.start)
-            .map_err(|error| symbol.blame(error))
+        self.debug.clear();
+        self.body.debug.nodes.continue_from(&self.module.debug.nodes);
+        self.params_and_blocks(definition).map_err(|error| symbol.blame(error))
     }
 
-    fn params_and_blocks(&mut self, params: usize, opening_brace: usize) -> Result<()> {
-        self.seek(params);
+    fn params_and_blocks(&mut self, definition: &Definition) -> Result<()> {
+        if let Some(subprogram) = definition.subprogram.filter(|_| self.module.debug.is_present()) {
+            self.seek(subprogram);
+            self.body.debug.subprogram = self.node()?;
+        }
+        self.seek(definition.params);
         self.params(|parser, ty, name| {
             let start = name.unwrap_or(parser.text).offset();
             if ty == TypeId::LABEL {
@@ -48,7 +54,7 @@ impl<'a> Parser<'a, '_> {
             let name = name.map(|mut name| name.identifier(b'%')).transpose()?;
             parser.define(start, name, ty).map(drop)
         })?;
-        self.seek(opening_brace + 1);
+        self.seek(definition.body.start + 1);
         loop {
             self.block()?;
             while self.text.at_word("uselistorder") && { self.text }.label()?.is_none() {
@@ -58,9 +64,15 @@ impl<'a> Parser<'a, '_> {
                 break;
             }
         }
+        self.parse_unparsed()?;
         self.check_all_defined()?;
         self.number_blocks();
         Ok(())
+    }
+
+    #[inline]
+    fn has_debug(&self) -> bool {
+        !self.body.debug.subprogram.is_null()
     }
 
     /// Passes `uselistorder TYPE VALUE, { INDICES }`.
@@ -77,6 +89,10 @@ impl<'a> Parser<'a, '_> {
         self.define(start, label, TypeId::LABEL)?;
         loop {
             while self.text.peek() == b'#' && self.text.rest().starts_with(b"#dbg_") {
+                if self.has_debug() {
+                    self.debug_record()?;
+                    continue;
+                }
                 self.text.advance(1);
                 self.text.take_word();
                 self.text.skip_arguments()?;
@@ -99,11 +115,27 @@ impl<'a> Parser<'a, '_> {
             self.text.expect(b'=')?;
         }
         let (op, ty) = self.instruction()?;
+        let mut source = Source::default();
         while self.text.eat(b',') {
-            self.text.skip_attachment()?;
+            if self.has_debug() && self.text.eat_word("!dbg") {
+                source = self.source()?;
+            } else if self.has_debug() && self.text.eat_word("!DIAssignID") {
+                let assignment = (self.body.instructions.len() as u32, self.node()?);
+                self.body.debug.assignments.push(assignment);
+            } else {
+                self.text.skip_attachment()?;
+            }
         }
-        if name.is_none() && self.drop_debug_call(op, ty) {
+        if name.is_none()
+            && let Some(kind) = self.take_debug_call(op, ty)
+        {
+            if self.has_debug() {
+                self.debug_intrinsic(self.arguments_start, kind, source)?;
+            }
             return Ok(false);
+        }
+        if self.has_debug() {
+            self.body.debug.sources.push(source);
         }
         let result = match ty {
             TypeId::VOID if name.is_none() => Instruction::NO_RESULT,

@@ -6,7 +6,7 @@ use crate::cursor::Identifier;
 use crate::instructions::Parsed;
 use crate::parser::Parser;
 
-impl Parser<'_, '_> {
+impl<'r> Parser<'_, 'r> {
     pub fn call(&mut self, tail: TailKind) -> Parsed {
         let (call, ty) = self.call_site(tail)?;
         Ok((Op::Call(call), ty))
@@ -46,6 +46,7 @@ impl Parser<'_, '_> {
 
         let (first_argument, first_type) = (self.body.values.mark(), self.types.members.len());
         self.types.members.push(written);
+        self.arguments_start = self.text.offset();
         self.arguments(tail)?;
         let args = self.body.values.since(first_argument);
         // Where only the result's type is written, the arguments give the rest.
@@ -89,7 +90,7 @@ impl Parser<'_, '_> {
     }
 
     /// Empty unless the callee is a named global.
-    fn callee_name(&self, callee: Value) -> &[u8] {
+    fn callee_name(&self, callee: Value) -> &'r [u8] {
         let ValueKind::ModuleConstant(global) = callee.kind() else { return &[] };
         match &self.outline.symbols[GlobalId::from_u32(global)].identifier {
             Identifier::Name(name) => name,
@@ -97,12 +98,13 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// Before LLVM 19, debug records are calls. Forgets the instruction if it is one.
+    /// Before LLVM 19, debug records are calls. If the instruction is one, forgets the call and
+    /// gives the record's name.
     #[inline]
-    pub fn drop_debug_call(&mut self, op: Op, result: TypeId) -> bool {
-        let (Op::Call(call), TypeId::VOID) = (op, result) else { return false };
-        self.callee_name(self.body.calls[call as usize].callee).starts_with(b"llvm.dbg.")
-            && self.body.calls.pop().is_some()
+    pub fn take_debug_call(&mut self, op: Op, result: TypeId) -> Option<&'r [u8]> {
+        let (Op::Call(call), TypeId::VOID) = (op, result) else { return None };
+        let callee = self.callee_name(self.body.calls[call as usize].callee);
+        callee.strip_prefix(b"llvm.dbg.").inspect(|_| _ = self.body.calls.pop())
     }
 
     /// The bundles of `llvm.assume` only inform the optimiser. Any other changes the call.

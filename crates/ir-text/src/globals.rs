@@ -1,9 +1,10 @@
 //! The second pass: variables, aliases and function headers.
 
 use cranelift_entity::PrimaryMap;
+use ir::debug::ModuleDebug;
 use ir::{
-    AttributesId, Body, BodyReader, ComdatId, Constant, Convention, Function, Global, GlobalKind,
-    Linkage, Module, Result, Scope, TlsModel, Type, TypeId, Visibility,
+    AttributesId, Body, BodyReader, ComdatId, Constant, Convention, Flag, Function, Global,
+    GlobalId, GlobalKind, Linkage, Module, Result, Scope, TlsModel, Type, TypeId, Visibility,
 };
 use rustc_hash::FxHashMap;
 
@@ -24,11 +25,16 @@ pub fn read_module<'a>(outline: &mut Outline<'a>, entities: Entities<'a>) -> Res
         parser.add_constant(TypeId::PTR, Constant::Global(global));
     }
     let mut globals = PrimaryMap::with_capacity(outline.symbols.len());
-    for symbol in outline.symbols.values() {
-        globals.push(parser.symbol(symbol).map_err(|error| symbol.blame(error))?);
+    for (id, symbol) in &outline.symbols {
+        globals.push(parser.symbol(id, symbol).map_err(|error| symbol.blame(error))?);
     }
     let idents = parser.idents(&entities.idents)?;
     let flags = parser.module_flags(&entities.flags)?;
+    let version = ("Debug Info Version".into(), Flag::Int(ir::debug::VERSION));
+    let debug = match !entities.units.is_empty() && flags.contains(&version) {
+        true => parser.module_debug(&entities.units)?,
+        false => ModuleDebug::default(),
+    };
     let constants = parser.body.constants;
 
     let Entities { source_filename, triple, assembly, comdats, implicit_callers, .. } = entities;
@@ -42,6 +48,7 @@ pub fn read_module<'a>(outline: &mut Outline<'a>, entities: Entities<'a>) -> Res
         text_offsets: outline.symbols.values().map(|symbol| symbol.text.start as u32).collect(),
         comdats,
         constants,
+        debug,
         ..module
     };
     type_undeclared_intrinsics(outline, &mut module, &implicit_callers)?;
@@ -152,7 +159,7 @@ impl<'a> Parser<'a, '_> {
         Ok(groups)
     }
 
-    fn symbol(&mut self, symbol: &Symbol<'a>) -> Result<Global<'a>> {
+    fn symbol(&mut self, id: GlobalId, symbol: &Symbol<'a>) -> Result<Global<'a>> {
         let mut global = Global {
             name: symbol.identifier.name(),
             kind: GlobalKind::Function(declaration(Convention::C, AttributesId::default())),
@@ -178,7 +185,7 @@ impl<'a> Parser<'a, '_> {
         }
         match symbol.kind {
             Kind::Function => self.function(symbol, &mut global)?,
-            kind => self.variable_or_alias(kind, &mut global)?,
+            kind => self.variable_or_alias(id, kind, &mut global)?,
         }
         if self.text.offset() != symbol.text.end {
             return Err(self.text.expected(ENTITY));
@@ -214,7 +221,12 @@ impl<'a> Parser<'a, '_> {
         Ok(Some(model))
     }
 
-    fn variable_or_alias(&mut self, kind: Kind, global: &mut Global<'a>) -> Result<()> {
+    fn variable_or_alias(
+        &mut self,
+        id: GlobalId,
+        kind: Kind,
+        global: &mut Global<'a>,
+    ) -> Result<()> {
         self.text.identifier(b'@')?;
         self.text.expect(b'=')?;
         let binding = self.linkage_and_visibility();
@@ -239,7 +251,7 @@ impl<'a> Parser<'a, '_> {
         };
         while self.text.eat(b',') {
             if self.text.peek() == b'!' {
-                self.text.skip_attachment()?;
+                self.debug.attachments.extend(self.text.skip_attachment()?.map(|node| (id, node)));
             } else if !self.placement(global)? {
                 return Err(self.text.expected("a property such as `align` or `section`"));
             }

@@ -8,7 +8,7 @@
 //! 3. `body` parses one function on the worker that asks for it.
 //!
 //! Named types are parsed when first used. Metadata is parsed only for module flags,
-//! `!llvm.ident` and the strings that intrinsics take.
+//! `!llvm.ident`, the strings that intrinsics take, and debug information if there is any.
 //!
 //! The reader checks syntax, names, and that each use of a value states the value's own type.
 //! The rest is left to [`ir::verify`]. Every error has a byte position, and recursion is bounded
@@ -21,6 +21,7 @@ mod body;
 mod calls;
 mod constants;
 mod cursor;
+mod debug;
 mod foreign;
 mod globals;
 mod instructions;

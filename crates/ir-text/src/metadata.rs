@@ -16,11 +16,11 @@ impl Cursor<'_> {
         }
     }
 
-    /// Passes `!kind !node`.
+    /// Passes `!kind !node`. If the kind is `!dbg`, says where the node is written.
     #[inline]
-    pub fn skip_attachment(&mut self) -> Result<()> {
-        self.metadata_name()?;
-        self.skip_metadata()
+    pub fn skip_attachment(&mut self) -> Result<Option<usize>> {
+        let node = (self.metadata_name()? == b"dbg").then_some(self.offset());
+        self.skip_metadata().map(|()| node)
     }
 }
 
@@ -51,15 +51,22 @@ impl<'a> Parser<'a, '_> {
     fn seek_node(&mut self, offset: usize) -> Result<()> {
         self.seek(offset);
         if self.text.peek_at(1).is_ascii_digit() {
-            let reference = self.text;
-            let number: u32 = self.text.number_after(1)?;
-            let nodes = &self.outline.nodes;
-            let Ok(index) = nodes.binary_search_by_key(&number, |node| node.0) else {
-                return Err(reference.error(format!("metadata `!{number}` is not defined")));
-            };
-            self.seek(nodes[index].1 as usize);
+            let index = self.node_index()?;
+            self.seek(self.outline.nodes[index].1 as usize);
         }
         Ok(())
+    }
+
+    /// Takes `!7`, and finds it among the outline's nodes. Numbers seldom have gaps.
+    #[inline]
+    pub fn node_index(&mut self) -> Result<usize> {
+        let (reference, nodes) = (self.text, &self.outline.nodes);
+        let number: u32 = self.text.number_after(1)?;
+        if nodes.get(number as usize).is_some_and(|node| node.0 == number) {
+            return Ok(number as usize);
+        }
+        (nodes.binary_search_by_key(&number, |node| node.0))
+            .map_err(|_| reference.error(format!("metadata `!{number}` is not defined")))
     }
 
     fn metadata_operand(&mut self) -> Result<Operand<'a>> {
@@ -111,7 +118,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// The nodes of the named metadata whose lists start at `lists`.
-    fn named_nodes(&mut self, lists: &[usize]) -> Result<Vec<usize>> {
+    pub fn named_nodes(&mut self, lists: &[usize]) -> Result<Vec<usize>> {
         let mut nodes = Vec::new();
         for &list in lists {
             self.visit_node(list, |operand| {

@@ -42,6 +42,8 @@ pub struct Definition<'a> {
     pub params: usize,
     /// From the opening brace.
     pub body: Range<usize>,
+    /// Where the node of its `!dbg` is written.
+    pub subprogram: Option<usize>,
     /// Filled when a `blockaddress` first names the function.
     pub labels: OnceLock<Result<Labels<'a>>>,
 }
@@ -78,6 +80,8 @@ pub struct Entities<'a> {
     pub flags: Vec<usize>,
     /// Where the lists of `!llvm.ident` start.
     pub idents: Vec<usize>,
+    /// Where the lists of `!llvm.dbg.cu` start.
+    pub units: Vec<usize>,
     /// The functions that call an intrinsic without a declaration.
     pub implicit_callers: Vec<Identifier<'a>>,
 }
@@ -222,8 +226,11 @@ impl<'a> Skimmer<'a> {
         let identifier = self.text.identifier(b'@')?;
         let params = self.text.offset();
         // Prefix and prologue data can be in braces too, so the body is the last pair.
-        let mut body = None;
+        let (mut body, mut subprogram) = (None, None);
         while !self.at_entity() {
+            if self.text.at_word("!dbg") {
+                subprogram = Some(self.text.offset() + "!dbg".len());
+            }
             let (open, is_brace) = (self.text.offset(), self.text.peek() == b'{');
             self.text.skip_token()?;
             if is_brace && defined {
@@ -234,8 +241,8 @@ impl<'a> Skimmer<'a> {
             let error = error_at(start, format!("`@{identifier}` is defined without a body"));
             return Err(error.with_help("use `declare` for a function from another module"));
         }
-        let definition =
-            body.map(|body| Box::new(Definition { params, body, labels: OnceLock::new() }));
+        let definition = body
+            .map(|body| Box::new(Definition { params, body, subprogram, labels: OnceLock::new() }));
         let text = start..self.text.offset();
         self.symbols.push(Symbol { identifier, kind: Kind::Function, text, definition });
         Ok(())
@@ -289,6 +296,7 @@ impl<'a> Skimmer<'a> {
             text.expect(b'=')?;
             match name {
                 b"llvm.module.flags" => self.entities.flags.push(text.offset()),
+                b"llvm.dbg.cu" => self.entities.units.push(text.offset()),
                 b"llvm.ident" => self.entities.idents.push(text.offset()),
                 _ => {}
             }

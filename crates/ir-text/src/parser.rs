@@ -4,6 +4,7 @@ use ir::{Body, Constant, Error, Module, TypeId, Value, print};
 
 use crate::attributes::AttributeBuffers;
 use crate::cursor::{Cursor, error_at};
+use crate::debug::DebugState;
 use crate::locals::Locals;
 use crate::outline::Outline;
 use crate::types::TypeCache;
@@ -26,6 +27,9 @@ pub struct Parser<'a, 'r> {
     pub task: Task,
     pub body: Body,
     pub locals: Locals<'a>,
+    pub debug: DebugState<'a>,
+    /// Where the latest call's arguments are written.
+    pub arguments_start: usize,
     pub types: TypeCache,
     pub attributes: AttributeBuffers,
     /// The members of the constants that are open. Lists nest, so they cannot grow in a pool.
@@ -43,6 +47,8 @@ impl<'a, 'r> Parser<'a, 'r> {
             task: Task::Body,
             body: Body::default(),
             locals: Locals::default(),
+            debug: DebugState::default(),
+            arguments_start: 0,
             types: TypeCache::default(),
             attributes: AttributeBuffers::default(),
             members: Vec::new(),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::{EntityRef, entity_impl};
 
+use crate::debug::BodyDebug;
 use crate::{
     Call, Case, Constants, GlobalId, Incoming, Instruction, Module, Op, Pool, Position, Result,
     TypeId, Value,
@@ -31,6 +32,7 @@ pub struct Body {
     pub targets: Pool<BlockId>,
     /// For text, the byte offset of each instruction. Empty for bitcode.
     pub text_offsets: Vec<u32>,
+    pub debug: BodyDebug,
 }
 
 impl Body {
@@ -46,6 +48,7 @@ impl Body {
         self.cases.clear();
         self.targets.clear();
         self.text_offsets.clear();
+        self.debug.clear();
     }
 
     /// The indices of a block's instructions.

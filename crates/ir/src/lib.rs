@@ -12,6 +12,7 @@
 mod attributes;
 mod body;
 mod constants;
+pub mod debug;
 mod error;
 mod instructions;
 mod interner;

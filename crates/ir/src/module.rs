@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
+use crate::debug::ModuleDebug;
 use crate::{
     Align, Attributes, AttributesId, Constants, Convention, DataLayout, Error, FunctionAttributes,
     FunctionAttributesId, Interner, Position, TypeId, Types, Value,
@@ -146,6 +147,7 @@ pub struct Module<'a> {
     pub constants: Constants,
     pub attributes: Interner<AttributesId, Attributes>,
     pub function_attributes: Interner<FunctionAttributesId, FunctionAttributes>,
+    pub debug: ModuleDebug,
 }
 
 impl Default for Module<'_> {
@@ -163,6 +165,7 @@ impl Default for Module<'_> {
             constants: Constants::default(),
             attributes: Interner::default(),
             function_attributes: Interner::default(),
+            debug: ModuleDebug::default(),
         };
         module.attributes.intern(&Attributes::default());
         module.function_attributes.intern(&FunctionAttributes::default());

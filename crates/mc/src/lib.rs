@@ -22,7 +22,7 @@ mod unwind;
 
 pub use code::{
     Branch, BranchForm, BranchKind, CodeBuffer, Function, FunctionStart, InstructionSet, JumpEntry,
-    Literal, Patch, Template,
+    Literal, Patch, Point, Template,
 };
 pub use error::Error;
 pub use format::{
@@ -30,8 +30,8 @@ pub use format::{
     ExtraSection, Format, PointerEncoding, Unwinding, WriteAddend,
 };
 pub use module::{
-    Binding, DataWriter, Declaration, GroupId, GroupKind, Object, Section, SectionFlags, SectionId,
-    SymbolKind, Visibility,
+    Binding, DataWriter, DebugSection, DebugValue, Declaration, GroupId, GroupKind, Object,
+    Section, SectionFlags, SectionId, SymbolKind, ThreadOffset, Visibility,
 };
 /// The numbers of the ELF specification: machines, flags, section and relocation types.
 pub use object::elf;

@@ -94,20 +94,20 @@ pub fn prologue(
         out.push(inst(Op::SetGp, []));
     }
     add(out, SP, SP, -first);
-    if frame.unwinds && first != 0 {
+    if frame.has_rules() && first != 0 {
         out.push(Cfi::DefCfaOffset.inst(0, first));
     }
     out.extend(frame.saved.iter().map(|unit| transfer(frame, unit, [Op::Sw, Op::Sdc1], first)));
-    if frame.unwinds {
+    if frame.has_rules() {
         let preserved = frame.saved.without(GP.units());
         preserved.iter().for_each(|unit| describe_save(cpu, frame, unit, out));
     }
     if frame.has_frame_pointer {
         add(out, FP, SP, first - top);
-        out.extend(frame.unwinds.then(|| Cfi::DefCfa.inst(FP.unit().into(), top)));
+        out.extend(frame.has_rules().then(|| Cfi::DefCfa.inst(FP.unit().into(), top)));
     }
     add(out, SP, SP, first - bytes);
-    if frame.unwinds && first != bytes && !frame.has_frame_pointer {
+    if frame.has_rules() && first != bytes && !frame.has_frame_pointer {
         out.push(Cfi::DefCfaOffset.inst(0, bytes));
     }
     if let Some(align) = frame.realign {
@@ -137,7 +137,7 @@ pub fn epilogue(frame: &Frame, exit: Inst, is_last: bool, out: &mut Vec<Inst>) {
         true => add(out, SP, FP, 0),
         false => add(out, SP, SP, bytes - depth),
     }
-    let changes_rule = frame.unwinds && (frame.has_frame_pointer || depth != bytes);
+    let changes_rule = frame.has_rules() && (frame.has_frame_pointer || depth != bytes);
     if changes_rule {
         out.extend((!is_last).then(|| Cfi::RememberState.inst(0, 0)));
         out.push(Cfi::DefCfa.inst(SP.unit().into(), depth));

@@ -24,11 +24,11 @@ use std::sync::Arc;
 use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Builder, CodeModel, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules, Selection,
-    Target,
+    Base, Builder, CodeModel, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules,
+    Selection, Target,
 };
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
-use mir::{Function, Inst, Isa, Operand, RegSet, Symbol, SymbolName};
+use mir::{Function, Inst, Isa, Operand, PReg, RegSet, Symbol, SymbolName};
 
 use crate::inst::Op;
 use crate::subtarget::Subtarget;
@@ -95,6 +95,13 @@ impl Machine for MipsMachine {
 
     fn format(&self) -> &mc::Format {
         &self.format
+    }
+
+    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
+        let kind = mc::elf::R_MIPS_TLS_DTPREL32;
+        let relocation = mc::DataRelocation { kind, size: 4, spelling: ".dtprelword {}" };
+        // The linker measures from this far into the block, and a debugger from its start.
+        Some(mc::ThreadOffset { relocation, addend: 0x8000 })
     }
 
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {
@@ -190,5 +197,19 @@ impl Target for Mips {
 
     fn encode(&self, emitter: &mut Emitter) -> Result<()> {
         encode::run(self, emitter)
+    }
+
+    fn dwarf_base(&self, base: Base) -> u16 {
+        let register = match base {
+            Base::StackPointer => regs::SP,
+            Base::FramePointer => regs::FP,
+            Base::BasePointer => regs::S7,
+        };
+        register.unit().into()
+    }
+
+    fn dwarf_register(&self, register: PReg) -> Option<u16> {
+        // Where a float lies in its register depends on the mode that the program runs in.
+        (register.unit() < regs::FIRST_FLOAT).then_some(register.unit().into())
     }
 }

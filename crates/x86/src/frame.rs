@@ -131,7 +131,7 @@ impl Writer<'_> {
     }
 
     fn cfi(&mut self, rule: Cfi, register: PReg, offset: i32) {
-        if self.frame.unwinds {
+        if self.frame.has_rules() {
             self.out.push(rule.inst(regs::dwarf(register, self.target.is_64_bit()), offset));
         }
     }

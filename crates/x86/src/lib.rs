@@ -23,12 +23,12 @@ mod subtarget;
 use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Builder, CodeModel, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules, Selection,
-    Target,
+    Base, Builder, CodeModel, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules,
+    Selection, Target,
 };
 use inst::{Mode, Size};
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
-use mir::{Function, Inst, Isa, Opcode, Operand, RegSet, op};
+use mir::{Function, Inst, Isa, Opcode, Operand, PReg, RegSet, op};
 use subtarget::{Guard, Platform, Subtarget};
 
 /// The machine for an `x86_64` or `i686` triple.
@@ -65,6 +65,17 @@ impl Machine for X86 {
 
     fn format(&self) -> &mc::Format {
         &self.format
+    }
+
+    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
+        let (kind, size, spelling) = match self.format.class {
+            mc::Class::Elf64 => (mc::elf::R_X86_64_DTPOFF64, 8, ".quad {}@DTPOFF"),
+            mc::Class::Elf32 => (mc::elf::R_386_TLS_LDO_32, 4, ".long {}@DTPOFF"),
+        };
+        Some(mc::ThreadOffset {
+            relocation: mc::DataRelocation { kind, size, spelling },
+            addend: 0,
+        })
     }
 
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {
@@ -170,6 +181,19 @@ impl Target for Subtarget {
     fn encode(&self, emitter: &mut Emitter) -> Result<()> {
         encode::encode(self, self.isa(), emitter);
         Ok(())
+    }
+
+    fn dwarf_base(&self, base: Base) -> u16 {
+        let register = match base {
+            Base::StackPointer => regs::RSP,
+            Base::FramePointer => regs::RBP,
+            Base::BasePointer => self.base_pointer(),
+        };
+        regs::dwarf(register, self.is_64_bit())
+    }
+
+    fn dwarf_register(&self, register: PReg) -> Option<u16> {
+        (register.unit() < regs::FIRST_CELL).then(|| regs::dwarf(register, self.is_64_bit()))
     }
 }
 

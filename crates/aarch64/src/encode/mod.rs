@@ -61,6 +61,7 @@ pub fn run(cpu: &Subtarget, e: &mut Emitter) -> Result<()> {
         encoder.hint(Hint::BtiCall);
     }
     for inst in &function.insts {
+        encoder.e.mark(inst);
         match Op::of(inst) {
             Some(op) => encoder.target(op, inst),
             None => encoder.generic(inst)?,

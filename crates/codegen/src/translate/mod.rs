@@ -32,7 +32,7 @@ pub(crate) struct State {
     pub exceptions: mc::ExceptionTable,
     pub actions: SecondaryMap<Block, mc::Action>,
     /// The value of each local.
-    values: Vec<Operand>,
+    pub values: Vec<Operand>,
     flow: control::Flow,
     /// For each global, its symbol and the number of the translation that made it.
     symbols: SecondaryMap<GlobalId, (u32, Option<Operand>)>,
@@ -114,6 +114,7 @@ pub(crate) fn translate(
     b.frame.unwinds = !attributes.flags.contains(FunctionFlags::NO_UNWIND)
         || attributes.flags.contains(FunctionFlags::UNWIND_TABLE)
         || function.personality.is_some();
+    b.frame.has_debug_info = !scope.body.debug.subprogram.is_null();
     state.translations += 1;
     state.exceptions.clear();
     state.actions.clear();

@@ -16,6 +16,7 @@ use crate::stream::Span;
 const TAIL: u64 = 1;
 const MUST_TAIL: u64 = 1 << 14;
 const HAS_FAST_MATH_FLAGS: u64 = 1 << 17;
+const DEBUG_PREFIX: &[u8] = b"llvm.dbg.";
 
 #[derive(Default)]
 pub struct CallState<'r> {
@@ -61,6 +62,8 @@ impl<'r> Decoder<'r> {
         if !self.is_debug_intrinsic(&call) {
             let (call, ty) = self.add_call(call, record)?;
             self.emit(Op::Call(call), ty);
+        } else if self.module.debug.is_present() {
+            self.debug_intrinsic(&self.callee_name(&call)[DEBUG_PREFIX.len()..], record.rest())?;
         }
         Ok(())
     }
@@ -109,7 +112,7 @@ impl<'r> Decoder<'r> {
         matches!(&self.module.types[call.function_type],
             Type::Function { result: TypeId::VOID, params, .. }
                 if params.first() == Some(&TypeId::METADATA))
-            && self.callee_name(call).starts_with(b"llvm.dbg.")
+            && self.callee_name(call).starts_with(DEBUG_PREFIX)
     }
 
     /// Reads the arguments, and returns the call's index and the type of its result.

@@ -6,6 +6,7 @@
 //! along where the type matters.
 
 mod calls;
+mod debug;
 mod instructions;
 
 use ir::{
@@ -19,11 +20,7 @@ use crate::record::{Record, malformed};
 use crate::stream::{Block, Entry, Operands, Span, block_id};
 
 const DECLARE_BLOCKS: u32 = 1;
-const DEBUG_LOCATION_AGAIN: u32 = 33;
-const DEBUG_LOCATION: u32 = 35;
 const BLOCK_ADDRESS_USERS: u32 = 60;
-const FIRST_DEBUG_RECORD: u32 = 61;
-const LAST_DEBUG_RECORD: u32 = 66;
 
 impl Bodies for Tables<'_> {
     fn reader<'r>(&'r self, module: &'r Module<'r>) -> Box<dyn BodyReader + 'r> {
@@ -39,6 +36,7 @@ impl Bodies for Tables<'_> {
             block_count: 0,
             locals_needed: 0,
             calls: calls::CallState::default(),
+            debug: debug::DebugState::default(),
             exchange_result: Type::Struct { fields: [TypeId::I1; 2].into(), packed: false },
         };
         Box::new(Reader { decoder, operands: Operands::default() })
@@ -99,6 +97,7 @@ struct Decoder<'r> {
     /// How many local values the references forwards need there to be.
     locals_needed: u64,
     calls: calls::CallState<'r>,
+    debug: debug::DebugState,
     /// The type of the latest `cmpxchg`, kept so that looking one up allocates nothing.
     exchange_result: Type,
 }
@@ -109,6 +108,8 @@ impl Decoder<'_> {
         self.values.truncate(self.tables.constant_depths.len());
         self.locals_needed = 0;
         self.calls.clear();
+        self.debug = debug::DebugState::default();
+        self.body.debug.nodes.continue_from(&self.module.debug.nodes);
         if let Type::Function { params, .. } = &self.module.types[function_type] {
             for &ty in params {
                 self.new_local(ty);
@@ -118,20 +119,30 @@ impl Decoder<'_> {
 
     fn read(&mut self, block: &mut Block, operands: &mut Operands) -> Result<()> {
         self.block_count = read_block_count(block)?;
+        let has_debug = self.module.debug.is_present();
         loop {
             match block.next()? {
                 Entry::Record(
-                    DEBUG_LOCATION
-                    | DEBUG_LOCATION_AGAIN
-                    | BLOCK_ADDRESS_USERS
-                    | FIRST_DEBUG_RECORD..=LAST_DEBUG_RECORD,
-                ) => block.skip_operands()?,
+                    code @ (debug::LOCATION
+                    | debug::LOCATION_AGAIN
+                    | debug::VALUE..=debug::DECLARE_VALUE),
+                ) => match has_debug {
+                    true => self.debug_entry(code, block, operands)?,
+                    false => block.skip_operands()?,
+                },
+                Entry::Record(BLOCK_ADDRESS_USERS) => block.skip_operands()?,
                 Entry::Record(code) => self.instruction(code, block.record(operands)?)?,
                 Entry::Block(span) if span.id == block_id::CONSTANTS => {
                     self.read_constants(span)?
                 }
                 Entry::Block(span) if span.id == block_id::METADATA => {
                     self.calls.unread_metadata = Some(span);
+                    if has_debug {
+                        self.read_debug_nodes(span, operands)?;
+                    }
+                }
+                Entry::Block(span) if span.id == block_id::ATTACHMENTS && has_debug => {
+                    self.read_attachments(span, operands)?;
                 }
                 Entry::Block(_) => {}
                 Entry::End => return self.finish(),
@@ -165,6 +176,11 @@ impl Decoder<'_> {
         }
         if self.locals_needed > local_types.len() as u64 {
             return Err(malformed("an instruction uses an undefined value"));
+        }
+        if !self.body.debug.subprogram.is_null()
+            && self.body.debug.sources.len() != instructions.len()
+        {
+            return Err(malformed("instructions follow their attachments"));
         }
         self.calls.refuse_bundle(self.tables)
     }

@@ -121,6 +121,9 @@ pub struct CodeBuffer {
     pub(super) block_addresses: Vec<(u32, Label)>,
     pub(super) origins: Vec<(Position, u32)>,
     pub(super) cfi: Vec<(Position, Cfi)>,
+    /// The rules for `.debug_frame`, if they are wanted.
+    pub(super) debug_rules: Vec<(Label, Cfi)>,
+    pub(super) keeps_debug_rules: bool,
     pub(super) ehabi: Vec<Ehabi>,
     pub(super) call_sites: Vec<CallSite>,
     pub(super) signs_with_b_key: bool,
@@ -166,6 +169,8 @@ impl CodeBuffer {
             block_addresses: Vec::new(),
             origins: Vec::new(),
             cfi: Vec::new(),
+            debug_rules: Vec::new(),
+            keeps_debug_rules: false,
             ehabi: Vec::new(),
             call_sites: Vec::new(),
             signs_with_b_key: false,
@@ -192,6 +197,8 @@ impl CodeBuffer {
         self.block_addresses.clear();
         self.origins.clear();
         self.cfi.clear();
+        self.debug_rules.clear();
+        self.keeps_debug_rules = false;
         self.ehabi.clear();
         self.call_sites.clear();
         self.signs_with_b_key = false;
@@ -448,6 +455,9 @@ impl CodeBuffer {
         if self.start.unwinds && matches!(self.unwinding, Unwinding::Dwarf(_)) {
             self.cfi.push((self.position(0), directive));
             self.line(|text| write!(text, "{directive}"));
+        } else if self.keeps_debug_rules {
+            let label = self.debug_label();
+            self.debug_rules.push((label, directive));
         }
     }
 

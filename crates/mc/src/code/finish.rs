@@ -74,7 +74,7 @@ impl CodeBuffer {
         (start, self.here())
     }
 
-    fn offset_of(&self, label: Label) -> Result<u32, Error> {
+    pub(super) fn offset_of(&self, label: Label) -> Result<u32, Error> {
         Ok(bound(&self.labels, label)?.resolve(&self.scratch.growth))
     }
 

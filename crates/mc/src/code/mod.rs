@@ -10,6 +10,7 @@ mod finish;
 mod function;
 mod inline;
 mod islands;
+mod points;
 mod relax;
 mod tables;
 
@@ -18,6 +19,7 @@ pub use function::Function;
 pub(crate) use function::{Part, Relocation, Target};
 pub use inline::Template;
 pub use islands::Literal;
+pub use points::Point;
 pub use relax::{Branch, BranchForm, BranchKind};
 pub use tables::JumpEntry;
 

@@ -1,6 +1,7 @@
 //! The description of an object, which the module level fills in.
 
 use super::data::{Datum, Piece};
+use super::debug::Debug;
 use crate::{Format, Function, Symbol};
 use object::elf;
 use rustc_hash::FxHashMap;
@@ -158,6 +159,7 @@ pub struct Object<'a> {
     pub(super) idents: Vec<Cow<'a, [u8]>>,
     pub(super) module_assembly: Vec<u8>,
     pub(super) executable_stack: bool,
+    pub(super) debug: Debug,
 }
 
 impl<'a> Object<'a> {
@@ -177,6 +179,7 @@ impl<'a> Object<'a> {
             idents: Vec::new(),
             module_assembly: Vec::new(),
             executable_stack: false,
+            debug: Debug::default(),
         }
     }
 

@@ -3,10 +3,12 @@
 mod assembly;
 mod companions;
 mod data;
+mod debug;
 mod description;
 mod elf;
 
 pub use data::DataWriter;
+pub use debug::{DebugSection, DebugValue, ThreadOffset};
 pub use description::{
     Binding, Declaration, GroupId, GroupKind, Object, Section, SectionFlags, SectionId, SymbolKind,
     Visibility,

@@ -57,7 +57,8 @@ pub enum Cfi {
 }
 
 impl Cfi {
-    fn encode(self, data_alignment: i8, bytes: &mut Vec<u8>) {
+    /// Appends the instruction, for a CIE whose factor for offsets is `data_alignment`.
+    pub fn encode(self, data_alignment: i8, bytes: &mut Vec<u8>) {
         let mut append = |opcode: u8, operands: &[u32]| {
             bytes.push(opcode);
             operands.iter().for_each(|&operand| append_uleb(bytes, operand.into()));

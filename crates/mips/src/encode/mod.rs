@@ -12,7 +12,7 @@ mod word;
 
 use address::Reference;
 pub use address::is_pooled_double;
-use codegen::{Emitter, label, relocated};
+use codegen::{Emitter, OptLevel, label, relocated};
 use ir::{Error, Result};
 use mc::elf::R_MIPS_JALR;
 use mc::{InstructionSet, JumpEntry, Label};
@@ -41,7 +41,16 @@ pub fn run(target: &Mips, emitter: &mut Emitter) -> Result<()> {
     let mut encoder =
         Encoder { target, cpu: target.cpu, e: emitter, held: None, gp_is_stale: false };
     encoder.push_options();
+    let (is_stepped, mut origin) = (encoder.e.options.opt_level == OptLevel::O0, Inst::NO_ORIGIN);
     for inst in &function.insts {
+        // A debugger that stops at a call must see the assignment on the line before it.
+        if std::mem::replace(&mut origin, inst.origin) != origin
+            && is_stepped
+            && encoder.holds_store()
+        {
+            encoder.flush();
+        }
+        encoder.e.mark_later(inst);
         match Op::of(inst) {
             Some(op) => encoder.instruction(op, inst),
             None => encoder.generic(inst)?,
@@ -97,18 +106,26 @@ impl Encoder<'_, '_> {
     }
 
     #[inline]
+    fn holds_store(&self) -> bool {
+        use Op::*;
+        self.held
+            .as_ref()
+            .is_some_and(|held| matches!(held.op, Sb | Sh | Sw | Swl | Swr | Swc1 | Sdc1))
+    }
+
+    #[inline]
     fn flush(&mut self) {
         if let Some(held) = self.held.take() {
             held.write(self.e.code);
         }
+        self.e.catch_up(true);
     }
 
     /// Appends an instruction that may go into a delay slot.
     #[inline]
     fn put(&mut self, word: Word) {
-        if let Some(held) = self.held.replace(word) {
-            held.write(self.e.code);
-        }
+        self.flush();
+        self.held = Some(word);
     }
 
     /// Appends an instruction that must stay where it is.
@@ -122,7 +139,10 @@ impl Encoder<'_, '_> {
     #[inline]
     fn put_early(&mut self, word: Word) {
         match &self.held {
-            Some(held) if held.effects().commutes_with(word.effects()) => word.write(self.e.code),
+            Some(held) if held.effects().commutes_with(word.effects()) => {
+                self.e.catch_up(false);
+                word.write(self.e.code);
+            }
             _ => self.put(word),
         }
     }
@@ -131,6 +151,9 @@ impl Encoder<'_, '_> {
     #[inline]
     fn take_filler(&mut self, branch: Effects) -> Word {
         let filler = self.held.take_if(|held| held.effects().commutes_with(branch));
+        if filler.is_some() {
+            self.e.catch_up(false);
+        }
         self.flush();
         filler.unwrap_or(Word::new(Op::Nop, []))
     }
@@ -178,6 +201,7 @@ impl Encoder<'_, '_> {
             }
             op::JUMP => self.branch(Word::new(Op::B, []), second),
             op::ENTRY | op::BARRIER => {}
+            op::CFI if !self.e.frame.unwinds => {}
             op::LANDING_PAD => self.forget_gp(),
             op::UNREACHABLE => self.gp_is_stale = false,
             other => {

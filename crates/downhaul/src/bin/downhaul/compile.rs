@@ -78,7 +78,7 @@ fn file_arguments() -> [Arg; 5] {
     ]
 }
 
-fn target_arguments() -> [Arg; 11] {
+fn target_arguments() -> [Arg; 12] {
     [
         valued("mtriple", "TRIPLE", "The target [default: the module's, or else the host]"),
         valued("march", "ARCH", "Replace the triple's architecture"),
@@ -96,6 +96,7 @@ fn target_arguments() -> [Arg; 11] {
         switch("function-sections", "Give each function its own section"),
         switch("data-sections", "Give each variable its own section"),
         switch("trap-unreachable", "Make `unreachable` trap"),
+        switch("generate-arange-section", "Add `.debug_aranges` to debug information"),
     ]
 }
 
@@ -133,6 +134,7 @@ fn options(matches: &ArgMatches) -> Options {
     options.function_sections = is_on("function-sections");
     options.data_sections = is_on("data-sections");
     options.trap_unreachable = is_on("trap-unreachable");
+    options.debug_aranges = is_on("generate-arange-section");
     options.verify = !is_on("disable-verify");
     options.threads = value(matches, "threads");
     options.verify_mir = is_on("verify-machineinstrs");

@@ -93,7 +93,7 @@ impl Printer<'_> {
     }
 }
 
-fn push_value(text: &mut Text, value: &Value) {
+pub(super) fn push_value(text: &mut Text, value: &Value) {
     let Value { size, symbol, base, addend, relocation } = *value;
     text.push("\t");
     match relocation {

@@ -1,6 +1,7 @@
 //! Text for GNU `as`: of a whole module, or of just the part that needs an assembler.
 
 mod data;
+mod debug;
 mod function;
 mod inline;
 mod names;
@@ -26,6 +27,7 @@ pub(super) fn whole_module(object: &Object<'_>, companions: &Companions) -> Resu
         printer.datum(datum)?;
     }
     printer.other_definitions()?;
+    printer.debug_sections()?;
     printer.unreachable_blocks();
     printer.undefined_symbols()?;
     for ident in &object.idents {

@@ -4,6 +4,7 @@
 //! joins them there. Then all that waited for offsets is resolved, and the image is streamed out.
 
 mod contents;
+mod debug;
 mod image;
 mod import;
 mod place;
@@ -29,6 +30,7 @@ pub(super) fn write(
     if let Some(assembled) = &assembled {
         image.import(assembled)?;
     }
+    image.place_debug()?;
     image.place_notes();
     image.resolve()?;
     image.write(output)

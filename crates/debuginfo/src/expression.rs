@@ -1,0 +1,202 @@
+//! `DIExpression`s, which are DWARF operations with a few of LLVM's own.
+
+use gimli::constants::*;
+
+use crate::stream::Stream;
+
+const FRAGMENT: u64 = 0x1000;
+const CONVERT: u64 = 0x1001;
+const TAG_OFFSET: u64 = 0x1002;
+const ENTRY_VALUE: u64 = 0x1003;
+const ARGUMENT: u64 = 0x1005;
+
+/// The bits of a variable that an expression describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fragment {
+    pub start: u64,
+    pub end: u64,
+}
+
+impl Fragment {
+    pub const WHOLE: Self = Self { start: 0, end: u64::MAX };
+
+    #[inline]
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Expression<'a> {
+    /// Without the `DW_OP_stack_value` and the fragment. `None` if DWARF has no way to say them.
+    pub operations: Option<Operations<'a>>,
+    /// The result is the value itself, and not its address.
+    pub is_value: bool,
+    pub fragment: Fragment,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operations<'a> {
+    elements: &'a [u64],
+    ends_with_deref: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Operand {
+    None,
+    Unsigned,
+    Signed,
+    Byte,
+}
+
+/// What follows an operation that can be written as it is.
+fn operand_of(operation: u64) -> Option<Operand> {
+    Some(match DwOp(operation.try_into().ok()?) {
+        DW_OP_constu | DW_OP_plus_uconst => Operand::Unsigned,
+        DW_OP_consts => Operand::Signed,
+        DW_OP_deref_size => Operand::Byte,
+        DW_OP_deref | DW_OP_dup | DW_OP_swap | DW_OP_over | DW_OP_push_object_address => {
+            Operand::None
+        }
+        DW_OP_plus | DW_OP_minus | DW_OP_mul | DW_OP_div | DW_OP_mod | DW_OP_neg => Operand::None,
+        DW_OP_and | DW_OP_or | DW_OP_xor | DW_OP_not => Operand::None,
+        DW_OP_shl | DW_OP_shr | DW_OP_shra => Operand::None,
+        literal if (DW_OP_lit0..=DW_OP_lit31).contains(&literal) => Operand::None,
+        _ => return None,
+    })
+}
+
+impl<'a> Expression<'a> {
+    /// With an operation that is unknown here, it says nothing, and about the whole variable.
+    #[inline]
+    pub fn parse(elements: &'a [u64]) -> Self {
+        let mut parsed = Self { operations: None, is_value: false, fragment: Fragment::WHOLE };
+        let (mut rest, mut used, mut last, mut is_plain) = (elements, 0, 0, true);
+        while let [operation, ref operands @ ..] = *rest {
+            let count = match (operation, operands, operand_of(operation)) {
+                (FRAGMENT, &[start, size], _) => {
+                    parsed.fragment = Fragment { start, end: start.saturating_add(size) };
+                    break;
+                }
+                (_, _, Some(operand)) if !parsed.is_value => {
+                    let count = usize::from(!matches!(operand, Operand::None));
+                    (used, last) = (elements.len() - operands.len() + count, operation);
+                    count
+                }
+                _ if operation == DW_OP_stack_value.0.into() => {
+                    parsed.is_value = true;
+                    0
+                }
+                (CONVERT | TAG_OFFSET | ENTRY_VALUE | ARGUMENT, ..) => {
+                    is_plain = false;
+                    1 + usize::from(operation == CONVERT)
+                }
+                _ => return parsed,
+            };
+            let Some(after) = operands.get(count..) else { return parsed };
+            rest = after;
+        }
+        let ends_with_deref = last == DW_OP_deref.0.into();
+        parsed.operations =
+            is_plain.then(|| Operations { elements: &elements[..used], ends_with_deref });
+        parsed
+    }
+}
+
+impl Operations<'_> {
+    pub fn is_empty(self) -> bool {
+        self.elements.is_empty()
+    }
+
+    /// The operations that give the address which the last one reads, if it is a `DW_OP_deref`.
+    pub fn before_deref(self) -> Option<Self> {
+        let (_, elements) = self.elements.split_last().filter(|_| self.ends_with_deref)?;
+        Some(Self { elements, ends_with_deref: false })
+    }
+
+    /// The number, if pushing it is all that they do.
+    pub fn constant(self) -> Option<u64> {
+        let &[operation, number] = self.elements else { return None };
+        [DW_OP_constu, DW_OP_consts].iter().any(|it| operation == it.0.into()).then_some(number)
+    }
+
+    pub fn write(self, out: &mut Stream) {
+        let mut elements = self.elements.iter().copied();
+        while let Some(operation) = elements.next() {
+            out.byte(operation as u8);
+            let mut next = || elements.next().unwrap_or(0);
+            match operand_of(operation) {
+                Some(Operand::Unsigned) => out.unsigned(next()),
+                Some(Operand::Signed) => out.signed(next() as i64),
+                Some(Operand::Byte) => out.byte(next() as u8),
+                Some(Operand::None) | None => {}
+            }
+        }
+    }
+}
+
+/// Joins the locations of a variable's fragments, which are given from the lowest up.
+#[derive(Default)]
+pub struct Pieces {
+    covered: u64,
+}
+
+impl Pieces {
+    /// `locate` writes where the fragment is. One that overlaps an earlier one is left out.
+    pub fn add(&mut self, out: &mut Stream, fragment: Fragment, locate: impl FnOnce(&mut Stream)) {
+        if fragment.start < self.covered {
+            return;
+        }
+        piece(out, fragment.start - self.covered);
+        locate(out);
+        if fragment != Fragment::WHOLE {
+            piece(out, fragment.end - fragment.start);
+        }
+        self.covered = fragment.end;
+    }
+
+    /// Says that the rest of a variable of `bits` is nowhere. A debugger would show zeros for it.
+    pub fn finish(self, out: &mut Stream, bits: impl FnOnce() -> u64) {
+        if self.covered != 0 && self.covered != Fragment::WHOLE.end {
+            piece(out, bits().saturating_sub(self.covered));
+        }
+    }
+}
+
+fn piece(out: &mut Stream, bits: u64) {
+    if !bits.is_multiple_of(8) {
+        out.byte(DW_OP_bit_piece.0);
+        out.unsigned(bits);
+        out.unsigned(0);
+    } else if bits > 0 {
+        out.byte(DW_OP_piece.0);
+        out.unsigned(bits / 8);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PLUS: u64 = DW_OP_plus.0 as u64;
+    const CONSTU: u64 = DW_OP_constu.0 as u64;
+    const STACK_VALUE: u64 = DW_OP_stack_value.0 as u64;
+
+    #[test]
+    fn an_operand_is_not_taken_for_a_fragment() {
+        let parsed = Expression::parse(&[CONSTU, FRAGMENT, PLUS, STACK_VALUE]);
+        assert_eq!(parsed.fragment, Fragment::WHOLE);
+        let mut out = Stream::default();
+        parsed.operations.unwrap().write(&mut out);
+        assert_eq!(out.bytes, [DW_OP_constu.0, 0x80, 0x20, DW_OP_plus.0]);
+        assert!(parsed.is_value);
+    }
+
+    #[test]
+    fn what_cannot_be_written_still_names_its_fragment() {
+        let parsed = Expression::parse(&[CONVERT, 8, 7, STACK_VALUE, FRAGMENT, 32, 16]);
+        assert!(parsed.operations.is_none());
+        assert_eq!(parsed.fragment, Fragment { start: 32, end: 48 });
+        assert!(Expression::parse(&[CONSTU]).operations.is_none());
+    }
+}

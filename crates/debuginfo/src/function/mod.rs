@@ -1,0 +1,209 @@
+//! The debug information of one function, made on the worker that compiled it.
+//!
+//! Code is cut into *steps*: runs that have one source location, and in which no variable moves.
+//! Scopes and locations are ranges of steps until they are written.
+
+mod entries;
+mod frames;
+mod lines;
+mod scopes;
+mod values;
+mod variables;
+
+use ir::debug::{Node, NodeId, Nodes, RecordKind, Source};
+use ir::{Body, Result, Scope};
+use mc::{Cfi, Point};
+
+use crate::Encoding;
+use crate::batch::Batch;
+use crate::describe::{self, Describer};
+use crate::stream::{Link, Stream};
+
+pub(crate) use frames::DATA_ALIGNMENT;
+pub(crate) use lines::{LINE_BASE, LINE_RANGE, OPCODE_BASE};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    pub start: Point,
+    /// The index of its IR instruction, or any greater number if it has none.
+    pub origin: u32,
+}
+
+/// Where a value is. Registers have their DWARF numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The value is this address.
+    Frame {
+        base: u16,
+        offset: i32,
+    },
+    /// The value is the integer of `bytes` at this address.
+    Spilled {
+        base: u16,
+        offset: i32,
+        bytes: u8,
+    },
+    Register(u16),
+}
+
+/// A local value is at `place` during the steps `from..to`.
+#[derive(Clone, Copy, Debug)]
+pub struct Stay {
+    pub local: u32,
+    pub from: u32,
+    pub to: u32,
+    pub place: Place,
+}
+
+/// What the code generator made of a function.
+#[derive(Debug, Default)]
+pub struct Trace {
+    /// The first is at the function's start, and the last is an empty one at its end.
+    pub steps: Vec<Step>,
+    /// No two steps are more than 32 KiB apart.
+    pub is_short: bool,
+    /// In the order of their values and then of their steps. Those of one value do not overlap.
+    pub stays: Vec<Stay>,
+    /// The register from which most variables are reached.
+    pub frame_base: u16,
+    /// The unwind rules, if they belong in `.debug_frame`.
+    pub needs_frame: bool,
+    pub rules: Vec<(Point, Cfi)>,
+}
+
+impl Trace {
+    #[inline]
+    fn point(&self, step: u32) -> Point {
+        self.steps[step as usize].start
+    }
+
+    /// The empty step at the end.
+    fn last(&self) -> u32 {
+        self.steps.len() as u32 - 1
+    }
+
+    /// Whether the steps `from..to` may hold code.
+    fn has_code(&self, from: u32, to: u32) -> bool {
+        from < to && self.point(to).since(self.point(from)) != Some(0)
+    }
+}
+
+/// What a function adds to each section other than `.debug_info`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tables {
+    pub lines: Stream,
+    pub ranges: Stream,
+    pub locations: Stream,
+    pub frame: Stream,
+}
+
+/// One function's share of the module's debug information, for [`link`](crate::link).
+#[derive(Debug)]
+pub struct Function {
+    pub(crate) unit: NodeId,
+    /// Its start and end, unless it has no code.
+    pub(crate) bounds: Option<(Point, Point)>,
+    pub(crate) batch: Batch,
+    pub(crate) tables: Tables,
+    pub(crate) wanted: Vec<Link>,
+    pub(crate) concrete: Vec<(NodeId, u32)>,
+}
+
+/// Keeps its memory from one function to the next.
+#[derive(Default)]
+pub struct FunctionWriter {
+    state: describe::State,
+    tables: Tables,
+    blocks: Vec<u32>,
+    lines: lines::Lines,
+    scopes: scopes::Scopes,
+    variables: variables::Variables,
+    values: values::Values,
+}
+
+/// What every part of the work reads.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    body: &'a Body,
+    trace: &'a Trace,
+    /// The block of each instruction.
+    blocks: &'a [u32],
+}
+
+impl Input<'_> {
+    /// The source and the block of a step that has an origin.
+    #[inline]
+    fn source(&self, step: &Step) -> Option<(Source, u32)> {
+        let origin = step.origin as usize;
+        Some((*self.body.debug.sources.get(origin)?, self.blocks[origin]))
+    }
+}
+
+impl FunctionWriter {
+    /// Gives each instruction the first of its run of instructions that can share a step.
+    pub fn group(body: &Body, firsts: &mut Vec<u32>) {
+        let (sources, mut block_ends) = (&body.debug.sources, body.block_ends.iter().peekable());
+        let changes = body.debug.records.iter().filter(|it| it.kind != RecordKind::Declare);
+        let mut changes = changes.map(|record| record.position).peekable();
+        let mut first = 0;
+        firsts.clear();
+        firsts.extend((0..).zip(sources).map(|(index, source)| {
+            let mut is_first = block_ends.next_if_eq(&&index).is_some();
+            while changes.next_if(|&position| position <= index).is_some() {
+                is_first = true;
+            }
+            if is_first || *source != sources[first as usize] {
+                first = index;
+            }
+            first
+        }));
+    }
+
+    /// `None` if the function is in no unit that asks for debug information.
+    pub fn write(
+        &mut self,
+        Scope { module, body }: Scope,
+        encoding: Encoding,
+        trace: &Trace,
+    ) -> Result<Option<Function>> {
+        let own = &body.debug.nodes;
+        let nodes = Nodes { module: &module.debug.nodes, function: own };
+        let Node::Subprogram(subprogram) = nodes.get(body.debug.subprogram) else {
+            return Ok(None);
+        };
+        let language = match module.debug.nodes.get(subprogram.unit) {
+            Node::CompileUnit(unit) if unit.emission_kind != 0 => unit.language,
+            _ => return Ok(None),
+        };
+        self.blocks.clear();
+        (0..)
+            .zip(&body.block_ends)
+            .for_each(|(block, &end)| self.blocks.resize(end as usize, block));
+        let input = Input { body, trace, blocks: &self.blocks };
+        let describer =
+            &mut Describer::for_function(module, encoding, own, language, &mut self.state);
+
+        let Tables { lines, ranges, locations, frame } = &mut self.tables;
+        [&mut *lines, ranges, locations, frame].into_iter().for_each(Stream::clear);
+        let has_code = trace.has_code(0, trace.last());
+        if has_code {
+            self.lines.write(describer, input, subprogram, lines);
+            frames::write(encoding, trace, frame);
+        }
+        self.scopes.find(describer, input)?;
+        self.variables.find(describer, input, &mut self.scopes)?;
+        self.values.follow(describer, input, &mut self.variables);
+        let (scopes, variables, tables) = (&mut self.scopes, &mut self.variables, &mut self.tables);
+        entries::write(describer, input, subprogram, scopes, variables, tables)?;
+        describer.describe_wanted()?;
+        describer.settle_links();
+        Ok(Some(Function {
+            unit: subprogram.unit,
+            bounds: has_code.then(|| (trace.point(0), trace.point(trace.last()))),
+            batch: self.state.batch.clone(),
+            tables: self.tables.clone(),
+            wanted: self.state.wanted.clone(),
+            concrete: self.state.concrete.clone(),
+        }))
+    }
+}

@@ -1,0 +1,60 @@
+//! Turns debug metadata into DWARF 4 or 5.
+//!
+//! A worker's [`FunctionWriter`] is told where the code of each IR instruction lies, and makes a
+//! [`Function`]: its line program, and the entries for its scopes, its variables and the types that
+//! only it uses. These are final bytes, but for *holes* where a value depends on the rest of the
+//! module. [`link`] then describes the module's own nodes that anything asked for, arranges all
+//! entries into a tree for each compile unit, and copies the bytes out while it fills the holes.
+//!
+//! Invariants:
+//! - Nothing here can change the code: it sees a function only after that is encoded.
+//! - A [`Function`] depends on no other, so output is the same at any thread count.
+//! - A variable's location is right or absent.
+//! - Metadata is not verified. A node of the wrong kind is left out, a cycle of scopes is an error,
+//!   and nothing recurses on the input.
+//!
+//! This crate is internal to Downhaul and has no stable interface.
+
+#![expect(non_upper_case_globals, reason = "constants have their names from the DWARF standard")]
+
+mod batch;
+mod describe;
+mod expression;
+mod function;
+mod link;
+mod stream;
+
+pub use function::{Function, FunctionWriter, Place, Stay, Step, Trace};
+pub use link::link;
+
+use ir::{Error, Module, Result};
+
+/// How a module's DWARF is encoded.
+#[derive(Clone, Copy, Debug)]
+pub struct Encoding {
+    version: u16,
+    address_size: u8,
+    endian: mc::Endian,
+    thread_offset: Option<mc::ThreadOffset>,
+}
+
+impl Encoding {
+    /// `None` if the module has no debug information. A module that asks for a version before 4
+    /// gets 4.
+    pub fn of(
+        module: &Module,
+        format: &mc::Format,
+        thread_offset: Option<mc::ThreadOffset>,
+    ) -> Option<Self> {
+        module.debug.is_present().then(|| Self {
+            version: module.int_flag("Dwarf Version").clamp(4, 5) as u16,
+            address_size: format.class.pointer_size(),
+            endian: format.endian,
+            thread_offset,
+        })
+    }
+}
+
+fn cycle<T>() -> Result<T> {
+    Err(Error::new("a scope in the debug information lies inside itself"))
+}

@@ -1,0 +1,172 @@
+//! Joins the functions' debug information with the module's, one compile unit at a time.
+//!
+//! Each unit describes for itself the types that it uses, so no reference leaves a unit.
+
+mod files;
+mod output;
+mod tree;
+
+use gimli::constants::*;
+use ir::debug::{CompileUnit, Node};
+use ir::{GlobalId, Module, Result};
+use mc::{Cfi, Object};
+use rustc_hash::FxHashMap;
+
+use crate::describe::{self, Describer, GlobalParts};
+use crate::function::DATA_ALIGNMENT;
+use crate::stream::{Fill, Link, Stream};
+use crate::{Encoding, Function};
+use output::{Output, Owner};
+
+pub use output::Section;
+
+/// Adds the debug sections to `object`. `functions` are in the order of the module, and `aranges`
+/// asks for `.debug_aranges`.
+pub fn link(
+    module: &Module,
+    encoding: Encoding,
+    functions: &[(GlobalId, Function)],
+    aranges: bool,
+    object: &mut Object,
+) -> Result<()> {
+    let mut linker = Linker {
+        module,
+        encoding,
+        globals: GlobalParts::of(module),
+        state: describe::State::default(),
+        output: Output::new(module, encoding),
+        aranges,
+    };
+    let mut members = FxHashMap::<_, Vec<_>>::default();
+    for (global, function) in functions {
+        members.entry(function.unit).or_default().push((global.as_u32(), function));
+    }
+    let mut is_done = vec![false; module.debug.nodes.len() + 1];
+    let unlisted = functions.iter().map(|(_, function)| function.unit);
+    for id in module.debug.units.iter().copied().chain(unlisted) {
+        if let Node::CompileUnit(unit) = module.debug.nodes.get(id)
+            && unit.emission_kind != 0
+            && !std::mem::replace(&mut is_done[id.0 as usize], true)
+        {
+            linker.unit(unit, members.get(&id).map_or(&[], Vec::as_slice))?;
+        }
+    }
+    linker.frames(object.format(), functions)?;
+    object.set_debug_sections(linker.output.finish()?, encoding.thread_offset);
+    Ok(())
+}
+
+/// A function of a unit, with the number of its global.
+type Member<'a> = (u32, &'a Function);
+
+struct Linker<'a> {
+    module: &'a Module<'a>,
+    encoding: Encoding,
+    globals: GlobalParts,
+    state: describe::State,
+    output: Output<'a>,
+    aranges: bool,
+}
+
+impl Linker<'_> {
+    fn unit(&mut self, unit: CompileUnit, members: &[Member]) -> Result<()> {
+        let output = &mut self.output;
+        output.files.start_unit(unit.file);
+        let unit_ranges = output.unit_ranges(members);
+        let mut owners = Vec::with_capacity(members.len() + 1);
+        let mut first_entry = 0;
+        for &(global, function) in members {
+            owners.push(output.add_lists(global, function, first_entry)?);
+            first_entry += function.batch.entries.len() as u32;
+        }
+
+        let numbering = (unit.language, first_entry);
+        let mut describer = Describer::for_unit(
+            self.module,
+            self.encoding,
+            &self.globals,
+            numbering,
+            &mut self.state,
+        );
+        describe_unit(&mut describer, unit, output.len(Section::Line), unit_ranges);
+        for (owner, (_, function)) in owners.iter().zip(members) {
+            for &(node, entry) in &function.concrete {
+                describer.set_concrete(node, owner.first_entry + entry);
+            }
+        }
+        for list in [unit.globals, unit.enums, unit.retained_types, unit.imports] {
+            describer.want_members(list);
+        }
+        describer.describe_wanted()?;
+        for (_, function) in members {
+            function.wanted.iter().for_each(|&link| describer.want(link));
+            describer.describe_wanted()?;
+        }
+
+        let start = output.len(Section::Info);
+        owners.push(Owner::of(output::UNIT, &describer.state.batch, first_entry));
+        tree::write(output, &describer, &owners)?;
+        output.line_table(members)?;
+        if self.aranges {
+            output.aranges(start, members);
+        }
+        Ok(())
+    }
+
+    /// `.debug_frame`, for the functions that have no entry in `.eh_frame`.
+    fn frames(&mut self, format: &mc::Format, functions: &[(GlobalId, Function)]) -> Result<()> {
+        const CIE_ID: u64 = u32::MAX as u64;
+        const VERSION: u8 = 4;
+        const CODE_ALIGNMENT: u8 = 1;
+        const EHABI_STACK_POINTER: u16 = 13;
+        const EHABI_LINK_REGISTER: u8 = 14;
+        if functions.iter().all(|(_, function)| function.tables.frame.len() == 0) {
+            return Ok(());
+        }
+        let (return_address, initial) = match format.unwinding {
+            mc::Unwinding::Dwarf(dwarf) => (dwarf.return_address, dwarf.initial),
+            mc::Unwinding::Ehabi => (
+                EHABI_LINK_REGISTER,
+                &[Cfi::DefCfa { register: EHABI_STACK_POINTER, offset: 0 }][..],
+            ),
+        };
+        let (encoding, mut cie) = (self.encoding, Stream::default());
+        cie.integer(encoding, 4, 0);
+        cie.integer(encoding, 4, CIE_ID);
+        // The augmentation is empty, and there are no segments.
+        cie.bytes.extend([VERSION, 0, encoding.address_size, 0, CODE_ALIGNMENT]);
+        cie.signed(DATA_ALIGNMENT.into());
+        cie.unsigned(return_address.into());
+        initial.iter().for_each(|rule| rule.encode(DATA_ALIGNMENT, &mut cie.bytes));
+        let size = cie.bytes.len().next_multiple_of(encoding.address_size.into());
+        cie.bytes.resize(size, DW_CFA_nop.0);
+        self.output.bytes(Section::Frame).extend(cie.bytes);
+        self.output.close_length(Section::Frame, 0);
+        for (global, function) in functions {
+            let owner = Owner::of(global.as_u32(), &function.batch, 0);
+            self.output.copy_all(Section::Frame, &owner, &function.tables.frame)?;
+        }
+        Ok(())
+    }
+}
+
+/// The root of a unit's tree. `lines` and `ranges` are offsets into their sections.
+fn describe_unit(describer: &mut Describer, unit: CompileUnit, lines: u32, ranges: Option<u32>) {
+    let encoding = describer.encoding;
+    describer.begin(DW_TAG_compile_unit, Link::Unit);
+    describer.string(DW_AT_producer, unit.producer);
+    describer.attribute(DW_AT_language, DW_FORM_data2).integer(encoding, 2, unit.language);
+    if let Node::File(file) = describer.nodes.get(unit.file) {
+        describer.string(DW_AT_name, file.name);
+        describer.string(DW_AT_comp_dir, file.directory);
+    }
+    let mut offset = |name, section, offset| {
+        describer.attribute(name, DW_FORM_sec_offset).hole(4, Fill::Section(section, offset));
+    };
+    offset(DW_AT_stmt_list, Section::Line, lines);
+    if let Some(ranges) = ranges {
+        offset(DW_AT_ranges, Section::Ranges, ranges);
+        // Lists of DWARF 4 are relative to this.
+        describer.attribute(DW_AT_low_pc, DW_FORM_addr).integer(encoding, encoding.address_size, 0);
+    }
+}

@@ -1,0 +1,322 @@
+//! The sections, and the filling of holes as bytes are copied into them.
+
+use std::ops::Range;
+
+use gimli::constants::*;
+use ir::debug::Nodes;
+use ir::{Error, Module, Result};
+use mc::{DebugSection, DebugValue, Point};
+
+use super::Member;
+use super::files::Files;
+use crate::batch::Batch;
+use crate::stream::{Fill, Item, Link, Stream, append_integer, append_string};
+use crate::{Encoding, Function};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Section {
+    Abbreviations,
+    Info,
+    Ranges,
+    Locations,
+    Aranges,
+    Strings,
+    Frame,
+    Line,
+}
+
+/// The names in DWARF 4 and 5, in the order of [`Section`].
+const NAMES: [[&str; 2]; 8] = [
+    [".debug_abbrev"; 2],
+    [".debug_info"; 2],
+    [".debug_ranges", ".debug_rnglists"],
+    [".debug_loc", ".debug_loclists"],
+    [".debug_aranges"; 2],
+    [".debug_str"; 2],
+    [".debug_frame"; 2],
+    [".debug_line"; 2],
+];
+
+/// Lengths from here on mean 64-bit DWARF.
+const LARGEST_SECTION: usize = 0xffff_fff0;
+
+/// The function or unit whose bytes are copied, and where its own lists have gone.
+pub struct Owner<'a> {
+    global: u32,
+    pub batch: &'a Batch,
+    pub first_entry: u32,
+    strings: u32,
+    ranges: u32,
+    locations: u32,
+}
+
+impl<'a> Owner<'a> {
+    pub fn of(global: u32, batch: &'a Batch, first_entry: u32) -> Self {
+        Self { global, batch, first_entry, strings: 0, ranges: 0, locations: 0 }
+    }
+}
+
+pub struct Output<'a> {
+    pub encoding: Encoding,
+    nodes: Nodes<'a>,
+    sections: [DebugSection; NAMES.len()],
+    /// For each of the module's strings, one more than its offset once it is written.
+    strings: Vec<u32>,
+    pub files: Files<'a>,
+    /// The references that have been copied, each with its offset in `.debug_info`.
+    pub references: Vec<(u32, Link)>,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(module: &'a Module, encoding: Encoding) -> Self {
+        let nodes = Nodes { module: &module.debug.nodes, function: &module.debug.nodes };
+        let mut sections = NAMES.map(|names| DebugSection {
+            name: names[usize::from(encoding.version >= 5)],
+            ..DebugSection::default()
+        });
+        sections[Section::Strings as usize].holds_strings = true;
+        let (strings, files) = (vec![0; nodes.module.len() + 1], Files::new(nodes, encoding));
+        Self { encoding, nodes, sections, strings, files, references: Vec::new() }
+    }
+
+    #[inline]
+    pub fn bytes(&mut self, section: Section) -> &mut Vec<u8> {
+        &mut self.sections[section as usize].bytes
+    }
+
+    #[inline]
+    pub fn len(&self, section: Section) -> u32 {
+        self.sections[section as usize].bytes.len() as u32
+    }
+
+    pub fn reserve(&mut self, section: Section, bytes: usize, values: usize) {
+        self.sections[section as usize].bytes.reserve(bytes);
+        self.sections[section as usize].values.reserve(values);
+    }
+
+    pub fn integer(&mut self, section: Section, size: u8, value: u64) {
+        let encoding = self.encoding;
+        append_integer(self.bytes(section), encoding, size, value);
+    }
+
+    fn value(&mut self, section: Section, size: u8, value: DebugValue) {
+        let offset = self.len(section);
+        self.sections[section as usize].values.push((offset, value));
+        self.integer(section, size, 0);
+    }
+
+    pub fn offset(&mut self, section: Section, target: Section, offset: u32) {
+        self.value(section, 4, DebugValue::Offset { section: target as u8, offset });
+    }
+
+    fn address(&mut self, section: Section, function: u32, point: Point) {
+        self.value(section, self.encoding.address_size, DebugValue::Code { function, point });
+    }
+
+    /// Starts what begins with its own length, and gives the offset for [`Self::close_length`].
+    pub fn open_length(&mut self, section: Section) -> u32 {
+        self.integer(section, 4, 0);
+        self.len(section) - 4
+    }
+
+    pub fn close_length(&mut self, section: Section, start: u32) {
+        self.patch(section, start, 4, self.len(section).wrapping_sub(start + 4));
+    }
+
+    #[inline]
+    pub fn patch(&mut self, section: Section, offset: u32, size: usize, value: u32) {
+        let endian = self.encoding.endian;
+        endian.write(&mut self.bytes(section)[offset as usize..][..size], value.into());
+    }
+
+    /// In DWARF 5 all lists of a section follow one header.
+    fn start_lists(&mut self, section: Section) -> u32 {
+        if self.len(section) == 0 && self.encoding.version >= 5 {
+            self.open_length(section);
+            self.integer(section, 2, 5);
+            self.integer(section, 1, self.encoding.address_size.into());
+            // There are no segments, and no table of offsets.
+            self.integer(section, 5, 0);
+        }
+        self.len(section)
+    }
+
+    /// Writes the list of a unit's code, if it has any, and gives its offset.
+    pub fn unit_ranges(&mut self, members: &[Member]) -> Option<u32> {
+        members.iter().find_map(|member| member.1.bounds)?;
+        let start = self.start_lists(Section::Ranges);
+        for (global, (from, to)) in members.iter().filter_map(|it| Some((it.0, it.1.bounds?))) {
+            let code = (self.encoding.version >= 5).then_some(DW_RLE_start_end.0);
+            self.bytes(Section::Ranges).extend(code);
+            self.address(Section::Ranges, global, from);
+            self.address(Section::Ranges, global, to);
+        }
+        let mut end = Stream::default();
+        end.end_list(self.encoding);
+        self.bytes(Section::Ranges).extend(end.bytes);
+        Some(start)
+    }
+
+    /// A unit's set in `.debug_aranges` (DWARF 5, section 6.1.2).
+    pub fn aranges(&mut self, unit: u32, members: &[Member]) {
+        let (section, size) = (Section::Aranges, self.encoding.address_size);
+        let start = self.open_length(section);
+        self.integer(section, 2, 2);
+        self.offset(section, Section::Info, unit);
+        self.integer(section, 1, size.into());
+        // There are no segments, and the pairs are aligned.
+        self.integer(section, 5, 0);
+        for (function, (from, to)) in members.iter().filter_map(|it| Some((it.0, it.1.bounds?))) {
+            self.address(section, function, from);
+            match to.since(from) {
+                Some(length) => self.integer(section, size, length.into()),
+                None => {
+                    self.value(section, size, DebugValue::Distance { function, from, to, size })
+                }
+            }
+        }
+        (0..2).for_each(|_| self.integer(section, size, 0));
+        self.close_length(section, start);
+    }
+
+    pub fn line_table(&mut self, members: &[Member]) -> Result<()> {
+        // The header lists every file that the program names.
+        for (_, function) in members {
+            for &(_, fill) in &function.tables.lines.holes {
+                if let Fill::LineFile(item) = fill {
+                    self.files.number(&function.batch, item)?;
+                }
+            }
+        }
+        let (start, header) = (self.open_length(Section::Line), self.files.header());
+        self.bytes(Section::Line).extend(header);
+        for &(global, function) in members {
+            let owner = Owner::of(global, &function.batch, 0);
+            self.copy_all(Section::Line, &owner, &function.tables.lines)?;
+        }
+        self.close_length(Section::Line, start);
+        Ok(())
+    }
+
+    /// Writes the strings and lists that a function's entries refer to.
+    pub fn add_lists<'f>(
+        &mut self,
+        global: u32,
+        function: &'f Function,
+        first_entry: u32,
+    ) -> Result<Owner<'f>> {
+        let mut owner = Owner::of(global, &function.batch, first_entry);
+        owner.strings = self.len(Section::Strings);
+        self.bytes(Section::Strings).extend_from_slice(&function.batch.strings);
+        if function.tables.ranges.len() > 0 {
+            owner.ranges = self.start_lists(Section::Ranges);
+            self.copy_all(Section::Ranges, &owner, &function.tables.ranges)?;
+        }
+        if function.tables.locations.len() > 0 {
+            owner.locations = self.start_lists(Section::Locations);
+            self.copy_all(Section::Locations, &owner, &function.tables.locations)?;
+        }
+        Ok(owner)
+    }
+
+    #[inline]
+    fn string(&mut self, owner: &Owner, item: Item) -> u32 {
+        match item {
+            Item::Own(offset) => owner.strings + offset,
+            Item::Shared(id) => {
+                if self.strings[id.0 as usize] == 0 {
+                    self.strings[id.0 as usize] = self.len(Section::Strings) + 1;
+                    let text = self.nodes.string(id);
+                    append_string(self.bytes(Section::Strings), text);
+                }
+                self.strings[id.0 as usize] - 1
+            }
+        }
+    }
+
+    pub fn copy_all(&mut self, section: Section, owner: &Owner, stream: &Stream) -> Result<()> {
+        self.copy(section, owner, stream, 0..stream.bytes.len(), 0..stream.holes.len())
+    }
+
+    /// Appends some of a stream's bytes, and fills their holes but for references.
+    #[inline]
+    pub fn copy(
+        &mut self,
+        section: Section,
+        owner: &Owner,
+        stream: &Stream,
+        bytes: Range<usize>,
+        holes: Range<usize>,
+    ) -> Result<()> {
+        let (shift, function) = (self.len(section).wrapping_sub(bytes.start as u32), owner.global);
+        self.bytes(section).extend_from_slice(&stream.bytes[bytes]);
+        let into = |section: Section, offset| DebugValue::Offset { section: section as u8, offset };
+        for &(offset, fill) in &stream.holes[holes] {
+            let offset = offset.wrapping_add(shift);
+            let value = match fill {
+                Fill::Reference(link) => {
+                    self.references.push((offset, owner.renumber(link)));
+                    continue;
+                }
+                Fill::File(item) => {
+                    let number = self.files.number(owner.batch, item)?;
+                    self.patch(section, offset, 2, number);
+                    continue;
+                }
+                Fill::LineFile(item) => {
+                    let number = self.files.number(owner.batch, item)?;
+                    let padded =
+                        [number as u8 | 0x80, (number >> 7) as u8 | 0x80, (number >> 14) as u8];
+                    self.bytes(section)[offset as usize..][..3].copy_from_slice(&padded);
+                    continue;
+                }
+                Fill::String(item) => into(Section::Strings, self.string(owner, item)),
+                Fill::Ranges(start) => into(Section::Ranges, owner.ranges + start),
+                Fill::Locations(start) => into(Section::Locations, owner.locations + start),
+                Fill::Section(target, start) => into(target, start),
+                Fill::Address(point) => DebugValue::Code { function, point },
+                Fill::Distance { index, size } => {
+                    let (from, to) = stream.distances[index as usize];
+                    DebugValue::Distance { function, from, to, size }
+                }
+                Fill::Global(global) => DebugValue::Global(global.as_u32()),
+                Fill::ThreadLocal(global) => DebugValue::ThreadLocal(global.as_u32()),
+            };
+            self.sections[section as usize].values.push((offset, value));
+        }
+        if self.sections[section as usize].bytes.len() > LARGEST_SECTION {
+            return Err(too_large());
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Vec<DebugSection>> {
+        for section in [Section::Ranges, Section::Locations] {
+            if self.len(section) > 0 && self.encoding.version >= 5 {
+                self.close_length(section, 0);
+            }
+        }
+        match self.sections.iter().any(|section| section.bytes.len() > LARGEST_SECTION) {
+            true => Err(too_large()),
+            false => Ok(self.sections.into()),
+        }
+    }
+}
+
+impl Owner<'_> {
+    /// A function numbers its entries from zero, and a unit all of them together.
+    #[inline]
+    pub fn renumber(&self, link: Link) -> Link {
+        match link {
+            Link::Entry(entry) if self.global != UNIT => Link::Entry(self.first_entry + entry),
+            _ => link,
+        }
+    }
+}
+
+/// Stands for the global of a unit's own entries.
+pub const UNIT: u32 = u32::MAX;
+
+fn too_large() -> Error {
+    Error::new("a section of debug information is larger than the limit of 4 GiB")
+}
