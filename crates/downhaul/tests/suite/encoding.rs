@@ -98,6 +98,8 @@ fn disassemble(path: &Path) -> Outcome<Functions> {
     };
     let dump = text(&Command::new("llvm-objdump-22").arg("-drz").arg(path).succeed()?);
 
+    let thumb_bit = u64::from(file.architecture() == object::Architecture::Arm);
+
     // Sections can share a name, but the dump has them in the order of the file.
     let mut remaining = file.sections();
     let mut functions = Functions::new();
@@ -105,11 +107,10 @@ fn disassemble(path: &Path) -> Outcome<Functions> {
         let name = part.split_once(":\n").map_or("", |(name, _)| name);
         let section = remaining.find(|section| section.name() == Ok(name) && section.size() > 0);
         let section = section.ok_or(format!("the dump has a section {name}, but not the file"))?;
-        let mut instructions = parse(part, is_global);
+        let mut instructions = parse(part, thumb_bit, is_global);
         for symbol in file.symbols() {
             if symbol.kind() == SymbolKind::Text && symbol.section_index() == Some(section.index())
             {
-                let thumb_bit = u64::from(file.architecture() == object::Architecture::Arm);
                 let start = symbol.address() & !thumb_bit;
                 let body = take_range(&mut instructions, start..start + symbol.size());
                 // An alias shares its function's instructions, so they go by the first name.
@@ -133,17 +134,16 @@ fn take_range(instructions: &mut Vec<Instruction>, range: Range<u64>) -> Vec<Ins
 }
 
 /// Reads lines of the forms `ADDRESS: BYTES <tab> TEXT` and `ADDRESS: R_TYPE <tab> SYMBOL`.
-fn parse(dump: &str, is_global: impl Fn(&str) -> bool) -> Vec<Instruction> {
+fn parse(dump: &str, thumb_bit: u64, is_global: impl Fn(&str) -> bool) -> Vec<Instruction> {
     let mut instructions: Vec<Instruction> = Vec::new();
+    let mut relocations = Vec::new();
     for line in dump.lines() {
         let Some((address, rest)) = line.trim_start().split_once(':') else { continue };
         let Ok(address) = u64::from_str_radix(address, 16) else { continue };
         let Some((raw, rest)) = rest.trim_start().split_once('\t') else { continue };
         if raw.starts_with("R_") {
-            if let Some(last) = instructions.last_mut() {
-                let symbol = rest.split(['+', '-']).next().filter(|&name| is_global(name));
-                last.relocations += &format!(" {raw} {}", symbol.map_or("(local)", |_| rest));
-            }
+            let symbol = rest.split(['+', '-']).next().filter(|&name| is_global(name));
+            relocations.push((address, format!(" {raw} {}", symbol.map_or("(local)", |_| rest))));
             continue;
         }
         let before_label = rest.split_once(" <").map(|(before, _)| before);
@@ -160,8 +160,15 @@ fn parse(dump: &str, is_global: impl Fn(&str) -> bool) -> Vec<Instruction> {
         if text == "<unknown>" {
             text = raw.trim().to_owned();
         }
-        if !text.starts_with("nop") {
+        // The dump takes the odd value of a Thumb ifunc for the start of an instruction.
+        if !text.starts_with("nop") && address & thumb_bit == 0 {
             instructions.push(Instruction { address, text, refers_to, relocations: String::new() });
+        }
+    }
+    for (address, relocation) in relocations {
+        let after = instructions.partition_point(|instruction| instruction.address <= address);
+        if let Some(instruction) = instructions[..after].last_mut() {
+            instruction.relocations += &relocation;
         }
     }
     instructions
