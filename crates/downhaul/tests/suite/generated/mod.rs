@@ -44,10 +44,11 @@ fn our_object(target: &Target, level: &str, module: &str, folder: &Path) -> Outc
 }
 
 fn reference_object(target: &Target, module: &str) -> Outcome<PathBuf> {
-    cached("llc.o", (target.name, module), |object| {
-        // GlobalISel, which is the default for AArch64 at -O0, misplaces arrays of `i128`.
+    // GlobalISel, which is the default for AArch64 at -O0, misplaces arrays of `i128`.
+    let selector = "-global-isel=false";
+    cached("llc.o", (target.name, selector, module), |object| {
         let mut llc = Command::new("llc-22");
-        llc.arg("-global-isel=false");
+        llc.arg(selector);
         compile(llc, target, "-O0", module, object)
     })
 }
