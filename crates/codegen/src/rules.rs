@@ -31,6 +31,8 @@ pub struct Rules {
     pub min_atomic_bytes: u8,
     /// Whether `TAIL_CALL` can be selected.
     pub tail_calls: bool,
+    /// Whether conventions can place an `inalloca` argument.
+    pub in_alloca: bool,
     /// The size of a `va_list`, which `va_copy` copies.
     pub va_list_bytes: u8,
     /// The most loads and stores that a `memcpy` becomes in place of a call.
@@ -61,6 +63,7 @@ impl Rules {
             min_align_of_halves: 1,
             min_atomic_bytes: 1,
             tail_calls: true,
+            in_alloca: false,
             va_list_bytes: word.bytes() as u8,
             max_inline_moves: 4,
             types: mask(&integers) | mask(others),

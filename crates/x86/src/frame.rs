@@ -189,10 +189,10 @@ impl Writer<'_> {
             self.emit(x::PUSH, Mode::default(), [NONE, NONE, register.into()]);
             self.cfa_offset(depth);
         }
-        self.reserve_locals(function);
         for (register, index) in self.pushed().rev().zip(0..) {
             self.cfi(Cfi::Offset, register, -((first_saved + index * word) as i32));
         }
+        self.reserve_locals(function);
         if frame.has_base_pointer {
             self.copy(self.target.base_pointer(), RSP);
         }

@@ -27,6 +27,7 @@ pub fn rules(target: &Subtarget) -> Rules {
     rules.stack_align = Align::covering(16);
     rules.long_double = FloatKind::X87;
     rules.va_list_bytes = if is_64_bit { 24 } else { 4 };
+    rules.in_alloca = !is_64_bit;
     rules.max_inline_moves = 6;
 
     rules.on(&[SDIV, UDIV, SREM, UREM, UMUL_HIGH, SMUL_HIGH, UMUL_WIDE]).legal(INTEGERS);

@@ -87,7 +87,9 @@ impl Target {
     pub fn launch(&self, program: &Path) -> Command {
         let mut command = with_deadline();
         if let Some(emulator) = self.emulator {
-            command.args([emulator, "-L", &format!("/usr/{}", self.gnu)]);
+            // Else i686's loader may find the host's own 32-bit C library, and hang in threads.
+            let libraries = format!("LD_LIBRARY_PATH=/usr/{}/lib", self.gnu);
+            command.args([emulator, "-L", &format!("/usr/{}", self.gnu), "-E", &libraries]);
         }
         command.arg(program);
         command

@@ -124,6 +124,9 @@ pub fn lay_out_call(target: &dyn Target, signature: &Signature) -> Result<CallLa
     }
     for (index, &param) in signature.params.iter().enumerate() {
         let mut value = Passing::new(types, param)?;
+        if value.has(ParamFlags::IN_ALLOCA) && !target.rules().in_alloca {
+            return Err(ir::Error::new("`inalloca` arguments are not supported on this target"));
+        }
         value.unnamed = signature.named.is_some_and(|named| index >= named);
         convention.argument(&mut value)?;
         layout.params.push(value);

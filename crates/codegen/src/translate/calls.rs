@@ -123,12 +123,9 @@ impl Translator<'_, '_> {
         layout: &CallLayout,
         kind: CallKind,
     ) -> Result<Operand> {
-        let unsupported =
-            ParamFlags::IN_ALLOCA | ParamFlags::PREALLOCATED | ParamFlags::SWIFT_ERROR;
+        let unsupported = ParamFlags::PREALLOCATED | ParamFlags::SWIFT_ERROR;
         if layout.params.iter().any(|param| param.has(unsupported)) {
-            return Err(Error::new(
-                "`inalloca`, `preallocated` and `swifterror` arguments are not supported",
-            ));
+            return Err(Error::new("`preallocated` and `swifterror` arguments are not supported"));
         }
         let mut arguments = Values::new();
         for &argument in &self.body.values[call.args] {

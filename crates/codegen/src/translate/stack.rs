@@ -28,10 +28,10 @@ fn has_array(types: &Types, ty: TypeId, counts: &impl Fn(TypeId, u64) -> bool) -
 
 impl Translator<'_, '_> {
     pub(super) fn alloca(&mut self, index: usize) -> Result<Operand> {
-        let Op::Alloca { ty, count, align, swift_error: false, in_alloca: false } =
+        let Op::Alloca { ty, count, align, swift_error: false, in_alloca } =
             self.body.instructions[index].op
         else {
-            return Err(Error::new("`swifterror` and `inalloca` allocas are not supported"));
+            return Err(Error::new("`swifterror` allocas are not supported"));
         };
         let types = &self.scope.module.types;
         let (layout, stack_align) = (types.layout(ty), self.b.rules.stack_align);
@@ -39,6 +39,7 @@ impl Translator<'_, '_> {
         let may_realign = || self.attributes.get("no-realign-stack").is_none();
         if let Some(count) = self.scope.bits(count)
             && self.block.index() == 0
+            && !in_alloca
             && (align <= stack_align || may_realign())
         {
             let is_buffer =

@@ -166,10 +166,8 @@ impl Convention for Assigner<'_> {
     }
 
     fn argument(&mut self, value: &mut Passing) -> Result<()> {
-        let is_in_place = value.has(ParamFlags::IN_ALLOCA);
-        if value.has(ParamFlags::PREALLOCATED) || is_in_place && self.target.is_64_bit() {
-            let name = if is_in_place { "inalloca" } else { "preallocated" };
-            return Err(Error::new(format!("`{name}` arguments are not supported on this target")));
+        if value.has(ParamFlags::PREALLOCATED) {
+            return Err(Error::new("`preallocated` arguments are not supported"));
         }
         self.flags |= value.attributes.flags;
         match self.convention {

@@ -161,6 +161,11 @@ impl Encoder<'_, '_> {
                 self.asm().bare(x::LOCK);
                 self.asm().op(inst.opcode, size, Address::at(RDI, 0), Arg::None);
             }
+            x::CVTSI2SS | x::CVTSI2SD => {
+                // They keep the other lanes, and would wait for whatever wrote those.
+                self.asm().op(x::XORPS, Size::Packed, register(result), register(result));
+                self.regular(inst);
+            }
             x::XADD | x::CMPXCHG => {
                 self.asm().bare(x::LOCK);
                 self.regular(inst);

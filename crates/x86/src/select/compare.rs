@@ -76,15 +76,10 @@ impl Select<'_, '_> {
             }
             return cc;
         };
-        if constant == 0 && cond.is_equality() {
-            if let Some(and) = self.s.foldable(a, op::AND, ty) {
-                self.test(ty, and.operands[1], and.operands[2]);
-                return cc;
-            }
-            if let Some(pairs) = self.s.foldable(a, op::COMPARE_PAIR, ty) {
-                let holds = self.compare_pairs(&pairs);
-                return if cond == Cond::Ne { holds } else { holds.inverse() };
-            }
+        if cond.is_equality()
+            && let Some(equal) = self.fused_equality(ty, a, constant)
+        {
+            return if cond == Cond::Eq { equal } else { equal.inverse() };
         }
         // Sign extension keeps both orders, and zero extension only the unsigned one.
         let fits = |narrow: &Narrow| match narrow.is_signed {
@@ -107,6 +102,34 @@ impl Select<'_, '_> {
             }
         }
         cc
+    }
+
+    /// Where the operation that gives `value` can set the flags instead, does that, and gives the
+    /// test of them that means `value == constant`.
+    #[inline]
+    fn fused_equality(&mut self, ty: Ty, value: Operand, constant: i64) -> Option<Cc> {
+        let inst =
+            self.s.definition(value).filter(|it| it.ty() == ty && self.s.has_one_use(value))?;
+        let [_, a, b, ..] = inst.operands;
+        let second = self.s.signed(b, ty);
+        match (inst.opcode, constant) {
+            (op::AND, 0) => self.test(ty, a, b),
+            (op::AND, _) if second == Some(constant) && constant.count_ones() == 1 => {
+                self.test(ty, a, b);
+                return Some(Cc::Ne);
+            }
+            (op::OR, 0) => {
+                let unread = self.s.vreg(ty);
+                self.commutative(x::OR, ty, unread, a, b);
+            }
+            // With zero, the comparison would come back here, as often as there are operations.
+            (op::XOR, 0) if second != Some(0) => {
+                return Some(self.compare_integers(Cond::Eq, Cc::E, ty, a, b));
+            }
+            (op::COMPARE_PAIR, 0) => return Some(self.compare_pairs(&inst).inverse()),
+            _ => return None,
+        }
+        Some(Cc::E)
     }
 
     #[inline]
