@@ -80,14 +80,16 @@ pub enum Place {
     Stack(u32),
 }
 
-/// What fills the upper bits.
+/// How a narrow value fills its register or slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Extension {
-    /// Zeros.
+    /// Zeros lie above it.
     Zero,
-    /// Copies of the sign bit.
+    /// Copies of its sign bit lie above it.
     Sign,
+    /// It lies in the most significant bits.
+    Top,
 }
 
 /// Lays out an IR signature, such as `fastcc zeroext i8 (i32 signext, {float, float})`. Types after
@@ -238,6 +240,7 @@ impl Describer<'_> {
                 Location::Stack { offset, .. } => Place::Stack(offset),
             },
             extension: match leaf.extension {
+                _ if leaf.left_justified => Some(Extension::Top),
                 abi::Extension::Zero if is_narrow => Some(Extension::Zero),
                 abi::Extension::Sign if is_narrow => Some(Extension::Sign),
                 _ => None,

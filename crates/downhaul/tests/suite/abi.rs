@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
         prints_what_the_manual_shows,
         reads_a_function_that_clang_has_lowered,
         swaps_the_halves_of_a_pair_on_big_endian,
+        shows_that_a_struct_tail_is_left_justified,
         says_what_is_wrong,
     ];
     trials_of("abi", &tests)
@@ -75,6 +76,14 @@ fn swaps_the_halves_of_a_pair_on_big_endian() -> Outcome {
     let r0 = downhaul::abi::Place::Register("r0".to_owned());
     assert_eq!(first_part("armv7-linux-gnueabi")?, (r0.clone(), 4));
     assert_eq!(first_part("armebv7-linux-gnueabi")?, (r0, 1));
+    Ok(())
+}
+
+fn shows_that_a_struct_tail_is_left_justified() -> Outcome {
+    for (target, is_at_top) in [("mips-linux-gnu", true), ("mipsel-linux-gnu", false)] {
+        let printed = text(&abi(&["void (i24 inreg)", "--target", target]).succeed()?);
+        assert_eq!(printed.contains("top"), is_at_top, "{printed}");
+    }
     Ok(())
 }
 

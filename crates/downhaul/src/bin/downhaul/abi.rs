@@ -71,7 +71,11 @@ pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
 }
 
 fn extension_name(extension: Extension) -> &'static str {
-    if extension == Extension::Sign { "signext" } else { "zeroext" }
+    match extension {
+        Extension::Sign => "signext",
+        Extension::Top => "top",
+        _ => "zeroext",
+    }
 }
 
 fn layout_json(layout: &Layout) -> serde_json::Value {
