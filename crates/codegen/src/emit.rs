@@ -17,7 +17,8 @@ pub struct Emitter<'a> {
     pub(crate) actions: &'a SecondaryMap<Block, Action>,
     /// The alignment that the IR function states, in bytes.
     pub(crate) least_alignment: u32,
-    pub(crate) prologue_data: &'a [u8],
+    /// The bytes that [`Emitter::begin`] puts before the first instruction.
+    pub prologue_data: &'a [u8],
     /// For a function that has debug information.
     pub(crate) debug: Option<&'a mut Recorder>,
 }

@@ -1,4 +1,4 @@
-// targets: aarch64 armv7 thumbv7 armv5
+// targets: aarch64 armv7 thumbv7 armv5 mips mipsel
 // levels: O1
 // also: asm static gold lld
 #include <pthread.h>

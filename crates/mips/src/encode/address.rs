@@ -216,9 +216,12 @@ impl Encoder<'_, '_> {
         if !self.cpu.pic {
             return self.both_halves(GP, Symbol::Runtime("__gnu_local_gp"), [HI, LO]);
         }
-        // The linker makes this the distance from the `lui`, which starts the function.
+        // The linker makes this the distance from the `lui`, and `$t9` is the function's start.
         self.both_halves(GP, Symbol::Runtime("_gp_disp"), [HI, LO]);
         self.put(Word::new(Op::Addu, [GP, GP, T9]));
+        if !self.e.prologue_data.is_empty() {
+            self.add(GP, GP, self.e.prologue_data.len() as i32);
+        }
     }
 
     /// The load of `saved` from where the prologue put it, into `to`.
