@@ -34,6 +34,7 @@ use bank::Banks;
 use flow::Flow;
 use plan::Plan;
 use polish::Polish;
+use polish::slots::SlotOrder;
 use values::Values;
 
 /// The register units that one function may use.
@@ -60,6 +61,7 @@ pub struct Allocator {
     plan: Plan,
     buffers: walk::Buffers,
     polish: Polish,
+    slot_order: SlotOrder,
 }
 
 impl Allocator {
@@ -76,6 +78,7 @@ impl Allocator {
         check: bool,
     ) -> Result<RegSet, String> {
         let original = check.then(|| check::Original::of(function));
+        let first_slot = function.slots.len();
         let banks = Banks::new(isa, registers);
         self.flow.compute(function, isa);
         // A second return from `setjmp` follows no edge, so exact liveness would miss it.
@@ -96,6 +99,7 @@ impl Allocator {
             self.buffers.ledger.settle(function, plan, &self.values, &mut self.input);
             let (allocatable, openings) = (registers.allocatable, &self.buffers.openings);
             self.polish.run(function, isa, allocatable, &mut self.flow, openings, &mut self.input);
+            self.slot_order.run(function, first_slot);
         }
         if let Some(original) = original {
             original.check(function, isa, registers, written)?;

@@ -14,7 +14,7 @@ use crate::flow::{Flow, NEVER};
 use crate::values::Values;
 
 /// These costs are in reloads at the weight of the entry block, or of the block in question.
-const SAVE_AND_RESTORE: f32 = 0.8;
+const SAVE_AND_RESTORE: f32 = 0.65;
 const MOVE: f32 = 0.6;
 const LEAVE_AND_RETURN: f32 = 1.5;
 

@@ -283,15 +283,19 @@ impl Surveyor<'_> {
         }
     }
 
-    /// Asks others to keep out of the way of an untracked value with a fixed register.
+    /// Asks others to keep out of a fixed register. A tracked value's web asks for the rest of its
+    /// life.
     fn wish(&mut self, vreg: VReg, register: PReg, role: Role) {
-        let value = &self.values[vreg];
-        if value.keeping == Keeping::Lazy {
-            let end = if role.is_use() { self.position } else { value.end.max(self.position) };
-            let start = value.definition.max(end.saturating_sub(super::LOOKAHEAD));
-            let gaps = &mut self.survey.gaps[start as usize..end as usize];
-            gaps.iter_mut().for_each(|gap| gap.wished |= register.units());
-        }
+        let (value, position) = (&self.values[vreg], self.position);
+        let (start, end) = match (value.keeping, role.is_use()) {
+            (Keeping::Lazy, true) => (value.definition, position),
+            (Keeping::Lazy, false) => (position, value.end.max(position)),
+            (_, true) => (position - 1, position),
+            (_, false) => return,
+        };
+        let start = start.max(end.saturating_sub(super::LOOKAHEAD));
+        let gaps = &mut self.survey.gaps[start as usize..end as usize];
+        gaps.iter_mut().for_each(|gap| gap.wished |= register.units());
     }
 
     /// Says whether the value was not yet counted in this gap.

@@ -10,6 +10,9 @@ use crate::flow::NEVER;
 use crate::plan::Plan;
 use crate::values::{Keeping, Values};
 
+/// Nothing waits for a store, so its size counts for more than that of other instructions.
+const BYTES: f32 = 0.2;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Site {
     /// The walk put a store here.
@@ -70,6 +73,7 @@ impl Ledger {
         self.costs.resize(function.vregs.len(), Costs::default());
         let at = |vreg: VReg| vreg.as_u32() as usize;
         for &Chance { site, vreg, weight, .. } in &self.chances {
+            let weight = weight + BYTES;
             match site {
                 Site::Eviction => self.costs[at(vreg)].evictions += weight,
                 Site::Definition | Site::Arrival => self.costs[at(vreg)].at_start += weight,

@@ -164,6 +164,31 @@ fn a_saved_copy_leaves_the_argument_usable() {
 }
 
 #[test]
+fn an_address_to_call_keeps_out_of_the_registers_of_arguments() {
+    let (mut program, []) = start(0);
+    let address = program.make(INPUT, Ty::S32, 0);
+    let argument = program.make(CONSTANT, Ty::S32, 1);
+    program.call(&[(argument, Role::use_in(R0)), (address, Role::USE)]);
+    program.leave(&[]);
+    expect(program, Global, &["r1 = input 0", "r0 = constant 1", "call r0, r1", "return"]);
+}
+
+#[test]
+fn the_busiest_spill_slot_comes_first_and_other_slots_stay() {
+    let (mut program, []) = start(0);
+    let own = program.function.spill_slot(Ty::S64);
+    let values = [(); 4].map(|()| program.make(INPUT, Ty::S32, 0));
+    for value in values.into_iter().chain([values[3]; 2]) {
+        program.call(&[]);
+        program.output(value);
+    }
+    program.leave(&[]);
+    allocate(&mut program, Global).unwrap();
+    assert_eq!(program.function.slots[own].bytes, 8);
+    assert_eq!(program.text().matches("reload.s32 slot3").count(), 3);
+}
+
+#[test]
 fn slots_are_shared_unless_a_call_returns_twice() {
     for strategy in [Fast, Global] {
         for (calls_returns_twice, expected) in [(false, 1), (true, 3)] {
