@@ -14,9 +14,7 @@ mod symbols;
 
 use std::borrow::Cow;
 
-use ir::{
-    Body, Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Value,
-};
+use ir::{Body, Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope};
 
 pub use alignment::PreferredAlignment;
 use fold::Folder;
