@@ -1,6 +1,7 @@
 //! Tests of IR that is generated from a seed, and whose output must be that of `llc`'s build.
 
 mod operations;
+mod programs;
 mod signatures;
 mod text;
 
@@ -16,7 +17,7 @@ use crate::cache::cached;
 use crate::process::{Run, downhaul, text};
 
 pub fn trials() -> Vec<Trial> {
-    operations::trials().into_iter().chain(signatures::trials()).collect()
+    [operations::trials(), programs::trials(), signatures::trials()].into_iter().flatten().collect()
 }
 
 /// `DOWNHAUL_SEED` tries other values than the suite's own.
