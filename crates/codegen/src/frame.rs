@@ -34,6 +34,8 @@ pub struct Frame {
     pub unwinds: bool,
     /// It needs unwind rules for a debugger. This must never change its code.
     pub has_debug_info: bool,
+    /// It is not optimised, so its code keeps to its statements, with debug information or without.
+    pub is_stepped: bool,
 
     pub has_dynamic_allocas: bool,
     pub has_landing_pads: bool,

@@ -52,7 +52,9 @@ impl Linearizer {
                     index += 1;
                     continue;
                 }
-                fall_through(&mut out, inst.operands[0], target, isa);
+                if !ends_with_kept_jump(function, &out) {
+                    fall_through(&mut out, inst.operands[0], target, isa);
+                }
             } else if traits.contains(Traits::EXIT) && !is_naked {
                 let start = out.len();
                 target.epilogue(function, frame, inst, index == function.insts.len(), &mut out);
@@ -85,6 +87,7 @@ impl Linearizer {
                 && !self.is_resolved[block]
                 && data.address_of.is_none()
                 && !data.is_landing_pad
+                && !data.keeps_jump
                 && let Some(next) = pair[1].operands[1].block()
             {
                 self.destinations[block.index()] = self.destinations[next.index()];
@@ -109,6 +112,12 @@ impl Linearizer {
             inst.opcode != op::LABEL || inst.operands[0].block().is_some_and(is_used)
         });
     }
+}
+
+/// Whether the last block of `out` has one instruction, and keeps it.
+fn ends_with_kept_jump(function: &Function, out: &[Inst]) -> bool {
+    matches!(out, [.., label, _] if label.opcode == op::LABEL
+        && label.operands[0].block().is_some_and(|block| function.blocks[block].keeps_jump))
 }
 
 /// Removes the jump that ends `out` if it, or the branch before it, goes to the block `next`.

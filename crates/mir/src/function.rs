@@ -21,6 +21,8 @@ pub struct BlockData {
     pub address_of: Option<u32>,
     /// It is expected to run rarely.
     pub is_cold: bool,
+    /// If a jump is all its code, that stays, so that a debugger can stop at a `break` or a `goto`.
+    pub keeps_jump: bool,
 }
 
 impl BlockData {

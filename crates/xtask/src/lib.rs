@@ -20,7 +20,7 @@ pub struct Target {
     pub triple: &'static str,
     /// The prefix of the GNU tools.
     gnu: &'static str,
-    emulator: Option<&'static str>,
+    pub emulator: Option<&'static str>,
     pub c_flags: &'static [&'static str],
     /// The CPU of Debian's port, for IR that names none.
     cpu_flags: &'static [&'static str],

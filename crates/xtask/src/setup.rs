@@ -4,11 +4,12 @@ use std::process::Command;
 
 use crate::{Result, run};
 
-const PACKAGES: [&str; 12] = [
+const PACKAGES: [&str; 13] = [
     "clang-22",
     "llvm-22",
     "lld-22",
     "qemu-user",
+    "gdb-multiarch",
     "shellcheck",
     "g++",
     "g++-aarch64-linux-gnu",

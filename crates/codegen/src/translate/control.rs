@@ -79,6 +79,11 @@ impl<'a> Translator<'a, '_> {
         let mut first = start + self.phis(source).count();
         (self.block, self.b.origin) = (source, start as u32);
         self.b.start_block(block);
+        if let Op::Jump(target) = *self.body.terminator(source) {
+            let is_alone = self.body.block(source).len() == 1;
+            self.b.function.blocks[block].keeps_jump =
+                self.b.frame.is_stepped && (is_alone || target.index() != source.index() + 1);
+        }
         if let Op::LandingPad { .. } = self.body.instructions[first].op {
             self.start_landing_pad(block, first)?;
             first += 1;

@@ -23,7 +23,7 @@ use mir::{Block, Operand};
 use rustc_hash::FxHashMap;
 
 use crate::subtarget::SignatureKey;
-use crate::{Builder, Leaf, LowType, Machine, flatten};
+use crate::{Builder, Leaf, LowType, Machine, OptLevel, flatten};
 
 /// What translation keeps from one function to the next.
 #[derive(Default)]
@@ -115,6 +115,8 @@ pub(crate) fn translate(
         || attributes.flags.contains(FunctionFlags::UNWIND_TABLE)
         || function.personality.is_some();
     b.frame.has_debug_info = !scope.body.debug.subprogram.is_null();
+    b.frame.is_stepped =
+        b.options.opt_level == OptLevel::O0 || attributes.flags.contains(FunctionFlags::OPT_NONE);
     state.translations += 1;
     state.exceptions.clear();
     state.actions.clear();

@@ -71,9 +71,7 @@ impl Lines {
         };
         writer.set_address(trace.point(0));
         writer.set_file(subprogram.file);
-        let first_line =
-            if subprogram.scope_line == 0 { subprogram.line } else { subprogram.scope_line };
-        writer.row(trace.point(0), first_line as u32, 0, true);
+        writer.row(trace.point(0), subprogram.scope_line as u32, 0, true);
 
         // The latest source that has a line, and the block of the latest step.
         let (mut previous, mut previous_block) = (None::<Source>, 0);

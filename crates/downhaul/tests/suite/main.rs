@@ -5,6 +5,7 @@ mod abi;
 mod arm_variants;
 mod cache;
 mod command;
+mod debugger;
 mod encoding;
 mod file_tests;
 mod generated;
@@ -35,6 +36,7 @@ fn main() -> ExitCode {
         abi::trials,
         arm_variants::trials,
         command::trials,
+        debugger::trials,
         library::trials,
         file_tests::trials,
         generated::trials,

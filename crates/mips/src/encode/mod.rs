@@ -12,7 +12,7 @@ mod word;
 
 use address::Reference;
 pub use address::is_pooled_double;
-use codegen::{Emitter, OptLevel, label, relocated};
+use codegen::{Emitter, label, relocated};
 use ir::{Error, Result};
 use mc::elf::R_MIPS_JALR;
 use mc::{InstructionSet, JumpEntry, Label};
@@ -41,7 +41,7 @@ pub fn run(target: &Mips, emitter: &mut Emitter) -> Result<()> {
     let mut encoder =
         Encoder { target, cpu: target.cpu, e: emitter, held: None, gp_is_stale: false };
     encoder.push_options();
-    let (is_stepped, mut origin) = (encoder.e.options.opt_level == OptLevel::O0, Inst::NO_ORIGIN);
+    let (is_stepped, mut origin) = (encoder.e.frame.is_stepped, Inst::NO_ORIGIN);
     for inst in &function.insts {
         // A debugger that stops at a call must see the assignment on the line before it.
         if std::mem::replace(&mut origin, inst.origin) != origin
