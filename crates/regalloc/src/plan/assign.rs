@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use mir::{PReg, RegSet, Ty};
+use mir::{PReg, RegSet, Ty, VReg};
 
 use super::live::Segment;
 use super::region::{Conflicts, Part, Regions};
-use super::survey::{Gap, Partner, Survey, TouchKind};
+use super::survey::{Affinity, Gap, Partner, Survey, TouchKind};
 use super::webs::Webs;
 use super::{Plan, Weights, live::Liveness};
 use crate::bank::{Bank, Banks};
@@ -22,8 +22,8 @@ const LEAVE_AND_RETURN: f32 = 1.5;
 pub struct Scratch {
     order: Vec<(u32, u32)>,
     regions: Regions,
-    /// By node: the last set of parts that had one there.
-    node_marks: Vec<u32>,
+    /// The affinities of the current web, each linked to the previous one of its part.
+    affinities: Vec<(Affinity, u32)>,
 }
 
 struct Assigner<'a> {
@@ -34,8 +34,7 @@ struct Assigner<'a> {
     survey: &'a mut Survey,
     liveness: &'a mut Liveness,
     regions: &'a mut Regions,
-    node_marks: &'a mut [u32],
-    node_mark: u32,
+    affinities: &'a mut Vec<(Affinity, u32)>,
     used: RegSet,
     web: u32,
     ty: Ty,
@@ -45,7 +44,7 @@ struct Assigner<'a> {
 /// Gives the units that it used.
 pub fn run(plan: &mut Plan, banks: &Banks, flow: &Flow, values: &Values) -> RegSet {
     let Plan { weights, survey, liveness, webs, scratch, .. } = plan;
-    let Scratch { order, regions, node_marks } = scratch;
+    let Scratch { order, regions, affinities } = scratch;
     order.clear();
     for (index, web) in (0..).zip(&webs.webs) {
         let (mut saving, mut size) = (0.0, 0.0);
@@ -59,8 +58,6 @@ pub fn run(plan: &mut Plan, banks: &Banks, flow: &Flow, values: &Values) -> RegS
         order.push(((saving / (size + 25.0).sqrt()).to_bits(), index));
     }
     order.sort_unstable();
-    node_marks.clear();
-    node_marks.resize(flow.nodes.len(), 0);
     regions.reset(flow);
     let mut assigner = Assigner {
         flow,
@@ -70,8 +67,7 @@ pub fn run(plan: &mut Plan, banks: &Banks, flow: &Flow, values: &Values) -> RegS
         survey,
         liveness,
         regions,
-        node_marks,
-        node_mark: 0,
+        affinities,
         used: RegSet::EMPTY,
         web: 0,
         ty: Ty::S32,
@@ -94,6 +90,7 @@ impl Assigner<'_> {
     fn assign(&mut self) {
         let members = self.webs.members(&self.webs.webs[self.web as usize]);
         self.regions.parts.clear();
+        self.affinities.clear();
         let (mut blocked, mut is_sealed) = (RegSet::EMPTY, false);
         for &vreg in members {
             self.survey.mark_touches(vreg, self.web);
@@ -104,6 +101,7 @@ impl Assigner<'_> {
                 is_sealed |= segment.enters && self.flow.nodes[segment.node as usize].is_sealed;
                 self.regions.parts.push(part);
             }
+            self.attach_affinities(vreg);
         }
         let all = self.regions.all();
         if !is_sealed
@@ -117,6 +115,23 @@ impl Assigner<'_> {
         } else {
             self.split();
         }
+    }
+
+    /// Gives each affinity of a value to the one of its parts, the last so far, that it concerns.
+    fn attach_affinities(&mut self, vreg: VReg) {
+        let first = self.regions.parts.len() - self.liveness.of(vreg).len();
+        let parts = &mut self.regions.parts[first..];
+        for affinity in self.survey.affinities(vreg) {
+            if let Ok(index) = parts.binary_search_by_key(&affinity.node, |part| part.node) {
+                self.affinities.push((*affinity, parts[index].last_affinity));
+                parts[index].last_affinity = self.affinities.len() as u32 - 1;
+            }
+        }
+    }
+
+    fn affinities_of(&self, part: &Part) -> impl Iterator<Item = &Affinity> {
+        let last = self.affinities.get(part.last_affinity as usize);
+        std::iter::successors(last, |link| self.affinities.get(link.1 as usize)).map(|link| &link.0)
     }
 
     /// Whether the web would take the last register that others need in `gap`.
@@ -143,16 +158,14 @@ impl Assigner<'_> {
     }
 
     /// The register that costs the least for a set of parts.
-    fn best(&mut self, set: Range<usize>) -> Option<PReg> {
+    fn best(&self, set: Range<usize>) -> Option<PReg> {
         let mut costs = [0.0f32; 64];
         let mut charge = |bank: Bank, cost: f32| {
             bank.iter().for_each(|register| costs[usize::from(register.unit())] += cost);
         };
         let (bank, mut wished, mut blocked) = (self.bank, RegSet::EMPTY, RegSet::EMPTY);
-        self.node_mark += 1;
         for index in set.clone() {
             let part = self.regions.member(index);
-            self.node_marks[part.node as usize] = self.node_mark;
             wished |= part.wished;
             blocked |= part.blocked;
         }
@@ -161,16 +174,14 @@ impl Assigner<'_> {
         if candidates.is_empty() {
             candidates = bank;
             charge(bank.touching(!paid_for), SAVE_AND_RESTORE);
-            for part in set.map(|index| self.regions.member(index)) {
+            for part in set.clone().map(|index| self.regions.member(index)) {
                 if !bank.outside(part.blocked).is_empty() {
                     let weight = self.weights.of(part.node as usize);
                     charge(bank.touching(part.blocked), LEAVE_AND_RETURN * weight);
                 }
             }
         }
-        let web = &self.webs.webs[self.web as usize];
-        let affinities = self.webs.members(web).iter().flat_map(|&v| self.survey.affinities(v));
-        for affinity in affinities.filter(|a| self.node_marks[a.node as usize] == self.node_mark) {
+        for affinity in set.flat_map(|index| self.affinities_of(self.regions.member(index))) {
             let saving = MOVE * affinity.weight;
             match affinity.partner {
                 Partner::Units(units) => {

@@ -127,9 +127,13 @@ impl Liveness {
             self.collect(vreg, definition, words.clone(), flow);
             let segments = first as u32..self.segments.len() as u32;
             self.lives[vreg.as_u32() as usize] = Life { cursor: Cell::new(first as u32), segments };
-            let gaps: usize =
-                self.segments[first..].iter().map(|segment| segment.gaps().len()).sum();
-            budget.spend(steps + words.len() + gaps)
+            let size = |segment: &Segment| {
+                let edges =
+                    if segment.leaves { flow.edges(segment.node as usize).len() } else { 0 };
+                segment.gaps().len() + edges
+            };
+            budget
+                .spend(steps + words.len() + self.segments[first..].iter().map(size).sum::<usize>())
         })
     }
 

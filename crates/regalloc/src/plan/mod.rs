@@ -32,7 +32,8 @@ struct Budget(usize);
 
 impl Budget {
     const BASE: usize = 1 << 20;
-    const PER_INSTRUCTION: usize = 400;
+    const PER_INSTRUCTION: usize = 500;
+    const OVERSTATEMENT: usize = 8;
 
     fn spend(&mut self, steps: usize) -> bool {
         self.0 = self.0.saturating_sub(steps);
@@ -89,6 +90,12 @@ impl Plan {
         values: &mut Values,
     ) -> bool {
         let mut budget = Budget(Budget::BASE + Budget::PER_INSTRUCTION * function.insts.len());
+        // The spans in the stream overstate liveness, but they rule out a hopeless case at once.
+        let spans =
+            function.vregs.keys().map(|v| values[v].end.saturating_sub(values[v].definition));
+        if spans.map(|span| span as usize).sum::<usize>() / Budget::OVERSTATEMENT > budget.0 {
+            return false;
+        }
         self.weights.compute(function, flow, values);
         self.survey.compute(function, isa, banks, flow, &self.weights, values);
         if !self.liveness.compute(flow, &self.weights, &self.survey, values, &mut budget) {

@@ -24,6 +24,7 @@ pub struct Part {
     /// The units that are not free throughout it.
     pub blocked: RegSet,
     pub wished: RegSet,
+    pub last_affinity: u32,
     enters: bool,
     leaves: bool,
     /// A value that arrives in the register can stay there to the end.
@@ -44,7 +45,16 @@ pub struct Part {
 impl Part {
     pub fn new(index: usize, segment: &Segment, blocked: RegSet, wished: RegSet) -> Self {
         let Segment { node, enters, leaves, .. } = *segment;
-        Self { segment: index as u32, node, blocked, wished, enters, leaves, ..Self::default() }
+        Self {
+            segment: index as u32,
+            last_affinity: NEVER,
+            node,
+            blocked,
+            wished,
+            enters,
+            leaves,
+            ..Self::default()
+        }
     }
 
     /// Prepares it for a trial.

@@ -1,6 +1,6 @@
 //! Shapes on which a quadratic step, in an allocator or the checker, would never finish.
 
-use mir::{Block, Ty, VReg};
+use mir::{Block, PReg, RegSet, Role, Ty, VReg};
 
 use super::machine::{self, INPUT, ISA, MIX, SWITCH};
 use super::program::Program;
@@ -94,6 +94,20 @@ fn a_dispatch_loop_has_many_cases() {
             program.jump(header, &[next]);
         }
         program.label(cases[0]);
+    });
+}
+
+#[test]
+fn a_value_has_many_separate_regions() {
+    stays_in_proportion(|program| {
+        program.registers.callee_saved = RegSet::EMPTY;
+        let value = inputs(program, 1)[0];
+        for block in blocks(program, SIZE) {
+            program.output(value);
+            program.jump(block, &[]);
+            program.label(block);
+            program.call(&[(value, Role::use_in(PReg::new(0)))]);
+        }
     });
 }
 
