@@ -41,6 +41,11 @@ pub fn install_missing() -> Result {
 fn apt_get() -> Result<Command> {
     let is_root = Command::new("id").arg("-u").output()?.stdout == b"0\n";
     let mut command = Command::new(if is_root { "env" } else { "sudo" });
-    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"]);
+    command.args([
+        "DEBIAN_FRONTEND=noninteractive",
+        "apt-get",
+        "--quiet",
+        "-oDPkg::Lock::Timeout=600",
+    ]);
     Ok(command)
 }
