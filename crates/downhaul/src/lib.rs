@@ -36,6 +36,7 @@ pub use error::{Error, ErrorKind, Location};
 pub use options::{
     CodeModel, FileType, FloatAbi, FramePointer, OptLevel, Options, RelocationModel, Stage,
 };
+pub use targets::architectures;
 
 /// What [`compile`] makes.
 #[derive(Clone, Debug, Default)]

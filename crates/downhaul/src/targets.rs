@@ -5,17 +5,23 @@ use ir::{Error, Module, Result};
 
 type Constructor = fn(&Options, &Module) -> Result<Box<dyn Machine>>;
 
-/// The crates that this build has, each with its Cargo feature.
-const BUILT: &[(&str, Constructor)] = &[
+/// The crates that this build has, each with its Cargo feature and its architectures.
+const BUILT: &[(&str, Constructor, &[&str])] = &[
     #[cfg(feature = "x86")]
-    ("x86", x86::machine),
+    ("x86", x86::machine, &["x86-64", "x86"]),
     #[cfg(feature = "aarch64")]
-    ("aarch64", aarch64::machine),
+    ("aarch64", aarch64::machine, &["aarch64"]),
     #[cfg(feature = "arm")]
-    ("arm", arm::machine),
+    ("arm", arm::machine, &["arm", "armeb", "thumb"]),
     #[cfg(feature = "mips")]
-    ("mips", mips::machine),
+    ("mips", mips::machine, &["mips", "mipsel"]),
 ];
+
+/// The architectures that this build has, by the names that [`Options::arch`](crate::Options::arch)
+/// takes.
+pub fn architectures() -> impl Iterator<Item = &'static str> {
+    BUILT.iter().flat_map(|built| built.2).copied()
+}
 
 pub(crate) fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
     let feature = match options.triple.arch {
@@ -24,7 +30,7 @@ pub(crate) fn machine(options: &Options, module: &Module) -> Result<Box<dyn Mach
         Arch::Arm { .. } => "arm",
         Arch::Mips { .. } => "mips",
     };
-    let Some((_, constructor)) = BUILT.iter().find(|built| built.0 == feature) else {
+    let Some((_, constructor, _)) = BUILT.iter().find(|built| built.0 == feature) else {
         let message = format!("this build of Downhaul lacks the target `{}`", options.triple);
         return Err(Error::new(message).with_help(format!("turn on the Cargo feature `{feature}`")));
     };

@@ -11,36 +11,16 @@ use downhaul::{
 };
 
 use crate::flags::{one_of, switch, valued};
-use crate::{Failure, files, tell};
+use crate::terminal::tell;
+use crate::{Failure, files};
 
-/// Switches that choose among `llc`'s algorithms, or permit what Downhaul never does.
-const IGNORED_SWITCHES: [&str; 13] = [
-    "addrsig",
-    "asm-verbose",
-    "disable-simplify-libcalls",
-    "enable-misched",
-    "enable-no-infs-fp-math",
-    "enable-no-nans-fp-math",
-    "enable-no-signed-zeros-fp-math",
-    "enable-tbaa",
-    "enable-unsafe-fp-math",
-    "fast-isel",
-    "global-isel",
-    "opaque-pointers",
-    "optimize-regalloc",
-];
-
-/// The same for options that take a value.
-const IGNORED_OPTIONS: [&str; 5] =
-    ["debugger-tune", "fast-isel-abort", "fp-contract", "global-isel-abort", "regalloc"];
+/// On ELF, position-independent code serves wherever this is asked for.
+const DYNAMIC_NO_PIC: (&str, RelocationModel) = ("dynamic-no-pic", RelocationModel::Pic);
 
 pub fn arguments() -> impl Iterator<Item = Arg> {
-    let ignored = IGNORED_SWITCHES.map(|name| switch(name, "")).into_iter();
-    let ignored = ignored.chain(IGNORED_OPTIONS.map(|name| valued(name, "VALUE", "")));
     (file_arguments().into_iter())
         .chain(target_arguments().map(|arg| arg.help_heading("Target")))
         .chain(debugging_arguments().map(|arg| arg.help_heading("Debugging")))
-        .chain(ignored.map(|arg| arg.hide(true)))
 }
 
 /// The names, each with `Some` value, and one more that means `None`.
@@ -86,7 +66,7 @@ fn target_arguments() -> [Arg; 12] {
         valued("mattr", "+A,-B", "Turn features on or off").action(ArgAction::Append),
         valued("relocation-model", "MODEL", "Where the code may be loaded")
             .default_value("static")
-            .value_parser(one_of(RelocationModel::NAMES.iter().copied())),
+            .value_parser(one_of(RelocationModel::NAMES.iter().copied().chain([DYNAMIC_NO_PIC]))),
         valued("code-model", "MODEL", "How far apart code and data may lie")
             .value_parser(one_of(CodeModel::NAMES.iter().copied())),
         valued("float-abi", "ABI", "How floats are passed")

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::Failure;
+use crate::{Failure, signals};
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -43,6 +43,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path =
         if path.is_symlink() && existing.is_some() { &fs::canonicalize(path)? } else { path };
     let folder = path.parent().unwrap_or(Path::new(""));
+    let _postponed = signals::postpone();
     let mut draft =
         tempfile::Builder::new().prefix(".downhaul-").make_in(folder, |at| File::create_new(at))?;
     draft.as_file_mut().write_all(bytes)?;

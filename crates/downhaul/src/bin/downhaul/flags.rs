@@ -1,9 +1,12 @@
 //! The kinds of option that `llc` has, in terms of `clap`.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Command};
+
+use crate::{Failure, files};
 
 /// `-name`, `-name=true` or `-name=false`.
 pub fn switch(name: &'static str, help: &'static str) -> Arg {
@@ -31,6 +34,34 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(names.iter().map(|entry| entry.0)).try_map(move |name| {
         names.iter().find(|entry| entry.0 == name).map(|entry| entry.1).ok_or("unknown name")
     })
+}
+
+/// Replaces each `@FILE` with the words in that file. As in `llc`, it stays if there is no such
+/// file. What follows a subcommand's name is left to the subcommand.
+pub fn expand_files(
+    command: &Command,
+    arguments: impl Iterator<Item = OsString>,
+) -> Result<Vec<OsString>, Failure> {
+    let arguments: Vec<_> = arguments.collect();
+    if arguments.get(1).is_some_and(|first| command.find_subcommand(first).is_some()) {
+        return Ok(arguments);
+    }
+    let mut expanded = Vec::new();
+    for argument in arguments {
+        let named = argument.to_str().and_then(|text| text.strip_prefix('@')).map(Path::new);
+        let Some(path) = named.filter(|path| path.exists()) else {
+            expanded.push(argument);
+            continue;
+        };
+        let bytes = files::read(path)?;
+        let text = String::from_utf8(bytes).ok().map(|text| text.replace("\r\n", "\n"));
+        let words = text.and_then(|text| shlex::split(text.trim_start_matches('\u{feff}')));
+        let words = words.ok_or_else(|| {
+            Failure(format!("error: {} has an open quote, or is not UTF-8", path.display()))
+        })?;
+        expanded.extend(words.into_iter().map(OsString::from));
+    }
+    Ok(expanded)
 }
 
 /// `llc` takes any option with one dash or two; `clap` wants one for a letter and two for a word.

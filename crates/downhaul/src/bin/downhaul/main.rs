@@ -4,47 +4,64 @@ mod abi;
 mod compile;
 mod files;
 mod flags;
+mod llc;
+mod manual;
+mod signals;
+mod terminal;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::{env, panic};
+
+use clap::error::ErrorKind;
 
 /// What to print to standard error, already formatted, before exiting with status 1.
 struct Failure(String);
 
-fn command() -> clap::Command {
+/// The options that `llc` has too.
+fn compiler() -> clap::Command {
     clap::Command::new("downhaul")
         .about("Compiles LLVM IR, as text or bitcode, to an ELF object or assembly.")
-        .version(concat!(
-            env!("CARGO_PKG_VERSION"),
-            "\ntargets: x86_64, i686, aarch64, arm, armeb, thumb, mips, mipsel"
-        ))
+        .version(env!("CARGO_PKG_VERSION"))
         .after_help("As in llc, each option also works with a single dash.")
         .args_override_self(true)
-        .args_conflicts_with_subcommands(true)
-        .subcommand(abi::command())
         .args(compile::arguments())
 }
 
+fn command() -> clap::Command {
+    compiler()
+        .args_conflicts_with_subcommands(true)
+        .subcommand(abi::command())
+        .subcommands(manual::commands())
+}
+
+fn version() -> String {
+    let targets = downhaul::architectures().collect::<Vec<_>>().join(", ");
+    format!("downhaul {}\ntargets: {targets}\n", env!("CARGO_PKG_VERSION"))
+}
+
 fn run() -> Result<(), Failure> {
-    let command = command();
-    let arguments = flags::with_double_dashes(&command, env::args_os());
-    match command.try_get_matches_from(arguments) {
+    let is_llc = env::args_os().next().is_some_and(|program| llc::is_named(&program));
+    let parser = if is_llc { compiler() } else { command() }.args(llc::arguments());
+    let arguments = flags::expand_files(&parser, env::args_os())?;
+    let arguments = flags::with_double_dashes(&parser, arguments.into_iter());
+    let print = |text: String| files::write("-".as_ref(), text.as_bytes());
+    match parser.try_get_matches_from(arguments) {
         Ok(matches) => match matches.subcommand() {
             Some(("abi", matches)) => abi::run(matches),
+            Some(("completions", matches)) => manual::completions(matches, command()),
+            Some(("man", _)) => manual::man(command()),
             _ => compile::run(&matches),
         },
-        Err(error) if error.use_stderr() => Err(Failure(error.to_string())),
-        Err(help) => files::write("-".as_ref(), help.to_string().as_bytes()),
+        Err(error) if error.use_stderr() => Err(Failure(llc::advise(error).to_string())),
+        Err(request) if request.kind() == ErrorKind::DisplayVersion => {
+            print(if is_llc { llc::version() } else { version() })
+        }
+        Err(help) => print(terminal::help(&help)),
     }
 }
 
-/// There is nowhere to report that standard error is closed.
-fn tell(text: &str) {
-    _ = writeln!(io::stderr(), "{}", text.trim_end());
-}
-
 fn main() -> ExitCode {
+    signals::install();
     // The library returns a panic as an error that names the function. Rust's own report is for
     // those who ask for it.
     if env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") && !cfg!(debug_assertions) {
@@ -53,7 +70,7 @@ fn main() -> ExitCode {
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure(report)) => {
-            tell(&report);
+            terminal::report(&report);
             ExitCode::FAILURE
         }
     }
