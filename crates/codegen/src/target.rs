@@ -95,6 +95,10 @@ pub struct IntrinsicCall<'a> {
 }
 
 impl IntrinsicCall<'_> {
+    pub fn mistyped(&self) -> Error {
+        Error::new(format!("`llvm.{}` cannot have these arguments and results here", self.name))
+    }
+
     pub fn unsupported(&self) -> Error {
         Error::new(format!("the intrinsic `llvm.{}` is not supported on this target", self.name))
     }

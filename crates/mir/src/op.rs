@@ -240,8 +240,8 @@ generic_opcodes! {
 
     /// `result, symbol`: the address of a thread-local variable.
     TLS_ADDRESS Type [D O];
-    /// `result, a, b, c, number`: an operation that the target numbers itself.
-    TARGET_PURE Type [D U U U R];
+    /// `result, a, b, c, number, d`: an operation that the target numbers itself.
+    TARGET_PURE Type [D U U U R U];
     TARGET_EFFECT Type [D U U U R] EFFECT;
 
     /// `list, name`: an operation on types that need not be legal, named by a symbol. The builder

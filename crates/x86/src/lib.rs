@@ -5,7 +5,8 @@
 //! - Flags and the x87 stack hold nothing between the code for two generic instructions. The only
 //!   exception is a result on its way to `ret`.
 //! - The upper half of a register that holds an `S32` may be anything.
-//! - Vectors use the legacy SSE encodings, and no register is wider than 128 bits.
+//! - Vectors use the legacy SSE encodings where they exist. The upper half of a `ymm` register holds
+//!   nothing but an argument or a result on its way.
 //! - A listing assembles to the bytes that the encoder makes.
 //!
 //! This crate is internal to Downhaul and has no stable interface.
@@ -14,6 +15,7 @@ mod abi;
 mod encode;
 mod frame;
 mod inst;
+mod intrinsics;
 mod legal;
 mod object;
 mod regs;
@@ -28,7 +30,7 @@ use codegen::{
 };
 use inst::{Mode, Size};
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
-use mir::{Function, Inst, Isa, Opcode, Operand, PReg, RegSet, op};
+use mir::{Function, Inst, Isa, Operand, PReg, RegSet, op};
 use subtarget::{Guard, Platform, Subtarget};
 
 /// The machine for an `x86_64` or `i686` triple.
@@ -130,22 +132,14 @@ impl Target for Subtarget {
     }
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
-        let opcode = match call.name.trim_end_matches(".p0") {
-            "thread.pointer" => return Ok(vec![self.load_from_thread(b, 0)]),
+        match call.name.trim_end_matches(".p0") {
+            "thread.pointer" => Ok(vec![self.load_from_thread(b, 0)]),
             "addressofreturnaddress" => {
                 let below = -i64::from(self.word_bytes());
-                return Ok(vec![b.offset(mir::Slot::INCOMING.into(), below)]);
+                Ok(vec![b.offset(mir::Slot::INCOMING.into(), below)])
             }
-            "x86.sse2.pause" => inst::PAUSE,
-            "x86.sse2.mfence" => inst::MFENCE,
-            "x86.sse2.lfence" => inst::LFENCE,
-            "x86.sse.sfence" => inst::SFENCE,
-            _ => return Err(call.unsupported()),
-        };
-        let number = Operand::raw((opcode.index() - Opcode::FIRST_TARGET) as i32);
-        let none = Operand::NONE;
-        b.emit(op::TARGET_EFFECT, self.word as u16, [none, none, none, none, number]);
-        Ok(Vec::new())
+            _ => intrinsics::lower(b, call),
+        }
     }
 
     fn select(&self, selection: Selection) -> Result<()> {

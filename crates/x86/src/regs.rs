@@ -31,6 +31,12 @@ pub const FIRST_CELL: u8 = 32;
 pub const ST0: PReg = PReg::new(48);
 pub const ST1: PReg = PReg::new(49);
 
+/// Only conventions name the upper halves of `ymm0` to `ymm7` too.
+pub const FIRST_UPPER: u8 = 56;
+pub const UPPERS: RegSet = RegSet::range(FIRST_UPPER, FIRST_UPPER + 7);
+/// How many vector registers can hold results.
+pub const RESULT_VECTORS: u8 = 4;
+
 pub const GPRS: RegSet = RegSet::range(0, 15);
 pub const XMMS: RegSet = RegSet::range(FIRST_XMM, FIRST_XMM + 15);
 pub const CELLS: RegSet = RegSet::range(FIRST_CELL, FIRST_CELL + 15);
@@ -44,6 +50,15 @@ pub const VOLATILE_32: RegSet = RegSet::of(&[RAX, RCX, RDX]).union(XMMS).without
 
 pub const fn xmm(number: u8) -> PReg {
     PReg::new(FIRST_XMM + number)
+}
+
+pub const fn upper_half(register: PReg) -> PReg {
+    PReg::new(register.unit() - FIRST_XMM + FIRST_UPPER)
+}
+
+/// The register that holds no result, and takes the upper half of the `ymm` one of this number.
+pub const fn spare_for(number: u8) -> PReg {
+    xmm(RESULT_VECTORS + number)
 }
 
 const GPR: ClassId = ClassId(0);
@@ -79,6 +94,7 @@ pub fn name(register: PReg, size: Size) -> String {
         (Some(stem), _) => format!("e{stem}"),
         _ if XMMS.touches(register) => format!("xmm{}", unit - FIRST_XMM),
         _ if CELLS.touches(register) => format!("fp{}", unit - FIRST_CELL),
+        _ if UPPERS.touches(register) => format!("ymm{}.hi", unit - FIRST_UPPER),
         _ if unit >= ST0.unit() => format!("st{}", unit - ST0.unit()),
         (None, Size::Byte) => format!("r{unit}b"),
         (None, Size::Word) => format!("r{unit}w"),

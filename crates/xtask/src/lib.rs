@@ -20,6 +20,8 @@ pub struct Target {
     pub triple: &'static str,
     /// The prefix of the GNU tools.
     gnu: &'static str,
+    qemu: &'static str,
+    /// `qemu`, unless the host can run the target's programs.
     pub emulator: Option<&'static str>,
     pub c_flags: &'static [&'static str],
     /// The CPU of Debian's port, for IR that names none.
@@ -54,10 +56,10 @@ pub static TARGETS: [Target; 8] = [
 ];
 
 impl Target {
-    const fn new(name: &'static str, gnu: &'static str, emulator: &'static str) -> Self {
+    const fn new(name: &'static str, gnu: &'static str, qemu: &'static str) -> Self {
         let native = cfg!(target_arch = "x86_64") && matches!(name.as_bytes(), b"x86_64");
-        let emulator = if native { None } else { Some(emulator) };
-        Self { name, triple: gnu, gnu, emulator, c_flags: &[], cpu_flags: &[] }
+        let emulator = if native { None } else { Some(qemu) };
+        Self { name, triple: gnu, gnu, qemu, emulator, c_flags: &[], cpu_flags: &[] }
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -81,6 +83,11 @@ impl Target {
     /// `gcc`, `g++`, `as` or another GNU tool.
     pub fn tool(&self, name: &str) -> Command {
         Command::new(format!("{}-{name}", self.gnu))
+    }
+
+    /// The same target, whose programs run under QEMU on any host.
+    pub fn emulated(&self) -> Self {
+        Self { emulator: Some(self.qemu), ..*self }
     }
 
     /// Runs a program of this target.

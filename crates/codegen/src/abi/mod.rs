@@ -76,6 +76,8 @@ pub struct CallLayout {
     pub home_bytes: u32,
     /// How much of that the callee pops.
     pub callee_pops: u32,
+    /// What the stack arguments must be aligned to, if that is more than the stack is.
+    pub stack_align: Option<Align>,
     /// What the callee need not preserve. Every other allocatable register is callee-saved.
     pub clobbers: RegSet,
     /// The register in which the callee gives back its `sret` pointer.
@@ -84,7 +86,7 @@ pub struct CallLayout {
     pub implicit: Option<(PReg, u32)>,
     /// For a variadic signature, the argument registers that are still free, in order.
     pub unnamed: Vec<(PReg, Ty)>,
-    /// The ABI has vectors in registers of more than 128 bits, and this layout does not, so it
+    /// The ABI has vectors in registers of more than 256 bits, and this layout does not, so it
     /// serves only calls within the module.
     pub is_private: bool,
 }
@@ -96,7 +98,7 @@ impl CallLayout {
         if !self.is_private || function.is_some_and(|it| matches!(it.linkage, Internal | Private)) {
             return Ok(());
         }
-        let message = "passing vectors in registers of more than 128 bits is supported only for \
+        let message = "passing vectors in registers of more than 256 bits is supported only for \
                        internal functions";
         Err(ir::Error::new(message).with_help("pass the vector by pointer"))
     }

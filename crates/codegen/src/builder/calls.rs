@@ -335,6 +335,7 @@ impl Builder<'_> {
     fn emit_call(&mut self, list: ListId, site: &CallSite) {
         let layout = site.layout;
         self.frame.outgoing_bytes = self.frame.outgoing_bytes.max(layout.stack_bytes);
+        self.frame.realign = self.frame.realign.max(layout.stack_align);
         self.function.lists[list].clobbers = layout.clobbers;
         self.emit(op::CALL, 0, [list.into(), site.callee, Operand::raw(layout.callee_pops as i32)]);
         match site.kind {

@@ -54,7 +54,7 @@ use smallvec::SmallVec;
 pub(crate) use switch::SwitchCase;
 
 use crate::subtarget::Subtarget;
-use crate::{Frame, LowType, Options, Rules};
+use crate::{Frame, IntrinsicCall, LowType, Options, Rules};
 
 /// The members of a bundle.
 pub type Values = SmallVec<[Operand; 8]>;
@@ -389,6 +389,26 @@ impl<'m> Builder<'m> {
             tls: None,
         };
         self.function.symbols.push(symbol).into()
+    }
+
+    pub fn is_abstract(&self) -> bool {
+        self.is_abstract
+    }
+
+    /// The results of a target's intrinsic, if operations are only being recorded.
+    pub fn describe_intrinsic(&mut self, call: &IntrinsicCall) -> Option<Vec<Operand>> {
+        self.is_abstract.then(|| {
+            let uses: Values = call.arguments.iter().map(|argument| argument.1).collect();
+            match call.results {
+                [] => {
+                    self.describe("intrinsic", None, &uses);
+                    Vec::new()
+                }
+                types => {
+                    types.iter().map(|&ty| self.describe("intrinsic", Some(ty), &uses)).collect()
+                }
+            }
+        })
     }
 
     /// Records an operation in place of building it.

@@ -234,6 +234,9 @@ impl Case {
         };
         let program = object.with_extension("");
         link(&inputs, flags, &program)?;
-        self.target.launch(&program).succeed()
+        match self.source.names("host").contains(&"qemu") {
+            true => self.target.emulated().launch(&program).succeed(),
+            false => self.target.launch(&program).succeed(),
+        }
     }
 }

@@ -54,19 +54,16 @@ impl Assigner<'_> {
                 let register = match piece {
                     Piece::Integer(_) if !is_quad => take(&mut self.taken, gprs.iter().copied()),
                     Piece::Float(_) if floats_in_sse => take(&mut self.taken, sse),
-                    Piece::Vector(_) => take(&mut self.taken, sse),
+                    Piece::Vector(_) | Piece::Wide(_) => take(&mut self.taken, sse),
                     _ => None,
                 };
-                let (bytes, align) = match piece {
-                    Piece::Float(Ty::F64) if self.is_fast() => (8, 8),
-                    Piece::Extended => (12, 4),
-                    Piece::Vector(_) => (16, 16),
-                    _ => (piece.ty().bytes().into(), 4),
+                let room = match piece {
+                    Piece::Float(Ty::F64) if self.is_fast() => [8, 8],
+                    Piece::Extended => [12, 4],
+                    Piece::Vector(_) | Piece::Wide(_) => [piece.bytes(); 2],
+                    _ => [piece.bytes(), 4],
                 };
-                match register {
-                    Some(register) => leaf.in_register(piece.ty(), register),
-                    None => leaf.on_stack(piece.ty(), self.reserve(bytes, align)),
-                }
+                self.place(leaf, piece, register, room);
             }
         }
         let is_on_stack = value.parts().all(|part| matches!(part.location, Location::Stack { .. }));

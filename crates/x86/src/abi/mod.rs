@@ -9,7 +9,7 @@ mod sysv;
 pub mod varargs;
 mod win64;
 
-use codegen::abi::{CallLayout, Convention, Passing, Signature, StackArea};
+use codegen::abi::{CallLayout, Convention, PassedLeaf, Passing, Signature, StackArea};
 use ir::{Align, Convention as Cc, Error, ParamFlags, Result, Types};
 use mir::{PReg, RegSet, Ty};
 use pieces::Piece;
@@ -60,7 +60,8 @@ pub fn convention<'a>(
         stack: StackArea { bytes: if convention == Cc::WIN64 { win64::HOME_BYTES } else { 0 } },
         flags: ParamFlags::empty(),
         has_sret_on_stack: false,
-        has_wide_vectors: false,
+        needs_avx512: false,
+        has_wide_on_stack: false,
     }))
 }
 
@@ -76,8 +77,9 @@ struct Assigner<'a> {
     /// Those of any argument so far.
     flags: ParamFlags,
     has_sret_on_stack: bool,
-    /// The ABI would use a `ymm` or `zmm` register, where this uses several SSE registers.
-    has_wide_vectors: bool,
+    /// The ABI may use a `zmm` register, where this uses two `ymm` ones.
+    needs_avx512: bool,
+    has_wide_on_stack: bool,
 }
 
 /// Takes the first of `choices` that is not in `taken`.
@@ -95,6 +97,23 @@ impl Assigner<'_> {
 
     fn reserve(&mut self, bytes: u64, align: u64) -> u32 {
         self.stack.reserve(bytes, Align::covering(align))
+    }
+
+    /// Puts a piece in its register, or else in `bytes` of the stack at a multiple of `align`.
+    fn place(
+        &mut self,
+        leaf: &mut PassedLeaf,
+        piece: Piece,
+        register: Option<PReg>,
+        [bytes, align]: [u32; 2],
+    ) {
+        match register {
+            Some(register) => piece.put_in(leaf, register),
+            None => {
+                self.has_wide_on_stack |= align == 32;
+                piece.put_at(leaf, self.reserve(bytes.into(), align.into()));
+            }
+        }
     }
 
     fn is_swift(&self) -> bool {
@@ -123,7 +142,7 @@ impl Assigner<'_> {
             Piece::Half => (3, 0),
             Piece::Quad => (if self.is_swift() { 4 } else { 2 }, 0),
             Piece::Extended => (0, 2),
-            Piece::Vector(_) => (4, 0),
+            Piece::Vector(_) | Piece::Wide(_) => (RESULT_VECTORS, 0),
         };
         let choices = self.sse(sse).chain([ST0, ST1].into_iter().take(x87));
         take(&mut self.results, choices)
@@ -143,6 +162,7 @@ impl Assigner<'_> {
         };
         let has_error = self.target.is_64_bit() && self.flags.contains(ParamFlags::SWIFT_ERROR);
         by_convention
+            | if self.target.has(AVX) { UPPERS } else { RegSet::EMPTY }
             | self.results & (GPRS | XMMS)
             | if has_error { R12.units() } else { RegSet::EMPTY }
     }
@@ -159,7 +179,7 @@ impl Convention for Assigner<'_> {
                     self.results = RegSet::EMPTY;
                     return Ok(false);
                 };
-                value.leaves[index].in_register(piece.ty(), register);
+                piece.put_in(&mut value.leaves[index], register);
             }
         }
         Ok(true)
@@ -197,7 +217,8 @@ impl Convention for Assigner<'_> {
         if self.convention == Cc::WIN64 {
             layout.home_bytes = win64::HOME_BYTES;
         }
-        layout.is_private = self.has_wide_vectors;
+        layout.is_private = self.needs_avx512;
+        layout.stack_align = self.has_wide_on_stack.then(|| Align::covering(32));
         if self.is_variadic && self.target.is_64_bit() {
             let unnamed: Vec<(PReg, Ty)> = match self.convention {
                 Cc::WIN64 => win64::GPRS.map(|register| (register, Ty::S64)).into(),

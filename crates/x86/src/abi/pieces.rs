@@ -3,10 +3,11 @@
 use codegen::LowType;
 use codegen::abi::{PassedLeaf, Shape};
 use ir::{Error, FloatKind, Result};
-use mir::Ty;
+use mir::{PReg, Ty};
 
 use super::Assigner;
-use crate::subtarget::{AVX, SSE, SSE2, X87};
+use crate::regs::upper_half;
+use crate::subtarget::{AVX, AVX512, SSE, SSE2, X87};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Piece {
@@ -19,15 +20,35 @@ pub enum Piece {
     /// An `fp128` in an SSE register.
     Quad,
     Vector(Ty),
+    /// A vector of 256 bits under AVX, which is two parts of this type.
+    Wide(Ty),
 }
 
 impl Piece {
     pub fn ty(self) -> Ty {
         match self {
-            Self::Integer(ty) | Self::Float(ty) | Self::Vector(ty) => ty,
+            Self::Integer(ty) | Self::Float(ty) | Self::Vector(ty) | Self::Wide(ty) => ty,
             Self::Half => Ty::F32,
             Self::Extended => Ty::F80,
             Self::Quad => Ty::V2S64,
+        }
+    }
+
+    pub fn bytes(self) -> u32 {
+        if let Self::Wide(_) = self { 32 } else { self.ty().bytes() }
+    }
+
+    pub fn put_in(self, leaf: &mut PassedLeaf, register: PReg) {
+        leaf.in_register(self.ty(), register);
+        if let Self::Wide(ty) = self {
+            leaf.in_register(ty, upper_half(register));
+        }
+    }
+
+    pub fn put_at(self, leaf: &mut PassedLeaf, offset: u32) {
+        leaf.on_stack(self.ty(), offset);
+        if let Self::Wide(ty) = self {
+            leaf.on_stack(ty, offset.saturating_add(16));
         }
     }
 }
@@ -42,12 +63,25 @@ impl Assigner<'_> {
         let (lanes, total) = (u32::from(ty.lanes), ty.total_bits());
         let has_lanes = matches!(ty.bits, 8 | 16 | 32 | 64);
         if lanes > 1 && self.target.has(SSE2) {
-            self.has_wide_vectors |=
-                self.target.has(AVX) && (has_lanes && total > 128 || ty.bits == 1 && lanes > 16);
-            let register = |lane: LowType| {
-                let full = lane.with_lanes((128 / lane.bits) as u16);
-                Piece::Vector(full.exact().unwrap_or(Ty::V8S16))
+            let full = |lane: LowType| {
+                lane.with_lanes((128 / lane.bits) as u16).exact().unwrap_or(Ty::V8S16)
             };
+            let register = |lane| Piece::Vector(full(lane));
+            if self.target.has(AVX) {
+                self.needs_avx512 |= self.target.has(AVX512)
+                    && (has_lanes && total > 256 || ty.bits == 1 && lanes > 16);
+                if has_lanes && total > 128 && (total <= 256 || lanes.is_power_of_two()) {
+                    return Ok((Piece::Wide(full(ty.lane())), total.div_ceil(256)));
+                }
+                if lanes.is_power_of_two()
+                    && lanes <= 32
+                    && (lanes == 32 || total > 128)
+                    && total <= 256
+                {
+                    leaf.shape = Shape::Reshaped(ty.with_int(256 / lanes));
+                    return Ok((Piece::Wide(full(LowType::int(256 / lanes))), 1));
+                }
+            }
             if has_lanes && (total <= 128 || lanes.is_power_of_two()) {
                 return Ok((register(ty.lane()), total.div_ceil(128)));
             }

@@ -56,13 +56,10 @@ impl Assigner<'_> {
                         dedicated.take().or_else(|| take(&mut self.taken, gprs.iter().copied()))
                     }
                     Piece::Extended => None,
+                    Piece::Wide(_) if self.is_variadic => None,
                     _ => take(&mut self.taken, sse),
                 };
-                let bytes = u64::from(piece.ty().bytes().max(8));
-                match register {
-                    Some(register) => leaf.in_register(piece.ty(), register),
-                    None => leaf.on_stack(piece.ty(), self.reserve(bytes, bytes)),
-                }
+                self.place(leaf, piece, register, [piece.bytes().max(8); 2]);
             }
         }
         Ok(())

@@ -32,7 +32,7 @@ impl Assigner<'_> {
                 Piece::Integer(_) | Piece::Float(_) | Piece::Half => piece.ty(),
                 _ if count == 1 && leaf.shape == Shape::Bits => {
                     leaf.shape = Shape::Indirect;
-                    leaf.align = ir::Align::covering(16);
+                    leaf.align = ir::Align::covering(piece.bytes().max(16).into());
                     Ty::S64
                 }
                 _ => {

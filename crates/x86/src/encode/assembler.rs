@@ -260,7 +260,9 @@ impl Assembler<'_> {
             (Form::Move | Form::Arithmetic(_), Arg::Memory(_)) => {
                 fields(row.code | VARIANT).operands(to, from)
             }
-            (Form::Load, _) | (Form::Test, Arg::Memory(_)) => own.operands(to, from),
+            (Form::Load | Form::Unnamed, _) | (Form::Test, Arg::Memory(_)) => {
+                own.operands(to, from)
+            }
             (Form::LoadFrom(Size::Byte), _) => own.operands(to, from).naming_byte(from),
             (Form::LoadFrom(_), _) => own.operands(to, from),
             (Form::Shift(digit), Arg::Immediate(1)) => fields(SHIFT_BY_ONE).digit(digit, to),
@@ -382,20 +384,9 @@ impl Assembler<'_> {
         bytes.integer(0, 4);
     }
 
-    /// An instruction on three registers. Its VEX prefix holds the other prefixes and the map.
+    /// An instruction on three registers.
     pub fn vex(&mut self, row: &Encoding, size: Size, [reg, vvvv, rm]: [PReg; 3]) {
-        let [_, prefix, map, opcode] = row.code.to_be_bytes();
-        let packed =
-            |all: [u8; 3], one| all.iter().position(|&b| b == one).map_or(0, |n| n as u8 + 1);
-        let [r, v, b] = [reg, vvvv, rm].map(|register| register.unit() & 15);
-        let is_wide = matches!(size, Size::Quad | Size::PackedDouble);
-        self.code.put(&[
-            VEX3,
-            !((r >> 3) << 2 | b >> 3) << 5 | packed([ESCAPE, 0x38, 0x3a], map),
-            u8::from(is_wide) << 7 | (!v & 15) << 3 | packed([0x66, 0xf3, 0xf2], prefix),
-            opcode,
-            triple(3, r, b),
-        ]);
+        self.code.put(&vex(row, size, [reg, vvvv, rm]));
         if self.code.is_listing() {
             // The shifts name their count, which is in `vvvv`, first.
             let order =
@@ -403,6 +394,22 @@ impl Assembler<'_> {
             self.line(Line::new(row, size, order.map(Arg::Register)));
         }
     }
+}
+
+/// The bytes of an instruction on `reg`, `vvvv` and `r/m`. Its VEX prefix holds the other prefixes
+/// and the map.
+pub fn vex(row: &Encoding, size: Size, registers: [PReg; 3]) -> [u8; 5] {
+    let [_, prefix, map, opcode] = row.code.to_be_bytes();
+    let packed = |all: [u8; 3], one| all.iter().position(|&b| b == one).map_or(0, |n| n as u8 + 1);
+    let [r, v, b] = registers.map(|register| register.unit() & 15);
+    let is_wide = matches!(size, Size::Quad | Size::PackedDouble);
+    [
+        VEX3,
+        !((r >> 3) << 2 | b >> 3) << 5 | packed([ESCAPE, 0x38, 0x3a], map),
+        u8::from(is_wide) << 7 | (!v & 15) << 3 | packed([0x66, 0xf3, 0xf2], prefix),
+        opcode,
+        triple(3, r, b),
+    ]
 }
 
 /// A ModRM or SIB byte.

@@ -4,6 +4,7 @@
 mod assembler;
 mod control;
 mod listing;
+mod upper;
 
 use assembler::{Address, Arg, Assembler, Fields, VARIANT, fits_byte};
 use codegen::{Base, Emitter, Frame, label, relocated};
@@ -177,6 +178,11 @@ impl Encoder<'_, '_> {
                     let registers = [result, second, fourth].map(register);
                     self.asm().vex(x::encoding(opcode), size, registers);
                 }
+                Form::Unnamed => {
+                    let mut named = *inst;
+                    named.operands[0] = Operand::NONE;
+                    self.regular(&named);
+                }
                 _ => self.regular(inst),
             },
         }
@@ -250,6 +256,11 @@ impl Encoder<'_, '_> {
             x::FILL => {
                 let opcode = if second == Operand::ZERO { x::XORPS } else { x::PCMPEQD };
                 self.asm().op(opcode, size, register(result), register(result));
+            }
+            x::TO_UPPER | x::FROM_UPPER => {
+                let number = self.function.constant(first).unwrap_or(0) as u8;
+                let other = register(if result.is_none() { second } else { result });
+                self.move_upper_half(inst.opcode, number, other);
             }
             x::ADJUST_SP => {
                 let bytes = i64::from(result.as_raw());

@@ -14,6 +14,7 @@
 //! A base is a register, a slot, a symbol, a constant (which means its copy in read-only data) or
 //! nothing.
 
+pub mod intrinsics;
 mod mode;
 
 use mir::{Descriptor, Opcode, Place, Role, Traits};
@@ -44,6 +45,8 @@ pub enum Form {
     Bare,
     /// `result, first, vvvv, r/m` behind a three-byte VEX prefix.
     Vex,
+    /// Like `Load`, of `first` and `second`. The result is in a register that it does not name.
+    Unnamed,
     /// The encoder writes it out itself.
     Pseudo,
 }
@@ -159,13 +162,29 @@ macro_rules! instructions {
     };
 }
 
-pub static DESCRIPTORS_64: [Descriptor; COUNT] = descriptors(true);
-pub static DESCRIPTORS_32: [Descriptor; COUNT] = descriptors(false);
+const WITH_INTRINSICS: usize = COUNT + intrinsics::ROWS.len();
+
+const fn all_descriptors(is_64_bit: bool) -> [Descriptor; WITH_INTRINSICS] {
+    let own = descriptors(is_64_bit);
+    let (mut all, mut index) = ([own[0]; WITH_INTRINSICS], 0);
+    while index < WITH_INTRINSICS {
+        all[index] = match index.checked_sub(COUNT) {
+            Some(row) => intrinsics::ROWS[row].descriptor(is_64_bit),
+            None => own[index],
+        };
+        index += 1;
+    }
+    all
+}
+
+pub static DESCRIPTORS_64: [Descriptor; WITH_INTRINSICS] = all_descriptors(true);
+pub static DESCRIPTORS_32: [Descriptor; WITH_INTRINSICS] = all_descriptors(false);
 
 /// `opcode` is one of this module's.
 #[inline]
 pub fn encoding(opcode: Opcode) -> &'static Encoding {
-    &ENCODINGS[opcode.index() - Opcode::FIRST_TARGET]
+    let index = opcode.index() - Opcode::FIRST_TARGET;
+    ENCODINGS.get(index).unwrap_or_else(|| &intrinsics::ROWS[index - COUNT].encoding)
 }
 
 /// Whether the flags are live before an instruction.
@@ -263,7 +282,6 @@ instructions! {
     LEAVE       "leave"     0xc9        Fixed   Bare,           NOTHING;
     UD2         "ud2"       0x0f0b      Fixed   Bare,           NOTHING;
     INT3        "int3"      0xcc        Fixed   Bare,           NOTHING;
-    PAUSE       "pause"     0xf390      Fixed   Bare,           NOTHING;
     ENDBR64     "endbr64"   0xf30f1efa  Fixed   Bare,           NOTHING;
     ENDBR32     "endbr32"   0xf30f1efb  Fixed   Bare,           NOTHING;
 
@@ -278,8 +296,6 @@ instructions! {
     /// A locked operation on the stack, for CPUs without `mfence`.
     LOCKED_NOP  ""          0           Fixed   Pseudo,         NOTHING;
     MFENCE      "mfence"    0x0faef0    Fixed   Bare,           NOTHING;
-    LFENCE      "lfence"    0x0faee8    Fixed   Bare,           NOTHING;
-    SFENCE      "sfence"    0x0faef8    Fixed   Bare,           NOTHING;
     PREFETCHNTA "prefetchnta" 0x0f18    Fixed   Digit(0),       Uses;
     PREFETCHT0  "prefetcht0" 0x0f18     Fixed   Digit(1),       Uses;
     PREFETCHT1  "prefetcht1" 0x0f18     Fixed   Digit(2),       Uses;
@@ -380,6 +396,11 @@ instructions! {
     PMOVMSKB    "pmovmskb"  0x660fd7    Fixed   Load,           Unary;
     MOVMSKPS    "movmskps"  0x0f50      Fixed   Load,           Unary;
     MOVMSKPD    "movmskpd"  0x660f50    Fixed   Load,           Unary;
+    /// `nothing, number, value`: fills the upper half of a `ymm` register.
+    TO_UPPER    "vinsertf128" 0x663a18  Fixed   Pseudo,         plain(&[O, O, U]);
+    /// `result, number`.
+    FROM_UPPER  "vextractf128" 0x663a19 Fixed   Pseudo,         plain(&[D, O]);
+    VZEROUPPER  "vzeroupper" 0xc5f877   Fixed   Bare,           NOTHING;
 
     // The operand of an x87 instruction is an address or a cell. The rest is on the x87 stack.
     FLD         "fld"       0xd9        X87     Digit(0),       Uses;

@@ -6,6 +6,7 @@ use mir::{Inst, ListId, Opcode, Operand, PReg, Place, RegSet, Role, Slot, op};
 use super::{NONE, Select, Source};
 use crate::inst::{self as x, Mode, Size};
 use crate::regs::{GPRS, RAX, RBP, RBX, RDI, RDX, RSP, ST0, ST1};
+use crate::subtarget::AVX;
 
 #[inline]
 pub fn handles(opcode: Opcode) -> bool {
@@ -26,7 +27,10 @@ impl Select<'_, '_> {
         match inst.opcode {
             op::ENTRY => {
                 let in_place = self.take_item(list(inst), Role::def_in(RSP));
-                self.s.emit_inst(*inst);
+                match self.target.has(AVX) {
+                    true => self.enter_with_upper_halves(inst, list(inst)),
+                    false => self.s.emit_inst(*inst),
+                }
                 if !in_place.is_none() {
                     self.address_of(in_place, Slot::INCOMING.into(), 0);
                 }
@@ -45,6 +49,7 @@ impl Select<'_, '_> {
                         self.push(value.into(), self.s.function.vregs[value]);
                     }
                 }
+                self.send_wide_vectors(list(inst));
                 self.s.emit(x::RET, 0, [first, second]);
             }
             op::TAIL_CALL => self.tail_call(list(inst), second),
@@ -79,6 +84,13 @@ impl Select<'_, '_> {
         }
     }
 
+    #[inline]
+    fn send_wide_vectors(&mut self, list: ListId) {
+        if self.target.has(AVX) {
+            self.send_upper_halves(list);
+        }
+    }
+
     /// Removes the item that has this role, and gives it, or nothing.
     #[inline]
     fn take_item(&mut self, list: ListId, role: Role) -> Operand {
@@ -102,6 +114,7 @@ impl Select<'_, '_> {
         } else if callee.symbol().is_none() || self.needs_plt_register(callee) {
             callee = self.reg(callee, self.target.word);
         }
+        self.send_wide_vectors(list);
         let is_special = |item: &(Operand, Role)| {
             matches!(item.1, Role::Def(Place::Fixed(ST0)) | Role::Use(Place::Fixed(RSP)))
         };
@@ -156,6 +169,7 @@ impl Select<'_, '_> {
             self.s.function.extend_list(list, address, Role::use_in(register));
             callee = register.into();
         }
+        self.send_wide_vectors(list);
         self.s.emit(x::TAIL_JUMP, 0, [list.into(), callee]);
     }
 

@@ -8,6 +8,7 @@ mod compare;
 mod control;
 mod float;
 mod integer;
+mod intrinsics;
 mod memory;
 mod vector;
 mod x87;
@@ -22,7 +23,7 @@ use crate::subtarget::Subtarget;
 
 const NONE: Operand = Operand::NONE;
 
-/// The operations that hooks ask for with `TARGET_EFFECT`.
+/// The operations that hooks ask for with `TARGET_EFFECT`. Those from zero on are intrinsics.
 pub mod effect {
     /// Loads the word at a constant offset in the thread's segment.
     pub const LOAD_FROM_THREAD: i32 = -1;
@@ -69,6 +70,7 @@ impl<'a> Selector<'a> for Select<'a, '_> {
             op::ATOMIC_SWAP | op::ATOMIC_ADD => self.ordering(inst),
             op::TLS_ADDRESS => self.thread_local(inst.operands[0], inst.operands[1]),
             op::TARGET_EFFECT => self.effect(inst),
+            op::TARGET_PURE => self.intrinsic(inst),
             opcode if control::handles(opcode) => self.control(inst),
             _ if ty.is_int() => return self.integer(inst),
             _ if self.needs_x87(inst) => return self.x87(inst),
@@ -171,7 +173,7 @@ impl Select<'_, '_> {
                 let source = Source { displacement: offset, mode, ..NONE.into() };
                 self.emit(x::MOV, self.target.word_size, result, NONE, source);
             }
-            index => self.bare(Opcode::target(index as u16)),
+            _ => self.intrinsic(inst),
         }
     }
 }
