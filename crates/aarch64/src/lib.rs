@@ -12,6 +12,7 @@ mod abi;
 mod encode;
 mod frame;
 mod immediate;
+mod inline_asm;
 mod inst;
 mod legal;
 mod object;
@@ -20,6 +21,7 @@ mod select;
 mod subtarget;
 
 use codegen::abi::{CallLayout, Convention, Signature};
+use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
     Base, Builder, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules, Selection,
@@ -101,6 +103,10 @@ impl Target for Subtarget {
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
         select::intrinsics::lower(b, call)
+    }
+
+    fn assembly(&self) -> &dyn Assembly {
+        self
     }
 
     fn select(&self, selection: Selection) -> Result<()> {

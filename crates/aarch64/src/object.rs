@@ -52,7 +52,8 @@ pub fn format(module: &Module) -> Format {
         assembler: Assembler {
             absolute_cfi_pointers: false,
             programs: ["aarch64-linux-gnu-as"].into_iter().chain(native).map(Into::into).collect(),
-            arguments: Vec::new(),
+            // The front end has decided which extensions a statement may use.
+            arguments: vec!["-march=all".to_owned()],
         },
         extra_sections: property_note(module).into_iter().collect(),
     }

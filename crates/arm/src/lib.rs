@@ -16,6 +16,7 @@ mod abi;
 mod encode;
 mod frame;
 mod immediate;
+mod inline_asm;
 mod inst;
 mod intrinsics;
 mod legal;
@@ -26,6 +27,7 @@ mod select;
 mod subtarget;
 
 use codegen::abi::{CallLayout, Convention, Signature};
+use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
     Base, Builder, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Routine, Rules,
@@ -107,6 +109,10 @@ impl Target for Subtarget {
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
         intrinsics::lower(*self, b, call)
+    }
+
+    fn assembly(&self) -> &dyn Assembly {
+        self
     }
 
     fn select(&self, selection: Selection) -> Result<()> {

@@ -118,6 +118,13 @@ fn attributes(cpu: Subtarget, module: &Module) -> (String, Vec<u8>) {
     if adds_divide {
         preamble.push_str("\t.arch_extension idiv\n");
     }
+    let extensions = [(CRC, V8, "crc"), (MULTIPROCESSING, V7, "mp"), (TRUSTZONE, V7, "sec")];
+    for (.., name) in extensions.into_iter().filter(|row| cpu.has(row.0) && cpu.has(row.1)) {
+        preamble.push_str(&format!("\t.arch_extension {name}\n"));
+    }
+    if cpu.is_thumb() && !module.assembly.is_empty() {
+        preamble.push_str("\t.thumb\n");
+    }
     let profile = if cpu.has(V7R) { b'R' } else { b'A' };
     let enum_size = match module.int_flag("min_enum_size") {
         0 => 0,

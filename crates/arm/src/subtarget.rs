@@ -37,6 +37,9 @@ features! {
     THUMB ["thumb-mode"];
     THUMB_DIVIDE ["hwdiv"];
     ARM_DIVIDE ["hwdiv-arm"];
+    CRC ["crc"];
+    MULTIPROCESSING ["mp"];
+    TRUSTZONE ["trustzone"];
 
     FP_REGISTERS ["fpregs"];
     FP64 ["fp64"] FP_REGISTERS;
@@ -171,7 +174,9 @@ impl Subtarget {
                 *union.get_or_insert(0) |= subtarget.features;
             }
         }
-        module_wide.features = union.unwrap_or(module_wide.features);
+        // The module's own assembly is in the triple's instruction set.
+        let mode = module_wide.features & THUMB;
+        module_wide.features = union.map_or(module_wide.features, |union| union & !THUMB | mode);
         Ok(module_wide)
     }
 

@@ -22,6 +22,7 @@ use mir::{Function, RegSet, Slot, SlotData, SlotKind};
 
 use crate::FramePointer;
 use crate::abi::CallLayout;
+use crate::assembly::Statement;
 
 /// Each stage adds what it learns, in the order of the fields.
 #[derive(Debug, Default)]
@@ -39,7 +40,9 @@ pub struct Frame {
 
     pub has_dynamic_allocas: bool,
     pub has_landing_pads: bool,
+    /// It holds a statement that needs the assembler.
     pub has_inline_asm: bool,
+    pub(crate) statements: Vec<Statement>,
     /// It takes its frame address, or for another reason needs a frame pointer.
     pub demands_frame_pointer: bool,
     pub takes_return_address: bool,

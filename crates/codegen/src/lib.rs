@@ -15,6 +15,7 @@
 //! This crate is internal to Downhaul and has no stable interface.
 
 pub mod abi;
+pub mod assembly;
 mod builder;
 mod compiler;
 mod debug;

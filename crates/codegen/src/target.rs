@@ -4,6 +4,7 @@ use ir::{Error, Result};
 use mir::{Function, Inst, Isa, Operand, PReg, RegSet};
 
 use crate::abi::{CallLayout, Convention, Signature};
+use crate::assembly::Assembly;
 use crate::{Base, Builder, Emitter, Frame, LowType, Rules, Selection};
 
 /// A subtarget: one instruction set with one set of features. It depends only on the options, the
@@ -46,6 +47,9 @@ pub trait Target {
     fn intrinsic(&self, _b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
         Err(call.unsupported())
     }
+
+    /// The constraints and spelling of inline assembly.
+    fn assembly(&self) -> &dyn Assembly;
 
     /// Makes a [`Selector`](crate::Selector), and runs it.
     fn select(&self, selection: Selection) -> Result<()>;

@@ -12,6 +12,7 @@
 mod abi;
 mod encode;
 mod frame;
+mod inline_asm;
 mod inst;
 mod legal;
 mod object;
@@ -22,6 +23,7 @@ mod subtarget;
 use std::sync::Arc;
 
 use codegen::abi::{CallLayout, Convention, Signature};
+use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
     Base, Builder, CodeModel, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules,
@@ -172,6 +174,10 @@ impl Target for Mips {
             "thread.pointer" | "thread.pointer.p0" => Ok(vec![abi::thread_pointer(b)]),
             _ => Err(call.unsupported()),
         }
+    }
+
+    fn assembly(&self) -> &dyn Assembly {
+        self
     }
 
     fn select(&self, selection: Selection) -> Result<()> {

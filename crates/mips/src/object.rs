@@ -170,9 +170,11 @@ fn assembler(cpu: &Subtarget) -> Assembler {
         false => ("EL", ["mipsel-linux-gnu-as", "mips-linux-gnu-as"]),
     };
     let native = cfg!(target_arch = "mips").then_some("as");
+    // `-O1` fills a delay slot with a `nop`, and never moves an instruction into it.
+    let flags = [endian, "mabi=32", architecture(cpu), "O1", "mno-fix-loongson3-llsc"];
     Assembler {
         absolute_cfi_pointers: true,
         programs: programs.into_iter().chain(native).map(str::to_owned).collect(),
-        arguments: [endian, "mabi=32", architecture(cpu)].map(|flag| format!("-{flag}")).into(),
+        arguments: flags.map(|flag| format!("-{flag}")).into(),
     }
 }

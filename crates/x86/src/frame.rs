@@ -59,10 +59,12 @@ pub fn prologue(
     let preserved = !frame.layout.clobbers;
     if frame.has_base_pointer {
         let register = target.base_pointer().units();
-        let clobbers = |list: &mir::OperandList| !(list.clobbers & register).is_empty();
-        if !function.calls_returns_twice && function.lists.values().any(clobbers) {
+        let clobbers = |list| !(function.lists[list].clobbers & register).is_empty();
+        let calls = function.insts.iter().filter(|inst| inst.opcode == x::CALL);
+        let mut lists = calls.filter_map(|call| call.operands[0].list());
+        if !function.calls_returns_twice && lists.any(clobbers) {
             let message = "a frame that is both realigned and dynamic needs a base pointer, which \
-                           a call or inline assembly clobbers";
+                           a call clobbers";
             return Err(Error::new(message));
         }
         frame.saved |= register & preserved;

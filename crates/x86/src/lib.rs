@@ -14,6 +14,7 @@
 mod abi;
 mod encode;
 mod frame;
+mod inline_asm;
 mod inst;
 mod intrinsics;
 mod legal;
@@ -23,6 +24,7 @@ mod select;
 mod subtarget;
 
 use codegen::abi::{CallLayout, Convention, Signature};
+use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
     Base, Builder, CodeModel, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules,
@@ -142,6 +144,10 @@ impl Target for Subtarget {
         }
     }
 
+    fn assembly(&self) -> &dyn Assembly {
+        self
+    }
+
     fn select(&self, selection: Selection) -> Result<()> {
         select::select(self, selection)
     }
@@ -173,8 +179,7 @@ impl Target for Subtarget {
     }
 
     fn encode(&self, emitter: &mut Emitter) -> Result<()> {
-        encode::encode(self, self.isa(), emitter);
-        Ok(())
+        encode::encode(self, self.isa(), emitter)
     }
 
     fn dwarf_base(&self, base: Base) -> u16 {

@@ -6,7 +6,7 @@ mod branches;
 mod constants;
 
 use codegen::{Emitter, label, relocated};
-use ir::{Error, FunctionFlags, Result};
+use ir::{FunctionFlags, Result};
 use mc::elf::{R_AARCH64_CALL26, R_AARCH64_JUMP26};
 use mc::{CodeBuffer, InstructionSet, JumpEntry};
 use mir::{Inst, Operand, Slot, Ty, op};
@@ -109,7 +109,7 @@ impl Encoder<'_, '_> {
             (op::COPY, ..) => self.put(Op::VOrr, inst.aux, [a, b, b]),
             (op::SPILL, ty, _) => self.access(addresses::STORES, whole(ty), a, b, 0),
             (op::RELOAD, ty, _) => self.access(addresses::LOADS, whole(ty), a, b, 0),
-            _ => return Err(Error::new("inline assembly is not supported on AArch64")),
+            _ => return self.e.inline_assembly(self.cpu, inst),
         }
         Ok(())
     }

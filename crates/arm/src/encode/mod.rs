@@ -275,7 +275,7 @@ impl Encoder<'_, '_> {
                     write!(text, "pld [{}]", Name(rn))
                 });
             }
-            op::INLINE_ASM => return Err(Error::new("inline assembly is not supported on ARM")),
+            op::INLINE_ASM => return self.e.inline_assembly(&self.cpu, inst),
             _ => return Err(malformed()),
         }
         Ok(())

@@ -17,7 +17,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn aligned(align: Align) -> Self {
+    pub const fn aligned(align: Align) -> Self {
         Self { align, volatile: false, order: Order::Plain }
     }
 

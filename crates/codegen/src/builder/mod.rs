@@ -19,6 +19,7 @@
 //!
 //! Methods do not return errors. One that cannot do its job calls [`Builder::fail`] and goes on.
 
+mod assembly;
 mod atomics;
 mod bits;
 mod calls;
@@ -40,6 +41,7 @@ mod word;
 
 use std::rc::Rc;
 
+pub(crate) use assembly::{Given, Operands};
 pub(crate) use calls::{CallKind, CallSite};
 pub use counting::Count;
 use cranelift_entity::{EntityRef, SecondaryMap};

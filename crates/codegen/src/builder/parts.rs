@@ -87,7 +87,7 @@ impl Builder<'_> {
     }
 
     #[inline]
-    fn split_bits(
+    pub(super) fn split_bits(
         &mut self,
         ty: LowType,
         extension: Extension,
@@ -149,7 +149,7 @@ impl Builder<'_> {
     }
 
     #[inline]
-    fn join_bits(&mut self, ty: LowType, parts: &[Part], values: &[Operand]) -> Operand {
+    pub(super) fn join_bits(&mut self, ty: LowType, parts: &[Part], values: &[Operand]) -> Operand {
         if self.is_made_of(ty, parts) {
             return if let [single] = values { *single } else { self.bundle(values) };
         }

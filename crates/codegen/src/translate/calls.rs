@@ -9,6 +9,7 @@ use ir::{
 use mir::Operand;
 
 use super::Translator;
+use super::assembly::Exits;
 use crate::Values;
 use crate::abi::CallLayout;
 use crate::builder::{CallKind, CallSite};
@@ -36,7 +37,7 @@ impl Translator<'_, '_> {
     pub(super) fn inline_call(&mut self, call: &Call) -> Result<Operand> {
         match self.intrinsic_of(call) {
             Some(id) => self.intrinsic(id, call),
-            None => Err(Error::new("inline assembly is not supported")),
+            None => self.inline_assembly(call, Exits::None),
         }
     }
 

@@ -9,6 +9,7 @@ use mir::{Block, Cond, Operand, SlotKind, op};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
+use super::assembly::Exits;
 use crate::builder::SwitchCase;
 use crate::{Memory, Values};
 
@@ -235,7 +236,11 @@ impl<'a> Translator<'a, '_> {
                 self.invoke(instruction, &body.calls[call as usize], normal, unwind)?;
             }
             Op::Resume(exception) => self.resume(exception)?,
-            Op::CallBranch { .. } => return Err(ir::Error::new("`callbr` is not supported")),
+            Op::CallBranch { call, fallthrough, targets } => {
+                let exits =
+                    Exits::Labels { instruction, fallthrough, targets: &body.targets[targets] };
+                self.inline_assembly(&body.calls[call as usize], exits)?;
+            }
             _ => {
                 if self.b.options.trap_unreachable
                     && !self.b.frame.flags.contains(FunctionFlags::NAKED)

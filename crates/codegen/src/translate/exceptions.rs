@@ -5,6 +5,7 @@ use mc::{Clause, Symbol};
 use mir::{Block, Operand, Role, op};
 
 use super::Translator;
+use super::assembly::Exits;
 use crate::abi::Extension;
 use crate::builder::CallKind;
 
@@ -16,7 +17,8 @@ impl Translator<'_, '_> {
         normal: BlockId,
         unwind: BlockId,
     ) -> Result<()> {
-        if !self.is_real_call(call) {
+        let is_assembly = self.assembly_of(call).is_some_and(|source| source.may_unwind);
+        if !self.is_real_call(call) && !is_assembly {
             let value = self.inline_call(call)?;
             self.define(instruction, value);
             return self.jump(normal);
@@ -25,8 +27,10 @@ impl Translator<'_, '_> {
         let has_own_pad = self.has_params(unwind);
         let target = self.reach(unwind)?;
         let pad = if has_own_pad { self.b.new_block() } else { target };
-        let layout = self.call_layout(call)?;
-        let value = self.real_call(call, &layout, CallKind::Invoke(pad))?;
+        let value = match is_assembly {
+            true => self.inline_assembly(call, Exits::LandingPad(pad))?,
+            false => self.real_call(call, &*self.call_layout(call)?, CallKind::Invoke(pad))?,
+        };
         self.define(instruction, value);
         self.jump(normal)?;
         if has_own_pad {

@@ -4,6 +4,7 @@
 //! predecessor has been translated. So definitions come before uses, and unreachable code is
 //! never looked at.
 
+mod assembly;
 mod calls;
 mod constants;
 mod control;

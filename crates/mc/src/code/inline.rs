@@ -99,6 +99,49 @@ fn size_bound(assembly: &[u8], longest_instruction: u32) -> u32 {
     total.min(LARGEST_BOUND) as u32
 }
 
+/// Respells what only LLVM's assembler takes: `//` comments, and an `.intel_syntax` that implies
+/// `noprefix` and ends with the text that holds it.
+pub(crate) fn for_gnu_as(assembly: &[u8]) -> Vec<u8> {
+    const INTEL: &[u8] = b".intel_syntax";
+    let (mut out, mut rest, mut is_intel) = (Vec::new(), assembly, false);
+    while let Some(&first) = rest.first() {
+        let until = |end: &[u8]| rest.windows(end.len()).position(|window| window == end);
+        let line = || &rest[..until(b"\n").unwrap_or(rest.len())];
+        let length = if rest.starts_with(b"//") {
+            rest = &rest[line().len()..];
+            continue;
+        } else if let Some(after) = rest.strip_prefix(INTEL) {
+            is_intel = true;
+            out.extend_from_slice(INTEL);
+            let has_operand =
+                matches!(after.iter().find(|it| !b" \t".contains(it)), Some(b'n' | b'p'));
+            out.extend_from_slice(if has_operand { b"" } else { b" noprefix" });
+            rest = after;
+            continue;
+        } else if rest.starts_with(b"/*") {
+            until(b"*/").map_or(rest.len(), |end| end + 2)
+        } else if first == b'"' {
+            string_length(rest)
+        } else {
+            is_intel &= !rest.starts_with(b".att_syntax");
+            1
+        };
+        out.extend_from_slice(&rest[..length]);
+        rest = &rest[length..];
+    }
+    out.extend_from_slice(if is_intel { b"\n\t.att_syntax\n" } else { b"" });
+    out
+}
+
+/// The length of the string that `text` starts with. A line ends one that is still open.
+fn string_length(text: &[u8]) -> usize {
+    let mut at = 1;
+    while text.get(at).is_some_and(|byte| !b"\"\n".contains(byte)) {
+        at += 1 + usize::from(text[at] == b'\\');
+    }
+    text.len().min(at + 1)
+}
+
 impl CodeBuffer {
     /// Appends a statement of inline assembly, with its operands filled in. The function must have
     /// been begun with a listing, which goes to GNU `as` in place of the bytes. Waiting literals
@@ -107,6 +150,7 @@ impl CodeBuffer {
         let mut assembly = mem::take(&mut self.scratch.text);
         assembly.0.clear();
         write(&mut assembly);
+        assembly.0 = for_gnu_as(&assembly.0);
         let instructions = self.start.instruction_set;
         let bound = size_bound(&assembly.0, instructions.longest_instruction)
             .next_multiple_of(instructions.shortest_instruction);
@@ -131,6 +175,19 @@ mod tests {
         assert_eq!(Template::classify(b".balign 0x10"), Template::Align(16));
         for real in ["nop", ".p2align 4\nnop", ".p2align 4,,7", "/* a */ nop /* b */", "#\nnop"] {
             assert_eq!(Template::classify(real.as_bytes()), Template::Assembly, "{real}");
+        }
+    }
+
+    #[test]
+    fn llvm_spellings_become_gnu_ones() {
+        for (given, expected) in [
+            ("nop // it's \"x\nnop", "nop \nnop"),
+            (r#".ascii "\"http://x" // y"#, r#".ascii "\"http://x" "#),
+            ("/* // */ nop", "/* // */ nop"),
+            (".intel_syntax\nnop\n.att_syntax", ".intel_syntax noprefix\nnop\n.att_syntax"),
+            (".intel_syntax prefix", ".intel_syntax prefix\n\t.att_syntax\n"),
+        ] {
+            assert_eq!(for_gnu_as(given.as_bytes()), expected.as_bytes(), "{given}");
         }
     }
 

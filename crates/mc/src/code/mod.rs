@@ -18,6 +18,7 @@ pub use buffer::{CodeBuffer, FunctionStart, InstructionSet, Patch};
 pub use function::Function;
 pub(crate) use function::{Part, Relocation, Target};
 pub use inline::Template;
+pub(crate) use inline::for_gnu_as;
 pub use islands::Literal;
 pub use points::Point;
 pub use relax::{Branch, BranchForm, BranchKind};

@@ -244,7 +244,7 @@ impl<'a> Object<'a> {
     /// Adds `module asm`.
     pub fn add_module_assembly(&mut self, assembly: &[u8]) {
         if !assembly.trim_ascii().is_empty() {
-            self.module_assembly.extend_from_slice(assembly);
+            self.module_assembly.extend(crate::code::for_gnu_as(assembly));
             self.module_assembly.push(b'\n');
         }
     }

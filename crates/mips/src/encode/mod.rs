@@ -201,6 +201,11 @@ impl Encoder<'_, '_> {
             }
             op::JUMP => self.branch(Word::new(Op::B, []), second),
             op::ENTRY | op::BARRIER => {}
+            op::INLINE_ASM => {
+                self.restore_gp_for_successor();
+                self.flush();
+                self.e.inline_assembly(self.target, inst)?;
+            }
             op::CFI if !self.e.frame.unwinds => {}
             op::LANDING_PAD => self.forget_gp(),
             op::UNREACHABLE => self.gp_is_stale = false,

@@ -8,7 +8,7 @@ mod upper;
 
 use assembler::{Address, Arg, Assembler, Fields, VARIANT, fits_byte};
 use codegen::{Base, Emitter, Frame, label, relocated};
-use ir::FunctionFlags;
+use ir::{FunctionFlags, Result};
 use listing::Line;
 use mc::{Endian, InstructionSet, Symbol};
 use mir::{Function, Inst, Isa, Kind, Operand, PReg, Slot, Traits, op};
@@ -30,7 +30,7 @@ static INSTRUCTION_SET: InstructionSet = InstructionSet {
     island_jump: None,
 };
 
-pub fn encode(target: &Subtarget, isa: Isa, emitter: &mut Emitter) {
+pub fn encode(target: &Subtarget, isa: Isa, emitter: &mut Emitter) -> Result<()> {
     emitter.begin(&INSTRUCTION_SET, FUNCTION_ALIGNMENT);
     let (function, frame) = (emitter.function, emitter.frame);
     let symbol = Symbol::Global(0);
@@ -39,7 +39,9 @@ pub fn encode(target: &Subtarget, isa: Isa, emitter: &mut Emitter) {
         encoder.branch_target();
     }
     for (index, inst) in function.insts.iter().enumerate() {
-        if !encoder.emitter.shared(inst) {
+        if inst.opcode == op::INLINE_ASM {
+            encoder.emitter.inline_assembly(target, inst)?;
+        } else if !encoder.emitter.shared(inst) {
             encoder.instruction(inst, index);
         } else if let (op::LABEL, Some(block)) = (inst.opcode, inst.operands[0].block()) {
             let data = &function.blocks[block];
@@ -48,6 +50,7 @@ pub fn encode(target: &Subtarget, isa: Isa, emitter: &mut Emitter) {
             }
         }
     }
+    Ok(())
 }
 
 struct Encoder<'e, 'a> {

@@ -93,6 +93,9 @@ pub(super) const TABLE: &[Intrinsic] = &[
         own_frame_only(b, site, "returnaddress");
         b.define(op::RETURN_ADDRESS, b.rules.word as u16, [])
     }),
+    translated("read_register", "n=", |t, call, _| t.named_register(call)),
+    translated("read_volatile_register", "n=", |t, call, _| t.named_register(call)),
+    translated("write_register", "=n", |t, call, _| t.named_register(call)),
     build("trap", "=", |b, _| effect(b, op::TRAP)),
     build("ubsantrap", "=n", |b, _| effect(b, op::TRAP)),
     build("debugtrap", "=", |b, _| effect(b, op::BREAKPOINT)),

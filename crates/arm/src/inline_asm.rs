@@ -1,0 +1,232 @@
+//! The constraints, register names and operand modifiers of inline assembly.
+//!
+//! The foreign registers are `d16`–`d31`, two units each.
+
+use codegen::assembly::*;
+use codegen::{Frame, LowType};
+use mc::Text;
+use mir::{PReg, RegSet, Ty};
+
+use crate::immediate::modified;
+use crate::regs::*;
+use crate::subtarget::{RESERVE_R9, Subtarget, V6T2};
+
+const FIRST_SINGLE: u8 = single(0).unit();
+const EVEN: RegSet = RegSet(0x5555_5555_5555_5555);
+const EVERY_FOURTH: RegSet = RegSet(0x1111_1111_1111_1111);
+const CONDITIONS: [&str; 16] = [
+    "eq", "ne", "cs", "hs", "cc", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le",
+];
+const ALIASES: [&str; 7] = ["sb", "sl", "fp", "ip", "sp", "lr", "pc"];
+
+static SYNTAX: Syntax = Syntax {
+    comment: "@",
+    private_prefix: ".L",
+    jump: "b",
+    around: ["", ""],
+    intel: None,
+    unused_registers: &["cpsr", "apsr", "fpscr", "vfpcc"],
+    stack_pointer: SP,
+    link_register: Some(LR),
+};
+
+/// The register that holds `1 << log2_units` singles, by its number.
+fn vfp(number: u8, log2_units: u8) -> Register {
+    match number << log2_units {
+        single @ ..32 => PReg::wide(FIRST_SINGLE + single, log2_units).into(),
+        single => Register { file: File::Foreign, units: PReg::wide(single - 32, log2_units) },
+    }
+}
+
+/// How many singles come before a register, if it is not a core register.
+fn position(register: Register) -> Option<u8> {
+    match register.file {
+        File::Allocated => register.units.unit().checked_sub(FIRST_SINGLE),
+        _ => Some(register.units.unit() + 32),
+    }
+}
+
+fn name(register: Register) -> String {
+    let log2_units = register.units.log2_units();
+    match position(register) {
+        Some(at) => format!("{}{}", ["s", "d", "q"][usize::from(log2_units)], at >> log2_units),
+        None => Name(register.units).to_string(),
+    }
+}
+
+/// The low and high doubles of a quadword register.
+fn halves(register: Register) -> Option<[String; 2]> {
+    let at = position(register).filter(|_| register.units.log2_units() == 2)?;
+    Some([0, 1].map(|half| format!("d{}", at / 2 + half)))
+}
+
+impl Subtarget {
+    /// A pair starts at an even register, as `ldrd` and `ldrexd` need.
+    fn in_core(self, ty: LowType, members: Option<RegSet>) -> Option<Registers> {
+        let registers = Registers::general(Ty::S32, ty)?;
+        let pairs = || members.unwrap_or(CORE) & RegSet::range(0, 10) & EVEN;
+        Some(Registers { members: registers.second.map(|_| pairs()).or(members), ..registers })
+    }
+
+    /// A VFP register among the first `singles`.
+    fn in_vfp(self, ty: LowType, singles: u8) -> Option<Registers> {
+        let first = RegSet::range(FIRST_SINGLE, FIRST_SINGLE + singles - 1);
+        let limited = |any: Registers, members| if singles < 32 { any.among(members) } else { any };
+        let registers = match ty.total_bits() {
+            ..=32 => limited(Registers::any(Ty::F32), first),
+            64 => Registers { log2_units: 1, ..limited(Registers::any(Ty::F64), first & EVEN) },
+            128 => {
+                let staged = Registers::through_memory(File::Allocated, first & EVERY_FOURTH);
+                Registers { log2_units: 2, ..staged }
+            }
+            _ => return None,
+        };
+        self.has_vfp().then_some(registers)
+    }
+
+    fn accepts(self, code: &str, value: i32) -> bool {
+        let is_modified = |value: i32| modified(self.is_thumb(), value as u32).is_some();
+        match code {
+            "I" => is_modified(value),
+            "J" => (-4095..=4095).contains(&value),
+            "K" => is_modified(!value),
+            "L" => is_modified(value.wrapping_neg()),
+            "M" => (0..=32).contains(&value) || value.count_ones() == 1,
+            "j" => self.has(V6T2) && u16::try_from(value).is_ok(),
+            _ => false,
+        }
+    }
+
+    fn part(self, registers: (Register, Option<Register>), letter: char) -> Option<String> {
+        let (first, second) = registers;
+        Some(match letter {
+            'P' | 'q' => name(first),
+            'H' => name(second?),
+            'Q' | 'R' if (letter == 'Q') == self.big_endian => name(second?),
+            'Q' | 'R' => name(first),
+            'e' | 'f' => halves(first)?[usize::from(letter == 'f')].clone(),
+            'y' => position(first).map(|at| format!("d{}[{}]", at / 2, at % 2))?,
+            'a' => format!("[{}]", name(first)),
+            'M' => match second {
+                Some(second) => format!("{{{}, {}}}", name(first), name(second)),
+                None => format!("{{{}}}", name(first)),
+            },
+            _ => return None,
+        })
+    }
+}
+
+impl Assembly for Subtarget {
+    fn syntax(&self) -> &'static Syntax {
+        &SYNTAX
+    }
+
+    fn constraint(&self, code: &str, operand: Wanted) -> Option<Constraint> {
+        if let Some(name) = code.strip_prefix("@cc") {
+            let condition = CONDITIONS.iter().find(|known| **known == name)?;
+            let is_int = operand.ty.is_some_and(LowType::is_int);
+            return is_int.then_some(Constraint::Flag(condition, Registers::any(Ty::S32)));
+        }
+        let registers = match code {
+            "Q" | "Um" | "Un" | "Uq" | "Us" | "Ut" | "Uv" | "Uy" => {
+                return Some(Constraint::Memory);
+            }
+            "l" if self.is_thumb() => self.in_core(operand.ty?, Some(RegSet::range(0, 7)))?,
+            "r" | "l" => self.in_core(operand.ty?, None)?,
+            "h" if self.is_thumb() => self.in_core(operand.ty?, Some(RegSet::range(8, 12)))?,
+            "Te" => self.in_core(operand.ty?, Some(CORE & EVEN))?,
+            "To" => {
+                self.in_core(operand.ty.filter(|ty| ty.bits <= 32)?, Some(CORE.without(EVEN)))?
+            }
+            "w" | "t" => self.in_vfp(operand.ty?, 32)?,
+            "x" => self.in_vfp(operand.ty?, 16)?,
+            _ => {
+                let fits =
+                    |value| i32::try_from(value).is_ok_and(|value| self.accepts(code, value));
+                return operand.signed_if(fits);
+            }
+        };
+        Some(Constraint::Registers(registers))
+    }
+
+    fn register(&self, name: &str) -> Option<Register> {
+        let alias = ALIASES.iter().position(|alias| *alias == name).map(|index| 9 + index as u8);
+        let mut files = [("s", 32), ("d", 32), ("q", 16)].into_iter().zip(0..);
+        alias.or_else(|| numbered(name, "r", 16)).map(|number| core(number).into()).or_else(|| {
+            files.find_map(|((stem, count), log2)| Some(vfp(numbered(name, stem, count)?, log2)))
+        })
+    }
+
+    fn starting_at(&self, register: Register, ty: LowType) -> Option<Registers> {
+        let (registers, fits) = match position(register) {
+            Some(at) => {
+                let registers = self.in_vfp(ty, 32)?;
+                let has_width = at < 32 || registers.log2_units > 0;
+                (registers, has_width && at.is_multiple_of(1 << registers.log2_units))
+            }
+            None => {
+                let registers = self.in_core(ty, None)?;
+                let last = if registers.second.is_some() { ARM_FRAME_POINTER } else { LR };
+                (registers, register.units.unit() <= last.unit())
+            }
+        };
+        fits.then_some(registers.at(register))
+    }
+
+    fn off_limits(&self, _: Ty) -> RegSet {
+        let platform = if self.has(RESERVE_R9) { PLATFORM } else { SP };
+        RegSet::of(&[IP, SP, PC, BASE_POINTER, self.frame_pointer(), platform])
+    }
+
+    fn frame_registers(&self, frame: &Frame) -> RegSet {
+        let candidates = RegSet::of(&[BASE_POINTER, self.frame_pointer()]);
+        candidates.without(crate::frame::allocatable(*self, frame))
+    }
+
+    fn spell(&self, text: &mut Text, operand: Shown, style: Style) -> Option<()> {
+        match (operand, style.modifier) {
+            (Shown::Registers { first, .. }, None) => text.push(&name(first)),
+            (Shown::Registers { first, second, .. }, Some(letter)) => {
+                text.push(&self.part((first, second), letter)?);
+            }
+            (Shown::Memory(Address::Register(base), _), None | Some('a' | 'A')) => {
+                write!(text, "[{}]", Name(base));
+            }
+            (Shown::Memory(Address::Register(base), _), Some('m')) => {
+                write!(text, "{}", Name(base))
+            }
+            (Shown::Integer(value), None) => write!(text, "#{value}"),
+            (Shown::Integer(value), Some('a')) => write!(text, "{value}"),
+            (Shown::Integer(value), Some('B')) => write!(text, "{}", !value),
+            (Shown::Integer(value), Some('L')) => write!(text, "{}", value as u16),
+            (Shown::Symbol(symbol, offset), None | Some('a')) => text.push_sum(symbol, offset),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn step(&self, text: &mut Text, step: Step<Shown>) {
+        match step {
+            Step::Load(to, _, Shown::Registers { first: from, .. })
+            | Step::Store(from, _, Shown::Registers { first: to, .. }) => {
+                let mnemonic = if position(to).is_some() { "vmov.f64" } else { "mov" };
+                write!(text, "{mnemonic} {}, {}", name(to), name(from));
+            }
+            Step::Load(register, _, Shown::Memory(Address::Register(base), _))
+            | Step::Store(register, _, Shown::Memory(Address::Register(base), _)) => {
+                let mnemonic = if matches!(step, Step::Load(..)) { "vldmia" } else { "vstmia" };
+                let [low, high] = halves(register).unwrap_or_default();
+                write!(text, "{mnemonic} {}, {{{low}, {high}}}", Name(base));
+            }
+            Step::Flag(condition, Shown::Registers { first, .. }) => {
+                let name = name(first);
+                write!(text, "mov {name}, #0\n\tit {condition}\n\tmov{condition} {name}, #1");
+            }
+            Step::Save(register) => write!(text, "str {}, [sp, #-8]!", Name(register)),
+            Step::Restore(register) => write!(text, "ldr {}, [sp], #8", Name(register)),
+            _ => {
+                unreachable!("memory is reached through a register, and there is no register stack")
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+; run: mips
+
+define void @f() {
+  call void asm "nop", "~{eax}"()
+  ret void
+}
