@@ -29,7 +29,7 @@ impl<'a> Features<'a> {
         Self {
             cpu: function.get("target-cpu").filter(|cpu| !cpu.is_empty()).unwrap_or(&options.cpu),
             lists: [
-                function.get("target-features").unwrap_or_default(),
+                function.get("target-features").unwrap_or(&options.default_features),
                 &options.features,
                 if soft_float { "+soft-float" } else { "" },
             ],

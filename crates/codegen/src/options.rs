@@ -11,6 +11,8 @@ pub struct Options {
     pub cpu: String,
     /// `-mattr`, as `+a,-b`. Read it through [`Features`](crate::Features).
     pub features: String,
+    /// Stands in for a missing `"target-features"`.
+    pub default_features: String,
     pub relocation_model: RelocationModel,
     pub code_model: CodeModel,
     /// `None` leaves it to the triple: see [`Options::hard_float_abi`].
@@ -118,6 +120,7 @@ impl Options {
             triple,
             cpu: String::new(),
             features: String::new(),
+            default_features: String::new(),
             relocation_model: RelocationModel::default(),
             code_model: CodeModel::default(),
             float_abi: None,

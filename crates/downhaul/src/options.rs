@@ -145,6 +145,8 @@ pub struct Options {
     pub cpu: String,
     /// A list such as `+avx2,-bmi`, applied after each function's `"target-features"`.
     pub features: String,
+    /// Such a list for the module itself, and for functions that have no `"target-features"`.
+    pub default_features: String,
     /// What to write.
     pub file_type: FileType,
     /// Where the code may be loaded.
@@ -186,6 +188,7 @@ impl Default for Options {
             arch: None,
             cpu: String::new(),
             features: String::new(),
+            default_features: String::new(),
             file_type: FileType::Object,
             relocation_model: RelocationModel::Pic,
             code_model: None,
@@ -212,6 +215,7 @@ impl Options {
         let mut options = codegen::Options::new(self.resolve_triple(module)?);
         options.cpu = if self.cpu == "native" { host_cpu() } else { &self.cpu }.to_owned();
         options.features = self.features.clone();
+        options.default_features = self.default_features.clone();
         options.relocation_model = match self.relocation_model.internal() {
             codegen::RelocationModel::Pic if module.int_flag("PIE Level") != 0 => {
                 codegen::RelocationModel::Pie

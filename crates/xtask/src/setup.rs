@@ -4,13 +4,20 @@ use std::process::Command;
 
 use crate::{Result, run};
 
-const PACKAGES: [&str; 13] = [
+const PACKAGES: [&str; 20] = [
     "clang-22",
     "llvm-22",
     "lld-22",
     "qemu-user",
     "gdb-multiarch",
     "shellcheck",
+    "autoconf",
+    "ccache",
+    "cmake",
+    "distcc",
+    "make",
+    "meson",
+    "ninja-build",
     "g++",
     "g++-aarch64-linux-gnu",
     "g++-arm-linux-gnueabi",

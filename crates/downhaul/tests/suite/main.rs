@@ -3,6 +3,7 @@
 
 mod abi;
 mod arm_variants;
+mod builds;
 mod cache;
 mod command;
 mod debugger;
@@ -35,6 +36,7 @@ fn main() -> ExitCode {
     let trials = [
         abi::trials,
         arm_variants::trials,
+        builds::trials,
         command::trials,
         debugger::trials,
         library::trials,

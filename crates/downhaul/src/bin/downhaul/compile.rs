@@ -12,7 +12,7 @@ use downhaul::{
 
 use crate::flags::{one_of, switch, valued};
 use crate::terminal::tell;
-use crate::{Failure, files};
+use crate::{Failure, files, jobserver};
 
 /// On ELF, position-independent code serves wherever this is asked for.
 const DYNAMIC_NO_PIC: (&str, RelocationModel) = ("dynamic-no-pic", RelocationModel::Pic);
@@ -146,7 +146,7 @@ fn default_output(input: &Path, options: &Options) -> PathBuf {
 pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     let options = options(matches);
     let input: PathBuf = value(matches, "input").unwrap_or_default();
-    let output = downhaul::compile(&files::read(&input)?, &options).map_err(|error| {
+    let output = jobserver::compile(&files::read(&input)?, &options).map_err(|error| {
         let is_piped = files::is_standard_stream(&input);
         let name = if is_piped { "<stdin>".into() } else { input.to_string_lossy() };
         Failure(error.report(&name).to_string())

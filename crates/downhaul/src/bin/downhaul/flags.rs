@@ -1,12 +1,11 @@
 //! The kinds of option that `llc` has, in terms of `clap`.
 
 use std::ffi::OsString;
-use std::path::Path;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Command};
 
-use crate::{Failure, files};
+use crate::{Failure, response};
 
 /// `-name`, `-name=true` or `-name=false`.
 pub fn switch(name: &'static str, help: &'static str) -> Arg {
@@ -46,22 +45,7 @@ pub fn expand_files(
     if arguments.get(1).is_some_and(|first| command.find_subcommand(first).is_some()) {
         return Ok(arguments);
     }
-    let mut expanded = Vec::new();
-    for argument in arguments {
-        let named = argument.to_str().and_then(|text| text.strip_prefix('@')).map(Path::new);
-        let Some(path) = named.filter(|path| path.exists()) else {
-            expanded.push(argument);
-            continue;
-        };
-        let bytes = files::read(path)?;
-        let text = String::from_utf8(bytes).ok().map(|text| text.replace("\r\n", "\n"));
-        let words = text.and_then(|text| shlex::split(text.trim_start_matches('\u{feff}')));
-        let words = words.ok_or_else(|| {
-            Failure(format!("error: {} has an open quote, or is not UTF-8", path.display()))
-        })?;
-        expanded.extend(words.into_iter().map(OsString::from));
-    }
-    Ok(expanded)
+    response::expand(&arguments)
 }
 
 /// `llc` takes any option with one dash or two; `clap` wants one for a letter and two for a word.

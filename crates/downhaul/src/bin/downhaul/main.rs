@@ -1,13 +1,19 @@
 //! The `downhaul` command: `llc`'s command line on top of the library.
 
 mod abi;
+mod cargo;
+mod cc;
 mod compile;
 mod files;
 mod flags;
+mod jobserver;
 mod llc;
 mod manual;
+mod response;
 mod signals;
 mod terminal;
+mod tools;
+mod wrappers;
 
 use std::process::ExitCode;
 use std::{env, panic};
@@ -31,6 +37,7 @@ fn command() -> clap::Command {
     compiler()
         .args_conflicts_with_subcommands(true)
         .subcommand(abi::command())
+        .subcommands(cc::commands())
         .subcommands(manual::commands())
 }
 
@@ -67,8 +74,9 @@ fn main() -> ExitCode {
     if env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") && !cfg!(debug_assertions) {
         panic::set_hook(Box::new(|_| {}));
     }
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
+    jobserver::connect();
+    match wrappers::run().unwrap_or_else(|| run().map(|()| ExitCode::SUCCESS)) {
+        Ok(code) => code,
         Err(Failure(report)) => {
             terminal::report(&report);
             ExitCode::FAILURE

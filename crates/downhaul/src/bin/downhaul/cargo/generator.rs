@@ -1,0 +1,156 @@
+//! Compiles a crate's codegen units, with rustc's own back-end settings.
+//!
+//! An incremental build of rustc's hands over every unit again, changed or not. So objects are kept
+//! beside its cache, each under the hash of all that it depends on.
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::panic::resume_unwind;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::{env, fs, io, thread};
+
+use downhaul::{OptLevel, Options, RelocationModel};
+use serde_json::json;
+use twox_hash::XxHash3_128;
+
+use crate::{Failure, files, jobserver};
+
+/// As much as a main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+pub fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"BC\xc0\xde")
+}
+
+/// What rustc's command line says, and its bitcode does not.
+pub struct Settings {
+    /// The crate's name.
+    pub name: String,
+    pub is_optimized: bool,
+    pub is_static: bool,
+    /// A folder for this crate alone, if the build is incremental.
+    pub cache: Option<PathBuf>,
+}
+
+impl Settings {
+    pub fn to_json(&self) -> String {
+        let cache = self.cache.as_ref().and_then(|folder| folder.to_str());
+        json!([self.name, self.is_optimized, self.is_static, cache]).to_string()
+    }
+
+    pub fn from_json(text: &str) -> Option<Self> {
+        let (name, is_optimized, is_static, cache) = serde_json::from_str(text).ok()?;
+        Some(Self { name, is_optimized, is_static, cache })
+    }
+}
+
+pub struct Generator {
+    name: String,
+    options: Options,
+    cache: Option<Cache>,
+}
+
+struct Cache {
+    folder: PathBuf,
+    /// The hash of the options and of which Downhaul this is.
+    seed: u64,
+    used: Mutex<HashSet<PathBuf>>,
+}
+
+impl Generator {
+    /// One crate may be both a library and a program. Each `product` has its own part of the cache.
+    pub fn new(settings: Settings, product: &str) -> Result<Self, Failure> {
+        let mut options = Options::default();
+        options.opt_level = if settings.is_optimized { OptLevel::O2 } else { OptLevel::O0 };
+        options.relocation_model =
+            if settings.is_static { RelocationModel::Static } else { RelocationModel::Pic };
+        options.function_sections = true;
+        options.data_sections = true;
+        options.trap_unreachable = true;
+        options.debug_aranges = true;
+        let cache = settings.cache.map(|folder| {
+            Cache::open(folder.join(product), &options).map_err(|error| {
+                Failure(format!("error: cannot keep objects in {}: {error}", folder.display()))
+            })
+        });
+        Ok(Self { name: settings.name, options, cache: cache.transpose()? })
+    }
+
+    /// The object of each module. A thread is added whenever the jobserver has a token free.
+    pub fn compile(&self, modules: &[&[u8]]) -> Result<Vec<Vec<u8>>, Failure> {
+        let mut options = self.options.clone();
+        options.threads = (modules.len() > 1).then_some(NonZeroUsize::MIN);
+        let next = AtomicUsize::new(0);
+        let compile_next = || {
+            let index = next.fetch_add(1, Relaxed);
+            Some((index, self.compile_one(modules.get(index)?, &options)))
+        };
+        let processors = jobserver::processors();
+        let mut results = thread::scope(|scope| {
+            let (mut results, mut helpers) = (Vec::new(), Vec::new());
+            loop {
+                while helpers.len() + 1
+                    < processors.min(modules.len().saturating_sub(next.load(Relaxed)))
+                    && let Some(token) = jobserver::try_token()
+                    && let Ok(helper) =
+                        thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
+                            let _token = token;
+                            std::iter::from_fn(&compile_next).collect::<Vec<_>>()
+                        })
+                {
+                    helpers.push(helper);
+                }
+                let Some(result) = compile_next() else { break };
+                results.push(result);
+            }
+            for helper in helpers {
+                results.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            }
+            results
+        });
+        results.sort_unstable_by_key(|result| result.0);
+        results.into_iter().map(|result| result.1).collect()
+    }
+
+    fn compile_one(&self, module: &[u8], options: &Options) -> Result<Vec<u8>, Failure> {
+        let entry = self.cache.as_ref().map(|cache| cache.entry(module));
+        if let Some(object) = entry.as_ref().and_then(|path| fs::read(path).ok()) {
+            return Ok(object);
+        }
+        let compiled = jobserver::compile(module, options)
+            .map_err(|error| Failure(error.report(&format!("crate {}", self.name)).to_string()))?;
+        if let Some(path) = entry {
+            files::write(&path, &compiled.bytes)?;
+        }
+        Ok(compiled.bytes)
+    }
+
+    /// Leaves in the cache only the objects of this build.
+    pub fn forget_unused(self) {
+        let Some(Cache { folder, used, .. }) = self.cache else { return };
+        let used = used.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        for path in entries.map(|entry| entry.path()).filter(|path| !used.contains(path)) {
+            _ = fs::remove_file(path);
+        }
+    }
+}
+
+impl Cache {
+    fn open(folder: PathBuf, options: &Options) -> io::Result<Self> {
+        fs::create_dir_all(&folder)?;
+        let program = env::current_exe()?.metadata()?;
+        let identity = format!("{options:?} {} {:?}", program.len(), program.modified()?);
+        let seed = XxHash3_128::oneshot(identity.as_bytes()) as u64;
+        Ok(Self { folder, seed, used: Mutex::default() })
+    }
+
+    fn entry(&self, module: &[u8]) -> PathBuf {
+        let hash = XxHash3_128::oneshot_with_seed(self.seed, module);
+        let path = self.folder.join(format!("{hash:032x}.o"));
+        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
+        path
+    }
+}

@@ -1,0 +1,205 @@
+//! `downhaul cc` and `downhaul c++`: clang, with Downhaul in place of its code generator.
+//!
+//! Clang's driver alone decides what a command line means. It turns one into jobs, and a `-cc1` job
+//! that would generate code writes bitcode instead, which is compiled in this process.
+//!
+//! Asking for the jobs with `-###` costs a start of clang, which is more than Downhaul saves on a
+//! small file. So the command lines that fill a build are known by their [`Shape`], and start clang
+//! once.
+
+mod backend;
+mod job;
+mod shape;
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::{env, fs};
+
+use backend::Backend;
+use job::{Job, Listing};
+use shape::Shape;
+
+use crate::terminal::{report, tell};
+use crate::{Failure, files, response, tools};
+
+/// In order of preference. An unnumbered one may be too new, but is the user's own choice.
+const CLANGS: [&str; 10] = [
+    "clang-22", "clang", "clang-21", "clang-20", "clang-19", "clang-18", "clang-17", "clang-16",
+    "clang-15", "clang-14",
+];
+
+/// What the driver does as it runs jobs, and not as it lists them.
+const DRIVER_ONLY: [&str; 3] = ["-MJ", "-gen-cdb-fragment-path", "-fproc-stat-report"];
+
+/// For `--help`. Their arguments never reach `clap`.
+pub fn commands() -> [clap::Command; 2] {
+    [
+        clap::Command::new("cc").about("Stands in for clang, and generates the code itself"),
+        clap::Command::new("c++").about("The same for clang++"),
+    ]
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Cxx,
+}
+
+struct Driver<'a> {
+    clang: OsString,
+    language: Language,
+    /// As the user gave them.
+    arguments: &'a [OsString],
+    /// With response files expanded.
+    words: Vec<OsString>,
+}
+
+pub fn run(language: Language, arguments: &[OsString]) -> Result<ExitCode, Failure> {
+    let driver =
+        Driver { clang: find_clang()?, language, arguments, words: response::expand(arguments)? };
+    match Shape::of(&driver.words) {
+        Shape::NoCode => Err(driver.hand_over()),
+        Shape::OneSource { output, dependency_flags } => {
+            driver.compile_one(&output, &dependency_flags)
+        }
+        Shape::Other => driver.run_jobs(),
+    }
+}
+
+fn find_clang() -> Result<OsString, Failure> {
+    if let Some(chosen) = env::var_os("DOWNHAUL_CLANG").filter(|name| !name.is_empty()) {
+        return Ok(chosen);
+    }
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let paths = CLANGS.iter().flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+    paths.map(PathBuf::into_os_string).find(|path| Path::new(path).is_file()).ok_or_else(|| {
+        let help = "install clang 14 to 22, or name it in DOWNHAUL_CLANG";
+        Failure(format!("error: there is no clang on the PATH\n  = help: {help}"))
+    })
+}
+
+impl Driver<'_> {
+    fn clang(&self) -> Command {
+        let mut clang = Command::new(&self.clang);
+        clang.args((self.language == Language::Cxx).then_some("--driver-mode=g++"));
+        clang
+    }
+
+    fn hand_over(&self) -> Failure {
+        tools::hand_over(self.clang().args(self.arguments))
+    }
+
+    /// Clang logs its one job to standard output, and then the job writes bitcode there.
+    fn compile_one(
+        &self,
+        output: &Path,
+        dependency_flags: &[OsString],
+    ) -> Result<ExitCode, Failure> {
+        let mut clang = self.clang();
+        clang.args(self.arguments).args(dependency_flags);
+        clang.args(["-Xclang", "-emit-llvm-bc", "-o", "-"]);
+        clang.env("CC_PRINT_OPTIONS", "1").env("CC_PRINT_OPTIONS_FILE", "-");
+        let ended = clang.stdin(Stdio::inherit()).stderr(Stdio::inherit()).output();
+        let ended = ended.map_err(|error| tools::cannot_run(&self.clang, &error))?;
+        let Some((job, bitcode)) = Job::first_in(&ended.stdout) else {
+            // The driver refused the command line, or is a script that logs nothing.
+            return match ended.status.success() {
+                true => self.run_jobs(),
+                false => Ok(tools::exit_code(&self.clang, ended.status)),
+            };
+        };
+        if !ended.status.success() {
+            discard(output);
+            return Ok(tools::exit_code(&self.clang, ended.status));
+        }
+        // A configuration file of clang's may have asked for something else.
+        match Backend::of(&job)? {
+            Some(backend) if backend.writes_standard_output() => {
+                backend.compile(bitcode, output).inspect_err(|_| discard(output))?;
+                Ok(ExitCode::SUCCESS)
+            }
+            _ => self.run_jobs(),
+        }
+    }
+
+    fn run_jobs(&self) -> Result<ExitCode, Failure> {
+        let scratch = tools::scratch_folder()?;
+        let mut clang = self.clang();
+        clang.args(wants_colour().then_some("-fcolor-diagnostics"));
+        // The files that jobs pass to one another get their names there.
+        clang.env("TMPDIR", scratch.path()).arg("-###").args(self.arguments);
+        let listed = clang.output().map_err(|error| tools::cannot_run(&self.clang, &error))?;
+        let listing = Listing::parse(&listed.stderr);
+        let backends = listing.jobs.iter().map(Backend::of).collect::<Result<Vec<_>, _>>()?;
+        if backends.iter().all(Option::is_none) {
+            drop(scratch);
+            return Err(self.hand_over());
+        }
+
+        let is_verbose = self.words.iter().any(|word| word == "-v" || word == "--verbose");
+        _ = io::stderr().write_all(&listing.remarks(is_verbose));
+        if !listed.status.success() || listing.has_error() {
+            return Ok(ExitCode::FAILURE);
+        }
+        let is_given = |flag| self.words.iter().any(|word| job::starts_with(word, flag));
+        if let Some(flag) = DRIVER_ONLY.into_iter().find(|flag| is_given(flag)) {
+            return Err(backend::unsupported(flag));
+        }
+
+        // As in clang, a failure stops only the jobs that need its output.
+        let (mut code, mut missing) = (None, Vec::<&OsStr>::new());
+        for (job, backend) in listing.jobs.iter().zip(backends) {
+            if !job.arguments.iter().any(|argument| missing.contains(&argument.as_os_str())) {
+                if is_verbose {
+                    tell(&job.to_string());
+                }
+                let ended = run_job(job, backend, scratch.path()).unwrap_or_else(|failure| {
+                    report(&failure.0);
+                    ExitCode::FAILURE
+                });
+                if ended == ExitCode::SUCCESS {
+                    continue;
+                }
+                code.get_or_insert(ended);
+                job.output().into_iter().for_each(|output| discard(output.as_ref()));
+            }
+            missing.extend(job.output());
+        }
+        Ok(code.unwrap_or(ExitCode::SUCCESS))
+    }
+}
+
+fn run_job(job: &Job, backend: Option<Backend>, scratch: &Path) -> Result<ExitCode, Failure> {
+    let Some(backend) = backend else {
+        let status = tools::run(&job.program, &job.arguments)?;
+        if let Some(code @ 1..) = status.code()
+            && !job.is_clang()
+        {
+            report(&format!("error: {} failed with exit code {code}", job.program.display()));
+        }
+        return Ok(tools::exit_code(&job.program, status));
+    };
+    let bitcode = scratch.join("module.bc");
+    let status = tools::run(&job.program, &backend.front_end_arguments(&bitcode))?;
+    if status.success() {
+        backend.compile(&files::read(&bitcode)?, backend.output())?;
+    }
+    Ok(tools::exit_code(&job.program, status))
+}
+
+/// Clang leaves no stale output behind a failure, lest a later step take it for new.
+fn discard(output: &Path) {
+    if !files::is_standard_stream(output) && output.symlink_metadata().is_ok_and(|it| it.is_file())
+    {
+        _ = fs::remove_file(output);
+    }
+}
+
+/// The driver cannot see the terminal while it lists jobs into a pipe.
+fn wants_colour() -> bool {
+    io::stderr().is_terminal()
+        && env::var_os("TERM").is_some_and(|name| name != "dumb")
+        && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}

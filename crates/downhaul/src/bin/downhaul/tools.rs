@@ -1,0 +1,50 @@
+//! Running the programs that the wrappers stand in front of.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitCode, ExitStatus};
+
+use tempfile::TempDir;
+
+use crate::{Failure, files, response, terminal};
+
+pub fn cannot_run(program: &OsStr, error: &io::Error) -> Failure {
+    Failure(format!("error: cannot run {}: {error}", program.display()))
+}
+
+/// Replaces this process with the command, and returns only if that fails.
+pub fn hand_over(command: &mut Command) -> Failure {
+    let error = command.exec();
+    cannot_run(command.get_program(), &error)
+}
+
+/// Runs a compiler or linker to its end. Arguments that are too long for the system go into a
+/// response file.
+pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitStatus, Failure> {
+    match Command::new(program).args(arguments).status() {
+        Err(error) if error.kind() == ErrorKind::ArgumentListTooLong => {
+            let folder = scratch_folder()?;
+            let path = folder.path().join("arguments");
+            files::write(&path, &response::join(arguments.iter().map(OsString::as_os_str)))?;
+            let argument = OsString::from_iter(["@".as_ref(), path.as_os_str()]);
+            Command::new(program).arg(argument).status()
+        }
+        status => status,
+    }
+    .map_err(|error| cannot_run(program, &error))
+}
+
+/// The status that passes on how a program ended, as a shell would.
+pub fn exit_code(program: &OsStr, status: ExitStatus) -> ExitCode {
+    if status.code().is_none() {
+        terminal::report(&format!("error: {} ended with {status}", program.display()));
+    }
+    let code = status.code().or(status.signal().map(|signal| 128 + signal));
+    ExitCode::from(code.unwrap_or(1) as u8)
+}
+
+pub fn scratch_folder() -> Result<TempDir, Failure> {
+    let folder = tempfile::Builder::new().prefix("downhaul-").tempdir();
+    folder.map_err(|error| Failure(format!("error: cannot make a temporary folder: {error}")))
+}

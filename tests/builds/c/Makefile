@@ -1,0 +1,5 @@
+CFLAGS = -g -MMD -MP
+
+main: main.o area.o
+
+-include main.d area.d
