@@ -6,6 +6,7 @@ mod arm_variants;
 mod builds;
 mod cache;
 mod command;
+mod debug_info;
 mod debugger;
 mod encoding;
 mod file_tests;
@@ -38,6 +39,7 @@ fn main() -> ExitCode {
         arm_variants::trials,
         builds::trials,
         command::trials,
+        debug_info::trials,
         debugger::trials,
         library::trials,
         file_tests::trials,

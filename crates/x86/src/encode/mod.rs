@@ -40,6 +40,7 @@ pub fn encode(target: &Subtarget, isa: Isa, emitter: &mut Emitter) -> Result<()>
     }
     for (index, inst) in function.insts.iter().enumerate() {
         if inst.opcode == op::INLINE_ASM {
+            encoder.emitter.mark(inst);
             encoder.emitter.inline_assembly(target, inst)?;
         } else if !encoder.emitter.shared(inst) {
             encoder.instruction(inst, index);

@@ -1,5 +1,6 @@
 //! `downhaul cc`, `downhaul c++` and `cargo downhaul`, on the projects in `tests/builds`.
 
+mod cargo;
 mod clang;
 mod jobserver;
 mod systems;
@@ -18,7 +19,7 @@ use crate::Outcome;
 use crate::process::{DOWNHAUL, Run, text};
 
 pub fn trials() -> Vec<Trial> {
-    let groups = [clang::trials, jobserver::trials, systems::trials];
+    let groups = [cargo::trials, clang::trials, jobserver::trials, systems::trials];
     groups.iter().flat_map(|group| group()).collect()
 }
 
