@@ -167,7 +167,7 @@ pub struct Options {
     pub trap_unreachable: bool,
     /// Adds `.debug_aranges` to the debug information, as rustc does.
     pub debug_aranges: bool,
-    /// Checks the IR first. Without the check, wrong IR gives wrong code or an internal error.
+    /// Checks the IR first. Without the check, wrong IR gives wrong code, an error or a crash.
     pub verify: bool,
     /// The most threads to use, or one for each processor. The output does not depend on it.
     pub threads: Option<NonZeroUsize>,

@@ -1,6 +1,7 @@
 //! `cargo xtask`: the commands for working on Downhaul.
 
 mod bench;
+mod fuzz;
 mod setup;
 
 use std::env;
@@ -12,7 +13,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 const USAGE: &str = "usage:
   cargo xtask setup                          install the Debian packages that are missing
   cargo xtask test [--update] [FILTER ...]   run all tests, or those of the suite that match
-  cargo xtask bench [TARGET ...]             race llc on SQLite and Lua";
+  cargo xtask bench [TARGET ...]             race llc on SQLite and Lua
+  cargo xtask fuzz TARGET SECONDS            fuzz `text`, `bitcode` or `pipeline`";
 
 fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
         ["setup"] => setup::install_missing(),
         ["test", ref arguments @ ..] => test(arguments),
         ["bench", ref targets @ ..] => bench::run(targets),
+        ["fuzz", target, seconds] => fuzz::fuzz(target, seconds),
         _ => Err(USAGE.into()),
     };
     match result {

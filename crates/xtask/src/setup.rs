@@ -4,13 +4,16 @@ use std::process::Command;
 
 use crate::{Result, run};
 
-const PACKAGES: [&str; 20] = [
+const PACKAGES: &[&str] = &[
+    "clang-14",
+    "clang-19",
     "clang-22",
     "llvm-22",
     "lld-22",
     "qemu-user",
     "gdb-multiarch",
     "shellcheck",
+    "groff-base",
     "autoconf",
     "ccache",
     "cmake",
@@ -36,7 +39,8 @@ pub fn install_missing() -> Result {
     let states = String::from_utf8(query.stdout)?;
     let installed: Vec<_> =
         states.lines().filter_map(|line| line.strip_suffix(" installed")).collect();
-    let missing: Vec<_> = PACKAGES.into_iter().filter(|name| !installed.contains(name)).collect();
+    let missing: Vec<_> =
+        PACKAGES.iter().copied().filter(|name| !installed.contains(name)).collect();
     if missing.is_empty() {
         return Ok(());
     }

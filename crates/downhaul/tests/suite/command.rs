@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 use std::fs::{self, File};
-use std::path::Path;
 use std::process::Command;
 
 use libtest_mimic::Trial;
-use tempfile::TempDir;
-use xtask::{Target, project};
+use xtask::{TARGETS, Target, project};
 
+use crate::folder::Folder;
 use crate::process::{DOWNHAUL, Run, text};
 use crate::{Outcome, named, trials_of};
 
@@ -28,56 +27,14 @@ pub fn trials() -> Vec<Trial> {
         threads_do_not_change_the_output,
         threads_do_not_change_the_error,
         traces_go_to_standard_error,
+        runs_and_folders_do_not_change_the_output,
+        reads_options_from_a_file,
+        stands_in_for_llc,
+        colours_only_a_terminal,
+        completes_options_in_bash,
+        writes_a_man_page,
     ];
     trials_of("command", &tests)
-}
-
-/// A folder that holds the example, in which the command runs.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Outcome<Self> {
-        let folder = tempfile::tempdir()?;
-        fs::copy(project().join("examples/hello.ll"), folder.path().join("hello.ll"))?;
-        Ok(Self(folder))
-    }
-
-    fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    fn command(&self, program: &str, arguments: &str) -> Command {
-        let mut command = Command::new(program);
-        command.current_dir(self.path()).args(arguments.split_whitespace());
-        command
-    }
-
-    fn succeed(&self, arguments: &str) -> Outcome<Vec<u8>> {
-        self.command(DOWNHAUL, arguments).succeed()
-    }
-
-    /// What a run that must fail says.
-    fn fail(&self, arguments: &str) -> Outcome<String> {
-        let output = self.command(DOWNHAUL, arguments).finish()?;
-        assert_eq!((output.status.code(), &*output.stdout), (Some(1), &[][..]), "{arguments}");
-        Ok(text(&output.stderr))
-    }
-
-    fn write(&self, name: &str, content: &str) -> Outcome {
-        Ok(fs::write(self.path().join(name), content)?)
-    }
-
-    fn read(&self, name: &str) -> Outcome<Vec<u8>> {
-        Ok(fs::read(self.path().join(name))?)
-    }
-
-    fn names(&self) -> Outcome<Vec<String>> {
-        let names =
-            fs::read_dir(self.path())?.map(|entry| Ok(entry?.file_name().display().to_string()));
-        let mut names = names.collect::<Outcome<Vec<_>>>()?;
-        names.sort();
-        Ok(names)
-    }
 }
 
 fn compiles_the_example() -> Outcome {
@@ -145,7 +102,11 @@ fn refuses_wrong_options() -> Outcome {
         ("-relocation-model=ropi", "static, pic"),
         ("-march=sparc", "`sparc`"),
         ("-mtriple=x86_64-pc-windows-msvc", "`COFF`"),
-        ("second.ll", "'second.ll'"),
+        ("second.ll", "'second.ll'\n\n  tip: Downhaul compiles one module at a time"),
+        ("-tailcallopt", "tip: use `tailcc`"),
+        ("-x86-asm-syntax=intel", "tip: use `objdump"),
+        ("-disable-fp-elim", "tip: use `-frame-pointer=all`"),
+        ("-polly", "tip: Downhaul lacks this option"),
     ] {
         let message = folder.fail(&format!("hello.ll {option}"))?;
         assert!(message.starts_with("error: ") && message.contains(expected), "{message}");
@@ -270,6 +231,92 @@ fn traces_go_to_standard_error() -> Outcome {
     let trace = text(&output.stderr);
     for word in downhaul::Stage::NAMES.iter().map(|stage| stage.0).chain(["total"]) {
         assert!(trace.contains(word), "no {word} in {trace}");
+    }
+    Ok(())
+}
+
+fn runs_and_folders_do_not_change_the_output() -> Outcome {
+    let folders = [Folder::new()?, Folder::new()?];
+    let module = folders[0].path().join("classes.bc");
+    let source = project().join("tests/debug/classes.cpp");
+    TARGETS[0].clang().args(["-O1", "-g", "-o"]).args([&module, &source]).succeed()?;
+    fs::copy(&module, folders[1].path().join("renamed.bc"))?;
+    for flags in ["-O0 -filetype=obj", "-O2 -filetype=obj -function-sections", "-O2"] {
+        let first = folders[0].succeed(&format!("{} {flags} -o -", module.display()))?;
+        assert!(first == folders[1].succeed(&format!("renamed.bc {flags} -o -"))?, "{flags}");
+    }
+    Ok(())
+}
+
+fn reads_options_from_a_file() -> Outcome {
+    let folder = Folder::new()?;
+    folder.write("options", "\u{feff}-filetype=obj\r\n-o 'two words.o'\r\n")?;
+    folder.succeed("@options hello.ll")?;
+    assert_eq!(folder.read("two words.o")?, folder.succeed("hello.ll -filetype=obj -o -")?);
+    folder.write("options", "-o 'open")?;
+    assert!(folder.fail("@options hello.ll")?.contains("options has an open quote"));
+    Ok(())
+}
+
+fn stands_in_for_llc() -> Outcome {
+    let folder = Folder::new()?;
+    let link = folder.path().join("llc");
+    std::os::unix::fs::symlink(DOWNHAUL, &link)?;
+    let llc = |arguments| folder.command(&link.to_string_lossy(), arguments).succeed();
+    let version = text(&llc("--version")?);
+    assert!(version.lines().nth(1).is_some_and(|line| line.starts_with("  LLVM version 22.")));
+    assert!(version.contains("Registered Targets:\n    x86-64 "), "{version}");
+
+    // `llc` has no subcommands, so this is a file's name.
+    fs::rename(folder.path().join("hello.ll"), folder.path().join("abi"))?;
+    let flags = "abi -O1 -enable-tbaa -relocation-model=dynamic-no-pic -mcpu=x86-64 -x=ir \
+        -x86-asm-syntax=att -thread-model=posix -emulated-tls=0 -asm-verbose=false -disable-cgp";
+    folder.command("llc-22", flags).succeed()?;
+    llc(flags)?;
+    assert_eq!(folder.read("abi.s")?, llc("abi -O1 -relocation-model=pic -mcpu=x86-64 -o -")?);
+    Ok(())
+}
+
+fn colours_only_a_terminal() -> Outcome {
+    let folder = Folder::new()?;
+    for (arguments, word) in [("absent.ll", "error:"), ("--help", "Usage:")] {
+        let printed = |program: &[&str], settings: &[(&str, &str)]| {
+            let mut command = folder.command(program[0], "");
+            command.args(&program[1..]).env_clear().env("TERM", "xterm").env("DOWNHAUL", DOWNHAUL);
+            command.arg(format!("\"$DOWNHAUL\" {arguments} 2>&1")).envs(settings.iter().copied());
+            let printed = text(&command.finish()?.stdout);
+            assert!(printed.contains(word), "{printed}");
+            Outcome::Ok(printed)
+        };
+        let terminal = ["script", "--quiet", "transcript", "--command"];
+        assert!(printed(&terminal, &[])?.contains(&format!("m{word}\x1b[0m")));
+        assert!(!printed(&terminal, &[("NO_COLOR", "1")])?.contains('\x1b'));
+        assert!(!printed(&["sh", "-c"], &[])?.contains('\x1b'));
+    }
+    Ok(())
+}
+
+fn completes_options_in_bash() -> Outcome {
+    let folder = Folder::new()?;
+    folder.write("completions", &text(&folder.succeed("completions bash")?))?;
+    for (before, word, expected) in [("-O0", "--filet", "--filetype"), ("--filetype", "o", "obj")] {
+        let script = format!(
+            ". ./completions; COMP_WORDS=(downhaul -j1 {before} {word}); COMP_CWORD=3
+            _downhaul downhaul {word} {before}; echo -n \"${{COMPREPLY[*]}}\""
+        );
+        assert_eq!(text(&folder.command("bash", "-c").arg(script).succeed()?), expected);
+    }
+    Ok(())
+}
+
+fn writes_a_man_page() -> Outcome {
+    let folder = Folder::new()?;
+    folder.write("downhaul.1", &text(&folder.succeed("man")?))?;
+    let shown = folder.command("groff", "-man -Tascii -P-cbou -wall downhaul.1").finish()?;
+    assert_eq!(text(&shown.stderr), "");
+    let page = text(&shown.stdout);
+    for words in ["--relocation-model <MODEL>", "DOWNHAUL ABI", "--json", "EXIT STATUS"] {
+        assert!(page.contains(words), "no {words} in {page}");
     }
     Ok(())
 }

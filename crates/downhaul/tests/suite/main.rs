@@ -9,10 +9,14 @@ mod command;
 mod debug_info;
 mod debugger;
 mod encoding;
+mod faults;
 mod file_tests;
+mod folder;
 mod generated;
 mod library;
+mod names;
 mod process;
+mod producers;
 mod run_tests;
 mod source;
 
@@ -41,7 +45,10 @@ fn main() -> ExitCode {
         command::trials,
         debug_info::trials,
         debugger::trials,
+        faults::trials,
         library::trials,
+        names::trials,
+        producers::trials,
         file_tests::trials,
         generated::trials,
         run_tests::trials,

@@ -137,17 +137,22 @@ impl Site {
     }
 }
 
-/// Whether a piece of a name is a mangled type, such as `i32`, `v4f32` or `p0`.
+/// Whether a piece of a name starts with a mangled type, such as `i32`, `v4f32` or `p0`.
 fn is_type_name(piece: &str) -> bool {
     let rest = piece.trim_start_matches(|letter: char| letter.is_ascii_lowercase());
     let is_numbered = ["i", "f", "bf", "v", "p", "a"].contains(&&piece[..piece.len() - rest.len()]);
     is_numbered && rest.starts_with(|digit: char| digit.is_ascii_digit())
         || piece.starts_with("sl_")
+        || piece.starts_with("s_")
 }
 
-fn find(mut name: &str) -> Option<&'static Intrinsic> {
-    while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, last)| is_type_name(last)) {
-        name = stem;
+fn find(name: &str) -> Option<&'static Intrinsic> {
+    // The name of a struct in a type, as in `p0s_struct.node`, can have dots of its own.
+    let mut dots = name.match_indices('.').map(|(at, _)| at);
+    let mut name = &name[..dots.find(|&at| is_type_name(&name[at + 1..])).unwrap_or(name.len())];
+    // LLVM 19 dropped this prefix.
+    if name.starts_with("experimental.vector.") {
+        name = &name["experimental.".len()..];
     }
     let tables: &[&[Intrinsic]] = match name.strip_prefix("experimental.constrained.") {
         Some(operation) => {

@@ -111,6 +111,12 @@ pub fn arguments() -> impl Iterator<Item = Arg> {
 
 /// Says what to do about an option that is refused, in place of `clap`'s guess at a misspelling.
 pub fn advise(mut error: Error) -> Error {
+    if let (ErrorKind::ArgumentConflict, Some(second)) =
+        (error.kind(), error.get(ContextKind::InvalidSubcommand))
+    {
+        let tip = "Downhaul compiles one module at a time, and a command's name comes first";
+        return Error::raw(error.kind(), format!("unexpected argument '{second}'\n\n  tip: {tip}"));
+    }
     let Some(ContextValue::String(argument)) = error.get(ContextKind::InvalidArg) else {
         return error;
     };

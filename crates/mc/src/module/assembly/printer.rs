@@ -9,7 +9,7 @@ use crate::{
     SymbolKind, Text, Visibility,
 };
 use object::elf;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 const FLAG_LETTERS: [(SectionFlags, &str); 8] = [
@@ -250,7 +250,20 @@ impl<'o> Printer<'o> {
 
     /// Declares each global that the text names and does not define.
     pub fn undefined_symbols(&mut self) -> Result<(), Error> {
+        let sections = self.first_sections.keys().map(|&(name, _)| name);
+        let sections: FxHashSet<_> = sections.chain([&b".text"[..], b".data", b".bss"]).collect();
         for (index, global) in self.object.globals.iter().enumerate() {
+            let name = &*global.declaration.name;
+            let is_taken = match self.defined[index] {
+                true => name == b"." && self.names.needs_reference(index as u32),
+                false => self.named[index] && (name == b"." || sections.contains(name)),
+            };
+            if is_taken {
+                return Err(Error::Unsupported(format!(
+                    "GNU as takes the name of {} for a section or the current place",
+                    self.object.describe(Symbol::Global(index as u32))
+                )));
+            }
             let is_plain = global.declaration.binding == Binding::Global
                 && global.declaration.visibility == Visibility::Default
                 && !self.names.needs_reference(index as u32);

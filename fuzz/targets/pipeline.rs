@@ -1,0 +1,43 @@
+//! Whatever the verifier accepts is compiled or refused, with no panic and no internal error.
+//!
+//! The input is a module, then one byte that chooses the target, the level and the kind of output.
+
+#![no_main]
+
+use downhaul::{ErrorKind, FileType, OptLevel, Options, RelocationModel};
+
+const TRIPLES: [&str; 8] = [
+    "x86_64-linux-gnu",
+    "i686-linux-gnu",
+    "aarch64-linux-gnu",
+    "armv7-linux-gnueabihf",
+    "thumbv7-linux-gnueabihf",
+    "armv5te-linux-gnueabi",
+    "mips-linux-gnu",
+    "mipsel-linux-gnu",
+];
+
+fn options(choice: u8) -> Options {
+    let has = |bit: u8| choice >> bit & 1 != 0;
+    let mut options = Options::default();
+    options.triple = Some(TRIPLES[usize::from(choice) % TRIPLES.len()].to_owned());
+    options.opt_level = if has(3) { OptLevel::O2 } else { OptLevel::O0 };
+    options.file_type = if has(4) { FileType::Assembly } else { FileType::Object };
+    options.relocation_model = if has(5) { RelocationModel::Static } else { RelocationModel::Pic };
+    options.verify_mir = true;
+    options
+}
+
+libfuzzer_sys::fuzz_target!(
+    // Random text must not reach an assembler, so none is found.
+    // SAFETY: nothing else reads the environment while the fuzzer starts.
+    init: unsafe { std::env::set_var("PATH", "/nonexistent") },
+    |input: &[u8]| {
+        if let Some((&choice, module)) = input.split_last()
+            && let Err(error) = downhaul::compile(module, &options(choice))
+        {
+            assert_ne!(error.kind(), ErrorKind::Internal, "{}", error.report("input"));
+            _ = error.report("input").to_string();
+        }
+    }
+);
