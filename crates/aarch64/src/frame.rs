@@ -1,10 +1,10 @@
 //! The prologue and the epilogue.
 //!
-//! Saved registers lie directly below the CFA. Lowest is the frame record, or without a frame
+//! Saved registers lie below the CFA and any room for the arguments of tail calls. Lowest is the frame record, or without a frame
 //! pointer the return address; then come the other general registers, and then the vector ones.
 
 use codegen::{Frame, FrameShape};
-use ir::{Convention, Result};
+use ir::{Convention, Error, Result};
 use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, Ty};
 use smallvec::SmallVec;
 
@@ -140,13 +140,18 @@ impl Writer<'_> {
     }
 
     fn push_registers(&mut self, saves: &[Save], bytes: i32) {
+        let depth = self.frame.shape.top_bytes as i32;
+        if depth > bytes {
+            self.out.push(offset(SP, SP, bytes - depth));
+            self.cfi(Cfi::DefCfaOffset, SP, depth - bytes);
+        }
         let Some((&lowest, others)) = saves.split_first() else { return };
         if lowest.can_move_by(bytes) {
             self.out.push(lowest.access(Op::StrPre, Op::StpPre, -bytes));
-            self.cfi(Cfi::DefCfaOffset, SP, bytes);
+            self.cfi(Cfi::DefCfaOffset, SP, depth);
         } else {
             self.out.push(offset(SP, SP, -bytes));
-            self.cfi(Cfi::DefCfaOffset, SP, bytes);
+            self.cfi(Cfi::DefCfaOffset, SP, depth);
             self.out.push(lowest.access(Op::Str, Op::Stp, 0));
         }
         self.out.extend(others.iter().map(|save| save.access(Op::Str, Op::Stp, save.offset)));
@@ -155,7 +160,7 @@ impl Writer<'_> {
             self.cfi(Cfi::DefCfaRegister, FP, 0);
         }
         for (register, offset) in saves.iter().flat_map(|save| save.registers()) {
-            self.cfi(Cfi::Offset, register, offset - bytes);
+            self.cfi(Cfi::Offset, register, offset - depth);
         }
     }
 
@@ -170,7 +175,7 @@ impl Writer<'_> {
         } else {
             self.out.extend([lowest.access(Op::Ldr, Op::Ldp, 0), offset(SP, SP, bytes)]);
         }
-        self.cfi(Cfi::DefCfaOffset, SP, 0);
+        self.cfi(Cfi::DefCfaOffset, SP, self.frame.bytes_below_incoming as i32);
         for (register, _) in saves.iter().flat_map(|save| save.registers()) {
             self.cfi(Cfi::Restore, register, 0);
         }
@@ -225,7 +230,12 @@ pub fn prologue(
 ) -> Result<()> {
     frame.saved = registers_to_save(cpu, frame);
     let (saves, bytes) = saves(frame);
-    let top_bytes = bytes as u32;
+    let top_bytes = bytes as u32 + frame.bytes_below_incoming;
+    if frame.bytes_below_incoming > 0 && signs_return_address(cpu, frame) {
+        let message = "a function that signs its return address cannot make a tail call with more \
+                       stack arguments than its own";
+        return Err(Error::new(message));
+    }
     // Loads reach much further up from a register than down from it.
     let shape =
         FrameShape { top_bytes, frame_pointer_depth: top_bytes, prefers_frame_pointer: false };
@@ -256,7 +266,8 @@ pub fn epilogue(
     if is_tail_call && exit.operands[1].preg().is_some() {
         out.push(Op::Mov.inst(X, [IP1, std::mem::replace(&mut exit.operands[1], IP1)]));
     }
-    let popped = if is_tail_call { 0 } else { exit.operands[1].as_raw() };
+    let popped = exit.operands[if is_tail_call { 2 } else { 1 }].as_raw()
+        + frame.bytes_below_incoming as i32;
     let signs = signs_return_address(cpu, frame);
     let resumes = !is_last && (frame.bytes > 0 || signs);
 

@@ -16,6 +16,7 @@ const FLOAT_VECTORS: &[Ty] = &[V4F32, V2F64];
 pub fn rules(cpu: &Subtarget) -> Rules {
     let simd = [FLOATS, &Ty::VECTORS].concat();
     let mut rules = Rules::new(S64, if cpu.has_simd { &simd } else { &[] });
+    rules.swift_error = true;
     rules.long_double = FloatKind::Quad;
     rules.va_list_bytes = crate::abi::variadic::LIST_BYTES;
     if cpu.strict_align {

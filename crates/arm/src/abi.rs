@@ -332,10 +332,7 @@ impl Convention for Aapcs<'_> {
         let own_register = match () {
             () if value.has(ParamFlags::NEST) && !self.vfp_variant => Some(regs::IP),
             () if value.has(ParamFlags::SWIFT_SELF) => Some(regs::SWIFT_SELF),
-            () if value.has(ParamFlags::SWIFT_ERROR) => {
-                self.clobbers |= regs::SWIFT_ERROR.units();
-                Some(regs::SWIFT_ERROR)
-            }
+            () if value.has(ParamFlags::SWIFT_ERROR) => Some(regs::SWIFT_ERROR),
             () => None,
         };
         if self.is_block(value) {

@@ -131,6 +131,7 @@ pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Ins
     let start = out.len();
     let mut last_bytes = frame.bytes_below_incoming;
     if exit.opcode == TAIL_CALL {
+        last_bytes = last_bytes.wrapping_add_signed(exit.operands[2].as_raw());
         // What the jump needs moves to `ip`, out of the way of the registers that come back.
         if exit.aux != 0 {
             out.push(copy(IP, LR));

@@ -9,7 +9,7 @@ use mir::{PReg, RegSet, Ty};
 
 use crate::immediate::modified;
 use crate::regs::*;
-use crate::subtarget::{RESERVE_R9, Subtarget, V6T2};
+use crate::subtarget::{RESERVE_R9, Subtarget, V4T, V6T2};
 
 const FIRST_SINGLE: u8 = single(0).unit();
 const EVEN: RegSet = RegSet(0x5555_5555_5555_5555);
@@ -203,6 +203,22 @@ impl Assembly for Subtarget {
             _ => return None,
         }
         Some(())
+    }
+
+    /// The function that is jumped to may be in either instruction set, so both frame pointers
+    /// are loaded.
+    fn non_local_jump(&self) -> ir::Result<[(String, &'static str); 2]> {
+        let set = format!(
+            "adr ip, 0f\n\torr ip, ip, #{}\n\tstr ip, [r0, #4]\n\tmov r0, #0\n\tb 1f\n\
+             \t.p2align 2\n0:\tmov r0, #1\n1:",
+            u8::from(self.is_thumb())
+        );
+        let jump = format!(
+            "ldr r7, [r0]\n\tmov r11, r7\n\tldr ip, [r0, #4]\n\tldr r0, [r0, #8]\n\t\
+             mov sp, r0\n\t{} ip",
+            if self.has(V4T) { "bx" } else { "mov pc," }
+        );
+        Ok([(set, "={r0},{r0}"), (jump, "{r0}")])
     }
 
     fn step(&self, text: &mut Text, step: Step<Shown>) {

@@ -247,7 +247,7 @@ instructions! {
         /// `list, callee, bytes that it pops`. `aux` is 1 if `lr` holds the `nest` argument.
         CALL [O U R] LIST CALL;
         /// `list, callee`, with the same `aux`.
-        TAIL_CALL [O U] LIST TERMINATOR EXIT;
+        TAIL_CALL [O U R] LIST TERMINATOR EXIT;
         /// `list, bytes to pop`.
         RETURN [O R] LIST TERMINATOR EXIT;
         /// `list, registers`: pops them and `pc`.

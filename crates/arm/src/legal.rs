@@ -11,6 +11,7 @@ pub fn rules(cpu: Subtarget) -> Rules {
     let mut rules = Rules::new(S32, if cpu.has_vfp() { FLOATS } else { &[] });
     rules.min_align[F32 as usize] = 4;
     rules.min_align[F64 as usize] = 4;
+    rules.swift_error = true;
     if !cpu.allows_unaligned() {
         rules.min_align[S32 as usize] = 4;
         rules.min_align_of_halves = 2;

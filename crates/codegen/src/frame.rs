@@ -48,7 +48,8 @@ pub struct Frame {
     pub takes_return_address: bool,
     /// The largest area for stack arguments that a call needs.
     pub outgoing_bytes: u32,
-    /// How much directly below the CFA holds argument registers. The prologue reserves it.
+    /// How much below the CFA, and any return address there, holds argument registers or the
+    /// arguments of a tail call. The prologue reserves it.
     pub bytes_below_incoming: u32,
 
     /// The selector needs the prologue to point a reserved register at the GOT.

@@ -29,8 +29,12 @@ pub struct Rules {
     /// The narrowest legal `COMPARE_EXCHANGE` and `ATOMIC_*`, in bytes. Narrower ones become
     /// loops over a word. Without a legal `COMPARE_EXCHANGE`, all become `__sync` calls.
     pub min_atomic_bytes: u8,
-    /// Whether `TAIL_CALL` can be selected.
-    pub tail_calls: bool,
+    /// Whether a call leaves its return address on the stack, directly below the arguments.
+    pub pushes_return_address: bool,
+    /// Whether a frame pointer points at the caller's, with the return address in the next word.
+    pub chains_frames: bool,
+    /// Whether conventions have a register for `swifterror`. If not, it is an ordinary pointer.
+    pub swift_error: bool,
     /// Whether conventions can place an `inalloca` argument.
     pub in_alloca: bool,
     /// The size of a `va_list`, which `va_copy` copies.
@@ -62,7 +66,9 @@ impl Rules {
             min_align: [1; Ty::COUNT],
             min_align_of_halves: 1,
             min_atomic_bytes: 1,
-            tail_calls: true,
+            pushes_return_address: false,
+            chains_frames: true,
+            swift_error: false,
             in_alloca: false,
             va_list_bytes: word.bytes() as u8,
             max_inline_moves: 4,

@@ -14,6 +14,7 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.min_align[F32 as usize] = 4;
     rules.min_align[F64 as usize] = 8;
     rules.min_align_of_halves = 2;
+    rules.chains_frames = false;
     rules.min_atomic_bytes = 4;
     rules.max_inline_moves = 8;
 

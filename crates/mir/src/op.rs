@@ -79,8 +79,9 @@ generic_opcodes! {
 
     /// `list, callee, bytes`: `bytes` of stack arguments are popped by the callee.
     CALL Nothing [O U R] LIST CALL EFFECT;
-    /// `list, callee`: leaves the function by jumping to another.
-    TAIL_CALL Nothing [O U] LIST TERMINATOR EXIT EFFECT;
+    /// `list, callee, bytes`: leaves the function by jumping to another, whose stack arguments
+    /// start `bytes` above this one's.
+    TAIL_CALL Nothing [O U R] LIST TERMINATOR EXIT EFFECT;
     /// `list, bytes`: pops `bytes` of stack arguments.
     RETURN Nothing [O R] LIST TERMINATOR EXIT EFFECT;
     /// `a, b, block`: goes there if the condition holds.

@@ -1,7 +1,8 @@
 //! Prologues and epilogues.
 //!
-//! Below the return address come the frame pointer, if there is one, and the pushed registers. The
-//! x87 cells and saved SSE registers share the function's last slot.
+//! Below the return address come any room for the arguments of tail calls, the frame pointer if
+//! there is one, and the pushed registers. The x87 cells and saved SSE registers share the
+//! function's last slot.
 
 use codegen::{Frame, FrameShape};
 use ir::{Align, Error, FunctionFlags, Result};
@@ -84,8 +85,8 @@ pub fn prologue(
 fn lay_out(target: &Subtarget, function: &Function, frame: &mut Frame) -> Result<()> {
     let pushes = 1 + u32::from(frame.has_frame_pointer) + (frame.saved & GPRS).count();
     let shape = FrameShape {
-        top_bytes: pushes * target.word_bytes(),
-        frame_pointer_depth: 2 * target.word_bytes(),
+        top_bytes: pushes * target.word_bytes() + frame.bytes_below_incoming,
+        frame_pointer_depth: 2 * target.word_bytes() + frame.bytes_below_incoming,
         prefers_frame_pointer: true,
     };
     frame.lay_out(function, shape)
@@ -176,7 +177,11 @@ impl Writer<'_> {
 
     fn prologue(&mut self, function: &mut Function) {
         let (frame, word) = (self.frame, self.target.word_bytes());
-        let mut depth = word;
+        let mut depth = word + frame.bytes_below_incoming;
+        if depth > word {
+            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(word as i32 - depth as i32)]);
+            self.cfi(Cfi::DefCfaOffset, RSP, depth as i32);
+        }
         if frame.has_frame_pointer {
             depth += word;
             self.emit(x::PUSH, Mode::default(), [NONE, NONE, RBP.into()]);
@@ -233,8 +238,8 @@ impl Writer<'_> {
         let is_unknown = frame.has_dynamic_allocas || frame.realign.is_some();
         if frame.has_frame_pointer && pushed_bytes == 0 && (is_unknown || bytes != 0) {
             self.out.push(Inst::new(x::LEAVE, 0, []));
-            self.cfi(Cfi::DefCfa, RSP, word as i32);
-            return self.out.push(exit);
+            self.cfi(Cfi::DefCfa, RSP, (word + frame.bytes_below_incoming) as i32);
+            return self.leave(exit);
         }
         let mut depth = frame.shape.top_bytes;
         if is_unknown {
@@ -255,7 +260,20 @@ impl Writer<'_> {
         }
         if frame.has_frame_pointer {
             self.emit(x::POP, Mode::default(), [RBP.into()]);
-            self.cfi(Cfi::DefCfa, RSP, word as i32);
+            self.cfi(Cfi::DefCfa, RSP, (word + frame.bytes_below_incoming) as i32);
+        }
+        self.leave(exit);
+    }
+
+    /// Moves the stack pointer to the return address, which a tail call may have moved.
+    fn leave(&mut self, exit: Inst) {
+        let shift = if exit.opcode == x::TAIL_JUMP { exit.operands[2].as_raw() } else { 0 };
+        let bytes = self.frame.bytes_below_incoming as i32 + shift;
+        if bytes != 0 {
+            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(bytes)]);
+        }
+        if self.frame.bytes_below_incoming != 0 {
+            self.cfi(Cfi::DefCfaOffset, RSP, self.target.word_bytes() as i32);
         }
         self.out.push(exit);
     }
@@ -275,6 +293,7 @@ impl Writer<'_> {
                 [register.into(), NONE, NONE, RSP.into(), NONE, offset],
             );
         }
-        self.out.push(Inst::new(x::RET, 0, [exit.operands[0], Operand::raw((top - word) as i32)]));
+        let popped = (top - word) as i32 + exit.operands[2].as_raw();
+        self.out.push(Inst::new(x::RET, 0, [exit.operands[0], Operand::raw(popped)]));
     }
 }

@@ -4,7 +4,7 @@
 
 use codegen::assembly::*;
 use codegen::{Base, Frame, LowType};
-use ir::FloatKind;
+use ir::{Error, FloatKind, Result};
 use mc::Text;
 use mir::{PReg, RegSet, Ty};
 
@@ -320,6 +320,30 @@ impl Assembly for Subtarget {
             _ => return None,
         }
         Some(())
+    }
+
+    fn non_local_jump(&self) -> Result<[(String, &'static str); 2]> {
+        if self.platform.has_shadow_stack {
+            let message =
+                "`__builtin_setjmp` and `__builtin_longjmp` do not support a shadow stack";
+            return Err(Error::new(message));
+        }
+        let [ax, cx, bp, sp] = [RAX, RCX, RBP, RSP].map(|it| self.name_for(it.into(), 64));
+        let (resume, stack) = (self.word_bytes(), 2 * self.word_bytes());
+        let landing = match self.platform.tracks_branches {
+            true => format!("endbr{}", self.word.bits()),
+            false => String::new(),
+        };
+        // The call finds the address that follows it, with or without a GOT.
+        let set = format!(
+            "call 0f\n\t{landing}\n\tmovl $$1, %eax\n\tjmp 1f\n\
+             0:\tpop {resume}(%{ax})\n\txorl %eax, %eax\n1:"
+        );
+        let jump = format!(
+            "mov {resume}(%{ax}), %{cx}\n\tmov (%{ax}), %{bp}\n\tmov {stack}(%{ax}), %{sp}\n\t\
+             jmp *%{cx}"
+        );
+        Ok([(set, "={ax},{ax}"), (jump, "{ax}")])
     }
 
     fn step(&self, text: &mut Text, step: Step<Shown>) {

@@ -27,6 +27,8 @@ pub fn rules(target: &Subtarget) -> Rules {
     rules.stack_align = Align::covering(16);
     rules.long_double = FloatKind::X87;
     rules.va_list_bytes = if is_64_bit { 24 } else { 4 };
+    rules.pushes_return_address = true;
+    rules.swift_error = is_64_bit;
     rules.in_alloca = !is_64_bit;
     rules.max_inline_moves = 6;
 

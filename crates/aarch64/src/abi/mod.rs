@@ -209,7 +209,7 @@ impl Convention for Aapcs<'_> {
             layout.stack_bytes = STACK.round_up(self.area.bytes.into()) as u32;
             layout.callee_pops = layout.stack_bytes;
         }
-        layout.clobbers = self.clobbers | self.dedicated & SWIFT_ERROR.units();
+        layout.clobbers = self.clobbers;
         if self.signature.named.is_none() {
             return;
         }

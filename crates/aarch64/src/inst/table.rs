@@ -259,7 +259,7 @@ instructions! {
         Store [U, U, R];
         /// The operands of the generic instructions. The callee is a register or a symbol.
         Call [O, U, R] LIST CALL;
-        TailCall [O, U] LIST TERMINATOR EXIT;
+        TailCall [O, U, R] LIST TERMINATOR EXIT;
         Return [O, R] LIST TERMINATOR EXIT;
         JumpTable [U, O] TERMINATOR;
         ReturnAddress [D];

@@ -131,7 +131,7 @@ impl ArmSelector<'_> {
             self.s.function.extend_list(list, callee, Role::use_in(last));
             callee = last.into();
         }
-        self.s.emit(TAIL_CALL, has_nest.into(), [list, callee]);
+        self.s.emit(TAIL_CALL, has_nest.into(), [list, callee, bytes]);
         Ok(())
     }
 

@@ -82,6 +82,8 @@ pub struct CallLayout {
     pub clobbers: RegSet,
     /// The register in which the callee gives back its `sret` pointer.
     pub returns_sret: Option<PReg>,
+    /// The register that takes the value of a `swifterror` variable to the callee, and back.
+    pub error_register: Option<PReg>,
     /// A number that the caller must put in a register.
     pub implicit: Option<(PReg, u32)>,
     /// For a variadic signature, the argument registers that are still free, in order.
@@ -131,9 +133,17 @@ pub fn lay_out_call(target: &dyn Target, signature: &Signature) -> Result<CallLa
         }
         value.unnamed = signature.named.is_some_and(|named| index >= named);
         convention.argument(&mut value)?;
+        if value.has(ParamFlags::SWIFT_ERROR) && target.rules().swift_error {
+            let Some(&Part { location: Location::Register(register), .. }) = value.parts().next()
+            else {
+                return Err(ir::Error::new("the convention has no register for `swifterror`"));
+            };
+            layout.error_register = Some(register);
+        }
         layout.params.push(value);
     }
     convention.finish(&mut layout);
+    layout.clobbers |= layout.error_register.map_or(RegSet::EMPTY, PReg::units);
     if layout.stack_bytes > StackArea::MAX_BYTES {
         return Err(ir::Error::new("the arguments of a call take more than 1 GiB of stack"));
     }

@@ -11,6 +11,7 @@ pub(crate) mod plan;
 pub(crate) mod template;
 mod write;
 
+use ir::{Error, Result};
 use mc::Text;
 use mir::{Operand, PReg, RegSet, Ty};
 use smallvec::SmallVec;
@@ -50,6 +51,15 @@ pub trait Assembly {
 
     /// Appends an operand. Gives `None` if the modifier does not apply to it.
     fn spell(&self, text: &mut Text, operand: Shown, style: Style) -> Option<()>;
+
+    /// The templates and constraints of `llvm.eh.sjlj.setjmp` and `llvm.eh.sjlj.longjmp`. Their
+    /// buffer holds the frame pointer, the address to go on at, and the stack pointer.
+    fn non_local_jump(&self) -> Result<[(String, &'static str); 2]> {
+        Err(Error::new(
+            "`__builtin_setjmp` and `__builtin_longjmp` are not supported on this target",
+        )
+        .with_help("use `setjmp` and `longjmp`"))
+    }
 
     /// Appends the instructions of a step.
     fn step(&self, text: &mut Text, step: Step<Shown>);
@@ -252,6 +262,8 @@ pub(crate) struct Statement {
     pub pinned: RegSet,
     /// It may leave the stack pointer elsewhere.
     pub moves_stack: bool,
+    /// A jump from elsewhere may enter it, with only the frame and stack pointers restored.
+    pub is_reentered: bool,
 }
 
 /// The number in a name such as `xmm7`, if it is below `count`.

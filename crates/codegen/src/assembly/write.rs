@@ -44,7 +44,13 @@ impl Emitter<'_> {
         let needs_frame = statement.moves_stack
             || function.lists[list].landing_pad.is_some()
             || arguments.any(is_slot);
-        if !(statement.pinned & frame_registers).is_empty() || !saved.is_empty() && needs_frame {
+        if statement.is_reentered && frame.has_base_pointer {
+            let message = "`__builtin_setjmp` is not supported in a frame that is both realigned \
+                           and dynamic";
+            return Err(Error::new(message));
+        } else if !(statement.pinned & frame_registers).is_empty()
+            || !saved.is_empty() && needs_frame
+        {
             let message = "inline assembly takes the register that this function's frame is \
                            reached from";
             return Err(Error::new(message));

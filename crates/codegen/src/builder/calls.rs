@@ -28,12 +28,14 @@ pub(crate) struct CallSite<'a> {
     /// A value for each parameter.
     pub arguments: &'a [Operand],
     pub kind: CallKind,
+    /// What [`Builder::enter`] gave, if a tail call hands the unnamed arguments on.
+    pub forwarded: &'a [Operand],
 }
 
 /// Values that wait to be put in their registers.
-type Outgoing = SmallVec<[(Operand, Ty, PReg); 8]>;
+pub(super) type Outgoing = SmallVec<[(Operand, Ty, PReg); 8]>;
 
-fn register_parts(passing: &Passing) -> impl Iterator<Item = (PReg, Ty)> {
+pub(super) fn register_parts(passing: &Passing) -> impl Iterator<Item = (PReg, Ty)> {
     passing.parts().filter_map(|part| match part.location {
         Location::Register(register) => Some((register, part.ty)),
         Location::Stack { .. } => None,
@@ -52,7 +54,7 @@ impl Builder<'_> {
 
     /// Stores the stack parts of `value` in `area`, and queues its register parts.
     #[inline]
-    fn send(&mut self, passing: &Passing, value: Operand, area: Slot, outgoing: &mut Outgoing) {
+    fn send(&mut self, passing: &Passing, value: Operand, area: Operand, outgoing: &mut Outgoing) {
         let mut values = Values::new();
         for (index, leaf) in (0..).zip(&passing.leaves) {
             let value = if passing.is_aggregate { self.member(value, index) } else { value };
@@ -75,13 +77,7 @@ impl Builder<'_> {
                     Location::Register(register) => outgoing.push((value, part.ty, register)),
                     Location::Stack { offset, bytes } => {
                         let memory = self.stack_memory(offset);
-                        self.store(
-                            stored_type(part, bytes),
-                            value,
-                            area.into(),
-                            offset.into(),
-                            memory,
-                        );
+                        self.store(stored_type(part, bytes), value, area, offset.into(), memory);
                     }
                 }
             }
@@ -94,7 +90,7 @@ impl Builder<'_> {
         from: Operand,
         bytes: u64,
         source: Memory,
-        area: Slot,
+        area: Operand,
         outgoing: &mut Outgoing,
     ) {
         let word = self.word();
@@ -123,7 +119,7 @@ impl Builder<'_> {
                 Location::Stack { offset, .. } => {
                     let align = self.stack_memory(offset).align.min(source.at(done).align);
                     let (to, from) =
-                        (self.offset(area.into(), offset.into()), self.offset(from, done as i64));
+                        (self.offset(area, offset.into()), self.offset(from, done as i64));
                     self.copy_inline(to, from, bytes - done, Memory::aligned(align));
                     // A convention that aligns the offset beyond the stack expects the address to be so.
                     if done == 0
@@ -138,7 +134,7 @@ impl Builder<'_> {
     }
 
     /// Puts queued values in registers, and opens a list with them.
-    fn list_outgoing(&mut self, outgoing: &Outgoing) -> usize {
+    pub(super) fn list_outgoing(&mut self, outgoing: &Outgoing) -> usize {
         let start = self.function.list_items.len();
         for &(value, ty, register) in outgoing {
             let value = if self.is_abstract { value } else { self.in_vreg(value, ty) };
@@ -228,15 +224,17 @@ impl Builder<'_> {
     }
 
     /// Starts the function. Appends the value of each parameter to `values`, and with `unnamed`
-    /// gives those of [`CallLayout::unnamed`].
+    /// gives those of [`CallLayout::unnamed`], then of [`CallLayout::implicit`].
     pub(crate) fn enter(&mut self, values: &mut Vec<Operand>, unnamed: bool) -> Values {
         let layout = Rc::clone(&self.frame.layout);
         let entry = self.new_block();
         self.start_block(entry);
         let mut next = self.function.list_items.len();
         self.list_incoming(layout.arguments().flat_map(register_parts));
+        let implicit = layout.implicit.filter(|_| unnamed);
         let named_end = self.function.list_items.len();
         self.list_incoming(layout.unnamed.iter().copied().filter(|_| unnamed));
+        self.list_incoming(implicit.map(|(register, _)| (register, Ty::S32)).into_iter());
         let unnamed = self.function.list_items[named_end..].iter().map(|item| item.0).collect();
         let list = self.function.close_list(next);
         self.emit(op::ENTRY, 0, [list.into()]);
@@ -253,12 +251,12 @@ impl Builder<'_> {
         unnamed
     }
 
-    /// Ends the block by returning `value`, which is nothing for `void`.
-    pub(crate) fn leave(&mut self, value: Operand) {
+    /// Ends the block by returning `value`, which is nothing for `void`, and any `swifterror`.
+    pub(crate) fn leave(&mut self, value: Operand, error: Operand) {
         let layout = Rc::clone(&self.frame.layout);
         let mut outgoing = Outgoing::new();
         if layout.demoted.is_none() {
-            self.send(&layout.result, value, Slot::INCOMING, &mut outgoing);
+            self.send(&layout.result, value, Slot::INCOMING.into(), &mut outgoing);
         } else {
             let memory = Memory::aligned(self.module.types.layout(layout.result.ty).align);
             for (index, leaf) in (0..).zip(&layout.result.leaves) {
@@ -273,6 +271,7 @@ impl Builder<'_> {
                 );
             }
         }
+        outgoing.extend(layout.error_register.map(|register| (error, self.rules.word, register)));
         if let Some(register) = layout.returns_sret
             && !self.result_pointer.is_none()
             && outgoing.iter().all(|queued| queued.2 != register)
@@ -286,8 +285,12 @@ impl Builder<'_> {
 
     /// Makes a call, and gives its result.
     pub(crate) fn call(&mut self, site: CallSite) -> Operand {
-        let CallSite { layout, callee, kind, .. } = site;
-        let area = if kind == CallKind::Tail { Slot::INCOMING } else { Slot::OUTGOING };
+        let CallSite { layout, kind, .. } = site;
+        let tail = (kind == CallKind::Tail).then(|| self.start_tail_call(&site));
+        let (area, arguments) = match &tail {
+            Some(tail) => (tail.area, &tail.arguments[..]),
+            None => (Slot::OUTGOING.into(), site.arguments),
+        };
         let mut outgoing = Outgoing::new();
         let mut result_pointer = self.result_pointer;
         let result_layout = |b: &Self| {
@@ -303,21 +306,26 @@ impl Builder<'_> {
             }
             self.send(pointer, result_pointer, area, &mut outgoing);
         }
-        for (param, &value) in layout.params.iter().zip(site.arguments) {
-            self.send(param, value, area, &mut outgoing);
+        for (param, &value) in layout.params.iter().zip(arguments) {
+            if !value.is_none() {
+                self.send(param, value, area, &mut outgoing);
+            }
         }
         if let Some((register, number)) = layout.implicit {
             outgoing.push((self.function.int(number.into()), Ty::S32, register));
         }
-        let start = self.list_outgoing(&outgoing);
-        if kind == CallKind::Tail {
-            let list = self.function.close_list(start);
-            self.emit(op::TAIL_CALL, 0, [list.into(), callee]);
+        if let Some(tail) = tail {
+            self.finish_tail_call(&tail, &site, outgoing);
             return Operand::NONE;
         }
 
+        let start = self.list_outgoing(&outgoing);
         let mut next = self.function.list_items.len();
         self.list_incoming(register_parts(&layout.result));
+        if let Some(register) = layout.error_register {
+            self.returned_error = self.vreg(self.rules.word);
+            self.function.list_items.push((self.returned_error, Role::def_in(register)));
+        }
         let list = self.function.close_list(start);
         self.emit_call(list, &site);
         if layout.demoted.is_none() {
@@ -351,35 +359,5 @@ impl Builder<'_> {
             }
             CallKind::Plain | CallKind::Tail => {}
         }
-    }
-
-    /// Whether a call, whose result this function returns unchanged, can take over its frame.
-    /// Unless it is `forced`, it may pass nothing on the stack.
-    pub(crate) fn can_tail_call(&self, callee: &CallLayout, forced: bool) -> bool {
-        let own = &*self.frame.layout;
-        let has_copies = callee
-            .arguments()
-            .flat_map(|param| &param.leaves)
-            .any(|leaf| matches!(leaf.shape, Shape::Indirect | Shape::ByVal { .. }));
-        let extension =
-            |layout: &CallLayout| layout.result.leaves.first().map(|leaf| leaf.extension);
-        // A result on the x87 stack cannot just be left there.
-        let ignorable = callee.result.parts().all(|part| part.ty.is_int());
-        let same_result = own.result.leaves.is_empty() && ignorable
-            || own.result.parts().eq(callee.result.parts())
-                && (extension(own) == extension(callee) || extension(own) == Some(Extension::Any));
-        let hidden_results =
-            own.returns_sret.is_some() || own.demoted.is_some() || callee.demoted.is_some();
-        let stack_room = if forced { own.stack_bytes } else { own.home_bytes };
-        // The epilogue would undo an argument in a register that this function preserves.
-        let mut registers = callee.arguments().flat_map(register_parts);
-        self.rules.tail_calls
-            && same_result
-            && !has_copies
-            && (forced || !hidden_results)
-            && callee.stack_bytes <= stack_room
-            && callee.callee_pops == own.callee_pops
-            && callee.clobbers.without(own.clobbers).is_empty()
-            && registers.all(|(register, _)| own.clobbers.touches(register))
     }
 }

@@ -35,6 +35,7 @@ mod memory;
 mod parts;
 mod runtime;
 mod switch;
+mod tail_calls;
 mod vector;
 mod wide;
 mod word;
@@ -54,6 +55,7 @@ use mir::{
 };
 use smallvec::SmallVec;
 pub(crate) use switch::SwitchCase;
+pub(crate) use tail_calls::Urgency;
 
 use crate::subtarget::Subtarget;
 use crate::{Frame, IntrinsicCall, LowType, Options, Rules};
@@ -102,6 +104,8 @@ pub struct Builder<'m> {
     block_start: u32,
     /// The `sret` pointer or the hidden one, where a return needs it.
     result_pointer: Operand,
+    /// What the latest call that took a `swifterror` value gave back for it.
+    pub(crate) returned_error: Operand,
     error: Option<Error>,
 }
 
@@ -126,6 +130,7 @@ impl<'m> Builder<'m> {
             bundles: Vec::new(),
             block_start: 0,
             result_pointer: Operand::NONE,
+            returned_error: Operand::NONE,
             error: None,
         }
     }

@@ -30,8 +30,13 @@ impl Builder<'_> {
         };
         let arguments: Values = arguments.iter().map(|argument| argument.1).collect();
         let callee = self.runtime_symbol(routine.name, true);
-        let site =
-            CallSite { layout: &layout, callee, arguments: &arguments, kind: CallKind::Plain };
+        let site = CallSite {
+            layout: &layout,
+            callee,
+            arguments: &arguments,
+            kind: CallKind::Plain,
+            forwarded: &[],
+        };
         let value = self.call(site);
         if routine.second_result { self.member(value, 1) } else { value }
     }

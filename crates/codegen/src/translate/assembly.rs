@@ -9,9 +9,9 @@ use mir::{Block, Cond, Operand, op};
 use super::Translator;
 use crate::assembly::constraints::{self, Direction, Entry};
 use crate::assembly::plan::{Known, plan};
-use crate::assembly::{Argument, File, Register, Wanted, template};
+use crate::assembly::{Argument, Wanted, template};
 use crate::builder::{Given, Operands};
-use crate::{Frame, LowType, Values};
+use crate::{LowType, Values};
 
 /// Where control can go from a statement, other than on.
 #[derive(Clone, Copy)]
@@ -43,43 +43,12 @@ impl<'a> Translator<'a, '_> {
         self.statement(source, call, exits)
     }
 
-    /// `llvm.read_register` and `llvm.write_register`, which are statements without text.
-    pub(super) fn named_register(&mut self, call: &Call) -> Result<Operand> {
-        let arguments = &self.body.values[call.args];
-        let name = arguments.first().and_then(|&name| self.scope.constant(name));
-        let name = match name.map(|name| (name.constant, name.table)) {
-            Some((Constant::Metadata(name), table)) => String::from_utf8_lossy(&table.bytes[name]),
-            _ => return Err(Error::new("the intrinsic lacks the name of a register")),
-        };
-        let subtarget = Rc::clone(&self.b.subtarget);
-        let (target, is_read) = (&subtarget.target, arguments.len() == 1);
-        let mut frame = Frame::default();
-        let without_pointer = target.allocatable(&frame);
-        frame.reserves_frame_pointer = true;
-        let register = target.assembly().register(&name).filter(|register| {
-            register.file == File::Allocated && !target.allocatable(&frame).touches(register.units)
-        });
-        let Some(Register { units, .. }) = register else {
-            return Err(Error::new(format!("`{name}` is not a reserved register of this target")));
-        };
-        if is_read && units == target.assembly().syntax().stack_pointer {
-            return Ok(self.b.define(op::STACK_SAVE, self.b.rules.word as u16, []));
-        } else if !is_read && without_pointer.touches(units) {
-            return Err(Error::new("writing the frame pointer is not supported"));
-        }
-        self.b.frame.demands_frame_pointer |= without_pointer.touches(units);
-        let source = InlineAsm {
-            template: Box::default(),
-            constraints: format!("{}{{{name}}}", if is_read { "=" } else { "" }).into(),
-            side_effects: true,
-            align_stack: false,
-            intel_syntax: false,
-            may_unwind: false,
-        };
-        self.statement(&source, call, Exits::None)
-    }
-
-    fn statement(&mut self, source: &InlineAsm, call: &Call, exits: Exits) -> Result<Operand> {
+    pub(super) fn statement(
+        &mut self,
+        source: &InlineAsm,
+        call: &Call,
+        exits: Exits,
+    ) -> Result<Operand> {
         let parsed = constraints::parse(&source.constraints)?;
         let result = match self.scope.module.types[call.function_type] {
             Type::Function { result, .. } => result,

@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use ir::{
-    Call, Constant, Error, FunctionFlags, GlobalId, Linkage, Op, ParamFlags, Result, TailKind,
-    Type, Value,
+    Call, Constant, Convention, Error, FunctionFlags, GlobalId, Linkage, Op, ParamFlags, Result,
+    TailKind, Type, Value, ValueKind,
 };
 use mir::Operand;
 
 use super::Translator;
 use super::assembly::Exits;
+use super::swift_error::error_position;
 use crate::Values;
 use crate::abi::CallLayout;
-use crate::builder::{CallKind, CallSite};
+use crate::builder::{CallKind, CallSite, Urgency};
 use crate::subtarget::SignatureKey;
 
 impl Translator<'_, '_> {
@@ -80,7 +81,7 @@ impl Translator<'_, '_> {
 
     fn is_tail_call(&self, index: usize, call: &Call, layout: &CallLayout) -> bool {
         let result = Value::local(self.body.instructions[index].result & Value::MAX_INDEX);
-        let forced = call.tail == TailKind::MustTail;
+        let urgency = self.urgency(call);
         let returns_result = match self.body.instructions[index + 1].op {
             Op::Return(value) => value.is_none_or(|value| value == result),
             _ => false,
@@ -92,11 +93,33 @@ impl Translator<'_, '_> {
                 && !self.scope.global(call.callee).is_some_and(is_weak)
                 && self.attributes.get("disable-tail-calls") != Some("true")
         };
-        let forwards_unnamed = forced && !self.b.frame.layout.unnamed.is_empty();
-        returns_result
-            && !forwards_unnamed
-            && (forced || is_allowed())
-            && self.b.can_tail_call(layout, forced)
+        (urgency == Urgency::Required || returns_result)
+            && (urgency > Urgency::Optional || is_allowed())
+            && self.returns_error_of(call, layout)
+            && self.b.can_tail_call(layout, urgency, |at| self.is_own_parameter(call, layout, at))
+    }
+
+    fn urgency(&self, call: &Call) -> Urgency {
+        let promises = matches!(call.convention, Convention::TAIL | Convention::SWIFT_TAIL);
+        match call.tail {
+            TailKind::MustTail => Urgency::Required,
+            _ if promises && call.convention == self.function.convention => Urgency::Promised,
+            _ => Urgency::Optional,
+        }
+    }
+
+    /// Whether an argument is the parameter that arrived in the same place.
+    pub(super) fn is_own_parameter(&self, call: &Call, layout: &CallLayout, index: usize) -> bool {
+        let ValueKind::Local(local) = self.body.values[call.args][index].kind() else {
+            return false;
+        };
+        let own = self.b.frame.layout.params.get(local as usize);
+        own.is_some_and(|own| own.parts().eq(layout.params[index].parts()))
+    }
+
+    /// Whether a `musttail` call hands this function's unnamed arguments on.
+    pub(super) fn forwards_unnamed(&self) -> bool {
+        self.body.calls.iter().any(|call| call.tail == TailKind::MustTail)
     }
 
     pub(super) fn call_layout(&self, call: &Call) -> Result<Rc<CallLayout>> {
@@ -124,15 +147,24 @@ impl Translator<'_, '_> {
         layout: &CallLayout,
         kind: CallKind,
     ) -> Result<Operand> {
-        let unsupported = ParamFlags::PREALLOCATED | ParamFlags::SWIFT_ERROR;
-        if layout.params.iter().any(|param| param.has(unsupported)) {
-            return Err(Error::new("`preallocated` and `swifterror` arguments are not supported"));
+        if layout.params.iter().any(|param| param.has(ParamFlags::PREALLOCATED)) {
+            return Err(Error::new("`preallocated` arguments are not supported"));
         }
         let mut arguments = Values::new();
         for &argument in &self.body.values[call.args] {
             arguments.push(self.value(argument)?);
         }
         let callee = self.value(call.callee)?;
-        Ok(self.b.call(CallSite { layout, callee, arguments: &arguments, kind }))
+        let error = layout.error_register.and_then(|_| error_position(layout));
+        if let Some(at) = error {
+            arguments[at] = self.read_error(self.body.values[call.args][at])?;
+        }
+        let forwarded = if call.tail == TailKind::MustTail { &self.forwarded[..] } else { &[] };
+        let result =
+            self.b.call(CallSite { layout, callee, arguments: &arguments, kind, forwarded });
+        if let Some(at) = error.filter(|_| kind != CallKind::Tail) {
+            self.write_error(self.body.values[call.args][at], self.b.returned_error)?;
+        }
+        Ok(result)
     }
 }

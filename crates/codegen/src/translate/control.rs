@@ -78,6 +78,7 @@ impl<'a> Translator<'a, '_> {
     fn block(&mut self, source: BlockId, block: Block) -> Result<()> {
         let start = self.body.block(source).start;
         let mut first = start + self.phis(source).count();
+        self.errors.start(source);
         (self.block, self.b.origin) = (source, start as u32);
         self.b.start_block(block);
         if let Op::Jump(target) = *self.body.terminator(source) {
@@ -114,7 +115,8 @@ impl<'a> Translator<'a, '_> {
     /// The PHIs of a block with one predecessor are just other names for their inputs.
     #[inline]
     pub(super) fn has_params(&self, block: BlockId) -> bool {
-        self.state.flow.blocks[block.index()].predecessors > 1 && self.phis(block).next().is_some()
+        self.state.flow.blocks[block.index()].predecessors > 1
+            && (self.phis(block).next().is_some() || !self.errors.is_empty())
     }
 
     /// The block for `source`, which is now known to be reachable.
@@ -131,6 +133,9 @@ impl<'a> Translator<'a, '_> {
         }
         let ends_program = matches!(self.body.terminator(source), Op::Unreachable | Op::Resume(_));
         self.b.function.blocks[block].is_cold = ends_program;
+        if !self.errors.is_empty() {
+            self.carry_errors(source, block);
+        }
         if self.has_params(source) {
             // A landing pad's own value comes in the same way.
             let instructions = &self.body.instructions[self.body.block(source)];
@@ -148,7 +153,7 @@ impl<'a> Translator<'a, '_> {
 
     /// What the PHIs of `target` get from the current block.
     pub(super) fn phi_inputs(&mut self, target: BlockId) -> Result<Values> {
-        let (mut values, mut hint) = (Values::new(), 0);
+        let (mut values, mut hint) = (Values::from_slice(&self.errors.current), 0);
         for (index, incoming) in self.phis(target) {
             let inputs = &mut self.state.flow.inputs;
             let value = match incoming.get(hint) {
@@ -224,7 +229,8 @@ impl<'a> Translator<'a, '_> {
             Op::Return(value) => {
                 let value = value.map_or(Ok(Operand::NONE), |value| self.value(value))?;
                 self.check_guard();
-                self.b.leave(value);
+                let error = self.error_to_return()?;
+                self.b.leave(value, error);
             }
             Op::Switch { value, default, cases } => {
                 self.switch(value, default, &body.cases[cases])?

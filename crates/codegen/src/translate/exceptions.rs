@@ -27,6 +27,7 @@ impl Translator<'_, '_> {
         let has_own_pad = self.has_params(unwind);
         let target = self.reach(unwind)?;
         let pad = if has_own_pad { self.b.new_block() } else { target };
+        let errors = self.errors.current.clone();
         let value = match is_assembly {
             true => self.inline_assembly(call, Exits::LandingPad(pad))?,
             false => self.real_call(call, &*self.call_layout(call)?, CallKind::Invoke(pad))?,
@@ -34,6 +35,7 @@ impl Translator<'_, '_> {
         self.define(instruction, value);
         self.jump(normal)?;
         if has_own_pad {
+            self.errors.current = errors;
             self.b.start_block(pad);
             let landing = self.body.block(unwind).start + self.phis(unwind).count();
             let caught = self.receive_exception(pad, landing)?;

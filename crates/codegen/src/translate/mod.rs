@@ -12,6 +12,7 @@ mod exceptions;
 mod intrinsics;
 mod operations;
 mod stack;
+mod swift_error;
 
 use std::rc::Rc;
 
@@ -24,7 +25,7 @@ use mir::{Block, Operand};
 use rustc_hash::FxHashMap;
 
 use crate::subtarget::SignatureKey;
-use crate::{Builder, Leaf, LowType, Machine, OptLevel, flatten};
+use crate::{Builder, Leaf, LowType, Machine, OptLevel, Values, flatten};
 
 /// What translation keeps from one function to the next.
 #[derive(Default)]
@@ -71,6 +72,9 @@ struct Translator<'a, 'm> {
     block: BlockId,
     /// What the target kept of the unnamed arguments, for `va_start`.
     unnamed: Operand,
+    /// Their registers, for a `musttail` call to hand on.
+    forwarded: Values,
+    errors: swift_error::Variables,
     /// The slot of the stack protector's guard, if there is one.
     guard: Operand,
     /// For each local, whether it is an aggregate that its one use may change in place. It is
@@ -133,6 +137,8 @@ pub(crate) fn translate(
         attributes,
         block: BlockId::new(0),
         unnamed: Operand::NONE,
+        forwarded: Values::new(),
+        errors: swift_error::Variables::default(),
         guard: Operand::NONE,
         is_exclusive: Vec::new(),
     };
@@ -143,15 +149,18 @@ pub(crate) fn translate(
 impl Translator<'_, '_> {
     fn enter(&mut self) -> Result<()> {
         let function_type = &self.scope.module.types[self.scope.module.globals[self.id].value_type];
-        let starts_list =
-            matches!(function_type, Type::Function { variadic: true, .. }) && self.uses_va_start();
-        let registers = self.b.enter(&mut self.state.values, starts_list);
+        let is_variadic = matches!(function_type, Type::Function { variadic: true, .. });
+        let starts_list = is_variadic && self.uses_va_start();
+        let needs_unnamed = starts_list || is_variadic && self.forwards_unnamed();
+        self.forwarded = self.b.enter(&mut self.state.values, needs_unnamed);
         self.state.values.resize(self.body.local_types.len(), Operand::NONE);
         if starts_list {
             let (subtarget, layout) =
                 (Rc::clone(&self.b.subtarget), Rc::clone(&self.b.frame.layout));
-            self.unnamed = subtarget.target.save_unnamed(self.b, &layout, &registers);
+            let registers = &self.forwarded[..layout.unnamed.len()];
+            self.unnamed = subtarget.target.save_unnamed(self.b, &layout, registers);
         }
+        self.receive_error()?;
         self.protect_stack();
         self.b.check()
     }

@@ -55,6 +55,13 @@ impl Translator<'_, '_> {
             Op::ElementPointer { source, operands } => {
                 self.element_pointer(source, &body.values[operands], ty)?
             }
+            Op::Load { address, .. } if self.errors.position(address).is_some() => {
+                self.read_error(address)?
+            }
+            Op::Store { address, value, .. } if self.errors.position(address).is_some() => {
+                let value = self.value(value)?;
+                self.write_error(address, value).map(|()| Operand::NONE)?
+            }
             Op::Load { address, access } => self.load(ty, address, memory(access))?,
             Op::Store { address, value, access } => self.store(value, address, memory(access))?,
             Op::Alloca { .. } => self.alloca(index)?,

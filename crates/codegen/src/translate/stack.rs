@@ -31,7 +31,7 @@ impl Translator<'_, '_> {
         let Op::Alloca { ty, count, align, swift_error: false, in_alloca } =
             self.body.instructions[index].op
         else {
-            return Err(Error::new("`swifterror` allocas are not supported"));
+            return self.declare_error(self.body.instructions[index].result, Operand::ZERO);
         };
         let types = &self.scope.module.types;
         let (layout, stack_align) = (types.layout(ty), self.b.rules.stack_align);

@@ -160,11 +160,9 @@ impl Assigner<'_> {
             Cc::WIN64 => win64::VOLATILE,
             _ => VOLATILE_64,
         };
-        let has_error = self.target.is_64_bit() && self.flags.contains(ParamFlags::SWIFT_ERROR);
         by_convention
             | if self.target.has(AVX) { UPPERS } else { RegSet::EMPTY }
             | self.results & (GPRS | XMMS)
-            | if has_error { R12.units() } else { RegSet::EMPTY }
     }
 }
 

@@ -269,7 +269,7 @@ instructions! {
     CALL        "call"      0xff        Fixed   Pseudo,
         Own(&[O, U, RAW, D, D, O], Traits::LIST.union(Traits::CALL));
     /// `list, callee`.
-    TAIL_JUMP   ""          0           Fixed   Pseudo,         Own(&[O, O], EXIT);
+    TAIL_JUMP   ""          0           Fixed   Pseudo,         Own(&[O, O, Role::Raw], EXIT);
     /// `list, popped bytes`.
     RET         ""          0           Fixed   Pseudo,         Own(&[O, RAW], EXIT);
     TLS_CALL    ""          0           Fixed   Pseudo,         TlsCall;

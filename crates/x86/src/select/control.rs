@@ -52,7 +52,7 @@ impl Select<'_, '_> {
                 self.send_wide_vectors(list(inst));
                 self.s.emit(x::RET, 0, [first, second]);
             }
-            op::TAIL_CALL => self.tail_call(list(inst), second),
+            op::TAIL_CALL => self.tail_call(list(inst), second, inst.operands[2]),
             op::JUMP_TABLE => {
                 let (index, platform) = (self.reg(first, word), self.target.platform);
                 let got = if self.target.needs_got_register() { self.got() } else { NONE };
@@ -156,7 +156,9 @@ impl Select<'_, '_> {
 
     /// The address of the callee goes in a register that holds no argument, and that the epilogue
     /// does not restore. If i686 has none, the epilogue makes do with `edi`.
-    fn tail_call(&mut self, list: ListId, mut callee: Operand) {
+    fn tail_call(&mut self, list: ListId, mut callee: Operand, shift: Operand) {
+        // An `inalloca` argument can only be this function's own, which is in place.
+        self.take_item(list, Role::use_in(RSP));
         if callee.symbol().is_none() || self.needs_plt_register(callee) {
             let taken =
                 self.s.function.items(list).iter().fold(RegSet::EMPTY, |set, item| match item.1 {
@@ -170,7 +172,7 @@ impl Select<'_, '_> {
             callee = register.into();
         }
         self.send_wide_vectors(list);
-        self.s.emit(x::TAIL_JUMP, 0, [list.into(), callee]);
+        self.s.emit(x::TAIL_JUMP, 0, [list.into(), callee, shift]);
     }
 
     fn dynamic_alloca(&mut self, inst: &Inst) {

@@ -5,6 +5,7 @@ mod constrained;
 mod float;
 mod integer;
 mod masked;
+mod registers;
 mod system;
 mod vector;
 
@@ -159,7 +160,14 @@ fn find(name: &str) -> Option<&'static Intrinsic> {
             name = operation;
             &[constrained::TABLE, float::TABLE]
         }
-        None => &[integer::TABLE, float::TABLE, vector::TABLE, masked::TABLE, system::TABLE],
+        None => &[
+            integer::TABLE,
+            float::TABLE,
+            vector::TABLE,
+            masked::TABLE,
+            registers::TABLE,
+            system::TABLE,
+        ],
     };
     tables.iter().copied().flatten().find(|intrinsic| intrinsic.name == name)
 }

@@ -83,19 +83,6 @@ pub(super) const TABLE: &[Intrinsic] = &[
         b.emit(op::STACK_RESTORE, b.rules.word as u16, site.values::<1>());
         Operand::NONE
     }),
-    build("frameaddress", "p=n", |b, site| {
-        b.frame.demands_frame_pointer = true;
-        own_frame_only(b, site, "frameaddress");
-        b.define(op::FRAME_ADDRESS, b.rules.word as u16, [])
-    }),
-    build("returnaddress", "p=n", |b, site| {
-        b.frame.takes_return_address = true;
-        own_frame_only(b, site, "returnaddress");
-        b.define(op::RETURN_ADDRESS, b.rules.word as u16, [])
-    }),
-    translated("read_register", "n=", |t, call, _| t.named_register(call)),
-    translated("read_volatile_register", "n=", |t, call, _| t.named_register(call)),
-    translated("write_register", "=n", |t, call, _| t.named_register(call)),
     build("trap", "=", |b, _| effect(b, op::TRAP)),
     build("ubsantrap", "=n", |b, _| effect(b, op::TRAP)),
     build("debugtrap", "=", |b, _| effect(b, op::BREAKPOINT)),
@@ -109,12 +96,6 @@ pub(super) const TABLE: &[Intrinsic] = &[
 fn effect(b: &mut Builder, opcode: mir::Opcode) -> Operand {
     b.emit(opcode, 0, []);
     Operand::NONE
-}
-
-fn own_frame_only(b: &mut Builder, site: &Site, name: &str) {
-    if site.arguments[0].1 != Operand::ZERO {
-        b.fail(Error::new(format!("`llvm.{name}` of a caller's frame is not supported")));
-    }
 }
 
 fn is_constant(t: &mut Translator, call: &Call, site: &Site) -> Result<Operand> {

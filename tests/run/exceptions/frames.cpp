@@ -1,5 +1,5 @@
 // Exceptions pass through each shape of frame, and the saved registers come back.
-// targets: armv7 thumbv7 armv5
+// targets: x86_64 i686 armv7 thumbv7 armv5
 // cflags: -fomit-frame-pointer
 // also: asm
 #include <cstdarg>
@@ -14,7 +14,7 @@ KEEP void thrower(volatile void *) {
   if (word) throw int(word);
 }
 
-// Keeps enough across the call to need high core registers and doubles.
+// Keeps enough across the call to need the registers that callees preserve.
 #define BUSY(call)                                                             \
   int a = word, b = word + 1, c = word + 2, d = word + 3, e = word + 4, f = word + 5, g = word + 6; \
   double x = real, y = real + 1;                                               \
