@@ -10,6 +10,7 @@ use mir::Form;
 use regalloc::{Allocator, Registers, Strategy};
 
 use crate::debug::Recorder;
+use crate::explain::Explanation;
 use crate::linearize::Linearizer;
 use crate::select::SelectionBuffers;
 use crate::subtarget::Subtargets;
@@ -28,6 +29,8 @@ pub struct Compiled {
     pub mir: String,
     /// The MIR after each stage, under `print_after_all`.
     pub trace: String,
+    /// Under `explain`.
+    pub explanation: Option<Box<Explanation>>,
 }
 
 /// Keeps its memory from one function to the next.
@@ -83,8 +86,9 @@ impl<'a> Compiler<'a> {
         let new_builder = || Box::new(Builder::new(module, options, Rc::clone(&subtarget)));
         let mut builder = self.builder.take().unwrap_or_else(new_builder);
         let mut compiled = Compiled::default();
-        let shows_translation =
-            options.print_after_all || options.stop_after == Some(Stage::IrTranslator);
+        let shows_translation = options.print_after_all
+            || options.explain
+            || options.stop_after == Some(Stage::IrTranslator);
         let first = if shows_translation { 0 } else { 1 };
 
         self.stopwatch.restart();
@@ -109,6 +113,10 @@ impl<'a> Compiler<'a> {
             if !body.debug.subprogram.is_null() {
                 self.record(&builder, body, stage);
             }
+            if options.explain {
+                let explanation = compiled.explanation.get_or_insert_default();
+                explanation.record(&builder, body, &self.translation.values, stage);
+            }
             flow = self.inspect(&builder, id, stage, &mut compiled)?;
             if flow.is_break() {
                 break;
@@ -117,6 +125,9 @@ impl<'a> Compiler<'a> {
         if flow.is_continue() {
             compiled.function = Some(self.encode(&builder, id, body)?);
             compiled.debug = self.describe(&builder, body)?;
+        }
+        if let (Some(explanation), Some(code)) = (&mut compiled.explanation, &compiled.function) {
+            explanation.record_code(&builder, code);
         }
         self.builder = Some(builder);
         Ok(compiled)

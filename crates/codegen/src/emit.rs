@@ -86,9 +86,18 @@ impl<'a> Emitter<'a> {
         self.function.insts.element_offset(inst).filter(|&at| debug.starts_step(inst, at))
     }
 
+    /// Tells `explain` which IR instruction the next lines of the listing come from.
+    #[inline]
+    pub fn list_origin(&mut self, origin: u32) {
+        if self.options.explain {
+            self.code.list_origin(origin);
+        }
+    }
+
     /// Tells debug information that the bytes of `inst` come next. [`Emitter::shared`] does so too.
     #[inline]
     pub fn mark(&mut self, inst: &Inst) {
+        self.list_origin(inst.origin);
         if let Some((position, debug)) = self.starts_step(inst).zip(self.debug.as_mut()) {
             debug.mark(self.code, inst, position, true);
         }
@@ -98,6 +107,7 @@ impl<'a> Emitter<'a> {
     /// the unwind rules that only a debugger needs. [`Emitter::catch_up`] must follow.
     #[inline]
     pub fn mark_later(&mut self, inst: &Inst) {
+        self.list_origin(inst.origin);
         let position = match inst.opcode {
             op::CFI if !self.frame.unwinds => self.function.insts.element_offset(inst),
             _ => self.starts_step(inst),

@@ -20,6 +20,7 @@ mod builder;
 mod compiler;
 mod debug;
 mod emit;
+pub mod explain;
 mod features;
 mod frame;
 mod linearize;

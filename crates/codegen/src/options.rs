@@ -30,6 +30,8 @@ pub struct Options {
     /// The output is the MIR after this stage.
     pub stop_after: Option<Stage>,
     pub print_after_all: bool,
+    /// Fills [`Compiled::explanation`](crate::Compiled::explanation). The output is then not usable.
+    pub explain: bool,
     pub time_passes: bool,
 }
 
@@ -133,6 +135,7 @@ impl Options {
             verify_mir: false,
             stop_after: None,
             print_after_all: false,
+            explain: false,
             time_passes: false,
         }
     }

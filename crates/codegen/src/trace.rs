@@ -13,7 +13,7 @@ struct Names<'a> {
     stage: Stage,
 }
 
-fn global_name(module: &Module, id: GlobalId) -> String {
+pub(crate) fn global_name(module: &Module, id: GlobalId) -> String {
     match &*module.globals[id].name {
         [] => id.index().to_string(),
         name => name.escape_ascii().to_string(),
@@ -39,6 +39,11 @@ impl mir::Names for Names<'_> {
 pub(crate) fn print(builder: &Builder, id: GlobalId, stage: Stage) -> String {
     let body = mir::print(&builder.function, &builder.subtarget.isa, &Names { builder, stage });
     format!("function @{} after {}\n{body}\n", global_name(builder.module, id), stage.name())
+}
+
+/// The text of each of the function's instructions.
+pub(crate) fn lines(builder: &Builder, stage: Stage) -> Vec<String> {
+    mir::print_lines(&builder.function, &builder.subtarget.isa, &Names { builder, stage })
 }
 
 /// Adds up the time of each stage. When it is off, it never reads the clock.

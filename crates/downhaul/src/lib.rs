@@ -16,13 +16,15 @@
 //! panics is caught and returned as [`ErrorKind::Internal`], after the program's own panic hook has
 //! seen it.
 //!
-//! Each of the Cargo features `x86`, `aarch64`, `arm` and `mips` adds those targets, and `command`
-//! adds the `downhaul` program. All are on by default.
+//! Each of the Cargo features `x86`, `aarch64`, `arm` and `mips` adds those targets, `explain` adds
+//! the function of that name, and `command` adds the programs. All are on by default.
 
 #![warn(missing_docs)]
 
 pub mod abi;
 mod error;
+#[cfg(feature = "explain")]
+mod explain;
 mod functions;
 mod options;
 mod pipeline;
@@ -33,6 +35,8 @@ mod workers;
 use std::time::Duration;
 
 pub use error::{Error, ErrorKind, Location};
+#[cfg(feature = "explain")]
+pub use explain::explain;
 pub use options::{
     CodeModel, FileType, FloatAbi, FramePointer, OptLevel, Options, RelocationModel, Stage,
 };
@@ -59,3 +63,7 @@ pub struct Output {
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
     Error::catch(|| pipeline::run(input, options)).map_err(|error| error.locate(input))
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -64,6 +64,7 @@ impl<'a> Parser<'a, '_> {
                 break;
             }
         }
+        self.body.block_text_offsets.push(self.text.offset() as u32);
         self.parse_unparsed()?;
         self.check_all_defined()?;
         self.number_blocks();
@@ -85,6 +86,7 @@ impl<'a> Parser<'a, '_> {
 
     fn block(&mut self) -> Result<()> {
         let start = self.text.offset();
+        self.body.block_text_offsets.push(start as u32);
         let label = self.text.label()?;
         self.define(start, label, TypeId::LABEL)?;
         loop {

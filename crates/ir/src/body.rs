@@ -32,6 +32,8 @@ pub struct Body {
     pub targets: Pool<BlockId>,
     /// For text, the byte offset of each instruction. Empty for bitcode.
     pub text_offsets: Vec<u32>,
+    /// For text, the byte offset of each block, and last that of the closing brace.
+    pub block_text_offsets: Vec<u32>,
     pub debug: BodyDebug,
 }
 
@@ -48,6 +50,7 @@ impl Body {
         self.cases.clear();
         self.targets.clear();
         self.text_offsets.clear();
+        self.block_text_offsets.clear();
         self.debug.clear();
     }
 

@@ -45,6 +45,10 @@ impl Text {
         write!(self, "{}", Sum(symbol, addend));
     }
 
+    pub(crate) fn push_origin(&mut self, origin: u32) {
+        write!(self, "\0O{origin}\0");
+    }
+
     /// Appends the directive for a relocated integer.
     pub(crate) fn push_relocated(
         &mut self,
@@ -124,6 +128,8 @@ pub(crate) enum Token<'a> {
     Indirect,
     /// A label, constant or jump table of the function: its letter and number.
     InFunction(&'a str),
+    /// Where the following lines come from. It has no text.
+    Origin(u32),
 }
 
 /// Splits a listing at its placeholders.
@@ -139,6 +145,7 @@ pub(crate) fn tokens(listing: &[u8]) -> impl Iterator<Item = Token<'_>> {
             None => Token::Plain(&[MARK]),
             Some(b'G') => Token::Global(number(&placeholder[1..])),
             Some(b'R') => Token::Runtime(&placeholder[1..]),
+            Some(b'O') => Token::Origin(number(&placeholder[1..])),
             Some(b'I') => Token::Indirect,
             Some(b'B') => {
                 let (function, block) = placeholder[1..].split_once('_').expect("two numbers");

@@ -35,7 +35,7 @@ pub use descriptor::*;
 pub use function::*;
 pub use inst::*;
 pub use operand::*;
-pub use print::{Names, print};
+pub use print::{Names, print, print_lines};
 pub use registers::*;
 pub use ty::*;
 pub use verify::{Form, verify};

@@ -16,13 +16,18 @@ pub trait Names {
 
 /// The function's slots and blocks, a line each.
 pub fn print(function: &Function, isa: &Isa, names: &dyn Names) -> String {
-    let printer = Printer { function, isa, names };
     let slots = function.slots.iter().filter(|(_, data)| data.kind != SlotKind::Arguments);
     let slots = slots.map(|(slot, data)| {
         let kind = format!("{:?}", data.kind).to_lowercase();
         format!("  {slot}: {kind}, {} bytes, align {}\n", data.bytes, 1u64 << data.log2_align)
     });
-    slots.chain(function.insts.iter().map(|inst| printer.line(inst) + "\n")).collect()
+    slots.chain(print_lines(function, isa, names).into_iter().map(|line| line + "\n")).collect()
+}
+
+/// The text of each instruction.
+pub fn print_lines(function: &Function, isa: &Isa, names: &dyn Names) -> Vec<String> {
+    let printer = Printer { function, isa, names };
+    function.insts.iter().map(|inst| printer.line(inst)).collect()
 }
 
 struct Printer<'a> {

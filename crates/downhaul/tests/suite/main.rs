@@ -3,12 +3,14 @@
 
 mod abi;
 mod arm_variants;
+mod browser;
 mod builds;
 mod cache;
 mod command;
 mod debug_info;
 mod debugger;
 mod encoding;
+mod explain;
 mod faults;
 mod file_tests;
 mod folder;
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
         command::trials,
         debug_info::trials,
         debugger::trials,
+        explain::trials,
         faults::trials,
         library::trials,
         names::trials,

@@ -31,6 +31,13 @@ pub fn instruction(scope: Scope, index: usize) -> impl Display {
     from_fn(move |f| printer.write(f, index))
 }
 
+/// Each instruction of a body.
+pub fn instructions(scope: Scope) -> Vec<String> {
+    let printer = Printer::new(scope);
+    let line = |index| from_fn(|f| printer.write(f, index)).to_string();
+    (0..scope.body.instructions.len()).map(line).collect()
+}
+
 struct Printer<'a> {
     scope: Scope<'a>,
     /// The printed number of each local value.

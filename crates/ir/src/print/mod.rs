@@ -15,7 +15,7 @@ use std::fmt::{self, Display, Write, from_fn};
 
 pub use constants::constant;
 pub use globals::{global, module};
-pub use instructions::{body, instruction};
+pub use instructions::{body, instruction, instructions};
 
 use crate::{Bodies, Body, Module, Result, Scope};
 

@@ -449,6 +449,14 @@ impl CodeBuffer {
         }
     }
 
+    /// Says that the listing from here on comes from `origin`, for [`Function::listed_lines`].
+    ///
+    /// [`Function::listed_lines`]: crate::Function::listed_lines
+    #[cold]
+    pub fn list_origin(&mut self, origin: u32) {
+        self.text.push_origin(origin);
+    }
+
     /// Changes the rules of DWARF unwinding, from the next instruction on.
     #[inline]
     pub fn cfi(&mut self, directive: Cfi) {

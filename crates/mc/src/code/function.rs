@@ -3,6 +3,7 @@
 use super::InstructionSet;
 use super::tables::Constant;
 use crate::Symbol;
+use crate::text::{Token, tokens};
 use std::ops::Range;
 
 /// The runs of bytes that a function adds to an object's sections.
@@ -107,16 +108,31 @@ impl Function {
 
     /// The text of the code, for tests of encoders. Labels are `.LL0`, globals `g0`.
     pub fn listing(&self) -> Option<String> {
-        use crate::text::{Token, tokens};
-        let pieces = tokens(&self.text()?.code).map(|token| match token {
-            Token::Plain(bytes) => String::from_utf8_lossy(bytes).into_owned(),
-            Token::Global(index) => format!("g{index}"),
-            Token::Runtime(name) => name.to_owned(),
-            Token::Indirect => "DW.ref.".to_owned(),
-            Token::BlockAddress { function, block } => format!(".LB{function}_{block}"),
-            Token::InFunction(name) => format!(".L{name}"),
-        });
-        Some(pieces.collect())
+        let lines = self.listed_lines(|index| format!("g{index}"));
+        self.text().map(|_| lines.into_iter().map(|(line, _)| line + "\n").collect())
+    }
+
+    /// The lines of the code, for people, each with the origin that was listed last before it.
+    pub fn listed_lines(&self, global: impl Fn(u32) -> String) -> Vec<(String, Option<u32>)> {
+        let (mut lines, mut origin) = (Vec::new(), None);
+        let code = self.text().map_or(&[][..], |listing| &listing.code);
+        for line in code.split(|&byte| byte == b'\n') {
+            let pieces = tokens(line).map(|token| match token {
+                Token::Plain(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+                Token::Global(index) => global(index),
+                Token::Runtime(name) => name.to_owned(),
+                Token::Indirect => "DW.ref.".to_owned(),
+                Token::BlockAddress { function, block } => format!(".LB{function}_{block}"),
+                Token::InFunction(name) => format!(".L{name}"),
+                Token::Origin(listed) => {
+                    origin = Some(listed);
+                    String::new()
+                }
+            });
+            let text: String = pieces.collect();
+            lines.extend((!text.is_empty()).then_some((text, origin)));
+        }
+        lines
     }
 
     pub(crate) fn block_addresses(&self) -> &[(u32, u32, u32)] {

@@ -38,13 +38,20 @@ static MIPS32: InstructionSet = InstructionSet {
 pub fn run(target: &Mips, emitter: &mut Emitter) -> Result<()> {
     emitter.begin(&MIPS32, 4);
     let function = emitter.function;
-    let mut encoder =
-        Encoder { target, cpu: target.cpu, e: emitter, held: None, gp_is_stale: false };
+    let mut encoder = Encoder {
+        target,
+        cpu: target.cpu,
+        e: emitter,
+        held: None,
+        origin: Inst::NO_ORIGIN,
+        held_origin: Inst::NO_ORIGIN,
+        gp_is_stale: false,
+    };
     encoder.push_options();
-    let (is_stepped, mut origin) = (encoder.e.frame.is_stepped, Inst::NO_ORIGIN);
+    let is_stepped = encoder.e.frame.is_stepped;
     for inst in &function.insts {
         // A debugger that stops at a call must see the assignment on the line before it.
-        if std::mem::replace(&mut origin, inst.origin) != origin
+        if std::mem::replace(&mut encoder.origin, inst.origin) != inst.origin
             && is_stepped
             && encoder.holds_store()
         {
@@ -67,6 +74,9 @@ struct Encoder<'e, 'a> {
     e: &'e mut Emitter<'a>,
     /// The latest instruction, which is not written yet.
     held: Option<Word>,
+    /// Where the instruction that is being encoded came from, and where the held one did.
+    origin: u32,
+    held_origin: u32,
     /// A call may have changed `$gp` since it was last loaded.
     gp_is_stale: bool,
 }
@@ -113,10 +123,18 @@ impl Encoder<'_, '_> {
             .is_some_and(|held| matches!(held.op, Sb | Sh | Sw | Swl | Swr | Swc1 | Sdc1))
     }
 
+    /// Writes what was held, or a delay slot's filler.
+    #[inline]
+    fn write_held(&mut self, word: Word) {
+        self.e.list_origin(self.held_origin);
+        word.write(self.e.code);
+        self.e.list_origin(self.origin);
+    }
+
     #[inline]
     fn flush(&mut self) {
         if let Some(held) = self.held.take() {
-            held.write(self.e.code);
+            self.write_held(held);
         }
         self.e.catch_up(true);
     }
@@ -125,7 +143,7 @@ impl Encoder<'_, '_> {
     #[inline]
     fn put(&mut self, word: Word) {
         self.flush();
-        self.held = Some(word);
+        (self.held, self.held_origin) = (Some(word), self.origin);
     }
 
     /// Appends an instruction that must stay where it is.
@@ -155,6 +173,7 @@ impl Encoder<'_, '_> {
             self.e.catch_up(false);
         }
         self.flush();
+        self.held_origin = if filler.is_some() { self.held_origin } else { self.origin };
         filler.unwrap_or(Word::new(Op::Nop, []))
     }
 
@@ -165,7 +184,7 @@ impl Encoder<'_, '_> {
         if let Some(block) = block.block() {
             branch::write(self.e.code, &word, label(block), self.cpu.pic);
         }
-        filler.write(self.e.code);
+        self.write_held(filler);
     }
 
     /// A jump or call that is not to a label. `hint` lets the linker make it a direct branch.
@@ -177,7 +196,7 @@ impl Encoder<'_, '_> {
             self.e.code.line(|text| write!(text, ".reloc ., R_MIPS_JALR, {callee}"));
         }
         word.write(self.e.code);
-        filler.write(self.e.code);
+        self.write_held(filler);
     }
 
     #[inline]

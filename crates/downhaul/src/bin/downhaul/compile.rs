@@ -31,14 +31,29 @@ fn or_none<T: Copy>(
     names.iter().map(|&(name, value)| (name, Some(value))).chain([(none, None)])
 }
 
+fn letter(name: &'static str, letter: char) -> Arg {
+    Arg::new(name).short(letter).allow_hyphen_values(true)
+}
+
+pub fn input() -> Arg {
+    Arg::new("input")
+        .value_name("INPUT")
+        .help("A module, as text or bitcode; - is standard input")
+        .default_value("-")
+        .value_parser(value_parser!(PathBuf))
+}
+
+pub fn level() -> Arg {
+    letter("level", 'O')
+        .value_name("LEVEL")
+        .help("The level of optimisation")
+        .default_value("2")
+        .value_parser(one_of(OptLevel::NAMES.iter().copied()))
+}
+
 fn file_arguments() -> [Arg; 5] {
-    let letter = |name, letter| Arg::new(name).short(letter).allow_hyphen_values(true);
     [
-        Arg::new("input")
-            .value_name("INPUT")
-            .help("A module, as text or bitcode; - is standard input")
-            .default_value("-")
-            .value_parser(value_parser!(PathBuf)),
+        input(),
         letter("output", 'o')
             .value_name("FILE")
             .help("Where to write; - is standard output [default: INPUT with .s or .o]")
@@ -46,11 +61,7 @@ fn file_arguments() -> [Arg; 5] {
         valued("filetype", "TYPE", "What to write")
             .default_value("asm")
             .value_parser(one_of(or_none(FileType::NAMES, "null"))),
-        letter("level", 'O')
-            .value_name("LEVEL")
-            .help("The level of optimisation")
-            .default_value("2")
-            .value_parser(one_of(OptLevel::NAMES.iter().copied())),
+        level(),
         letter("threads", 'j')
             .value_name("COUNT")
             .help("The most threads to use [default: one for each processor]")
@@ -58,7 +69,7 @@ fn file_arguments() -> [Arg; 5] {
     ]
 }
 
-fn target_arguments() -> [Arg; 12] {
+pub fn target_arguments() -> [Arg; 12] {
     [
         valued("mtriple", "TRIPLE", "The target [default: the module's, or else the host]"),
         valued("march", "ARCH", "Replace the triple's architecture"),
@@ -91,11 +102,12 @@ fn debugging_arguments() -> [Arg; 5] {
     ]
 }
 
-fn value<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
+pub fn value<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
     matches.get_one::<T>(name).cloned()
 }
 
-fn options(matches: &ArgMatches) -> Options {
+/// What [`level`] and [`target_arguments`] say.
+pub fn code_options(matches: &ArgMatches) -> Options {
     let is_on = |name| value(matches, name) == Some(true);
     let features = matches.get_many::<String>("mattr").unwrap_or_default();
 
@@ -104,7 +116,6 @@ fn options(matches: &ArgMatches) -> Options {
     options.arch = value(matches, "march");
     options.cpu = value(matches, "mcpu").unwrap_or_default();
     options.features = features.map(String::as_str).collect::<Vec<_>>().join(",");
-    options.file_type = file_type(matches).unwrap_or(FileType::Object);
     options.relocation_model =
         value(matches, "relocation-model").unwrap_or(RelocationModel::Static);
     options.code_model = value(matches, "code-model");
@@ -115,6 +126,13 @@ fn options(matches: &ArgMatches) -> Options {
     options.data_sections = is_on("data-sections");
     options.trap_unreachable = is_on("trap-unreachable");
     options.debug_aranges = is_on("generate-arange-section");
+    options
+}
+
+fn options(matches: &ArgMatches) -> Options {
+    let is_on = |name| value(matches, name) == Some(true);
+    let mut options = code_options(matches);
+    options.file_type = file_type(matches).unwrap_or(FileType::Object);
     options.verify = !is_on("disable-verify");
     options.threads = value(matches, "threads");
     options.verify_mir = is_on("verify-machineinstrs");
@@ -130,27 +148,27 @@ fn file_type(matches: &ArgMatches) -> Option<FileType> {
 }
 
 /// As in `llc`, only `.ll` and `.bc` are replaced, so the output is never the input.
-fn default_output(input: &Path, options: &Options) -> PathBuf {
+pub fn beside(input: &Path, extension: &str) -> PathBuf {
     if files::is_standard_stream(input) {
-        return input.to_owned();
-    }
-    let is_object = options.file_type == FileType::Object && options.stop_after.is_none();
-    let extension = if is_object { "o" } else { "s" };
-    if input.extension().is_some_and(|old| old == "ll" || old == "bc") {
+        input.to_owned()
+    } else if input.extension().is_some_and(|old| old == "ll" || old == "bc") {
         input.with_extension(extension)
     } else {
         input.with_added_extension(extension)
     }
 }
 
+pub fn report(error: &downhaul::Error, input: &Path) -> Failure {
+    let is_piped = files::is_standard_stream(input);
+    let name = if is_piped { "<stdin>".into() } else { input.to_string_lossy() };
+    Failure(error.report(&name).to_string())
+}
+
 pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     let options = options(matches);
     let input: PathBuf = value(matches, "input").unwrap_or_default();
-    let output = jobserver::compile(&files::read(&input)?, &options).map_err(|error| {
-        let is_piped = files::is_standard_stream(&input);
-        let name = if is_piped { "<stdin>".into() } else { input.to_string_lossy() };
-        Failure(error.report(&name).to_string())
-    })?;
+    let output = jobserver::compile(&files::read(&input)?, &options)
+        .map_err(|error| report(&error, &input))?;
     if !output.trace.is_empty() {
         tell(&output.trace);
     }
@@ -160,7 +178,9 @@ pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     if file_type(matches).is_none() {
         return Ok(());
     }
-    let path = value(matches, "output").unwrap_or_else(|| default_output(&input, &options));
+    let is_object = options.file_type == FileType::Object && options.stop_after.is_none();
+    let extension = if is_object { "o" } else { "s" };
+    let path = value(matches, "output").unwrap_or_else(|| beside(&input, extension));
     files::write(&path, &output.bytes)
 }
 

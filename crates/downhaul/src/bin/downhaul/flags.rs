@@ -50,13 +50,16 @@ pub fn expand_files(
 
 /// `llc` takes any option with one dash or two; `clap` wants one for a letter and two for a word.
 pub fn with_double_dashes(
-    command: &Command,
+    mut command: &Command,
     mut arguments: impl Iterator<Item = OsString>,
 ) -> Vec<OsString> {
     let mut rewritten = Vec::from_iter(arguments.next());
     while let Some(argument) = arguments.next() {
         let text = argument.to_str().unwrap_or_default();
-        if text == "--" || (rewritten.len() == 1 && command.find_subcommand(text).is_some()) {
+        let subcommand = command.find_subcommand(text).filter(|_| rewritten.len() == 1);
+        // Of the subcommands, only this one shares options with `llc`.
+        command = subcommand.filter(|_| text == "explain").unwrap_or(command);
+        if text == "--" || subcommand.is_some() && text != "explain" {
             rewritten.push(argument);
             break;
         }

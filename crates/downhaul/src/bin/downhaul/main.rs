@@ -4,6 +4,7 @@ mod abi;
 mod cargo;
 mod cc;
 mod compile;
+mod explain;
 mod files;
 mod flags;
 mod jobserver;
@@ -37,6 +38,7 @@ fn command() -> clap::Command {
     compiler()
         .args_conflicts_with_subcommands(true)
         .subcommand(abi::command())
+        .subcommand(explain::command())
         .subcommands(cc::commands())
         .subcommands(manual::commands())
 }
@@ -55,6 +57,7 @@ fn run() -> Result<(), Failure> {
     match parser.try_get_matches_from(arguments) {
         Ok(matches) => match matches.subcommand() {
             Some(("abi", matches)) => abi::run(matches),
+            Some(("explain", matches)) => explain::run(matches),
             Some(("completions", matches)) => manual::completions(matches, command()),
             Some(("man", _)) => manual::man(command()),
             _ => compile::run(&matches),

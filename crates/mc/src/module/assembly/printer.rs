@@ -97,7 +97,7 @@ impl<'o> Printer<'o> {
                 Token::InFunction(name) => {
                     write!(self.text, "{}{function}_{name}", self.names.prefix)
                 }
-                Token::Indirect => {}
+                Token::Indirect | Token::Origin(_) => {}
             }
             is_indirect = token == Token::Indirect;
         }
