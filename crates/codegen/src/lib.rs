@@ -28,6 +28,7 @@ mod low_type;
 mod machine;
 pub mod object;
 mod options;
+mod refusals;
 mod rules;
 mod select;
 mod subtarget;

@@ -37,6 +37,9 @@ pub struct Rules {
     pub swift_error: bool,
     /// Whether conventions can place an `inalloca` argument.
     pub in_alloca: bool,
+    /// The routine that counts calls for `gprof`, if it is called like any other, and whether it
+    /// takes the return address.
+    pub call_counter: Option<(&'static str, bool)>,
     /// The size of a `va_list`, which `va_copy` copies.
     pub va_list_bytes: u8,
     /// The most loads and stores that a `memcpy` becomes in place of a call.
@@ -70,6 +73,7 @@ impl Rules {
             chains_frames: true,
             swift_error: false,
             in_alloca: false,
+            call_counter: None,
             va_list_bytes: word.bytes() as u8,
             max_inline_moves: 4,
             types: mask(&integers) | mask(others),

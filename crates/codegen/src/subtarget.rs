@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::abi::{CallLayout, Signature, lay_out_call};
+use crate::translate::hooks::Hooks;
 use crate::{LowType, Machine, Routine, Rules, Target};
 
 /// All that decides where a call's values go, given the subtarget.
@@ -38,6 +39,7 @@ pub(crate) struct Subtarget {
     pub target: Box<dyn Target>,
     pub isa: Isa,
     pub rules: Rules,
+    pub hooks: Hooks,
     layouts: Layouts<SignatureKey>,
     runtime_layouts: Layouts<RuntimeKey>,
 }
@@ -120,8 +122,10 @@ impl<'m> Subtargets<'m> {
             None => {
                 let target = machine.target(attributes)?;
                 let (isa, rules) = (target.isa(), target.rules());
+                crate::refusals::check(module, attributes, &rules)?;
+                let hooks = Hooks::new(attributes, &rules)?;
                 let (layouts, runtime_layouts) = Default::default();
-                Rc::new(Subtarget { target, isa, rules, layouts, runtime_layouts })
+                Rc::new(Subtarget { target, isa, rules, hooks, layouts, runtime_layouts })
             }
         };
         self.by_strings.insert(&attributes.strings, Rc::clone(&subtarget));

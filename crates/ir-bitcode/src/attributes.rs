@@ -68,6 +68,7 @@ fn function_flag(kind: u64) -> FunctionFlags {
         56 => FunctionFlags::NO_CF_CHECK,
         58 => FunctionFlags::SHADOW_CALL_STACK,
         59 => FunctionFlags::SPECULATIVE_LOAD_HARDENING,
+        64 => FunctionFlags::SANITIZE_MEMTAG,
         84 => FunctionFlags::RETURN_THUNK_EXTERN,
         _ => FunctionFlags::empty(),
     }

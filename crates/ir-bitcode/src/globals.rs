@@ -76,9 +76,11 @@ impl<'a> GlobalReader<'a> {
             align: None,
             section: None,
             comdat: None,
+            associated: None,
+            is_excluded: false,
         };
         let address_space = match code {
-            VARIABLE => self.variable(record, &mut global, module),
+            VARIABLE => self.variable(record, &mut global, tables, module),
             FUNCTION => self.function(record, &mut global, tables, module),
             _ => self.indirect_symbol(code, record, &mut global),
         };
@@ -97,10 +99,13 @@ impl<'a> GlobalReader<'a> {
         &mut self,
         mut record: Record,
         global: &mut Global,
+        tables: &Tables,
         module: &Module,
     ) -> Result<u64> {
         const CONSTANT: u64 = 1;
         const EXPLICIT_TYPE: u64 = 2;
+        const MEMORY_TAGGED: u64 = 4;
+        const SMALL_MODEL: u64 = 2;
         let [flags, initializer, linkage_number, align, section] = record.take()?;
         if flags & EXPLICIT_TYPE == 0 {
             return Err(malformed("a variable has no explicit type"));
@@ -113,10 +118,18 @@ impl<'a> GlobalReader<'a> {
         global.visibility = visibility(record.optional())?;
         global.thread_local = tls_model(record.optional())?;
         global.unnamed_addr = is_unnamed_addr(record.optional());
-        let [_externally_initialized, _dll_storage, comdat, _attributes, dso_local] =
+        let [_externally_initialized, _dll_storage, comdat, attributes, dso_local] =
             std::array::from_fn(|_| record.optional());
         global.comdat = comdat_id(comdat, module)?;
         global.dso_local = dso_local != 0;
+        no_partition(&mut record)?;
+        refuse_if(record.optional() & MEMORY_TAGGED != 0, "sanitize_memtag")?;
+        refuse_if(![0, SMALL_MODEL].contains(&record.optional()), "code_model")?;
+        let strings = &module.function_attributes(tables.attributes.get(attributes)?).strings;
+        if let Some((key, _)) = strings.iter().find(|(key, _)| key.ends_with("-section")) {
+            return Err(unsupported(format_args!("the attribute \"{key}\""))
+                .with_help("use a `section` attribute instead of `#pragma clang section`"));
+        }
         Ok(flags >> 2)
     }
 
@@ -136,7 +149,7 @@ impl<'a> GlobalReader<'a> {
         global.align = alignment(align)?;
         global.section = self.section(section)?;
         global.visibility = visibility(record.next()?)?;
-        let [_collector, unnamed_addr, prologue, _dll_storage, comdat, prefix, personality] =
+        let [collector, unnamed_addr, prologue, _dll_storage, comdat, prefix, personality] =
             std::array::from_fn(|_| record.optional());
         global.unnamed_addr = is_unnamed_addr(unnamed_addr);
         global.comdat = comdat_id(comdat, module)?;
@@ -149,7 +162,9 @@ impl<'a> GlobalReader<'a> {
             prologue: self.optional_constant(prologue),
             size_estimate: (is_declaration == 0).then_some(0),
         });
-        Ok(record.optional())
+        let address_space = record.optional();
+        refuse_if(collector != 0, "gc")?;
+        no_partition(&mut record).map(|()| address_space)
     }
 
     fn indirect_symbol(
@@ -171,7 +186,7 @@ impl<'a> GlobalReader<'a> {
             global.kind = GlobalKind::IFunc(target);
         }
         global.dso_local = record.optional() != 0;
-        Ok(address_space)
+        no_partition(&mut record).map(|()| address_space)
     }
 
     fn constant(&mut self, number: u64) -> Value {
@@ -190,6 +205,15 @@ impl<'a> GlobalReader<'a> {
         self.allowance.spend(name.len(), "section names")?;
         Ok(Some(Cow::Owned(name.clone())))
     }
+}
+
+fn refuse_if(is_present: bool, keyword: &str) -> Result<()> {
+    if is_present { Err(unsupported(format_args!("`{keyword}`"))) } else { Ok(()) }
+}
+
+fn no_partition(record: &mut Record) -> Result<()> {
+    let [_offset, length] = std::array::from_fn(|_| record.optional());
+    refuse_if(length != 0, "partition")
 }
 
 /// The convention in the low bits of `field`.

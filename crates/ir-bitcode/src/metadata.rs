@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use ir::debug::Table;
-use ir::{Constant, Flag, Module, Result};
+use ir::{Constant, Flag, Module, Result, Value};
 
 use crate::abbreviation::Abbreviation;
 use crate::bits::Cursor;
@@ -24,6 +24,10 @@ pub const STRINGS: u32 = 35;
 pub const GLOBAL_ATTACHMENT: u32 = 36;
 pub const INDEX_OFFSET: u32 = 38;
 pub const INDEX: u32 = 39;
+
+/// Kinds of attachment, whose numbers LLVM fixes.
+const ASSOCIATED: u64 = 22;
+const EXCLUDE: u64 = 33;
 
 pub enum Metadata<'a> {
     String(&'a [u8]),
@@ -52,6 +56,8 @@ struct Named {
     flags: Vec<u64>,
     idents: Vec<u64>,
     units: Vec<u64>,
+    /// The value number, kind and node of each attachment that moves a variable.
+    placements: Vec<[u64; 3]>,
 }
 
 impl<'a> MetadataTable<'a> {
@@ -87,6 +93,9 @@ impl<'a> MetadataTable<'a> {
                     module.idents.push(Cow::Borrowed(text));
                 }
             }
+            for placement in named.placements {
+                self.place(placement, module)?;
+            }
             for node in named.flags {
                 let flag = self.flag(node, module, &mut allowance)?;
                 module.flags.extend(flag);
@@ -111,6 +120,24 @@ impl<'a> MetadataTable<'a> {
         stream.open(span).locate_errors(|block| {
             debug::read_nodes(block, &mut Operands::default(), tables, push_value, attach)
         })
+    }
+
+    fn place(&self, [number, kind, node]: [u64; 3], module: &mut Module) -> Result<()> {
+        let global = |number: u64| {
+            let index = u32::try_from(number).ok().filter(|&index| index <= Value::MAX_INDEX)?;
+            module.constants.global(Value::module_constant(index))
+        };
+        let id = global(number).ok_or_else(|| malformed("an attachment's global is undefined"))?;
+        match (kind, self.get(node)?) {
+            (EXCLUDE, Metadata::Tuple(0, _)) => module.globals[id].is_excluded = true,
+            (ASSOCIATED, Metadata::Tuple(1, [Some(value), ..])) => {
+                if let Metadata::Value(number) = self.get(value)? {
+                    module.globals[id].associated = global(number);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn flag(
@@ -146,7 +173,7 @@ impl<'a> MetadataTable<'a> {
     ) -> Result<Named> {
         (self.bytes, self.span) = (stream.bytes, Some(span));
         let mut named = Named::default();
-        let mut name = Vec::new();
+        let (mut name, mut operands) = (Vec::new(), Operands::default());
         while let Some(code) = block.next_record()? {
             match code {
                 STRINGS => self.read_strings(block)?,
@@ -160,7 +187,14 @@ impl<'a> MetadataTable<'a> {
                         _ => {}
                     })?;
                 }
-                KIND | GLOBAL_ATTACHMENT | INDEX => block.skip_operands()?,
+                GLOBAL_ATTACHMENT => {
+                    if let [global, pairs @ ..] = block.record(&mut operands)?.rest() {
+                        let pairs = pairs.as_chunks().0.iter();
+                        let pairs = pairs.filter(|[kind, _]| matches!(*kind, ASSOCIATED | EXCLUDE));
+                        named.placements.extend(pairs.map(|&[kind, node]| [*global, kind, node]));
+                    }
+                }
+                KIND | INDEX => block.skip_operands()?,
                 _ => {
                     self.records.push(block.entry_start());
                     block.skip_operands()?;

@@ -136,7 +136,6 @@ const OPTIMISER_HINTS: &[&str] = &[
     "sanitize_alloc_token",
     "sanitize_hwaddress",
     "sanitize_memory",
-    "sanitize_memtag",
     "sanitize_numerical_stability",
     "sanitize_realtime",
     "sanitize_realtime_blocking",
@@ -172,6 +171,7 @@ fn function_flag(word: &[u8]) -> Option<FunctionFlags> {
         b"shadowcallstack" => FunctionFlags::SHADOW_CALL_STACK,
         b"speculative_load_hardening" => FunctionFlags::SPECULATIVE_LOAD_HARDENING,
         b"fn_ret_thunk_extern" => FunctionFlags::RETURN_THUNK_EXTERN,
+        b"sanitize_memtag" => FunctionFlags::SANITIZE_MEMTAG,
         // What most often follows a call.
         b"" | b"br" | b"call" | b"store" | b"ret" | b"to" | b"tail" => return None,
         _ if OPTIMISER_HINTS.iter().any(|hint| hint.as_bytes() == word) => FunctionFlags::empty(),

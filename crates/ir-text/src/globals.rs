@@ -172,6 +172,8 @@ impl<'a> Parser<'a, '_> {
             align: None,
             section: None,
             comdat: None,
+            associated: None,
+            is_excluded: false,
         };
         self.seek(symbol.text.start);
         if symbol.text.is_empty() {
@@ -250,7 +252,10 @@ impl<'a> Parser<'a, '_> {
             _ => return Err(keyword.expected("`global`, `constant`, `alias` or `ifunc`")),
         };
         while self.text.eat(b',') {
-            if self.text.peek() == b'!' {
+            if self.text.eat_word("!associated") {
+                global.associated = self.named_global()?;
+            } else if self.text.peek() == b'!' {
+                global.is_excluded |= self.text.at_word("!exclude");
                 self.debug.attachments.extend(self.text.skip_attachment()?.map(|node| (id, node)));
             } else if !self.placement(global)? {
                 return Err(self.text.expected("a property such as `align` or `section`"));
@@ -290,11 +295,12 @@ impl<'a> Parser<'a, '_> {
             b"align" => global.align = Some(self.alignment()?),
             b"section" => global.section = Some(self.text.string()?).filter(|s| !s.is_empty()),
             b"comdat" => global.comdat = Some(self.comdat(start, global)?),
-            b"partition" | b"code_model" | b"gc" => drop(self.text.raw_string(0)?),
-            b"no_sanitize_address"
-            | b"no_sanitize_hwaddress"
-            | b"sanitize_address_dyninit"
-            | b"sanitize_memtag" => {}
+            b"code_model" if *self.text.string()? == *b"small" => {}
+            word @ (b"partition" | b"code_model" | b"gc" | b"sanitize_memtag") => {
+                let word = String::from_utf8_lossy(word);
+                return Err(start.error(format!("`{word}` is not supported")));
+            }
+            b"no_sanitize_address" | b"no_sanitize_hwaddress" | b"sanitize_address_dyninit" => {}
             _ => {
                 self.text = start;
                 return Ok(false);

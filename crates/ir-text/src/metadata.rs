@@ -117,6 +117,19 @@ impl<'a> Parser<'a, '_> {
         Ok(Some(node.string()?).filter(|_| node.peek() == b'}'))
     }
 
+    /// Takes a node such as `!{ptr @f}`, and gives that global.
+    pub fn named_global(&mut self) -> Result<Option<ir::GlobalId>> {
+        let offset = self.text.offset();
+        self.text.skip_metadata()?;
+        let resume = self.text;
+        self.seek_node(offset)?;
+        let is_tuple = self.text.eat(b'!') && self.text.eat(b'{');
+        let is_value = is_tuple && !self.text.at_word("null") && self.text.peek() != b'}';
+        let value = is_value.then(|| self.typed_constant()).transpose()?;
+        self.text = resume;
+        Ok(value.and_then(|value| self.body.constants.global(value)))
+    }
+
     /// The nodes of the named metadata whose lists start at `lists`.
     pub fn named_nodes(&mut self, lists: &[usize]) -> Result<Vec<usize>> {
         let mut nodes = Vec::new();

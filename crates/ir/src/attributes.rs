@@ -47,6 +47,7 @@ bitflags! {
         const SHADOW_CALL_STACK = 1 << 17;
         const SPECULATIVE_LOAD_HARDENING = 1 << 18;
         const RETURN_THUNK_EXTERN = 1 << 19;
+        const SANITIZE_MEMTAG = 1 << 20;
     }
 }
 

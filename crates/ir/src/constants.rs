@@ -115,6 +115,16 @@ impl Constants {
         self.entries.len() as u32 - 1
     }
 
+    /// The global whose address a constant of the module is, if this is the module's table.
+    pub fn global(&self, value: Value) -> Option<GlobalId> {
+        let ValueKind::ModuleConstant(index) = value.kind() else { return None };
+        match self.entries.get(index as usize)?.1 {
+            Constant::Global(global) => Some(global),
+            Constant::Cast(CastOp::Bitcast, pointer) => self.global(pointer),
+            _ => None,
+        }
+    }
+
     pub fn clear(&mut self) {
         self.entries.clear();
         self.values.clear();

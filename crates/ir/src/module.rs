@@ -78,6 +78,10 @@ pub struct Global<'a> {
     pub align: Option<Align>,
     pub section: Option<Name<'a>>,
     pub comdat: Option<ComdatId>,
+    /// `!associated`: the linker keeps this variable only with that global.
+    pub associated: Option<GlobalId>,
+    /// `!exclude`: the linker drops its section.
+    pub is_excluded: bool,
 }
 
 #[derive(Clone, Debug)]

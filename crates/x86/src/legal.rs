@@ -29,6 +29,7 @@ pub fn rules(target: &Subtarget) -> Rules {
     rules.va_list_bytes = if is_64_bit { 24 } else { 4 };
     rules.pushes_return_address = true;
     rules.swift_error = is_64_bit;
+    rules.call_counter = Some(("mcount", false));
     rules.in_alloca = !is_64_bit;
     rules.max_inline_moves = 6;
 

@@ -171,7 +171,8 @@ impl<'a, 'b> Sections<'a, 'b> {
             Contents::Strings { .. } | Contents::Constants(_) => false,
             _ => self.options.data_sections,
         };
-        if stated.is_none() && global.comdat.is_none() && !is_retained && !is_apart {
+        let is_tied = global.comdat.is_some() || global.associated.is_some();
+        if stated.is_none() && !is_tied && !is_retained && !is_apart {
             return self.shared(object, contents);
         }
 
@@ -183,7 +184,11 @@ impl<'a, 'b> Sections<'a, 'b> {
                 section.name = [&section.name, prefix, &self.names.get(id)].concat().into();
             }
         }
+        if global.is_excluded && stated.is_some() {
+            section.flags = Flags::EXCLUDE;
+        }
         section.flags.set(Flags::RETAIN, is_retained);
+        section.linked_to = global.associated.map(GlobalId::as_u32);
         section.group = global.comdat.map(|comdat| {
             let comdat = &self.module.comdats[comdat];
             let kind =

@@ -54,6 +54,7 @@ impl Translator<'_, '_> {
         let kind = if self.returns_twice(call) {
             CallKind::ReturnsTwice
         } else if call.tail != TailKind::None && self.is_tail_call(index, call, &layout) {
+            self.call_hook(self.b.subtarget.hooks.exit);
             self.check_guard();
             CallKind::Tail
         } else {
@@ -90,6 +91,7 @@ impl Translator<'_, '_> {
         let is_weak = |id| self.scope.module.globals[id].linkage == Linkage::ExternalWeak;
         let is_allowed = || {
             self.guard.is_none()
+                && self.b.subtarget.hooks.exit.is_none()
                 && !self.scope.global(call.callee).is_some_and(is_weak)
                 && self.attributes.get("disable-tail-calls") != Some("true")
         };

@@ -228,6 +228,7 @@ impl<'a> Translator<'a, '_> {
             }
             Op::Return(value) => {
                 let value = value.map_or(Ok(Operand::NONE), |value| self.value(value))?;
+                self.call_hook(self.b.subtarget.hooks.exit);
                 self.check_guard();
                 let error = self.error_to_return()?;
                 self.b.leave(value, error);

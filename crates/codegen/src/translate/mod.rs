@@ -9,6 +9,7 @@ mod calls;
 mod constants;
 mod control;
 mod exceptions;
+pub(crate) mod hooks;
 mod intrinsics;
 mod operations;
 mod stack;
@@ -82,14 +83,6 @@ struct Translator<'a, 'm> {
     is_exclusive: Vec<bool>,
 }
 
-/// Hardening that no target has, with its attribute.
-const REFUSED: [(FunctionFlags, &str); 4] = [
-    (FunctionFlags::SAFE_STACK, "safestack"),
-    (FunctionFlags::SHADOW_CALL_STACK, "shadowcallstack"),
-    (FunctionFlags::SPECULATIVE_LOAD_HARDENING, "speculative_load_hardening"),
-    (FunctionFlags::RETURN_THUNK_EXTERN, "fn_ret_thunk_extern"),
-];
-
 /// Fills a builder that has been reset.
 pub(crate) fn translate(
     b: &mut Builder,
@@ -100,7 +93,7 @@ pub(crate) fn translate(
     let global = &scope.module.globals[id];
     let function = global.function().ok_or_else(|| Error::new("not a function"))?;
     let attributes = scope.module.function_attributes(function.attributes);
-    if let Some((_, name)) = REFUSED.iter().find(|refused| attributes.flags.contains(refused.0)) {
+    if let Some(name) = crate::refusals::refused_flag(attributes.flags) {
         return Err(Error::new(format!("the attribute `{name}` is not supported")));
     }
     let key = SignatureKey {
@@ -162,6 +155,7 @@ impl Translator<'_, '_> {
         }
         self.receive_error()?;
         self.protect_stack();
+        self.call_hook(self.b.subtarget.hooks.entry);
         self.b.check()
     }
 

@@ -19,6 +19,7 @@ mod library;
 mod names;
 mod process;
 mod producers;
+mod refusals;
 mod run_tests;
 mod source;
 
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         producers::trials,
         file_tests::trials,
         generated::trials,
+        refusals::trials,
         run_tests::trials,
     ];
     let trials = trials.iter().flat_map(|group| group()).collect();

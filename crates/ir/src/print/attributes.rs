@@ -24,7 +24,7 @@ const POINTEE_FLAGS: [(ParamFlags, &str); 4] = [
     (ParamFlags::PREALLOCATED, "preallocated"),
 ];
 
-const FUNCTION_FLAGS: [(FunctionFlags, &str); 20] = [
+const FUNCTION_FLAGS: [(FunctionFlags, &str); 21] = [
     (FunctionFlags::NO_UNWIND, "nounwind"),
     (FunctionFlags::NO_RETURN, "noreturn"),
     (FunctionFlags::RETURNS_TWICE, "returns_twice"),
@@ -45,6 +45,7 @@ const FUNCTION_FLAGS: [(FunctionFlags, &str); 20] = [
     (FunctionFlags::SHADOW_CALL_STACK, "shadowcallstack"),
     (FunctionFlags::SPECULATIVE_LOAD_HARDENING, "speculative_load_hardening"),
     (FunctionFlags::RETURN_THUNK_EXTERN, "fn_ret_thunk_extern"),
+    (FunctionFlags::SANITIZE_MEMTAG, "sanitize_memtag"),
 ];
 
 fn stack_align(align: Option<Align>) -> impl Display {

@@ -83,9 +83,9 @@ pub(super) const TABLE: &[Intrinsic] = &[
         b.emit(op::STACK_RESTORE, b.rules.word as u16, site.values::<1>());
         Operand::NONE
     }),
-    build("trap", "=", |b, _| effect(b, op::TRAP)),
-    build("ubsantrap", "=n", |b, _| effect(b, op::TRAP)),
-    build("debugtrap", "=", |b, _| effect(b, op::BREAKPOINT)),
+    translated("trap", "=", |t, call, _| trap(t, call, op::TRAP)),
+    translated("ubsantrap", "=n", |t, call, _| trap(t, call, op::TRAP)),
+    translated("debugtrap", "=", |t, call, _| trap(t, call, op::BREAKPOINT)),
     build("clear_cache", "=pp", |b, site| b.call_runtime("__clear_cache", None, &site.arguments)),
     translated("eh.typeid.for", "n=p", |t, call, site| {
         let description = t.type_symbol(t.body.values[call.args][0])?;
@@ -93,9 +93,12 @@ pub(super) const TABLE: &[Intrinsic] = &[
     }),
 ];
 
-fn effect(b: &mut Builder, opcode: mir::Opcode) -> Operand {
-    b.emit(opcode, 0, []);
-    Operand::NONE
+fn trap(t: &mut Translator, call: &Call, opcode: mir::Opcode) -> Result<Operand> {
+    if t.scope.module.function_attributes(call.attributes).get("trap-func-name").is_some() {
+        return Err(crate::refusals::refused("attribute", "trap-func-name", "-ftrap-function"));
+    }
+    t.b.emit(opcode, 0, []);
+    Ok(Operand::NONE)
 }
 
 fn is_constant(t: &mut Translator, call: &Call, site: &Site) -> Result<Operand> {

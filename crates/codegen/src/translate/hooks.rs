@@ -1,0 +1,68 @@
+//! The calls that profilers ask for at a function's entry and exits.
+
+use ir::{FunctionAttributes, FunctionFlags, Result};
+use mir::op;
+
+use super::Translator;
+use crate::Rules;
+use crate::refusals::refused;
+
+/// A routine, and whether it takes the function's address and its return address.
+#[derive(Clone, Copy)]
+pub(crate) struct Hook(&'static str, [bool; 2]);
+
+const PORTABLE: [Hook; 3] = [
+    Hook("__cyg_profile_func_enter", [true, true]),
+    Hook("__cyg_profile_func_exit", [true, true]),
+    Hook("__cyg_profile_func_enter_bare", [false, false]),
+];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Hooks {
+    pub entry: Option<Hook>,
+    pub exit: Option<Hook>,
+}
+
+impl Hooks {
+    /// The attributes without `-inlined` are for the optimiser, but outlive a pipeline that has none.
+    pub fn new(function: &FunctionAttributes, rules: &Rules) -> Result<Self> {
+        let counter =
+            rules.call_counter.map(|(name, takes_caller)| Hook(name, [false, takes_caller]));
+        let find = |key: &str| {
+            let Some(name) = function.get(&format!("{key}-inlined")).or(function.get(key)) else {
+                return Ok(None);
+            };
+            let mut known = PORTABLE.into_iter().chain(counter);
+            let hook = known.find(|hook| hook.0 == name.trim_start_matches('\u{1}'));
+            hook.map(Some).ok_or_else(|| {
+                refused("profiling routine", name.trim_start_matches('\u{1}'), "-pg")
+            })
+        };
+        Ok(Self {
+            entry: find("instrument-function-entry")?,
+            exit: find("instrument-function-exit")?,
+        })
+    }
+}
+
+impl Translator<'_, '_> {
+    #[inline]
+    pub(super) fn call_hook(&mut self, hook: Option<Hook>) {
+        if let Some(hook) = hook.filter(|_| !self.b.frame.flags.contains(FunctionFlags::NAKED)) {
+            self.call_present_hook(hook);
+        }
+    }
+
+    #[cold]
+    fn call_present_hook(&mut self, Hook(name, [takes_function, takes_caller]): Hook) {
+        let (word, mut arguments) = (self.b.word(), Vec::new());
+        if takes_function {
+            arguments.push((word, self.symbol(self.id)));
+        }
+        if takes_caller {
+            self.b.frame.takes_return_address = true;
+            arguments.push((word, self.b.define(op::RETURN_ADDRESS, self.b.rules.word as u16, [])));
+        }
+        self.b.call_runtime(name, None, &arguments);
+    }
+}
