@@ -121,7 +121,7 @@ fn prints_help_and_version() -> Outcome {
     let help = text(&folder.succeed("-help")?);
     let options = help.split([' ', '[', '\n']).filter(|word| word.starts_with("--"));
     let missing: Vec<_> = options.filter(|option| !manual.contains(&option[1..])).collect();
-    assert_eq!(missing, ["--help", "--version"], "the manual lacks an option");
+    assert_eq!(missing, [""; 0], "the manual lacks an option");
     let version = text(&folder.succeed("--version")?);
     assert!(version.starts_with(concat!("downhaul ", env!("CARGO_PKG_VERSION"), "\n")));
     Ok(())
