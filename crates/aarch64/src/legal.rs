@@ -42,7 +42,13 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.on(&[FLOAT_TO_BITS, BITS_TO_FLOAT]).legal(FLOATS);
 
     rules.on(&[ADD, SUB, AND, OR, XOR, SHL, LSHR, ASHR]).legal(INTEGER_VECTORS);
-    rules.on(&[MUL, SMIN, SMAX, UMIN, UMAX]).legal(NARROW_LANES);
+    rules.on(&[SHL_LANES, LSHR_LANES, ASHR_LANES, ABS]).legal(INTEGER_VECTORS);
+    rules.on(&[SADD_SAT, UADD_SAT, SSUB_SAT, USUB_SAT]).legal(INTEGER_VECTORS);
+    rules.on(&[MUL, SMIN, SMAX, UMIN, UMAX, LEADING_ZEROS, REDUCE]).legal(NARROW_LANES);
+    rules.on(&[UMUL_HALVES]).legal(&[V2S64]);
+    rules.on(&[BIT_REVERSE]).legal(&[V16S8]);
+    rules.on(&[FLOAT_TO_S32, FLOAT_TO_U32, S32_TO_FLOAT, U32_TO_FLOAT]).legal(&[V4F32]);
+    rules.on(&[FLOAT_TO_S64, FLOAT_TO_U64, S64_TO_FLOAT, U64_TO_FLOAT]).legal(&[V2F64]);
     rules.on(&[COMPARE, SPLAT]).legal(&Ty::VECTORS);
     rules
 }

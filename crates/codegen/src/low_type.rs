@@ -63,6 +63,14 @@ impl LowType {
         Self { bits, lanes: self.lanes, float: None }
     }
 
+    /// The vector that stands for this one in registers. A mask's lanes grow to fill one.
+    pub fn carrier(self) -> Self {
+        match (self.bits, u32::from(self.lanes)) {
+            (1, lanes @ 2..) => self.with_int((128 / lanes.next_power_of_two()).max(8)),
+            _ => self,
+        }
+    }
+
     pub const fn lane(self) -> Self {
         self.with_lanes(0)
     }

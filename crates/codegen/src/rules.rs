@@ -55,8 +55,9 @@ fn mask(types: &[Ty]) -> u16 {
 impl Rules {
     /// `others` are the float and vector types that have registers. A float that has none is
     /// an integer, worked on by runtime calls. A vector that has none is a list of scalars.
-    /// Vector registers need a little-endian target, and come as all of [`Ty::VECTORS`]; they can
-    /// be loaded, stored, selected and reached by lane, and the rest is optional.
+    /// Vector registers need a little-endian target, and come as all of [`Ty::VECTORS`]; besides
+    /// what is required, they must have bitwise operations, sums, differences, comparisons, and
+    /// logical shifts by one amount.
     pub fn new(word: Ty, others: &[Ty]) -> Self {
         use mir::op::*;
 

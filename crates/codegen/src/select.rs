@@ -165,6 +165,17 @@ impl<'a> Selection<'a> {
         self.function.insts.push(Inst { origin: self.origin, ..inst });
     }
 
+    /// Defines `result` as `value`. If the last instruction has just made that, and nothing reads
+    /// it yet, it makes `result` instead.
+    pub fn define_as_last(&mut self, result: Operand, value: Operand, ty: Ty) {
+        let is_like = |vreg: VReg| self.function.vregs[vreg].bits() == ty.bits();
+        let is_temporary = value.vreg().is_some_and(is_like) && self.usage(value).is_none();
+        match self.function.insts[self.sequence_start..].last_mut() {
+            Some(last) if is_temporary && last.operands[0] == value => last.operands[0] = result,
+            _ => self.emit(op::COPY, ty as u16, [result, value]),
+        }
+    }
+
     /// A constant as a 32- or 64-bit `ty` reads it, sign-extended.
     #[inline]
     pub fn signed(&self, operand: Operand, ty: Ty) -> Option<i64> {

@@ -28,6 +28,7 @@ pub mod op;
 mod operand;
 mod print;
 mod registers;
+mod shuffle;
 mod ty;
 mod verify;
 
@@ -37,5 +38,6 @@ pub use inst::*;
 pub use operand::*;
 pub use print::{Names, print, print_lines};
 pub use registers::*;
+pub use shuffle::Shuffle;
 pub use ty::*;
 pub use verify::{Form, verify};

@@ -108,7 +108,7 @@ generic_opcodes! {
     XOR Type [D U U];
     /// `result, value, amount`. A constant amount is above zero and below the width. Any other is
     /// an `S32`, and if it is out of range the result may be anything. Vectors shift each lane by
-    /// the same constant.
+    /// the same amount, which for bytes is a constant.
     SHL Type [D U U];
     LSHR Type [D U U];
     ASHR Type [D U U];
@@ -139,12 +139,27 @@ generic_opcodes! {
     FSUB Type [D U U];
     FMUL Type [D U U];
     FDIV Type [D U U];
-    /// `result, value`: from one float type to another.
+    /// `result, value`: from one float type to another. Of four floats in a vector, only the first
+    /// two are read or made.
     FCONVERT Types [D U];
     /// `result, vector, lane`. A narrow lane is zero-extended.
     EXTRACT_LANE Type [D U R];
     /// `result, vector, value, lane`.
     INSERT_LANE Type [D U U R];
+    /// `result, value`: a vector with this first lane, of 32 or 64 bits, and anything in the rest.
+    LOW_LANE Type [D U];
+    /// `result, a, b, picks`: see [`Shuffle`](crate::Shuffle). Only `b` may be a constant, and then
+    /// its bytes stay in their places.
+    SHUFFLE Type [D U U O];
+    /// `result, mask, if_set, if_clear`, bit by bit.
+    BLEND Type [D U U U];
+    /// `result, vector, half`: extends the lanes of the lower half, or for 1 the upper.
+    WIDEN_ZERO Type [D U R];
+    WIDEN_SIGN Type [D U R];
+    /// Like `WIDEN_SIGN`, where each lane that matters is all ones or zeros.
+    WIDEN_MASK Type [D U R];
+    /// `result, a, b`: the inverse of `WIDEN_MASK`, from both halves.
+    PACK_MASKS Type [D U U];
 
     // Optional.
 
@@ -192,7 +207,9 @@ generic_opcodes! {
     /// `minnum`: a quiet NaN loses to a number.
     FMIN Type [D U U];
     FMAX Type [D U U];
-    /// The type is the float's. Rounds toward zero; a value out of range may give anything.
+    /// The type is the float's. With two doubles, the first two lanes of 32 bits are made, and
+    /// conversions the other way read them. Rounds toward zero; a value out of range may give
+    /// anything.
     FLOAT_TO_S32 Type [D U];
     FLOAT_TO_U32 Type [D U];
     FLOAT_TO_S64 Type [D U];
@@ -219,6 +236,21 @@ generic_opcodes! {
     SPLAT Type [D U];
     /// `result, vector`: an `S32` with the top bit of each lane, lane 0 lowest.
     SIGN_MASK Type [D U];
+    /// `result, vector, amounts`: shifts each lane by its own amount.
+    SHL_LANES Type [D U U];
+    LSHR_LANES Type [D U U];
+    ASHR_LANES Type [D U U];
+    /// The products of 64-bit lanes whose upper halves are zero.
+    UMUL_HALVES Type [D U U];
+    /// These five are for vectors only.
+    ABS Type [D U];
+    SADD_SAT Type [D U U];
+    UADD_SAT Type [D U U];
+    SSUB_SAT Type [D U U];
+    USUB_SAT Type [D U U];
+    /// `result, vector, opcode, bytes`: combines the lanes in the first 8 or 16 bytes, which are at
+    /// least four, into the first lane. The opcode is the index of `ADD` or of an extreme.
+    REDUCE Type [D U R R];
 
     /// Orders memory between threads, as strongly as the access's order says.
     FENCE Access [] EFFECT;

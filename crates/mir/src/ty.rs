@@ -81,6 +81,10 @@ impl Ty {
         }
     }
 
+    pub const fn lane_bits(self) -> u32 {
+        self.bits() / self.lanes()
+    }
+
     /// The type of the register that holds one lane.
     pub const fn lane(self) -> Self {
         match self {

@@ -51,15 +51,20 @@ pub fn rules(target: &Subtarget) -> Rules {
     let has_sse41 = target.has(cpu::SSE41);
     rules.on(&[AND, OR, XOR, SIGN_MASK]).legal(&Ty::VECTORS);
     rules.on(&[SPLAT]).legal(&[V16S8, V8S16, V4S32, V4F32, V2F64]).legal_if(is_64_bit, &[V2S64]);
-    rules.on(&[ADD, SUB]).legal(INTEGER_VECTORS);
+    rules.on(&[ADD, SUB, COMPARE]).legal(INTEGER_VECTORS);
     rules.on(&[MUL]).legal(&[V8S16, V4S32, V2S64]);
     rules.on(&[SHL, LSHR]).legal(INTEGER_VECTORS);
     rules.on(&[ASHR]).legal(&[V8S16, V4S32]);
-    rules.on(&[COMPARE]).legal(&[V16S8, V8S16, V4S32]).legal_if(target.has(cpu::SSE42), &[V2S64]);
+    rules.on(&[SHL_LANES, LSHR_LANES]).legal(&[V4S32, V2S64]);
+    rules.on(&[ASHR_LANES]).legal(&[V4S32]);
+    rules.on(&[UMUL_HIGH]).legal(&[V8S16]);
+    rules.on(&[UMUL_HALVES]).legal(&[V2S64]);
+    rules.on(&[SADD_SAT, UADD_SAT, SSUB_SAT, USUB_SAT]).legal(&[V16S8, V8S16]);
+    rules.on(&[ABS]).legal_if(target.has(cpu::SSSE3), &[V16S8, V8S16, V4S32]);
     rules.on(&[UMIN, UMAX]).legal(&[V16S8]).legal_if(has_sse41, &[V8S16, V4S32]);
     rules.on(&[SMIN, SMAX]).legal(&[V8S16]).legal_if(has_sse41, &[V16S8, V4S32]);
     rules.on(&[FADD, FSUB, FMUL, FDIV, FSQRT, FNEG, FABS, COMPARE]).legal(FLOAT_VECTORS);
-    rules.on(&[FLOAT_TO_S32, S32_TO_FLOAT]).legal(&[V4F32]);
+    rules.on(&[FLOAT_TO_S32, S32_TO_FLOAT]).legal(FLOAT_VECTORS);
 
     rules.on(&[FENCE]).legal(word);
     rules.on(&[PREFETCH]).legal_if(target.has(cpu::SSE), word);

@@ -11,6 +11,27 @@ fn halfwords(value: u64) -> [u16; 4] {
     [0, 16, 32, 48].map(|shift| (value >> shift) as u16)
 }
 
+/// The instruction that makes a vector in whose every lane one byte differs from zeros or ones,
+/// with its immediate and the position of that byte.
+fn shifted_byte(bits: u128) -> Option<(Op, u8, i32)> {
+    let forms = [
+        (Op::VMoviHalves, 2, bits),
+        (Op::VMoviWords, 4, bits),
+        (Op::VMvniHalves, 2, !bits),
+        (Op::VMvniWords, 4, !bits),
+    ];
+    forms.into_iter().find_map(|(op, lane_bytes, bits)| {
+        let position = bits.trailing_zeros() / 8 % lane_bytes;
+        let byte = (bits >> (8 * position)) as u8;
+        let lane_starts = u128::MAX / ((1 << (8 * lane_bytes)) - 1);
+        (bits == (lane_starts * u128::from(byte)) << (8 * position)).then_some((
+            op,
+            byte,
+            position as i32,
+        ))
+    })
+}
+
 impl Encoder<'_, '_> {
     #[inline]
     pub(super) fn constant(&mut self, result: Operand, ty: Ty, value: Operand) {
@@ -70,6 +91,8 @@ impl Encoder<'_, '_> {
             self.put(Op::VMoviMask, 0, [result, Operand::raw(mask)]);
         } else if bytes == [bytes[0]; 16] {
             self.put(Op::VMoviBytes, 0, [result, Operand::raw(bytes[0].into())]);
+        } else if let Some((op, byte, position)) = shifted_byte(bits) {
+            self.put(op, 0, [result, Operand::raw(byte.into()), Operand::raw(position)]);
         } else {
             self.pooled(result, Ty::V2S64, &bytes);
         }

@@ -18,7 +18,17 @@ pub struct Row {
     sizing: Sizing,
     fields: &'static [Field],
     spelling: &'static str,
+    /// The letters of the sizes of lane that it takes, unless its sizing says.
+    pub lanes: &'static str,
+    /// The name and [pattern](crate::select::intrinsics) of the intrinsic that it is, or nothing.
+    pub intrinsic: (&'static str, &'static str),
 }
+
+/// In the `aux` of a vector instruction, this makes it work on 64 bits. One that widens or narrows
+/// has the narrow type, and without this flag takes the upper half.
+pub const SHORT: u16 = 1 << 15;
+/// The bit of a vector instruction that is set for 128 bits.
+const Q: u32 = 1 << 30;
 
 /// Where `aux` goes in the bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,6 +106,10 @@ enum Field {
     CRm,
     Prefetch,
     Lane,
+    /// The lane that `ins` reads, or the byte at which `ext` starts.
+    SourceLane,
+    /// How many bytes the immediate of `movi` is shifted by.
+    ByteShift,
     /// The amount by which lanes shift.
     Left,
     Right,
@@ -143,6 +157,8 @@ impl Field {
             Self::Bit => bits >> 5 << 31 | (bits & 31) << 19,
             Self::CRm => bits << 8,
             Self::Lane => bits << (17 + log2_lane_bytes(inst.ty())),
+            Self::SourceLane => bits << (11 + log2_lane_bytes(inst.ty())),
+            Self::ByteShift => bits << 13,
             Self::Left => ((8 << log2_lane_bytes(inst.ty())) + bits) << 16,
             Self::Right => ((16 << log2_lane_bytes(inst.ty())) - bits) << 16,
         }
@@ -202,7 +218,7 @@ impl Row {
     #[inline]
     pub fn encode(&self, inst: &Inst) -> u32 {
         let fields = self.fields.iter().zip(inst.operands);
-        let start = self.bits | self.sizing.encode(inst);
+        let start = self.bits & !(u32::from(inst.aux / SHORT) * Q) | self.sizing.encode(inst);
         fields.fold(start, |bits, (field, operand)| bits | field.encode(operand, inst))
     }
 }

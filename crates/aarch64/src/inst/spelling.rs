@@ -3,7 +3,7 @@
 use mc::{Symbol, Text};
 use mir::{Inst, Operand, Ty};
 
-use super::{Field, Op, Row, Sizing, extends_sign, is_ordered, is_wide, log2_lane_bytes};
+use super::{Field, Op, Row, SHORT, Sizing, extends_sign, is_ordered, is_wide, log2_lane_bytes};
 use crate::immediate::{decode_bitmask, decode_byte_mask, decode_float};
 use crate::regs::{SP, ZR, number};
 
@@ -37,6 +37,7 @@ pub fn spell(text: &mut Text, row: &Row, inst: &Inst, reference: Option<Referenc
                 }
             }
             [b's'] => size_suffix(text, inst),
+            [b'q'] => text.push(if inst.aux & SHORT == 0 { "2" } else { "" }),
             _ if is_ordered(inst) => text.push(hole),
             _ => {}
         }
@@ -48,6 +49,7 @@ pub fn spell(text: &mut Text, row: &Row, inst: &Inst, reference: Option<Referenc
 fn register(text: &mut Text, view: u8, operand: Operand, inst: &Inst) {
     let (ty, number) = (inst.ty(), number(operand));
     let lane = SIZES[log2_lane_bytes(ty) as usize];
+    let double = || SIZES[log2_lane_bytes(ty) as usize + 1];
     let wide = match view {
         b'w' => false,
         b'x' => true,
@@ -55,7 +57,13 @@ fn register(text: &mut Text, view: u8, operand: Operand, inst: &Inst) {
         b't' if ty.is_int() => inst.access().bytes() == 8 || ty == Ty::S64 && extends_sign(inst),
         b't' => return write!(text, "{}{number}", SIZES[usize::from(inst.access().log2_bytes)]),
         b'f' => return write!(text, "{lane}{number}"),
-        b'v' => return write!(text, "v{number}.{}{lane}", ty.lanes()),
+        b'v' => return write!(text, "v{number}.{}{lane}", ty.lanes() >> (inst.aux / SHORT)),
+        b'd' => return write!(text, "v{number}.{}{}", ty.lanes() / 2, double()),
+        b'p' => {
+            return write!(text, "v{number}.{}{}", (ty.lanes() / 2) >> (inst.aux / SHORT), double());
+        }
+        b'g' => return write!(text, "{}{number}", double()),
+        b'l' => return write!(text, "{{v{number}.16b}}"),
         b'e' => return write!(text, "v{number}.{lane}"),
         _ => return write!(text, "{number}"),
     };
@@ -109,7 +117,8 @@ fn immediate(text: &mut Text, field: Field, raw: i32, inst: &Inst) {
         Field::Scaled12 => write!(text, ", #{raw}"),
         Field::Cond | Field::BranchCond => text.push(CONDITIONS[raw as usize]),
         Field::Far | Field::Near | Field::Nearest => write!(text, ".{raw:+}"),
-        Field::Lane => write!(text, "{raw}"),
+        Field::Lane | Field::SourceLane => write!(text, "{raw}"),
+        Field::ByteShift => write!(text, "lsl #{}", raw * 8),
         _ => write!(text, "#{raw}"),
     }
 }
@@ -121,6 +130,9 @@ pub fn suffix(inst: &Inst) -> String {
     let is_untyped = row.is_some_and(|row| row.sizing == Sizing::Fixed && inst.aux == 0)
         || matches!(op, Some(Op::Call | Op::TailCall | Op::Return | Op::JumpTable));
     let mut suffix = if is_untyped { String::new() } else { format!(".{}", ty.name()) };
+    if inst.aux & SHORT != 0 {
+        suffix += ".short";
+    }
     let is_access = row.is_some_and(|row| matches!(row.sizing, Sizing::Load | Sizing::Store))
         || matches!(op, Some(Op::Load | Op::Store));
     if is_access && inst.access().bytes() < ty.bytes() {

@@ -9,9 +9,15 @@
 //! | `r`, `f` | General or floating-point, as wide as the type or its lanes |
 //! | `t` | The one that a memory access moves |
 //! | `v`, `e` | A vector with the type's arrangement, or with just its element size |
+//! | `d`, `p`, `g` | With lanes twice as wide: a whole vector, one of the same size, or one lane |
+//! | `l` | A list of one vector of bytes |
 //! | `n` | Only the number |
 //!
-//! `{a}` and `{l}` are those letters if the access is ordered, and `{s}` is its size suffix.
+//! `{a}` and `{l}` are those letters if the access is ordered, and `{s}` is its size suffix. `{q}`
+//! is `2` unless the instruction is [`SHORT`](super::SHORT).
+//!
+//! After a comma a row may name the sizes of lane that it takes. With a name and a
+//! [pattern](crate::select::intrinsics) too, it is that intrinsic of `llvm.aarch64`.
 
 use mir::{Descriptor, Inst, MAX_OPERANDS, Opcode, RegSet, Role, Traits};
 
@@ -20,7 +26,8 @@ use crate::regs::x;
 
 macro_rules! instructions {
     (
-        machine { $($name:ident $bits:literal $sizing:ident [$($field:ident)*] $spelling:literal $($traits:ident)*;)* }
+        machine { $($name:ident $bits:literal $sizing:ident [$($field:ident)*] $spelling:literal $($traits:ident)*
+            $(, $lanes:literal $($intrinsic:literal $pattern:literal)?)?;)* }
         pseudo { $($(#[$doc:meta])* $pseudo:ident [$($role:expr),*] $($pseudo_traits:ident)* $(, $clobbers:expr)?;)* }
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +40,8 @@ macro_rules! instructions {
             sizing: Sizing::$sizing,
             fields: &[$(Field::$field),*],
             spelling: $spelling,
+            lanes: concat!("" $(, $lanes)?),
+            intrinsic: (concat!("" $($(, $intrinsic)?)?), concat!("" $($(, $pattern)?)?)),
         }),*];
 
         pub static DESCRIPTORS: &[Descriptor] = &[
@@ -197,6 +206,11 @@ instructions! {
 
         VMoviBytes 0x4f00_e400 Fixed [Rd Byte] "movi v{n0}.16b, {1}";
         VMoviMask 0x6f00_e400 Fixed [Rd ByteMask] "movi v{n0}.2d, {1}";
+        VMoviHalves 0x4f00_8400 Fixed [Rd Byte ByteShift] "movi v{n0}.8h, {1}, {2}";
+        VMoviWords 0x4f00_0400 Fixed [Rd Byte ByteShift] "movi v{n0}.4s, {1}, {2}";
+        VMvniHalves 0x6f00_8400 Fixed [Rd Byte ByteShift] "mvni v{n0}.8h, {1}, {2}";
+        VMvniWords 0x6f00_0400 Fixed [Rd Byte ByteShift] "mvni v{n0}.4s, {1}, {2}";
+        VBic 0x4e60_1c00 Fixed [Rd Rn Rm] "bic v{n0}.16b, v{n1}.16b, v{n2}.16b";
         VAnd 0x4e20_1c00 Fixed [Rd Rn Rm] "and v{n0}.16b, v{n1}.16b, v{n2}.16b";
         VOrr 0x4ea0_1c00 Fixed [Rd Rn Rm] "orr v{n0}.16b, v{n1}.16b, v{n2}.16b";
         VEor 0x6e20_1c00 Fixed [Rd Rn Rm] "eor v{n0}.16b, v{n1}.16b, v{n2}.16b";
@@ -207,15 +221,23 @@ instructions! {
         VAdd 0x4e20_8400 Lanes [Rd Rn Rm] "add {v0}, {v1}, {v2}";
         VSub 0x6e20_8400 Lanes [Rd Rn Rm] "sub {v0}, {v1}, {v2}";
         VMul 0x4e20_9c00 Lanes [Rd Rn Rm] "mul {v0}, {v1}, {v2}";
-        VSmax 0x4e20_6400 Lanes [Rd Rn Rm] "smax {v0}, {v1}, {v2}";
-        VSmin 0x4e20_6c00 Lanes [Rd Rn Rm] "smin {v0}, {v1}, {v2}";
-        VUmax 0x6e20_6400 Lanes [Rd Rn Rm] "umax {v0}, {v1}, {v2}";
-        VUmin 0x6e20_6c00 Lanes [Rd Rn Rm] "umin {v0}, {v1}, {v2}";
+        VSmax 0x4e20_6400 Lanes [Rd Rn Rm] "smax {v0}, {v1}, {v2}", "bhs" "neon.smax" "V=VV";
+        VSmin 0x4e20_6c00 Lanes [Rd Rn Rm] "smin {v0}, {v1}, {v2}", "bhs" "neon.smin" "V=VV";
+        VUmax 0x6e20_6400 Lanes [Rd Rn Rm] "umax {v0}, {v1}, {v2}", "bhs" "neon.umax" "V=VV";
+        VUmin 0x6e20_6c00 Lanes [Rd Rn Rm] "umin {v0}, {v1}, {v2}", "bhs" "neon.umin" "V=VV";
         VCmeq 0x6e20_8c00 Lanes [Rd Rn Rm] "cmeq {v0}, {v1}, {v2}";
         VCmgt 0x4e20_3400 Lanes [Rd Rn Rm] "cmgt {v0}, {v1}, {v2}";
         VCmge 0x4e20_3c00 Lanes [Rd Rn Rm] "cmge {v0}, {v1}, {v2}";
         VCmhi 0x6e20_3400 Lanes [Rd Rn Rm] "cmhi {v0}, {v1}, {v2}";
         VCmhs 0x6e20_3c00 Lanes [Rd Rn Rm] "cmhs {v0}, {v1}, {v2}";
+        VCmtst 0x4e20_8c00 Lanes [Rd Rn Rm] "cmtst {v0}, {v1}, {v2}";
+        VCmeqZero 0x4e20_9800 Lanes [Rd Rn] "cmeq {v0}, {v1}, #0";
+        VCmltZero 0x4e20_a800 Lanes [Rd Rn] "cmlt {v0}, {v1}, #0";
+        VMla 0x4e20_9400 Lanes [Updated Tied Rn Rm] "mla {v0}, {v2}, {v3}";
+        VMls 0x6e20_9400 Lanes [Updated Tied Rn Rm] "mls {v0}, {v2}, {v3}";
+        VNeg 0x6e20_b800 Lanes [Rd Rn] "neg {v0}, {v1}";
+        VClz 0x6e20_4800 Lanes [Rd Rn] "clz {v0}, {v1}";
+        VRbit 0x6e60_5800 Fixed [Rd Rn] "rbit {v0}, {v1}", "b";
         VShl 0x4f00_5400 Fixed [Rd Rn Left] "shl {v0}, {v1}, {2}";
         VSshr 0x4f00_0400 Fixed [Rd Rn Right] "sshr {v0}, {v1}, {2}";
         VUshr 0x6f00_0400 Fixed [Rd Rn Right] "ushr {v0}, {v1}, {2}";
@@ -231,19 +253,136 @@ instructions! {
         VFsub 0x4ea0_d400 Float [Rd Rn Rm] "fsub {v0}, {v1}, {v2}";
         VFmul 0x6e20_dc00 Float [Rd Rn Rm] "fmul {v0}, {v1}, {v2}";
         VFdiv 0x6e20_fc00 Float [Rd Rn Rm] "fdiv {v0}, {v1}, {v2}";
-        VFmaxnm 0x4e20_c400 Float [Rd Rn Rm] "fmaxnm {v0}, {v1}, {v2}";
-        VFminnm 0x4ea0_c400 Float [Rd Rn Rm] "fminnm {v0}, {v1}, {v2}";
+        VFmaxnm 0x4e20_c400 Float [Rd Rn Rm] "fmaxnm {v0}, {v1}, {v2}", "sd" "neon.fmaxnm" "V=VV";
+        VFminnm 0x4ea0_c400 Float [Rd Rn Rm] "fminnm {v0}, {v1}, {v2}", "sd" "neon.fminnm" "V=VV";
         VFmla 0x4e20_cc00 Float [Updated Tied Rn Rm] "fmla {v0}, {v2}, {v3}";
         VFcmeq 0x4e20_e400 Float [Rd Rn Rm] "fcmeq {v0}, {v1}, {v2}";
         VFcmge 0x6e20_e400 Float [Rd Rn Rm] "fcmge {v0}, {v1}, {v2}";
         VFcmgt 0x6ea0_e400 Float [Rd Rn Rm] "fcmgt {v0}, {v1}, {v2}";
+        VScvtf 0x4e21_d800 Float [Rd Rn] "scvtf {v0}, {v1}";
+        VUcvtf 0x6e21_d800 Float [Rd Rn] "ucvtf {v0}, {v1}";
+        VFcvtl 0x0e61_7800 Fixed [Rd Rn] "fcvtl v{n0}.2d, v{n1}.2s";
+        VFcvtn 0x0e61_6800 Fixed [Rd Rn] "fcvtn v{n0}.2s, v{n1}.2d";
+        VSshll 0x4f00_a400 Fixed [Rd Rn Left] "sshll{q} {d0}, {v1}, {2}", "bhs";
+        VUshll 0x6f00_a400 Fixed [Rd Rn Left] "ushll{q} {d0}, {v1}, {2}", "bhs";
+        VSaddw 0x4e20_1000 Lanes [Rd Rn Rm] "saddw{q} {d0}, {d1}, {v2}";
+        VUaddw 0x6e20_1000 Lanes [Rd Rn Rm] "uaddw{q} {d0}, {d1}, {v2}";
+        VZip1 0x4e00_3800 Lanes [Rd Rn Rm] "zip1 {v0}, {v1}, {v2}", "bhsd";
+        VZip2 0x4e00_7800 Lanes [Rd Rn Rm] "zip2 {v0}, {v1}, {v2}", "bhsd";
+        VUzp1 0x4e00_1800 Lanes [Rd Rn Rm] "uzp1 {v0}, {v1}, {v2}", "bhsd";
+        VUzp2 0x4e00_5800 Lanes [Rd Rn Rm] "uzp2 {v0}, {v1}, {v2}", "bhsd";
+        VTrn1 0x4e00_2800 Lanes [Rd Rn Rm] "trn1 {v0}, {v1}, {v2}", "bhsd";
+        VTrn2 0x4e00_6800 Lanes [Rd Rn Rm] "trn2 {v0}, {v1}, {v2}", "bhsd";
+        VRev16 0x4e20_1800 Lanes [Rd Rn] "rev16 {v0}, {v1}", "b";
+        VRev32 0x6e20_0800 Lanes [Rd Rn] "rev32 {v0}, {v1}", "bh";
+        VRev64 0x4e20_0800 Lanes [Rd Rn] "rev64 {v0}, {v1}";
+        VExt 0x6e00_0000 Fixed [Rd Rn Rm SourceLane] "ext {v0}, {v1}, {v2}, #{3}", "b";
         DupInt 0x4e00_0c00 Element [Rd Rn] "dup {v0}, {r1}";
-        DupFloat 0x4e00_0400 Element [Rd Rn] "dup {v0}, {e1}[0]";
+        DupLane 0x4e00_0400 Element [Rd Rn Lane] "dup {v0}, {e1}[{2}]";
         InsInt 0x4e00_1c00 Element [Updated Tied Rn Lane] "ins {e0}[{3}], {r2}";
-        InsFloat 0x6e00_0400 Element [Updated Tied Rn Lane] "ins {e0}[{3}], {e2}[0]";
+        InsLane 0x6e00_0400 Element [Updated Tied Rn Lane SourceLane] "ins {e0}[{3}], {e2}[{4}]";
         LaneToW 0x0e00_3c00 Element [Rd Rn Lane] "umov {w0}, {e1}[{2}]";
         LaneToX 0x4e00_3c00 Element [Rd Rn Lane] "umov {x0}, {e1}[{2}]";
         LaneToFloat 0x5e00_0400 Element [Rd Rn Lane] "dup {f0}, {e1}[{2}]";
+
+        VSqadd 0x4e20_0c00 Lanes [Rd Rn Rm] "sqadd {v0}, {v1}, {v2}", "bhsd" "neon.sqadd" "V=VV";
+        VUqadd 0x6e20_0c00 Lanes [Rd Rn Rm] "uqadd {v0}, {v1}, {v2}", "bhsd" "neon.uqadd" "V=VV";
+        VSqsub 0x4e20_2c00 Lanes [Rd Rn Rm] "sqsub {v0}, {v1}, {v2}", "bhsd" "neon.sqsub" "V=VV";
+        VUqsub 0x6e20_2c00 Lanes [Rd Rn Rm] "uqsub {v0}, {v1}, {v2}", "bhsd" "neon.uqsub" "V=VV";
+        VSshl 0x4e20_4400 Lanes [Rd Rn Rm] "sshl {v0}, {v1}, {v2}", "bhsd" "neon.sshl" "V=VV";
+        VUshl 0x6e20_4400 Lanes [Rd Rn Rm] "ushl {v0}, {v1}, {v2}", "bhsd" "neon.ushl" "V=VV";
+        VSrshl 0x4e20_5400 Lanes [Rd Rn Rm] "srshl {v0}, {v1}, {v2}", "bhsd" "neon.srshl" "V=VV";
+        VUrshl 0x6e20_5400 Lanes [Rd Rn Rm] "urshl {v0}, {v1}, {v2}", "bhsd" "neon.urshl" "V=VV";
+        VSqshl 0x4e20_4c00 Lanes [Rd Rn Rm] "sqshl {v0}, {v1}, {v2}", "bhsd" "neon.sqshl" "V=VV";
+        VUqshl 0x6e20_4c00 Lanes [Rd Rn Rm] "uqshl {v0}, {v1}, {v2}", "bhsd" "neon.uqshl" "V=VV";
+        VSqrshl 0x4e20_5c00 Lanes [Rd Rn Rm] "sqrshl {v0}, {v1}, {v2}", "bhsd" "neon.sqrshl" "V=VV";
+        VUqrshl 0x6e20_5c00 Lanes [Rd Rn Rm] "uqrshl {v0}, {v1}, {v2}", "bhsd" "neon.uqrshl" "V=VV";
+        VAddp 0x4e20_bc00 Lanes [Rd Rn Rm] "addp {v0}, {v1}, {v2}", "bhsd" "neon.addp" "V=VV";
+        VShadd 0x4e20_0400 Lanes [Rd Rn Rm] "shadd {v0}, {v1}, {v2}", "bhs" "neon.shadd" "V=VV";
+        VUhadd 0x6e20_0400 Lanes [Rd Rn Rm] "uhadd {v0}, {v1}, {v2}", "bhs" "neon.uhadd" "V=VV";
+        VSrhadd 0x4e20_1400 Lanes [Rd Rn Rm] "srhadd {v0}, {v1}, {v2}", "bhs" "neon.srhadd" "V=VV";
+        VUrhadd 0x6e20_1400 Lanes [Rd Rn Rm] "urhadd {v0}, {v1}, {v2}", "bhs" "neon.urhadd" "V=VV";
+        VShsub 0x4e20_2400 Lanes [Rd Rn Rm] "shsub {v0}, {v1}, {v2}", "bhs" "neon.shsub" "V=VV";
+        VUhsub 0x6e20_2400 Lanes [Rd Rn Rm] "uhsub {v0}, {v1}, {v2}", "bhs" "neon.uhsub" "V=VV";
+        VSabd 0x4e20_7400 Lanes [Rd Rn Rm] "sabd {v0}, {v1}, {v2}", "bhs" "neon.sabd" "V=VV";
+        VUabd 0x6e20_7400 Lanes [Rd Rn Rm] "uabd {v0}, {v1}, {v2}", "bhs" "neon.uabd" "V=VV";
+        VSmaxp 0x4e20_a400 Lanes [Rd Rn Rm] "smaxp {v0}, {v1}, {v2}", "bhs" "neon.smaxp" "V=VV";
+        VUmaxp 0x6e20_a400 Lanes [Rd Rn Rm] "umaxp {v0}, {v1}, {v2}", "bhs" "neon.umaxp" "V=VV";
+        VSminp 0x4e20_ac00 Lanes [Rd Rn Rm] "sminp {v0}, {v1}, {v2}", "bhs" "neon.sminp" "V=VV";
+        VUminp 0x6e20_ac00 Lanes [Rd Rn Rm] "uminp {v0}, {v1}, {v2}", "bhs" "neon.uminp" "V=VV";
+        VSqdmulh 0x4e20_b400 Lanes [Rd Rn Rm] "sqdmulh {v0}, {v1}, {v2}", "hs" "neon.sqdmulh" "V=VV";
+        VSqrdmulh 0x6e20_b400 Lanes [Rd Rn Rm] "sqrdmulh {v0}, {v1}, {v2}", "hs" "neon.sqrdmulh" "V=VV";
+        VPmul 0x6e20_9c00 Lanes [Rd Rn Rm] "pmul {v0}, {v1}, {v2}", "b" "neon.pmul" "V=VV";
+        VAbs 0x4e20_b800 Lanes [Rd Rn] "abs {v0}, {v1}", "bhsd" "neon.abs" "V=V";
+        VSqabs 0x4e20_7800 Lanes [Rd Rn] "sqabs {v0}, {v1}", "bhsd" "neon.sqabs" "V=V";
+        VSqneg 0x6e20_7800 Lanes [Rd Rn] "sqneg {v0}, {v1}", "bhsd" "neon.sqneg" "V=V";
+        VCls 0x4e20_4800 Lanes [Rd Rn] "cls {v0}, {v1}", "bhs" "neon.cls" "V=V";
+        VSli 0x6f00_5400 Fixed [Updated Tied Rn Left] "sli {v0}, {v2}, {3}", "bhsd" "neon.vsli" "V=VVl";
+        VSri 0x6f00_4400 Fixed [Updated Tied Rn Right] "sri {v0}, {v2}, {3}", "bhsd" "neon.vsri" "V=VVr";
+        VSaddlp 0x4e20_2800 Lanes [Rd Rn] "saddlp {p0}, {v1}", "bhs" "neon.saddlp" "P=V";
+        VUaddlp 0x6e20_2800 Lanes [Rd Rn] "uaddlp {p0}, {v1}", "bhs" "neon.uaddlp" "P=V";
+        VAddv 0x4e31_b800 Lanes [Rd Rn] "addv {f0}, {v1}", "bhs" "neon.uaddv" "u=A";
+        VUmaxv 0x6e30_a800 Lanes [Rd Rn] "umaxv {f0}, {v1}", "bhs" "neon.umaxv" "u=A";
+        VUminv 0x6e31_a800 Lanes [Rd Rn] "uminv {f0}, {v1}", "bhs" "neon.uminv" "u=A";
+        VSmaxv 0x4e30_a800 Lanes [Rd Rn] "smaxv {f0}, {v1}", "bhs" "neon.smaxv" "s=A";
+        VSminv 0x4e31_a800 Lanes [Rd Rn] "sminv {f0}, {v1}", "bhs" "neon.sminv" "s=A";
+        VUaddlv 0x6e30_3800 Lanes [Rd Rn] "uaddlv {g0}, {v1}", "bhs" "neon.uaddlv" "U=A";
+        VSaddlv 0x4e30_3800 Lanes [Rd Rn] "saddlv {g0}, {v1}", "bhs" "neon.saddlv" "S=A";
+        VSmull 0x4e20_c000 Lanes [Rd Rn Rm] "smull{q} {d0}, {v1}, {v2}", "bhs" "neon.smull" "D=HH";
+        VUmull 0x6e20_c000 Lanes [Rd Rn Rm] "umull{q} {d0}, {v1}, {v2}", "bhs" "neon.umull" "D=HH";
+        VSqdmull 0x4e20_d000 Lanes [Rd Rn Rm] "sqdmull{q} {d0}, {v1}, {v2}", "hs" "neon.sqdmull" "D=HH";
+        VPmull 0x4e20_e000 Lanes [Rd Rn Rm] "pmull{q} {d0}, {v1}, {v2}", "b" "neon.pmull" "D=HH";
+        VSqxtn 0x4e21_4800 Lanes [Rd Rn] "sqxtn{q} {v0}, {d1}", "bhs" "neon.sqxtn" "H=D";
+        VUqxtn 0x6e21_4800 Lanes [Rd Rn] "uqxtn{q} {v0}, {d1}", "bhs" "neon.uqxtn" "H=D";
+        VSqxtun 0x6e21_2800 Lanes [Rd Rn] "sqxtun{q} {v0}, {d1}", "bhs" "neon.sqxtun" "H=D";
+        VRaddhn 0x6e20_4000 Lanes [Rd Rn Rm] "raddhn{q} {v0}, {d1}, {d2}", "bhs" "neon.raddhn" "H=DD";
+        VRsubhn 0x6e20_6000 Lanes [Rd Rn Rm] "rsubhn{q} {v0}, {d1}, {d2}", "bhs" "neon.rsubhn" "H=DD";
+        VRshrn 0x4f00_8c00 Fixed [Rd Rn Right] "rshrn{q} {v0}, {d1}, {2}", "bhs" "neon.rshrn" "H=Dr";
+        VSqshrn 0x4f00_9400 Fixed [Rd Rn Right] "sqshrn{q} {v0}, {d1}, {2}", "bhs" "neon.sqshrn" "H=Dr";
+        VUqshrn 0x6f00_9400 Fixed [Rd Rn Right] "uqshrn{q} {v0}, {d1}, {2}", "bhs" "neon.uqshrn" "H=Dr";
+        VSqrshrn 0x4f00_9c00 Fixed [Rd Rn Right] "sqrshrn{q} {v0}, {d1}, {2}", "bhs" "neon.sqrshrn" "H=Dr";
+        VUqrshrn 0x6f00_9c00 Fixed [Rd Rn Right] "uqrshrn{q} {v0}, {d1}, {2}", "bhs" "neon.uqrshrn" "H=Dr";
+        VSqshrun 0x6f00_8400 Fixed [Rd Rn Right] "sqshrun{q} {v0}, {d1}, {2}", "bhs" "neon.sqshrun" "H=Dr";
+        VSqrshrun 0x6f00_8c00 Fixed [Rd Rn Right] "sqrshrun{q} {v0}, {d1}, {2}", "bhs" "neon.sqrshrun" "H=Dr";
+        VTbl 0x4e00_0000 Fixed [Rd Rn Rm] "tbl {v0}, {l1}, {v2}", "b" "neon.tbl1" "V=QV";
+        VTbx 0x4e00_1000 Fixed [Updated Tied Rn Rm] "tbx {v0}, {l2}, {v3}", "b" "neon.tbx1" "V=VQV";
+        VFmax 0x4e20_f400 Float [Rd Rn Rm] "fmax {v0}, {v1}, {v2}", "sd" "neon.fmax" "V=VV";
+        VFmin 0x4ea0_f400 Float [Rd Rn Rm] "fmin {v0}, {v1}, {v2}", "sd" "neon.fmin" "V=VV";
+        VFabd 0x6ea0_d400 Float [Rd Rn Rm] "fabd {v0}, {v1}, {v2}", "sd" "neon.fabd" "V=VV";
+        VFaddp 0x6e20_d400 Float [Rd Rn Rm] "faddp {v0}, {v1}, {v2}", "sd" "neon.faddp" "V=VV";
+        VFmaxp 0x6e20_f400 Float [Rd Rn Rm] "fmaxp {v0}, {v1}, {v2}", "sd" "neon.fmaxp" "V=VV";
+        VFminp 0x6ea0_f400 Float [Rd Rn Rm] "fminp {v0}, {v1}, {v2}", "sd" "neon.fminp" "V=VV";
+        VFrecps 0x4e20_fc00 Float [Rd Rn Rm] "frecps {v0}, {v1}, {v2}", "sd" "neon.frecps" "V=VV";
+        VFrsqrts 0x4ea0_fc00 Float [Rd Rn Rm] "frsqrts {v0}, {v1}, {v2}", "sd" "neon.frsqrts" "V=VV";
+        VFrecpe 0x4ea1_d800 Float [Rd Rn] "frecpe {v0}, {v1}", "sd" "neon.frecpe" "V=V";
+        VFrsqrte 0x6ea1_d800 Float [Rd Rn] "frsqrte {v0}, {v1}", "sd" "neon.frsqrte" "V=V";
+        VFcvtzs 0x4ea1_b800 Float [Rd Rn] "fcvtzs {v0}, {v1}", "sd" "neon.fcvtzs" "V=V";
+        VFcvtzu 0x6ea1_b800 Float [Rd Rn] "fcvtzu {v0}, {v1}", "sd" "neon.fcvtzu" "V=V";
+        VFcvtns 0x4e21_a800 Float [Rd Rn] "fcvtns {v0}, {v1}", "sd" "neon.fcvtns" "V=V";
+        VFcvtnu 0x6e21_a800 Float [Rd Rn] "fcvtnu {v0}, {v1}", "sd" "neon.fcvtnu" "V=V";
+        VFcvtas 0x4e21_c800 Float [Rd Rn] "fcvtas {v0}, {v1}", "sd" "neon.fcvtas" "V=V";
+        VFcvtau 0x6e21_c800 Float [Rd Rn] "fcvtau {v0}, {v1}", "sd" "neon.fcvtau" "V=V";
+        VFcvtms 0x4e21_b800 Float [Rd Rn] "fcvtms {v0}, {v1}", "sd" "neon.fcvtms" "V=V";
+        VFcvtmu 0x6e21_b800 Float [Rd Rn] "fcvtmu {v0}, {v1}", "sd" "neon.fcvtmu" "V=V";
+        VFcvtps 0x4ea1_a800 Float [Rd Rn] "fcvtps {v0}, {v1}", "sd" "neon.fcvtps" "V=V";
+        VFcvtpu 0x6ea1_a800 Float [Rd Rn] "fcvtpu {v0}, {v1}", "sd" "neon.fcvtpu" "V=V";
+        VAese 0x4e28_4800 Fixed [Updated Tied Rn] "aese {v0}, {v2}", "b" "crypto.aese" "Q=QQ";
+        VAesd 0x4e28_5800 Fixed [Updated Tied Rn] "aesd {v0}, {v2}", "b" "crypto.aesd" "Q=QQ";
+        VAesmc 0x4e28_6800 Fixed [Rd Rn] "aesmc {v0}, {v1}", "b" "crypto.aesmc" "Q=Q";
+        VAesimc 0x4e28_7800 Fixed [Rd Rn] "aesimc {v0}, {v1}", "b" "crypto.aesimc" "Q=Q";
+        VSha256h 0x5e00_4000 Fixed [Updated Tied Rn Rm] "sha256h q{n0}, q{n2}, {v3}", "s" "crypto.sha256h" "Q=QQQ";
+        VSha256h2 0x5e00_5000 Fixed [Updated Tied Rn Rm] "sha256h2 q{n0}, q{n2}, {v3}", "s" "crypto.sha256h2" "Q=QQQ";
+        VSha256su0 0x5e28_2800 Fixed [Updated Tied Rn] "sha256su0 {v0}, {v2}", "s" "crypto.sha256su0" "Q=QQ";
+        VSha256su1 0x5e00_6000 Fixed [Updated Tied Rn Rm] "sha256su1 {v0}, {v2}, {v3}", "s" "crypto.sha256su1" "Q=QQQ";
+        VPmull64 0x0ee0_e000 Fixed [Rd Rn Rm] "pmull v{n0}.1q, v{n1}.1d, v{n2}.1d", "b" "neon.pmull64" "Q=ee";
+        Crc32b 0x1ac0_4000 Fixed [Rd Rn Rm] "crc32b {w0}, {w1}, {w2}", "" "crc32b" "w=ww";
+        Crc32h 0x1ac0_4400 Fixed [Rd Rn Rm] "crc32h {w0}, {w1}, {w2}", "" "crc32h" "w=ww";
+        Crc32w 0x1ac0_4800 Fixed [Rd Rn Rm] "crc32w {w0}, {w1}, {w2}", "" "crc32w" "w=ww";
+        Crc32x 0x9ac0_4c00 Fixed [Rd Rn Rm] "crc32x {w0}, {w1}, {x2}", "" "crc32x" "w=wx";
+        Crc32cb 0x1ac0_5000 Fixed [Rd Rn Rm] "crc32cb {w0}, {w1}, {w2}", "" "crc32cb" "w=ww";
+        Crc32ch 0x1ac0_5400 Fixed [Rd Rn Rm] "crc32ch {w0}, {w1}, {w2}", "" "crc32ch" "w=ww";
+        Crc32cw 0x1ac0_5800 Fixed [Rd Rn Rm] "crc32cw {w0}, {w1}, {w2}", "" "crc32cw" "w=ww";
+        Crc32cx 0x9ac0_5c00 Fixed [Rd Rn Rm] "crc32cx {w0}, {w1}, {x2}", "" "crc32cx" "w=wx";
     }
 
     pseudo {

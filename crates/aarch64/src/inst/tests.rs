@@ -8,7 +8,7 @@ use mir::Ty::*;
 use mir::{Access, Inst, Operand, Order, Ty};
 use object::{Object, ObjectSection};
 
-use super::{Extend, Field, Op, Row, Shift, Sizing, spell};
+use super::{Extend, Field, Op, Row, SHORT, Shift, Sizing, spell};
 use crate::immediate::encode_bitmask;
 use crate::regs::x;
 
@@ -21,6 +21,16 @@ fn variants(op: Op, row: &Row) -> Vec<u16> {
     let plain = |size| access(size, Order::Plain, false);
     let integers = [(S32, 0), (S32, 1), (S32, 2), (S64, 3)];
     let others = [(F32, 2), (F64, 3), (V4S32, 4)];
+    if !row.lanes.is_empty() {
+        let types = Ty::VECTORS[..4].iter().zip("bhsd".chars());
+        let types = types.filter(|(_, size)| row.lanes.contains(*size)).map(|(&ty, _)| ty);
+        // A short vector has at least two lanes, and to reduce it takes four.
+        let least = if spelled("{f0") || spelled("{g0") { 8 } else { 4 };
+        let has_short = |ty: Ty| ty.lanes() >= least && !row.intrinsic.1.starts_with('Q');
+        let both =
+            |ty: Ty| [ty as u16].into_iter().chain(has_short(ty).then_some(ty as u16 | SHORT));
+        return types.flat_map(both).collect();
+    }
     let types: &[Ty] = match row.sizing {
         Sizing::Store => return integers.into_iter().chain(others).map(plain).collect(),
         Sizing::Load => {
@@ -66,7 +76,7 @@ fn sample(field: Field, position: u8, ty: Ty) -> Operand {
         Field::Widen => return Extend { bits: 32, signed: false }.shifted(1),
         Field::Bitmask => encode_bitmask(0x0ff0_0ff0_0ff0_0ff0, ty == S64).unwrap(),
         Field::Imm12 => 0x5a_3000,
-        Field::Halfword | Field::Scale | Field::Lane => 1,
+        Field::Halfword | Field::Scale | Field::Lane | Field::SourceLane | Field::ByteShift => 1,
         Field::Float8 | Field::Byte | Field::ByteMask => 0xa5,
         Field::Scaled12 => 4080,
         Field::Scaled7 | Field::Imm9 | Field::Far | Field::Near | Field::Nearest => -112,
@@ -97,7 +107,7 @@ fn every_row_is_encoded_as_llvm_mc_does() {
     let [source, object] = ["rows.s", "rows.o"].map(|name| folder.path().join(name));
     fs::write(&source, text.as_bytes()).unwrap();
     let mut assembler = Command::new("llvm-mc-22");
-    assembler.args(["-triple=aarch64", "-mattr=+lse", "-filetype=obj", "-o"]);
+    assembler.args(["-triple=aarch64", "-mattr=+lse,+aes,+sha2,+crc", "-filetype=obj", "-o"]);
     assert!(assembler.args([&object, &source]).status().unwrap().success());
 
     let object = fs::read(object).unwrap();

@@ -28,6 +28,8 @@ impl Select<'_, '_> {
                 aux = access.aux(ty);
             }
             value = if ty.is_int() { self.reg_or_zero(value, ty) } else { self.reg(value, ty) };
+        } else if !is_load && ty.is_float() {
+            value = self.in_low_lane(value);
         }
         let [plain, ordered, by_x, by_w] = match is_load {
             true => [Op::Load, Op::Ldar, Op::LdrX, Op::LdrW],

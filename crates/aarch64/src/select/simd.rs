@@ -1,10 +1,18 @@
 //! What works on the floating-point and NEON registers.
 
 use ir::Result;
-use mir::{Cond, Inst, Opcode, Operand, Ty, op};
+use mir::{Cond, Inst, Opcode, Operand, Shuffle, Ty, op};
 
-use super::{Select, cannot_select};
-use crate::inst::{Op, is_wide};
+use super::{NOTHING, Select, cannot_select};
+use crate::inst::{Op, SHORT, is_wide};
+
+const NONE: Operand = Operand::NONE;
+
+/// The `aux` of an instruction that reads the same half as this generic one widens.
+fn narrow_half(widening: &Inst) -> u16 {
+    let narrow = Ty::VECTORS[widening.ty().lane_bits().ilog2() as usize - 4];
+    narrow as u16 | if widening.operands[2] == NOTHING { SHORT } else { 0 }
+}
 
 /// The scalar and vector forms of a float operation with one source.
 fn unary(opcode: Opcode) -> Option<[Op; 2]> {
@@ -40,6 +48,12 @@ fn binary(opcode: Opcode, is_vector: bool) -> Option<Op> {
         op::SMAX => Op::VSmax,
         op::UMIN => Op::VUmin,
         op::UMAX => Op::VUmax,
+        op::SADD_SAT => Op::VSqadd,
+        op::UADD_SAT => Op::VUqadd,
+        op::SSUB_SAT => Op::VSqsub,
+        op::USUB_SAT => Op::VUqsub,
+        op::SHL_LANES => Op::VUshl,
+        op::PACK_MASKS => Op::VUzp1,
         _ => return None,
     })
 }
@@ -48,6 +62,12 @@ fn binary(opcode: Opcode, is_vector: bool) -> Option<Op> {
 fn conversion(inst: &Inst) -> Option<(Op, Ty)> {
     let ty = inst.ty();
     Some(match inst.opcode {
+        op::FCONVERT if ty == Ty::V2F64 => (Op::VFcvtl, ty),
+        op::FCONVERT if ty == Ty::V4F32 => (Op::VFcvtn, ty),
+        op::FLOAT_TO_S32 | op::FLOAT_TO_S64 if ty.is_vector() => (Op::VFcvtzs, ty),
+        op::FLOAT_TO_U32 | op::FLOAT_TO_U64 if ty.is_vector() => (Op::VFcvtzu, ty),
+        op::S32_TO_FLOAT | op::S64_TO_FLOAT if ty.is_vector() => (Op::VScvtf, ty),
+        op::U32_TO_FLOAT | op::U64_TO_FLOAT if ty.is_vector() => (Op::VUcvtf, ty),
         op::FCONVERT if ty == Ty::F64 => (Op::FcvtToDouble, Ty::F32),
         op::FCONVERT => (Op::FcvtToSingle, Ty::F64),
         op::FLOAT_TO_S32 => (Op::FcvtzsW, ty),
@@ -61,7 +81,9 @@ fn conversion(inst: &Inst) -> Option<(Op, Ty)> {
         op::FLOAT_TO_BITS => (Op::FmovToBits, ty),
         op::BITS_TO_FLOAT => (Op::FmovFromBits, if is_wide(ty) { Ty::S64 } else { Ty::S32 }),
         op::SPLAT if ty.lane().is_int() => (Op::DupInt, ty.lane()),
-        op::SPLAT => (Op::DupFloat, ty.lane()),
+        op::ABS => (Op::VAbs, ty),
+        op::LEADING_ZEROS => (Op::VClz, ty),
+        op::BIT_REVERSE => (Op::VRbit, ty),
         op::COUNT_ONES => (Op::VCnt, ty),
         op::EXTRACT_LANE => match ty.lane() {
             Ty::S32 => (Op::LaneToW, ty),
@@ -81,13 +103,46 @@ impl Select<'_, '_> {
                 let [a, b, c] = [a, b, c].map(|value| self.reg(value, ty));
                 self.emit(Op::VFmla, inst.aux, [result, c, a, b]);
             }
-            op::SHL => self.shift_lanes(Op::VShl, inst),
-            op::LSHR => self.shift_lanes(Op::VUshr, inst),
-            op::ASHR => self.shift_lanes(Op::VSshr, inst),
+            op::SHL | op::LSHR | op::ASHR | op::LSHR_LANES | op::ASHR_LANES => {
+                self.shift_lanes(inst)
+            }
+            op::ADD | op::SUB | op::MUL | op::UMUL_HALVES | op::AND if self.fuse_lanes(inst) => {}
+            op::UMUL_HALVES => {
+                let [a, b] = [a, b].map(|value| {
+                    let value = self.reg(value, ty);
+                    self.define(Op::VUzp1, Ty::V4S32, [value, value])
+                });
+                self.emit(Op::VUmull, Ty::V4S32 as u16 | SHORT, [result, a, b]);
+            }
+            op::BLEND if b == Operand::ZERO => {
+                let [mask, value] = [a, c].map(|value| self.reg(value, ty));
+                self.emit(Op::VBic, inst.aux, [result, value, mask]);
+            }
+            op::BLEND => self.plain::<3>(Op::VBsl, inst, ty),
+            op::WIDEN_ZERO | op::WIDEN_SIGN | op::WIDEN_MASK => {
+                let op = if inst.opcode == op::WIDEN_ZERO { Op::VUshll } else { Op::VSshll };
+                self.emit(op, narrow_half(inst), [result, a, NOTHING]);
+            }
+            op::REDUCE => {
+                let rows = [op::SMIN, op::SMAX, op::UMIN, op::UMAX].into_iter();
+                let mut rows = rows.zip([Op::VSminv, Op::VSmaxv, Op::VUminv, Op::VUmaxv]);
+                let row = rows.find(|row| row.0.index() as i32 == b.as_raw());
+                let (aux, a) =
+                    (inst.aux | if c.as_raw() == 8 { SHORT } else { 0 }, self.reg(a, ty));
+                self.emit(row.map_or(Op::VAddv, |row| row.1), aux, [result, a]);
+            }
+            op::SHUFFLE => self.shuffle(result, Shuffle::of(self.s.function, inst)),
+            op::LOW_LANE => self.enter_vector(ty, result, a),
+            op::SPLAT if ty.lane().is_float() => {
+                let lane = self.reg(a, ty.lane());
+                self.emit(Op::DupLane, inst.aux, [result, lane, NOTHING]);
+            }
             op::INSERT_LANE => {
-                let op = if ty.lane().is_int() { Op::InsInt } else { Op::InsFloat };
                 let (vector, lane) = (self.reg(a, ty), self.reg(b, ty.lane()));
-                self.emit(op, inst.aux, [result, vector, lane, c]);
+                match ty.lane().is_int() {
+                    true => self.emit(Op::InsInt, inst.aux, [result, vector, lane, c]),
+                    false => self.emit(Op::InsLane, inst.aux, [result, vector, lane, c, NOTHING]),
+                }
             }
             opcode => match binary(opcode, ty.is_vector()) {
                 Some(op) => self.plain::<2>(op, inst, ty),
@@ -100,17 +155,116 @@ impl Select<'_, '_> {
         Ok(())
     }
 
-    fn shift_lanes(&mut self, op: Op, inst: &Inst) {
-        let [result, vector, amount, ..] = inst.operands;
-        let amount = self.s.signed(amount, Ty::S32).unwrap_or_default();
-        let vector = self.reg(vector, inst.ty());
-        self.emit(op, inst.aux, [result, vector, Operand::raw(amount as i32)]);
+    /// A shift by a register goes left, or right if the amount is negative.
+    fn shift_lanes(&mut self, inst: &Inst) {
+        let ([result, vector, amount, ..], ty) = (inst.operands, inst.ty());
+        let (by_constant, by_lanes) = match inst.opcode {
+            op::SHL => (Op::VShl, Op::VUshl),
+            op::LSHR | op::LSHR_LANES => (Op::VUshr, Op::VUshl),
+            _ => (Op::VSshr, Op::VSshl),
+        };
+        let vector = self.reg(vector, ty);
+        let mut amounts = match (inst.opcode, self.s.signed(amount, Ty::S32)) {
+            (op::LSHR_LANES | op::ASHR_LANES, _) => self.reg(amount, ty),
+            (_, Some(by)) => {
+                return self.emit(by_constant, inst.aux, [result, vector, Operand::raw(by as i32)]);
+            }
+            // Only the low byte of each amount counts.
+            (_, None) => self.define(Op::DupInt, Ty::V16S8, [amount]),
+        };
+        if inst.opcode != op::SHL {
+            amounts = self.define(Op::VNeg, Ty::V16S8, [amounts]);
+        }
+        self.emit(by_lanes, inst.aux, [result, vector, amounts]);
+    }
+
+    /// Selects an operation together with one that makes an operand, if an instruction does both.
+    fn fuse_lanes(&mut self, inst: &Inst) -> bool {
+        let ([result, a, b, ..], ty) = (inst.operands, inst.ty());
+        let widening = |value| {
+            let kinds = [op::WIDEN_ZERO, op::WIDEN_SIGN];
+            self.s.definition(value).filter(|it| kinds.contains(&it.opcode) && it.ty() == ty)
+        };
+        let by_sign = |it: &Inst, ops: [Op; 2]| ops[usize::from(it.opcode == op::WIDEN_SIGN)];
+        let fused = |(other, value): (Operand, Operand)| {
+            let product = self.s.foldable(value, op::MUL, ty).map(|it| it.operands);
+            let complement = self.s.definition(value).filter(|it| it.opcode == op::XOR);
+            Some(match (inst.opcode, product) {
+                (op::ADD, Some([_, x, y, ..])) => (Op::VMla, inst.aux, [other, x, y]),
+                (op::SUB, _) if value != b => return None,
+                (op::SUB, Some([_, x, y, ..])) => (Op::VMls, inst.aux, [other, x, y]),
+                (op::SUB, _) if a == Operand::ZERO => (Op::VNeg, inst.aux, [b, NONE, NONE]),
+                (op::SUB, _) => return None,
+                (op::AND, _) => {
+                    let inverted = complement.filter(|it| it.operands[2] == Operand::ALL_ONES)?;
+                    (Op::VBic, inst.aux, [other, inverted.operands[1], NONE])
+                }
+                (op::ADD, _) => {
+                    let wide = widening(value)?;
+                    let op = by_sign(&wide, [Op::VUaddw, Op::VSaddw]);
+                    (op, narrow_half(&wide), [other, wide.operands[1], NONE])
+                }
+                _ => {
+                    let (x, y) = (widening(other)?, widening(value)?);
+                    let op = by_sign(&x, [Op::VUmull, Op::VSmull]);
+                    ((x.opcode, x.operands[2]) == (y.opcode, y.operands[2])).then_some((
+                        op,
+                        narrow_half(&x),
+                        [x.operands[1], y.operands[1], NONE],
+                    ))?
+                }
+            })
+        };
+        let Some((op, aux, uses)) = [(a, b), (b, a)].into_iter().find_map(fused) else {
+            return false;
+        };
+        let [x, y, z] = uses.map(|value| if value.is_none() { value } else { self.reg(value, ty) });
+        self.emit(op, aux, [result, x, y, z]);
+        true
+    }
+
+    fn enter_vector(&mut self, ty: Ty, result: Operand, value: Operand) {
+        let float = if is_wide(ty) { Ty::F64 } else { Ty::F32 };
+        match self.s.foldable_load(value).filter(|load| load.access().bytes() == float.bytes()) {
+            Some(mut load) => {
+                (load.aux, load.operands[0]) = (load.access().aux(float), result);
+                self.access(&load);
+            }
+            None => {
+                let op = if ty.lane().is_int() { Op::FmovFromBits } else { Op::Fmov };
+                let value = self.reg(value, ty.lane());
+                self.emit(op, float as u16, [result, value]);
+            }
+        }
+    }
+
+    /// A register whose low lane is `value`, which is a float in a register.
+    pub(super) fn in_low_lane(&self, value: Operand) -> Operand {
+        match self.s.definition(value) {
+            Some(Inst { opcode: op::EXTRACT_LANE, operands: [_, vector, NOTHING, ..], .. })
+                if self.s.has_one_use(value) =>
+            {
+                vector
+            }
+            _ => value,
+        }
     }
 
     pub(super) fn compare_lanes(&mut self, inst: &Inst) {
         let ([result, a, b, ..], ty) = (inst.operands, inst.source_ty());
-        let [a, b] = [a, b].map(|value| self.reg(value, ty));
-        self.lane_mask(result, inst.cond(), ty, a, b);
+        let both =
+            self.s.foldable(a, op::AND, ty).map_or([a, a], |it| [it.operands[1], it.operands[2]]);
+        let (op, uses) = match (inst.cond(), b) {
+            (Cond::Eq, Operand::ZERO) => (Op::VCmeqZero, [a, NONE]),
+            (Cond::Slt, Operand::ZERO) => (Op::VCmltZero, [a, NONE]),
+            (Cond::Ne, Operand::ZERO) => (Op::VCmtst, both),
+            _ => {
+                let [a, b] = [a, b].map(|value| self.reg(value, ty));
+                return self.lane_mask(result, inst.cond(), ty, a, b);
+            }
+        };
+        let [a, b] = uses.map(|value| if value.is_none() { value } else { self.reg(value, ty) });
+        self.emit(op, ty as u16, [result, a, b]);
     }
 
     /// NEON tests for equal, greater and at least. The rest swap, combine or invert those.
@@ -127,10 +281,9 @@ impl Select<'_, '_> {
             Cond::Ult | Cond::Ule | Cond::Slt | Cond::Sle | Cond::FOlt | Cond::FOle => {
                 return self.lane_mask(result, cond.swapped(), ty, b, a);
             }
-            Cond::FOne | Cond::FOrd => {
-                let upper = if cond == Cond::FOrd { Op::VFcmge } else { Op::VFcmgt };
+            Cond::FOrd => {
                 let (above, below) =
-                    (self.define(upper, ty, [a, b]), self.define(Op::VFcmgt, ty, [b, a]));
+                    (self.define(Op::VFcmge, ty, [a, b]), self.define(Op::VFcmgt, ty, [b, a]));
                 return self.emit(Op::VOrr, ty as u16, [result, above, below]);
             }
             _ => {

@@ -63,7 +63,7 @@ impl Builder<'_> {
         if bits <= 32 { Ty::S32 } else { self.rules.word }
     }
 
-    fn pack(&mut self, words: &[Operand]) -> Operand {
+    pub(super) fn pack(&mut self, words: &[Operand]) -> Operand {
         if let [single] = words { *single } else { self.bundle(words) }
     }
 
@@ -136,11 +136,20 @@ impl Builder<'_> {
     }
 
     fn reinterpret(&mut self, from: LowType, to: LowType, value: Operand) -> Operand {
-        let in_vectors = |ty: LowType| ty.is_vector() && !matches!(self.form(ty), Form::Lanes(_));
+        let float_piece = |b: &Self, ty: LowType| match b.form(ty) {
+            Form::Register(Ty::F32) => Some(Ty::V4F32),
+            Form::Register(Ty::F64) => Some(Ty::V2F64),
+            _ => None,
+        };
+        let (is_from_packed, is_to_packed) = (self.is_packed_data(from), self.is_packed_data(to));
         if self.is_abstract {
             self.describe("bitcast", Some(to), &[value])
-        } else if in_vectors(from) && in_vectors(to) {
+        } else if is_from_packed && is_to_packed {
             value
+        } else if is_from_packed && let Some(piece) = float_piece(self, to) {
+            self.extract_lane(piece, value, 0)
+        } else if is_to_packed && let Some(piece) = float_piece(self, from) {
+            self.low_lane(piece, value)
         } else if from.is_vector() && from.lanes == to.lanes {
             self.map_lanes(to, [(from, value)], |b, [lane]| b.bitcast(from.lane(), to.lane(), lane))
         } else {
@@ -149,17 +158,22 @@ impl Builder<'_> {
         }
     }
 
-    /// The vector that best moves a value of `ty` to or from integer registers.
-    fn in_word_lanes(&self, ty: LowType) -> LowType {
-        match self.form(ty) {
-            Form::Lanes(_) => ty,
-            _ => self.word().with_lanes((ty.total_bits() / self.word().bits) as u16),
-        }
+    /// The vector register whose lanes are the words of an integer of `bits`.
+    fn word_piece(&self, bits: u32) -> Ty {
+        if self.int_register(bits) == Ty::S32 { Ty::V4S32 } else { Ty::V2S64 }
     }
 
     fn as_integer(&mut self, ty: LowType, value: Operand) -> Operand {
-        if ty.is_vector() {
-            let ty = self.in_word_lanes(ty);
+        if self.is_packed_data(ty) {
+            let piece = self.word_piece(ty.total_bits());
+            let words = (0..ty.total_bits().div_ceil(piece.lane_bits())).map(|at| {
+                self.extract_lane(piece, self.piece(value, at / piece.lanes()), at % piece.lanes())
+            });
+            let words: Values = words.collect();
+            return self.pack(&words);
+        } else if self.packing(ty).is_some() {
+            return self.mask_to_bits(ty, value);
+        } else if ty.is_vector() {
             let lanes = self.lanes(ty, value);
             let fields = lanes.iter().map(|&lane| (ty.bits, self.as_integer(ty.lane(), lane)));
             let mut fields: Vec<_> = fields.collect();
@@ -185,8 +199,15 @@ impl Builder<'_> {
     }
 
     fn integer_as(&mut self, ty: LowType, value: Operand) -> Operand {
-        if ty.is_vector() {
-            let ty = self.in_word_lanes(ty);
+        if self.is_packed_data(ty) {
+            let (piece, words) = (self.word_piece(ty.total_bits()), self.spread(value));
+            let pieces =
+                words.chunks(piece.lanes() as usize).map(|it| self.fill_register(piece, it));
+            let pieces: Values = pieces.collect();
+            return self.pack(&pieces);
+        } else if self.packing(ty).is_some() && !value.is_constant() {
+            return self.bits_to_mask(ty, value);
+        } else if ty.is_vector() {
             let count = u32::from(ty.lanes);
             let lanes = (0..count).map(|lane| {
                 let index = if self.big_endian { count - 1 - lane } else { lane };

@@ -1,4 +1,4 @@
-//! Counting and rearranging the bits of a scalar integer.
+//! Counting and rearranging the bits of a scalar integer, or of the lanes of a packed vector.
 
 use ir::BinaryOp::{self, Add, And, LShr, Mul, Or, Shl, Sub, URem, Xor};
 use mir::{Cond, Operand, op};
@@ -29,6 +29,8 @@ impl Builder<'_> {
     pub fn count(&mut self, what: Count, ty: LowType, value: Operand) -> Operand {
         if self.is_abstract {
             return self.describe(["ctlz", "cttz", "ctpop"][what as usize], Some(ty), &[value]);
+        } else if ty.is_vector() {
+            return self.count_in_register(what, ty, value);
         }
         let full = self.padded(ty);
         let spare = i64::from(full.bits - ty.bits);
@@ -69,6 +71,11 @@ impl Builder<'_> {
         let opcode = [op::LEADING_ZEROS, op::TRAILING_ZEROS, op::COUNT_ONES][what as usize];
         if let Some(count) = self.try_native(opcode, ty, [value]) {
             return self.known_zero_from(count, 7);
+        } else if what == Count::Ones
+            && ty.is_vector()
+            && let Some(count) = self.count_ones_in_lanes(ty, value)
+        {
+            return count;
         }
         let combine_shifted = |b: &mut Self, operation: BinaryOp, value, by: i64| {
             let shifted = b.binary_by(LShr, ty, value, by);
@@ -119,6 +126,8 @@ impl Builder<'_> {
                 Some(ty),
                 &[value],
             );
+        } else if ty.is_vector() {
+            return self.reverse_register(unit, ty, value);
         }
         let full = self.padded(ty);
         let value = self.resize(ty, full, Extension::Any, value);
@@ -136,6 +145,8 @@ impl Builder<'_> {
         let opcode = if unit == 8 { op::BYTE_SWAP } else { op::BIT_REVERSE };
         if let Some(reversed) = self.try_native(opcode, ty, [value]) {
             return reversed;
+        } else if unit == 8 && ty.is_vector() {
+            return self.reverse_bytes_in_lanes(ty, value);
         }
         let (value, end) = match unit {
             8 => (value, ty.bits),

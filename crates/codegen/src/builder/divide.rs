@@ -19,6 +19,13 @@ fn routines(opcode: Opcode) -> [&'static str; 3] {
     }
 }
 
+/// What to multiply by for an unsigned division of `bits`, and whether it fits in as many.
+pub(super) fn reciprocal(bits: u32, by: u128) -> (u128, bool) {
+    let scale = 1u128 << (bits + by.ilog2());
+    let is_exact = by - scale % by <= 1 << by.ilog2();
+    (if is_exact { scale / by + 1 } else { scale * 2 / by + 1 }, is_exact)
+}
+
 impl Builder<'_> {
     pub(super) fn divide(
         &mut self,
@@ -92,10 +99,7 @@ impl Builder<'_> {
     }
 
     fn unsigned_reciprocal(&mut self, ty: Ty, a: Operand, by: u128) -> Operand {
-        let (bits, shift) = (ty.bits(), by.ilog2());
-        let scale = 1u128 << (bits + shift);
-        let is_exact = by - scale % by <= 1 << shift;
-        let multiplier = if is_exact { scale / by + 1 } else { scale * 2 / by + 1 };
+        let (shift, (multiplier, is_exact)) = (by.ilog2(), reciprocal(ty.bits(), by));
         let multiplier = self.function.int(multiplier as i64);
         let mut high = self.multiply_high(false, ty, a, multiplier);
         if !is_exact {

@@ -102,9 +102,7 @@ impl Builder<'_> {
         if self.is_abstract {
             return self.describe(COMPARISONS[cond as usize], Some(ty.with_int(1)), &[a, b]);
         } else if ty.is_vector() {
-            return self.map_lanes(ty.with_int(1), [(ty, a), (ty, b)], |builder, [a, b]| {
-                builder.compare(cond, ty.lane(), a, b)
-            });
+            return self.compare_lanes(cond, ty, a, b);
         } else if let Some(kind) = ty.float {
             return self.float_compare(cond, kind, a, b);
         }
@@ -173,6 +171,9 @@ impl Builder<'_> {
         };
         if let Some(result) = self.try_native(opcode, ty, [a, b]) {
             return result;
+        } else if self.packing(ty).is_some() {
+            let first = self.compare(cond, ty, a, b);
+            return self.select_lanes(ty, first, a, b);
         }
         self.map_lanes(ty, [(ty, a), (ty, b)], |builder, [a, b]| {
             let first = builder.compare(cond, ty.lane(), a, b);
@@ -187,8 +188,8 @@ impl Builder<'_> {
         (self.select(ty, negative, negated, value), negative)
     }
 
-    /// The operation in one instruction for each register, if the type fills its registers and
-    /// the rules allow it.
+    /// The operation in one instruction for each register, if the rules allow it and the type is
+    /// a packed vector or fills its register.
     pub fn try_native<const N: usize>(
         &mut self,
         opcode: Opcode,
@@ -197,7 +198,9 @@ impl Builder<'_> {
     ) -> Option<Operand> {
         let legal = |register| self.rules.is_legal(opcode, register) && !self.is_abstract;
         match self.form(ty) {
-            Form::Register(register) if legal(register) && ty.exact() == Some(register) => {
+            Form::Register(register)
+                if legal(register) && (ty.exact() == Some(register) || register.is_vector()) =>
+            {
                 Some(self.define(opcode, register as u16, uses))
             }
             Form::Pieces(piece, count) if legal(piece) => Some(self.collect(count, |b, at| {

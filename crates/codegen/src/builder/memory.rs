@@ -37,7 +37,21 @@ impl Memory {
 /// Leaves a target room to add a frame offset, or that of a word within the access.
 const LARGEST_OFFSET: i64 = 1 << 19;
 
+/// The bytes of a packed vector that one of its registers holds.
+fn part_of(ty: LowType, index: u32) -> LowType {
+    LowType::I8.with_lanes((ty.store_bytes() - index * 16).min(16) as u16)
+}
+
 impl Builder<'_> {
+    /// The scalar that goes to and from memory for a float or vector that cannot go as it is.
+    fn moved_as(&self, ty: LowType) -> LowType {
+        match ty.total_bits() {
+            32 if self.is_packed_data(ty) => LowType::F32,
+            64 if self.is_packed_data(ty) => LowType::F64,
+            bits => LowType::int(bits),
+        }
+    }
+
     /// The base and offset operands of an access, with any constant in the base moved over.
     #[inline]
     fn address(&mut self, base: Operand, offset: i64) -> [Operand; 2] {
@@ -55,6 +69,7 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn can_access(&self, ty: Ty, bytes: u32, align: Align) -> bool {
         let least = match bytes {
+            ..16 if ty.is_vector() => return false,
             1 => 1,
             2 => self.rules.min_align_of_halves,
             4 if ty.is_int() => self.rules.min_align[Ty::S32 as usize],
@@ -120,14 +135,18 @@ impl Builder<'_> {
             b.load(ty, base, offset + i64::from(at), memory.at(at.into()))
         };
         match form {
-            Form::Pieces(piece, count) => {
-                self.collect(count, |b, at| load(b, piece.into(), at * 16))
-            }
+            Form::Pieces(_, count) if ty.bits > 1 => self.collect(count, |b, at| {
+                let part = load(b, part_of(ty, at), at * 16);
+                match b.members(part) {
+                    &[byte] => b.low_lane(Ty::V16S8, byte),
+                    _ => part,
+                }
+            }),
             Form::Lanes(count) if ty.bits.is_multiple_of(8) => {
                 self.collect(count, |b, at| load(b, ty.lane(), at * ty.bits / 8))
             }
             _ if !ty.is_int() => {
-                let int = LowType::int(ty.total_bits());
+                let int = self.moved_as(ty);
                 let bits = load(self, int, 0);
                 self.bitcast(int, ty, bits)
             }
@@ -197,10 +216,18 @@ impl Builder<'_> {
             (0..).zip(members).for_each(|(at, member)| store(b, ty, member, at * ty.store_bytes()));
         };
         match form {
-            Form::Pieces(piece, _) => store_members(self, piece.into()),
+            Form::Pieces(_, count) if ty.bits > 1 => {
+                for at in 0..count {
+                    let (mut part, mut piece) = (part_of(ty, at), self.member(value, at));
+                    if part.lanes == 1 {
+                        (part, piece) = (part.lane(), self.extract_lane(Ty::V16S8, piece, 0));
+                    }
+                    store(self, part, piece, at * 16);
+                }
+            }
             Form::Lanes(_) if ty.bits.is_multiple_of(8) => store_members(self, ty.lane()),
             _ if !ty.is_int() => {
-                let int = LowType::int(ty.total_bits());
+                let int = self.moved_as(ty);
                 let bits = self.bitcast(ty, int, value);
                 store(self, int, bits, 0);
             }

@@ -10,7 +10,8 @@
 //! | Wider integer | A bundle of words, lowest first. The last may have spare bits too. |
 //! | Float with registers | An `F32`, `F64` or `F80`. |
 //! | Other float | The integer of its width. |
-//! | Vector that fills vector registers | One of them, or a bundle of them. |
+//! | Vector whose lanes suit vector registers | One of them, or a bundle. Spare lanes may be anything. |
+//! | The same of `i1` | Those of its [`LowType::carrier`], with lanes of all ones or zeros. |
 //! | Other vector | A bundle of its lanes' values. |
 //! | Struct or array | A bundle of its leaves' values. |
 //!
@@ -31,9 +32,12 @@ mod divide;
 mod encoding;
 mod float;
 mod integer;
+mod lanewise;
+mod masks;
 mod memory;
 mod parts;
 mod runtime;
+mod shuffle;
 mod switch;
 mod tail_calls;
 mod vector;
@@ -194,10 +198,9 @@ impl<'m> Builder<'m> {
         if !ty.is_vector() {
             return legal(ty).map_or(self.int_form(ty.bits), Form::Register);
         }
-        let piece = legal(ty.with_lanes((128 / ty.bits) as u16));
-        match piece.filter(|piece| piece.is_vector() && ty.total_bits().is_multiple_of(128)) {
-            Some(piece) if ty.total_bits() == 128 => Form::Register(piece),
-            Some(piece) => Form::Pieces(piece, ty.total_bits() / 128),
+        match self.packing(ty) {
+            Some(packing) if packing.count == 1 => Form::Register(packing.piece),
+            Some(packing) => Form::Pieces(packing.piece, packing.count),
             None => Form::Lanes(ty.lanes.into()),
         }
     }
@@ -366,6 +369,16 @@ impl<'m> Builder<'m> {
     fn defined_by(&self, value: Operand, opcode: Opcode) -> Option<Inst> {
         let inst = self.function.insts.get(self.facts(value)?.def as usize)?;
         (inst.opcode == opcode && inst.operands[0] == value).then_some(*inst)
+    }
+
+    /// The instruction whose first operand defines `value`.
+    fn definition(&self, value: Operand) -> Option<Inst> {
+        let inst = self.function.insts.get(self.facts(value)?.def as usize)?;
+        (inst.operands[0] == value && op::descriptor(inst.opcode).defs & 1 != 0).then_some(*inst)
+    }
+
+    fn is_in_this_block(&self, value: Operand) -> bool {
+        self.facts(value).is_some_and(|facts| facts.def > self.block_start)
     }
 
     /// Makes sure that `value` is computed before anything that follows, though nothing uses it.

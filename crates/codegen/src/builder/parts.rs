@@ -1,9 +1,9 @@
 //! Cutting a leaf into the parts that its convention gives it, and joining them again.
 
-use ir::BinaryOp;
+use ir::{BinaryOp, CastOp};
 use mir::{Operand, Ty};
 
-use super::{Builder, Form, Values};
+use super::{Builder, Values};
 use crate::LowType;
 use crate::abi::{Extension, Part, PassedLeaf, Shape};
 
@@ -16,11 +16,19 @@ impl Builder<'_> {
         {
             return true;
         }
-        let in_vectors = ty.is_vector() && !matches!(self.form(ty), Form::Lanes(_));
-        in_vectors
-            && !self.is_abstract
+        self.is_packed_data(ty)
             && parts.iter().all(|part| part.ty.is_vector())
-            && parts.len() as u32 * 128 == ty.total_bits()
+            && parts.len() as u32 == ty.total_bits().div_ceil(128)
+    }
+
+    /// Whether `shape` is a packed `ty` with wider integers as lanes.
+    fn only_widens(&self, ty: LowType, shape: LowType) -> bool {
+        ty.float.is_none() && shape == ty.with_int(shape.bits) && self.packing(ty).is_some()
+    }
+
+    /// Whether a packed vector has the size of the one float register that it travels in.
+    fn is_in_float(&self, ty: LowType, parts: &[Part]) -> bool {
+        matches!(parts, [part] if part.ty.bits() == ty.total_bits()) && self.is_packed_data(ty)
     }
 
     /// Appends a value for each part of `leaf`, which travels by value.
@@ -35,6 +43,13 @@ impl Builder<'_> {
                 {
                     self.split_bits(ty.lane(), leaf.extension, lane, parts, out);
                 }
+            }
+            Shape::Reshaped(shape) if self.only_widens(ty, shape) => {
+                let is_signed = leaf.extension == Extension::Sign
+                    || leaf.extension == Extension::Any && ty.bits == 1;
+                let cast = if is_signed { CastOp::SExt } else { CastOp::ZExt };
+                let widened = self.cast(cast, ty, shape, value);
+                self.split_bits(shape, Extension::Any, widened, &leaf.parts, out);
             }
             Shape::Reshaped(shape) => {
                 let lanes = self.lanes(ty, value).into_iter();
@@ -100,6 +115,8 @@ impl Builder<'_> {
                 [] => out.push(value),
                 pieces => out.extend_from_slice(pieces),
             };
+        } else if self.is_in_float(ty, parts) {
+            return out.push(self.bitcast(ty, parts[0].ty.into(), value));
         }
         let (int, total) =
             (LowType::int(ty.total_bits()), parts.iter().map(|part| part.ty.bits()).sum());
@@ -125,6 +142,10 @@ impl Builder<'_> {
                 let share = values.len() / usize::from(ty.lanes);
                 let shares = leaf.parts.chunks(share).zip(values.chunks(share));
                 shares.map(|(parts, values)| self.join_bits(ty.lane(), parts, values)).collect()
+            }
+            Shape::Reshaped(shape) if self.only_widens(ty, shape) => {
+                let widened = self.join_bits(shape, &leaf.parts, values);
+                return self.cast(CastOp::Trunc, shape, ty, widened);
             }
             Shape::Reshaped(shape) => {
                 let reshaped = self.join_bits(shape, &leaf.parts, values);
@@ -152,6 +173,8 @@ impl Builder<'_> {
     pub(super) fn join_bits(&mut self, ty: LowType, parts: &[Part], values: &[Operand]) -> Operand {
         if self.is_made_of(ty, parts) {
             return if let [single] = values { *single } else { self.bundle(values) };
+        } else if self.is_in_float(ty, parts) {
+            return self.bitcast(parts[0].ty.into(), ty, values[0]);
         }
         let fields = parts.iter().zip(values).map(|(part, &value)| {
             (part.ty.bits(), self.bitcast(part.ty.into(), LowType::int(part.ty.bits()), value))

@@ -1,32 +1,74 @@
-//! Vectors: a register at a time where the rules allow it, and otherwise a lane at a time.
+//! How vectors lie in registers, and reaching their lanes.
+//!
+//! On a target with vector registers, a vector of two or more lanes that such a register can have
+//! is *packed*: it takes as many registers as it needs, and the lanes that the last has to spare
+//! may be anything. Any other vector is a bundle of its lanes.
 
-use ir::{Align, BinaryOp, CastOp};
-use mir::{Cond, Operand, SlotKind, Ty, op};
+use ir::{Align, BinaryOp};
+use mir::{Cond, Operand, Shuffle, SlotKind, Ty, op};
 
-use super::integer::opcode_of;
 use super::word::sign_extend;
-use super::{Builder, Form, Memory, Values};
+use super::{Builder, Memory, Values};
 use crate::LowType;
 use crate::abi::Extension;
 
 /// A lane of a longer vector is found by its address, not by comparing the index with each.
 const MOST_LANES_TO_COMPARE: u16 = 4;
+/// How many insertions and shuffles the search for a lane's origin goes back through.
+const LONGEST_TRACE: u32 = 16;
+
+/// The registers of a packed vector.
+#[derive(Clone, Copy)]
+pub(super) struct Packing {
+    pub piece: Ty,
+    pub count: u32,
+}
+
+/// The vector register with integer lanes of 8, 16, 32 or 64 bits.
+pub(super) fn integer_piece(bits: u32) -> Ty {
+    Ty::VECTORS[bits.ilog2() as usize - 3]
+}
 
 impl Builder<'_> {
-    /// The register that holds a lane, with its type and the lane's index in it.
-    fn piece_with(&self, ty: LowType, vector: Operand, index: u32) -> Option<(Ty, Operand, u32)> {
-        match self.form(ty) {
-            Form::Register(piece) => Some((piece, vector, index)),
-            Form::Pieces(piece, _) => {
-                Some((piece, self.member(vector, index / piece.lanes()), index % piece.lanes()))
-            }
-            _ => None,
+    pub(super) fn packing(&self, ty: LowType) -> Option<Packing> {
+        if ty.lanes < 2 || self.is_abstract {
+            return None;
+        }
+        let carrier = ty.carrier();
+        let piece = carrier.with_lanes((128 / carrier.bits) as u16).exact()?;
+        (piece.is_vector() && self.rules.has_type(piece))
+            .then_some(Packing { piece, count: carrier.total_bits().div_ceil(128) })
+    }
+
+    /// Whether it is a packed vector whose registers hold just its bits, as a mask's do not.
+    #[inline]
+    pub fn is_packed_data(&self, ty: LowType) -> bool {
+        ty.is_vector() && ty.bits > 1 && self.packing(ty).is_some()
+    }
+
+    /// One register of a packed vector.
+    pub(super) fn piece(&self, vector: Operand, index: u32) -> Operand {
+        self.members(vector).get(index as usize).copied().unwrap_or(vector)
+    }
+
+    /// Applies `work` to each register of packed vectors that have as many.
+    pub(super) fn map_pieces<const N: usize>(
+        &mut self,
+        inputs: [Operand; N],
+        mut work: impl FnMut(&mut Self, [Operand; N]) -> Operand,
+    ) -> Operand {
+        match self.members(inputs[0]).len() as u32 {
+            0 => work(self, inputs),
+            count => self.collect(count, |b, at| {
+                let pieces = inputs.map(|input| b.member(input, at));
+                work(b, pieces)
+            }),
         }
     }
 
     /// Whether a lane fits no register, so that it is reached as two words.
-    fn has_split_lanes(&self, ty: LowType) -> bool {
-        ty.float.is_none() && ty.bits > self.word().bits
+    fn has_split_lanes(&self, piece: Ty) -> bool {
+        piece == Ty::V2S64 && self.rules.word == Ty::S32
     }
 
     pub fn lane(&mut self, ty: LowType, vector: Operand, index: u32) -> Operand {
@@ -34,27 +76,79 @@ impl Builder<'_> {
             let index = self.function.int(index.into());
             return self.describe("extractelement", Some(ty.lane()), &[vector, index]);
         }
-        let Some((piece, mut register, at)) = self.piece_with(ty, vector, index) else {
+        let Some(Packing { piece, .. }) = self.packing(ty) else {
             return self.member(vector, index);
         };
-        if self.has_split_lanes(ty) {
-            return self.collect(2, |b, half| b.lane(Ty::V4S32.into(), register, at * 2 + half));
+        if ty.bits == 1 {
+            // Only the register that has the lane is looked at, so that this takes constant time.
+            let (each, register) = (piece.lanes(), self.piece(vector, index / piece.lanes()));
+            let count = (u32::from(ty.lanes) - index / each * each).min(each);
+            let (int, [lanes]) = match ty.carrier().total_bits() > 128 {
+                true => (ty.carrier().with_lanes(count.max(2) as u16), [register]),
+                false => self.natural_masks(ty, [vector]),
+            };
+            let lane = self.lane(int, lanes, index % each);
+            return self.resize(int.lane(), LowType::I1, Extension::Any, lane);
         }
-        for _ in 0..piece.lanes() {
-            match self.defined_by(register, op::INSERT_LANE).filter(|inst| inst.ty() == piece) {
-                Some(insert) if insert.operands[3].as_raw() == at as i32 => {
-                    return insert.operands[2];
+        let (register, at) = (self.piece(vector, index / piece.lanes()), index % piece.lanes());
+        if self.has_split_lanes(piece) {
+            return self.collect(2, |b, half| b.extract_lane(Ty::V4S32, register, at * 2 + half));
+        }
+        self.extract_lane(piece, register, at)
+    }
+
+    pub(super) fn extract_lane(&mut self, piece: Ty, register: Operand, at: u32) -> Operand {
+        self.trace_lane(piece, register, at).unwrap_or_else(|(register, at)| {
+            let uses = [register, Operand::raw(at as i32)];
+            let lane = self.define_as(piece.lane(), op::EXTRACT_LANE, piece as u16, uses);
+            self.known_zero_from(lane, piece.lane_bits())
+        })
+    }
+
+    /// A lane of a packed vector, if it is a constant or came from a scalar.
+    pub(super) fn known_lane(
+        &mut self,
+        packing: Packing,
+        from: Operand,
+        at: u32,
+    ) -> Option<Operand> {
+        let (piece, each) = (packing.piece, packing.piece.lanes());
+        let register =
+            Some(self.piece(from, at / each)).filter(|_| !self.has_split_lanes(piece))?;
+        self.trace_lane(piece, register, at % each).ok()
+    }
+
+    /// The scalar that a lane came from, or else the earliest register and lane that hold it.
+    fn trace_lane(
+        &mut self,
+        piece: Ty,
+        mut register: Operand,
+        mut at: u32,
+    ) -> Result<Operand, (Operand, u32)> {
+        let (bits, width) = (piece.lane_bits(), piece.lane_bits() as usize / 8);
+        for _ in 0..LONGEST_TRACE {
+            let Some(inst) = self.definition(register) else { break };
+            let ([_, first, value, position, ..], is_alike) = (inst.operands, inst.ty() == piece);
+            match inst.opcode {
+                op::SPLAT if is_alike => return Ok(first),
+                op::LOW_LANE if is_alike && at == 0 => return Ok(first),
+                op::INSERT_LANE if is_alike && position.as_raw() == at as i32 => return Ok(value),
+                op::INSERT_LANE if is_alike => register = first,
+                op::SHUFFLE => {
+                    let shuffle = Shuffle::of(&self.function, &inst);
+                    let picks = &shuffle.picks[at as usize * width..][..width];
+                    let is_whole = |start: &u8| {
+                        start.is_multiple_of(width as u8)
+                            && (*start..).zip(picks).all(|(byte, &pick)| pick == Some(byte))
+                    };
+                    let Some(start) = picks[0].filter(is_whole) else { break };
+                    (register, at) = (shuffle.source_of(start), u32::from(start % 16) * 8 / bits);
                 }
-                Some(insert) => register = insert.operands[1],
-                None => break,
+                _ => break,
             }
         }
-        if let Some(bits) = self.function.constant(register) {
-            return self.function.int(sign_extend((bits >> (at * ty.bits)) as i64, ty.bits));
-        }
-        let uses = [register, Operand::raw(at as i32)];
-        let lane = self.define_as(piece.lane(), op::EXTRACT_LANE, piece as u16, uses);
-        self.known_zero_from(lane, ty.bits)
+        let constant = self.function.constant(register).ok_or((register, at))?;
+        Ok(self.function.int(sign_extend((constant >> (at * bits)) as i64, bits)))
     }
 
     /// Every lane. A scalar has one.
@@ -67,39 +161,69 @@ impl Builder<'_> {
 
     /// The value that has these lanes.
     pub fn vector(&mut self, ty: LowType, lanes: &[Operand]) -> Operand {
-        match self.form(ty) {
-            _ if !ty.is_vector() => lanes[0],
-            _ if self.is_abstract => self.describe("vector", Some(ty), lanes),
-            Form::Register(piece) => self.fill_register(piece, lanes),
-            Form::Pieces(piece, count) => self.collect(count, |b, index| {
-                let size = piece.lanes() as usize;
-                b.fill_register(piece, &lanes[index as usize * size..][..size])
-            }),
-            _ => self.bundle(lanes),
+        let piece = match self.packing(ty) {
+            _ if !ty.is_vector() => return lanes[0],
+            _ if self.is_abstract => return self.describe("vector", Some(ty), lanes),
+            None => return self.bundle(lanes),
+            Some(packing) => packing.piece,
+        };
+        if lanes.iter().all(|&lane| lane == lanes[0]) {
+            return self.splat(ty, lanes[0]);
         }
+        let lanes: Values = lanes.iter().map(|&lane| self.carried(ty, lane)).collect();
+        let pieces = lanes.chunks(piece.lanes() as usize).map(|it| self.fill_register(piece, it));
+        let pieces: Values = pieces.collect();
+        self.pack(&pieces)
     }
 
-    fn fill_register(&mut self, piece: Ty, lanes: &[Operand]) -> Operand {
-        if self.has_split_lanes(piece.into()) {
+    /// A lane as the registers of a packed vector hold it.
+    fn carried(&mut self, ty: LowType, lane: Operand) -> Operand {
+        self.resize(ty.lane(), ty.carrier().lane(), Extension::Sign, lane)
+    }
+
+    /// A register with these as its first lanes. If all are constants they repeat, so that it is
+    /// cheaper to make.
+    pub(super) fn fill_register(&mut self, piece: Ty, lanes: &[Operand]) -> Operand {
+        if self.has_split_lanes(piece) {
             let words: Values = lanes.iter().flat_map(|&lane| self.spread(lane)).collect();
             return self.fill_register(Ty::V4S32, &words);
         }
-        let is_splat = !lanes[0].is_constant() && lanes.iter().all(|&lane| lane == lanes[0]);
-        if is_splat && self.rules.is_legal(op::SPLAT, piece) {
+        if lanes.iter().all(|lane| lane.is_constant()) {
+            let all: Values = lanes.iter().copied().cycle().take(piece.lanes() as usize).collect();
+            let bits = self.pack_constants(&all, piece.lane_bits()).unwrap_or_default();
+            return self.function.bits(bits);
+        } else if let [only] = *lanes {
+            return self.low_lane(piece, only);
+        } else if lanes.iter().all(|&it| it == lanes[0]) && self.rules.is_legal(op::SPLAT, piece) {
             return self.define(op::SPLAT, piece as u16, [lanes[0]]);
         }
         let constant_or_zero =
             |&lane: &Operand| if lane.is_constant() { lane } else { Operand::ZERO };
         let constants: Values = lanes.iter().map(constant_or_zero).collect();
-        let bits = self.pack_constants(&constants, 128 / piece.lanes()).unwrap_or_default();
+        let bits = self.pack_constants(&constants, piece.lane_bits()).unwrap_or_default();
         let variable = lanes.iter().enumerate().filter(|(_, lane)| !lane.is_constant());
         variable.fold(self.function.bits(bits), |register, (at, &lane)| {
             self.define(op::INSERT_LANE, piece as u16, [register, lane, Operand::raw(at as i32)])
         })
     }
 
+    /// A register with `value` in its first lane, and anything in the others.
+    pub(super) fn low_lane(&mut self, piece: Ty, value: Operand) -> Operand {
+        let piece = if piece.lanes() > 4 { Ty::V4S32 } else { piece };
+        match self.defined_by(value, op::EXTRACT_LANE).map(|inst| (inst.ty(), inst.operands)) {
+            _ if value.is_constant() => self.fill_register(piece, &[value]),
+            Some((ty, [_, from, at, ..])) if ty == piece && at.as_raw() == 0 => from,
+            _ => self.define(op::LOW_LANE, piece as u16, [value]),
+        }
+    }
+
     pub fn splat(&mut self, ty: LowType, lane: Operand) -> Operand {
-        self.vector(ty, &Values::from_elem(lane, ty.lanes.max(1).into()))
+        let Some(Packing { piece, count }) = self.packing(ty) else {
+            return self.vector(ty, &Values::from_elem(lane, ty.lanes.max(1).into()));
+        };
+        let lanes = Values::from_elem(self.carried(ty, lane), piece.lanes() as usize);
+        let register = self.fill_register(piece, &lanes);
+        self.pack(&Values::from_elem(register, count as usize))
     }
 
     /// Applies `work` to each lane of the inputs. An input that is a scalar serves every lane, and
@@ -119,97 +243,6 @@ impl Builder<'_> {
         });
         let lanes: Values = lanes.collect();
         self.vector(result, &lanes)
-    }
-
-    pub(super) fn vector_binary(
-        &mut self,
-        operation: BinaryOp,
-        ty: LowType,
-        a: Operand,
-        b: Operand,
-    ) -> Operand {
-        let native = match opcode_of(operation).0 {
-            shift @ (op::SHL | op::LSHR | op::ASHR) => self.shift_lanes_alike(shift, ty, a, b),
-            opcode => self.try_native(opcode, ty, [a, b]),
-        };
-        native.unwrap_or_else(|| {
-            self.map_lanes(ty, [(ty, a), (ty, b)], |builder, [a, b]| {
-                builder.binary(operation, ty.lane(), a, b)
-            })
-        })
-    }
-
-    fn shift_lanes_alike(
-        &mut self,
-        opcode: mir::Opcode,
-        ty: LowType,
-        a: Operand,
-        by: Operand,
-    ) -> Option<Operand> {
-        let (piece, first, _) = self.piece_with(ty, by, 0)?;
-        let amounts = self.function.constant(first)?;
-        let lane_mask = (1u128 << ty.bits) - 1;
-        let amount = amounts & lane_mask;
-        let alike = amount.wrapping_mul(u128::MAX / lane_mask) == amounts
-            && self.members(by).iter().all(|&other| self.function.constant(other) == Some(amounts));
-        if !alike || !(1..ty.bits.into()).contains(&amount) || !self.rules.is_legal(opcode, piece) {
-            return None;
-        }
-        let amount = Operand::small(amount as i16);
-        let amounts = match self.members(a).len() as u32 {
-            0 => amount,
-            count => self.collect(count, |_, _| amount),
-        };
-        self.try_native(opcode, ty, [a, amounts])
-    }
-
-    pub(super) fn cast_vector(
-        &mut self,
-        cast: CastOp,
-        from: LowType,
-        to: LowType,
-        value: Operand,
-    ) -> Operand {
-        if from == to {
-            return value;
-        }
-        self.map_lanes(to, [(from, value)], |b, [lane]| b.cast(cast, from.lane(), to.lane(), lane))
-    }
-
-    /// Chooses each lane by its own `i1`.
-    pub fn select_lanes(
-        &mut self,
-        ty: LowType,
-        mask: Operand,
-        yes: Operand,
-        no: Operand,
-    ) -> Operand {
-        self.map_lanes(ty, [(ty.with_int(1), mask), (ty, yes), (ty, no)], |b, [bit, yes, no]| {
-            b.select(ty.lane(), bit, yes, no)
-        })
-    }
-
-    /// The lanes of `first` and then `second` that `mask` names. `None` leaves a lane undefined.
-    pub fn shuffle(
-        &mut self,
-        ty: LowType,
-        [first, second]: [Operand; 2],
-        mask: &[Option<u32>],
-    ) -> Operand {
-        let count = u32::from(ty.lanes);
-        let mut found = vec![Operand::NONE; 2 * count as usize];
-        let lanes = mask.iter().map(|&index| {
-            let Some(index) = index.filter(|&index| index < 2 * count) else {
-                return self.zero(ty.lane());
-            };
-            if found[index as usize].is_none() {
-                let source = if index < count { first } else { second };
-                found[index as usize] = self.lane(ty, source, index % count);
-            }
-            found[index as usize]
-        });
-        let lanes: Values = lanes.collect();
-        self.vector(ty.with_lanes(mask.len() as u16), &lanes)
     }
 
     /// An index as a word that is in range. What one beyond the end gives is undefined.
@@ -291,23 +324,21 @@ impl Builder<'_> {
     }
 
     fn replace_lane(&mut self, ty: LowType, vector: Operand, lane: Operand, index: u32) -> Operand {
-        let (member, position) = match self.piece_with(ty, vector, index) {
+        let (member, position) = match self.packing(ty) {
             None => (lane, index),
-            Some((piece, register, at)) => {
+            Some(Packing { piece, count }) => {
+                let (position, lane) = (index / piece.lanes(), self.carried(ty, lane));
                 let words = self.spread(lane);
                 let shape = if words.len() == 2 { Ty::V4S32 } else { piece };
-                let first = at as usize * words.len();
+                let first = (index % piece.lanes()) as i32 * words.len() as i32;
+                let register = self.piece(vector, position);
                 let changed = (first..).zip(words).fold(register, |register, (at, word)| {
-                    self.define(
-                        op::INSERT_LANE,
-                        shape as u16,
-                        [register, word, Operand::raw(at as i32)],
-                    )
+                    self.define(op::INSERT_LANE, shape as u16, [register, word, Operand::raw(at)])
                 });
-                if ty.total_bits() == 128 {
+                if count == 1 {
                     return changed;
                 }
-                (changed, index / piece.lanes())
+                (changed, position)
             }
         };
         let mut members = self.spread(vector);

@@ -204,6 +204,9 @@ impl Encoder<'_, '_> {
             let address = self.address(inst).into();
             match (to, from) {
                 (Arg::Register(_), Arg::None) => from = address,
+                (Arg::Register(_), Arg::Immediate(value)) if row.form == Form::Load => {
+                    (from, byte) = (address, Some(value as u8));
+                }
                 _ => to = address,
             }
         } else if let Kind::Imm(value) = last.kind() {

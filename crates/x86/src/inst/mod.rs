@@ -9,7 +9,8 @@
 //! and those that it does not need are absent. `second` may be an immediate. With
 //! [`Mode::MEMORY`], the address stands in for `second` if that is absent, and otherwise for the
 //! destination, so one opcode covers the register, immediate, load and store forms. An instruction
-//! without an address may keep an immediate byte in the place of the displacement.
+//! without an address may keep an immediate byte in the place of the displacement, and one of
+//! [`Form::Load`] with an address keeps it in `second`.
 //!
 //! A base is a register, a slot, a symbol, a constant (which means its copy in read-only data) or
 //! nothing.
@@ -321,6 +322,7 @@ instructions! {
     FSQRT       "sqrt"      0x0f51      Float   Load,           Unary;
     FCMP        "cmp"       0x0fc2      Float   Load,           Binary;
     ANDPS       "andps"     0x0f54      Fixed   Load,           Commutative;
+    ANDNPS      "andnps"    0x0f55      Fixed   Load,           Binary;
     ORPS        "orps"      0x0f56      Fixed   Load,           Commutative;
     XORPS       "xorps"     0x0f57      Fixed   Load,           Commutative;
     UCOMISS     "ucomiss"   0x0f2e      Fixed   Load,           Uses;
@@ -333,6 +335,10 @@ instructions! {
     CVTTSD2SI   "cvttsd2si" 0xf20f2c    Wide    Load,           Unary;
     CVTDQ2PS    "cvtdq2ps"  0x0f5b      Fixed   Load,           Unary;
     CVTTPS2DQ   "cvttps2dq" 0xf30f5b    Fixed   Load,           Unary;
+    CVTPS2PD    "cvtps2pd"  0x0f5a      Fixed   Load,           Unary;
+    CVTPD2PS    "cvtpd2ps"  0x660f5a    Fixed   Load,           Unary;
+    CVTDQ2PD    "cvtdq2pd"  0xf30fe6    Fixed   Load,           Unary;
+    CVTTPD2DQ   "cvttpd2dq" 0x660fe6    Fixed   Load,           Unary;
     ROUNDPS     "roundps"   0x663a08    Fixed   Load,           Unary;
     ROUNDPD     "roundpd"   0x663a09    Fixed   Load,           Unary;
     ROUNDSS     "roundss"   0x663a0a    Fixed   Load,           Unary;
@@ -350,6 +356,18 @@ instructions! {
     PSUBW       "psubw"     0x660ff9    Fixed   Load,           Binary;
     PSUBD       "psubd"     0x660ffa    Fixed   Load,           Binary;
     PSUBQ       "psubq"     0x660ffb    Fixed   Load,           Binary;
+    PADDSB      "paddsb"    0x660fec    Fixed   Load,           Commutative;
+    PADDSW      "paddsw"    0x660fed    Fixed   Load,           Commutative;
+    PADDUSB     "paddusb"   0x660fdc    Fixed   Load,           Commutative;
+    PADDUSW     "paddusw"   0x660fdd    Fixed   Load,           Commutative;
+    PSUBSB      "psubsb"    0x660fe8    Fixed   Load,           Binary;
+    PSUBSW      "psubsw"    0x660fe9    Fixed   Load,           Binary;
+    PSUBUSB     "psubusb"   0x660fd8    Fixed   Load,           Binary;
+    PSUBUSW     "psubusw"   0x660fd9    Fixed   Load,           Binary;
+    PABSB       "pabsb"     0x66381c    Fixed   Load,           Unary;
+    PABSW       "pabsw"     0x66381d    Fixed   Load,           Unary;
+    PABSD       "pabsd"     0x66381e    Fixed   Load,           Unary;
+    PMULHUW     "pmulhuw"   0x660fe4    Fixed   Load,           Commutative;
     PMULLW      "pmullw"    0x660fd5    Fixed   Load,           Commutative;
     PMULLD      "pmulld"    0x663840    Fixed   Load,           Commutative;
     PMULUDQ     "pmuludq"   0x660ff4    Fixed   Load,           Commutative;
@@ -361,6 +379,21 @@ instructions! {
     PSRLQ       "psrlq"     0x660f73    Fixed   Digit(2),       Binary;
     PSRAW       "psraw"     0x660f71    Fixed   Digit(4),       Binary;
     PSRAD       "psrad"     0x660f72    Fixed   Digit(4),       Binary;
+    PSLLDQ      "pslldq"    0x660f73    Fixed   Digit(7),       Binary;
+    PSRLDQ      "psrldq"    0x660f73    Fixed   Digit(3),       Binary;
+    PSLLW_BY    "psllw"     0x660ff1    Fixed   Load,           Binary;
+    PSLLD_BY    "pslld"     0x660ff2    Fixed   Load,           Binary;
+    PSLLQ_BY    "psllq"     0x660ff3    Fixed   Load,           Binary;
+    PSRLW_BY    "psrlw"     0x660fd1    Fixed   Load,           Binary;
+    PSRLD_BY    "psrld"     0x660fd2    Fixed   Load,           Binary;
+    PSRLQ_BY    "psrlq"     0x660fd3    Fixed   Load,           Binary;
+    PSRAW_BY    "psraw"     0x660fe1    Fixed   Load,           Binary;
+    PSRAD_BY    "psrad"     0x660fe2    Fixed   Load,           Binary;
+    VPSLLVD     "vpsllvd"   0x663847    Fixed   Vex,            Unary;
+    VPSLLVQ     "vpsllvq"   0x663847    Fixed   Vex,            Unary;
+    VPSRLVD     "vpsrlvd"   0x663845    Fixed   Vex,            Unary;
+    VPSRLVQ     "vpsrlvq"   0x663845    Fixed   Vex,            Unary;
+    VPSRAVD     "vpsravd"   0x663846    Fixed   Vex,            Unary;
     PCMPEQB     "pcmpeqb"   0x660f74    Fixed   Load,           Commutative;
     PCMPEQW     "pcmpeqw"   0x660f75    Fixed   Load,           Commutative;
     PCMPEQD     "pcmpeqd"   0x660f76    Fixed   Load,           Commutative;
@@ -383,10 +416,28 @@ instructions! {
     PMAXUD      "pmaxud"    0x66383f    Fixed   Load,           Commutative;
     PSHUFD      "pshufd"    0x660f70    Fixed   Load,           Unary;
     PSHUFLW     "pshuflw"   0xf20f70    Fixed   Load,           Unary;
+    PSHUFHW     "pshufhw"   0xf30f70    Fixed   Load,           Unary;
+    PSHUFB      "pshufb"    0x663800    Fixed   Load,           Binary;
+    SHUFPS      "shufps"    0x0fc6      Fixed   Load,           Binary;
+    PALIGNR     "palignr"   0x663a0f    Fixed   Load,           Binary;
+    PBLENDW     "pblendw"   0x663a0e    Fixed   Load,           Binary;
+    PMOVSXBW    "pmovsxbw"  0x663820    Fixed   Load,           Unary;
+    PMOVSXWD    "pmovsxwd"  0x663823    Fixed   Load,           Unary;
+    PMOVSXDQ    "pmovsxdq"  0x663825    Fixed   Load,           Unary;
+    PMOVZXBW    "pmovzxbw"  0x663830    Fixed   Load,           Unary;
+    PMOVZXWD    "pmovzxwd"  0x663833    Fixed   Load,           Unary;
+    PMOVZXDQ    "pmovzxdq"  0x663835    Fixed   Load,           Unary;
     PUNPCKLBW   "punpcklbw" 0x660f60    Fixed   Load,           Binary;
-    PUNPCKLDQ   "punpckldq" 0x660f62    Fixed   Load,           Binary;
+    PUNPCKHBW   "punpckhbw" 0x660f68    Fixed   Load,           Binary;
+    PUNPCKLWD   "punpcklwd" 0x660f61    Fixed   Load,           Binary;
+    PUNPCKHWD   "punpckhwd" 0x660f69    Fixed   Load,           Binary;
+    UNPCKLPS    "unpcklps"  0x0f14      Fixed   Load,           Binary;
+    UNPCKHPS    "unpckhps"  0x0f15      Fixed   Load,           Binary;
+    PUNPCKHQDQ  "punpckhqdq" 0x660f6d    Fixed   Load,           Binary;
     MOVLHPS     "movlhps"   0x0f16      Fixed   Load,           Binary;
     PACKSSWB    "packsswb"  0x660f63    Fixed   Load,           Binary;
+    PACKSSDW    "packssdw"  0x660f6b    Fixed   Load,           Binary;
+    PACKUSWB    "packuswb"  0x660f67    Fixed   Load,           Binary;
     PINSRB      "pinsrb"    0x663a20    Fixed   Load,           Binary;
     PINSRW      "pinsrw"    0x660fc4    Fixed   Load,           Binary;
     PINSRD      "pinsrd"    0x663a22    Fixed   Load,           Binary;

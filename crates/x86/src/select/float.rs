@@ -1,7 +1,7 @@
 //! Floats in SSE registers, alone or packed.
 
 use ir::Result;
-use mir::{Inst, Operand, Ty, op};
+use mir::{Inst, Opcode, Operand, Ty, op};
 
 use super::{NONE, Select, Source};
 use crate::inst::{self as x, Size};
@@ -37,13 +37,7 @@ impl Select<'_, '_> {
     }
 
     /// `result = value op mask`, on all 128 bits.
-    pub(super) fn masked(
-        &mut self,
-        opcode: mir::Opcode,
-        result: Operand,
-        value: Operand,
-        mask: u128,
-    ) {
+    pub(super) fn masked(&mut self, opcode: Opcode, result: Operand, value: Operand, mask: u128) {
         let mask = self.s.function.bits(mask);
         let mask = self.in_module(mask, NONE);
         self.emit(opcode, Size::Packed, result, value, mask);
@@ -75,6 +69,12 @@ impl Select<'_, '_> {
             op::CEIL => self.round(ty, result, a, UP),
             op::FTRUNC => self.round(ty, result, a, TOWARD_ZERO),
             op::FRINT => self.round(ty, result, a, CURRENT_MODE),
+            op::FCONVERT | op::S32_TO_FLOAT if ty == Ty::V2F64 => {
+                let opcode = if inst.opcode == op::FCONVERT { x::CVTPS2PD } else { x::CVTDQ2PD };
+                self.convert_halves(opcode, result, a);
+            }
+            op::FCONVERT if ty == Ty::V4F32 => self.convert_halves(x::CVTPD2PS, result, a),
+            op::FLOAT_TO_S32 if ty == Ty::V2F64 => self.convert_halves(x::CVTTPD2DQ, result, a),
             op::FCONVERT => {
                 let opcode = if is_single { x::CVTSD2SS } else { x::CVTSS2SD };
                 self.unary(opcode, inst.source_ty(), result, a);
@@ -99,6 +99,11 @@ impl Select<'_, '_> {
             _ => return self.vector(inst),
         }
         Ok(())
+    }
+
+    fn convert_halves(&mut self, opcode: Opcode, result: Operand, vector: Operand) {
+        let vector = self.reg(vector, Ty::V2F64);
+        self.emit(opcode, Size::Packed, result, NONE, vector.into());
     }
 
     fn round(&mut self, ty: Ty, result: Operand, value: Operand, direction: u8) {

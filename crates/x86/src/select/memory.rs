@@ -98,7 +98,7 @@ impl Select<'_, '_> {
             }
             _ if self.target.is_x87(ty) => self.store_cell(inst),
             _ => {
-                let (value, size) = (self.reg(value, ty), Size::of(ty).min(Size::Packed));
+                let (value, size) = (self.in_low_lane(value, ty), Size::of(ty).min(Size::Packed));
                 let address = self.address_in(inst);
                 self.emit(x::FSTORE, size, NONE, NONE, address.storing(value));
             }

@@ -9,7 +9,9 @@ mod control;
 mod float;
 mod integer;
 mod intrinsics;
+mod lanes;
 mod memory;
+mod shuffle;
 mod vector;
 mod x87;
 

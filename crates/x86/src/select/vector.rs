@@ -1,261 +1,331 @@
-//! Integer vectors, vector comparisons, and moving lanes.
+//! Arithmetic, comparisons and changes of width on vectors.
 
 use ir::Result;
-use mir::{Cond, Inst, Opcode, Operand, Ty, op};
+use mir::{Cond, Inst, Opcode, Operand, Shuffle, Ty, op};
 
 use super::float::repeated;
 use super::{NONE, Select, Source, unselectable};
 use crate::inst::{self as x, Size};
-use crate::subtarget::SSE41;
+use crate::subtarget::{AVX2, SSE41, SSE42};
 
 /// The type of temporaries. All vectors spill alike.
-const ANY: Ty = Ty::V4S32;
+pub(super) const ANY: Ty = Ty::V4S32;
+
+/// For each width of lane, the instructions that interleave the low halves and the high ones.
+pub(super) const INTERLEAVINGS: [[Opcode; 2]; 4] = [
+    [x::PUNPCKLBW, x::PUNPCKHBW],
+    [x::PUNPCKLWD, x::PUNPCKHWD],
+    [x::UNPCKLPS, x::UNPCKHPS],
+    [x::MOVLHPS, x::PUNPCKHQDQ],
+];
 
 /// The immediate of `pshufd` that takes these lanes.
-const fn shuffle([a, b, c, d]: [u8; 4]) -> u8 {
+pub(super) const fn shuffle_byte([a, b, c, d]: [u8; 4]) -> u8 {
     a | b << 2 | c << 4 | d << 6
 }
 
-/// Picks from the instructions for bytes, words, doublewords and quadwords. The rules keep the
-/// index in range.
-fn by_width(ty: Ty, choices: &[Opcode]) -> Opcode {
+/// Picks from the choices for bytes, words, doublewords and quadwords. The rules keep the index in
+/// range.
+pub(super) fn by_width<T: Copy>(ty: Ty, choices: &[T]) -> T {
     choices[(16 / ty.lanes()).ilog2() as usize]
+}
+
+/// The instructions for each width that do a generic operation on two vectors.
+fn binary(opcode: Opcode) -> Option<&'static [Opcode]> {
+    Some(match opcode {
+        op::AND => &[x::ANDPS; 4],
+        op::OR => &[x::ORPS; 4],
+        op::XOR => &[x::XORPS; 4],
+        op::ADD => &[x::PADDB, x::PADDW, x::PADDD, x::PADDQ],
+        op::SUB => &[x::PSUBB, x::PSUBW, x::PSUBD, x::PSUBQ],
+        op::SMIN => &[x::PMINSB, x::PMINSW, x::PMINSD],
+        op::SMAX => &[x::PMAXSB, x::PMAXSW, x::PMAXSD],
+        op::UMIN => &[x::PMINUB, x::PMINUW, x::PMINUD],
+        op::UMAX => &[x::PMAXUB, x::PMAXUW, x::PMAXUD],
+        op::SADD_SAT => &[x::PADDSB, x::PADDSW],
+        op::UADD_SAT => &[x::PADDUSB, x::PADDUSW],
+        op::SSUB_SAT => &[x::PSUBSB, x::PSUBSW],
+        op::USUB_SAT => &[x::PSUBUSB, x::PSUBUSW],
+        op::UMUL_HIGH => &[x::PMULHUW; 2],
+        op::UMUL_HALVES => &[x::PMULUDQ; 4],
+        op::PACK_MASKS => &[x::PACKSSWB, x::PACKSSDW, x::PACKSSDW],
+        _ => return None,
+    })
 }
 
 impl Select<'_, '_> {
     pub(super) fn vector(&mut self, inst: &Inst) -> Result<()> {
         let ([result, a, b, c, ..], ty) = (inst.operands, inst.ty());
-        let mut commutative =
-            |choices: &[Opcode]| self.commutative(by_width(ty, choices), ty, result, a, b);
-        match inst.opcode {
-            op::AND => commutative(&[x::ANDPS; 4]),
-            op::OR => commutative(&[x::ORPS; 4]),
-            op::XOR => commutative(&[x::XORPS; 4]),
-            op::ADD => commutative(&[x::PADDB, x::PADDW, x::PADDD, x::PADDQ]),
-            op::SMIN => commutative(&[x::PMINSB, x::PMINSW, x::PMINSD]),
-            op::SMAX => commutative(&[x::PMAXSB, x::PMAXSW, x::PMAXSD]),
-            op::UMIN => commutative(&[x::PMINUB, x::PMINUW, x::PMINUD]),
-            op::UMAX => commutative(&[x::PMAXUB, x::PMAXUW, x::PMAXUD]),
-            op::SUB => {
-                self.binary(
-                    by_width(ty, &[x::PSUBB, x::PSUBW, x::PSUBD, x::PSUBQ]),
-                    ty,
-                    result,
-                    a,
-                    b,
-                );
+        let value = match inst.opcode {
+            op::AND if let Some([a, b]) = self.as_and_not(a, b) => {
+                self.packed_with(x::ANDNPS, a, b)
             }
-            op::MUL => self.multiply_lanes(ty, result, a, b),
-            op::SHL | op::LSHR | op::ASHR => self.shift_lanes(inst),
+            op::MUL => self.multiply_lanes(ty, a, b),
+            op::SHL | op::LSHR | op::ASHR => self.shift_alike(inst.opcode, ty, a, b),
+            op::SHL_LANES => self.shift_each(op::SHL, ty, a, b),
+            op::LSHR_LANES => self.shift_each(op::LSHR, ty, a, b),
+            op::ASHR_LANES => self.shift_each(op::ASHR, ty, a, b),
+            op::ABS => self.packed_with(by_width(ty, &[x::PABSB, x::PABSW, x::PABSD]), NONE, a),
+            op::BLEND => self.blend(a, b, c),
             op::COMPARE if inst.cond().is_float() => self.compare_float_lanes(inst),
             op::COMPARE => self.compare_lanes(inst),
-            op::SPLAT => self.splat(ty, result, a),
-            op::SIGN_MASK => self.sign_mask(ty, result, a),
-            op::EXTRACT_LANE => self.extract(ty, result, a, b.as_raw() as u8),
-            op::INSERT_LANE => self.insert(ty, result, a, b, c.as_raw() as u8),
-            _ => return Err(unselectable(inst)),
-        }
+            op::WIDEN_ZERO | op::WIDEN_SIGN | op::WIDEN_MASK => self.widen(inst),
+            op::SHUFFLE => self.shuffle(Shuffle::of(self.s.function, inst)),
+            op::SPLAT => self.splat(ty, a),
+            op::INSERT_LANE => self.insert(inst),
+            opcode => {
+                match (opcode, binary(opcode).map(|choices| by_width(ty, choices))) {
+                    (op::SUB | op::SSUB_SAT | op::USUB_SAT | op::PACK_MASKS, Some(opcode)) => {
+                        self.binary(opcode, ty, result, a, b);
+                    }
+                    (_, Some(opcode)) => self.commutative(opcode, ty, result, a, b),
+                    (op::LOW_LANE, _) => self.enter_vector(ty, result, a),
+                    (op::SIGN_MASK, _) => self.sign_mask(ty, result, a),
+                    (op::EXTRACT_LANE, _) => self.extract(ty, result, a, b.as_raw() as u8),
+                    _ => return Err(unselectable(inst)),
+                }
+                return Ok(());
+            }
+        };
+        self.s.define_as_last(result, value, ty);
         Ok(())
     }
 
-    fn shuffled(&mut self, vector: Operand, lanes: [u8; 4]) -> Operand {
-        self.define(x::PSHUFD, ANY, NONE, Source::with_byte(vector, shuffle(lanes)))
+    /// An instruction on two registers.
+    pub(super) fn packed(&mut self, opcode: Opcode, a: Operand, b: Operand) -> Operand {
+        self.define(opcode, ANY, a, b.into())
     }
 
-    fn shifted(&mut self, opcode: Opcode, vector: Operand, amount: u8) -> Operand {
+    /// The same on any operands, of which the first may be absent.
+    fn packed_with(&mut self, opcode: Opcode, a: Operand, b: Operand) -> Operand {
+        let a = if a.is_none() { a } else { self.reg(a, ANY) };
+        let b = self.reg_or_memory(b, ANY);
+        self.define(opcode, ANY, a, b)
+    }
+
+    pub(super) fn with_constant(&mut self, opcode: Opcode, value: Operand, bits: u128) -> Operand {
+        let result = self.s.vreg(ANY);
+        self.masked(opcode, result, value, bits);
+        result
+    }
+
+    pub(super) fn shuffled(&mut self, vector: Operand, lanes: [u8; 4]) -> Operand {
+        self.define(x::PSHUFD, ANY, NONE, Source::with_byte(vector, shuffle_byte(lanes)))
+    }
+
+    pub(super) fn shifted(&mut self, opcode: Opcode, vector: Operand, amount: u8) -> Operand {
         self.define(opcode, ANY, vector, Source::with_byte(NONE, amount))
     }
 
+    /// `a & b` as `!first & second`.
+    fn as_and_not(&self, a: Operand, b: Operand) -> Option<[Operand; 2]> {
+        [(a, b), (b, a)].into_iter().find_map(|(inverted, other)| {
+            let inst = self.s.definition(inverted).filter(|inst| inst.opcode == op::XOR)?;
+            (inst.operands[2] == Operand::ALL_ONES).then_some([inst.operands[1], other])
+        })
+    }
+
+    fn blend(&mut self, mask: Operand, if_set: Operand, if_clear: Operand) -> Operand {
+        let mask = self.reg(mask, ANY);
+        if if_set == Operand::ZERO {
+            return self.packed_with(x::ANDNPS, mask, if_clear);
+        }
+        let set = match if_set.is_constant() {
+            true => self.packed_with(x::ANDPS, mask, if_set),
+            false => self.packed(x::ANDPS, if_set, mask),
+        };
+        let clear = self.packed_with(x::ANDNPS, mask, if_clear);
+        self.packed(x::ORPS, set, clear)
+    }
+
+    fn widen(&mut self, inst: &Inst) -> Operand {
+        let ([_, mut vector, half, ..], ty) = (inst.operands, inst.ty());
+        let (is_signed, half) = (inst.opcode == op::WIDEN_SIGN, half.as_raw() as usize);
+        // These are chosen by the width of the result, which is never a byte.
+        let narrow = by_width(ty, &[0, 0, 1, 2]);
+        let has_extensions = self.target.has(SSE41) && inst.opcode != op::WIDEN_MASK;
+        if has_extensions && (half == 0 || is_signed) {
+            let opcodes = match is_signed {
+                true => [x::PMOVSXBW, x::PMOVSXWD, x::PMOVSXDQ],
+                false => [x::PMOVZXBW, x::PMOVZXWD, x::PMOVZXDQ],
+            };
+            let low = if half == 0 { vector } else { self.shuffled(vector, [2, 3, 2, 3]) };
+            return self.packed(opcodes[narrow], NONE, low);
+        }
+        // Bytes that become doublewords need only the last shift.
+        let inner = self.s.foldable(vector, op::WIDEN_SIGN, Ty::V8S16).filter(|_| is_signed);
+        let inner = inner.filter(|_| ty == Ty::V4S32).map(|inner| inner.operands);
+        if let Some([_, bytes, half, ..]) = inner {
+            vector = self.packed(INTERLEAVINGS[0][half.as_raw() as usize], bytes, bytes);
+        }
+        let above = match inst.opcode {
+            op::WIDEN_ZERO => self.reg(Operand::ZERO, ty),
+            op::WIDEN_SIGN if ty == Ty::V2S64 => self.shifted(x::PSRAD, vector, 31),
+            _ => vector,
+        };
+        let wide = self.packed(INTERLEAVINGS[narrow][half], vector, above);
+        match ty {
+            Ty::V8S16 if is_signed => self.shifted(x::PSRAW, wide, 8),
+            Ty::V4S32 if is_signed => {
+                self.shifted(x::PSRAD, wide, if inner.is_some() { 24 } else { 16 })
+            }
+            _ => wide,
+        }
+    }
+
     /// `pmuludq` multiplies the even doublewords into quadwords.
-    fn multiply_lanes(&mut self, ty: Ty, result: Operand, a: Operand, b: Operand) {
+    fn multiply_lanes(&mut self, ty: Ty, a: Operand, b: Operand) -> Operand {
         if ty == Ty::V8S16 {
-            return self.commutative(x::PMULLW, ty, result, a, b);
+            return self.packed_with(x::PMULLW, a, b);
         } else if ty == Ty::V4S32 && self.target.has(SSE41) {
-            return self.commutative(x::PMULLD, ty, result, a, b);
+            return self.packed_with(x::PMULLD, a, b);
         }
         let (a, b) = (self.reg(a, ty), self.reg(b, ty));
         let [a_odd, b_odd] = [a, b].map(|vector| self.shuffled(vector, [1, 1, 3, 3]));
         if ty == Ty::V4S32 {
             let [even, odd] = [(a, b), (a_odd, b_odd)].map(|(a, b)| {
-                let products = self.define(x::PMULUDQ, ANY, a, b.into());
+                let products = self.packed(x::PMULUDQ, a, b);
                 self.shuffled(products, [0, 2, 0, 0])
             });
-            return self.emit(x::PUNPCKLDQ, Size::Packed, result, even, odd.into());
+            return self.packed(x::UNPCKLPS, even, odd);
         }
         let pairs = [(a_odd, b), (b_odd, a), (a, b)];
-        let [first, second, low] = pairs.map(|(a, b)| self.define(x::PMULUDQ, ANY, a, b.into()));
-        let cross = self.define(x::PADDQ, ANY, first, second.into());
+        let [first, second, low] = pairs.map(|(a, b)| self.packed(x::PMULUDQ, a, b));
+        let cross = self.packed(x::PADDQ, first, second);
         let high = self.shifted(x::PSLLQ, cross, 32);
-        self.emit(x::PADDQ, Size::Packed, result, low, high.into());
+        self.packed(x::PADDQ, low, high)
     }
 
     /// Bytes shift as words, and then lose the bits that came from their neighbours.
-    fn shift_lanes(&mut self, inst: &Inst) {
-        let ([result, value, amount, ..], ty) = (inst.operands, inst.ty());
-        let (value, amount) =
-            (self.reg(value, ty), self.s.signed(amount, Ty::S32).unwrap_or(0) as u8);
-        let opcode = match inst.opcode {
-            op::SHL => by_width(ty, &[x::PSLLW, x::PSLLW, x::PSLLD, x::PSLLQ]),
-            op::LSHR => by_width(ty, &[x::PSRLW, x::PSRLW, x::PSRLD, x::PSRLQ]),
-            _ => by_width(ty, &[x::PSRAW, x::PSRAW, x::PSRAD]),
+    fn shift_alike(&mut self, opcode: Opcode, ty: Ty, value: Operand, amount: Operand) -> Operand {
+        let value = self.reg(value, ty);
+        let Some(amount) = self.s.signed(amount, Ty::S32).map(|amount| amount as u8) else {
+            let count = self.low_lane(Ty::V4S32, amount);
+            return self.shift_by_count(opcode, ty, value, count);
         };
+        let choices: &[Opcode] = match opcode {
+            op::SHL => &[x::PSLLW, x::PSLLW, x::PSLLD, x::PSLLQ],
+            op::LSHR => &[x::PSRLW, x::PSRLW, x::PSRLD, x::PSRLQ],
+            _ => &[x::PSRAW, x::PSRAW, x::PSRAD],
+        };
+        let shifted = self.shifted(by_width(ty, choices), value, amount);
         if ty != Ty::V16S8 {
-            return self.emit(opcode, Size::Packed, result, value, Source::with_byte(NONE, amount));
+            return shifted;
         }
-        let kept = if inst.opcode == op::SHL { u8::MAX << amount } else { u8::MAX >> amount };
-        let words = self.shifted(opcode, value, amount);
-        self.masked(x::ANDPS, result, words, repeated(kept.into(), 8));
+        let kept = if opcode == op::SHL { u8::MAX << amount } else { u8::MAX >> amount };
+        self.with_constant(x::ANDPS, shifted, repeated(kept.into(), 8))
     }
 
-    fn compare_float_lanes(&mut self, inst: &Inst) {
+    /// Shifts every lane by the low 64 bits of `count`.
+    fn shift_by_count(
+        &mut self,
+        opcode: Opcode,
+        ty: Ty,
+        value: Operand,
+        count: Operand,
+    ) -> Operand {
+        let choices: &[Opcode] = match opcode {
+            op::SHL => &[x::PSLLW_BY, x::PSLLW_BY, x::PSLLD_BY, x::PSLLQ_BY],
+            op::LSHR => &[x::PSRLW_BY, x::PSRLW_BY, x::PSRLD_BY, x::PSRLQ_BY],
+            _ => &[x::PSRAW_BY, x::PSRAW_BY, x::PSRAD_BY],
+        };
+        self.packed(by_width(ty, choices), value, count)
+    }
+
+    /// Without AVX2, the whole vector is shifted by the amount of each lane in turn.
+    fn shift_each(&mut self, opcode: Opcode, ty: Ty, value: Operand, amounts: Operand) -> Operand {
+        let [value, amounts] = [value, amounts].map(|vector| self.reg(vector, ty));
+        if self.target.has(AVX2) {
+            let (result, is_wide) = (self.s.vreg(ty), ty == Ty::V2S64);
+            let opcode = match opcode {
+                op::SHL => [x::VPSLLVD, x::VPSLLVQ][usize::from(is_wide)],
+                op::LSHR => [x::VPSRLVD, x::VPSRLVQ][usize::from(is_wide)],
+                _ => x::VPSRAVD,
+            };
+            let size = if is_wide { Size::PackedDouble } else { Size::Packed };
+            self.s.emit(opcode, size as u16, [result, NONE, value, amounts]);
+            return result;
+        }
+        let halves = [amounts, self.shuffled(amounts, [2, 3, 2, 3])];
+        let [low, high] = halves.map(|counts| {
+            if ty == Ty::V2S64 {
+                return self.shift_by_count(opcode, ty, value, counts);
+            }
+            // The upper word of an amount that is in range is zero.
+            let [even, odd] = [[0, 1, 1, 1], [2, 3, 3, 3]].map(|words| {
+                let picks = Source::with_byte(counts, shuffle_byte(words));
+                let count = self.define(x::PSHUFLW, ANY, NONE, picks);
+                self.shift_by_count(opcode, ty, value, count)
+            });
+            self.packed(INTERLEAVINGS[3][usize::from(counts != amounts)], even, odd)
+        });
+        let picks = if ty == Ty::V2S64 { [0, 1, 2, 3] } else { [0, 3, 0, 3] };
+        self.define(x::SHUFPS, ANY, low, Source::with_byte(high, shuffle_byte(picks)))
+    }
+
+    fn compare_float_lanes(&mut self, inst: &Inst) -> Operand {
         use Cond::*;
         /// By the immediate of `cmpps`.
         const PREDICATES: [Cond; 8] = [FOeq, FOlt, FOle, FUno, FUne, FUge, FUgt, FOrd];
-        let ([result, a, b, ..], ty, cond) = (inst.operands, inst.source_ty(), inst.cond());
+        let ([_, a, b, ..], ty, cond) = (inst.operands, inst.source_ty(), inst.cond());
         let (a, b, cond) =
             if PREDICATES.contains(&cond) { (a, b, cond) } else { (b, a, cond.swapped()) };
         let predicate = PREDICATES.iter().position(|&known| known == cond);
         let predicate = predicate.expect("the builder splits `one` and `ueq`") as u8;
         let (a, b) = (self.reg(a, ty), self.reg(b, ty));
-        self.emit(x::FCMP, Size::of(ty), result, a, Source::with_byte(b, predicate));
+        self.define(x::FCMP, ty, a, Source::with_byte(b, predicate))
     }
 
     /// There are only `==` and a signed `>`. Flipping the top bits makes an order unsigned.
-    fn compare_lanes(&mut self, inst: &Inst) {
+    fn compare_lanes(&mut self, inst: &Inst) -> Operand {
         use Cond::*;
-        let ([result, mut a, mut b, ..], ty, cond) = (inst.operands, inst.source_ty(), inst.cond());
+        let ([_, mut a, mut b, ..], ty, cond) = (inst.operands, inst.source_ty(), inst.cond());
         let is_inverted = matches!(cond, Ne | Uge | Ule | Sge | Sle);
+        let in_halves =
+            ty == Ty::V2S64 && !self.target.has(if cond.is_equality() { SSE41 } else { SSE42 });
+        if in_halves && cond == Slt && b == Operand::ZERO {
+            let a = self.reg(a, ty);
+            let tops = self.shuffled(a, [1, 1, 3, 3]);
+            return self.shifted(x::PSRAD, tops, 31);
+        }
         if matches!(cond, Ult | Uge | Slt | Sge) {
             (a, b) = (b, a);
         }
-        if !cond.is_equality() && !cond.is_signed() {
-            let width = 128 / ty.lanes();
-            let signs = repeated(1 << (width - 1), width);
+        let top = if cond.is_signed() { 0 } else { 1 << (ty.lane_bits() - 1) };
+        let flips = repeated(top | u64::from(in_halves) << 31, ty.lane_bits());
+        if !cond.is_equality() && flips != 0 {
             [a, b] = [a, b].map(|value| match self.s.function.constant(value) {
-                Some(bits) => self.s.function.bits(bits ^ signs),
-                None => {
-                    let flipped = self.s.vreg(ty);
-                    self.masked(x::XORPS, flipped, value, signs);
-                    flipped
-                }
+                Some(bits) => self.s.function.bits(bits ^ flips),
+                None => self.with_constant(x::XORPS, value, flips),
             });
         }
-        let opcode = match cond.is_equality() {
-            true => by_width(ty, &[x::PCMPEQB, x::PCMPEQW, x::PCMPEQD, x::PCMPEQQ]),
-            false => by_width(ty, &[x::PCMPGTB, x::PCMPGTW, x::PCMPGTD, x::PCMPGTQ]),
+        let choices = match cond.is_equality() {
+            true => [x::PCMPEQB, x::PCMPEQW, x::PCMPEQD, x::PCMPEQQ],
+            false => [x::PCMPGTB, x::PCMPGTW, x::PCMPGTD, x::PCMPGTQ],
         };
-        let mask = if is_inverted { self.s.vreg(ty) } else { result };
-        self.binary(opcode, ty, mask, a, b);
-        if is_inverted {
-            let ones = self.reg(Operand::ALL_ONES, ty);
-            self.emit(x::XORPS, Size::Packed, result, mask, ones.into());
-        }
-    }
-
-    /// An SSE register with `value` in its low lane.
-    fn low_lane(&mut self, ty: Ty, value: Operand) -> Operand {
-        if ty.lane().is_float() {
-            return self.reg(value, ty.lane());
-        }
-        let register = self.s.vreg(ANY);
-        self.enter_sse(ty.lane(), register, value);
-        register
-    }
-
-    fn splat(&mut self, ty: Ty, result: Operand, value: Operand) {
-        let mut low = self.low_lane(ty, value);
-        if ty == Ty::V16S8 {
-            low = self.define(x::PUNPCKLBW, ANY, low, low.into());
-        }
-        if ty.lanes() >= 8 {
-            low = self.define(x::PSHUFLW, ANY, NONE, Source::with_byte(low, shuffle([0; 4])));
-        }
-        let lanes = if ty.lanes() == 2 { [0, 1, 0, 1] } else { [0; 4] };
-        self.emit(x::PSHUFD, Size::Packed, result, NONE, Source::with_byte(low, shuffle(lanes)));
-    }
-
-    fn sign_mask(&mut self, ty: Ty, result: Operand, vector: Operand) {
-        let mut vector = self.reg(vector, ty);
-        if ty == Ty::V8S16 {
-            let zero = self.reg(Operand::ZERO, ty);
-            vector = self.define(x::PACKSSWB, ANY, vector, zero.into());
-        }
-        let opcode = by_width(ty, &[x::PMOVMSKB, x::PMOVMSKB, x::MOVMSKPS, x::MOVMSKPD]);
-        self.emit(opcode, Size::Long, result, NONE, vector.into());
-    }
-
-    fn extract(&mut self, ty: Ty, result: Operand, vector: Operand, lane: u8) {
-        let vector = self.reg(vector, ty);
-        let lanes = if ty.lanes() == 2 { [2, 3, 2, 3] } else { [lane & 3; 4] };
-        let (opcode, source) = match ty {
-            Ty::V8S16 => (x::PEXTRW, Source::with_byte(vector, lane)),
-            Ty::V16S8 if self.target.has(SSE41) => (x::PEXTRB, Source::with_byte(vector, lane)),
-            Ty::V16S8 => {
-                let pair =
-                    self.define(x::PEXTRW, Ty::S32, NONE, Source::with_byte(vector, lane / 2));
-                return match lane % 2 {
-                    0 => self.emit(x::MOVZXB, Size::Long, result, NONE, pair.into()),
-                    _ => self.emit(x::SHR, Size::Long, result, pair, Operand::small(8).into()),
-                };
-            }
-            Ty::V4F32 | Ty::V2F64 if lane == 0 => (x::MOVAPS, vector.into()),
-            Ty::V4F32 | Ty::V2F64 => (x::PSHUFD, Source::with_byte(vector, shuffle(lanes))),
-            _ => {
-                let low = if lane == 0 { vector } else { self.shuffled(vector, lanes) };
-                return self.leave_sse(ty.lane(), result, low);
-            }
+        let mask = match in_halves {
+            true => self.compare_halves(cond.is_equality(), a, b),
+            false => self.packed_with(by_width(ty, &choices), a, b),
         };
-        self.emit(opcode, Size::Long, result, NONE, source);
-    }
-
-    fn insert(&mut self, ty: Ty, result: Operand, vector: Operand, value: Operand, lane: u8) {
-        if vector == Operand::ZERO && lane == 0 && matches!(ty, Ty::V4S32 | Ty::V2S64) {
-            return self.enter_sse(ty.lane(), result, value);
+        if !is_inverted {
+            return mask;
         }
-        let (vector, has_sse41) = (self.reg(vector, ty), self.target.has(SSE41));
-        let value = self.reg(value, ty.lane());
-        let (opcode, source) = match ty {
-            Ty::V8S16 => (x::PINSRW, Source::with_byte(value, lane)),
-            Ty::V16S8 if has_sse41 => (x::PINSRB, Source::with_byte(value, lane)),
-            Ty::V4S32 if has_sse41 => (x::PINSRD, Source::with_byte(value, lane)),
-            Ty::V4F32 if has_sse41 => (x::INSERTPS, Source::with_byte(value, lane << 4)),
-            Ty::V16S8 => {
-                (x::PINSRW, Source::with_byte(self.word_with(vector, value, lane), lane / 2))
-            }
-            _ => return self.merge(ty, result, vector, value, lane),
-        };
-        self.emit(opcode, Size::Long, result, vector, source);
+        let ones = self.reg(Operand::ALL_ONES, ty);
+        self.packed(x::XORPS, mask, ones)
     }
 
-    /// The word of `vector` that holds a byte lane, with `value` in that lane.
-    fn word_with(&mut self, vector: Operand, value: Operand, lane: u8) -> Operand {
-        let old = self.define(x::PEXTRW, Ty::S32, NONE, Source::with_byte(vector, lane / 2));
-        let (kept, new) = match lane % 2 {
-            0 => (-0x100, self.define(x::MOVZXB, Ty::S32, NONE, value.into())),
-            _ => (0xff, self.define(x::SHL, Ty::S32, value, Operand::small(8).into())),
-        };
-        let other = self.define(x::AND, Ty::S32, old, Operand::small(kept).into());
-        self.define(x::OR, Ty::S32, other, new.into())
-    }
-
-    /// Inserts with SSE2 alone, which can replace only the low lane or the high half.
-    fn merge(&mut self, ty: Ty, result: Operand, vector: Operand, value: Operand, lane: u8) {
-        let (low, size) = (self.low_lane(ty, value), Size::of(ty.lane()));
-        if lane == 0 {
-            return self.emit(x::FMERGE, size, result, vector, low.into());
-        } else if ty.lanes() == 2 {
-            return self.emit(x::MOVLHPS, size, result, vector, low.into());
+    /// `==` or `>` of quadwords, from those of their doublewords.
+    fn compare_halves(&mut self, is_equality: bool, a: Operand, b: Operand) -> Operand {
+        let [a, b] = [a, b].map(|value| self.reg(value, ANY));
+        if is_equality {
+            let equal = self.packed(x::PCMPEQD, a, b);
+            let other = self.shuffled(equal, [1, 0, 3, 2]);
+            return self.packed(x::ANDPS, equal, other);
         }
-        let mut exchange = [0, 1, 2, 3];
-        exchange.swap(0, lane.into());
-        let (exchanged, merged) = (self.shuffled(vector, exchange), self.s.vreg(ANY));
-        self.emit(x::FMERGE, size, merged, exchanged, low.into());
-        self.emit(
-            x::PSHUFD,
-            Size::Packed,
-            result,
-            NONE,
-            Source::with_byte(merged, shuffle(exchange)),
-        );
+        let [greater, equal] = [x::PCMPGTD, x::PCMPEQD].map(|opcode| self.packed(opcode, a, b));
+        let low_is_greater = self.shuffled(greater, [0, 0, 2, 2]);
+        let by_low = self.packed(x::ANDPS, equal, low_is_greater);
+        let in_high = self.packed(x::ORPS, by_low, greater);
+        self.shuffled(in_high, [1, 1, 3, 3])
     }
 }

@@ -48,7 +48,8 @@ fn compare(t: &mut Translator, call: &Call, site: &Site) -> Result<Operand> {
     });
     let cond = number.and_then(|number| condition(Predicate::from_number(number as u64)?).ok());
     let cond = cond.ok_or_else(|| Error::new("a constrained comparison lacks its predicate"))?;
-    Ok(t.b.compare(cond, site.ty(), site.arguments[0].1, site.arguments[1].1))
+    let (ty, inputs) = (site.ty(), [site.arguments[0], site.arguments[1]]);
+    Ok(t.b.map_lanes(site.results[0], inputs, |b, [x, y]| b.compare(cond, ty.lane(), x, y)))
 }
 
 /// Comparisons are quiet, so this raises "invalid" for a NaN by subtracting infinity from itself.

@@ -107,16 +107,16 @@ fn extreme(b: &mut Builder, site: &Site, cond: Cond) -> Operand {
 /// `minnum` and `maxnum`. Floats of 16 bits stay out of libm, since on MIPS the quiet bit that they
 /// carry into a `float` marks a signalling NaN.
 fn number_wins(b: &mut Builder, site: &Site, function: FloatFunction, cond: Cond) -> Operand {
-    let (ty, lane) = (site.ty(), site.ty().lane());
-    if ty.bits != 16 {
+    let (ty, [x, y]) = (site.ty(), site.values());
+    if let Some(result) = function.opcode.and_then(|opcode| b.try_native(opcode, ty, [x, y])) {
+        return result;
+    } else if ty.bits != 16 && !b.is_packed_data(ty) {
         return apply::<2>(b, site, function);
     }
-    b.map_lanes(ty, site.values::<2>().map(|value| (ty, value)), |b, [x, y]| {
-        let [is_better, other_is_nan] =
-            [(cond, x), (Cond::FUno, y)].map(|(cond, value)| b.compare(cond, lane, value, y));
-        let takes_first = b.binary(BinaryOp::Or, LowType::I1, is_better, other_is_nan);
-        b.select(lane, takes_first, x, y)
-    })
+    let [is_better, other_is_nan] =
+        [(cond, x), (Cond::FUno, y)].map(|(cond, value)| b.compare(cond, ty, value, y));
+    let takes_first = b.binary(BinaryOp::Or, ty.with_int(1), is_better, other_is_nan);
+    b.select_lanes(ty, takes_first, x, y)
 }
 
 /// Fused where that is one instruction, as `llc` does.

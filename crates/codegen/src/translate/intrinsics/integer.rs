@@ -1,48 +1,48 @@
 //! Intrinsics on integers.
 
 use ir::BinaryOp::{self, AShr, Add, And, LShr, Shl, Sub, Xor};
-use mir::{Cond, Operand};
+use ir::CastOp;
+use mir::{Cond, Operand, op};
 
-use super::{Intrinsic, Site, build, each_lane};
-use crate::abi::Extension;
-use crate::{Builder, Count, LowType};
+use super::{Intrinsic, Site, build, each_lane, lanewise};
+use crate::{Builder, Count};
 
 pub(super) const TABLE: &[Intrinsic] = &[
     build("smin", "I=II", |b, site| extreme(b, site, Cond::Slt)),
     build("smax", "I=II", |b, site| extreme(b, site, Cond::Sgt)),
     build("umin", "I=II", |b, site| extreme(b, site, Cond::Ult)),
     build("umax", "I=II", |b, site| extreme(b, site, Cond::Ugt)),
-    each_lane("abs", "I=In", |b, site| b.magnitude(site.ty(), site.arguments[0].1).0),
-    each_lane("ctlz", "I=In", |b, site| {
+    lanewise("abs", "I=In", |b, site| b.absolute(site.ty(), site.arguments[0].1)),
+    lanewise("ctlz", "I=In", |b, site| {
         b.count(Count::LeadingZeros, site.ty(), site.arguments[0].1)
     }),
-    each_lane("cttz", "I=In", |b, site| {
+    lanewise("cttz", "I=In", |b, site| {
         b.count(Count::TrailingZeros, site.ty(), site.arguments[0].1)
     }),
-    each_lane("ctpop", "I=I", |b, site| b.count(Count::Ones, site.ty(), site.arguments[0].1)),
-    each_lane("bswap", "I=I", |b, site| b.reverse(8, site.ty(), site.arguments[0].1)),
-    each_lane("bitreverse", "I=I", |b, site| b.reverse(1, site.ty(), site.arguments[0].1)),
-    each_lane("fshl", "I=III", |b, site| b.funnel_shift(Shl, site.ty(), site.values())),
-    each_lane("fshr", "I=III", |b, site| b.funnel_shift(LShr, site.ty(), site.values())),
-    each_lane("scmp", "J=II", |b, site| three_way(b, site, Cond::Slt)),
-    each_lane("ucmp", "J=II", |b, site| three_way(b, site, Cond::Ult)),
-    each_lane("sadd.with.overflow", "IB=II", |b, site| with_overflow(b, site, Add, true)),
-    each_lane("uadd.with.overflow", "IB=II", |b, site| with_overflow(b, site, Add, false)),
-    each_lane("ssub.with.overflow", "IB=II", |b, site| with_overflow(b, site, Sub, true)),
-    each_lane("usub.with.overflow", "IB=II", |b, site| with_overflow(b, site, Sub, false)),
+    lanewise("ctpop", "I=I", |b, site| b.count(Count::Ones, site.ty(), site.arguments[0].1)),
+    lanewise("bswap", "I=I", |b, site| b.reverse(8, site.ty(), site.arguments[0].1)),
+    lanewise("bitreverse", "I=I", |b, site| b.reverse(1, site.ty(), site.arguments[0].1)),
+    lanewise("fshl", "I=III", |b, site| b.funnel_shift(Shl, site.ty(), site.values())),
+    lanewise("fshr", "I=III", |b, site| b.funnel_shift(LShr, site.ty(), site.values())),
+    lanewise("scmp", "J=II", |b, site| three_way(b, site, Cond::Slt)),
+    lanewise("ucmp", "J=II", |b, site| three_way(b, site, Cond::Ult)),
+    lanewise("sadd.with.overflow", "IB=II", |b, site| with_overflow(b, site, Add, true)),
+    lanewise("uadd.with.overflow", "IB=II", |b, site| with_overflow(b, site, Add, false)),
+    lanewise("ssub.with.overflow", "IB=II", |b, site| with_overflow(b, site, Sub, true)),
+    lanewise("usub.with.overflow", "IB=II", |b, site| with_overflow(b, site, Sub, false)),
     each_lane("smul.with.overflow", "IB=II", |b, site| with_overflow(b, site, BinaryOp::Mul, true)),
     each_lane("umul.with.overflow", "IB=II", |b, site| {
         with_overflow(b, site, BinaryOp::Mul, false)
     }),
-    each_lane("sadd.sat", "I=II", |b, site| saturating(b, site, Add, true)),
-    each_lane("uadd.sat", "I=II", |b, site| saturating(b, site, Add, false)),
-    each_lane("ssub.sat", "I=II", |b, site| saturating(b, site, Sub, true)),
-    each_lane("usub.sat", "I=II", |b, site| saturating(b, site, Sub, false)),
-    each_lane("sshl.sat", "I=II", |b, site| saturating(b, site, Shl, true)),
-    each_lane("ushl.sat", "I=II", |b, site| saturating(b, site, Shl, false)),
-    each_lane("ptrmask", "I=IJ", |b, site| {
+    lanewise("sadd.sat", "I=II", |b, site| saturating(b, site, Add, true)),
+    lanewise("uadd.sat", "I=II", |b, site| saturating(b, site, Add, false)),
+    lanewise("ssub.sat", "I=II", |b, site| saturating(b, site, Sub, true)),
+    lanewise("usub.sat", "I=II", |b, site| saturating(b, site, Sub, false)),
+    lanewise("sshl.sat", "I=II", |b, site| saturating(b, site, Shl, true)),
+    lanewise("ushl.sat", "I=II", |b, site| saturating(b, site, Shl, false)),
+    lanewise("ptrmask", "I=IJ", |b, site| {
         let (mask_ty, mask) = site.arguments[1];
-        let mask = b.resize(mask_ty, site.ty(), Extension::Zero, mask);
+        let mask = b.cast(CastOp::ZExt, mask_ty, site.ty(), mask);
         b.binary(And, site.ty(), site.arguments[0].1, mask)
     }),
 ];
@@ -55,7 +55,7 @@ fn three_way(b: &mut Builder, site: &Site, less: Cond) -> Operand {
     let [x, y] = site.values();
     let [above, below] = [less.swapped(), less].map(|cond| {
         let holds = b.compare(cond, site.ty(), x, y);
-        b.resize(LowType::I1, site.results[0], Extension::Zero, holds)
+        b.cast(CastOp::ZExt, site.ty().with_int(1), site.results[0], holds)
     });
     b.binary(Sub, site.results[0], above, below)
 }
@@ -92,6 +92,16 @@ fn with_overflow(b: &mut Builder, site: &Site, operation: BinaryOp, signed: bool
 
 fn saturating(b: &mut Builder, site: &Site, operation: BinaryOp, signed: bool) -> Operand {
     let ty = site.ty();
+    let native = match (operation, signed) {
+        (Add, true) => Some(op::SADD_SAT),
+        (Add, false) => Some(op::UADD_SAT),
+        (Sub, true) => Some(op::SSUB_SAT),
+        (Sub, false) => Some(op::USUB_SAT),
+        _ => None,
+    };
+    if let Some(result) = native.and_then(|opcode| b.try_native(opcode, ty, site.values::<2>())) {
+        return result;
+    }
     let limit = if signed {
         let sign = b.binary_by(AShr, ty, site.arguments[0].1, (ty.bits - 1).into());
         let largest = b.low_bits(ty, ty.bits - 1);
@@ -100,5 +110,5 @@ fn saturating(b: &mut Builder, site: &Site, operation: BinaryOp, signed: bool) -
         b.int(ty, if operation == Sub { 0 } else { -1 })
     };
     let [result, overflowed] = checked(b, site, operation, signed);
-    b.select(ty, overflowed, limit, result)
+    b.select_lanes(ty, overflowed, limit, result)
 }

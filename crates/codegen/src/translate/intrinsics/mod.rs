@@ -40,6 +40,8 @@ enum Lowering {
     Build(fn(&mut Builder, &Site) -> Operand),
     /// Is built for each lane in turn, from the lanes of the arguments. The site is then of scalars.
     EachLane(fn(&mut Builder, &Site) -> Operand),
+    /// Like `EachLane`, but a vector that is packed in registers is built at once.
+    Lanewise(fn(&mut Builder, &Site) -> Operand),
     /// Needs the IR of the call or of the function.
     Translate(fn(&mut Translator, &Call, &Site) -> Result<Operand>),
 }
@@ -58,6 +60,14 @@ const fn each_lane(
     how: fn(&mut Builder, &Site) -> Operand,
 ) -> Intrinsic {
     Intrinsic { name, pattern, lowering: Lowering::EachLane(how) }
+}
+
+const fn lanewise(
+    name: &'static str,
+    pattern: &'static str,
+    how: fn(&mut Builder, &Site) -> Operand,
+) -> Intrinsic {
+    Intrinsic { name, pattern, lowering: Lowering::Lanewise(how) }
 }
 
 const fn translated(
@@ -217,12 +227,17 @@ impl Translator<'_, '_> {
             let ty = module.types.display(call.function_type);
             return Err(Error::new(format!("`llvm.{}` cannot have the type `{ty}`", name())));
         }
+        // Spare lanes, and the tricks of vector code, could raise exceptions of their own.
+        let is_constrained = self.is_intrinsic_named(call, b"llvm.experimental.constrained.");
         let value = match intrinsic.lowering {
-            Lowering::Build(how) => how(self.b, &site),
-            Lowering::EachLane(how) => site.build_each_lane(self.b, how),
+            Lowering::Build(how) if !is_constrained => how(self.b, &site),
+            Lowering::Lanewise(how) if self.b.is_packed_data(site.ty()) => how(self.b, &site),
+            Lowering::Build(how) | Lowering::EachLane(how) | Lowering::Lanewise(how) => {
+                site.build_each_lane(self.b, how)
+            }
             Lowering::Translate(how) => how(self, call, &site)?,
         };
-        if self.is_intrinsic_named(call, b"llvm.experimental.constrained.") {
+        if is_constrained {
             self.b.keep(value);
         }
         Ok(value)

@@ -7,25 +7,17 @@ use super::{Intrinsic, Site, build};
 use crate::{Builder, LowType, libm};
 
 pub(super) const TABLE: &[Intrinsic] = &[
-    build("vector.reduce.add", "L=V", |b, site| reduce_by(b, site, BinaryOp::Add)),
-    build("vector.reduce.mul", "L=V", |b, site| reduce_by(b, site, BinaryOp::Mul)),
-    build("vector.reduce.and", "L=V", |b, site| reduce_by(b, site, BinaryOp::And)),
-    build("vector.reduce.or", "L=V", |b, site| reduce_by(b, site, BinaryOp::Or)),
-    build("vector.reduce.xor", "L=V", |b, site| reduce_by(b, site, BinaryOp::Xor)),
+    build("vector.reduce.add", "L=I", |b, site| reduce_integers(b, site, op::ADD)),
+    build("vector.reduce.mul", "L=I", |b, site| reduce_integers(b, site, op::MUL)),
+    build("vector.reduce.and", "L=I", |b, site| reduce_integers(b, site, op::AND)),
+    build("vector.reduce.or", "L=I", |b, site| reduce_integers(b, site, op::OR)),
+    build("vector.reduce.xor", "L=I", |b, site| reduce_integers(b, site, op::XOR)),
+    build("vector.reduce.smin", "L=I", |b, site| reduce_integers(b, site, op::SMIN)),
+    build("vector.reduce.smax", "L=I", |b, site| reduce_integers(b, site, op::SMAX)),
+    build("vector.reduce.umin", "L=I", |b, site| reduce_integers(b, site, op::UMIN)),
+    build("vector.reduce.umax", "L=I", |b, site| reduce_integers(b, site, op::UMAX)),
     build("vector.reduce.fadd", "L=LF", |b, site| reduce_by(b, site, BinaryOp::FAdd)),
     build("vector.reduce.fmul", "L=LF", |b, site| reduce_by(b, site, BinaryOp::FMul)),
-    build("vector.reduce.smin", "L=I", |b, site| {
-        reduce(b, site, |b, ty, x, y| b.extreme(Cond::Slt, ty, x, y))
-    }),
-    build("vector.reduce.smax", "L=I", |b, site| {
-        reduce(b, site, |b, ty, x, y| b.extreme(Cond::Sgt, ty, x, y))
-    }),
-    build("vector.reduce.umin", "L=I", |b, site| {
-        reduce(b, site, |b, ty, x, y| b.extreme(Cond::Ult, ty, x, y))
-    }),
-    build("vector.reduce.umax", "L=I", |b, site| {
-        reduce(b, site, |b, ty, x, y| b.extreme(Cond::Ugt, ty, x, y))
-    }),
     build("vector.reduce.fmin", "L=F", |b, site| {
         reduce(b, site, |b, ty, x, y| b.float_function(libm!("fmin", op::FMIN), ty, [x, y]))
     }),
@@ -43,6 +35,10 @@ pub(super) const TABLE: &[Intrinsic] = &[
         b.shuffle(site.ty(), [site.arguments[0].1; 2], &mask)
     }),
 ];
+
+fn reduce_integers(b: &mut Builder, site: &Site, opcode: mir::Opcode) -> Operand {
+    b.reduce_lanes(opcode, site.ty(), site.arguments[0].1)
+}
 
 /// Combines the lanes of all the arguments, in order.
 fn reduce(

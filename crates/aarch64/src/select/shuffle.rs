@@ -1,0 +1,98 @@
+//! Shuffles: one of NEON's fixed permutations, or else a look-up in a table.
+
+use mir::{Operand, Shuffle, Ty};
+
+use super::Select;
+use crate::inst::Op;
+
+const BYTES: Ty = Ty::V16S8;
+
+/// For each lane of the result and the number of lanes, the lane of the operands that goes there.
+type Pattern = fn(u8, u8) -> u8;
+
+const PERMUTATIONS: [(Op, Pattern); 6] = [
+    (Op::VZip1, |lane, count| lane / 2 + lane % 2 * count),
+    (Op::VZip2, |lane, count| (count + lane) / 2 + lane % 2 * count),
+    (Op::VUzp1, |lane, _| 2 * lane),
+    (Op::VUzp2, |lane, _| 2 * lane + 1),
+    (Op::VTrn1, |lane, count| lane / 2 * 2 + lane % 2 * count),
+    (Op::VTrn2, |lane, count| lane / 2 * 2 + 1 + lane % 2 * count),
+];
+
+/// Each reverses the lanes in groups of so many bytes.
+const REVERSALS: [(Op, u8); 3] = [(Op::VRev16, 2), (Op::VRev32, 4), (Op::VRev64, 8)];
+
+impl Select<'_, '_> {
+    pub(super) fn shuffle(&mut self, result: Operand, shuffle: Shuffle) {
+        let integers = &Ty::VECTORS[..4];
+        if integers.iter().rev().any(|&ty| self.permute(result, &shuffle, ty)) {
+            return;
+        } else if let Some((distance, operands)) = shuffle.fit_slide() {
+            let [low, high] = self.operands_of(operands);
+            let distance = Operand::raw(distance.into());
+            return self.emit(Op::VExt, BYTES as u16, [result, low, high, distance]);
+        }
+        let [first, second] = [0, 1].map(|source| shuffle.only(source));
+        let look_up = |this: &mut Self, part: Shuffle| {
+            let indices = this.s.function.bits(part.bits());
+            [part.sources[0], indices].map(|value| this.reg(value, BYTES))
+        };
+        let [table, indices] = look_up(self, first);
+        // An index beyond the table gives zero, or for `tbx` keeps the byte.
+        if shuffle.is_unary() || shuffle.sources[1] == Operand::ZERO {
+            return self.emit(Op::VTbl, BYTES as u16, [result, table, indices]);
+        }
+        let is_in_place = first.defined().all(|(at, pick)| at == pick);
+        let start =
+            if is_in_place { table } else { self.define(Op::VTbl, BYTES, [table, indices]) };
+        let [table, indices] = look_up(self, second);
+        self.emit(Op::VTbx, BYTES as u16, [result, start, table, indices]);
+    }
+
+    /// Puts the operands of a fit in registers. One that may be anything is the other.
+    fn operands_of(&mut self, [a, b]: [Operand; 2]) -> [Operand; 2] {
+        let pair = [if a.is_none() { b } else { a }, if b.is_none() { a } else { b }];
+        pair.map(|value| self.reg(value, BYTES))
+    }
+
+    /// Does the shuffle by one instruction on the lanes of a `ty`, if there is one.
+    fn permute(&mut self, result: Operand, shuffle: &Shuffle, ty: Ty) -> bool {
+        let (count, aux) = (ty.lanes() as u8, ty as u16);
+        let width = 16 / count;
+        let number = |lane: u8| Operand::raw((lane % count).into());
+        let Some((_, first)) = shuffle.defined().next() else { return false };
+        if let Some([source, _]) = shuffle.fit(width, |_| first / width % count) {
+            let source = self.reg(source, ty);
+            self.emit(Op::DupLane, aux, [result, source, number(first / width)]);
+            return true;
+        }
+        for (op, pattern) in PERMUTATIONS {
+            if let Some(operands) = shuffle.fit(width, |lane| pattern(lane, count)) {
+                let [a, b] = self.operands_of(operands);
+                self.emit(op, aux, [result, a, b]);
+                return true;
+            }
+        }
+        for (op, group) in REVERSALS.into_iter().filter(|reversal| reversal.1 > width) {
+            if let Some(operands) = shuffle.fit(width, |lane| lane ^ (group / width - 1)) {
+                let [source, _] = self.operands_of(operands);
+                self.emit(op, aux, [result, source]);
+                return true;
+            }
+        }
+        // One lane may be out of place in either source.
+        for base in [0, 16] {
+            let Some((at, pick)) = shuffle.defined().find(|&(at, pick)| pick != base + at) else {
+                continue;
+            };
+            let (to, from) = (at / width, pick / width % count);
+            let pattern = |lane| if lane == to { count + from } else { lane };
+            if let Some(operands) = shuffle.fit(width, pattern) {
+                let [vector, source] = self.operands_of(operands);
+                self.emit(Op::InsLane, aux, [result, vector, source, number(to), number(from)]);
+                return true;
+            }
+        }
+        false
+    }
+}

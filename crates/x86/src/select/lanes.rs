@@ -1,0 +1,204 @@
+//! Moving scalars into and out of the lanes of vectors.
+
+use mir::{Inst, Operand, Ty, op};
+
+use super::vector::{ANY, by_width, shuffle_byte};
+use super::{NONE, Select, Source};
+use crate::inst::{self as x, Size};
+use crate::subtarget::{SSE41, SSSE3};
+
+impl Select<'_, '_> {
+    /// An SSE register with `value` in its low lane. Above an integer, the rest is zero.
+    pub(super) fn low_lane(&mut self, ty: Ty, value: Operand) -> Operand {
+        let lane = ty.lane();
+        if lane.is_float() {
+            return self.reg(value, lane);
+        } else if let Some(load) = self.whole_load(value, lane) {
+            let (result, address) = (self.s.vreg(ANY), self.address_in(&load));
+            self.emit(x::FMOV, Size::of(lane), result, NONE, address);
+            return result;
+        }
+        let register = self.s.vreg(ANY);
+        self.enter_sse(lane, register, value);
+        register
+    }
+
+    pub(super) fn enter_vector(&mut self, ty: Ty, result: Operand, value: Operand) {
+        match self.whole_load(value, ty.lane()) {
+            Some(load) => {
+                let address = self.address_in(&load);
+                self.emit(x::FMOV, Size::of(ty.lane()), result, NONE, address);
+            }
+            None if ty.lane().is_int() => self.enter_sse(ty.lane(), result, value),
+            None => {
+                let value = self.reg(value, ty.lane());
+                self.emit(x::MOVAPS, Size::Packed, result, NONE, value.into());
+            }
+        }
+    }
+
+    /// A register whose low lane is the float `value`.
+    pub(super) fn in_low_lane(&mut self, value: Operand, ty: Ty) -> Operand {
+        match self.s.definition(value) {
+            Some(Inst { opcode: op::EXTRACT_LANE, operands: [_, vector, lane, ..], .. })
+                if lane.as_raw() == 0 && self.s.has_one_use(value) =>
+            {
+                vector
+            }
+            _ => self.reg(value, ty),
+        }
+    }
+
+    pub(super) fn splat(&mut self, ty: Ty, value: Operand) -> Operand {
+        let mut low = self.low_lane(ty, value);
+        if ty == Ty::V16S8 && self.target.has(SSSE3) {
+            let zero = self.reg(Operand::ZERO, ty);
+            return self.packed(x::PSHUFB, low, zero);
+        } else if ty == Ty::V16S8 {
+            low = self.packed(x::PUNPCKLBW, low, low);
+        }
+        if ty.lanes() >= 8 {
+            low = self.define(x::PSHUFLW, ANY, NONE, Source::with_byte(low, shuffle_byte([0; 4])));
+        }
+        self.shuffled(low, if ty.lanes() == 2 { [0, 1, 0, 1] } else { [0; 4] })
+    }
+
+    pub(super) fn sign_mask(&mut self, ty: Ty, result: Operand, vector: Operand) {
+        let mut vector = self.reg(vector, ty);
+        if ty == Ty::V8S16 {
+            let zero = self.reg(Operand::ZERO, ty);
+            vector = self.packed(x::PACKSSWB, vector, zero);
+        }
+        let opcode = by_width(ty, &[x::PMOVMSKB, x::PMOVMSKB, x::MOVMSKPS, x::MOVMSKPD]);
+        self.emit(opcode, Size::Long, result, NONE, vector.into());
+    }
+
+    pub(super) fn extract(&mut self, ty: Ty, result: Operand, vector: Operand, lane: u8) {
+        let vector = self.reg(vector, ty);
+        let lanes = if ty.lanes() == 2 { [2, 3, 2, 3] } else { [lane & 3; 4] };
+        let (opcode, source) = match ty {
+            Ty::V8S16 => (x::PEXTRW, Source::with_byte(vector, lane)),
+            Ty::V16S8 if self.target.has(SSE41) => (x::PEXTRB, Source::with_byte(vector, lane)),
+            Ty::V16S8 => {
+                let pair =
+                    self.define(x::PEXTRW, Ty::S32, NONE, Source::with_byte(vector, lane / 2));
+                return match lane % 2 {
+                    0 => self.emit(x::MOVZXB, Size::Long, result, NONE, pair.into()),
+                    _ => self.emit(x::SHR, Size::Long, result, pair, Operand::small(8).into()),
+                };
+            }
+            Ty::V4F32 | Ty::V2F64 if lane == 0 => (x::MOVAPS, vector.into()),
+            Ty::V4F32 | Ty::V2F64 => (x::PSHUFD, Source::with_byte(vector, shuffle_byte(lanes))),
+            _ => {
+                let low = if lane == 0 { vector } else { self.shuffled(vector, lanes) };
+                return self.leave_sse(ty.lane(), result, low);
+            }
+        };
+        self.emit(opcode, Size::Long, result, NONE, source);
+    }
+
+    /// An `INSERT_LANE`, with those before it that nothing else reads, where that is cheaper.
+    pub(super) fn insert(&mut self, inst: &Inst) -> Operand {
+        let ([_, vector, value, lane, ..], ty) = (inst.operands, inst.ty());
+        let (lane, has_sse41) = (lane.as_raw() as u8, self.target.has(SSE41));
+        let opcode = match ty {
+            Ty::V4S32 | Ty::V2S64 if vector == Operand::ZERO && lane == 0 => {
+                return self.low_lane(ty, value);
+            }
+            Ty::V8S16 => x::PINSRW,
+            Ty::V16S8 if has_sse41 => x::PINSRB,
+            Ty::V4S32 if has_sse41 => x::PINSRD,
+            Ty::V4F32 if has_sse41 => {
+                let (vector, value) = (self.reg(vector, ty), self.reg(value, Ty::F32));
+                return self.define(x::INSERTPS, ANY, vector, Source::with_byte(value, lane << 4));
+            }
+            Ty::V16S8 => return self.insert_byte(vector, value, lane),
+            _ => return self.build(inst).unwrap_or_else(|| self.merge(ty, vector, value, lane)),
+        };
+        let (vector, result) = (self.reg(vector, ty), self.s.vreg(ty));
+        let load =
+            self.s.foldable_load(value).filter(|it| it.access().bytes() * 8 >= ty.lane_bits());
+        let source = match load {
+            Some(load) => self.address_in(&load).storing(Operand::small(lane.into())),
+            None => Source::with_byte(self.reg(value, Ty::S32), lane),
+        };
+        self.emit(opcode, Size::Long, result, vector, source);
+        result
+    }
+
+    /// SSE2 inserts words. The other byte is the one inserted just before, or the vector's own.
+    fn insert_byte(&mut self, mut vector: Operand, value: Operand, lane: u8) -> Operand {
+        let earlier = self.s.foldable(vector, op::INSERT_LANE, Ty::V16S8);
+        let mut bytes = [NONE; 2];
+        bytes[usize::from(lane % 2)] = self.reg(value, Ty::S32);
+        if let Some(earlier) = earlier.filter(|it| it.operands[3].as_raw() == (lane ^ 1).into()) {
+            vector = earlier.operands[1];
+            bytes[usize::from(!lane % 2)] = self.reg(earlier.operands[2], Ty::S32);
+        }
+        let vector = self.reg(vector, ANY);
+        let [low, high] = [0, 1].map(|side| {
+            let (is_new, mut byte) = (!bytes[side].is_none(), bytes[side]);
+            if !is_new {
+                byte = self.define(x::PEXTRW, Ty::S32, NONE, Source::with_byte(vector, lane / 2));
+            }
+            match (side, is_new) {
+                (0, _) => self.define(x::MOVZXB, Ty::S32, NONE, byte.into()),
+                (_, true) => self.define(x::SHL, Ty::S32, byte, Operand::small(8).into()),
+                (_, false) => self.define(x::AND, Ty::S32, byte, Operand::small(-0x100).into()),
+            }
+        });
+        let (word, result) = (self.define(x::OR, Ty::S32, low, high.into()), self.s.vreg(ANY));
+        self.emit(x::PINSRW, Size::Long, result, vector, Source::with_byte(word, lane / 2));
+        result
+    }
+
+    /// Interleaves the lanes of a vector that several insertions have made from a constant.
+    fn build(&mut self, last: &Inst) -> Option<Operand> {
+        let (ty, mut lanes, mut inst) = (last.ty(), [NONE; 4], *last);
+        let mut count = 0;
+        let constant = loop {
+            let [_, vector, value, lane, ..] = inst.operands;
+            let lane = &mut lanes[lane.as_raw() as usize];
+            *lane = if lane.is_none() { value } else { *lane };
+            count += 1;
+            match self.s.function.constant(vector) {
+                Some(bits) if count > 1 => break bits,
+                _ if count == ty.lanes() => return None,
+                _ => inst = self.s.foldable(vector, op::INSERT_LANE, ty)?,
+            }
+        };
+        let lane = |this: &mut Self, at: usize| {
+            let known = this.s.function.int((constant >> (at as u32 * ty.lane_bits())) as i64);
+            this.low_lane(ty, if lanes[at].is_none() { known } else { lanes[at] })
+        };
+        let half = |this: &mut Self, half: usize| match ty.lanes() {
+            2 => lane(this, half),
+            _ => {
+                let [a, b] = [0, 1].map(|at| lane(this, 2 * half + at));
+                this.packed(x::UNPCKLPS, a, b)
+            }
+        };
+        let low = half(self, 0);
+        if ty == Ty::V4S32 && lanes[2..] == [NONE; 2] && constant >> 64 == 0 {
+            return Some(low);
+        }
+        let high = half(self, 1);
+        Some(self.packed(x::MOVLHPS, low, high))
+    }
+
+    /// Inserts with SSE2 alone, which can replace only the low lane or the high half.
+    fn merge(&mut self, ty: Ty, vector: Operand, value: Operand, lane: u8) -> Operand {
+        let (mut vector, low) = (self.reg(vector, ty), self.low_lane(ty, value));
+        if lane == 1 && ty.lanes() == 2 {
+            return self.packed(x::MOVLHPS, vector, low);
+        }
+        let mut exchange = [0, 1, 2, 3];
+        exchange.swap(0, lane.into());
+        if lane != 0 {
+            vector = self.shuffled(vector, exchange);
+        }
+        let merged = self.s.vreg(ANY);
+        self.emit(x::FMERGE, Size::of(ty.lane()), merged, vector, low.into());
+        if lane == 0 { merged } else { self.shuffled(merged, exchange) }
+    }
+}
