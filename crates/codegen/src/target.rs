@@ -99,6 +99,11 @@ pub struct IntrinsicCall<'a> {
 }
 
 impl IntrinsicCall<'_> {
+    /// The name without those of overloaded types.
+    pub fn stem(&self) -> &str {
+        crate::translate::intrinsics::stem(self.name)
+    }
+
     pub fn mistyped(&self) -> Error {
         Error::new(format!("`llvm.{}` cannot have these arguments and results here", self.name))
     }

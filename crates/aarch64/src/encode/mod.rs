@@ -45,6 +45,12 @@ pub fn run(cpu: &Subtarget, e: &mut Emitter) -> Result<()> {
     if cpu.has_lse {
         e.code.line(|text| text.push(".arch_extension lse"));
     }
+    if e.code.is_listing() {
+        let needed = e.function.insts.iter().filter_map(|inst| Op::of(inst)?.row()?.extension());
+        for name in needed.collect::<std::collections::BTreeSet<_>>() {
+            e.code.line(|text| write!(text, ".arch_extension {name}"));
+        }
+    }
     if cpu.protection.b_key && frame::signs_return_address(cpu, e.frame) {
         e.code.sign_with_b_key();
     }

@@ -20,7 +20,7 @@ pub struct Row {
     spelling: &'static str,
     /// The letters of the sizes of lane that it takes, unless its sizing says.
     pub lanes: &'static str,
-    /// The name and [pattern](crate::select::intrinsics) of the intrinsic that it is, or nothing.
+    /// The name and [pattern](crate::select::neon) of the intrinsic that it is, or nothing.
     pub intrinsic: (&'static str, &'static str),
 }
 
@@ -215,6 +215,13 @@ impl Sizing {
 }
 
 impl Row {
+    /// The extension that an assembler must be told of.
+    pub fn extension(&self) -> Option<&'static str> {
+        let starts =
+            [("crc32", "crc"), ("crypto.sha", "sha2"), ("crypto.", "aes"), ("neon.pmull64", "aes")];
+        starts.into_iter().find(|start| self.intrinsic.0.starts_with(start.0)).map(|it| it.1)
+    }
+
     #[inline]
     pub fn encode(&self, inst: &Inst) -> u32 {
         let fields = self.fields.iter().zip(inst.operands);

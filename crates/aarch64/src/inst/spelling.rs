@@ -60,7 +60,12 @@ fn register(text: &mut Text, view: u8, operand: Operand, inst: &Inst) {
         b'v' => return write!(text, "v{number}.{}{lane}", ty.lanes() >> (inst.aux / SHORT)),
         b'd' => return write!(text, "v{number}.{}{}", ty.lanes() / 2, double()),
         b'p' => {
-            return write!(text, "v{number}.{}{}", (ty.lanes() / 2) >> (inst.aux / SHORT), double());
+            return write!(
+                text,
+                "v{number}.{}{}",
+                (ty.lanes() / 2) >> (inst.aux / SHORT),
+                double()
+            );
         }
         b'g' => return write!(text, "{}{number}", double()),
         b'l' => return write!(text, "{{v{number}.16b}}"),

@@ -17,7 +17,7 @@
 //! is `2` unless the instruction is [`SHORT`](super::SHORT).
 //!
 //! After a comma a row may name the sizes of lane that it takes. With a name and a
-//! [pattern](crate::select::intrinsics) too, it is that intrinsic of `llvm.aarch64`.
+//! [pattern](crate::select::neon) too, it is that intrinsic of `llvm.aarch64`.
 
 use mir::{Descriptor, Inst, MAX_OPERANDS, Opcode, RegSet, Role, Traits};
 
@@ -321,11 +321,11 @@ instructions! {
         VSri 0x6f00_4400 Fixed [Updated Tied Rn Right] "sri {v0}, {v2}, {3}", "bhsd" "neon.vsri" "V=VVr";
         VSaddlp 0x4e20_2800 Lanes [Rd Rn] "saddlp {p0}, {v1}", "bhs" "neon.saddlp" "P=V";
         VUaddlp 0x6e20_2800 Lanes [Rd Rn] "uaddlp {p0}, {v1}", "bhs" "neon.uaddlp" "P=V";
-        VAddv 0x4e31_b800 Lanes [Rd Rn] "addv {f0}, {v1}", "bhs" "neon.uaddv" "u=A";
-        VUmaxv 0x6e30_a800 Lanes [Rd Rn] "umaxv {f0}, {v1}", "bhs" "neon.umaxv" "u=A";
-        VUminv 0x6e31_a800 Lanes [Rd Rn] "uminv {f0}, {v1}", "bhs" "neon.uminv" "u=A";
-        VSmaxv 0x4e30_a800 Lanes [Rd Rn] "smaxv {f0}, {v1}", "bhs" "neon.smaxv" "s=A";
-        VSminv 0x4e31_a800 Lanes [Rd Rn] "sminv {f0}, {v1}", "bhs" "neon.sminv" "s=A";
+        VAddv 0x4e31_b800 Lanes [Rd Rn] "addv {f0}, {v1}", "bhs";
+        VUmaxv 0x6e30_a800 Lanes [Rd Rn] "umaxv {f0}, {v1}", "bhs";
+        VUminv 0x6e31_a800 Lanes [Rd Rn] "uminv {f0}, {v1}", "bhs";
+        VSmaxv 0x4e30_a800 Lanes [Rd Rn] "smaxv {f0}, {v1}", "bhs";
+        VSminv 0x4e31_a800 Lanes [Rd Rn] "sminv {f0}, {v1}", "bhs";
         VUaddlv 0x6e30_3800 Lanes [Rd Rn] "uaddlv {g0}, {v1}", "bhs" "neon.uaddlv" "U=A";
         VSaddlv 0x4e30_3800 Lanes [Rd Rn] "saddlv {g0}, {v1}", "bhs" "neon.saddlv" "S=A";
         VSmull 0x4e20_c000 Lanes [Rd Rn Rm] "smull{q} {d0}, {v1}, {v2}", "bhs" "neon.smull" "D=HH";

@@ -1,4 +1,4 @@
-//! Intrinsics that are one instruction. `TARGET_PURE` and `TARGET_EFFECT` carry its opcode.
+//! The system's intrinsics. `TARGET_PURE` and `TARGET_EFFECT` carry an instruction's opcode.
 
 use codegen::{Builder, IntrinsicCall};
 use ir::{Error, Result};
@@ -22,7 +22,7 @@ pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
     }
     let row = SYSTEM.iter().find(|row| row.0 == call.name && call.results.is_empty());
     let (Some(&(name, op, limit)), &[(_, number)]) = (row, call.arguments) else {
-        return Err(call.unsupported());
+        return super::neon::lower(b, call);
     };
     if !b.function.signed(number, Ty::S32).is_some_and(|number| (0..limit).contains(&number)) {
         return Err(Error::new(format!("`llvm.{name}` takes a constant below {limit}")));
@@ -36,6 +36,9 @@ impl Select<'_, '_> {
         let [result, first, _, _, number, _] = inst.operands;
         let op = Op::numbered(number.as_raw() as usize).ok_or_else(|| cannot_select(inst))?;
         match self.s.signed(first, Ty::S32) {
+            _ if let Some(row) = op.row().filter(|row| !row.intrinsic.0.is_empty()) => {
+                self.neon(op, row, inst);
+            }
             Some(number) => self.emit(op, 0, [Operand::raw(number as i32)]),
             None => self.emit(op, inst.aux, [result]),
         }

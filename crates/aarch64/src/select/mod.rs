@@ -4,6 +4,7 @@ mod compare;
 mod integer;
 pub mod intrinsics;
 mod memory;
+mod neon;
 mod shuffle;
 mod simd;
 

@@ -61,6 +61,34 @@ impl Builder<'_> {
         self.pack(&pieces)
     }
 
+    /// A vector with the first lane of each of `vectors`, then the second of each, and so on.
+    pub fn interleave(&mut self, ty: LowType, vectors: &[Operand]) -> Operand {
+        let (lanes, count) = (u32::from(ty.lanes), vectors.len() as u32);
+        let whole = ty.with_lanes((lanes * count) as u16);
+        let order = (0..lanes * count).map(|at| Some(at % count * lanes + at / count));
+        let order: Vec<_> = order.collect();
+        if let [first, second] = *vectors {
+            return self.shuffle(ty, [first, second], &order);
+        }
+        let joined = if self.is_packed_data(ty) && ty.total_bits().is_multiple_of(128) {
+            let pieces: Values = vectors.iter().flat_map(|&vector| self.spread(vector)).collect();
+            self.bundle(&pieces)
+        } else {
+            let all: Values = vectors.iter().flat_map(|&vector| self.lanes(ty, vector)).collect();
+            self.vector(whole, &all)
+        };
+        self.shuffle(whole, [joined; 2], &order)
+    }
+
+    /// The `count` vectors that [`Builder::interleave`] would make this one from.
+    pub fn deinterleave(&mut self, ty: LowType, vector: Operand, count: u32) -> Values {
+        let vectors = (0..count).map(|first| {
+            let own: Vec<_> = (first..ty.lanes.into()).step_by(count as usize).map(Some).collect();
+            self.shuffle(ty, [vector; 2], &own)
+        });
+        vectors.collect()
+    }
+
     /// A register in which each byte is undefined, or is one of some other register.
     pub(super) fn gather_bytes(&mut self, mut bytes: [Option<(Operand, u8)>; 16]) -> Operand {
         let known = bytes.map(|byte| {

@@ -10,7 +10,7 @@ mod constants;
 mod control;
 mod exceptions;
 pub(crate) mod hooks;
-mod intrinsics;
+pub(crate) mod intrinsics;
 mod operations;
 mod stack;
 mod swift_error;

@@ -157,10 +157,15 @@ fn is_type_name(piece: &str) -> bool {
         || piece.starts_with("s_")
 }
 
-fn find(name: &str) -> Option<&'static Intrinsic> {
+/// An intrinsic's name without those of its overloaded types.
+pub(crate) fn stem(name: &str) -> &str {
     // The name of a struct in a type, as in `p0s_struct.node`, can have dots of its own.
     let mut dots = name.match_indices('.').map(|(at, _)| at);
-    let mut name = &name[..dots.find(|&at| is_type_name(&name[at + 1..])).unwrap_or(name.len())];
+    &name[..dots.find(|&at| is_type_name(&name[at + 1..])).unwrap_or(name.len())]
+}
+
+fn find(name: &str) -> Option<&'static Intrinsic> {
+    let mut name = stem(name);
     // LLVM 19 dropped this prefix.
     if name.starts_with("experimental.vector.") {
         name = &name["experimental.".len()..];
