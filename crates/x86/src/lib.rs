@@ -140,6 +140,9 @@ impl Target for Subtarget {
                 let below = -i64::from(self.word_bytes());
                 Ok(vec![b.offset(mir::Slot::INCOMING.into(), below)])
             }
+            "readcyclecounter" => {
+                intrinsics::lower(b, &IntrinsicCall { name: "x86.rdtsc", ..*call })
+            }
             _ => intrinsics::lower(b, call),
         }
     }

@@ -19,6 +19,8 @@ pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
     let uses = |first, op: Op| [first, Operand::NONE, Operand::NONE, Operand::raw(op as i32)];
     if matches!(call.name, "thread.pointer" | "thread.pointer.p0") {
         return Ok(vec![b.define(op::TARGET_PURE, X, uses(Operand::NONE, Op::ThreadPointer))]);
+    } else if matches!(call.name, "readcyclecounter" | "readsteadycounter") {
+        return Ok(vec![b.define(op::TARGET_EFFECT, X, uses(Operand::NONE, Op::VirtualCount))]);
     }
     let row = SYSTEM.iter().find(|row| row.0 == call.name && call.results.is_empty());
     let (Some(&(name, op, limit)), &[(_, number)]) = (row, call.arguments) else {

@@ -23,16 +23,18 @@ enum Route {
     Assembly,
     Static,
     Shared,
+    Loaded,
     Sections,
     Gold,
     Lld,
 }
 
 /// The routes that an `also:` line can name.
-const OPTIONAL_ROUTES: [(&str, Route); 6] = [
+const OPTIONAL_ROUTES: [(&str, Route); 7] = [
     ("asm", Route::Assembly),
     ("static", Route::Static),
     ("shared", Route::Shared),
+    ("dlopen", Route::Loaded),
     ("sections", Route::Sections),
     ("gold", Route::Gold),
     ("lld", Route::Lld),
@@ -218,10 +220,13 @@ impl Case {
             gcc.args(["-Wl,--as-needed", "-lm", "-latomic", "-pthread"]).succeed()
         };
         let mut inputs = vec![object.to_owned()];
-        if route == Route::Shared {
+        if matches!(route, Route::Shared | Route::Loaded) {
             let library = object.with_extension("so");
             link(&inputs, &["-shared", "-Wl,-z,text"], &library)?;
-            inputs = vec![library];
+            inputs = vec![match route {
+                Route::Shared => library,
+                _ => xtask::project().join("tests/dlopen/host.c"),
+            }];
         }
         inputs.splice(0..0, self.peer()?);
         let flags: &[&str] = match route {

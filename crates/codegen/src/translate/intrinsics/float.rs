@@ -67,6 +67,8 @@ pub(super) const TABLE: &[Intrinsic] = &[
         );
         b.resize(LowType::I16, site.results[0], Extension::Zero, half)
     }),
+    build("get.rounding", "n=", rounding_mode),
+    build("flt.rounds", "n=", rounding_mode),
     unary!("sqrt", op::FSQRT),
     unary!("floor", op::FLOOR),
     unary!("ceil", op::CEIL),
@@ -137,6 +139,27 @@ fn extreme_number(b: &mut Builder, site: &Site, cond: Cond) -> Operand {
         b.select(ty, is_nan, other, value)
     });
     b.float_extreme(cond, ty, x, y)
+}
+
+/// `FLT_ROUNDS`, from what becomes of three sums that are inexact. A volatile load keeps them
+/// where they are.
+fn rounding_mode(b: &mut Builder, site: &Site) -> Operand {
+    let (ty, int) = (LowType::F32, site.results[0]);
+    let memory = Memory { volatile: true, ..Memory::aligned(Align::covering(4)) };
+    let [one, tiny] = [0, -40].map(|exponent| b.power_of_two(FloatKind::Single, exponent));
+    let slot = b.slot(4, memory.align, SlotKind::Local);
+    b.store(ty, tiny, slot, 0, memory);
+    let (tiny, minus_one) = (b.load(ty, slot, 0, memory), b.float_negate(ty, one));
+    let probes =
+        [(one, BinaryOp::FSub, 0), (one, BinaryOp::FAdd, 2), (minus_one, BinaryOp::FSub, 3)];
+    let to_nearest = b.int(int, 1);
+    let mode = probes.into_iter().fold(to_nearest, |otherwise, (start, operation, mode)| {
+        let (sum, mode) = (b.binary(operation, ty, start, tiny), b.int(int, mode));
+        let has_moved = b.compare(Cond::FUne, ty, sum, start);
+        b.select(int, has_moved, mode, otherwise)
+    });
+    b.keep(mode);
+    mode
 }
 
 /// The first argument as a type that libm has.

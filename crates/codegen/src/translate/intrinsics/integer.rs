@@ -5,7 +5,7 @@ use ir::CastOp;
 use mir::{Cond, Operand, op};
 
 use super::{Intrinsic, Site, build, each_lane, lanewise};
-use crate::{Builder, Count};
+use crate::{Builder, Count, LowType};
 
 pub(super) const TABLE: &[Intrinsic] = &[
     build("smin", "I=II", |b, site| extreme(b, site, Cond::Slt)),
@@ -40,6 +40,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
     lanewise("usub.sat", "I=II", |b, site| saturating(b, site, Sub, false)),
     lanewise("sshl.sat", "I=II", |b, site| saturating(b, site, Shl, true)),
     lanewise("ushl.sat", "I=II", |b, site| saturating(b, site, Shl, false)),
+    each_lane("clmul", "I=II", carry_less_product),
     lanewise("ptrmask", "I=IJ", |b, site| {
         let (mask_ty, mask) = site.arguments[1];
         let mask = b.cast(CastOp::ZExt, mask_ty, site.ty(), mask);
@@ -49,6 +50,20 @@ pub(super) const TABLE: &[Intrinsic] = &[
 
 fn extreme(b: &mut Builder, site: &Site, cond: Cond) -> Operand {
     b.extreme(cond, site.ty(), site.arguments[0].1, site.arguments[1].1)
+}
+
+/// A loop that shifts and adds without carries, until the second factor has no bits left.
+fn carry_less_product(b: &mut Builder, site: &Site) -> Operand {
+    let (ty, [x, y]) = (site.ty(), site.values());
+    let zero = b.zero(ty);
+    let [product, ..] = b.repeat([(ty, zero), (ty, x), (ty, y)], |b, [sum, x, y]| {
+        let is_odd = b.cast(CastOp::Trunc, ty, LowType::I1, y);
+        let term = b.select(ty, is_odd, x, zero);
+        let next =
+            [b.binary(Xor, ty, sum, term), b.binary_by(Shl, ty, x, 1), b.binary_by(LShr, ty, y, 1)];
+        (next, b.compare_with(Cond::Ne, ty, next[2], 0))
+    });
+    product
 }
 
 fn three_way(b: &mut Builder, site: &Site, less: Cond) -> Operand {

@@ -2,9 +2,11 @@
 //! What no table has goes to the target.
 
 mod constrained;
+mod fixed;
 mod float;
 mod integer;
 mod masked;
+mod rearrange;
 mod registers;
 mod system;
 mod vector;
@@ -26,7 +28,7 @@ pub(super) struct Intrinsic {
     /// - `I`, `F`: an integer or a float, or a vector of them. `T`: any type. `V`: any vector.
     ///   All of these in one pattern are the same type.
     /// - `L`: that type's lane. `B`: `i1` in as many lanes. `J`, `G`: any integer or float in as
-    ///   many lanes. `P`: a pointer in as many lanes.
+    ///   many lanes. `P`: a pointer in as many lanes. `W`: a vector of any number of such lanes.
     /// - `p`: a pointer. `n`: any scalar integer. `?`: anything.
     /// - `*`: the arguments are neither checked nor translated.
     ///
@@ -114,6 +116,7 @@ impl Site {
             b'F' => ty == main && ty.float.is_some(),
             b'T' => ty == main,
             b'V' => ty == main && ty.is_vector(),
+            b'W' => ty.lane() == main.lane() && ty.is_vector(),
             b'L' => ty == main.lane(),
             b'B' => ty == main.with_int(1),
             b'J' | b'P' => ty == main.with_int(ty.bits),
@@ -179,6 +182,8 @@ fn find(name: &str) -> Option<&'static Intrinsic> {
             integer::TABLE,
             float::TABLE,
             vector::TABLE,
+            rearrange::TABLE,
+            fixed::TABLE,
             masked::TABLE,
             registers::TABLE,
             system::TABLE,

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use ir::{Align, BinaryOp, Call, Error, Result};
-use mir::{Operand, op};
+use mir::{Cond, Operand, op};
 
 use super::{Intrinsic, Site, Translator, build, translated};
 use crate::abi::Extension;
-use crate::{Builder, LowType, Memory};
+use crate::{Builder, IntrinsicCall, LowType, Memory};
 
 const fn ignored(name: &'static str) -> Intrinsic {
     build(name, "=*", |_, _| Operand::NONE)
@@ -45,6 +45,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
     build("invariant.start", "p=*", |b, site| b.zero(site.results[0])),
     build("allow.runtime.check", "n=*", |b, site| b.int(site.results[0], 1)),
     build("allow.ubsan.check", "n=*", |b, site| b.int(site.results[0], 1)),
+    build("experimental.widenable.condition", "n=", |b, site| b.int(site.results[0], 1)),
     translated("is.constant", "n=*", is_constant),
     build("objectsize", "n=pnnn", |b, site| {
         // Nothing is known, so the answer is the safe bound.
@@ -64,6 +65,11 @@ pub(super) const TABLE: &[Intrinsic] = &[
         t.b.fill_inline(to, byte, size, memory);
         Ok(Operand::NONE)
     }),
+    translated("experimental.memset.pattern", "=p?nn", fill_with_pattern),
+    build("readcyclecounter", "n=", |b, site| counter(b, site, "readcyclecounter")),
+    build("readsteadycounter", "n=", |b, site| counter(b, site, "readsteadycounter")),
+    build("stackaddress", "p=", |b, _| b.define(op::STACK_SAVE, b.rules.word as u16, [])),
+    build("get.dynamic.area.offset", "n=", dynamic_area_offset),
     build("load.relative", "p=pn", load_relative),
     build("prefetch", "=pnnn", prefetch),
     translated("va_start", "=p", va_start),
@@ -135,6 +141,41 @@ fn copy_inline(t: &mut Translator, call: &Call, site: &Site) -> Result<Operand> 
         .ok_or_else(|| Error::new("`llvm.memcpy.inline` of a variable size is not supported"))?;
     t.b.copy_inline(to, from, bytes, memory);
     Ok(Operand::NONE)
+}
+
+fn fill_with_pattern(t: &mut Translator, call: &Call, site: &Site) -> Result<Operand> {
+    let (start, (ty, pattern), (count, memory)) =
+        (site.arguments[0].1, site.arguments[1], extent(t, call, site, 1));
+    let (types, word) = (&t.scope.module.types, t.b.word());
+    let stride = types.layout(ty.to_ir(types)).size;
+    let has_any = t.b.compare_with(Cond::Ne, word, count, 0);
+    t.b.only_if(has_any, |b| {
+        b.repeat([(word, start), (word, count)], |b, [address, left]| {
+            b.store(ty, pattern, address, 0, memory.at(stride));
+            let next = [b.offset(address, stride as i64), b.offset(left, -1)];
+            (next, b.compare_with(Cond::Ne, word, next[1], 0))
+        });
+    });
+    Ok(Operand::NONE)
+}
+
+/// The language reference makes a counter zero on a target that has none.
+fn counter(b: &mut Builder, site: &Site, name: &str) -> Operand {
+    let call = IntrinsicCall { name, results: &[LowType::I64], arguments: &[] };
+    match Rc::clone(&b.subtarget).target.intrinsic(b, &call) {
+        Ok(count) => b.resize(LowType::I64, site.results[0], Extension::Zero, count[0]),
+        Err(_) => b.zero(site.results[0]),
+    }
+}
+
+/// How far above the stack pointer a dynamic alloca lies.
+fn dynamic_area_offset(b: &mut Builder, site: &Site) -> Operand {
+    let (word, align) = (b.rules.word as u16, Operand::raw(b.rules.stack_align.bytes() as i32));
+    b.frame.has_dynamic_allocas = true;
+    let area = b.define(op::DYNAMIC_ALLOCA, word, [Operand::ZERO, align]);
+    let bottom = b.define(op::STACK_SAVE, word, []);
+    let offset = b.binary(BinaryOp::Sub, b.word(), area, bottom);
+    b.resize(b.word(), site.results[0], Extension::Zero, offset)
 }
 
 fn load_relative(b: &mut Builder, site: &Site) -> Operand {

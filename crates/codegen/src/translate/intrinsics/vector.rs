@@ -1,4 +1,4 @@
-//! Intrinsics that work across the lanes of a vector.
+//! Intrinsics that combine the lanes of a vector.
 
 use ir::BinaryOp;
 use mir::{Cond, Operand, op};
@@ -29,10 +29,6 @@ pub(super) const TABLE: &[Intrinsic] = &[
     }),
     build("vector.reduce.fmaximum", "L=F", |b, site| {
         reduce(b, site, |b, ty, x, y| b.float_extreme(Cond::FOgt, ty, x, y))
-    }),
-    build("vector.reverse", "V=V", |b, site| {
-        let mask: Vec<_> = (0..site.ty().lanes.into()).rev().map(Some).collect();
-        b.shuffle(site.ty(), [site.arguments[0].1; 2], &mask)
     }),
 ];
 

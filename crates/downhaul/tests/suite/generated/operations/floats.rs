@@ -57,7 +57,7 @@ pub fn quads(program: &mut Program) {
     cases(program, QUAD, &[HALF, FLOAT, DOUBLE]);
 }
 
-fn cases(program: &mut Program, ty: Ty, others: &[Ty]) {
+pub fn cases(program: &mut Program, ty: Ty, others: &[Ty]) {
     for name in ["fadd", "fsub", "fmul", "fdiv", "frem"] {
         program
             .case(name, [ty; 2], |body, [a, b]| (ty, body.value(format!("{name} {ty} {a}, {b}"))));

@@ -37,7 +37,7 @@ pub fn vectors(program: &mut Program) {
     shapes.into_iter().for_each(|(bits, lanes)| cases(program, int(bits).times(lanes)));
 }
 
-fn cases(program: &mut Program, ty: Ty) {
+pub fn cases(program: &mut Program, ty: Ty) {
     arithmetic(program, ty);
     by_constants(program, ty);
     comparisons(program, ty);

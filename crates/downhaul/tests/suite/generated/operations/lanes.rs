@@ -50,7 +50,7 @@ fn moves(program: &mut Program, ty: Ty) {
     }
 }
 
-fn reductions(program: &mut Program, ty: Ty) {
+pub fn reductions(program: &mut Program, ty: Ty) {
     let lane = ty.lane();
     let names: &[&str] = match ty.float {
         Some(_) => &["fadd", "fmul", "fminimum", "fmaximum"],

@@ -1,7 +1,7 @@
 //! Cases on memory: atomics, and what depends on the order of bytes.
 
 use super::Program;
-use crate::generated::text::{Body, DOUBLE, FLOAT, Ty, int};
+use crate::generated::text::{Body, DOUBLE, FLOAT, HALF, Ty, int};
 
 /// A place for a `ty` between neighbours that must not change.
 fn cell(body: &mut Body, ty: Ty, offset: u32) -> (String, String) {
@@ -39,9 +39,10 @@ pub fn atomics(program: &mut Program) {
         "usub_sat",
     ];
     let orders = ["monotonic", "acquire", "release", "acq_rel", "seq_cst"];
-    for ty in [int(8), int(16), int(32), int(64), FLOAT, DOUBLE] {
+    for ty in [int(8), int(16), int(32), int(64), HALF, FLOAT, DOUBLE] {
         let size = ty.bits / 8;
-        let names = if ty.float.is_some() { &["xchg", "fadd", "fsub"] } else { ON_INTEGERS };
+        let on_floats = &["xchg", "fadd", "fsub", "fmaximum", "fminimum"];
+        let names = if ty.float.is_some() { on_floats } else { ON_INTEGERS };
         for (index, name) in
             names.iter().chain(ty.float.is_none().then_some(&"cmpxchg")).enumerate()
         {

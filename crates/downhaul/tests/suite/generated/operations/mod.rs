@@ -7,17 +7,21 @@ mod floats;
 mod integers;
 mod lanes;
 mod memory;
+mod packed;
+mod rare;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use fastrand::Rng;
 use libtest_mimic::Trial;
 use xtask::{TARGETS, Target};
 
 use super::text::{Body, HASHING, Ty, hexadecimal, int, name_constant};
-use super::{link_and_run, our_object, reference_output, seed};
+use super::{compile, link_and_run, reference_output, seed};
+use crate::Outcome;
 use crate::cache::in_folder;
-use crate::process::expect_same;
+use crate::process::{downhaul, expect_same};
 
 /// How many values each table has.
 const VALUES: u32 = 16;
@@ -27,16 +31,25 @@ struct Family {
     add_cases: fn(&mut Program),
     /// All targets, if it is empty.
     targets: &'static [&'static str],
+    /// It runs on each of these targets with these features too, under QEMU.
+    extensions: &'static [(&'static str, &'static str)],
     /// The target whose `llc` build is the reference for a target.
     oracle: fn(&'static Target) -> &'static str,
 }
 
 /// Most results are the same everywhere, and `llc` needs routines that only x86-64's libgcc has.
 const fn family(name: &'static str, add_cases: fn(&mut Program)) -> Family {
-    Family { name, add_cases, targets: &[], oracle: |_| "x86_64" }
+    Family { name, add_cases, targets: &[], extensions: &[], oracle: |_| "x86_64" }
 }
 
-static FAMILIES: [Family; 10] = [
+/// A family for the targets that have vector registers, with each set of features that is selected
+/// differently.
+const fn packed(name: &'static str, add_cases: fn(&mut Program)) -> Family {
+    let extensions = &[("i686", "sse2"), ("x86_64", "avx2")];
+    Family { targets: &["x86_64", "aarch64"], extensions, ..family(name, add_cases) }
+}
+
+static FAMILIES: [Family; 14] = [
     family("narrow_integers", integers::narrow),
     family("wide_integers", integers::wide),
     family("integer_vectors", integers::vectors),
@@ -45,6 +58,10 @@ static FAMILIES: [Family; 10] = [
     Family { targets: &["x86_64", "i686"], ..family("x87", floats::x87) },
     Family { targets: &["x86_64", "i686", "aarch64"], ..family("quads", floats::quads) },
     family("lanes", lanes::cases),
+    packed("packed_arithmetic", packed::arithmetic),
+    packed("packed_movement", packed::movement),
+    family("rare_intrinsics", rare::portable),
+    Family { oracle: |target| target.name, ..family("library", rare::library) },
     family("atomics", memory::atomics),
     Family {
         oracle: |target| if target.name == "mips" { "mips" } else { "x86_64" },
@@ -55,26 +72,42 @@ static FAMILIES: [Family; 10] = [
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for family in &FAMILIES {
-        let applies =
-            |target: &&Target| family.targets.is_empty() || family.targets.contains(&target.name);
-        for target in TARGETS.iter().filter(applies) {
-            let name = format!("operations::{}::{}", target.name, family.name);
-            trials.push(Trial::test(name.clone(), move || {
-                in_folder(&name, |folder| {
-                    let module = Program::of(family);
-                    let oracle = Target::named((family.oracle)(target)).ok_or("no such target")?;
-                    let expected = reference_output(oracle, &[&module])?;
-                    let object = our_object(target, "-O0", &module, folder)?;
-                    let actual = link_and_run(target, &[object], &folder.join("program"))?;
-                    assert!(expected.lines().count() > 20, "the family has too few cases");
-                    expect_same(("llc", &expected), ("downhaul", &actual))
-                })
-            }));
+        for target in &TARGETS {
+            let applies = family.targets.is_empty() || family.targets.contains(&target.name);
+            let extensions = family.extensions.iter().filter(|it| it.0 == target.name);
+            for extension in
+                applies.then_some(None).into_iter().chain(extensions.map(|it| Some(it.1)))
+            {
+                let suffix = extension.map(|name| format!("::{name}")).unwrap_or_default();
+                let name = format!("operations::{}::{}{suffix}", target.name, family.name);
+                trials.push(Trial::test(name.clone(), move || {
+                    in_folder(&name, |folder| check(family, target, extension, folder))
+                }));
+            }
         }
     }
     trials
 }
 
+fn check(
+    family: &Family,
+    target: &'static Target,
+    extension: Option<&str>,
+    folder: &Path,
+) -> Outcome {
+    let module = Program::of(family);
+    let oracle = Target::named((family.oracle)(target)).ok_or("no such target")?;
+    let expected = reference_output(oracle, &[&module])?;
+    let (mut compiler, object) = (downhaul(), folder.join("test.o"));
+    compiler.args(extension.map(|name| format!("-mattr=+{name}")));
+    compile(compiler, target, "-O0", &module, &object)?;
+    let runner = if extension.is_some() { &target.emulated() } else { target };
+    let actual = link_and_run(runner, &[object], &folder.join("program"))?;
+    assert!(expected.lines().count() > 20, "the family has too few cases");
+    expect_same(("llc", &expected), ("downhaul", &actual))
+}
+
+#[derive(Default)]
 struct Program {
     rng: Rng,
     /// For each scalar type, the number in the name of the function that fetches one.
@@ -82,6 +115,9 @@ struct Program {
     text: String,
     main: Body,
     cases: usize,
+    /// Each type of vector is fetched and hashed by a function of its own, for a smaller program.
+    calls_for_vectors: bool,
+    vectors: BTreeSet<Ty>,
 }
 
 /// Calls a case with every pair of indices.
@@ -106,8 +142,7 @@ done:
 impl Program {
     fn of(family: &Family) -> String {
         let (rng, text) = (Rng::with_seed(seed()), [HASHING, DRIVER].concat());
-        let mut program =
-            Self { rng, tables: BTreeMap::new(), text, main: Body::default(), cases: 0 };
+        let mut program = Self { rng, text, ..Self::default() };
         (family.add_cases)(&mut program);
         format!("{}define i32 @main() {{\n{}  ret i32 0\n}}\n", program.text, program.main.text)
     }
@@ -123,7 +158,10 @@ impl Program {
         let operands =
             std::array::from_fn(|at| self.fetch(&mut body, types[at], ["%i", "%j", "%k"][at]));
         let (ty, result) = work(&mut body, operands);
-        body.observe(ty, &result);
+        match self.vector_functions(ty) {
+            Some(suffix) => body.effect(format!("call void @observe.{suffix}({ty} {result})")),
+            None => body.observe(ty, &result),
+        }
         let number = self.cases;
         self.cases += 1;
         self.text += &name_constant(number, &format!("case{number} {name} of {}", types[0]));
@@ -142,7 +180,30 @@ impl Program {
         });
     }
 
+    /// The end of the names of the functions that fetch and hash a `ty`, if it has any.
+    fn vector_functions(&mut self, ty: Ty) -> Option<String> {
+        let suffix = (self.calls_for_vectors && ty.lanes > 0).then(|| mangled(ty))?;
+        if self.vectors.insert(ty) {
+            let (mut fetch, mut observe) = (Body::default(), Body::default());
+            let value = self.fetch_inline(&mut fetch, ty, "%index");
+            observe.observe(ty, "%value");
+            let (fetch, observe) = (fetch.text, observe.text);
+            self.text += &format!(
+                "define internal {ty} @fetch.{suffix}(i32 %index) {{\n{fetch}  ret {ty} {value}\n}}
+define internal void @observe.{suffix}({ty} %value) {{\n{observe}  ret void\n}}\n"
+            );
+        }
+        Some(suffix)
+    }
+
     fn fetch(&mut self, body: &mut Body, ty: Ty, index: &str) -> String {
+        match self.vector_functions(ty) {
+            Some(suffix) => body.value(format!("call {ty} @fetch.{suffix}(i32 {index})")),
+            None => self.fetch_inline(body, ty, index),
+        }
+    }
+
+    fn fetch_inline(&mut self, body: &mut Body, ty: Ty, index: &str) -> String {
         let (lane, table) = (ty.lane(), self.table(ty.lane()));
         let fetch_lane = |body: &mut Body, at: u32| {
             let wider = int(lane.bits + 8);

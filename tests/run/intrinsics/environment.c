@@ -1,0 +1,26 @@
+// The rounding mode, counters, the stack's address, and pointers that are masked.
+// cflags: -frounding-math
+// levels: O1
+#include <fenv.h>
+#include <float.h>
+#include <stdio.h>
+
+static char area[64] __attribute__((aligned(32)));
+char *volatile inside = area + 45;
+
+int main(void) {
+  int modes[] = {FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD, FE_TONEAREST};
+  // Without a floating-point unit there is only one mode.
+#ifndef __SOFTFP__
+  for (int at = 0; at < 4; at++) {
+    fesetround(modes[at]);
+    printf("%d ", FLT_ROUNDS);
+  }
+#endif
+#if defined __x86_64__ || defined __i386__ || defined __aarch64__
+  unsigned long long first = __builtin_readcyclecounter();
+  printf("%d ", first != 0 && __builtin_readcyclecounter() - first < 1ull << 40);
+#endif
+  printf("%d ", (unsigned long)((char *)modes - (char *)__builtin_stack_address()) < 1024);
+  printf("%d\n", (int)(__builtin_align_down(inside, 16) - area));
+}
