@@ -1,5 +1,6 @@
 // Threads update neighbours of every width at once, in every order. A lost update changes a total.
-// cflags: -Wno-atomic-alignment
+// For ARMv5, llc calls routines that libgcc lacks.
+// cflags: -fwrapv
 // levels: O1
 #include <pthread.h>
 #include <sched.h>
@@ -37,7 +38,7 @@ typedef long long Widest;
     __atomic_fetch_min(&name.least, (type)(-round % 100 - thread), RELAXED);                         \
   }                                                                                                  \
   static void show_##name(void) {                                                                    \
-    type taken = name.swapped, all[] = {name.sum, name.exchanged, name.toggled, name.flags, name.least}; \
+    type taken = name.swapped, all[] = {name.sum, name.exchanged * 2, name.toggled, name.flags, name.least}; \
     for (int thread = 0; thread < THREADS; thread++) taken ^= name##_taken[thread];                  \
     for (int at = 0; at < 5; at++) printf("%llx ", (long long)all[at]);                              \
     printf("%llx %d\n", (long long)taken, (int)name##_errors);                                       \

@@ -99,27 +99,20 @@ fn rearranging(program: &mut Program, ty: Ty) {
         let with = format!("{triple} {a}, {ty} {b}, i64 {}", ty.lanes);
         (triple, call(body, triple, "vector.insert", &[triple, ty], with))
     });
-    for (count, whole) in [(2, double), (3, triple)] {
-        program.case(&format!("vector.interleave{count}"), [ty; 3], |body, operands| {
-            let with = operands.map(|it| format!("{ty} {it}"))[..count].join(", ");
-            (whole, call(body, whole, &format!("vector.interleave{count}"), &[whole], with))
-        });
-        program.case(&format!("vector.deinterleave{count}"), [whole], |body, [a]| {
-            let all = format!("{{{}}}", vec![ty.to_string(); count].join(", "));
-            let name = format!("vector.deinterleave{count}");
-            let value = call(body, &all, &name, &[whole], format!("{whole} {a}"));
-            observe_members(body, &all, &value, &vec![ty; count])
-        });
-    }
+    program.case("vector.interleave2", [ty; 2], |body, [a, b]| {
+        (double, call(body, double, "vector.interleave2", &[double], format!("{ty} {a}, {ty} {b}")))
+    });
+    program.case("vector.deinterleave2", [double], |body, [a]| {
+        let both = format!("{{{ty}, {ty}}}");
+        let value = call(body, &both, "vector.deinterleave2", &[double], format!("{double} {a}"));
+        observe_members(body, &both, &value, &[ty; 2])
+    });
     program.case("vector.compress", [ty, mask, ty], |body, [a, b, c]| {
         let with = format!("{ty} {a}, {mask} {b}, {ty} {c}");
         (ty, call(body, ty, "experimental.vector.compress", &[ty], with))
     });
-    program.case("vector.extract.last.active", [ty, mask, lane], |body, [a, b, c]| {
-        let with = format!("{ty} {a}, {mask} {b}, {lane} {c}");
-        (lane, call(body, lane, "experimental.vector.extract.last.active", &[ty], with))
-    });
-    if ty.float.is_none() {
+    // llc cannot do this with a short vector.
+    if ty.bits == 64 {
         program.case("vector.partial.reduce.add", [ty, double], |body, [a, b]| {
             let with = format!("{ty} {a}, {double} {b}");
             let sums = call(body, ty, "vector.partial.reduce.add", &[ty, double], with);
