@@ -5,8 +5,8 @@
 //! - Flags and the x87 stack hold nothing between the code for two generic instructions. The only
 //!   exception is a result on its way to `ret`.
 //! - The upper half of a register that holds an `S32` may be anything.
-//! - Vectors use the legacy SSE encodings where they exist. The upper half of a `ymm` register holds
-//!   nothing but an argument or a result on its way.
+//! - Vectors use the legacy SSE encodings where they exist. The upper half of a `ymm` register
+//!   holds nothing but an argument or a result on its way.
 //! - A listing assembles to the bytes that the encoder makes.
 //!
 //! This crate is internal to Downhaul and has no stable interface.

@@ -311,15 +311,19 @@ instructions! {
         VUmaxp 0x6e20_a400 Lanes [Rd Rn Rm] "umaxp {v0}, {v1}, {v2}", "bhs" "neon.umaxp" "V=VV";
         VSminp 0x4e20_ac00 Lanes [Rd Rn Rm] "sminp {v0}, {v1}, {v2}", "bhs" "neon.sminp" "V=VV";
         VUminp 0x6e20_ac00 Lanes [Rd Rn Rm] "uminp {v0}, {v1}, {v2}", "bhs" "neon.uminp" "V=VV";
-        VSqdmulh 0x4e20_b400 Lanes [Rd Rn Rm] "sqdmulh {v0}, {v1}, {v2}", "hs" "neon.sqdmulh" "V=VV";
-        VSqrdmulh 0x6e20_b400 Lanes [Rd Rn Rm] "sqrdmulh {v0}, {v1}, {v2}", "hs" "neon.sqrdmulh" "V=VV";
+        VSqdmulh 0x4e20_b400 Lanes [Rd Rn Rm] "sqdmulh {v0}, {v1}, {v2}",
+            "hs" "neon.sqdmulh" "V=VV";
+        VSqrdmulh 0x6e20_b400 Lanes [Rd Rn Rm] "sqrdmulh {v0}, {v1}, {v2}",
+            "hs" "neon.sqrdmulh" "V=VV";
         VPmul 0x6e20_9c00 Lanes [Rd Rn Rm] "pmul {v0}, {v1}, {v2}", "b" "neon.pmul" "V=VV";
         VAbs 0x4e20_b800 Lanes [Rd Rn] "abs {v0}, {v1}", "bhsd" "neon.abs" "V=V";
         VSqabs 0x4e20_7800 Lanes [Rd Rn] "sqabs {v0}, {v1}", "bhsd" "neon.sqabs" "V=V";
         VSqneg 0x6e20_7800 Lanes [Rd Rn] "sqneg {v0}, {v1}", "bhsd" "neon.sqneg" "V=V";
         VCls 0x4e20_4800 Lanes [Rd Rn] "cls {v0}, {v1}", "bhs" "neon.cls" "V=V";
-        VSli 0x6f00_5400 Fixed [Updated Tied Rn Left] "sli {v0}, {v2}, {3}", "bhsd" "neon.vsli" "V=VVl";
-        VSri 0x6f00_4400 Fixed [Updated Tied Rn Right] "sri {v0}, {v2}, {3}", "bhsd" "neon.vsri" "V=VVr";
+        VSli 0x6f00_5400 Fixed [Updated Tied Rn Left] "sli {v0}, {v2}, {3}",
+            "bhsd" "neon.vsli" "V=VVl";
+        VSri 0x6f00_4400 Fixed [Updated Tied Rn Right] "sri {v0}, {v2}, {3}",
+            "bhsd" "neon.vsri" "V=VVr";
         VSaddlp 0x4e20_2800 Lanes [Rd Rn] "saddlp {p0}, {v1}", "bhs" "neon.saddlp" "P=V";
         VUaddlp 0x6e20_2800 Lanes [Rd Rn] "uaddlp {p0}, {v1}", "bhs" "neon.uaddlp" "P=V";
         VAddv 0x4e31_b800 Lanes [Rd Rn] "addv {f0}, {v1}", "bhs";
@@ -331,20 +335,30 @@ instructions! {
         VSaddlv 0x4e30_3800 Lanes [Rd Rn] "saddlv {g0}, {v1}", "bhs" "neon.saddlv" "S=A";
         VSmull 0x4e20_c000 Lanes [Rd Rn Rm] "smull{q} {d0}, {v1}, {v2}", "bhs" "neon.smull" "D=HH";
         VUmull 0x6e20_c000 Lanes [Rd Rn Rm] "umull{q} {d0}, {v1}, {v2}", "bhs" "neon.umull" "D=HH";
-        VSqdmull 0x4e20_d000 Lanes [Rd Rn Rm] "sqdmull{q} {d0}, {v1}, {v2}", "hs" "neon.sqdmull" "D=HH";
+        VSqdmull 0x4e20_d000 Lanes [Rd Rn Rm] "sqdmull{q} {d0}, {v1}, {v2}",
+            "hs" "neon.sqdmull" "D=HH";
         VPmull 0x4e20_e000 Lanes [Rd Rn Rm] "pmull{q} {d0}, {v1}, {v2}", "b" "neon.pmull" "D=HH";
         VSqxtn 0x4e21_4800 Lanes [Rd Rn] "sqxtn{q} {v0}, {d1}", "bhs" "neon.sqxtn" "H=D";
         VUqxtn 0x6e21_4800 Lanes [Rd Rn] "uqxtn{q} {v0}, {d1}", "bhs" "neon.uqxtn" "H=D";
         VSqxtun 0x6e21_2800 Lanes [Rd Rn] "sqxtun{q} {v0}, {d1}", "bhs" "neon.sqxtun" "H=D";
-        VRaddhn 0x6e20_4000 Lanes [Rd Rn Rm] "raddhn{q} {v0}, {d1}, {d2}", "bhs" "neon.raddhn" "H=DD";
-        VRsubhn 0x6e20_6000 Lanes [Rd Rn Rm] "rsubhn{q} {v0}, {d1}, {d2}", "bhs" "neon.rsubhn" "H=DD";
-        VRshrn 0x4f00_8c00 Fixed [Rd Rn Right] "rshrn{q} {v0}, {d1}, {2}", "bhs" "neon.rshrn" "H=Dr";
-        VSqshrn 0x4f00_9400 Fixed [Rd Rn Right] "sqshrn{q} {v0}, {d1}, {2}", "bhs" "neon.sqshrn" "H=Dr";
-        VUqshrn 0x6f00_9400 Fixed [Rd Rn Right] "uqshrn{q} {v0}, {d1}, {2}", "bhs" "neon.uqshrn" "H=Dr";
-        VSqrshrn 0x4f00_9c00 Fixed [Rd Rn Right] "sqrshrn{q} {v0}, {d1}, {2}", "bhs" "neon.sqrshrn" "H=Dr";
-        VUqrshrn 0x6f00_9c00 Fixed [Rd Rn Right] "uqrshrn{q} {v0}, {d1}, {2}", "bhs" "neon.uqrshrn" "H=Dr";
-        VSqshrun 0x6f00_8400 Fixed [Rd Rn Right] "sqshrun{q} {v0}, {d1}, {2}", "bhs" "neon.sqshrun" "H=Dr";
-        VSqrshrun 0x6f00_8c00 Fixed [Rd Rn Right] "sqrshrun{q} {v0}, {d1}, {2}", "bhs" "neon.sqrshrun" "H=Dr";
+        VRaddhn 0x6e20_4000 Lanes [Rd Rn Rm] "raddhn{q} {v0}, {d1}, {d2}",
+            "bhs" "neon.raddhn" "H=DD";
+        VRsubhn 0x6e20_6000 Lanes [Rd Rn Rm] "rsubhn{q} {v0}, {d1}, {d2}",
+            "bhs" "neon.rsubhn" "H=DD";
+        VRshrn 0x4f00_8c00 Fixed [Rd Rn Right] "rshrn{q} {v0}, {d1}, {2}",
+            "bhs" "neon.rshrn" "H=Dr";
+        VSqshrn 0x4f00_9400 Fixed [Rd Rn Right] "sqshrn{q} {v0}, {d1}, {2}",
+            "bhs" "neon.sqshrn" "H=Dr";
+        VUqshrn 0x6f00_9400 Fixed [Rd Rn Right] "uqshrn{q} {v0}, {d1}, {2}",
+            "bhs" "neon.uqshrn" "H=Dr";
+        VSqrshrn 0x4f00_9c00 Fixed [Rd Rn Right] "sqrshrn{q} {v0}, {d1}, {2}",
+            "bhs" "neon.sqrshrn" "H=Dr";
+        VUqrshrn 0x6f00_9c00 Fixed [Rd Rn Right] "uqrshrn{q} {v0}, {d1}, {2}",
+            "bhs" "neon.uqrshrn" "H=Dr";
+        VSqshrun 0x6f00_8400 Fixed [Rd Rn Right] "sqshrun{q} {v0}, {d1}, {2}",
+            "bhs" "neon.sqshrun" "H=Dr";
+        VSqrshrun 0x6f00_8c00 Fixed [Rd Rn Right] "sqrshrun{q} {v0}, {d1}, {2}",
+            "bhs" "neon.sqrshrun" "H=Dr";
         VTbl 0x4e00_0000 Fixed [Rd Rn Rm] "tbl {v0}, {l1}, {v2}", "b" "neon.tbl1" "V=QV";
         VTbx 0x4e00_1000 Fixed [Updated Tied Rn Rm] "tbx {v0}, {l2}, {v3}", "b" "neon.tbx1" "V=VQV";
         VFmax 0x4e20_f400 Float [Rd Rn Rm] "fmax {v0}, {v1}, {v2}", "sd" "neon.fmax" "V=VV";
@@ -354,7 +368,8 @@ instructions! {
         VFmaxp 0x6e20_f400 Float [Rd Rn Rm] "fmaxp {v0}, {v1}, {v2}", "sd" "neon.fmaxp" "V=VV";
         VFminp 0x6ea0_f400 Float [Rd Rn Rm] "fminp {v0}, {v1}, {v2}", "sd" "neon.fminp" "V=VV";
         VFrecps 0x4e20_fc00 Float [Rd Rn Rm] "frecps {v0}, {v1}, {v2}", "sd" "neon.frecps" "V=VV";
-        VFrsqrts 0x4ea0_fc00 Float [Rd Rn Rm] "frsqrts {v0}, {v1}, {v2}", "sd" "neon.frsqrts" "V=VV";
+        VFrsqrts 0x4ea0_fc00 Float [Rd Rn Rm] "frsqrts {v0}, {v1}, {v2}",
+            "sd" "neon.frsqrts" "V=VV";
         VFrecpe 0x4ea1_d800 Float [Rd Rn] "frecpe {v0}, {v1}", "sd" "neon.frecpe" "V=V";
         VFrsqrte 0x6ea1_d800 Float [Rd Rn] "frsqrte {v0}, {v1}", "sd" "neon.frsqrte" "V=V";
         VFcvtzs 0x4ea1_b800 Float [Rd Rn] "fcvtzs {v0}, {v1}", "sd" "neon.fcvtzs" "V=V";
@@ -371,11 +386,16 @@ instructions! {
         VAesd 0x4e28_5800 Fixed [Updated Tied Rn] "aesd {v0}, {v2}", "b" "crypto.aesd" "Q=QQ";
         VAesmc 0x4e28_6800 Fixed [Rd Rn] "aesmc {v0}, {v1}", "b" "crypto.aesmc" "Q=Q";
         VAesimc 0x4e28_7800 Fixed [Rd Rn] "aesimc {v0}, {v1}", "b" "crypto.aesimc" "Q=Q";
-        VSha256h 0x5e00_4000 Fixed [Updated Tied Rn Rm] "sha256h q{n0}, q{n2}, {v3}", "s" "crypto.sha256h" "Q=QQQ";
-        VSha256h2 0x5e00_5000 Fixed [Updated Tied Rn Rm] "sha256h2 q{n0}, q{n2}, {v3}", "s" "crypto.sha256h2" "Q=QQQ";
-        VSha256su0 0x5e28_2800 Fixed [Updated Tied Rn] "sha256su0 {v0}, {v2}", "s" "crypto.sha256su0" "Q=QQ";
-        VSha256su1 0x5e00_6000 Fixed [Updated Tied Rn Rm] "sha256su1 {v0}, {v2}, {v3}", "s" "crypto.sha256su1" "Q=QQQ";
-        VPmull64 0x0ee0_e000 Fixed [Rd Rn Rm] "pmull v{n0}.1q, v{n1}.1d, v{n2}.1d", "b" "neon.pmull64" "Q=ee";
+        VSha256h 0x5e00_4000 Fixed [Updated Tied Rn Rm] "sha256h q{n0}, q{n2}, {v3}",
+            "s" "crypto.sha256h" "Q=QQQ";
+        VSha256h2 0x5e00_5000 Fixed [Updated Tied Rn Rm] "sha256h2 q{n0}, q{n2}, {v3}",
+            "s" "crypto.sha256h2" "Q=QQQ";
+        VSha256su0 0x5e28_2800 Fixed [Updated Tied Rn] "sha256su0 {v0}, {v2}",
+            "s" "crypto.sha256su0" "Q=QQ";
+        VSha256su1 0x5e00_6000 Fixed [Updated Tied Rn Rm] "sha256su1 {v0}, {v2}, {v3}",
+            "s" "crypto.sha256su1" "Q=QQQ";
+        VPmull64 0x0ee0_e000 Fixed [Rd Rn Rm] "pmull v{n0}.1q, v{n1}.1d, v{n2}.1d",
+            "b" "neon.pmull64" "Q=ee";
         Crc32b 0x1ac0_4000 Fixed [Rd Rn Rm] "crc32b {w0}, {w1}, {w2}", "" "crc32b" "w=ww";
         Crc32h 0x1ac0_4400 Fixed [Rd Rn Rm] "crc32h {w0}, {w1}, {w2}", "" "crc32h" "w=ww";
         Crc32w 0x1ac0_4800 Fixed [Rd Rn Rm] "crc32w {w0}, {w1}, {w2}", "" "crc32w" "w=ww";

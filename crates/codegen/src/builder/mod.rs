@@ -10,7 +10,7 @@
 //! | Wider integer | A bundle of words, lowest first. The last may have spare bits too. |
 //! | Float with registers | An `F32`, `F64` or `F80`. |
 //! | Other float | The integer of its width. |
-//! | Vector whose lanes suit vector registers | One of them, or a bundle. Spare lanes may be anything. |
+//! | Vector whose lanes suit registers | One, or a bundle of them. Spare lanes may be anything. |
 //! | The same of `i1` | Those of its [`LowType::carrier`], with lanes of all ones or zeros. |
 //! | Other vector | A bundle of its lanes' values. |
 //! | Struct or array | A bundle of its leaves' values. |

@@ -202,8 +202,8 @@ pub const ROWS: &[Row] = rows! {
     "avx2.psllv.d" | "avx2.psllv.d.256":             "V=VV"  "vpsllvd"   0x663847 Vex(Implied);
     "avx2.psrlv.d" | "avx2.psrlv.d.256":             "V=VV"  "vpsrlvd"   0x663845 Vex(Implied);
     "avx2.psrav.d" | "avx2.psrav.d.256":             "V=VV"  "vpsravd"   0x663846 Vex(Implied);
-    "avx2.psllv.q" | "avx2.psllv.q.256":             "V=VV"  "vpsllvq"   0x663847 Vex(PackedDouble);
-    "avx2.psrlv.q" | "avx2.psrlv.q.256":             "V=VV"  "vpsrlvq"   0x663845 Vex(PackedDouble);
+    "avx2.psllv.q" | "avx2.psllv.q.256": "V=VV"  "vpsllvq"   0x663847 Vex(PackedDouble);
+    "avx2.psrlv.q" | "avx2.psrlv.q.256": "V=VV"  "vpsrlvq"   0x663845 Vex(PackedDouble);
 
     "ssse3.pshuf.b.128" | "avx2.pshuf.b":            "V=VV"  "pshufb"    0x663800 Binary;
     "avx.vpermilvar.ps" | "avx.vpermilvar.ps.256":   "V=VV"  "vpermilps" 0x66380c Vex(Implied);
