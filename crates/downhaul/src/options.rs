@@ -239,7 +239,10 @@ impl Options {
     }
 
     fn resolve_triple(&self, module: &Module) -> ir::Result<Triple> {
-        let named = [&self.triple, &module.triple].into_iter().flatten().find(|t| !t.is_empty());
+        // llvmlite writes this for a module that has no target.
+        let is_given =
+            |triple: &&String| !["", "unknown-unknown-unknown"].contains(&triple.as_str());
+        let named = [&self.triple, &module.triple].into_iter().flatten().find(is_given);
         let triple = match named {
             Some(triple) => Triple::parse(triple)?,
             None => Triple::parse(&format!("{}-unknown-linux-gnu", std::env::consts::ARCH))?,

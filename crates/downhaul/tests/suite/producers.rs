@@ -15,7 +15,12 @@ const CLANGS: [&str; 2] = ["clang-14", "clang-19"];
 pub fn trials() -> Vec<Trial> {
     let mut trials = trials_of(
         "producers",
-        &named![tutorial_ir, older_names_of_intrinsics, other_files_are_named],
+        &named![
+            tutorial_ir,
+            a_triple_that_names_nothing,
+            older_names_of_intrinsics,
+            other_files_are_named
+        ],
     );
     for (clang, source) in CLANGS.iter().flat_map(|&it| [(it, "older.c"), (it, "older.cpp")]) {
         trials.push(Trial::test(format!("producers::{clang}::{source}"), move || {
@@ -60,6 +65,11 @@ fn tutorial_ir() -> Outcome {
         run(&with_file("tutorial.ll")?, "tutorial.ll")?,
         "hello world\n5! = 120\n4.500000\n"
     );
+    Ok(())
+}
+
+fn a_triple_that_names_nothing() -> Outcome {
+    assert_eq!(run(&with_file("llvmlite.ll")?, "llvmlite.ll")?, "hi\n");
     Ok(())
 }
 
