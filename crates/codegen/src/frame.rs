@@ -54,6 +54,8 @@ pub struct Frame {
 
     /// The selector needs the prologue to point a reserved register at the GOT.
     pub uses_global_pointer: bool,
+    /// Where the prologue keeps that register, if not with the saved ones.
+    pub global_pointer_slot: Option<Slot>,
     /// Known after selection, like the next four.
     pub has_calls: bool,
     pub has_frame_pointer: bool,

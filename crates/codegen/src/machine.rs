@@ -20,6 +20,11 @@ pub trait Machine: Sync {
         None
     }
 
+    /// If the target keeps large variables apart, the size above which they are that.
+    fn large_data_threshold(&self) -> Option<u64> {
+        None
+    }
+
     /// The subtarget for functions with these attributes.
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>>;
 }

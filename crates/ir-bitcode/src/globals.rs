@@ -78,6 +78,7 @@ impl<'a> GlobalReader<'a> {
             comdat: None,
             associated: None,
             is_excluded: false,
+            is_large: None,
         };
         let address_space = match code {
             VARIABLE => self.variable(record, &mut global, tables, module),
@@ -106,6 +107,7 @@ impl<'a> GlobalReader<'a> {
         const EXPLICIT_TYPE: u64 = 2;
         const MEMORY_TAGGED: u64 = 4;
         const SMALL_MODEL: u64 = 2;
+        const LARGE_MODEL: u64 = 5;
         let [flags, initializer, linkage_number, align, section] = record.take()?;
         if flags & EXPLICIT_TYPE == 0 {
             return Err(malformed("a variable has no explicit type"));
@@ -124,7 +126,11 @@ impl<'a> GlobalReader<'a> {
         global.dso_local = dso_local != 0;
         no_partition(&mut record)?;
         refuse_if(record.optional() & MEMORY_TAGGED != 0, "sanitize_memtag")?;
-        refuse_if(![0, SMALL_MODEL].contains(&record.optional()), "code_model")?;
+        global.is_large = match record.optional() {
+            0 => None,
+            model @ (SMALL_MODEL | LARGE_MODEL) => Some(model == LARGE_MODEL),
+            _ => return Err(unsupported(format_args!("this `code_model`"))),
+        };
         let strings = &module.function_attributes(tables.attributes.get(attributes)?).strings;
         if let Some((key, _)) = strings.iter().find(|(key, _)| key.ends_with("-section")) {
             return Err(unsupported(format_args!("the attribute \"{key}\""))

@@ -174,6 +174,7 @@ impl<'a> Parser<'a, '_> {
             comdat: None,
             associated: None,
             is_excluded: false,
+            is_large: None,
         };
         self.seek(symbol.text.start);
         if symbol.text.is_empty() {
@@ -295,8 +296,11 @@ impl<'a> Parser<'a, '_> {
             b"align" => global.align = Some(self.alignment()?),
             b"section" => global.section = Some(self.text.string()?).filter(|s| !s.is_empty()),
             b"comdat" => global.comdat = Some(self.comdat(start, global)?),
-            b"code_model" if *self.text.string()? == *b"small" => {}
-            word @ (b"partition" | b"code_model" | b"gc" | b"sanitize_memtag") => {
+            b"code_model" => match &*self.text.string()? {
+                model @ (b"small" | b"large") => global.is_large = Some(model == b"large"),
+                _ => return Err(start.error("this `code_model` is not supported")),
+            },
+            word @ (b"partition" | b"gc" | b"sanitize_memtag") => {
                 let word = String::from_utf8_lossy(word);
                 return Err(start.error(format!("`{word}` is not supported")));
             }

@@ -82,6 +82,8 @@ pub struct Global<'a> {
     pub associated: Option<GlobalId>,
     /// `!exclude`: the linker drops its section.
     pub is_excluded: bool,
+    /// Whether its `code_model` is `large` or `small`, if it states one.
+    pub is_large: Option<bool>,
 }
 
 #[derive(Clone, Debug)]

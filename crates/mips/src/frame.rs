@@ -5,7 +5,7 @@
 
 use codegen::{Frame, FrameShape};
 use ir::Result;
-use mir::{Cfi, Function, Inst, Operand, PReg, RegSet};
+use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, Slot, SlotKind, Ty};
 
 use crate::inst::{Op, fits_signed};
 use crate::regs::{AT, FIRST_FLOAT, FLOATS, FP, GENERAL, GP, RA, S7, SP, ZERO, whole_registers};
@@ -75,7 +75,7 @@ fn describe_save(cpu: &Subtarget, frame: &Frame, unit: u8, out: &mut Vec<Inst>) 
 
 pub fn prologue(
     cpu: &Subtarget,
-    function: &Function,
+    function: &mut Function,
     frame: &mut Frame,
     out: &mut Vec<Inst>,
 ) -> Result<()> {
@@ -84,6 +84,10 @@ pub fn prologue(
         | only_if(frame.has_frame_pointer, FP)
         | only_if(frame.has_base_pointer, S7)
         | only_if(frame.uses_global_pointer && frame.has_calls, GP);
+    // The guard is reached through `$gp`, which must therefore be out of an overflow's way.
+    if frame.saved.touches(GP) && function.slots.values().any(|it| it.kind == SlotKind::Guard) {
+        frame.global_pointer_slot = Some(function.spill_slot(Ty::S32));
+    }
     let top_bytes = bytes_of(frame.saved).next_multiple_of(8);
     let shape =
         FrameShape { top_bytes, frame_pointer_depth: top_bytes, prefers_frame_pointer: false };
@@ -120,6 +124,8 @@ pub fn prologue(
     if frame.has_base_pointer {
         add(out, S7, SP, 0);
     }
+    let keep = |slot: Slot| inst(Op::Sw, [GP.into(), slot.into(), Operand::raw(0)]);
+    out.extend(frame.global_pointer_slot.map(keep));
     Ok(())
 }
 

@@ -37,19 +37,29 @@ use subtarget::{Guard, Platform, Subtarget};
 
 /// The machine for an `x86_64` or `i686` triple.
 pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
-    if options.code_model != CodeModel::Small {
+    let is_64_bit = options.triple.arch == codegen::Arch::X86_64;
+    if options.code_model == CodeModel::Tiny || !is_64_bit && options.code_model != CodeModel::Small
+    {
         let name = format!("{:?}", options.code_model).to_lowercase();
-        return Err(Error::new(format!("the {name} code model is not supported on x86"))
+        return Err(Error::new(format!("the {name} code model is not supported on this target"))
             .with_help("use the small code model"));
     }
     let platform = Platform::new(options, module)?;
-    Ok(Box::new(X86 { platform, format: object::format(&platform), options: options.clone() }))
+    let large_data_threshold = match (options.code_model, module.flag("Large Data Threshold")) {
+        (CodeModel::Medium | CodeModel::Large, Some(&ir::Flag::Int(bytes))) => bytes,
+        (CodeModel::Medium, _) => 1 << 16,
+        (CodeModel::Large, _) => 0,
+        _ => u64::MAX,
+    };
+    let (format, options) = (object::format(&platform), options.clone());
+    Ok(Box::new(X86 { platform, format, options, large_data_threshold }))
 }
 
 struct X86 {
     platform: Platform,
     format: mc::Format,
     options: Options,
+    large_data_threshold: u64,
 }
 
 impl Machine for X86 {
@@ -80,6 +90,10 @@ impl Machine for X86 {
             relocation: mc::DataRelocation { kind, size, spelling },
             addend: 0,
         })
+    }
+
+    fn large_data_threshold(&self) -> Option<u64> {
+        self.platform.is_64_bit.then_some(self.large_data_threshold)
     }
 
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {
@@ -128,6 +142,12 @@ impl Target for Subtarget {
 
     fn stack_guard(&self, b: &mut Builder) -> Operand {
         match self.platform.guard {
+            Guard::Thread(_) if b.options.code_model == CodeModel::Kernel => {
+                let error =
+                    Error::new("the kernel code model's stack guard in %gs is not supported");
+                b.fail(error.with_help("use -mstack-protector-guard=global"));
+                Operand::ZERO
+            }
             Guard::Global => b.load_global_stack_guard(),
             Guard::Thread(offset) => self.load_from_thread(b, offset),
         }

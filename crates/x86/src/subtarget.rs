@@ -1,6 +1,6 @@
 //! CPUs, features, and the attributes that change how a function is compiled.
 
-use codegen::{Arch, Feature, Features, Options, Os};
+use codegen::{Arch, CodeModel, Feature, Features, Options, Os};
 use ir::{Error, Flag, FunctionAttributes, FunctionFlags, Module, Result};
 use mir::{PReg, Ty};
 
@@ -96,6 +96,7 @@ pub enum Guard {
 #[derive(Clone, Copy, Debug)]
 pub struct Platform {
     pub is_64_bit: bool,
+    /// Code holds no absolute address. Only the small code model is sure that one fits 32 bits.
     pub is_pic: bool,
     /// Indirect branches must land on `endbr`.
     pub tracks_branches: bool,
@@ -126,7 +127,7 @@ impl Platform {
         };
         Ok(Self {
             is_64_bit,
-            is_pic: options.is_pic(),
+            is_pic: options.is_pic() || options.code_model != CodeModel::Small,
             tracks_branches: module.int_flag("cf-protection-branch") != 0,
             has_shadow_stack: module.int_flag("cf-protection-return") != 0,
             guard,

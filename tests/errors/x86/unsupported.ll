@@ -2,7 +2,7 @@
 ; run: i686
 ; run: x86_64 -mcpu=pentium9
 ; run: x86_64 -mattr=+retpoline-indirect-calls
-; run: x86_64 -code-model=large
+; run: i686 -code-model=large
 
 define x86_regcallcc void @dispatch() {
   ret void

@@ -90,6 +90,8 @@ APART double opaque(double x, long long wide, char narrow) {
   __asm__("" : "+r"(narrow), "+m"(single));
   __asm__("" : "+m"(x), "+g"(narrow));
   __asm__ volatile("# only a comment" : "+m"(whole) : "X"(x), "g"(&whole), "i"(42) : "memory");
+  __asm__ volatile("" : "+r,m"(whole) : : "memory");
+  __asm__ volatile("" : "+m,r"(whole), "+r,m"(wide) : "r,m"(narrow));
   __asm__ volatile(".p2align 4");
   return x + wide + narrow + single + whole.a[4];
 }

@@ -1,4 +1,5 @@
 // targets: x86_64 i686
+// levels: O1
 // cflags: -msse2 -mno-red-zone
 #include <stdio.h>
 

@@ -44,7 +44,8 @@ pub trait Assembly {
     /// The registers, other than the stack pointer, that must keep their values in this frame.
     fn frame_registers(&self, frame: &Frame) -> RegSet;
 
-    /// Whether a memory operand can name this symbol, or without one any frame slot.
+    /// Whether a memory operand can name this symbol, or without one, any frame slot and an offset
+    /// from a register.
     fn addresses(&self, _symbol: Option<&mir::Symbol>) -> bool {
         false
     }
@@ -240,8 +241,8 @@ pub(crate) enum Argument {
     Registers(LowType, SmallVec<[Spot; 2]>),
     Integer(i64),
     Symbol(mc::Symbol, i64),
-    /// The memory that this item of the list points to.
-    Pointed(usize),
+    /// The memory at an offset from what this item of the list points to.
+    Pointed(usize, i32),
     /// The memory at an offset from a slot or symbol.
     Named(Operand, i32),
     /// An index into the statement's table of targets.

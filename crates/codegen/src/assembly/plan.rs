@@ -139,12 +139,11 @@ fn choose_all(
 
 /// Whether an input can be where an output is.
 fn can_share(output: Choice, input: &Known) -> bool {
-    let Some(ty) = input.wanted.ty else { return false };
-    match output {
-        Choice::Own(Constraint::Registers(Registers { carrier, second, .. })) => {
+    match (output, input.wanted.ty) {
+        (Choice::Own(Constraint::Registers(Registers { carrier, second, .. })), Some(ty)) => {
             carrier.is_none_or(|each| ty.total_bits() <= each.bits() << u8::from(second.is_some()))
         }
-        Choice::Own(Constraint::Memory) => true,
+        (Choice::Own(Constraint::Memory), _) => true,
         _ => false,
     }
 }

@@ -120,7 +120,9 @@ impl Writer<'_> {
             Argument::Integer(value) => Shown::Integer(value),
             Argument::Symbol(symbol, offset) => Shown::Symbol(symbol, offset),
             Argument::Label(index) => Shown::Symbol(Symbol::Label(self.labels[index]), 0),
-            Argument::Pointed(index) => Shown::Memory(Address::Register(self.item(index)), 0),
+            Argument::Pointed(index, offset) => {
+                Shown::Memory(Address::Register(self.item(index)), offset)
+            }
             Argument::Named(base, offset) => match base.symbol() {
                 Some(id) => Shown::Memory(
                     Address::Symbol(relocated(self.function.symbols[id].name)),

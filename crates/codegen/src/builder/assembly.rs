@@ -1,6 +1,6 @@
 //! The values of a statement of inline assembly, on their way into its operands and out again.
 
-use ir::Align;
+use ir::{Align, Error};
 use mir::{Inst, Operand, PReg, Place, RegSet, Role, SlotKind, Ty, op};
 use smallvec::{SmallVec, smallvec};
 
@@ -47,6 +47,8 @@ pub(crate) struct Operands<'a> {
     pub clobbers: RegSet,
     /// For each output, its index and place.
     pub outputs: Vec<(usize, Output)>,
+    /// The base of each memory operand, and the item that holds it.
+    bases: Vec<(Operand, usize)>,
     /// Slots and symbols may stand in memory operands.
     names_memory: bool,
     /// A pointer in a register is read after the text, so no output may take its place.
@@ -112,6 +114,7 @@ impl<'a> Operands<'a> {
             items: Vec::new(),
             clobbers,
             outputs: Vec::new(),
+            bases: Vec::new(),
             names_memory,
             reads_late: !names_memory && plan.choices.iter().any(is_staged),
         }
@@ -149,8 +152,15 @@ impl<'a> Operands<'a> {
                 Choice::Own(Constraint::Memory) if entry.is_indirect => {
                     if is_output {
                         self.outputs.push((index, Output::Stored));
-                        if let Some((ty, value)) = input(b) {
-                            b.store(ty, value, own.value, 0, UNALIGNED);
+                    }
+                    let is_elsewhere =
+                        |tied: usize| !entries[tied].is_indirect || given[tied].value != own.value;
+                    if is_output && source.is_some_and(is_elsewhere) {
+                        match input(b) {
+                            Some((ty, value)) => b.store(ty, value, own.value, 0, UNALIGNED),
+                            None => b.fail(Error::new(
+                                "inline assembly ties an aggregate to one at another address",
+                            )),
                         }
                     }
                     self.memory(b, own.value)
@@ -201,8 +211,13 @@ impl<'a> Operands<'a> {
         if is_named && NEAR.contains(&offset) {
             return Argument::Named(base, offset as i32);
         }
-        let pointer = b.in_vreg(pointer, b.rules.word);
-        Argument::Pointed(self.item(pointer, Role::USE))
+        // Where addresses have offsets, operands near each other share a register.
+        let has_offset = self.target.addresses(None) && NEAR.contains(&offset);
+        let (base, offset) = if has_offset { (base, offset as i32) } else { (pointer, 0) };
+        let known = self.bases.iter().find(|known| known.0 == base).map(|known| known.1);
+        let item = known.unwrap_or_else(|| self.item(b.in_vreg(base, b.rules.word), Role::USE));
+        self.bases.push((base, item));
+        Argument::Pointed(item, offset)
     }
 
     /// A new slot that holds `input` before the statement, and the `output` afterward.

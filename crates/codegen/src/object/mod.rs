@@ -19,6 +19,7 @@ use ir::{Body, Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, R
 pub use alignment::PreferredAlignment;
 use fold::Folder;
 use image::Image;
+pub(crate) use sections::is_large;
 use sections::{Contents, Sections};
 use symbols::Names;
 
@@ -52,7 +53,7 @@ pub fn describe<'a>(
         module,
         object: mc::Object::new(machine.format()),
         names: &names,
-        sections: Sections::new(module, options, &names, scope),
+        sections: Sections::new(module, options, &names, scope, machine.large_data_threshold()),
         preferred: machine.preferred_alignment(),
         folder: Folder::new(scope),
         image: Image::default(),

@@ -86,6 +86,7 @@ pub(super) struct Sections<'a, 'b> {
     names: &'b Names<'a>,
     /// The members of `llvm.used`, which the linker must not collect.
     retained: FxHashSet<GlobalId>,
+    large_data_threshold: Option<u64>,
     shared: Vec<(Contents, SectionId)>,
 }
 
@@ -95,6 +96,7 @@ impl<'a, 'b> Sections<'a, 'b> {
         options: &'b Options,
         names: &'b Names<'a>,
         scope: Scope,
+        large_data_threshold: Option<u64>,
     ) -> Self {
         let mut retained = FxHashSet::default();
         if let Some(used) = module.globals.values().find(|global| *global.name == *b"llvm.used")
@@ -104,14 +106,14 @@ impl<'a, 'b> Sections<'a, 'b> {
             retained
                 .extend(module.constants.values[list].iter().filter_map(|&it| scope.global(it)));
         }
-        Self { module, options, names, retained, shared: Vec::new() }
+        Self { module, options, names, retained, large_data_threshold, shared: Vec::new() }
     }
 
     pub fn classify(&self, variable: &Global, image: &Image) -> Result<Contents> {
         let is_constant = matches!(variable.kind, GlobalKind::Variable { constant: true, .. });
         let section = variable.section.as_deref().unwrap_or_default();
         let is_in = |family| in_family(section, family);
-        let must_be_zero = is_in(".bss") || is_in(".sbss") || is_in(".tbss");
+        let must_be_zero = is_in(".bss") || is_in(".lbss") || is_in(".sbss") || is_in(".tbss");
         let is_zero = image.is_zero();
         if !is_zero && (must_be_zero || variable.linkage == Linkage::Common) {
             return Err(Error::new("a common variable, or one in a `.bss` section, must be zero"));
@@ -172,13 +174,20 @@ impl<'a, 'b> Sections<'a, 'b> {
             _ => self.options.data_sections,
         };
         let is_tied = global.comdat.is_some() || global.associated.is_some();
-        if stated.is_none() && !is_tied && !is_retained && !is_apart {
+        let is_shared = stated.is_none() && !is_tied && !is_retained && !is_apart;
+        let is_large = is_large(self.module, global, self.large_data_threshold);
+        if is_shared && !is_large {
             return self.shared(object, contents);
         }
 
         let mut section = contents.section();
+        if is_large {
+            section.name = [b".l", &section.name[1..]].concat().into();
+            section.flags |= Flags::LARGE;
+        }
         match stated {
             Some(name) => section = named_section(name, section),
+            None if is_shared => {}
             None => {
                 let prefix: &[u8] = if self.names.is_private(id) { b"..L" } else { b"." };
                 section.name = [&section.name, prefix, &self.names.get(id)].concat().into();
@@ -205,6 +214,23 @@ impl<'a, 'b> Sections<'a, 'b> {
         let section = object.section(contents.section());
         self.shared.push((contents, section));
         section
+    }
+}
+
+/// Whether a global may lie more than 2 GiB from the code: x86-64 psABI, "Architectural
+/// Constraints". Code then takes its address from the GOT.
+#[inline]
+pub(crate) fn is_large(module: &Module, global: &Global, threshold: Option<u64>) -> bool {
+    let Some(threshold) = threshold.filter(|_| global.thread_local.is_none()) else { return false };
+    let is_far = |name| [".lbss", ".ldata", ".lrodata"].iter().any(|it| in_family(name, it));
+    match (&global.kind, global.is_large, global.section.as_deref()) {
+        (GlobalKind::Function(_) | GlobalKind::IFunc(_), ..) => false,
+        (_, Some(stated), _) => stated,
+        (_, _, Some(name)) => is_far(name),
+        _ if threshold == u64::MAX => false,
+        (GlobalKind::Alias(_), ..) => true,
+        // An array of unknown length has the size zero.
+        _ => !(1..=threshold).contains(&module.types.layout(global.value_type).size),
     }
 }
 

@@ -119,6 +119,7 @@ impl Translator<'_, '_> {
         let module = self.scope.module;
         let global = &module.globals[id];
         let is_indirect = matches!(global.kind, GlobalKind::IFunc(_));
+        let is_large = crate::object::is_large(module, global, self.state.large_data_threshold);
         let in_library = self.b.options.relocation_model == RelocationModel::Pic;
         let best_model = match (in_library, global.dso_local) {
             (true, false) => TlsModel::GeneralDynamic,
@@ -144,7 +145,7 @@ impl Translator<'_, '_> {
         };
         Symbol {
             name: SymbolName::Global(id.as_u32()),
-            dso_local: global.dso_local && !is_indirect,
+            dso_local: global.dso_local && !is_indirect && !is_large,
             internal: matches!(global.linkage, Linkage::Internal | Linkage::Private)
                 && !is_indirect,
             is_function: matches!(module.types[global.value_type], ir::Type::Function { .. }),

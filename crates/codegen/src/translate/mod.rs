@@ -46,12 +46,14 @@ pub(crate) struct State {
     /// The blocks whose addresses the module's data holds.
     addressed_blocks: FxHashMap<GlobalId, Vec<BlockId>>,
     uses_ehabi: bool,
+    large_data_threshold: Option<u64>,
 }
 
 impl State {
     pub fn new(module: &Module, machine: &dyn Machine) -> Self {
         let uses_ehabi = matches!(machine.format().unwinding, mc::Unwinding::Ehabi);
-        let mut state = Self { uses_ehabi, ..Self::default() };
+        let large_data_threshold = machine.large_data_threshold();
+        let mut state = Self { uses_ehabi, large_data_threshold, ..Self::default() };
         for (_, constant) in &module.constants.entries {
             if let Constant::BlockAddress { function, block } = *constant {
                 state.addressed_blocks.entry(function).or_default().push(block);

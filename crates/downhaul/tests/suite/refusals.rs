@@ -30,7 +30,7 @@ const ON_FUNCTIONS: &[(&str, &str)] = &[
 
 /// What the message must hold, and the rest of a module.
 const IN_MODULES: &[(&str, &str)] = &[
-    ("`code_model`", r#"@v = global i8 0, code_model "large""#),
+    ("`code_model`", r#"@v = global i8 0, code_model "kernel""#),
     ("`partition`", r#"@v = global i8 0, partition "part""#),
     ("`partition`", r#"@a = alias i8, ptr @f, partition "part""#),
     ("`sanitize_memtag`", "@v = global i8 0, sanitize_memtag"),

@@ -58,6 +58,8 @@ bitflags::bitflags! {
         const TLS = elf::SHF_TLS;
         const RETAIN = elf::SHF_GNU_RETAIN;
         const EXCLUDE = elf::SHF_EXCLUDE;
+        /// `SHF_X86_64_LARGE`.
+        const LARGE = 0x1000_0000;
         const _ = !0;
     }
 }

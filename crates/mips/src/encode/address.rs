@@ -227,7 +227,10 @@ impl Encoder<'_, '_> {
     /// The load of `saved` from where the prologue put it, into `to`.
     #[inline]
     pub(super) fn load_saved(&mut self, to: PReg, saved: PReg) -> Word {
-        let place = self.slot(Slot::INCOMING, save_offset(self.e.frame, saved));
+        let place = match self.e.frame.global_pointer_slot {
+            Some(slot) if saved == GP => self.slot(slot, 0),
+            _ => self.slot(Slot::INCOMING, save_offset(self.e.frame, saved)),
+        };
         let (base, offset) = self.near(to, place);
         Word::new(Op::Lw, [to, base]).with(offset)
     }

@@ -12,7 +12,7 @@ use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
-const FLAG_LETTERS: [(SectionFlags, &str); 8] = [
+const FLAG_LETTERS: [(SectionFlags, &str); 9] = [
     (SectionFlags::ALLOC, "a"),
     (SectionFlags::EXCLUDE, "e"),
     (SectionFlags::WRITE, "w"),
@@ -21,6 +21,7 @@ const FLAG_LETTERS: [(SectionFlags, &str); 8] = [
     (SectionFlags::STRINGS, "S"),
     (SectionFlags::TLS, "T"),
     (SectionFlags::RETAIN, "R"),
+    (SectionFlags::LARGE, "l"),
 ];
 
 pub(super) struct Printer<'o> {
