@@ -16,7 +16,7 @@ use crate::select::SelectionBuffers;
 use crate::subtarget::Subtargets;
 use crate::trace::{self, Stopwatch};
 use crate::translate::{self, translate};
-use crate::{Builder, Emitter, Machine, OptLevel, Options, Selection, Stage, object};
+use crate::{Builder, Emitter, Machine, Options, Selection, Stage, object};
 
 /// What becomes of one function.
 #[derive(Default)]
@@ -210,8 +210,7 @@ impl<'a> Compiler<'a> {
         let allocatable = subtarget.target.allocatable(frame);
         let registers =
             Registers { allocatable, callee_saved: allocatable.without(frame.layout.clobbers) };
-        let optimises = self.options.opt_level > OptLevel::O0;
-        let strategy = if optimises { Strategy::Global } else { Strategy::Fast };
+        let strategy = if frame.is_stepped { Strategy::Fast } else { Strategy::Global };
         let written = self.allocator.run(
             function,
             &subtarget.isa,

@@ -35,6 +35,8 @@ pub struct Rules {
     pub chains_frames: bool,
     /// Whether conventions have a register for `swifterror`. If not, it is an ordinary pointer.
     pub swift_error: bool,
+    /// Whether arithmetic and loads in `S32` clear the upper half of an `S64` register.
+    pub clears_upper_half: bool,
     /// Whether conventions can place an `inalloca` argument.
     pub in_alloca: bool,
     /// The routine that counts calls for `gprof`, if it is called like any other, and whether it
@@ -73,6 +75,7 @@ impl Rules {
             pushes_return_address: false,
             chains_frames: true,
             swift_error: false,
+            clears_upper_half: false,
             in_alloca: false,
             call_counter: None,
             va_list_bytes: word.bytes() as u8,

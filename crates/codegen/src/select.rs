@@ -54,6 +54,8 @@ struct Usage {
     def: u32,
     /// How many live generic instructions read it.
     count: u32,
+    /// How many of them are loads and stores that have it as their base. It may fall short.
+    as_base: u16,
     /// Whether a selected instruction reads it.
     needed: bool,
 }
@@ -206,6 +208,23 @@ impl<'a> Selection<'a> {
         (inst.opcode == opcode && inst.ty() == ty && self.has_one_use(operand)).then_some(inst)
     }
 
+    /// The sum that defines `base`, if each of its users is an access that can add for itself. One in
+    /// another block keeps two registers busy in place of one, so it must be near.
+    #[inline]
+    pub fn address_sum(&self, base: Operand, word: Ty) -> Option<Inst> {
+        const NEAR: usize = 48;
+        let Usage { def, count, as_base, .. } = self.usage(base)?;
+        let inst = &self.buffers.generic[def as usize];
+        let is_shared = || {
+            count == as_base.into() && def as usize + NEAR > self.position && !self.frame.is_stepped
+        };
+        let folds = || {
+            count == 1 && self.buffers.labels.last().is_some_and(|&label| def > label)
+                || is_shared()
+        };
+        (inst.opcode == op::ADD && inst.ty() == word && folds()).then_some(*inst)
+    }
+
     #[inline]
     pub fn has_one_use(&self, operand: Operand) -> bool {
         self.usage(operand).is_some_and(|usage| usage.count == 1)
@@ -257,6 +276,10 @@ impl SelectionBuffers {
                 if let Some(vreg) = inst.operands[position].vreg() {
                     self.usage[vreg.index()].def = index as u32;
                 }
+            }
+            if let (op::LOAD | op::STORE, Some(base)) = (inst.opcode, inst.operands[1].vreg()) {
+                let as_base = &mut self.usage[base.index()].as_base;
+                *as_base = as_base.saturating_add(1);
             }
             let mut count = |operand: Operand| {
                 if let Some(vreg) = operand.vreg() {

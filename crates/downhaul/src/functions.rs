@@ -1,6 +1,6 @@
 //! What a worker does with one function: decode it, check it and compile it.
 
-use codegen::{Compiled, Compiler, Machine, Options};
+use codegen::{Compiled, Compiler, Machine, OptLevel, Options};
 use ir::verify::Verifier;
 use ir::{Bodies, Body, BodyReader, GlobalId, Module};
 
@@ -34,7 +34,10 @@ impl<'a> FunctionWorker<'a> {
         Self {
             context,
             reader: bodies.reader(module),
-            body: Body::default(),
+            body: Body {
+                wants_branch_weights: options.opt_level > OptLevel::O0,
+                ..Body::default()
+            },
             verifier: context.verify.then(Verifier::default),
             compiler: Compiler::new(module, machine, options),
             times: Times::new(options.time_passes),

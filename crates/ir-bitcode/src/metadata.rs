@@ -33,8 +33,8 @@ pub enum Metadata<'a> {
     String(&'a [u8]),
     /// A value number.
     Value(u64),
-    /// A tuple of at most three operands: their count, and the numbers of those that are not null.
-    Tuple(usize, [Option<u64>; 3]),
+    /// A tuple of at most four operands: their count, and the numbers of those that are not null.
+    Tuple(usize, [Option<u64>; 4]),
     Other,
 }
 
@@ -146,7 +146,7 @@ impl<'a> MetadataTable<'a> {
         module: &Module,
         allowance: &mut Allowance,
     ) -> Result<Option<(Box<str>, Flag)>> {
-        let Metadata::Tuple(3, [_behavior, Some(key), Some(value)]) = self.get(node)? else {
+        let Metadata::Tuple(3, [_behavior, Some(key), Some(value), _]) = self.get(node)? else {
             return Ok(None);
         };
         let Metadata::String(key) = self.get(key)? else { return Ok(None) };
@@ -243,7 +243,7 @@ impl<'a> MetadataTable<'a> {
         let mut block = Block::new(self.bytes, span, &self.abbreviations);
         Ok(match block.record_at(self.records[index - self.string_ends.len()])? {
             // Nothing that matters is longer, and one long node can be asked for many times.
-            Some(_) if block.array_length()? > 3 => Metadata::Other,
+            Some(_) if block.array_length()? > 4 => Metadata::Other,
             Some(VALUE) => {
                 let (_, [_type, value], _) = leading_operands(&mut block)?;
                 Metadata::Value(value)

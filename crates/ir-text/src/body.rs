@@ -124,6 +124,10 @@ impl<'a> Parser<'a, '_> {
             } else if self.has_debug() && self.text.eat_word("!DIAssignID") {
                 let assignment = (self.body.instructions.len() as u32, self.node()?);
                 self.body.debug.assignments.push(assignment);
+            } else if self.body.wants_branch_weights && self.text.eat_word("!prof") {
+                let (index, weights) =
+                    (self.body.instructions.len() as u32, self.branch_weights()?);
+                self.body.branch_weights.extend(weights.map(|weights| (index, weights)));
             } else {
                 self.text.skip_attachment()?;
             }

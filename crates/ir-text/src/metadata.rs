@@ -35,12 +35,23 @@ enum Operand<'a> {
 impl<'a> Parser<'a, '_> {
     /// Visits the operands of the node that is written or referred to at `offset`. A specialised
     /// node, such as `!DIFile(...)`, has none.
-    fn visit_node(&mut self, offset: usize, mut visit: impl FnMut(Operand<'a>)) -> Result<()> {
+    fn visit_node(&mut self, offset: usize, visit: impl FnMut(Operand<'a>)) -> Result<()> {
+        self.visit_operands(offset, usize::MAX, visit)
+    }
+
+    /// The same for no more than the first `most` operands.
+    fn visit_operands(
+        &mut self,
+        offset: usize,
+        mut most: usize,
+        mut visit: impl FnMut(Operand<'a>),
+    ) -> Result<()> {
         let resume = self.text;
         self.seek_node(offset)?;
         if self.text.eat(b'!') && self.text.eat(b'{') {
             let mut first = true;
-            while self.text.next_item(&mut first, b'}')? {
+            while most > 0 && self.text.next_item(&mut first, b'}')? {
+                most -= 1;
                 visit(self.metadata_operand()?);
             }
         }
@@ -128,6 +139,23 @@ impl<'a> Parser<'a, '_> {
         let value = is_value.then(|| self.typed_constant()).transpose()?;
         self.text = resume;
         Ok(value.and_then(|value| self.body.constants.global(value)))
+    }
+
+    /// Takes a `!prof` node, and gives its numbers if they are the weights of a two-way branch.
+    pub fn branch_weights(&mut self) -> Result<Option<[u32; 2]>> {
+        let (node, mut operands) = (self.text.offset(), Vec::new());
+        self.text.skip_metadata()?;
+        // One long node can be attached many times.
+        self.visit_operands(node, 5, |operand| operands.push(operand))?;
+        Ok(match &operands[..] {
+            [Operand::String(kind), Operand::Int(yes), Operand::Int(no)]
+            | [Operand::String(kind), Operand::String(_), Operand::Int(yes), Operand::Int(no)]
+                if **kind == *b"branch_weights" =>
+            {
+                Some([*yes as u32, *no as u32])
+            }
+            _ => None,
+        })
     }
 
     /// The nodes of the named metadata whose lists start at `lists`.

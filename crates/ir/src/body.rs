@@ -35,6 +35,10 @@ pub struct Body {
     /// For text, the byte offset of each block, and last that of the closing brace.
     pub block_text_offsets: Vec<u32>,
     pub debug: BodyDebug,
+    /// Whether a reader should fill `branch_weights`. It stays from one function to the next.
+    pub wants_branch_weights: bool,
+    /// In order, the indices of branches that have `!prof`, with the weight of each side.
+    pub branch_weights: Vec<(u32, [u32; 2])>,
 }
 
 impl Body {
@@ -52,6 +56,7 @@ impl Body {
         self.text_offsets.clear();
         self.block_text_offsets.clear();
         self.debug.clear();
+        self.branch_weights.clear();
     }
 
     /// The indices of a block's instructions.

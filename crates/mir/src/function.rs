@@ -23,6 +23,33 @@ pub struct BlockData {
     pub is_cold: bool,
     /// If a jump is all its code, that stays, so that a debugger can stop at a `break` or a `goto`.
     pub keeps_jump: bool,
+    /// Of the branch at its end being taken.
+    pub branch_odds: Odds,
+}
+
+/// How much more often something happens than not, as a power of the square root of two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Odds(i8);
+
+impl Odds {
+    pub const EVEN: Self = Self(0);
+    /// A guess that is right about two times in three.
+    pub const PROBABLE: Self = Self(2);
+    const EXTREME: f32 = 16.0;
+
+    pub fn of_counts(yes: u32, no: u32) -> Self {
+        let ratio = (yes as f32 + 0.5) / (no as f32 + 0.5);
+        Self((2.0 * ratio.log2()).round().clamp(-Self::EXTREME, Self::EXTREME) as i8)
+    }
+
+    pub fn inverse(self) -> Self {
+        Self(-self.0)
+    }
+
+    pub fn ratio(self) -> f32 {
+        let whole = f32::from_bits(((127 + i32::from(self.0 >> 1)) as u32) << 23);
+        if self.0 & 1 == 0 { whole } else { whole * std::f32::consts::SQRT_2 }
+    }
 }
 
 impl BlockData {

@@ -40,6 +40,8 @@ pub struct Inst {
 
 impl Inst {
     pub const NO_ORIGIN: u32 = u32::MAX;
+    /// The origin of code that serves several IR instructions.
+    pub const SHARED_ORIGIN: u32 = u32::MAX - 1;
 
     #[inline]
     pub fn new<const N: usize>(opcode: Opcode, aux: u16, given: [Operand; N]) -> Self {

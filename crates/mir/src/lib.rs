@@ -22,6 +22,7 @@
 //! This crate is internal to Downhaul. Neither its interface nor printed MIR is stable.
 
 mod descriptor;
+pub mod flow;
 mod function;
 mod inst;
 pub mod op;
@@ -31,6 +32,7 @@ mod registers;
 mod shuffle;
 mod ty;
 mod verify;
+mod weights;
 
 pub use descriptor::*;
 pub use function::*;
@@ -41,3 +43,4 @@ pub use registers::*;
 pub use shuffle::Shuffle;
 pub use ty::*;
 pub use verify::{Form, verify};
+pub use weights::Weights;

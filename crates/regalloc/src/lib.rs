@@ -18,7 +18,6 @@
 mod bank;
 mod check;
 mod emit;
-mod flow;
 mod moves;
 mod operands;
 mod plan;
@@ -28,10 +27,10 @@ mod tests;
 mod values;
 mod walk;
 
+use mir::flow::Flow;
 use mir::{Function, Inst, Isa, RegSet};
 
 use bank::Banks;
-use flow::Flow;
 use plan::Plan;
 use polish::Polish;
 use polish::slots::SlotOrder;

@@ -7,7 +7,7 @@ use mir::{PReg, RegSet, Slot, Ty};
 
 use crate::bank::Banks;
 use crate::emit::{Emitter, Source};
-use crate::flow::NEVER;
+use mir::flow::NEVER;
 
 #[derive(Clone, Copy)]
 struct Load {

@@ -8,9 +8,9 @@ use mir::{
 };
 
 use crate::bank::Bank;
-use crate::flow::{Flow, NEVER};
 use crate::operands::{is_repeatable, virtual_operands, vregs_at};
 use crate::{Registers, Strategy};
+use mir::flow::{Flow, NEVER};
 
 /// How a value is kept while no register holds it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,8 +57,6 @@ pub struct Values {
     pub after_operand: Vec<[u32; MAX_OPERANDS]>,
     /// The same for each use in a list.
     pub after_item: Vec<u32>,
-    /// By node.
-    pub has_call: Vec<bool>,
     /// The loops that the scan has passed, merged where they overlap. The earliest is last.
     loops: Vec<(u32, u32)>,
 }
@@ -101,7 +99,6 @@ impl Values {
         strategy: Strategy,
     ) {
         self.reset(function);
-        self.has_call.resize(flow.nodes.len(), false);
         let mut at =
             Cursor { position: 0, tree: 0, next_call: NEVER, preserved: RegSet::EMPTY, strategy };
         for (index, node) in flow.nodes.iter().enumerate().rev() {
@@ -116,7 +113,6 @@ impl Values {
                     self.scan_constrained(function, isa, inst, registers, &mut at);
                 }
             }
-            self.has_call[index] = at.next_call < node.end;
             at.position = node.start;
             let last_entry = flow.nodes.get(node.last_predecessor as usize).map_or(0, |n| n.end);
             for param in function.blocks[node.block].params() {

@@ -3,6 +3,7 @@
 use mir::{Block, BlockData, Operand, Role, op};
 
 use super::Builder;
+use super::word::Test;
 use crate::LowType;
 
 impl Builder<'_> {
@@ -41,18 +42,32 @@ impl Builder<'_> {
         let start = self.function.list_items.len();
         arguments.iter().for_each(|&value| self.list_registers(value, Role::USE));
         for (index, param) in (start..).zip(self.function.blocks[target].params()) {
-            let value = self.function.list_items[index].0;
+            let mut value = self.function.list_items[index].0;
             if !self.is_abstract {
+                if !self.frame.is_stepped {
+                    value = self.argument_for(param, value);
+                }
                 self.function.list_items[index].0 = self.in_vreg(value, self.function.vregs[param]);
             }
         }
         self.function.close_list(start).into()
     }
 
+    /// What is known of the block that is being filled.
+    pub(crate) fn current_block(&mut self) -> &mut BlockData {
+        let label = &self.function.insts[self.block_start as usize];
+        &mut self.function.blocks[label.operands[0].block().expect("a label names its block")]
+    }
+
     /// Ends the block. Neither target may have parameters.
     #[inline]
     pub fn branch(&mut self, condition: Operand, yes: Block, no: Block) {
         let test = self.test(condition);
+        self.branch_on(test, yes, no);
+    }
+
+    #[inline]
+    pub(super) fn branch_on(&mut self, test: Test, yes: Block, no: Block) {
         self.emit(op::BRANCH, test.cond.aux(test.ty, test.ty), [test.a, test.b, yes.into()]);
         self.jump(no, &[]);
     }

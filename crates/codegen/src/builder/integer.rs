@@ -145,6 +145,9 @@ impl Builder<'_> {
             return self.arith(op::OR, Ty::S32, condition, no);
         }
         let (register, count) = match self.form(ty) {
+            Form::Register(register) if register.is_int() && !self.frame.is_stepped => {
+                return self.choose_by_each_test(register, condition, [yes, no]);
+            }
             Form::Register(register) => {
                 let test = self.test(condition);
                 return self.choose(register, test, yes, no);

@@ -23,6 +23,7 @@
 mod assembly;
 mod atomics;
 mod bits;
+mod branches;
 mod calls;
 mod control;
 mod convert;
@@ -30,6 +31,7 @@ mod copy;
 mod counting;
 mod divide;
 mod encoding;
+mod facts;
 mod float;
 mod integer;
 mod lanewise;
@@ -50,6 +52,7 @@ pub(crate) use assembly::{Given, Operands};
 pub(crate) use calls::{CallKind, CallSite};
 pub use counting::Count;
 use cranelift_entity::{EntityRef, SecondaryMap};
+use facts::Facts;
 pub use float::FloatFunction;
 use ir::{Align, Error, Module};
 pub use memory::Memory;
@@ -75,17 +78,6 @@ pub enum Form {
     /// Two or more vector registers.
     Pieces(Ty, u32),
     Lanes(u32),
-}
-
-/// What is known of a virtual register, within the width of its own type.
-#[derive(Clone, Copy)]
-struct Facts {
-    /// The index of its definition, or zero for a parameter.
-    def: u32,
-    /// It is the zero extension of this many bits.
-    zero_from: u8,
-    /// It is the sign extension of this many bits.
-    sign_from: u8,
 }
 
 pub struct Builder<'m> {
@@ -315,9 +307,7 @@ impl<'m> Builder<'m> {
     /// A register for the next instruction to define.
     #[inline]
     pub fn vreg(&mut self, ty: Ty) -> Operand {
-        let bits = ty.bits() as u8;
-        let def = self.function.insts.len() as u32;
-        self.facts.push(Facts { def, zero_from: bits, sign_from: bits });
+        self.facts.push(Facts::new(self.function.insts.len() as u32, ty));
         self.function.vregs.push(ty).into()
     }
 

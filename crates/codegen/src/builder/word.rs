@@ -1,6 +1,5 @@
-//! Operations on one `S32` or `S64`, folded where that is free, and what is known of their bits.
+//! Operations on one `S32` or `S64`, folded where that is free.
 
-use cranelift_entity::EntityRef;
 use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, OR, SHL, SUB, XOR};
 use mir::{Cond, Opcode, Operand, Ty};
 
@@ -52,50 +51,6 @@ fn holds(cond: Cond, a: i64, b: i64) -> bool {
 }
 
 impl Builder<'_> {
-    /// Read as `ty`, the value is the zero extension of this many bits.
-    #[inline]
-    pub(super) fn zero_from(&self, value: Operand, ty: Ty) -> u32 {
-        match (value.vreg(), self.function.signed(value, ty)) {
-            (Some(vreg), _) if self.function.vregs[vreg].bits() >= ty.bits() => {
-                u32::from(self.facts[vreg.index()].zero_from).min(ty.bits())
-            }
-            (_, Some(constant)) => (64 - constant.leading_zeros()).min(ty.bits()),
-            _ => ty.bits(),
-        }
-    }
-
-    /// Read as `ty`, the value is the sign extension of this many bits.
-    #[inline]
-    pub(super) fn sign_from(&self, value: Operand, ty: Ty) -> u32 {
-        match (value.vreg(), self.function.signed(value, ty)) {
-            (Some(vreg), _) if self.function.vregs[vreg].bits() >= ty.bits() => {
-                let facts = self.facts[vreg.index()];
-                u32::from(facts.sign_from.min(facts.zero_from + 1)).min(ty.bits())
-            }
-            (_, Some(constant)) => 65 - (constant ^ constant >> 63).leading_zeros(),
-            _ => ty.bits(),
-        }
-    }
-
-    /// Notes that a new register holds the zero extension of `bits`.
-    #[inline]
-    pub(super) fn known_zero_from(&mut self, value: Operand, bits: u32) -> Operand {
-        if let Some(vreg) = value.vreg() {
-            let known = &mut self.facts[vreg.index()].zero_from;
-            *known = bits.min((*known).into()) as u8;
-        }
-        value
-    }
-
-    #[inline]
-    pub(super) fn known_sign_from(&mut self, value: Operand, bits: u32) -> Operand {
-        if let Some(vreg) = value.vreg() {
-            let known = &mut self.facts[vreg.index()].sign_from;
-            *known = bits.min((*known).into()) as u8;
-        }
-        value
-    }
-
     /// `ADD`, `SUB`, `MUL`, `AND`, `OR` or `XOR`.
     #[inline]
     pub(super) fn arith(&mut self, opcode: Opcode, ty: Ty, a: Operand, b: Operand) -> Operand {
@@ -212,6 +167,9 @@ impl Builder<'_> {
             return value;
         } else if let Some(constant) = self.function.signed(value, ty) {
             return self.function.int(constant & low_mask(bits));
+        } else if bits <= 32 && self.zero_from(value, Ty::S32) <= bits && self.widen_in_place(value)
+        {
+            return value;
         }
         let known = if bits <= 32 { bits.min(self.zero_from(value, Ty::S32)) } else { bits };
         let result = match bits {
@@ -234,6 +192,11 @@ impl Builder<'_> {
             return value;
         } else if let Some(constant) = self.function.signed(value, ty) {
             return self.function.int(sign_extend(constant, bits));
+        } else if bits <= 32 && self.zero_from(value, Ty::S32) < bits && self.widen_in_place(value)
+        {
+            return value;
+        } else if bits == 32 && !self.frame.is_stepped && self.widen_load(value) {
+            return value;
         }
         let result = match bits {
             8 | 16 | 32 => self.define(op::SEXT, ty as u16, [value, Operand::raw(bits as i32)]),
@@ -277,13 +240,17 @@ impl Builder<'_> {
         self.compare_registers(Test { cond, ty, a, b })
     }
 
-    /// The comparison in this block that defines `value`.
+    /// The comparison that defines `value`, if it is better made again than kept. One in another
+    /// block is, where that holds no more registers, or not for long.
     #[inline]
-    fn comparison_here(&self, value: Operand) -> Option<Test> {
+    pub(super) fn comparison_here(&self, value: Operand) -> Option<Test> {
+        const NEAR: u32 = 32;
         let inst = self.defined_by(value, op::COMPARE)?;
         let [_, a, b, ..] = inst.operands;
         let test = Test { cond: inst.cond(), ty: inst.source_ty(), a, b };
-        (self.facts(value)?.def > self.block_start).then_some(test)
+        let def = self.facts(value)?.def;
+        let sinks = || !self.frame.is_stepped && (b.is_constant() || def + NEAR > self.block_start);
+        (def > self.block_start || sinks()).then_some(test)
     }
 
     /// The test that an `i1` is true.

@@ -128,10 +128,16 @@ impl Recorder {
         self.marks.push(Mark { label, origin, position: 0, is_exact: true });
     }
 
+    #[inline]
+    fn group_of(&self, inst: &Inst) -> Option<u32> {
+        let shared = || (inst.origin == Inst::SHARED_ORIGIN).then_some(Step::SHARED);
+        self.groups.get(inst.origin as usize).copied().or_else(shared)
+    }
+
     /// Whether a step starts with `inst`, which is at `position` in the function.
     #[inline]
     pub fn starts_step(&mut self, inst: &Inst, position: usize) -> bool {
-        let origin = self.groups.get(inst.origin as usize).copied().unwrap_or(self.origin);
+        let origin = self.group_of(inst).unwrap_or(self.origin);
         let has_no_bytes = matches!(
             inst.opcode,
             op::LABEL | op::CFI | op::UNREACHABLE | op::BARRIER | op::ENTRY | op::LANDING_PAD
@@ -144,7 +150,7 @@ impl Recorder {
     #[inline]
     pub fn mark(&mut self, code: &mut CodeBuffer, inst: &Inst, position: usize, is_exact: bool) {
         let latest = self.marks.last().map_or(Inst::NO_ORIGIN, |mark| mark.origin);
-        let origin = self.groups.get(inst.origin as usize).copied().unwrap_or(latest);
+        let origin = self.group_of(inst).unwrap_or(latest);
         let (label, position) = (code.debug_label(), position as u32);
         self.marks.push(Mark { label, origin, position, is_exact });
     }

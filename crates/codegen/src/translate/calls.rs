@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use ir::{
-    Call, Constant, Convention, Error, FunctionFlags, GlobalId, Linkage, Op, ParamFlags, Result,
-    TailKind, Type, Value, ValueKind,
+    Call, Constant, Convention, Error, FunctionFlags, GlobalId, Incoming, Linkage, Op, ParamFlags,
+    Result, TailKind, Type, Value, ValueKind,
 };
 use mir::Operand;
 
@@ -51,7 +51,7 @@ impl Translator<'_, '_> {
             return Ok(false);
         }
         let layout = self.call_layout(call)?;
-        let kind = if self.returns_twice(call) {
+        let kind = if self.has_flag(call, FunctionFlags::RETURNS_TWICE) {
             CallKind::ReturnsTwice
         } else if call.tail != TailKind::None && self.is_tail_call(index, call, &layout) {
             self.call_hook(self.b.subtarget.hooks.exit);
@@ -65,28 +65,26 @@ impl Translator<'_, '_> {
                 "this `musttail` call cannot be made a tail call on this target",
             ));
         }
-        let value = self.real_call(call, &layout, kind)?;
+        let mut value = self.real_call(call, &layout, kind)?;
+        if self.optimises && kind != CallKind::Tail {
+            self.b.current_block().is_cold |= self.has_flag(call, FunctionFlags::COLD);
+            value = self.as_wanted(instruction, value);
+        }
         self.define(instruction, value);
         Ok(kind == CallKind::Tail)
     }
 
-    fn returns_twice(&self, call: &Call) -> bool {
+    /// Whether the call or its callee has an attribute.
+    pub(super) fn has_flag(&self, call: &Call, flag: FunctionFlags) -> bool {
         let module = self.scope.module;
         let declared = self.scope.global(call.callee).and_then(|id| module.globals[id].function());
         let mut lists =
             [call.attributes].into_iter().chain(declared.map(|function| function.attributes));
-        lists.any(|list| {
-            module.function_attributes(list).flags.contains(FunctionFlags::RETURNS_TWICE)
-        })
+        lists.any(|list| module.function_attributes(list).flags.contains(flag))
     }
 
     fn is_tail_call(&self, index: usize, call: &Call, layout: &CallLayout) -> bool {
-        let result = Value::local(self.body.instructions[index].result & Value::MAX_INDEX);
         let urgency = self.urgency(call);
-        let returns_result = match self.body.instructions[index + 1].op {
-            Op::Return(value) => value.is_none_or(|value| value == result),
-            _ => false,
-        };
         // Some linkers turn a call to a missing weak function into a nop.
         let is_weak = |id| self.scope.module.globals[id].linkage == Linkage::ExternalWeak;
         let is_allowed = || {
@@ -95,7 +93,7 @@ impl Translator<'_, '_> {
                 && !self.scope.global(call.callee).is_some_and(is_weak)
                 && self.attributes.get("disable-tail-calls") != Some("true")
         };
-        (urgency == Urgency::Required || returns_result)
+        (urgency == Urgency::Required || self.is_in_tail_position(index))
             && (urgency > Urgency::Optional || is_allowed())
             && self.returns_error_of(call, layout)
             && self.b.can_tail_call(layout, urgency, |at| self.is_own_parameter(call, layout, at))
@@ -122,6 +120,38 @@ impl Translator<'_, '_> {
     /// Whether a `musttail` call hands this function's unnamed arguments on.
     pub(super) fn forwards_unnamed(&self) -> bool {
         self.body.calls.iter().any(|call| call.tail == TailKind::MustTail)
+    }
+
+    /// Whether all that follows the instruction at `index` is to return its result, or nothing.
+    /// Optimised code looks past the ends of lifetimes, and into a block that only returns.
+    fn is_in_tail_position(&self, index: usize) -> bool {
+        const FURTHEST: usize = 32;
+        let body = self.body;
+        let result = Value::local(body.instructions[index].result & Value::MAX_INDEX);
+        let (mut next, mut same, mut has_jumped) = (index + 1, result, false);
+        for _ in 0..FURTHEST {
+            let instruction = &body.instructions[next];
+            next += 1;
+            match instruction.op {
+                Op::Return(value) => return value.is_none_or(|it| it == result || it == same),
+                _ if !self.optimises => return false,
+                Op::Call(call)
+                    if self
+                        .is_intrinsic_named(&body.calls[call as usize], b"llvm.lifetime.end") => {}
+                Op::Jump(target) if !has_jumped => {
+                    (next, has_jumped) = (body.block(target).start, true)
+                }
+                Op::Phi(inputs) if inputs.len() <= FURTHEST => {
+                    if body.incoming[inputs]
+                        .contains(&Incoming { value: result, block: self.block })
+                    {
+                        same = Value::local(instruction.result);
+                    }
+                }
+                _ => return false,
+            }
+        }
+        false
     }
 
     pub(super) fn call_layout(&self, call: &Call) -> Result<Rc<CallLayout>> {

@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use ir::{BlockId, Case, Constant, FunctionFlags, Incoming, Instruction, Op, Result, Value};
-use mir::{Block, Cond, Operand, SlotKind, op};
+use mir::{Block, Cond, Odds, Operand, SlotKind, op};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
@@ -20,6 +20,8 @@ const FEW_INPUTS: usize = 16;
 struct BlockState {
     /// How many edges lead to it, from unreachable blocks too.
     predecessors: u32,
+    /// How many of them have been translated. Only optimised code counts them.
+    arrivals: u32,
     /// It is set when the first edge to the block is translated.
     block: Option<Block>,
     /// The last block made for an edge to it, and where that edge starts.
@@ -62,17 +64,27 @@ impl<'a> Translator<'a, '_> {
         }
 
         self.instructions(0)?;
+        self.count_arrivals();
         for cursor in 1..count {
             self.state.flow.cursor = cursor;
             self.state.flow.passed.push(BlockId::new(cursor));
             while let Some(source) = self.state.flow.passed.pop() {
                 if let Some(block) = self.state.flow.blocks[source.index()].block {
                     self.block(source, block)?;
+                    self.count_arrivals();
                 }
             }
         }
         self.mark_addressed_blocks();
         Ok(())
+    }
+
+    #[inline]
+    fn count_arrivals(&mut self) {
+        if self.optimises {
+            let blocks = &mut self.state.flow.blocks;
+            self.body.for_each_successor(self.block, |next| blocks[next.index()].arrivals += 1);
+        }
     }
 
     fn block(&mut self, source: BlockId, block: Block) -> Result<()> {
@@ -81,6 +93,10 @@ impl<'a> Translator<'a, '_> {
         self.errors.start(source);
         (self.block, self.b.origin) = (source, start as u32);
         self.b.start_block(block);
+        let BlockState { predecessors, arrivals, .. } = self.state.flow.blocks[source.index()];
+        if self.optimises && arrivals == predecessors {
+            self.b.settle_params(block);
+        }
         if let Op::Jump(target) = *self.body.terminator(source) {
             let is_alone = self.body.block(source).len() == 1;
             self.b.function.blocks[block].keeps_jump =
@@ -145,6 +161,9 @@ impl<'a> Translator<'a, '_> {
             {
                 let ty = self.result_type(instruction);
                 let value = self.map_leaves(ty, [], |b, leaf, []| b.add_param(block, leaf.ty))?;
+                if let Some((signed, bits)) = self.wanted_extension(instruction) {
+                    self.b.promise_extension(signed, value, bits);
+                }
                 self.define(instruction, value);
             }
         }
@@ -224,7 +243,10 @@ impl<'a> Translator<'a, '_> {
                     return self.jump(if_true);
                 }
                 let (yes, no) = (self.edge(if_true)?, self.edge(if_false)?);
-                self.b.branch(condition, yes, no);
+                match self.optimises {
+                    true => self.b.weighted_branch(condition, [yes, no], self.stated_odds()),
+                    false => self.b.branch(condition, yes, no),
+                }
             }
             Op::Return(value) => {
                 let value = value.map_or(Ok(Operand::NONE), |value| self.value(value))?;
@@ -258,6 +280,13 @@ impl<'a> Translator<'a, '_> {
             }
         }
         self.finish_edges()
+    }
+
+    /// What `!prof` says of the current block's branch.
+    fn stated_odds(&self) -> Option<Odds> {
+        let (weights, branch) = (&self.body.branch_weights, self.body.block(self.block).end - 1);
+        let at = weights.binary_search_by_key(&branch, |entry| entry.0 as usize).ok()?;
+        Some(Odds::of_counts(weights[at].1[0], weights[at].1[1]))
     }
 
     fn switch(&mut self, value: Value, default: BlockId, cases: &[Case]) -> Result<()> {

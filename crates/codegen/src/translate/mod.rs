@@ -9,8 +9,10 @@ mod calls;
 mod constants;
 mod control;
 mod exceptions;
+mod extensions;
 pub(crate) mod hooks;
 pub(crate) mod intrinsics;
+mod lifetimes;
 mod operations;
 mod stack;
 mod swift_error;
@@ -37,6 +39,9 @@ pub(crate) struct State {
     /// The value of each local.
     pub values: Vec<Operand>,
     flow: control::Flow,
+    /// For each local. It is empty unless the function is optimised.
+    wishes: Vec<extensions::Wishes>,
+    lifetimes: lifetimes::Lifetimes,
     /// For each global, its symbol and the number of the translation that made it.
     symbols: SecondaryMap<GlobalId, (u32, Option<Operand>)>,
     translations: u32,
@@ -71,6 +76,7 @@ struct Translator<'a, 'm> {
     id: GlobalId,
     function: &'a ir::Function,
     attributes: &'a FunctionAttributes,
+    optimises: bool,
     /// The IR block that is being translated.
     block: BlockId,
     /// What the target kept of the unnamed arguments, for `va_start`.
@@ -121,8 +127,11 @@ pub(crate) fn translate(
     state.exceptions.clear();
     state.actions.clear();
     state.values.clear();
+    state.wishes.clear();
+    state.lifetimes.clear();
 
     let mut translator = Translator {
+        optimises: !b.frame.is_stepped && !b.is_abstract(),
         b,
         state,
         scope,
@@ -137,6 +146,10 @@ pub(crate) fn translate(
         guard: Operand::NONE,
         is_exclusive: Vec::new(),
     };
+    if translator.optimises {
+        translator.gather_wishes();
+        translator.find_shared_slots();
+    }
     translator.enter()?;
     translator.blocks()
 }

@@ -71,6 +71,7 @@ impl Translator<'_, '_> {
             }
             rare => self.rare_instruction(rare, ty)?,
         };
+        let value = self.as_wanted(instruction, value);
         self.define(instruction, value);
         Ok(false)
     }

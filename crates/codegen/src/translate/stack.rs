@@ -46,11 +46,8 @@ impl Translator<'_, '_> {
                 !self.guard.is_none() && (count > 1 || has_array(types, ty, &|_, _| true));
             let bytes = layout.size.saturating_mul(count).min(u32::MAX.into()) as u32;
             let align = align.max(layout.align.min(stack_align));
-            return Ok(self.b.slot(
-                bytes,
-                align,
-                if is_buffer { SlotKind::Buffer } else { SlotKind::Local },
-            ));
+            let kind = if is_buffer { SlotKind::Buffer } else { SlotKind::Local };
+            return Ok(self.slot_for(self.body.instructions[index].result, bytes, align, kind));
         }
         if align > Align::covering(1 << 30) {
             return Err(Error::new("an alloca is aligned to more than the limit of 1 GiB"));

@@ -6,7 +6,7 @@ use ir::debug::{Node, NodeId, Source, Subprogram};
 use ir::{BlockId, Body};
 use mc::Point;
 
-use super::Input;
+use super::{Input, Step};
 use crate::describe::Describer;
 use crate::stream::{Fill, Stream};
 
@@ -76,6 +76,9 @@ impl Lines {
         // The latest source that has a line, and the block of the latest step.
         let (mut previous, mut previous_block) = (None::<Source>, 0);
         for step in &trace.steps {
+            if step.origin == Step::SHARED {
+                writer.row(step.start, 0, 0, false);
+            }
             let Some((source, block)) = input.source(step) else { continue };
             let starts_block = std::mem::replace(&mut previous_block, block) != block;
             if source.line == 0 {

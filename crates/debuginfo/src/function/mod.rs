@@ -29,6 +29,11 @@ pub struct Step {
     pub origin: u32,
 }
 
+impl Step {
+    /// The origin of code that several statements share. It has no line, and no variable's value.
+    pub const SHARED: u32 = u32::MAX - 1;
+}
+
 /// Where a value is. Registers have their DWARF numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {

@@ -12,8 +12,8 @@ use std::ops::Range;
 use ir::BlockId;
 use ir::debug::Node;
 
-use super::Input;
 use super::variables::{NOWHERE, Segment, Tracking, Variables};
+use super::{Input, Step};
 use crate::describe::Describer;
 use crate::expression::{Expression, Fragment};
 
@@ -71,10 +71,19 @@ impl Values {
         };
         self.facts.clear();
         // Before the first instruction come the records of the parameters.
-        let (mut current, mut next_record) = (0, 0);
+        let (mut current, mut latest, mut next_record) = (0, 0, 0);
         for (index, step) in (0..).zip(&input.trace.steps) {
-            let (origin, block) = input.source(step).map_or((0, current), |it| (step.origin, it.1));
-            if block != current {
+            if step.origin == Step::SHARED {
+                for fact in self.facts.drain(..) {
+                    end(fact, self.effects[fact.record as usize], index);
+                }
+                (latest, next_record) = (Step::SHARED, records.len() as u32);
+                continue;
+            }
+            let (origin, block) =
+                input.source(step).map_or((latest, current), |it| (step.origin, it.1));
+            // The pieces of one block may be laid out in any order.
+            if std::mem::replace(&mut latest, origin) > origin || block != current {
                 self.enter(block, index, &mut end);
                 (current, next_record) = (block, self.first_records[block as usize]);
             }

@@ -178,7 +178,7 @@ impl<'r> Decoder<'r> {
         Ok(value)
     }
 
-    fn metadata(&mut self, number: u64) -> Result<Metadata<'r>> {
+    pub(super) fn metadata(&mut self, number: u64) -> Result<Metadata<'r>> {
         let Some(own_number) = number.checked_sub(self.tables.metadata.len()) else {
             return self.tables.metadata.get(number);
         };

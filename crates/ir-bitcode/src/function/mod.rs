@@ -8,6 +8,7 @@
 mod calls;
 mod debug;
 mod instructions;
+mod weights;
 
 use ir::{
     BlockId, Bodies, Body, BodyReader, Error, GlobalId, Instruction, Module, Op, Result, Type,
@@ -141,8 +142,13 @@ impl Decoder<'_> {
                         self.read_debug_nodes(span, operands)?;
                     }
                 }
-                Entry::Block(span) if span.id == block_id::ATTACHMENTS && has_debug => {
-                    self.read_attachments(span, operands)?;
+                Entry::Block(span) if span.id == block_id::ATTACHMENTS => {
+                    if has_debug {
+                        self.read_attachments(span, operands)?;
+                    }
+                    if self.body.wants_branch_weights {
+                        self.read_branch_weights(span, operands)?;
+                    }
                 }
                 Entry::Block(_) => {}
                 Entry::End => return self.finish(),

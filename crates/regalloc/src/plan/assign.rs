@@ -8,10 +8,11 @@ use super::live::Segment;
 use super::region::{Conflicts, Part, Regions};
 use super::survey::{Affinity, Gap, Partner, Survey, TouchKind};
 use super::webs::Webs;
-use super::{Plan, Weights, live::Liveness};
+use super::{Plan, live::Liveness};
 use crate::bank::{Bank, Banks};
-use crate::flow::{Flow, NEVER};
 use crate::values::Values;
+use mir::Weights;
+use mir::flow::{Flow, NEVER};
 
 /// These costs are in reloads at the weight of the entry block, or of the block in question.
 const SAVE_AND_RESTORE: f32 = 0.65;

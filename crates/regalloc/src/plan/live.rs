@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use mir::{PReg, VReg};
 
+use super::Budget;
 use super::survey::{Survey, TouchKind};
-use super::{Budget, Weights};
-use crate::flow::{Flow, NEVER};
 use crate::values::Values;
+use mir::Weights;
+use mir::flow::{Flow, NEVER};
 
 /// The gaps of one block in which a value is live.
 #[derive(Clone, Copy)]

@@ -15,17 +15,15 @@ mod live;
 mod region;
 mod survey;
 mod webs;
-mod weights;
 
-use mir::{Function, Isa, PReg, RegSet, VReg};
+use mir::{Function, Isa, PReg, RegSet, VReg, Weights};
 
 use crate::bank::Banks;
-use crate::flow::{Flow, NEVER};
 use crate::values::Values;
 use live::{Liveness, Segment};
+use mir::flow::{Flow, NEVER};
 use survey::Survey;
 use webs::Webs;
-pub use weights::Weights;
 
 /// The steps that planning may take. Liveness alone can be quadratic in the size of a function.
 struct Budget(usize);
@@ -96,7 +94,7 @@ impl Plan {
         if spans.map(|span| span as usize).sum::<usize>() / Budget::OVERSTATEMENT > budget.0 {
             return false;
         }
-        self.weights.compute(function, flow, values);
+        self.weights.compute(function, isa, flow);
         self.survey.compute(function, isa, banks, flow, &self.weights, values);
         if !self.liveness.compute(flow, &self.weights, &self.survey, values, &mut budget) {
             return false;

@@ -9,9 +9,9 @@ use std::ops::Range;
 
 use mir::RegSet;
 
-use super::Weights;
 use super::live::{Liveness, Segment};
-use crate::flow::{Flow, NEVER};
+use mir::Weights;
+use mir::flow::{Flow, NEVER};
 
 /// The first and last gaps of a segment in which the register under trial is not free.
 pub type Conflicts = Option<(u32, u32)>;

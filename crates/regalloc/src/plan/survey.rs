@@ -5,11 +5,11 @@ use mir::{
     positions,
 };
 
-use super::Weights;
 use crate::bank::{Bank, Banks};
-use crate::flow::{Flow, NEVER};
 use crate::operands::is_repeatable;
 use crate::values::{Keeping, Values};
+use mir::Weights;
+use mir::flow::{Flow, NEVER};
 
 #[derive(Clone, Copy)]
 pub struct Gap {

@@ -10,8 +10,8 @@ use mir::{RegSet, VReg};
 use super::Budget;
 use super::live::Liveness;
 use super::survey::{Partner, Survey};
-use crate::flow::{Flow, NEVER};
 use crate::values::Values;
+use mir::flow::{Flow, NEVER};
 
 pub struct Web {
     members: Range<u32>,

@@ -7,7 +7,7 @@ pub mod stores;
 
 use mir::{Function, Inst, Isa, RegSet};
 
-use crate::flow::Flow;
+use mir::flow::Flow;
 use redundant::Facts;
 
 /// What the walk knew at the start of a block.

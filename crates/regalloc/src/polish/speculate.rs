@@ -3,8 +3,8 @@
 use mir::{Inst, Isa, RegSet, Traits, op};
 
 use super::Opening;
-use crate::flow::Flow;
 use crate::operands::{is_repeatable, units_at};
+use mir::flow::Flow;
 
 const LONGEST: usize = 8;
 /// What a jump costs, against one instruction that runs in vain.

@@ -6,9 +6,9 @@
 
 use mir::{Function, Inst, PReg, Slot, VReg, op};
 
-use crate::flow::NEVER;
 use crate::plan::Plan;
 use crate::values::{Keeping, Values};
+use mir::flow::NEVER;
 
 /// Nothing waits for a store, so its size counts for more than that of other instructions.
 const BYTES: f32 = 0.2;

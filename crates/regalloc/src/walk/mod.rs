@@ -17,12 +17,12 @@ use mir::{Descriptor, Function, Inst, Isa, PReg, RegSet, Role, Slot, Traits, VRe
 
 use crate::bank::{Bank, Banks};
 use crate::emit::{Emitter, SlotPool, Source};
-use crate::flow::{Flow, NEVER};
 use crate::moves::Moves;
 use crate::plan::Plan;
 use crate::polish::Opening;
 use crate::polish::stores::{Ledger, Site};
 use crate::values::{Keeping, Values};
+use mir::flow::{Flow, NEVER};
 
 /// What the walk only reads.
 #[derive(Clone, Copy)]

@@ -73,7 +73,7 @@ impl Select<'_, '_> {
             return Source::memory(base, self.displacement(offset));
         }
         let (base, offset) = self.without_constant(word, base, offset);
-        match self.s.foldable(base, op::ADD, word) {
+        match self.s.address_sum(base, word) {
             Some(Inst { operands: [_, a, b, ..], .. }) if !b.is_constant() => {
                 self.indexed(word, a, b, offset)
             }

@@ -1,8 +1,13 @@
 //! The final order of a function: the prologue and epilogues go in, blocks that only jump go out,
-//! and a block falls through to the next where it can.
+//! and a block falls through to the next where it can. An optimised function first has its
+//! [`tails`] merged and its blocks put in [`order`].
+
+mod order;
+mod tails;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use ir::{FunctionFlags, Result};
+use mir::flow::Flow;
 use mir::{Block, Function, Inst, Isa, Operand, Role, Traits, op};
 
 use crate::{Frame, Target};
@@ -15,6 +20,9 @@ pub(crate) struct Linearizer {
     /// Set once a block's destination is final.
     is_resolved: SecondaryMap<Block, bool>,
     is_referenced: SecondaryMap<Block, bool>,
+    flow: Flow,
+    merger: tails::Merger,
+    arranger: order::Arranger,
 }
 
 /// The position of a branch's block operand.
@@ -31,6 +39,9 @@ impl Linearizer {
         target: &dyn Target,
         isa: &Isa,
     ) -> Result<()> {
+        if !frame.is_stepped && function.blocks.len() > 1 {
+            self.improve(function, isa);
+        }
         self.thread_jumps(function);
         let mut out = std::mem::take(&mut self.input);
         out.clear();
@@ -45,10 +56,7 @@ impl Linearizer {
             index += 1;
             let traits = isa.descriptor(inst.opcode).traits;
             if inst.opcode == op::LABEL {
-                if inst.operands[0]
-                    .block()
-                    .is_some_and(|block| self.destinations[block.index()] != block)
-                {
+                if self.is_bypassed(&inst) {
                     index += 1;
                     continue;
                 }
@@ -60,17 +68,54 @@ impl Linearizer {
                 target.epilogue(function, frame, inst, index == function.insts.len(), &mut out);
                 out[start..].iter_mut().for_each(|added| added.origin = inst.origin);
                 continue;
-            } else if traits.intersects(Traits::BRANCH | Traits::TERMINATOR)
-                && let Some(at) = target_position(isa, &inst)
-                && let Some(block) = inst.operands[at].block()
-            {
-                inst.operands[at] = self.destinations[block.index()].into();
+            } else {
+                self.redirect(isa, traits, &mut inst);
             }
             out.push(inst);
         }
         self.input = std::mem::replace(&mut function.insts, out);
         self.drop_unused_labels(function, isa);
         Ok(())
+    }
+
+    fn improve(&mut self, function: &mut Function, isa: &Isa) {
+        self.bypass_empty_blocks(function, isa);
+        // Code after `setjmp` may be entered by a way that the flow does not show.
+        if !function.calls_returns_twice
+            && self.merger.run(function, isa, &self.flow, &mut self.input)
+        {
+            self.bypass_empty_blocks(function, isa);
+        }
+        self.arranger.run(function, isa, &self.flow, &mut self.input);
+    }
+
+    /// Also brings the flow up to date.
+    fn bypass_empty_blocks(&mut self, function: &mut Function, isa: &Isa) {
+        self.thread_jumps(function);
+        let mut is_bypassed = false;
+        function.insts.retain_mut(|inst| {
+            if inst.opcode == op::LABEL {
+                is_bypassed = self.is_bypassed(inst);
+            }
+            self.redirect(isa, isa.descriptor(inst.opcode).traits, inst);
+            !is_bypassed
+        });
+        self.flow.compute(function, isa);
+    }
+
+    #[inline]
+    fn is_bypassed(&self, label: &Inst) -> bool {
+        label.operands[0].block().is_some_and(|block| self.destinations[block.index()] != block)
+    }
+
+    #[inline]
+    fn redirect(&self, isa: &Isa, traits: Traits, inst: &mut Inst) {
+        if traits.intersects(Traits::BRANCH | Traits::TERMINATOR)
+            && let Some(at) = target_position(isa, inst)
+            && let Some(block) = inst.operands[at].block()
+        {
+            inst.operands[at] = self.destinations[block.index()].into();
+        }
     }
 
     /// Going backward, a forward jump finds its target resolved. A backward jump to an empty block

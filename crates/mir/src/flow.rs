@@ -1,12 +1,12 @@
 //! The control-flow graph, and its division into trees.
 //!
-//! A block with one predecessor and no parameters continues that predecessor's tree, and starts
-//! with the registers as the predecessor left them. Every other block is the root of a tree.
-//! A *position* is the index of an instruction in the stream before allocation.
+//! A block with one predecessor and no parameters continues that predecessor's tree, and so
+//! starts as the predecessor ended. Every other block is the root of a tree. A *position* is the
+//! index of an instruction in the stream.
 
 use std::ops::Range;
 
-use mir::{Block, Function, Isa, Role, Traits, op};
+use crate::{Block, Function, Isa, Role, Traits, op};
 
 /// Stands for no position or block, and compares above all of them.
 pub const NEVER: u32 = u32::MAX;
@@ -54,7 +54,7 @@ impl Flow {
         self.node_of[block.as_u32() as usize] as usize
     }
 
-    /// Each different successor, once.
+    /// Each different successor, once. That of a jump comes before that of a branch.
     #[inline]
     pub fn successors(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
         self.successors[self.edges(node)].iter().map(|&successor| successor as usize)

@@ -7,10 +7,8 @@
 //! The stream may put a merge before some of its predecessors, so *earlier* and *backward* here
 //! refer to reverse post-order.
 
-use mir::{Function, op};
-
 use crate::flow::{Flow, NEVER};
-use crate::values::Values;
+use crate::{Function, Inst, Isa, Traits, op};
 
 const LOG2_TRIPS: u32 = 3;
 const DEEPEST: u32 = 10;
@@ -41,6 +39,13 @@ pub struct Outgoing {
     pub share: f32,
 }
 
+impl Outgoing {
+    /// How often it is taken in one call of the function.
+    pub fn frequency(&self) -> f32 {
+        self.weight - SIZE
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     /// Its index in reverse post-order.
@@ -52,6 +57,7 @@ struct Node {
     is_header: bool,
     depth: u32,
     odds: f32,
+    branch_odds: f32,
     mass: f32,
     /// For a header, the sum of the odds of its loop's exits.
     exit_odds: f32,
@@ -100,6 +106,21 @@ impl Weights {
         self.nodes[node].is_header
     }
 
+    /// How many loops hold a node.
+    pub fn depth(&self, node: usize) -> u32 {
+        self.nodes[node].depth
+    }
+
+    /// Whether a node is cold, or leads only to such nodes.
+    pub fn is_rare(&self, node: usize) -> bool {
+        self.nodes[node].odds <= RARE
+    }
+
+    /// How often a node runs in one call of the function.
+    pub fn frequency(&self, node: usize) -> f32 {
+        self.nodes[node].weight - SIZE
+    }
+
     #[inline]
     pub fn node_ranked(&self, rank: usize) -> usize {
         self.order[rank] as usize
@@ -116,23 +137,29 @@ impl Weights {
         &self.outgoing[flow.edges(node)]
     }
 
-    pub fn compute(&mut self, function: &Function, flow: &Flow, values: &Values) {
+    pub fn compute(&mut self, function: &Function, isa: &Isa, flow: &Flow) {
         self.nodes.clear();
         let mut edge_count = 0;
         for (index, node) in (0..).zip(&flow.nodes) {
             let data = &function.blocks[node.block];
             let never_returns = function.insts[node.end as usize - 1].opcode == op::UNREACHABLE;
+            let is_call = |inst: &Inst| isa.descriptor(inst.opcode).is(Traits::CALL);
+            let has_call =
+                || function.insts[node.start as usize..node.end as usize].iter().any(is_call);
             self.nodes.push(Node {
                 rank: NEVER,
                 enclosing: NEVER,
                 link: index,
                 is_header: false,
                 depth: 0,
-                odds: match values.has_call[index as usize] {
-                    _ if data.is_cold || data.is_landing_pad || never_returns => RARE,
-                    true if node.predecessor_count == 1 => CALLING,
-                    _ => 1.0,
+                odds: if data.is_cold || data.is_landing_pad || never_returns {
+                    RARE
+                } else if node.predecessor_count == 1 && has_call() {
+                    CALLING
+                } else {
+                    1.0
                 },
+                branch_odds: data.branch_odds.ratio(),
                 mass: if index == 0 { 1.0 } else { 0.0 },
                 exit_odds: 0.0,
                 weight: 0.0,
@@ -148,6 +175,11 @@ impl Weights {
             for to in flow.successors(from) {
                 self.nodes[to].is_header |= !self.is_forward(from, to);
                 self.add_incoming(to, Incoming { from: from as u32, cost: 0.0 });
+            }
+        }
+        for node in self.order.iter().rev().map(|&node| node as usize) {
+            if !flow.edges(node).is_empty() && flow.successors(node).all(|to| self.is_rare(to)) {
+                self.nodes[node].odds = RARE;
             }
         }
         self.find_loops();
@@ -231,13 +263,19 @@ impl Weights {
         (depth, Some((0..levels).fold(innermost, |left, _| self.nodes[left].enclosing as usize)))
     }
 
+    /// What is known of each edge from a node, apart from its target. None is above 1.
+    fn odds_of_edges(&self, flow: &Flow, from: usize) -> impl Iterator<Item = f32> + Clone + use<> {
+        let odds = if flow.edges(from).len() == 2 { self.nodes[from].branch_odds } else { 1.0 };
+        [odds.recip().min(1.0), odds.min(1.0)].into_iter().chain(std::iter::repeat(1.0))
+    }
+
     fn spread_mass(&mut self, flow: &Flow) {
         let trips = |depth: u32| (1u32 << (LOG2_TRIPS * depth.min(DEEPEST))) as f32;
         let weigh = |mass: f32, depth: u32| mass * trips(depth) + SIZE;
         for from in 0..self.nodes.len() {
-            for to in flow.successors(from) {
+            for (to, odds) in flow.successors(from).zip(self.odds_of_edges(flow, from)) {
                 if let (_, Some(header)) = self.classify(from, to) {
-                    self.nodes[header].exit_odds += self.nodes[to].odds;
+                    self.nodes[header].exit_odds += odds * self.nodes[to].odds;
                 }
             }
             self.nodes[from].incoming_end -= flow.nodes[from].predecessor_count;
@@ -249,14 +287,16 @@ impl Weights {
                 mass = mass.max(LEAST_LOOP / trips(depth));
             }
             self.nodes[from].weight = weigh(mass, depth);
-            let staying = flow.successors(from).filter(|&to| self.classify(from, to).1.is_none());
-            let total: f32 = staying.map(|to| self.nodes[to].odds).sum();
-            for (edge, to) in flow.edges(from).zip(flow.successors(from)) {
+            let edges = flow.successors(from).zip(self.odds_of_edges(flow, from));
+            let staying = edges.clone().filter(|&(to, _)| self.classify(from, to).1.is_none());
+            let total: f32 = staying.map(|(to, odds)| odds * self.nodes[to].odds).sum();
+            for (edge, (to, odds)) in flow.edges(from).zip(edges) {
                 let (depth, left) = self.classify(from, to);
-                let share = match left.map(|header| &self.nodes[header]) {
-                    Some(header) => header.mass / header.exit_odds,
-                    None => mass / total,
-                };
+                let share = odds
+                    * match left.map(|header| &self.nodes[header]) {
+                        Some(header) => header.mass / header.exit_odds,
+                        None => mass / total,
+                    };
                 let target = &mut self.nodes[to];
                 let weight = weigh(share * target.odds, depth);
                 if target.rank as usize > rank {

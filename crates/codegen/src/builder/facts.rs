@@ -1,0 +1,147 @@
+//! What is known of the upper bits of integer registers, so that most extensions emit nothing.
+//!
+//! For a block's parameter, a fact is a promise that every jump there keeps.
+
+use cranelift_entity::EntityRef;
+use mir::op::{ADD, AND, ASHR, COMPARE, LOAD, LSHR, MUL, OR, SHL, SUB, XOR, ZEXT};
+use mir::{Access, Block, Operand, Ty, VReg};
+
+use super::Builder;
+
+/// What is known of a virtual register, within the width of its own type.
+#[derive(Clone, Copy)]
+pub(super) struct Facts {
+    /// The index of its definition. That of a parameter means nothing.
+    pub def: u32,
+    /// It is the zero extension of this many bits.
+    zero_from: u8,
+    /// It is the sign extension of this many bits.
+    sign_from: u8,
+    /// For a parameter, the same two of all its arguments so far.
+    seen: [u8; 2],
+}
+
+impl Facts {
+    #[inline]
+    pub fn new(def: u32, ty: Ty) -> Self {
+        Self { def, zero_from: ty.bits() as u8, sign_from: ty.bits() as u8, seen: [0, 1] }
+    }
+}
+
+impl Builder<'_> {
+    /// Read as `ty`, the value is the zero extension of this many bits.
+    #[inline]
+    pub(super) fn zero_from(&self, value: Operand, ty: Ty) -> u32 {
+        match (value.vreg(), self.function.signed(value, ty)) {
+            (Some(vreg), _) if self.function.vregs[vreg].bits() >= ty.bits() => {
+                u32::from(self.facts[vreg.index()].zero_from).min(ty.bits())
+            }
+            (_, Some(constant)) => (64 - constant.leading_zeros()).min(ty.bits()),
+            _ => ty.bits(),
+        }
+    }
+
+    /// Read as `ty`, the value is the sign extension of this many bits.
+    #[inline]
+    pub(super) fn sign_from(&self, value: Operand, ty: Ty) -> u32 {
+        match (value.vreg(), self.function.signed(value, ty)) {
+            (Some(vreg), _) if self.function.vregs[vreg].bits() >= ty.bits() => {
+                let facts = self.facts[vreg.index()];
+                u32::from(facts.sign_from.min(facts.zero_from + 1)).min(ty.bits())
+            }
+            (_, Some(constant)) => 65 - (constant ^ constant >> 63).leading_zeros(),
+            _ => ty.bits(),
+        }
+    }
+
+    /// Notes that a new register holds the zero extension of `bits`.
+    #[inline]
+    pub(super) fn known_zero_from(&mut self, value: Operand, bits: u32) -> Operand {
+        if let Some(vreg) = value.vreg() {
+            let known = &mut self.facts[vreg.index()].zero_from;
+            *known = bits.min((*known).into()) as u8;
+        }
+        value
+    }
+
+    #[inline]
+    pub(super) fn known_sign_from(&mut self, value: Operand, bits: u32) -> Operand {
+        if let Some(vreg) = value.vreg() {
+            let known = &mut self.facts[vreg.index()].sign_from;
+            *known = bits.min((*known).into()) as u8;
+        }
+        value
+    }
+
+    /// Makes an `S32` the `S64` that is its zero extension, if its definition leaves that anyway.
+    #[inline]
+    pub(super) fn widen_in_place(&mut self, value: Operand) -> bool {
+        let Some(vreg) = value.vreg().filter(|_| self.rules.clears_upper_half) else {
+            return false;
+        };
+        let facts = &mut self.facts[vreg.index()];
+        let clears = self.function.insts.get(facts.def as usize).is_some_and(|inst| {
+            matches!(
+                inst.opcode,
+                LOAD | ADD | SUB | MUL | AND | OR | XOR | SHL | LSHR | ASHR | ZEXT | COMPARE
+            ) && inst.operands[0] == value
+                && inst.ty() == Ty::S32
+        });
+        if clears {
+            (self.function.vregs[vreg], facts.sign_from) = (Ty::S64, 64);
+        }
+        clears
+    }
+
+    /// Makes the load of an `S32` extend its sign to an `S64`, for all its users.
+    #[inline]
+    pub(super) fn widen_load(&mut self, value: Operand) -> bool {
+        let Some((vreg, load)) = value.vreg().zip(self.defined_by(value, LOAD)) else {
+            return false;
+        };
+        let access = Access { signed: true, ..load.access() };
+        let widens = self.function.vregs[vreg] == Ty::S32
+            && access.bytes() == 4
+            && access.is_plain()
+            && access.is_aligned();
+        if widens {
+            let facts = &mut self.facts[vreg.index()];
+            self.function.insts[facts.def as usize].aux = access.aux(Ty::S64);
+            (self.function.vregs[vreg], facts.zero_from) = (Ty::S64, 64);
+        }
+        widens
+    }
+
+    /// Has each jump extend its argument for `param`, which is a new parameter of `bits`.
+    pub(crate) fn promise_extension(&mut self, signed: bool, param: Operand, bits: u32) {
+        match signed {
+            true => self.known_sign_from(param, bits),
+            false => self.known_zero_from(param, bits),
+        };
+    }
+
+    /// An argument for `param`, extended as that has promised.
+    pub(super) fn argument_for(&mut self, param: VReg, mut value: Operand) -> Operand {
+        let (ty, facts) = (self.function.vregs[param], self.facts[param.index()]);
+        if !ty.is_int() {
+            return value;
+        } else if u32::from(facts.zero_from) < ty.bits() {
+            value = self.zero_extend(ty, value, facts.zero_from.into());
+        } else if u32::from(facts.sign_from) < ty.bits() {
+            value = self.sign_extend(ty, value, facts.sign_from.into());
+        }
+        let known = [self.zero_from(value, ty), self.sign_from(value, ty)];
+        self.facts[param.index()].seen = [0, 1].map(|at| facts.seen[at].max(known[at] as u8));
+        value
+    }
+
+    /// Gives the parameters of `block` what holds of all their arguments. No jump there may follow.
+    pub(crate) fn settle_params(&mut self, block: Block) {
+        for param in self.function.blocks[block].params() {
+            if self.function.vregs[param].is_int() {
+                let facts = &mut self.facts[param.index()];
+                [facts.zero_from, facts.sign_from] = facts.seen;
+            }
+        }
+    }
+}
