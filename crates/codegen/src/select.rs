@@ -58,6 +58,8 @@ struct Usage {
     as_base: u16,
     /// Whether a selected instruction reads it.
     needed: bool,
+    /// It is a parameter that nothing reads.
+    is_dead: bool,
 }
 
 #[derive(Default)]
@@ -254,8 +256,9 @@ fn is_live(inst: &Inst, is_read: impl Fn(VReg) -> bool) -> bool {
 }
 
 impl SelectionBuffers {
-    /// Uses follow definitions, so one backward walk counts those in live instructions alone.
-    fn count_uses(&mut self, function: &Function) {
+    /// Uses follow definitions, so one backward walk counts those in live instructions alone. A
+    /// forward jump loses its arguments for parameters that have none.
+    fn count_uses(&mut self, function: &mut Function) {
         self.usage.clear();
         self.usage.resize(function.vregs.len(), Usage::default());
         self.effects_after.clear();
@@ -268,8 +271,24 @@ impl SelectionBuffers {
                 continue;
             }
             effects += u32::from(has_effect(inst));
-            if inst.opcode == op::LABEL {
+            let [first, second, ..] = inst.operands;
+            if let (op::LABEL, Some(block)) = (inst.opcode, first.block()) {
                 self.labels.push(index as u32);
+                for param in function.blocks[block].params() {
+                    let usage = &mut self.usage[param.index()];
+                    usage.is_dead = usage.count == 0;
+                }
+                continue;
+            } else if let (op::JUMP, Some(target)) = (inst.opcode, second.block()) {
+                let params = function.blocks[target].params();
+                let arguments = first.list().map_or(&mut [][..], |list| function.items_mut(list));
+                for (param, (argument, _)) in params.zip(arguments) {
+                    match argument.vreg().filter(|_| !self.usage[param.index()].is_dead) {
+                        Some(vreg) => self.usage[vreg.index()].count += 1,
+                        None => *argument = Operand::NONE,
+                    }
+                }
+                continue;
             }
             let descriptor = op::descriptor(inst.opcode);
             for position in positions(descriptor.defs) {

@@ -96,6 +96,7 @@ pub struct Builder<'m> {
     facts: Vec<Facts>,
     /// Each bundle is its length, then its members.
     bundles: Vec<Operand>,
+    runtime_symbols: Vec<(&'static str, Operand)>,
     /// The index of the current block's label.
     block_start: u32,
     /// The `sret` pointer or the hidden one, where a return needs it.
@@ -124,6 +125,7 @@ impl<'m> Builder<'m> {
             big_endian: module.types.data_layout().big_endian,
             facts: Vec::new(),
             bundles: Vec::new(),
+            runtime_symbols: Vec::new(),
             block_start: 0,
             result_pointer: Operand::NONE,
             returned_error: Operand::NONE,
@@ -140,6 +142,7 @@ impl<'m> Builder<'m> {
         self.abstract_types.clear();
         self.facts.clear();
         self.bundles.clear();
+        self.runtime_symbols.clear();
         self.is_abstract = is_abstract;
         self.origin = Inst::NO_ORIGIN;
         self.result_pointer = Operand::NONE;
@@ -388,6 +391,9 @@ impl<'m> Builder<'m> {
 
     /// A routine of libgcc or libc, or with `is_function` false a variable.
     pub fn runtime_symbol(&mut self, name: &'static str, is_function: bool) -> Operand {
+        if let Some(&(_, known)) = self.runtime_symbols.iter().find(|known| known.0 == name) {
+            return known;
+        }
         let symbol = Symbol {
             name: SymbolName::Runtime(name),
             dso_local: false,
@@ -398,7 +404,9 @@ impl<'m> Builder<'m> {
             log2_align: 0,
             tls: None,
         };
-        self.function.symbols.push(symbol).into()
+        let symbol = self.function.symbols.push(symbol).into();
+        self.runtime_symbols.push((name, symbol));
+        symbol
     }
 
     pub fn is_abstract(&self) -> bool {
