@@ -1,5 +1,6 @@
 // Classes, templates, namespaces and exceptions.
 // targets: x86_64 thumbv7 mips
+// cflags: -fno-optimize-sibling-calls
 // step: lifetimes 13
 namespace shapes {
 inline namespace v1 {

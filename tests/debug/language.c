@@ -1,5 +1,7 @@
 // Stepping through C's statements, and printing its types.
-// step: control 47
+// On Thumb, llc loses the array of variable length, so it is no reference.
+// targets: x86_64 i686 aarch64 armv7 armv5 mips mipsel
+// step: control 43
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -37,8 +39,7 @@ int control(int limit) {
     case 2:
       total = twice(total);
     default:
-      total++;
-      break;
+      total++; break;
     }
     if (total > 4)
       break;

@@ -20,7 +20,8 @@ pub struct Explanation {
 
 pub struct Line {
     pub text: String,
-    /// The index of an IR instruction, or [`Explanation::ENTRY`]. A label has none.
+    /// The index of an IR instruction, or [`Explanation::ENTRY`]. A label has none, nor has
+    /// code that several share.
     pub origin: Option<u32>,
 }
 
@@ -49,7 +50,9 @@ impl Explanation {
         let function = &builder.function;
         let lines =
             trace::lines(builder, stage).into_iter().zip(&function.insts).map(|(text, inst)| {
-                Line { text, origin: (inst.opcode != mir::op::LABEL).then_some(inst.origin) }
+                let has_origin =
+                    inst.opcode != mir::op::LABEL && inst.origin != Inst::SHARED_ORIGIN;
+                Line { text, origin: has_origin.then_some(inst.origin) }
             });
         self.stages.push((stage, lines.collect()));
         match stage {
@@ -109,7 +112,8 @@ impl Explanation {
         let name = |index| trace::global_name(builder.module, GlobalId::new(index as usize));
         let lines = code.listed_lines(name).into_iter().map(|(text, origin)| {
             let is_instruction = text.starts_with('\t') && !text.starts_with("\t.");
-            Line { origin: is_instruction.then(|| origin.unwrap_or(Self::ENTRY)), text }
+            let has_origin = is_instruction && origin != Some(Inst::SHARED_ORIGIN);
+            Line { origin: has_origin.then(|| origin.unwrap_or(Self::ENTRY)), text }
         });
         self.assembly = lines.collect();
     }
