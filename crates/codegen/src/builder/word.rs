@@ -193,9 +193,8 @@ impl Builder<'_> {
         } else if let Some(constant) = self.function.signed(value, ty) {
             return self.function.int(sign_extend(constant, bits));
         } else if bits <= 32 && self.zero_from(value, Ty::S32) < bits && self.widen_in_place(value)
+            || bits == 32 && !self.frame.is_stepped && self.widen_load(value)
         {
-            return value;
-        } else if bits == 32 && !self.frame.is_stepped && self.widen_load(value) {
             return value;
         }
         let result = match bits {

@@ -111,7 +111,11 @@ impl Translator<'_, '_> {
     /// Gives nothing if the markers cannot be trusted to tell the whole story.
     fn find_markers(&mut self) -> Option<()> {
         let body = self.body;
-        if body.calls.iter().any(|call| self.has_flag(call, FunctionFlags::RETURNS_TWICE)) {
+        let returns_twice = |call| {
+            self.has_flag(call, FunctionFlags::RETURNS_TWICE)
+                || self.is_intrinsic_named(call, b"llvm.eh.sjlj.setjmp")
+        };
+        if body.calls.iter().any(returns_twice) {
             return None;
         }
         for block in (0..body.block_ends.len()).map(BlockId::new) {
