@@ -132,7 +132,7 @@ impl Select<'_, '_> {
         let words = shuffle.lanes::<8>().filter(|_| is_in_place(shuffle) && self.target.has(SSE41));
         if let Some(words) = words {
             let picks =
-                words.iter().rev().fold(0, |picks, word| picks << 1 | word.unwrap_or(0) / 8);
+                words.iter().rev().fold(0, |picks, word| (picks << 1) | (word.unwrap_or(0) / 8));
             let [a, b] = self.operands_of(shuffle.sources);
             return self.define(x::PBLENDW, ANY, a, Source::with_byte(b, picks));
         }
