@@ -1,4 +1,6 @@
-//! What the readers' targets share.
+//! What the targets share.
+
+pub mod words;
 
 use ir::verify::Verifier;
 use ir::{Bodies, Body, DataLayout, Module};

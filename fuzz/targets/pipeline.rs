@@ -41,3 +41,21 @@ libfuzzer_sys::fuzz_target!(
         }
     }
 );
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, limit: usize, seed: u32| {
+    let mut rng = fastrand::Rng::with_seed(seed.into());
+    let changed =
+        data[..size].split_last().filter(|_| rng.u8(..5) != 0).and_then(|(&choice, module)| {
+            let mut bytes =
+                downhaul_fuzz::words::replace(str::from_utf8(module).ok()?, &mut rng)?.into_bytes();
+            bytes.push(if rng.bool() { choice } else { rng.u8(..) });
+            Some(bytes).filter(|bytes| bytes.len() <= limit)
+        });
+    match changed {
+        Some(bytes) => {
+            data[..bytes.len()].copy_from_slice(&bytes);
+            bytes.len()
+        }
+        None => libfuzzer_sys::fuzzer_mutate(data, size, limit),
+    }
+});
