@@ -1,6 +1,6 @@
 //! Standing in for `llc`: its name, and those of its options that Downhaul has no use for.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use clap::Arg;
@@ -96,8 +96,11 @@ const ADVICE: &[(&[&str], &str)] = &[
     ),
 ];
 
-pub fn arguments() -> impl Iterator<Item = Arg> {
-    let language = Arg::new("language").short('x').allow_hyphen_values(true).value_parser(["ir"]);
+/// Only those that `words` may name, since each option that `clap` knows adds to the start-up time.
+pub fn arguments(words: &[OsString]) -> impl Iterator<Item = Arg> {
+    let names =
+        words.iter().filter_map(|word| word.to_str()?.trim_start_matches('-').split('=').next());
+    let language = Arg::new("x").short('x').allow_hyphen_values(true).value_parser(["ir"]);
     (IGNORED_SWITCHES.iter().map(|name| switch(name, "")))
         .chain(IGNORED_OPTIONS.iter().map(|name| valued(name, "VALUE", "")))
         .chain(FIXED_SWITCHES.iter().map(|&(name, only)| switch(name, "").value_parser(only)))
@@ -106,6 +109,7 @@ pub fn arguments() -> impl Iterator<Item = Arg> {
                 .map(|&(name, only)| valued(name, "VALUE", "").value_parser(only.to_vec())),
         )
         .chain([language])
+        .filter(move |arg| names.clone().any(|name| arg.get_id() == name))
         .map(|arg| arg.hide(true))
 }
 

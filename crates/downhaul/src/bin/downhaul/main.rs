@@ -50,8 +50,9 @@ fn version() -> String {
 
 fn run() -> Result<(), Failure> {
     let is_llc = env::args_os().next().is_some_and(|program| llc::is_named(&program));
-    let parser = if is_llc { compiler() } else { command() }.args(llc::arguments());
+    let parser = if is_llc { compiler() } else { command() };
     let arguments = flags::expand_files(&parser, env::args_os())?;
+    let parser = parser.args(llc::arguments(&arguments));
     let arguments = flags::with_double_dashes(&parser, arguments.into_iter());
     let print = |text: String| files::write("-".as_ref(), text.as_bytes());
     match parser.try_get_matches_from(arguments) {
