@@ -23,6 +23,8 @@ use crate::{Builder, Emitter, Machine, Options, Selection, Stage, object};
 pub struct Compiled {
     /// `None` under `stop_after`.
     pub function: Option<mc::Function>,
+    /// The words that go before it.
+    pub signature: Option<[u32; 2]>,
     /// If the function has debug information.
     pub debug: Option<Box<debuginfo::Function>>,
     /// The MIR after the stage that `stop_after` names.
@@ -124,6 +126,7 @@ impl<'a> Compiler<'a> {
         }
         if flow.is_continue() {
             compiled.function = Some(self.encode(&builder, id, body)?);
+            compiled.signature = body.signature;
             compiled.debug = self.describe(&builder, body)?;
         }
         if let (Some(explanation), Some(code)) = (&mut compiled.explanation, &compiled.function) {
@@ -239,6 +242,7 @@ impl<'a> Compiler<'a> {
             debug: (!body.debug.subprogram.is_null()).then_some(&mut self.recorder),
         };
         subtarget.target.encode(&mut emitter)?;
+        emitter.code.occupy();
         emitter.debug.into_iter().for_each(|debug| debug.end(emitter.code, function));
         let finished =
             self.code.finish(Some(exceptions)).map_err(|error| Error::new(error.to_string()));

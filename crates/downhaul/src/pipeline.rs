@@ -64,7 +64,7 @@ pub(crate) fn run(input: &[u8], choices: &Options) -> Result<Output, Error> {
         let mut described = Vec::new();
         let code = functions.into_iter().zip(products).filter_map(|(id, product)| {
             described.extend(product.debug.map(|debug| (id, *debug)));
-            Some((id, product.function?))
+            Some((id, product.function?, product.signature))
         });
         let object = times.measure("data", || object::describe(&module, &*machine, &options, code));
         let mut object = object.map_err(Error::new)?;

@@ -54,6 +54,7 @@ impl<'a> Parser<'a, '_> {
             let name = name.map(|mut name| name.identifier(b'%')).transpose()?;
             parser.define(start, name, ty).map(drop)
         })?;
+        self.own_attachments(definition.body.start)?;
         self.seek(definition.body.start + 1);
         loop {
             self.block()?;

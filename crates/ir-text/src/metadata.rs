@@ -141,6 +141,23 @@ impl<'a> Parser<'a, '_> {
         Ok(value.and_then(|value| self.body.constants.global(value)))
     }
 
+    /// Reads those attachments of a function that change its code, in the rest of its header.
+    pub fn own_attachments(&mut self, header_end: usize) -> Result<()> {
+        while self.text.offset() < header_end {
+            if self.text.at_word("!pcsections") {
+                return Err(self.text.error("`!pcsections` is not supported"));
+            } else if self.text.eat_word("!func_sanitize") {
+                let mut operands = Vec::new();
+                self.visit_operands(self.text.offset(), 3, |operand| operands.push(operand))?;
+                if let [Operand::Int(mark), Operand::Int(hash)] = operands[..] {
+                    self.body.signature = Some([mark as u32, hash as u32]);
+                }
+            }
+            self.text.skip_token()?;
+        }
+        Ok(())
+    }
+
     /// Takes a `!prof` node, and gives its numbers if they are the weights of a two-way branch.
     pub fn branch_weights(&mut self) -> Result<Option<[u32; 2]>> {
         let (node, mut operands) = (self.text.offset(), Vec::new());

@@ -38,13 +38,13 @@ pub fn is_emitted(global: &Global) -> bool {
         && global.section.as_deref() != Some(b"llvm.metadata")
 }
 
-/// Describes the object of `module`. `functions` has the code of each function that
-/// [is emitted](is_emitted), in module order.
+/// Describes the object of `module`. `functions` has the code and any signature of each function
+/// that [is emitted](is_emitted), in module order.
 pub fn describe<'a>(
     module: &'a Module<'a>,
     machine: &'a dyn Machine,
     options: &Options,
-    functions: impl IntoIterator<Item = (GlobalId, mc::Function)>,
+    functions: impl IntoIterator<Item = (GlobalId, mc::Function, Option<[u32; 2]>)>,
 ) -> Result<mc::Object<'a>> {
     let no_body = Body::default();
     let scope = Scope { module, body: &no_body };
@@ -61,11 +61,11 @@ pub fn describe<'a>(
     };
     let aliasees = aliases::resolve(&mut builder.folder)?;
     builder.declare_symbols(&aliasees)?;
-    for (id, code) in functions {
+    for (id, code, signature) in functions {
         let global = &module.globals[id];
         let section = builder.sections.choose(&mut builder.object, id, Contents::Code);
         builder.object.define_function(id.as_u32(), section, code);
-        builder.define_prefix(global).map_err(|error| module.blame(id, error))?;
+        builder.define_prefix(global, signature).map_err(|error| module.blame(id, error))?;
     }
     for (id, global) in &module.globals {
         builder.define_variable(id, global).map_err(|error| module.blame(id, error))?;
@@ -123,8 +123,17 @@ struct Builder<'a, 'b> {
 }
 
 impl Builder<'_, '_> {
-    fn define_prefix(&mut self, global: &Global) -> Result<()> {
-        let Some(value) = global.function().and_then(|it| it.prefix) else { return Ok(()) };
+    fn define_prefix(&mut self, global: &Global, signature: Option<[u32; 2]>) -> Result<()> {
+        let value = match (global.function().and_then(|it| it.prefix), signature) {
+            (None, None) => return Ok(()),
+            (Some(value), None) => value,
+            (None, Some(words)) => {
+                let mut data = self.object.define_prefix(4);
+                words.into_iter().for_each(|word| data.integer(4, word.into()));
+                return Ok(());
+            }
+            _ => return Err(Error::new("`!func_sanitize` with prefix data is not supported")),
+        };
         let scope = Scope { module: self.module, body: &Body::default() };
         let layout = self.module.types.layout(scope.type_of(value));
         self.initialized_bytes = self.initialized_bytes.saturating_add(layout.size);

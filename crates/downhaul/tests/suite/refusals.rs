@@ -35,6 +35,7 @@ const IN_MODULES: &[(&str, &str)] = &[
     ("`partition`", r#"@a = alias i8, ptr @f, partition "part""#),
     ("`sanitize_memtag`", "@v = global i8 0, sanitize_memtag"),
     ("bss-section", r#"@v = global i8 0 "bss-section"="mine""#),
+    ("pcsections", r#"define void @g() !pcsections !0 { ret void } !0 = !{!"covered"}"#),
     ("kcfi", r#"!llvm.module.flags = !{!0} !0 = !{i32 4, !"kcfi", i32 1}"#),
     (
         "override-stack-alignment",

@@ -5,10 +5,10 @@
 //! distance back from the next number. A reference forwards wraps around, and brings its type
 //! along where the type matters.
 
+mod attachments;
 mod calls;
 mod debug;
 mod instructions;
-mod weights;
 
 use ir::{
     BlockId, Bodies, Body, BodyReader, Error, GlobalId, Instruction, Module, Op, Result, Type,
@@ -143,6 +143,7 @@ impl Decoder<'_> {
                     }
                 }
                 Entry::Block(span) if span.id == block_id::ATTACHMENTS => {
+                    self.read_own_attachments(span, operands)?;
                     if has_debug {
                         self.read_attachments(span, operands)?;
                     }

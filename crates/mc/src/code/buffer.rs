@@ -390,6 +390,19 @@ impl CodeBuffer {
         self.push_fragment(FragmentKind::Padding { alignment }, 0, alignment - 1);
     }
 
+    /// Gives a function that has no code one instruction. It would otherwise share its address with
+    /// the next, and an unwinder that searches by address could find its empty entry instead.
+    #[inline]
+    pub fn occupy(&mut self) {
+        let is_padding = |it: &Fragment| matches!(it.kind, FragmentKind::Padding { .. });
+        if self.bytes.is_empty() && self.fragments.iter().all(is_padding) {
+            let set = self.start.instruction_set;
+            self.bytes.resize(set.shortest_instruction as usize, 0);
+            (set.fill_with_nops)(&mut self.bytes, self.endian);
+            self.line(|text| text.push("nop"));
+        }
+    }
+
     /// Leaves room for up to `bound` bytes that only GNU `as` will make.
     pub(super) fn reserve_unknown(&mut self, bound: u32) {
         self.push_fragment(FragmentKind::Unknown { bound }, 0, bound);
