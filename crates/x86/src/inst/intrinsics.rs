@@ -167,45 +167,66 @@ pub const ROWS: &[Row] = rows! {
     "sse2.cvtpd2ps" | "avx.cvt.pd2.ps.256":          "v=V"   "cvtpd2ps"  0x660f5a Unary;
     "sse2.cvtsd2ss":                                 "v=vv"  "cvtsd2ss"  0xf20f5a Binary;
 
-    "sse2.packsswb.128" | "avx2.packsswb":           "V=VV"  "packsswb"  0x660f63 Binary;
-    "sse2.packssdw.128" | "avx2.packssdw":           "V=VV"  "packssdw"  0x660f6b Binary;
-    "sse2.packuswb.128" | "avx2.packuswb":           "V=VV"  "packuswb"  0x660f67 Binary;
-    "sse41.packusdw" | "avx2.packusdw":              "V=VV"  "packusdw"  0x66382b Binary;
-    "sse2.pavg.b" | "avx2.pavg.b":                   "V=VV"  "pavgb"     0x660fe0 Binary;
-    "sse2.pavg.w" | "avx2.pavg.w":                   "V=VV"  "pavgw"     0x660fe3 Binary;
-    "sse2.pmadd.wd" | "avx2.pmadd.wd":               "V=VV"  "pmaddwd"   0x660ff5 Binary;
-    "sse2.pmulh.w" | "avx2.pmulh.w":                 "V=VV"  "pmulhw"    0x660fe5 Binary;
-    "sse2.pmulhu.w" | "avx2.pmulhu.w":               "V=VV"  "pmulhuw"   0x660fe4 Binary;
-    "sse2.psad.bw" | "avx2.psad.bw":                 "V=VV"  "psadbw"    0x660ff6 Binary;
+    "sse2.packsswb.128" | "avx2.packsswb" | "avx512.packsswb.512":
+                                                     "V=VV"  "packsswb"  0x660f63 Binary;
+    "sse2.packssdw.128" | "avx2.packssdw" | "avx512.packssdw.512":
+                                                     "V=VV"  "packssdw"  0x660f6b Binary;
+    "sse2.packuswb.128" | "avx2.packuswb" | "avx512.packuswb.512":
+                                                     "V=VV"  "packuswb"  0x660f67 Binary;
+    "sse41.packusdw" | "avx2.packusdw" | "avx512.packusdw.512":
+                                                     "V=VV"  "packusdw"  0x66382b Binary;
+    "sse2.pavg.b" | "avx2.pavg.b" | "avx512.pavg.b.512":
+                                                     "V=VV"  "pavgb"     0x660fe0 Binary;
+    "sse2.pavg.w" | "avx2.pavg.w" | "avx512.pavg.w.512":
+                                                     "V=VV"  "pavgw"     0x660fe3 Binary;
+    "sse2.pmadd.wd" | "avx2.pmadd.wd" | "avx512.pmaddw.d.512":
+                                                     "V=VV"  "pmaddwd"   0x660ff5 Binary;
+    "sse2.pmulh.w" | "avx2.pmulh.w" | "avx512.pmulh.w.512":
+                                                     "V=VV"  "pmulhw"    0x660fe5 Binary;
+    "sse2.pmulhu.w" | "avx2.pmulhu.w" | "avx512.pmulhu.w.512":
+                                                     "V=VV"  "pmulhuw"   0x660fe4 Binary;
+    "sse2.psad.bw" | "avx2.psad.bw" | "avx512.psad.bw.512":
+                                                     "V=VV"  "psadbw"    0x660ff6 Binary;
     "ssse3.phadd.w.128" | "avx2.phadd.w":            "V=VV"  "phaddw"    0x663801 Binary;
     "ssse3.phadd.d.128" | "avx2.phadd.d":            "V=VV"  "phaddd"    0x663802 Binary;
     "ssse3.phadd.sw.128" | "avx2.phadd.sw":          "V=VV"  "phaddsw"   0x663803 Binary;
     "ssse3.phsub.w.128" | "avx2.phsub.w":            "V=VV"  "phsubw"    0x663805 Binary;
     "ssse3.phsub.d.128" | "avx2.phsub.d":            "V=VV"  "phsubd"    0x663806 Binary;
     "ssse3.phsub.sw.128" | "avx2.phsub.sw":          "V=VV"  "phsubsw"   0x663807 Binary;
-    "ssse3.pmadd.ub.sw.128" | "avx2.pmadd.ub.sw":    "V=VV"  "pmaddubsw" 0x663804 Binary;
-    "ssse3.pmul.hr.sw.128" | "avx2.pmul.hr.sw":      "V=VV"  "pmulhrsw"  0x66380b Binary;
+    "ssse3.pmadd.ub.sw.128" | "avx2.pmadd.ub.sw" | "avx512.pmaddubs.w.512":
+                                                     "V=VV"  "pmaddubsw" 0x663804 Binary;
+    "ssse3.pmul.hr.sw.128" | "avx2.pmul.hr.sw" | "avx512.pmul.hr.sw.512":
+                                                     "V=VV"  "pmulhrsw"  0x66380b Binary;
     "ssse3.psign.b.128" | "avx2.psign.b":            "V=VV"  "psignb"    0x663808 Binary;
     "ssse3.psign.w.128" | "avx2.psign.w":            "V=VV"  "psignw"    0x663809 Binary;
     "ssse3.psign.d.128" | "avx2.psign.d":            "V=VV"  "psignd"    0x66380a Binary;
     "sse41.mpsadbw":                                 "v=vvi" "mpsadbw"   0x663a42 Binary;
     "sse41.phminposuw":                              "v=v"   "phminposuw" 0x663841 Unary;
 
-    "sse2.psll.w" | "avx2.psll.w":                   "V=Vv"  "psllw"     0x660ff1 Binary;
-    "sse2.psll.d" | "avx2.psll.d":                   "V=Vv"  "pslld"     0x660ff2 Binary;
-    "sse2.psll.q" | "avx2.psll.q":                   "V=Vv"  "psllq"     0x660ff3 Binary;
-    "sse2.psrl.w" | "avx2.psrl.w":                   "V=Vv"  "psrlw"     0x660fd1 Binary;
-    "sse2.psrl.d" | "avx2.psrl.d":                   "V=Vv"  "psrld"     0x660fd2 Binary;
-    "sse2.psrl.q" | "avx2.psrl.q":                   "V=Vv"  "psrlq"     0x660fd3 Binary;
-    "sse2.psra.w" | "avx2.psra.w":                   "V=Vv"  "psraw"     0x660fe1 Binary;
-    "sse2.psra.d" | "avx2.psra.d":                   "V=Vv"  "psrad"     0x660fe2 Binary;
+    "sse2.psll.w" | "avx2.psll.w" | "avx512.psll.w.512":
+                                                     "V=Vv"  "psllw"     0x660ff1 Binary;
+    "sse2.psll.d" | "avx2.psll.d" | "avx512.psll.d.512":
+                                                     "V=Vv"  "pslld"     0x660ff2 Binary;
+    "sse2.psll.q" | "avx2.psll.q" | "avx512.psll.q.512":
+                                                     "V=Vv"  "psllq"     0x660ff3 Binary;
+    "sse2.psrl.w" | "avx2.psrl.w" | "avx512.psrl.w.512":
+                                                     "V=Vv"  "psrlw"     0x660fd1 Binary;
+    "sse2.psrl.d" | "avx2.psrl.d" | "avx512.psrl.d.512":
+                                                     "V=Vv"  "psrld"     0x660fd2 Binary;
+    "sse2.psrl.q" | "avx2.psrl.q" | "avx512.psrl.q.512":
+                                                     "V=Vv"  "psrlq"     0x660fd3 Binary;
+    "sse2.psra.w" | "avx2.psra.w" | "avx512.psra.w.512":
+                                                     "V=Vv"  "psraw"     0x660fe1 Binary;
+    "sse2.psra.d" | "avx2.psra.d" | "avx512.psra.d.512":
+                                                     "V=Vv"  "psrad"     0x660fe2 Binary;
     "avx2.psllv.d" | "avx2.psllv.d.256":             "V=VV"  "vpsllvd"   0x663847 Vex(Implied);
     "avx2.psrlv.d" | "avx2.psrlv.d.256":             "V=VV"  "vpsrlvd"   0x663845 Vex(Implied);
     "avx2.psrav.d" | "avx2.psrav.d.256":             "V=VV"  "vpsravd"   0x663846 Vex(Implied);
     "avx2.psllv.q" | "avx2.psllv.q.256": "V=VV"  "vpsllvq"   0x663847 Vex(PackedDouble);
     "avx2.psrlv.q" | "avx2.psrlv.q.256": "V=VV"  "vpsrlvq"   0x663845 Vex(PackedDouble);
 
-    "ssse3.pshuf.b.128" | "avx2.pshuf.b":            "V=VV"  "pshufb"    0x663800 Binary;
+    "ssse3.pshuf.b.128" | "avx2.pshuf.b" | "avx512.pshuf.b.512":
+                                                     "V=VV"  "pshufb"    0x663800 Binary;
     "avx.vpermilvar.ps" | "avx.vpermilvar.ps.256":   "V=VV"  "vpermilps" 0x66380c Vex(Implied);
     "avx.vpermilvar.pd" | "avx.vpermilvar.pd.256":   "V=VV"  "vpermilpd" 0x66380d Vex(Implied);
     "sse41.insertps":                                "v=vvi" "insertps"  0x663a21 Binary;
@@ -231,13 +252,17 @@ pub const ROWS: &[Row] = rows! {
     "sse42.pcmpestris128":       "n=vnvni" "pcmpestri" 0x663a61 StringIndex(Some(S));
     "sse42.pcmpestriz128":       "n=vnvni" "pcmpestri" 0x663a61 StringIndex(Some(E));
 
-    "aesni.aesenc" | "aesni.aesenc.256":             "V=VV"  "aesenc"    0x6638dc Binary;
-    "aesni.aesenclast" | "aesni.aesenclast.256":     "V=VV"  "aesenclast" 0x6638dd Binary;
-    "aesni.aesdec" | "aesni.aesdec.256":             "V=VV"  "aesdec"    0x6638de Binary;
-    "aesni.aesdeclast" | "aesni.aesdeclast.256":     "V=VV"  "aesdeclast" 0x6638df Binary;
+    "aesni.aesenc" | "aesni.aesenc.256" | "aesni.aesenc.512":
+                                                     "V=VV"  "aesenc"    0x6638dc Binary;
+    "aesni.aesenclast" | "aesni.aesenclast.256" | "aesni.aesenclast.512":
+                                                     "V=VV"  "aesenclast" 0x6638dd Binary;
+    "aesni.aesdec" | "aesni.aesdec.256" | "aesni.aesdec.512":
+                                                     "V=VV"  "aesdec"    0x6638de Binary;
+    "aesni.aesdeclast" | "aesni.aesdeclast.256" | "aesni.aesdeclast.512":
+                                                     "V=VV"  "aesdeclast" 0x6638df Binary;
     "aesni.aesimc":                                  "v=v"   "aesimc"    0x6638db Unary;
     "aesni.aeskeygenassist":                         "v=vi"  "aeskeygenassist" 0x663adf Unary;
-    "pclmulqdq" | "pclmulqdq.256":                   "V=VVi" "pclmulqdq" 0x663a44 Binary;
+    "pclmulqdq" | "pclmulqdq.256" | "pclmulqdq.512": "V=VVi" "pclmulqdq" 0x663a44 Binary;
     "sha1nexte":                                     "v=vv"  "sha1nexte" 0x38c8   Binary;
     "sha1msg1":                                      "v=vv"  "sha1msg1"  0x38c9   Binary;
     "sha1msg2":                                      "v=vv"  "sha1msg2"  0x38ca   Binary;

@@ -51,15 +51,26 @@ pub(super) const ROWS: &[Row] = rows! {
     "sse.comige.ss" | "sse.ucomige.ss" | "sse2.comige.sd" | "sse2.ucomige.sd":
         "n=vv" |b, call| compare_scalars(b, call, FOge);
 
-    "sse2.pslli.w" | "avx2.pslli.w": "V=Vn" |b, call| shift(b, call, Shl, "sse2.psll.w");
-    "sse2.pslli.d" | "avx2.pslli.d": "V=Vn" |b, call| shift(b, call, Shl, "sse2.psll.d");
-    "sse2.pslli.q" | "avx2.pslli.q": "V=Vn" |b, call| shift(b, call, Shl, "sse2.psll.q");
-    "sse2.psrli.w" | "avx2.psrli.w": "V=Vn" |b, call| shift(b, call, LShr, "sse2.psrl.w");
-    "sse2.psrli.d" | "avx2.psrli.d": "V=Vn" |b, call| shift(b, call, LShr, "sse2.psrl.d");
-    "sse2.psrli.q" | "avx2.psrli.q": "V=Vn" |b, call| shift(b, call, LShr, "sse2.psrl.q");
-    "sse2.psrai.w" | "avx2.psrai.w": "V=Vn" |b, call| shift(b, call, AShr, "sse2.psra.w");
-    "sse2.psrai.d" | "avx2.psrai.d": "V=Vn" |b, call| shift(b, call, AShr, "sse2.psra.d");
+    "sse2.pslli.w" | "avx2.pslli.w" | "avx512.pslli.w.512":
+        "V=Vn" |b, call| shift(b, call, Shl, "sse2.psll.w");
+    "sse2.pslli.d" | "avx2.pslli.d" | "avx512.pslli.d.512":
+        "V=Vn" |b, call| shift(b, call, Shl, "sse2.psll.d");
+    "sse2.pslli.q" | "avx2.pslli.q" | "avx512.pslli.q.512":
+        "V=Vn" |b, call| shift(b, call, Shl, "sse2.psll.q");
+    "sse2.psrli.w" | "avx2.psrli.w" | "avx512.psrli.w.512":
+        "V=Vn" |b, call| shift(b, call, LShr, "sse2.psrl.w");
+    "sse2.psrli.d" | "avx2.psrli.d" | "avx512.psrli.d.512":
+        "V=Vn" |b, call| shift(b, call, LShr, "sse2.psrl.d");
+    "sse2.psrli.q" | "avx2.psrli.q" | "avx512.psrli.q.512":
+        "V=Vn" |b, call| shift(b, call, LShr, "sse2.psrl.q");
+    "sse2.psrai.w" | "avx2.psrai.w" | "avx512.psrai.w.512":
+        "V=Vn" |b, call| shift(b, call, AShr, "sse2.psra.w");
+    "sse2.psrai.d" | "avx2.psrai.d" | "avx512.psrai.d.512":
+        "V=Vn" |b, call| shift(b, call, AShr, "sse2.psra.d");
 
+    "avx512.pternlog.d.128" | "avx512.pternlog.d.256" | "avx512.pternlog.d.512"
+        | "avx512.pternlog.q.128" | "avx512.pternlog.q.256" | "avx512.pternlog.q.512":
+        "V=VVVi" ternary_logic;
     "avx2.mpsadbw": "V=VVi" sum_differences;
     "avx2.permd" | "avx2.permps": "V=VV" permute;
     "fma.vfmaddsub.ps" | "fma.vfmaddsub.pd" | "fma.vfmaddsub.ps.256" | "fma.vfmaddsub.pd.256":
@@ -124,6 +135,24 @@ fn checksum_word(b: &mut Builder, call: &IntrinsicCall) -> Vec<Operand> {
     let (int, [sum, word]) = (LowType::I32, values(call));
     let bytes = [word, b.binary_by(LShr, int, word, 8)].into_iter();
     vec![bytes.fold(sum, |sum, byte| apply(b, "sse42.crc32.32.8", int, &[(int, sum), (int, byte)]))]
+}
+
+/// The immediate is a truth table. As a polynomial over GF(2) it is an exclusive-or of products,
+/// which needs no negation and is short for the usual tables.
+fn ternary_logic(b: &mut Builder, call: &IntrinsicCall) -> Vec<Operand> {
+    let (ty, [x, y, z, table]) = (call.results[0], values(call));
+    let mut terms = b.function.constant(table).unwrap_or(0) as u8;
+    for (distance, lower) in [(1, 0x55), (2, 0x33), (4, 0x0f)] {
+        terms ^= (terms & lower) << distance;
+    }
+    let mut sum = None;
+    for term in (1..8).filter(|term| terms >> term & 1 != 0) {
+        let factors = [(4, x), (2, y), (1, z)].into_iter().filter(|factor| term & factor.0 != 0);
+        let product = factors.map(|factor| factor.1).reduce(|p, q| b.binary(And, ty, p, q));
+        sum = sum.into_iter().chain(product).reduce(|p, q| b.binary(Xor, ty, p, q));
+    }
+    let sum = sum.unwrap_or_else(|| b.binary_by(And, ty, x, 0));
+    vec![if terms & 1 == 0 { sum } else { b.binary_by(Xor, ty, sum, -1) }]
 }
 
 /// Whether the top bit of each lane is set.

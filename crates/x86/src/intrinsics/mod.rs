@@ -5,14 +5,14 @@
 //!
 //! | Letter | Type |
 //! |---|---|
-//! | `V` | A vector of 128 or 256 bits. All in one pattern have one size. |
+//! | `V` | A vector of 128 or 256 bits, or of 512 if the name ends so. All in one pattern have one size. |
 //! | `W` | A vector of either size |
 //! | `v` | A vector of 128 bits |
 //! | `n`, `p` | An integer or a pointer that fits a register |
 //! | `q` | An `i64` |
 //! | `i` | A constant |
 //!
-//! An instruction works on each half of a 256-bit `V` in turn. A call says that the CPU has the
+//! An instruction works on each 128 bits of a `V` in turn. A call says that the CPU has the
 //! instruction, so features are not checked.
 
 mod composed;
@@ -67,7 +67,7 @@ fn check(b: &Builder, call: &IntrinsicCall, pattern: &str) -> Result<()> {
     let mut size = None;
     let fits = |(letter, (ty, value)): (u8, (LowType, Operand))| {
         let bits = ty.total_bits();
-        let is_vector = matches!(bits, 128 | 256)
+        let is_vector = (matches!(bits, 128 | 256) || bits == 512 && call.name.ends_with(".512"))
             && ty.is_vector()
             && ty.with_lanes((128 / ty.bits) as u16).exact().is_some_and(Ty::is_vector);
         match letter {
