@@ -1,6 +1,6 @@
 //! The prologue and the epilogue.
 //!
-//! Saved registers lie below the CFA and any room for the arguments of tail calls. Lowest is the frame record, or without a frame
+//! Saved registers lie below the CFA and any room for argument registers or tail calls. Lowest is the frame record, or without a frame
 //! pointer the return address; then come the other general registers, and then the vector ones.
 
 use codegen::{Frame, FrameShape};
@@ -231,7 +231,11 @@ pub fn prologue(
     frame.saved = registers_to_save(cpu, frame);
     let (saves, bytes) = saves(frame);
     let top_bytes = bytes as u32 + frame.bytes_below_incoming;
-    if frame.bytes_below_incoming > 0 && signs_return_address(cpu, frame) {
+    let grows = |exit: &Inst| Op::of(exit) == Some(Op::TailCall) && exit.operands[2].as_raw() < 0;
+    if frame.bytes_below_incoming > 0
+        && signs_return_address(cpu, frame)
+        && f.insts.iter().any(grows)
+    {
         let message = "a function that signs its return address cannot make a tail call with more \
                        stack arguments than its own";
         return Err(Error::new(message));
@@ -266,8 +270,8 @@ pub fn epilogue(
     if is_tail_call && exit.operands[1].preg().is_some() {
         out.push(Op::Mov.inst(X, [IP1, std::mem::replace(&mut exit.operands[1], IP1)]));
     }
-    let popped = exit.operands[if is_tail_call { 2 } else { 1 }].as_raw()
-        + frame.bytes_below_incoming as i32;
+    let mut popped = exit.operands[if is_tail_call { 2 } else { 1 }].as_raw();
+    let below = frame.bytes_below_incoming as i32;
     let signs = signs_return_address(cpu, frame);
     let resumes = !is_last && (frame.bytes > 0 || signs);
 
@@ -278,7 +282,14 @@ pub fn epilogue(
     writer.free_locals();
     let (saves, bytes) = saves(frame);
     writer.pop_registers(&saves, bytes);
-    if signs {
+    // The signature depends on the stack pointer as it was on entry.
+    if !signs {
+        popped += below;
+    } else {
+        if below > 0 {
+            writer.out.push(offset(SP, SP, below));
+            writer.cfi(Cfi::DefCfaOffset, SP, 0);
+        }
         writer.toggle_signature(if cpu.protection.b_key { Hint::Autibsp } else { Hint::Autiasp });
     }
     if popped > 0 {

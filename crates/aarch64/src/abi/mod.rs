@@ -45,12 +45,14 @@ pub fn convention<'a>(
     let clobbers = match signature.convention {
         Cc::C | Cc::FAST | Cc::COLD | Cc::TAIL | Cc::SWIFT | Cc::CXX_FAST_TLS => C_CLOBBERS,
         Cc::SWIFT_TAIL => C_CLOBBERS | RegSet::of(&[SWIFT_SELF, SWIFT_ASYNC]),
+        // Windows keeps its thread's block in `x18`.
+        Cc::WIN64 => C_CLOBBERS.without(x(18).units()),
         Cc::PRESERVE_MOST => PRESERVE_MOST_CLOBBERS,
         Cc::PRESERVE_ALL => PRESERVE_MOST_CLOBBERS.without(v_range(8, 31)),
         Cc::PRESERVE_NONE => x_range(0, 28) | SIMD,
         other => {
             let help = "this target has ccc, fastcc, coldcc, tailcc, swiftcc, swifttailcc, \
-                        cxx_fast_tlscc, preserve_mostcc, preserve_allcc and preserve_nonecc";
+                        cxx_fast_tlscc, preserve_mostcc, preserve_allcc, preserve_nonecc and win64cc";
             let message = format!("AArch64 has no calling convention `{other}`");
             return Err(Error::new(message).with_help(help));
         }
@@ -106,6 +108,16 @@ struct Aapcs<'a> {
 }
 
 impl Aapcs<'_> {
+    /// Such a function takes floats in general registers, so that one pointer walks its arguments.
+    fn is_windows_variadic(&self) -> bool {
+        self.signature.convention == Cc::WIN64 && self.signature.named.is_some()
+    }
+
+    fn argument_carriers(&self, ty: LowType) -> Carriers {
+        let is_integer = self.is_windows_variadic() && !ty.is_vector() && ty.bits <= 64;
+        Carriers::of(self.cpu, if is_integer { LowType::int(ty.bits) } else { ty })
+    }
+
     fn dedicated_register(&mut self, value: &Passing) -> Option<PReg> {
         let is_ordinary = self.packs_gprs || value.has(ParamFlags::IN_REG);
         let &(_, register) = DEDICATED.iter().find(|row| value.has(row.0) && !is_ordinary)?;
@@ -118,7 +130,7 @@ impl Aapcs<'_> {
     /// a small composite (C.12 to C.15). It goes wholly in registers or wholly on the stack.
     fn block_carriers(&self, value: &Passing) -> Option<Carriers> {
         let is_array = matches!(self.signature.types[value.ty], Type::Array { .. });
-        let carriers = Carriers::of(self.cpu, value.uniform_leaf().filter(|_| is_array)?);
+        let carriers = self.argument_carriers(value.uniform_leaf().filter(|_| is_array)?);
         let is_block = carriers.ty != Ty::S32 && !(self.packs_gprs && carriers.ty.is_int());
         is_block.then_some(carriers)
     }
@@ -135,7 +147,7 @@ impl Aapcs<'_> {
     }
 
     fn assign_alone(&mut self, leaf: &mut PassedLeaf, is_member: bool) {
-        let mut carriers = Carriers::of(self.cpu, leaf.ty);
+        let mut carriers = self.argument_carriers(leaf.ty);
         if !is_member && [LowType::I1, LowType::I8, LowType::I16].contains(&leaf.ty) {
             carriers.bytes = leaf.ty.store_bytes();
         }
@@ -213,7 +225,8 @@ impl Convention for Aapcs<'_> {
         if self.signature.named.is_none() {
             return;
         }
-        for ty in [Ty::S64].into_iter().chain(self.cpu.has_simd.then_some(Ty::V2S64)) {
+        let has_vectors = self.cpu.has_simd && !self.is_windows_variadic();
+        for ty in [Ty::S64].into_iter().chain(has_vectors.then_some(Ty::V2S64)) {
             layout.unnamed.extend(std::iter::from_fn(|| Some((self.free.take(ty)?, ty))));
         }
         // A `musttail` thunk hands on the address of a result that it knows nothing of.

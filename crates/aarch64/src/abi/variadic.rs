@@ -1,8 +1,9 @@
-//! `va_list` and its two save areas: AAPCS64, appendix "Variable argument lists".
+//! `va_list` and its two save areas: AAPCS64, appendix "Variable argument lists". In `win64cc` it
+//! is a pointer, and the general registers are saved directly below the stack arguments.
 
 use codegen::abi::{CallLayout, Shape};
 use codegen::{Builder, LowType, Memory};
-use ir::{Align, BinaryOp, CastOp, Error, Result};
+use ir::{Align, BinaryOp, CastOp, Convention, Error, Result};
 use mir::{Cond, Operand, Slot, SlotKind, Ty};
 
 use super::{Carriers, INDIRECT_RESULT, STACK};
@@ -43,6 +44,14 @@ fn aligned(bytes: u32) -> Memory {
 /// Gives the place where the general area ends and the vector area starts. Both ends are aligned
 /// to 16 bytes, so that an even register has an aligned address.
 pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
+    if b.frame.convention == Convention::WIN64 {
+        let (incoming, bytes) = (Slot::INCOMING.into(), GENERAL.bytes(layout));
+        b.frame.bytes_below_incoming = STACK.round_up(bytes as u64) as u32;
+        for (offset, index) in (-bytes..).step_by(8).zip(GENERAL.members(layout)) {
+            b.store_word(registers[index], incoming, offset);
+        }
+        return b.offset(incoming, if bytes == 0 { layout.stack_bytes.into() } else { -bytes });
+    }
     let middle = STACK.round_up(GENERAL.bytes(layout) as u64) as i64;
     let slot = b.slot((middle + VECTOR.bytes(layout)) as u32, STACK, SlotKind::Local);
     for (area, start) in [(GENERAL, middle - GENERAL.bytes(layout)), (VECTOR, middle)] {
@@ -55,6 +64,9 @@ pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand])
 }
 
 pub fn start(b: &mut Builder, layout: &CallLayout, middle: Operand, list: Operand) {
+    if b.frame.convention == Convention::WIN64 {
+        return b.store_word(middle, list, 0);
+    }
     let on_stack = b.offset(Slot::INCOMING.into(), layout.stack_bytes.into());
     b.store_word(on_stack, list, NEXT_ON_STACK);
     for (area, top) in [(GENERAL, 0), (VECTOR, VECTOR.bytes(layout))] {
@@ -67,10 +79,14 @@ pub fn start(b: &mut Builder, layout: &CallLayout, middle: Operand, list: Operan
 
 /// The `va_arg` instruction, for what travels in one register or in an even pair.
 pub fn next(cpu: &Subtarget, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
+    if b.frame.convention == Convention::WIN64 && ty.store_bytes() <= 8 {
+        return Ok(b.va_arg_from_pointer(list, ty, 8, Align::covering(8)));
+    }
     let carriers = Carriers::of(cpu, ty);
     let area = if carriers.ty.is_int() { GENERAL } else { VECTOR };
     let in_registers = carriers.count * area.register.bytes();
-    if carriers.shape != Shape::Bits || in_registers > 16 {
+    if carriers.shape != Shape::Bits || in_registers > 16 || b.frame.convention == Convention::WIN64
+    {
         return Err(Error::new(format!("`va_arg` of type `{ty}` is not supported on AArch64")));
     }
     let on_stack = (carriers.count * carriers.bytes).max(8);
