@@ -46,6 +46,7 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.on(&[SHL_LANES, LSHR_LANES, ASHR_LANES, ABS]).legal(INTEGER_VECTORS);
     rules.on(&[SADD_SAT, UADD_SAT, SSUB_SAT, USUB_SAT]).legal(INTEGER_VECTORS);
     rules.on(&[MUL, SMIN, SMAX, UMIN, UMAX, LEADING_ZEROS, REDUCE]).legal(NARROW_LANES);
+    rules.on(&[UMUL_HIGH]).legal(NARROW_LANES);
     rules.on(&[UMUL_HALVES]).legal(&[V2S64]);
     rules.on(&[BIT_REVERSE]).legal(&[V16S8]);
     rules.on(&[FLOAT_TO_S32, FLOAT_TO_U32, S32_TO_FLOAT, U32_TO_FLOAT]).legal(&[V4F32]);

@@ -23,7 +23,7 @@ pub fn lower(cpu: Subtarget, b: &mut Builder, call: &IntrinsicCall) -> Result<Ve
     let row = SYSTEM.iter().find(|row| row.0 == call.name && cpu.has(row.3));
     let (Some(&(name, opcode, limit, _)), &[(_, number)], []) = (row, call.arguments, call.results)
     else {
-        return Err(call.unsupported());
+        return crate::neon::lower(b, call);
     };
     if b.function.constant(number).is_none_or(|number| number >= limit as u128) {
         return Err(Error::new(format!("`llvm.{name}` takes a constant below {limit}")));

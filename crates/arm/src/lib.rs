@@ -20,6 +20,7 @@ mod inline_asm;
 mod inst;
 mod intrinsics;
 mod legal;
+mod neon;
 mod object;
 mod regs;
 mod rules;

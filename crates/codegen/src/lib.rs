@@ -31,6 +31,7 @@ mod options;
 mod refusals;
 mod rules;
 mod select;
+pub mod structures;
 mod subtarget;
 mod target;
 mod trace;

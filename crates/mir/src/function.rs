@@ -177,7 +177,12 @@ impl Function {
     pub fn bits(&mut self, bits: u128) -> Operand {
         match i64::try_from(bits as i128) {
             Ok(value) => self.int(value),
-            Err(_) => self.pool(bits),
+            Err(_) => {
+                // Vector code repeats its constants, and an allocator reuses only equal operands.
+                let mut recent = self.constants.iter().enumerate().rev().take(8);
+                let earlier = recent.find(|&(_, &other)| other == bits).map(|(index, _)| index);
+                earlier.map_or_else(|| self.pool(bits), Operand::pooled)
+            }
         }
     }
 

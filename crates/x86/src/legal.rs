@@ -58,7 +58,7 @@ pub fn rules(target: &Subtarget) -> Rules {
     rules.on(&[ASHR]).legal(&[V8S16, V4S32]);
     rules.on(&[SHL_LANES, LSHR_LANES]).legal(&[V4S32, V2S64]);
     rules.on(&[ASHR_LANES]).legal(&[V4S32]);
-    rules.on(&[UMUL_HIGH]).legal(&[V8S16]);
+    rules.on(&[UMUL_HIGH]).legal(&[V8S16, V4S32]);
     rules.on(&[UMUL_HALVES]).legal(&[V2S64]);
     rules.on(&[SADD_SAT, UADD_SAT, SSUB_SAT, USUB_SAT]).legal(&[V16S8, V8S16]);
     rules.on(&[ABS]).legal_if(target.has(cpu::SSSE3), &[V16S8, V8S16, V4S32]);

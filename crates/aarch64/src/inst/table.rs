@@ -268,6 +268,12 @@ instructions! {
         VUshll 0x6f00_a400 Fixed [Rd Rn Left] "ushll{q} {d0}, {v1}, {2}", "bhs";
         VSaddw 0x4e20_1000 Lanes [Rd Rn Rm] "saddw{q} {d0}, {d1}, {v2}";
         VUaddw 0x6e20_1000 Lanes [Rd Rn Rm] "uaddw{q} {d0}, {d1}, {v2}";
+        VSaddl 0x4e20_0000 Lanes [Rd Rn Rm] "saddl{q} {d0}, {v1}, {v2}";
+        VUaddl 0x6e20_0000 Lanes [Rd Rn Rm] "uaddl{q} {d0}, {v1}, {v2}";
+        VSsubl 0x4e20_2000 Lanes [Rd Rn Rm] "ssubl{q} {d0}, {v1}, {v2}";
+        VUsubl 0x6e20_2000 Lanes [Rd Rn Rm] "usubl{q} {d0}, {v1}, {v2}";
+        VSmlal 0x4e20_8000 Lanes [Updated Tied Rn Rm] "smlal{q} {d0}, {v2}, {v3}";
+        VUmlal 0x6e20_8000 Lanes [Updated Tied Rn Rm] "umlal{q} {d0}, {v2}, {v3}";
         VZip1 0x4e00_3800 Lanes [Rd Rn Rm] "zip1 {v0}, {v1}, {v2}", "bhsd";
         VZip2 0x4e00_7800 Lanes [Rd Rn Rm] "zip2 {v0}, {v1}, {v2}", "bhsd";
         VUzp1 0x4e00_1800 Lanes [Rd Rn Rm] "uzp1 {v0}, {v1}, {v2}", "bhsd";

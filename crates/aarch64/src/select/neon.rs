@@ -14,8 +14,9 @@
 //! A call says that the CPU has the instruction, so features are not checked.
 
 use codegen::abi::Extension;
-use codegen::{Builder, IntrinsicCall, LowType, Memory};
-use ir::{Align, BinaryOp, Result};
+use codegen::structures::{self, Order};
+use codegen::{Builder, IntrinsicCall, LowType};
+use ir::{BinaryOp, Result};
 use mir::{Inst, Opcode, Operand, Ty, op};
 
 use super::Select;
@@ -36,10 +37,10 @@ const COMPOSED: &[(&[&str], Build)] = &[
     (&["smaxv"], |b, call| reduce(b, call, op::SMAX, Extension::Sign)),
     (&["tbl2", "tbl3", "tbl4"], |b, call| look_up(b, call, 0)),
     (&["tbx2", "tbx3", "tbx4"], |b, call| look_up(b, call, 1)),
-    (&["ld1x2", "ld1x3", "ld1x4"], |b, call| load(b, call, false)),
-    (&["ld2", "ld3", "ld4"], |b, call| load(b, call, true)),
-    (&["st1x2", "st1x3", "st1x4"], |b, call| store(b, call, false)),
-    (&["st2", "st3", "st4"], |b, call| store(b, call, true)),
+    (&["ld1x2", "ld1x3", "ld1x4"], |b, call| load(b, call, Order::InTurn)),
+    (&["ld2", "ld3", "ld4"], |b, call| load(b, call, Order::Interleaved)),
+    (&["st1x2", "st1x3", "st1x4"], |b, call| store(b, call, Order::InTurn)),
+    (&["st2", "st3", "st4"], |b, call| store(b, call, Order::Interleaved)),
 ];
 
 pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
@@ -150,39 +151,13 @@ fn look_up(b: &mut Builder, call: &IntrinsicCall, first: usize) -> Option<Vec<Op
     Some(vec![found.filter(|_| !tables.is_empty())?.1])
 }
 
-/// The one type of two to four vectors that are stored together.
-fn common_type(mut types: impl ExactSizeIterator<Item = LowType>) -> Option<LowType> {
-    let (count, ty) = (types.len(), types.next()?);
-    let is_register = ty.is_vector() && ty.bits >= 8 && matches!(ty.total_bits(), 64 | 128);
-    (is_register && (2..=4).contains(&count) && types.all(|other| other == ty)).then_some(ty)
+fn load(b: &mut Builder, call: &IntrinsicCall, order: Order) -> Option<Vec<Operand>> {
+    structures::load(b, order, call.results, *call.arguments.first()?)
 }
 
-fn load(b: &mut Builder, call: &IntrinsicCall, interleaves: bool) -> Option<Vec<Operand>> {
-    let (ty, count) = (common_type(call.results.iter().copied())?, call.results.len() as u16);
-    let address = call.arguments.first().filter(|it| it.0 == b.word())?.1;
-    let (whole, memory) = (ty.with_lanes(ty.lanes * count), Memory::aligned(Align::ONE));
-    if interleaves {
-        let all = b.load(whole, address, 0, memory);
-        return Some(b.deinterleave(whole, all, count.into()).to_vec());
-    }
-    let offsets = (0..count.into()).map(|index: i64| index * i64::from(ty.store_bytes()));
-    Some(offsets.map(|offset| b.load(ty, address, offset, memory)).collect())
-}
-
-fn store(b: &mut Builder, call: &IntrinsicCall, interleaves: bool) -> Option<Vec<Operand>> {
-    let (&(address_ty, address), vectors) = call.arguments.split_last()?;
-    let is_store = address_ty == b.word() && call.results.is_empty();
-    let mut ty = common_type(vectors.iter().map(|vector| vector.0)).filter(|_| is_store)?;
-    let mut vectors: Vec<_> = vectors.iter().map(|vector| vector.1).collect();
-    if interleaves {
-        let whole = ty.with_lanes(ty.lanes * vectors.len() as u16);
-        (ty, vectors) = (whole, vec![b.interleave(ty, &vectors)]);
-    }
-    for (index, vector) in (0..).zip(vectors) {
-        let offset = index * i64::from(ty.store_bytes());
-        b.store(ty, vector, address, offset, Memory::aligned(Align::ONE));
-    }
-    Some(Vec::new())
+fn store(b: &mut Builder, call: &IntrinsicCall, order: Order) -> Option<Vec<Operand>> {
+    let (&address, vectors) = call.arguments.split_last().filter(|_| call.results.is_empty())?;
+    structures::store(b, order, vectors, address).map(|()| Vec::new())
 }
 
 impl Select<'_, '_> {

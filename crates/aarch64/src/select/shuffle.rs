@@ -32,6 +32,17 @@ impl Select<'_, '_> {
             let distance = Operand::raw(distance.into());
             return self.emit(Op::VExt, BYTES as u16, [result, low, high, distance]);
         }
+        for &ty in &integers[..3] {
+            let last = ty.lanes() as u8 - 1;
+            if let Some([source, _]) = shuffle.fit(16 / (last + 1), |lane| last - lane) {
+                let halves = self.define(Op::VRev64, ty, [source]);
+                return self.emit(
+                    Op::VExt,
+                    BYTES as u16,
+                    [result, halves, halves, Operand::raw(8)],
+                );
+            }
+        }
         let [first, second] = [0, 1].map(|source| shuffle.only(source));
         let look_up = |this: &mut Self, part: Shuffle| {
             let indices = this.s.function.bits(part.bits());

@@ -8,6 +8,9 @@ use crate::inst::{Op, SHORT, is_wide};
 
 const NONE: Operand = Operand::NONE;
 
+/// An instruction, its `aux` and its sources.
+type Fused = (Op, u16, [Operand; 3]);
+
 /// The `aux` of an instruction that reads the same half as this generic one widens.
 fn narrow_half(widening: &Inst) -> u16 {
     let narrow = Ty::VECTORS[widening.ty().lane_bits().ilog2() as usize - 4];
@@ -114,6 +117,15 @@ impl Select<'_, '_> {
                 });
                 self.emit(Op::VUmull, Ty::V4S32 as u16 | SHORT, [result, a, b]);
             }
+            op::UMUL_HIGH => {
+                let [a, b] = [a, b].map(|value| self.reg(value, ty));
+                let [low, high] = [SHORT, 0].map(|half| {
+                    let products = self.s.vreg(ty);
+                    self.emit(Op::VUmull, inst.aux | half, [products, a, b]);
+                    products
+                });
+                self.emit(Op::VUzp2, inst.aux, [result, low, high]);
+            }
             op::BLEND if b == Operand::ZERO => {
                 let [mask, value] = [a, c].map(|value| self.reg(value, ty));
                 self.emit(Op::VBic, inst.aux, [result, value, mask]);
@@ -165,6 +177,13 @@ impl Select<'_, '_> {
         };
         let vector = self.reg(vector, ty);
         let mut amounts = match (inst.opcode, self.s.signed(amount, Ty::S32)) {
+            (op::LSHR_LANES | op::ASHR_LANES, _) if amount.is_constant() => {
+                let bytes = self.s.function.constant(amount).unwrap_or(0).to_le_bytes();
+                let negated =
+                    self.s.function.bits(u128::from_le_bytes(bytes.map(u8::wrapping_neg)));
+                let amounts = self.reg(negated, ty);
+                return self.emit(by_lanes, inst.aux, [result, vector, amounts]);
+            }
             (op::LSHR_LANES | op::ASHR_LANES, _) => self.reg(amount, ty),
             (_, Some(by)) => {
                 return self.emit(by_constant, inst.aux, [result, vector, Operand::raw(by as i32)]);
@@ -181,46 +200,64 @@ impl Select<'_, '_> {
     /// Selects an operation together with one that makes an operand, if an instruction does both.
     fn fuse_lanes(&mut self, inst: &Inst) -> bool {
         let ([result, a, b, ..], ty) = (inst.operands, inst.ty());
-        let widening = |value| {
-            let kinds = [op::WIDEN_ZERO, op::WIDEN_SIGN];
-            self.s.definition(value).filter(|it| kinds.contains(&it.opcode) && it.ty() == ty)
-        };
-        let by_sign = |it: &Inst, ops: [Op; 2]| ops[usize::from(it.opcode == op::WIDEN_SIGN)];
-        let fused = |(other, value): (Operand, Operand)| {
-            let product = self.s.foldable(value, op::MUL, ty).map(|it| it.operands);
-            let complement = self.s.definition(value).filter(|it| it.opcode == op::XOR);
-            Some(match (inst.opcode, product) {
-                (op::ADD, Some([_, x, y, ..])) => (Op::VMla, inst.aux, [other, x, y]),
-                (op::SUB, _) if value != b => return None,
-                (op::SUB, Some([_, x, y, ..])) => (Op::VMls, inst.aux, [other, x, y]),
-                (op::SUB, _) if a == Operand::ZERO => (Op::VNeg, inst.aux, [b, NONE, NONE]),
-                (op::SUB, _) => return None,
-                (op::AND, _) => {
-                    let inverted = complement.filter(|it| it.operands[2] == Operand::ALL_ONES)?;
-                    (Op::VBic, inst.aux, [other, inverted.operands[1], NONE])
-                }
-                (op::ADD, _) => {
-                    let wide = widening(value)?;
-                    let op = by_sign(&wide, [Op::VUaddw, Op::VSaddw]);
-                    (op, narrow_half(&wide), [other, wide.operands[1], NONE])
-                }
-                _ => {
-                    let (x, y) = (widening(other)?, widening(value)?);
-                    let op = by_sign(&x, [Op::VUmull, Op::VSmull]);
-                    ((x.opcode, x.operands[2]) == (y.opcode, y.operands[2])).then_some((
-                        op,
-                        narrow_half(&x),
-                        [x.operands[1], y.operands[1], NONE],
-                    ))?
-                }
-            })
-        };
-        let Some((op, aux, uses)) = [(a, b), (b, a)].into_iter().find_map(fused) else {
-            return false;
-        };
+        let fused = self.on_halves(inst.opcode, ty, [a, b]).or_else(|| {
+            let orders =
+                [(a, b), (b, a)].into_iter().take(if inst.opcode == op::SUB { 1 } else { 2 });
+            orders.filter_map(|(other, value)| self.with_operand(inst, other, value)).next()
+        });
+        let Some((op, aux, uses)) = fused else { return false };
         let [x, y, z] = uses.map(|value| if value.is_none() { value } else { self.reg(value, ty) });
         self.emit(op, aux, [result, x, y, z]);
         true
+    }
+
+    fn widening(&self, value: Operand, ty: Ty) -> Option<Inst> {
+        let kinds = [op::WIDEN_ZERO, op::WIDEN_SIGN];
+        self.s.definition(value).filter(|inst| kinds.contains(&inst.opcode) && inst.ty() == ty)
+    }
+
+    /// The instruction that widens the same half of two vectors alike, and works on those.
+    fn on_halves(&self, opcode: Opcode, ty: Ty, [a, b]: [Operand; 2]) -> Option<Fused> {
+        let choices = match opcode {
+            op::ADD => [Op::VUaddl, Op::VSaddl],
+            op::SUB => [Op::VUsubl, Op::VSsubl],
+            op::MUL | op::UMUL_HALVES => [Op::VUmull, Op::VSmull],
+            _ => return None,
+        };
+        let (a, b) = (self.widening(a, ty)?, self.widening(b, ty)?);
+        let op = choices[usize::from(a.opcode == op::WIDEN_SIGN)];
+        ((a.opcode, a.operands[2]) == (b.opcode, b.operands[2])).then_some((
+            op,
+            narrow_half(&a),
+            [a.operands[1], b.operands[1], NONE],
+        ))
+    }
+
+    /// The instruction that does `inst` on `other` and `value`, and also makes `value`.
+    fn with_operand(&self, inst: &Inst, other: Operand, value: Operand) -> Option<Fused> {
+        let ty = inst.ty();
+        let factors =
+            self.s.foldable(value, op::MUL, ty).map(|it| [it.operands[1], it.operands[2]]);
+        Some(match (inst.opcode, factors) {
+            (op::ADD, Some([x, y])) => match self.on_halves(op::MUL, ty, [x, y]) {
+                Some((Op::VUmull, aux, [x, y, _])) => (Op::VUmlal, aux, [other, x, y]),
+                Some((_, aux, [x, y, _])) => (Op::VSmlal, aux, [other, x, y]),
+                None => (Op::VMla, inst.aux, [other, x, y]),
+            },
+            (op::SUB, Some([x, y])) => (Op::VMls, inst.aux, [other, x, y]),
+            (op::SUB, _) if other == Operand::ZERO => (Op::VNeg, inst.aux, [value, NONE, NONE]),
+            (op::AND, _) => {
+                let xor = self.s.definition(value).filter(|it| it.opcode == op::XOR)?;
+                let inverted = (xor.operands[2] == Operand::ALL_ONES).then_some(xor.operands[1])?;
+                (Op::VBic, inst.aux, [other, inverted, NONE])
+            }
+            (op::ADD, _) => {
+                let wide = self.widening(value, ty)?;
+                let op = if wide.opcode == op::WIDEN_SIGN { Op::VSaddw } else { Op::VUaddw };
+                (op, narrow_half(&wide), [other, wide.operands[1], NONE])
+            }
+            _ => return None,
+        })
     }
 
     fn enter_vector(&mut self, ty: Ty, result: Operand, value: Operand) {

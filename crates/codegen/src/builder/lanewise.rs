@@ -174,13 +174,13 @@ impl Builder<'_> {
         let quotient = if matches!(operation, BinaryOp::SDiv | BinaryOp::SRem) {
             let divisor = sign_extend(divisor as i64, ty.bits);
             let magnitude = self.absolute(ty, a);
-            let quotient = self.divide_lanes_by(ty, magnitude, divisor.unsigned_abs());
+            let quotient = self.divide_lanes_by(ty, magnitude, divisor.unsigned_abs(), ty.bits - 1);
             let sign = self.binary_by(AShr, ty, a, (ty.bits - 1).into());
             let sign = self.binary_by(Xor, ty, sign, divisor >> 63);
             let flipped = self.binary(Xor, ty, quotient, sign);
             self.binary(Sub, ty, flipped, sign)
         } else {
-            self.divide_lanes_by(ty, a, divisor)
+            self.divide_lanes_by(ty, a, divisor, ty.bits)
         };
         if matches!(operation, BinaryOp::SDiv | BinaryOp::UDiv) {
             return Some(quotient);
@@ -189,10 +189,14 @@ impl Builder<'_> {
         Some(self.binary(Sub, ty, a, whole))
     }
 
-    fn divide_lanes_by(&mut self, ty: LowType, a: Operand, divisor: u64) -> Operand {
+    /// No lane of `a` is above two to the power of `bits`.
+    fn divide_lanes_by(&mut self, ty: LowType, a: Operand, divisor: u64, bits: u32) -> Operand {
         let mut high = a;
         if !divisor.is_power_of_two() {
-            let (multiplier, is_exact) = super::divide::reciprocal(ty.bits, divisor.into());
+            let (multiplier, is_exact) = match bits < ty.bits {
+                true => ((1 << (ty.bits + divisor.ilog2())) / u128::from(divisor) + 1, true),
+                false => super::divide::reciprocal(ty.bits, divisor.into()),
+            };
             let multiplier = self.int(ty, multiplier as i64);
             high = self.try_native(op::UMUL_HIGH, ty, [a, multiplier]).unwrap_or_else(|| {
                 let wide = ty.with_int(2 * ty.bits);

@@ -37,16 +37,16 @@ impl Builder<'_> {
             let lanes = self.shuffle(int, sources, &mask);
             return self.mask_from(to.with_int(int.bits), lanes);
         }
-        let mut defined = mask.iter().filter_map(|&index| place(index));
-        if let Some((source, at)) = defined.next()
-            && defined.all(|other| other == (source, at))
-            && mask[1..].iter().any(Option::is_some)
-            && let Some(lane) = self.known_lane(from, source, at)
-        {
-            return self.splat(to, lane);
-        }
         let (width, each) = (ty.bits / 8, packing.piece.lanes());
         let pieces = mask.chunks(each as usize).map(|mask| {
+            let mut defined = mask.iter().filter_map(|&index| place(index));
+            if let Some((source, at)) = defined.next()
+                && defined.all(|other| other == (source, at))
+                && mask[1..].iter().any(Option::is_some)
+                && let Some(lane) = self.known_lane(from, source, at)
+            {
+                return self.splat(packing.piece.into(), lane);
+            }
             let byte = |byte: usize| {
                 let (source, at) = place(*mask.get(byte / width as usize)?)?;
                 Some((
@@ -117,7 +117,8 @@ impl Builder<'_> {
             let shuffle = Shuffle { sources: [gathered, next], picks };
             if shuffle.defined().any(|(at, pick)| at != pick) {
                 let picks = self.function.bits(shuffle.bits());
-                gathered = self.define(op::SHUFFLE, Ty::V16S8 as u16, [gathered, next, picks]);
+                let second = if next == gathered { Operand::ZERO } else { next };
+                gathered = self.define(op::SHUFFLE, Ty::V16S8 as u16, [gathered, second, picks]);
                 shuffle.defined().for_each(|(at, _)| bytes[usize::from(at)] = Some((gathered, at)));
             }
         }

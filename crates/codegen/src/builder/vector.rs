@@ -14,7 +14,7 @@ use crate::abi::Extension;
 
 /// A lane of a longer vector is found by its address, not by comparing the index with each.
 const MOST_LANES_TO_COMPARE: u16 = 4;
-/// How many insertions and shuffles the search for a lane's origin goes back through.
+/// How many instructions a search for the origin of a lane, or for an equal splat, looks at.
 const LONGEST_TRACE: u32 = 16;
 
 /// The registers of a packed vector.
@@ -131,7 +131,7 @@ impl Builder<'_> {
             let ([_, first, value, position, ..], is_alike) = (inst.operands, inst.ty() == piece);
             match inst.opcode {
                 op::SPLAT if is_alike => return Ok(first),
-                op::LOW_LANE if is_alike && at == 0 => return Ok(first),
+                op::LOW_LANE if inst.ty().lane() == piece.lane() && at == 0 => return Ok(first),
                 op::INSERT_LANE if is_alike && position.as_raw() == at as i32 => return Ok(value),
                 op::INSERT_LANE if is_alike => register = first,
                 op::SHUFFLE => {
@@ -195,7 +195,12 @@ impl Builder<'_> {
         } else if let [only] = *lanes {
             return self.low_lane(piece, only);
         } else if lanes.iter().all(|&it| it == lanes[0]) && self.rules.is_legal(op::SPLAT, piece) {
-            return self.define(op::SPLAT, piece as u16, [lanes[0]]);
+            let recent = self.function.insts[self.block_start as usize..].iter().rev();
+            let earlier = recent.take(LONGEST_TRACE as usize).find(|inst| {
+                (inst.opcode, inst.aux, inst.operands[1]) == (op::SPLAT, piece as u16, lanes[0])
+            });
+            let earlier = earlier.map(|inst| inst.operands[0]);
+            return earlier.unwrap_or_else(|| self.define(op::SPLAT, piece as u16, [lanes[0]]));
         }
         let constant_or_zero =
             |&lane: &Operand| if lane.is_constant() { lane } else { Operand::ZERO };
@@ -321,6 +326,14 @@ impl Builder<'_> {
             let here = b.compare_with(Cond::Eq, LowType::I32, index, at);
             b.select(ty.lane(), here, lane, old)
         })
+    }
+
+    /// A vector with this first lane, and anything in the others.
+    pub(crate) fn start_vector(&mut self, ty: LowType, lane: Operand) -> Option<Operand> {
+        let Packing { piece, count } = self.packing(ty).filter(|_| ty.bits > 1)?;
+        let mut pieces = Values::from_elem(Operand::ZERO, count as usize);
+        pieces[0] = self.fill_register(piece, &[lane]);
+        Some(self.pack(&pieces))
     }
 
     fn replace_lane(&mut self, ty: LowType, vector: Operand, lane: Operand, index: u32) -> Operand {

@@ -120,9 +120,13 @@ impl Translator<'_, '_> {
                 self.b.extract_element(ty, vector, index)
             }
             Op::InsertElement { vector, element, index } => {
+                let source = self.scope.constant(vector).map(|it| it.constant);
+                let is_first =
+                    matches!(source, Some(Constant::Undef)) && self.scope.bits(index) == Some(0);
                 let ((ty, vector), lane, index) =
                     (self.typed(vector)?, self.value(element)?, self.typed(index)?);
-                self.b.insert_element(ty, vector, lane, index)
+                let started = if is_first { self.b.start_vector(ty, lane) } else { None };
+                started.unwrap_or_else(|| self.b.insert_element(ty, vector, lane, index))
             }
             Op::Shuffle { first, second, mask } => {
                 let mask = self.shuffle_mask(mask)?;

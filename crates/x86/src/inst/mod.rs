@@ -319,6 +319,8 @@ instructions! {
     FMUL        "mul"       0x0f59      Float   Load,           Commutative;
     FSUB        "sub"       0x0f5c      Float   Load,           Binary;
     FDIV        "div"       0x0f5e      Float   Load,           Binary;
+    FMIN        "min"       0x0f5d      Float   Load,           Binary;
+    FMAX        "max"       0x0f5f      Float   Load,           Binary;
     FSQRT       "sqrt"      0x0f51      Float   Load,           Unary;
     FCMP        "cmp"       0x0fc2      Float   Load,           Binary;
     ANDPS       "andps"     0x0f54      Fixed   Load,           Commutative;
@@ -370,6 +372,7 @@ instructions! {
     PMULHUW     "pmulhuw"   0x660fe4    Fixed   Load,           Commutative;
     PMULLW      "pmullw"    0x660fd5    Fixed   Load,           Commutative;
     PMULLD      "pmulld"    0x663840    Fixed   Load,           Commutative;
+    PMADDWD     "pmaddwd"   0x660ff5    Fixed   Load,           Commutative;
     PMULUDQ     "pmuludq"   0x660ff4    Fixed   Load,           Commutative;
     PSLLW       "psllw"     0x660f71    Fixed   Digit(6),       Binary;
     PSLLD       "pslld"     0x660f72    Fixed   Digit(6),       Binary;

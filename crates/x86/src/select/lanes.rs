@@ -152,38 +152,44 @@ impl Select<'_, '_> {
         result
     }
 
-    /// Interleaves the lanes of a vector that several insertions have made from a constant.
+    /// Interleaves the lanes of a vector that insertions have made from a constant or from nothing.
     fn build(&mut self, last: &Inst) -> Option<Operand> {
         let (ty, mut lanes, mut inst) = (last.ty(), [NONE; 4], *last);
-        let mut count = 0;
-        let constant = loop {
+        for count in 1..=ty.lanes() {
             let [_, vector, value, lane, ..] = inst.operands;
             let lane = &mut lanes[lane.as_raw() as usize];
             *lane = if lane.is_none() { value } else { *lane };
-            count += 1;
-            match self.s.function.constant(vector) {
-                Some(bits) if count > 1 => break bits,
-                _ if count == ty.lanes() => return None,
-                _ => inst = self.s.foldable(vector, op::INSERT_LANE, ty)?,
+            let start = self.s.foldable(vector, op::LOW_LANE, ty);
+            if let Some(start) = start.filter(|_| lanes[1..] != [NONE; 3]) {
+                lanes[0] = if lanes[0].is_none() { start.operands[1] } else { lanes[0] };
+                return Some(self.interleave(ty, &lanes[..ty.lanes() as usize]));
+            } else if let Some(bits) = self.s.function.constant(vector).filter(|_| count > 1) {
+                for (at, lane) in (0..ty.lanes()).zip(&mut lanes).filter(|it| it.1.is_none()) {
+                    *lane = self.s.function.int((bits >> (at * ty.lane_bits())) as i64);
+                }
+                return Some(self.interleave(ty, &lanes[..ty.lanes() as usize]));
             }
-        };
-        let lane = |this: &mut Self, at: usize| {
-            let known = this.s.function.int((constant >> (at as u32 * ty.lane_bits())) as i64);
-            this.low_lane(ty, if lanes[at].is_none() { known } else { lanes[at] })
-        };
-        let half = |this: &mut Self, half: usize| match ty.lanes() {
-            2 => lane(this, half),
-            _ => {
-                let [a, b] = [0, 1].map(|at| lane(this, 2 * half + at));
-                this.packed(x::UNPCKLPS, a, b)
-            }
-        };
-        let low = half(self, 0);
-        if ty == Ty::V4S32 && lanes[2..] == [NONE; 2] && constant >> 64 == 0 {
-            return Some(low);
+            inst = self.s.foldable(vector, op::INSERT_LANE, ty)?;
         }
-        let high = half(self, 1);
-        Some(self.packed(x::MOVLHPS, low, high))
+        None
+    }
+
+    /// A register that starts with these lanes. One that is nothing may be anything.
+    fn interleave(&mut self, ty: Ty, lanes: &[Operand]) -> Operand {
+        if let [only] = *lanes {
+            return self.low_lane(ty, if only.is_none() { Operand::ZERO } else { only });
+        }
+        let (low, high) = lanes.split_at(lanes.len() / 2);
+        let low = self.interleave(ty, low);
+        if high.iter().all(|&lane| lane.is_none() || lane == Operand::ZERO && ty == Ty::V4S32) {
+            return low;
+        }
+        let high = self.interleave(ty, high);
+        self.packed(
+            if lanes.len() as u32 == ty.lanes() { x::MOVLHPS } else { x::UNPCKLPS },
+            low,
+            high,
+        )
     }
 
     /// Inserts with SSE2 alone, which can replace only the low lane or the high half.

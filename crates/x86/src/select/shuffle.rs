@@ -1,7 +1,7 @@
 //! Shuffles. SSSE3 can do any of one register at once. SSE2 can move doublewords freely, words
 //! within a half, and bytes only by shifts, so it builds the finer shuffles from the coarser.
 
-use mir::{Opcode, Operand, Shuffle};
+use mir::{Opcode, Operand, Shuffle, Ty, op};
 
 use super::float::repeated;
 use super::vector::{ANY, INTERLEAVINGS, shuffle_byte};
@@ -113,8 +113,10 @@ impl Select<'_, '_> {
             Some(((width, odd), shuffle.fit(width, |lane| 2 * lane + odd)?))
         })?;
         let prepare = |this: &mut Self, value| match kind {
-            (1, 0) => this.with_constant(x::ANDPS, value, repeated(0xff, 16)),
+            (1, 0) if this.is_below(value, Ty::V8S16, 8) => value,
+            (1, 0) => this.low_bytes(value),
             (1, _) => this.shifted(x::PSRLW, value, 8),
+            (_, 0) if this.is_below(value, Ty::V4S32, 15) => value,
             (_, 0) => {
                 let raised = this.shifted(x::PSLLD, value, 16);
                 this.shifted(x::PSRAD, raised, 16)
@@ -127,12 +129,28 @@ impl Select<'_, '_> {
         Some(self.packed(if kind.0 == 1 { x::PACKUSWB } else { x::PACKSSDW }, first, second))
     }
 
+    /// The low byte of each word. Words that are cut from doublewords are masked before that.
+    fn low_bytes(&mut self, words: Operand) -> Operand {
+        let inner = self.s.definition(words).filter(|inst| inst.opcode == op::SHUFFLE);
+        let halves = inner.and_then(|it| Shuffle::of(self.s.function, &it).fit(2, |lane| 2 * lane));
+        let Some(halves) = halves.filter(|_| self.s.has_one_use(words)) else {
+            return self.with_constant(x::ANDPS, words, repeated(0xff, 16));
+        };
+        let mask = |this: &mut Self, value| match this.is_below(value, Ty::V4S32, 8) {
+            true => value,
+            false => this.with_constant(x::ANDPS, value, repeated(0xff, 32)),
+        };
+        let [a, b] = self.operands_of(halves);
+        let first = mask(self, a);
+        let second = if a == b { first } else { mask(self, b) };
+        self.packed(x::PACKSSDW, first, second)
+    }
+
     /// Any shuffle of two sources.
     fn mix(&mut self, shuffle: &Shuffle) -> Operand {
         let words = shuffle.lanes::<8>().filter(|_| is_in_place(shuffle) && self.target.has(SSE41));
         if let Some(words) = words {
-            let picks =
-                words.iter().rev().fold(0, |picks, word| (picks << 1) | (word.unwrap_or(0) / 8));
+            let picks = words.iter().rev().fold(0, |picks, word| 2 * picks + word.unwrap_or(0) / 8);
             let [a, b] = self.operands_of(shuffle.sources);
             return self.define(x::PBLENDW, ANY, a, Source::with_byte(b, picks));
         }

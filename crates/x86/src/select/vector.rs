@@ -60,6 +60,7 @@ impl Select<'_, '_> {
             op::AND if let Some([a, b]) = self.as_and_not(a, b) => {
                 self.packed_with(x::ANDNPS, a, b)
             }
+            op::UMUL_HIGH if ty == Ty::V4S32 => self.multiply_high(a, b),
             op::MUL => self.multiply_lanes(ty, a, b),
             op::SHL | op::LSHR | op::ASHR => self.shift_alike(inst.opcode, ty, a, b),
             op::SHL_LANES => self.shift_each(op::SHL, ty, a, b),
@@ -126,6 +127,20 @@ impl Select<'_, '_> {
     }
 
     fn blend(&mut self, mask: Operand, if_set: Operand, if_clear: Operand) -> Operand {
+        if let Some(test) = self.s.definition(mask).filter(|it| it.opcode == op::COMPARE) {
+            // `minps` and `maxps` give their second operand unless the first is strictly better.
+            let cond = match test.operands[1..3] {
+                [a, b] if (a, b) == (if_set, if_clear) => test.cond(),
+                [a, b] if (b, a) == (if_set, if_clear) => test.cond().swapped(),
+                _ => Cond::Eq,
+            };
+            if let Cond::FOlt | Cond::FOgt = cond {
+                let (ty, opcode) =
+                    (test.source_ty(), if cond == Cond::FOlt { x::FMIN } else { x::FMAX });
+                let [a, b] = [if_set, if_clear].map(|value| self.reg(value, ty));
+                return self.define(opcode, ty, a, b.into());
+            }
+        }
         let mask = self.reg(mask, ANY);
         if if_set == Operand::ZERO {
             return self.packed_with(x::ANDNPS, mask, if_clear);
@@ -173,10 +188,64 @@ impl Select<'_, '_> {
         }
     }
 
+    /// Whether each lane of `value`, read as a `ty`, is known to be below two to the `bits`.
+    pub(super) fn is_below(&self, value: Operand, ty: Ty, bits: u32) -> bool {
+        let width = ty.lane_bits();
+        let is_small = |it| {
+            let excess = !repeated((1 << bits) - 1, width);
+            self.s.function.constant(it).is_some_and(|lanes| lanes & excess == 0)
+        };
+        is_small(value)
+            || self.s.definition(value).is_some_and(|inst| match inst.opcode {
+                op::AND => is_small(inst.operands[2]),
+                _ if inst.ty() != ty => false,
+                op::UMIN => is_small(inst.operands[2]),
+                op::LSHR => self.s.signed(inst.operands[2], Ty::S32) >= Some((width - bits).into()),
+                op::WIDEN_ZERO if width == 32 && bits < 16 => {
+                    self.is_below(inst.operands[1], Ty::V8S16, bits)
+                }
+                op::WIDEN_ZERO => width / 2 <= bits,
+                _ => false,
+            })
+    }
+
+    /// `pmaddwd` multiplies signed words, and adds each pair. So it multiplies doublewords that fit
+    /// in a word, once one of them has nothing in its upper word.
+    fn multiply_words(&mut self, a: Operand, b: Operand) -> Option<Operand> {
+        let is_positive = |value| self.is_below(value, Ty::V4S32, 15);
+        let is_extended = |value| {
+            self.s
+                .definition(value)
+                .is_some_and(|it| (it.opcode, it.ty()) == (op::WIDEN_SIGN, Ty::V4S32))
+        };
+        if ![a, b].into_iter().all(|value| is_positive(value) || is_extended(value)) {
+            return None;
+        }
+        let a = match is_positive(a) || is_positive(b) {
+            true => a,
+            false => self.with_constant(x::ANDPS, a, repeated(0xffff, 32)),
+        };
+        Some(self.packed_with(x::PMADDWD, a, b))
+    }
+
+    /// The upper halves of the products of doublewords.
+    fn multiply_high(&mut self, a: Operand, b: Operand) -> Operand {
+        let [a, b] = [a, b].map(|value| self.reg(value, ANY));
+        let [a_odd, b_odd] = [a, b].map(|vector| self.shuffled(vector, [1, 1, 3, 3]));
+        let [even, odd] = [(a, b), (a_odd, b_odd)].map(|(a, b)| self.packed(x::PMULUDQ, a, b));
+        let highs =
+            self.define(x::SHUFPS, ANY, even, Source::with_byte(odd, shuffle_byte([1, 3, 1, 3])));
+        self.shuffled(highs, [0, 2, 1, 3])
+    }
+
     /// `pmuludq` multiplies the even doublewords into quadwords.
     fn multiply_lanes(&mut self, ty: Ty, a: Operand, b: Operand) -> Operand {
         if ty == Ty::V8S16 {
             return self.packed_with(x::PMULLW, a, b);
+        } else if ty == Ty::V4S32
+            && let Some(product) = self.multiply_words(a, b)
+        {
+            return product;
         } else if ty == Ty::V4S32 && self.target.has(SSE41) {
             return self.packed_with(x::PMULLD, a, b);
         }

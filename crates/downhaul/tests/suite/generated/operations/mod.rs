@@ -3,6 +3,7 @@
 //! Each case is a function that fetches its operands from tables, works on them and hashes the
 //! result. Integers are cut from wider ones, so that their registers have stray upper bits.
 
+mod chains;
 mod floats;
 mod integers;
 mod lanes;
@@ -31,6 +32,7 @@ struct Family {
     add_cases: fn(&mut Program),
     /// All targets, if it is empty.
     targets: &'static [&'static str],
+    level: &'static str,
     /// It runs on each of these targets with these features too, under QEMU.
     extensions: &'static [(&'static str, &'static str)],
     /// The target whose `llc` build is the reference for a target.
@@ -39,17 +41,17 @@ struct Family {
 
 /// Most results are the same everywhere, and `llc` needs routines that only x86-64's libgcc has.
 const fn family(name: &'static str, add_cases: fn(&mut Program)) -> Family {
-    Family { name, add_cases, targets: &[], extensions: &[], oracle: |_| "x86_64" }
+    Family { name, add_cases, targets: &[], level: "-O0", extensions: &[], oracle: |_| "x86_64" }
 }
 
 /// A family for the targets that have vector registers, with each set of features that is selected
 /// differently.
 const fn packed(name: &'static str, add_cases: fn(&mut Program)) -> Family {
     let extensions = &[("i686", "sse2"), ("x86_64", "avx2")];
-    Family { targets: &["x86_64", "aarch64"], extensions, ..family(name, add_cases) }
+    Family { targets: &["x86_64", "aarch64"], level: "-O2", extensions, ..family(name, add_cases) }
 }
 
-static FAMILIES: [Family; 14] = [
+static FAMILIES: [Family; 15] = [
     family("narrow_integers", integers::narrow),
     family("wide_integers", integers::wide),
     family("integer_vectors", integers::vectors),
@@ -60,6 +62,7 @@ static FAMILIES: [Family; 14] = [
     family("lanes", lanes::cases),
     packed("packed_arithmetic", packed::arithmetic),
     packed("packed_movement", packed::movement),
+    packed("packed_chains", chains::cases),
     family("rare_intrinsics", rare::portable),
     Family { oracle: |target| target.name, ..family("library", rare::library) },
     family("atomics", memory::atomics),
@@ -100,7 +103,7 @@ fn check(
     let expected = reference_output(oracle, &[&module])?;
     let (mut compiler, object) = (downhaul(), folder.join("test.o"));
     compiler.args(extension.map(|name| format!("-mattr=+{name}")));
-    compile(compiler, target, "-O0", &module, &object)?;
+    compile(compiler, target, family.level, &module, &object)?;
     let runner = if extension.is_some() { &target.emulated() } else { target };
     let actual = link_and_run(runner, &[object], &folder.join("program"))?;
     assert!(expected.lines().count() > 20, "the family has too few cases");

@@ -25,12 +25,12 @@ pub fn arithmetic(program: &mut Program) {
     }
 }
 
-fn list(ty: Ty, lanes: impl Iterator<Item = impl ToString>) -> String {
+pub fn list(ty: Ty, lanes: impl Iterator<Item = impl ToString>) -> String {
     let lanes: Vec<_> = lanes.map(|lane| format!("{} {}", ty.lane(), lane.to_string())).collect();
     format!("<{}>", lanes.join(", "))
 }
 
-fn shuffle(body: &mut Body, ty: Ty, [a, b]: [&str; 2], mask: &[u32]) -> (Ty, String) {
+pub fn shuffle(body: &mut Body, ty: Ty, [a, b]: [&str; 2], mask: &[u32]) -> (Ty, String) {
     let (count, lanes) = (mask.len() as u32, list(int(32), mask.iter()));
     let shuffle = format!("shufflevector {ty} {a}, {ty} {b}, <{count} x i32> {lanes}");
     (ty.times(count), body.value(shuffle))
@@ -111,8 +111,8 @@ fn through_memory(body: &mut Body, from: Ty, to: Ty, value: &str) -> (Ty, String
 }
 
 /// One of twelve kinds of mask, in groups of one or two lanes.
-fn random_mask(rng: &mut Rng, lanes: u32, kind: u32) -> Vec<u32> {
-    let group = if lanes > 2 && rng.u32(..3) == 0 { 2 } else { 1 };
+pub fn random_mask(rng: &mut Rng, lanes: u32, kind: u32) -> Vec<u32> {
+    let group = if lanes > 2 && lanes.is_multiple_of(2) && rng.u32(..3) == 0 { 2 } else { 1 };
     let count = lanes / group;
     let (chosen, odd, reversed) = (rng.u32(..count), rng.u32(..2), rng.u32(..2) * count);
     let other = rng.u32(..2 * count);
