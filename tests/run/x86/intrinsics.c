@@ -57,6 +57,7 @@ CASE(__m128, _mm_cvtps_epi32(a)) CASE(__m128, _mm_cvttps_epi32(a))
 CASE(__m256, _mm256_cvtps_epi32(a)) CASE(__m256, _mm256_cvttps_epi32(a))
 CASE(__m128d, _mm_cvtpd_epi32(a)) CASE(__m128d, _mm_cvttpd_epi32(a)) CASE(__m128d, _mm_cvtpd_ps(a))
 CASE(__m256d, _mm256_cvtpd_epi32(a)) CASE(__m256d, _mm256_cvttpd_epi32(a)) CASE(__m256d, _mm256_cvtpd_ps(a))
+CASE(__m128, _mm_cvtps_ph(a, 1)) CASE(__m256, _mm256_cvtps_ph(a, 0)) CASE(__m128i, NUMBERS(_mm_cvtph_ps(a)))
 
 INTS(maskload_epi32, pa, b) INTS(maskload_epi64, pa, b) FLOATS(maskload, pa, b < c)
 #define STORE(type, name, ...) CASE(type, (name(__VA_ARGS__), c))

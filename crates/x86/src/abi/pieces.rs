@@ -82,7 +82,9 @@ impl Assigner<'_> {
                     return Ok((Piece::Wide(full(LowType::int(256 / lanes))), 1));
                 }
             }
-            if has_lanes && (total <= 128 || lanes.is_power_of_two()) {
+            // An odd number of integers is padded only to the next power of two.
+            let is_padded = total <= 128 && (total > 64 || ty.float.is_some());
+            if has_lanes && (is_padded || lanes.is_power_of_two()) {
                 return Ok((register(ty.lane()), total.div_ceil(128)));
             }
             if lanes.is_power_of_two() && lanes <= 16 && total <= 128 {

@@ -384,6 +384,13 @@ impl Assembler<'_> {
         bytes.integer(0, 4);
     }
 
+    pub fn vex_store(&mut self, row: &Encoding, to: PReg, from: PReg, byte: u8) {
+        // A `vvvv` that is not used has the bits of the first register.
+        self.code.put(&vex(row, Size::Packed, [from, PReg::new(FIRST_XMM), to]));
+        self.code.put8(byte);
+        self.list(row, Size::Packed, to.into(), from.into(), Some(byte));
+    }
+
     /// An instruction on three registers.
     pub fn vex(&mut self, row: &Encoding, size: Size, [reg, vvvv, rm]: [PReg; 3]) {
         self.code.put(&vex(row, size, [reg, vvvv, rm]));

@@ -182,6 +182,15 @@ impl Encoder<'_, '_> {
                     let registers = [result, second, fourth].map(register);
                     self.asm().vex(x::encoding(opcode), size, registers);
                 }
+                Form::VexStore => {
+                    let byte = self.function.constant(inst.operands[5]).unwrap_or(0) as u8;
+                    self.asm().vex_store(
+                        x::encoding(opcode),
+                        register(result),
+                        register(second),
+                        byte,
+                    );
+                }
                 Form::Unnamed => {
                     let mut named = *inst;
                     named.operands[0] = Operand::NONE;

@@ -22,6 +22,8 @@ pub enum Shape {
     Vex(Size),
     /// The same, with `b` in `vvvv`.
     VexByCount,
+    /// `result = op a` behind a VEX prefix, with the result in `r/m`.
+    VexStore,
     /// It compares `a` with `b`, and the result is this condition.
     Flag(Cc),
     /// It compares two strings, and leaves an index in `ecx` or a mask in `xmm0`. Lengths, if the
@@ -52,6 +54,7 @@ impl Shape {
             Self::WithByte => (Form::LoadFrom(Size::Byte), Sizing::Fixed),
             Self::Vex(_) => (Form::Vex, Sizing::Wide),
             Self::VexByCount => (Form::Vex, Sizing::Integer),
+            Self::VexStore => (Form::VexStore, Sizing::Fixed),
             Self::StringIndex(_) | Self::StringMask => (Form::Unnamed, Sizing::Fixed),
             Self::Address(digit) => (Form::Digit(digit), Sizing::Fixed),
             Self::Bare | Self::Counter => (Form::Bare, Sizing::Fixed),
@@ -70,6 +73,7 @@ impl Row {
         let byte = Role::Use(if is_64_bit { Place::Any } else { Place::Within(BYTE) });
         let roles: &[Role] = match self.shape {
             Shape::Unary | Shape::Vex(_) | Shape::VexByCount | Shape::Random(_) => &[D, O, U, U, U],
+            Shape::VexStore => &[D, O, U],
             Shape::Binary => return Operands::Binary.descriptor(name, is_64_bit),
             Shape::WithByte => &[Role::Reuse(1), U, byte],
             Shape::WithMask => &[Role::Reuse(1), U, U, Role::use_in(xmm(0))],
@@ -165,6 +169,7 @@ pub const ROWS: &[Row] = rows! {
     "sse2.cvtpd2dq" | "avx.cvt.pd2dq.256":           "v=V"   "cvtpd2dq"  0xf20fe6 Unary;
     "sse2.cvttpd2dq" | "avx.cvtt.pd2dq.256":         "v=V"   "cvttpd2dq" 0x660fe6 Unary;
     "sse2.cvtpd2ps" | "avx.cvt.pd2.ps.256":          "v=V"   "cvtpd2ps"  0x660f5a Unary;
+    "vcvtps2ph.128" | "vcvtps2ph.256":               "v=Vi"  "vcvtps2ph" 0x663a1d VexStore;
     "sse2.cvtsd2ss":                                 "v=vv"  "cvtsd2ss"  0xf20f5a Binary;
 
     "sse2.packsswb.128" | "avx2.packsswb" | "avx512.packsswb.512":

@@ -46,6 +46,8 @@ pub enum Form {
     Bare,
     /// `result, first, vvvv, r/m` behind a three-byte VEX prefix.
     Vex,
+    /// The same prefix on a `Store` of two registers, with an immediate byte.
+    VexStore,
     /// Like `Load`, of `first` and `second`. The result is in a register that it does not name.
     Unnamed,
     /// The encoder writes it out itself.

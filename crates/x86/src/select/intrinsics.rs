@@ -26,7 +26,7 @@ impl Select<'_, '_> {
                 let a = self.reg(a, source_ty);
                 self.emit(opcode, size, result, NONE, a.into());
             }
-            Shape::Unary => {
+            Shape::Unary | Shape::VexStore => {
                 let a = source(self, a);
                 self.emit(opcode, size, result, NONE, a);
             }

@@ -1,5 +1,7 @@
 //! Random signatures, with one side of each call from Downhaul and the other from `llc`.
 
+use std::path::Path;
+
 use fastrand::Rng;
 use libtest_mimic::Trial;
 use xtask::{TARGETS, Target};
@@ -12,18 +14,35 @@ use crate::process::expect_same;
 
 const FUNCTIONS: usize = 60;
 
+/// The targets on which vectors of every shape are tried too, each with a feature.
+const WITH_VECTORS: [(&str, &str); 4] =
+    [("x86_64", "sse2"), ("x86_64", "avx2"), ("i686", "avx"), ("aarch64", "neon")];
+
 pub fn trials() -> Vec<Trial> {
-    let sides = [(0, "callee"), (1, "caller")];
-    let trials = TARGETS.iter().flat_map(|target| sides.map(|(side, name)| (target, side, name)));
-    let trial = |(target, side, name): (&'static Target, usize, &str)| {
-        let name = format!("signatures::{}::{name}", target.name);
-        Trial::test(name.clone(), move || in_folder(&name, |folder| check(target, side, folder)))
-    };
-    trials.map(trial).collect()
+    let mut trials = Vec::new();
+    for target in &TARGETS {
+        let features = WITH_VECTORS.iter().filter(|it| it.0 == target.name).map(|it| Some(it.1));
+        for feature in [None].into_iter().chain(features) {
+            for (side, name) in ["callee", "caller"].into_iter().enumerate() {
+                let suffix = feature.map(|name| format!("::{name}")).unwrap_or_default();
+                let name = format!("signatures::{}::{name}{suffix}", target.name);
+                trials.push(Trial::test(name.clone(), move || {
+                    in_folder(&name, |folder| check(target, feature, side, folder))
+                }));
+            }
+        }
+    }
+    trials
 }
 
-fn check(target: &Target, our_side: usize, folder: &std::path::Path) -> Outcome {
-    let modules = Generator { rng: Rng::with_seed(seed()), target: target.name }.modules();
+fn check(target: &Target, feature: Option<&str>, our_side: usize, folder: &Path) -> Outcome {
+    let (rng, has_vectors) = (Rng::with_seed(seed()), feature.is_some());
+    let mut modules = Generator { rng, target: target.name, has_vectors }.modules();
+    if let Some(feature) = feature {
+        let opening = format!(") \"target-features\"=\"+{feature}\" {{\n");
+        modules = modules.map(|module| module.replace(") {\n", &opening));
+    }
+    let target = if has_vectors { &target.emulated() } else { target };
     let ours = our_object(target, "-O0", &modules[our_side], folder)?;
     let theirs = reference_object(target, &modules[1 - our_side])?;
     let actual = link_and_run(target, &[ours, theirs], &folder.join("program"))?;
@@ -85,10 +104,19 @@ impl Shape {
 struct Generator {
     rng: Rng,
     target: &'static str,
+    has_vectors: bool,
 }
 
 impl Generator {
     fn scalar(&mut self) -> Ty {
+        if self.has_vectors && self.rng.u32(..4) > 0 {
+            let lanes = [int(1), int(8), int(16), int(32), int(64), FLOAT, DOUBLE];
+            let lane = lanes[self.rng.usize(..lanes.len())];
+            // llc crashes on a `<3 x float>` on AArch64's stack.
+            let odd = if lane == FLOAT && self.target == "aarch64" { 4 } else { 3 };
+            let counts = [1, 2, odd, 4, 6, 8, 16, 32].into_iter().filter(|n| n * lane.bits <= 512);
+            return lane.times(self.rng.choice(counts.collect::<Vec<_>>()).unwrap_or(1));
+        }
         let mut types = [1, 8, 16, 24, 32, 32, 32, 33, 64, 64, 65, 128].map(int).to_vec();
         types.extend([FLOAT, FLOAT, DOUBLE, DOUBLE, DOUBLE]);
         let vectors = [int(32).times(4), FLOAT.times(2), DOUBLE.times(2), int(8).times(16)];
@@ -103,7 +131,7 @@ impl Generator {
     }
 
     fn shape(&mut self, depth: u32) -> Shape {
-        match self.rng.u32(..if depth < 2 { 10 } else { 7 }) {
+        match self.rng.u32(..if depth < 2 - u32::from(self.has_vectors) { 10 } else { 7 }) {
             7 => Shape::Struct((0..self.rng.u32(..5)).map(|_| self.shape(depth + 1)).collect()),
             8 | 9 => Shape::Array(self.rng.usize(1..6), Box::new(self.shape(depth + 1))),
             _ => Shape::Leaf(self.scalar()),

@@ -5,7 +5,7 @@ use crate::generated::text::{Body, DOUBLE, FLOAT, HALF, Ty, int};
 
 /// A place for a `ty` between neighbours that must not change.
 fn cell(body: &mut Body, ty: Ty, offset: u32) -> (String, String) {
-    let size = (ty.bits * ty.lanes.max(1)).div_ceil(8) + 24;
+    let size = (ty.bits * ty.lanes.max(1)).div_ceil(8) + 40;
     let area = body.value(format!("alloca [{size} x i8], align 16"));
     body.effect(format!("call void @llvm.memset.p0.i32(ptr {area}, i8 -86, i32 {size}, i1 false)"));
     let address = body.value(format!("getelementptr i8, ptr {area}, i32 {offset}"));
@@ -39,7 +39,7 @@ pub fn atomics(program: &mut Program) {
         "usub_sat",
     ];
     let orders = ["monotonic", "acquire", "release", "acq_rel", "seq_cst"];
-    for ty in [int(8), int(16), int(32), int(64), HALF, FLOAT, DOUBLE] {
+    for ty in [int(8), int(16), int(32), int(64), int(128), HALF, FLOAT, DOUBLE] {
         let size = ty.bits / 8;
         let on_floats = &["xchg", "fadd", "fsub", "fmaximum", "fminimum"];
         let names = if ty.float.is_some() { on_floats } else { ON_INTEGERS };

@@ -1,7 +1,7 @@
 //! Cases on the intrinsics that front ends seldom emit.
 
 use super::{Program, mangled};
-use crate::generated::text::{Body, DOUBLE, FLOAT, Ty, int};
+use crate::generated::text::{BFLOAT, Body, DOUBLE, FLOAT, Ty, int};
 
 /// Calls an intrinsic that is overloaded on these types.
 fn call(body: &mut Body, result: impl ToString, name: &str, types: &[Ty], with: String) -> String {
@@ -26,6 +26,7 @@ pub fn portable(program: &mut Program) {
     for ty in [int(16).times(4), int(64).times(2), FLOAT.times(4)] {
         rearranging(program, ty);
     }
+    brain_floats(program);
     for ty in [int(8), int(64)] {
         let mask = int(1).times(8);
         program.case("get.active.lane.mask", [ty; 2], |body, [a, b]| {
@@ -55,6 +56,34 @@ pub fn portable(program: &mut Program) {
         let name = "llvm.experimental.memset.pattern.p0.i32.i32";
         body.effect(format!("call void @{name}(ptr {cell}, i32 {a}, i32 {count}, i1 false)"));
         (int(32).times(4), body.value(format!("load <4 x i32>, ptr {cell}, align 4")))
+    });
+}
+
+/// `llc` rounds to `bfloat` by a routine that libgcc has only from GCC 13 on.
+fn brain_floats(program: &mut Program) {
+    program.text += "define bfloat @__truncsfbf2(float %value) {
+  %bits = bitcast float %value to i32
+  %high = lshr i32 %bits, 16
+  %odd = and i32 %high, 1
+  %nearly = add i32 %bits, 32767
+  %sum = add i32 %nearly, %odd
+  %rounded = lshr i32 %sum, 16
+  %is_nan = fcmp uno float %value, %value
+  %chosen = select i1 %is_nan, i32 32704, i32 %rounded
+  %short = trunc i32 %chosen to i16
+  %result = bitcast i16 %short to bfloat
+  ret bfloat %result
+}\n";
+    for name in ["fadd", "fmul", "fdiv"] {
+        program.case(name, [BFLOAT; 2], |body, [a, b]| {
+            (BFLOAT, body.value(format!("{name} bfloat {a}, {b}")))
+        });
+    }
+    program.case("fcmp olt", [BFLOAT; 2], |body, [a, b]| {
+        (int(1), body.value(format!("fcmp olt bfloat {a}, {b}")))
+    });
+    program.case("fptrunc to bfloat", [FLOAT], |body, [a]| {
+        (BFLOAT, body.value(format!("fptrunc float {a} to bfloat")))
     });
 }
 
@@ -159,6 +188,16 @@ pub fn library(program: &mut Program) {
                 let whole = body.value(format!("sitofp i16 {a} to {ty}"));
                 let half = body.value(format!("fmul {ty} {whole}, 0.5"));
                 (int(bits), call(body, int(bits), name, &[int(bits), ty], format!("{ty} {half}")))
+            });
+        }
+        for name in ["fmin", "fmax"] {
+            program.case(&format!("atomic {name}"), [int(8); 2], |body, operands| {
+                let [a, b] = operands.map(|it| body.value(format!("sitofp i8 {it} to {ty}")));
+                let cell = body.value(format!("alloca {ty}, align 8"));
+                body.effect(format!("store {ty} {a}, ptr {cell}"));
+                let old = body.value(format!("atomicrmw {name} ptr {cell}, {ty} {b} acq_rel"));
+                body.observe(ty, &old);
+                (ty, body.value(format!("load {ty}, ptr {cell}")))
             });
         }
         for name in ["vector.reduce.fmin", "vector.reduce.fmax"] {
