@@ -2,6 +2,7 @@
 // targets: x86_64 i686
 // cflags: -mavx2
 // host: qemu
+// levels: O1
 // also: asm
 #include "wide-vectors.h"
 

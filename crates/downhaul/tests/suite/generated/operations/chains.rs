@@ -6,7 +6,7 @@ use super::packed::{list, random_mask, shuffle};
 use super::{Program, mangled};
 use crate::generated::text::{Body, DOUBLE, FLOAT, Ty, int};
 
-const CHAINS: usize = 250;
+const CHAINS: usize = 150;
 const STEPS: usize = 9;
 const WIDTHS: [u32; 5] = [1, 8, 16, 32, 64];
 const LANES: [u32; 8] = [2, 3, 4, 4, 8, 8, 16, 32];

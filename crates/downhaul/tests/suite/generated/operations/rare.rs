@@ -27,6 +27,11 @@ pub fn portable(program: &mut Program) {
         rearranging(program, ty);
     }
     brain_floats(program);
+    for ty in [FLOAT, DOUBLE.times(2)] {
+        constrained(program, ty);
+        program.intrinsic::<1>("canonicalize", ty, "");
+        program.intrinsic::<1>("arithmetic.fence", ty, "");
+    }
     for ty in [int(8), int(64)] {
         let mask = int(1).times(8);
         program.case("get.active.lane.mask", [ty; 2], |body, [a, b]| {
@@ -57,6 +62,28 @@ pub fn portable(program: &mut Program) {
         body.effect(format!("call void @{name}(ptr {cell}, i32 {a}, i32 {count}, i1 false)"));
         (int(32).times(4), body.value(format!("load <4 x i32>, ptr {cell}, align 4")))
     });
+}
+
+/// The constrained operations whose results are the same everywhere.
+fn constrained(program: &mut Program, ty: Ty) {
+    let strict = r#"metadata !"fpexcept.strict""#;
+    let (int, flags) = (ty.with_bits(16), ty.with_bits(1));
+    for [to_float, to_int] in [["sitofp", "fptosi"], ["uitofp", "fptoui"]] {
+        program.case(&format!("constrained {to_float} and {to_int}"), [int], |body, [a]| {
+            let with = format!(r#"{int} {a}, metadata !"round.dynamic", {strict}"#);
+            let name = format!("experimental.constrained.{to_float}");
+            let number = call(body, ty, &name, &[ty, int], with);
+            body.observe(ty, &number);
+            let name = format!("experimental.constrained.{to_int}");
+            (int, call(body, int, &name, &[int, ty], format!("{ty} {number}, {strict}")))
+        });
+    }
+    for (name, test) in [("fcmp", "ueq"), ("fcmp", "olt"), ("fcmps", "oge")] {
+        program.case(&format!("constrained {name} {test}"), [ty; 2], |body, [a, b]| {
+            let with = format!(r#"{ty} {a}, {ty} {b}, metadata !"{test}", {strict}"#);
+            (flags, call(body, flags, &format!("experimental.constrained.{name}"), &[ty], with))
+        });
+    }
 }
 
 /// `llc` rounds to `bfloat` by a routine that libgcc has only from GCC 13 on.
