@@ -51,6 +51,9 @@ STORE(uint32x4_t, vst4q_u32, (uint32x4x4_t){a, b, c, ~a}) STORE(uint16x8_t, vst1
 
 FLOATS(vmax, a, b) FLOATS(vmin, a, b) FLOATS(vmaxnm, a, b) FLOATS(vminnm, a, b) FLOATS(vabd, a, b)
 FLOATS(vpadd, a, b) FLOATS(vpmax, a, b) FLOATS(vpmin, a, b)
+FLOATS(vpmaxnm, a, b) FLOATS(vpminnm, a, b) FLOATS(vmulx, a, b) FLOATS(vcage, a, b) FLOATS(vcagt, a, b)
+FLOATS(vaddv, a) FLOATS(vmaxv, a) FLOATS(vminv, a) FLOATS(vmaxnmv, a) FLOATS(vminnmv, a)
+U32(vrecpe, a) U32(vrsqrte, a) S8(vuqadd, a, b) U16(vsqadd, a, b)
 FLOATS(vrecpe, a) FLOATS(vrecps, a, b) FLOATS(vrsqrte, a) FLOATS(vrsqrts, a, b)
 #define CONVERT(name) CASE(float32x2_t, name##_s32_f32(a)) CASE(float64x2_t, name##q_u64_f64(a))
 CONVERT(vcvt) CONVERT(vcvtn) CONVERT(vcvta) CONVERT(vcvtm) CONVERT(vcvtp)

@@ -325,6 +325,10 @@ instructions! {
         VAbs 0x4e20_b800 Lanes [Rd Rn] "abs {v0}, {v1}", "bhsd" "neon.abs" "V=V";
         VSqabs 0x4e20_7800 Lanes [Rd Rn] "sqabs {v0}, {v1}", "bhsd" "neon.sqabs" "V=V";
         VSqneg 0x6e20_7800 Lanes [Rd Rn] "sqneg {v0}, {v1}", "bhsd" "neon.sqneg" "V=V";
+        VSuqadd 0x4e20_3800 Lanes [Updated Tied Rn] "suqadd {v0}, {v2}",
+            "bhsd" "neon.suqadd" "V=VV";
+        VUsqadd 0x6e20_3800 Lanes [Updated Tied Rn] "usqadd {v0}, {v2}",
+            "bhsd" "neon.usqadd" "V=VV";
         VCls 0x4e20_4800 Lanes [Rd Rn] "cls {v0}, {v1}", "bhs" "neon.cls" "V=V";
         VSli 0x6f00_5400 Fixed [Updated Tied Rn Left] "sli {v0}, {v2}, {3}",
             "bhsd" "neon.vsli" "V=VVl";
@@ -376,6 +380,13 @@ instructions! {
         VFrecps 0x4e20_fc00 Float [Rd Rn Rm] "frecps {v0}, {v1}, {v2}", "sd" "neon.frecps" "V=VV";
         VFrsqrts 0x4ea0_fc00 Float [Rd Rn Rm] "frsqrts {v0}, {v1}, {v2}",
             "sd" "neon.frsqrts" "V=VV";
+        VFmaxnmp 0x6e20_c400 Float [Rd Rn Rm] "fmaxnmp {v0}, {v1}, {v2}", "sd" "neon.fmaxnmp" "V=VV";
+        VFminnmp 0x6ea0_c400 Float [Rd Rn Rm] "fminnmp {v0}, {v1}, {v2}", "sd" "neon.fminnmp" "V=VV";
+        VFmulx 0x4e20_dc00 Float [Rd Rn Rm] "fmulx {v0}, {v1}, {v2}", "sd" "neon.fmulx" "V=VV";
+        VFacge 0x6e20_ec00 Float [Rd Rn Rm] "facge {v0}, {v1}, {v2}", "sd" "neon.facge" "V=VV";
+        VFacgt 0x6ea0_ec00 Float [Rd Rn Rm] "facgt {v0}, {v1}, {v2}", "sd" "neon.facgt" "V=VV";
+        VUrecpe 0x4ea1_c800 Fixed [Rd Rn] "urecpe {v0}, {v1}", "s" "neon.urecpe" "V=V";
+        VUrsqrte 0x6ea1_c800 Fixed [Rd Rn] "ursqrte {v0}, {v1}", "s" "neon.ursqrte" "V=V";
         VFrecpe 0x4ea1_d800 Float [Rd Rn] "frecpe {v0}, {v1}", "sd" "neon.frecpe" "V=V";
         VFrsqrte 0x6ea1_d800 Float [Rd Rn] "frsqrte {v0}, {v1}", "sd" "neon.frsqrte" "V=V";
         VFcvtzs 0x4ea1_b800 Float [Rd Rn] "fcvtzs {v0}, {v1}", "sd" "neon.fcvtzs" "V=V";

@@ -35,6 +35,11 @@ const COMPOSED: &[(&[&str], Build)] = &[
     (&["umaxv"], |b, call| reduce(b, call, op::UMAX, Extension::Zero)),
     (&["sminv"], |b, call| reduce(b, call, op::SMIN, Extension::Sign)),
     (&["smaxv"], |b, call| reduce(b, call, op::SMAX, Extension::Sign)),
+    (&["faddv"], |b, call| reduce_pairs(b, call, Op::VFaddp)),
+    (&["fmaxv"], |b, call| reduce_pairs(b, call, Op::VFmaxp)),
+    (&["fminv"], |b, call| reduce_pairs(b, call, Op::VFminp)),
+    (&["fmaxnmv"], |b, call| reduce_pairs(b, call, Op::VFmaxnmp)),
+    (&["fminnmv"], |b, call| reduce_pairs(b, call, Op::VFminnmp)),
     (&["tbl2", "tbl3", "tbl4"], |b, call| look_up(b, call, 0)),
     (&["tbx2", "tbx3", "tbx4"], |b, call| look_up(b, call, 1)),
     (&["ld1x2", "ld1x3", "ld1x4"], |b, call| load(b, call, Order::InTurn)),
@@ -134,6 +139,15 @@ fn reduce(
         let lane = b.reduce_lanes(opcode, ty, vector);
         vec![b.resize(ty.lane(), result, extension, lane)]
     })
+}
+
+/// Combines neighbours until one lane is left, which is the order that the architecture has.
+fn reduce_pairs(b: &mut Builder, call: &IntrinsicCall, op: Op) -> Option<Vec<Operand>> {
+    let (&[result], &[(ty, vector)]) = (call.results, call.arguments) else { return None };
+    let rounds = ty.lanes.checked_ilog2().filter(|_| result == ty.lane())?;
+    let reduced =
+        (0..rounds).try_fold(vector, |it, _| instruction(b, op, &[ty], &[(ty, it); 2]))?;
+    Some(vec![b.lane(ty, reduced, 0)])
 }
 
 /// The tables come after `first` other arguments. Each is searched alone, so that they need not
