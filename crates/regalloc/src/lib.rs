@@ -1,9 +1,9 @@
 //! Register allocation: from SSA form over virtual registers to physical registers and spill slots.
 //!
-//! One forward [`walk`] gives every operand its register. It knows which value each register
+//! One forward `walk` gives every operand its register. It knows which value each register
 //! holds, and when it runs out it evicts the value whose next use is furthest away. That is
-//! the whole of [`Strategy::Fast`]. [`Strategy::Global`] first makes a [`plan`] for the values that
-//! live long, has the same walk follow it, and then gives the result a [`polish`].
+//! the whole of [`Strategy::Fast`]. [`Strategy::Global`] first makes a `plan` for the values that
+//! live long, has the same walk follow it, and then gives the result a `polish`.
 //!
 //! # Invariants
 //!

@@ -30,16 +30,16 @@ fn seed(target: &str, corpus: &Path) -> Result {
             texts.extend(as_text(entry?.path())?);
         }
     }
-    let seeds: Vec<Vec<u8>> = match target {
+    let bitcode = texts.iter().filter_map(|text| assemble(text).transpose());
+    let bitcode = bitcode.collect::<Result<Vec<_>>>()?;
+    let seeds = match target {
         "text" => texts,
-        "bitcode" => {
-            texts.iter().filter_map(|text| assemble(text).transpose()).collect::<Result<_>>()?
-        }
+        "bitcode" => bitcode,
         // Each seed gets other options, from its last byte.
         "pipeline" => {
-            (texts.iter().flat_map(|text| [text; 3]).zip((0..=u8::MAX).step_by(3).cycle()))
-                .map(|(text, choice)| [text, &[choice][..]].concat())
-                .collect()
+            let modules = texts.iter().flat_map(|text| [text; 3]).chain(&bitcode);
+            let choices = (0..=u8::MAX).step_by(3).cycle();
+            modules.zip(choices).map(|(module, choice)| [module, &[choice][..]].concat()).collect()
         }
         _ => return Err("the targets are `text`, `bitcode` and `pipeline`".into()),
     };
