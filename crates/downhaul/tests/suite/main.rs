@@ -16,6 +16,7 @@ mod file_tests;
 mod folder;
 mod generated;
 mod library;
+mod manual;
 mod names;
 mod process;
 mod producers;
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         explain::trials,
         faults::trials,
         library::trials,
+        manual::trials,
         names::trials,
         producers::trials,
         file_tests::trials,
