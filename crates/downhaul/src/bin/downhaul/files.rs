@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::{Failure, signals};
+use crate::{Failure, heap, signals};
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -15,6 +15,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes).map(|_| bytes)
     } else {
+        heap::expect_input(fs::metadata(path).map_or(0, |file| file.len()));
         fs::read(path)
     };
     bytes.map_err(|error| Failure(format!("error: cannot read {}: {error}", path.display())))

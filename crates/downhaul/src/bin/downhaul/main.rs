@@ -7,6 +7,7 @@ mod compile;
 mod explain;
 mod files;
 mod flags;
+mod heap;
 mod jobserver;
 mod llc;
 mod manual;

@@ -1,0 +1,43 @@
+//! Tunes glibc's heap for a short process, in which page faults are a sixth of the time.
+//!
+//! The memory of a large module then comes in huge pages, where the kernel has them, and is never
+//! given back only to be asked for again. `mimalloc` does the same, but takes twice the memory.
+
+use std::sync::Once;
+
+/// The work on a smaller input does not fill a huge page, which must be cleared whole.
+const LARGE_INPUT: u64 = 256 << 10;
+
+/// Call this before reading a file of this size.
+pub fn expect_input(bytes: u64) {
+    static TUNED: Once = Once::new();
+    if bytes >= LARGE_INPUT {
+        TUNED.call_once(tune);
+    }
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn tune() {
+    const HUGE_PAGE: usize = 2 << 20;
+    /// The most that `mallopt` allows on a 64-bit machine. Larger blocks get their own mapping.
+    const LARGEST_BLOCK: usize = 32 << 20;
+    const STRETCH: usize = LARGEST_BLOCK - HUGE_PAGE;
+
+    // SAFETY: the options only move thresholds. The advice is for pages inside a block that this
+    // function owns, and changes none of their contents. Each call may fail without harm.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * LARGEST_BLOCK as i32);
+        libc::mallopt(libc::M_TOP_PAD, HUGE_PAGE as i32);
+        // Once it is freed, this is where the heap grows.
+        let stretch = libc::malloc(STRETCH).cast::<u8>();
+        if !stretch.is_null() {
+            let aligned = stretch.add(stretch.addr().wrapping_neg() % HUGE_PAGE);
+            libc::madvise(aligned.cast(), STRETCH - HUGE_PAGE, libc::MADV_HUGEPAGE);
+            libc::free(stretch.cast());
+        }
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn tune() {}
