@@ -18,9 +18,11 @@ pub fn fuzz(target: &str, seconds: &str) -> Result {
         seed(target, &corpus)?;
     }
     // The code is safe Rust, so overflow checks and assertions take the place of a sanitizer.
-    run(cargo().args(["fuzz", "run", "--sanitizer=none", "--codegen-units=16", target, "--"]).args(
-        [&format!("-max_total_time={seconds}"), &format!("-max_len={LONGEST}"), "-timeout=30"],
-    ))
+    let mut command = cargo();
+    command.args(["fuzz", "run", "--sanitizer=none", "--codegen-units=16", target, "--"]);
+    command.args([format!("-max_total_time={seconds}"), format!("-max_len={LONGEST}")]);
+    // Each further change makes valid IR rarer, and a slow input takes the time of many others.
+    run(command.args(["-timeout=30", "-mutate_depth=2", "-entropic_scale_per_exec_time=1"]))
 }
 
 fn seed(target: &str, corpus: &Path) -> Result {
