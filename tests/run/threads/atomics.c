@@ -60,7 +60,12 @@ static void *run(void *argument) {
     update_pairs(thread, round), update_widest(thread, round);
     __atomic_fetch_add(&quarters, 0.25f, RELAXED);
     __atomic_store_n(&mirror, round * 0x100000001, RELAXED);
+#if __ARM_ARCH == 5
+    // libatomic loads with `ldrd`, which QEMU splits in two. GCC's programs see torn values too.
+    long long both = __atomic_exchange_n(&mirror, 0, RELAXED);
+#else
     long long both = __atomic_load_n(&mirror, RELAXED);
+#endif
     while (__atomic_test_and_set(&lock, ACQUIRE)) sched_yield();
     guarded++, torn += (int)both != both >> 32;
     __atomic_clear(&lock, RELEASE);

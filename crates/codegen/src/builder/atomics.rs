@@ -169,14 +169,32 @@ impl Builder<'_> {
                 let name = sized!("__sync_val_compare_and_swap")[bytes.ilog2() as usize];
                 self.call_runtime(name, Some(int), &[(self.word(), address), expected, new])
             }
-            Way::Library => {
-                let [(old, plain), (new, _)] =
-                    [expected, new].map(|value| self.atomic_buffer(int, value));
-                self.call_libatomic("__atomic_compare_exchange", int, &[address, old, new], 2);
-                self.load(int, old, 0, plain)
-            }
+            Way::Library => self.compare_exchange_by_library(int, address, expected, new),
         };
         [old, self.compare(Cond::Eq, int, old, expected)]
+    }
+
+    /// On ARMv5, libatomic reads the old value only after an exchange has failed, and another thread
+    /// may have put `expected` back by then. Such a failure is tried again, so that the old value
+    /// always tells the outcome.
+    fn compare_exchange_by_library(
+        &mut self,
+        int: LowType,
+        address: Operand,
+        expected: Operand,
+        new: Operand,
+    ) -> Operand {
+        let [(found, plain), (new, _)] =
+            [expected, new].map(|value| self.atomic_buffer(int, value));
+        self.repeat([], |b, []| {
+            let done =
+                b.call_libatomic("__atomic_compare_exchange", int, &[address, found, new], 2);
+            let failed = b.binary_by(Xor, LowType::I1, done, 1);
+            let old = b.load(int, found, 0, plain);
+            let unchanged = b.compare(Cond::Eq, int, old, expected);
+            ([], b.binary(And, LowType::I1, failed, unchanged))
+        });
+        self.load(int, found, 0, plain)
     }
 
     fn compare_exchange_pair(
