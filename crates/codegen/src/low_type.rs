@@ -36,8 +36,9 @@ impl LowType {
     pub const MAX_INT_BITS: u32 = 1 << 14;
     pub const MAX_LANES: u32 = 1 << 14;
     pub const MAX_VECTOR_BITS: u64 = 1 << 20;
-    /// The most leaves that an aggregate value can have. Memory has no such limit.
-    pub const MAX_LEAVES: u32 = 1 << 20;
+    /// The most leaves that an aggregate value can have. Passing one takes a few instructions for each
+    /// leaf, however short its type is to write. Memory has no such limit.
+    pub const MAX_LEAVES: u32 = 1 << 16;
 
     pub const fn int(bits: u32) -> Self {
         Self { bits, lanes: 0, float: None }

@@ -2,7 +2,7 @@
 ; run: x86_64
 
 define void @copy(ptr %from, ptr %to) {
-  %value = load [1048577 x i8], ptr %from
-  store [1048577 x i8] %value, ptr %to
+  %value = load [65537 x i8], ptr %from
+  store [65537 x i8] %value, ptr %to
   ret void
 }
