@@ -98,7 +98,7 @@ impl Site {
         std::array::from_fn(|index| self.arguments[index].1)
     }
 
-    fn matches(&self, pattern: &str) -> bool {
+    fn matches(&self, pattern: &str, pointer: LowType) -> bool {
         let (results, arguments) = pattern.split_once('=').unwrap_or(("", pattern));
         if results.len() != self.results.len()
             || arguments != "*" && arguments.len() != self.arguments.len()
@@ -119,9 +119,11 @@ impl Site {
             b'W' => ty.lane() == main.lane() && ty.is_vector(),
             b'L' => ty == main.lane(),
             b'B' => ty == main.with_int(1),
-            b'J' | b'P' => ty == main.with_int(ty.bits),
+            b'J' => ty == main.with_int(ty.bits),
+            b'P' => ty == main.with_int(pointer.bits),
             b'G' => ty.lanes == main.lanes && ty.float.is_some(),
-            b'p' | b'n' => ty.is_int(),
+            b'p' => ty == pointer,
+            b'n' => ty.is_int(),
             _ => true,
         })
     }
@@ -231,7 +233,7 @@ impl Translator<'_, '_> {
             let values = Rc::clone(&self.b.subtarget).target.intrinsic(self.b, &call)?;
             return Ok(if is_scalar { values[0] } else { self.b.bundle(&values) });
         };
-        if !intrinsic.pattern.split('|').any(|form| site.matches(form))
+        if !intrinsic.pattern.split('|').any(|form| site.matches(form, self.b.word()))
             || is_scalar != (site.results.len() == 1)
         {
             let ty = module.types.display(call.function_type);
