@@ -36,9 +36,10 @@ impl LowType {
     pub const MAX_INT_BITS: u32 = 1 << 14;
     pub const MAX_LANES: u32 = 1 << 14;
     pub const MAX_VECTOR_BITS: u64 = 1 << 20;
-    /// The most leaves that an aggregate value can have. Passing one takes a few instructions for each
-    /// leaf, however short its type is to write. Memory has no such limit.
-    pub const MAX_LEAVES: u32 = 1 << 16;
+    /// The most members that an aggregate value can have, where each lane and each 64 bits count as
+    /// one. Passing it takes a few instructions for each, however short its type is to write. Memory
+    /// has no such limit.
+    pub const MAX_MEMBERS: u64 = 1 << 16;
 
     pub const fn int(bits: u32) -> Self {
         Self { bits, lanes: 0, float: None }
@@ -199,11 +200,18 @@ pub fn flatten(types: &Types, id: TypeId) -> Result<Vec<Leaf>> {
         Ok(())
     }
 
-    if types.layout(id).leaves > LowType::MAX_LEAVES {
-        let message = format!("an aggregate value has more than {} members", LowType::MAX_LEAVES);
-        return Err(Error::new(message).with_help("keep it in memory, and copy it with memcpy"));
-    }
+    let within_limit = |members: u64| match members <= LowType::MAX_MEMBERS {
+        true => Ok(()),
+        false => Err(Error::new(format!(
+            "an aggregate value has more than {} members",
+            LowType::MAX_MEMBERS
+        ))
+        .with_help("keep it in memory, and copy it with memcpy")),
+    };
+    within_limit(types.layout(id).leaves.into())?;
     let mut leaves = Vec::with_capacity(types.layout(id).leaves as usize);
     visit(types, id, 0, &mut leaves)?;
+    let members = |ty: LowType| u64::from(ty.lanes.max(1)) * u64::from(ty.bits.div_ceil(64));
+    within_limit(leaves.iter().map(|leaf| members(leaf.ty)).sum())?;
     Ok(leaves)
 }
