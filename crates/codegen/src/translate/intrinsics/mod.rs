@@ -29,7 +29,7 @@ pub(super) struct Intrinsic {
     ///   All of these in one pattern are the same type.
     /// - `L`: that type's lane. `B`: `i1` in as many lanes. `J`, `G`: any integer or float in as
     ///   many lanes. `P`: a pointer in as many lanes. `W`: a vector of any number of such lanes.
-    /// - `p`: a pointer. `n`: any scalar integer. `?`: anything.
+    /// - `p`: a pointer. `b`: `i8`. `n`: any scalar integer. `?`: anything.
     /// - `*`: the arguments are neither checked nor translated.
     ///
     /// `|` separates the forms that different versions of LLVM have.
@@ -123,6 +123,7 @@ impl Site {
             b'P' => ty == main.with_int(pointer.bits),
             b'G' => ty.lanes == main.lanes && ty.float.is_some(),
             b'p' => ty == pointer,
+            b'b' => ty == LowType::I8,
             b'n' => ty.is_int(),
             _ => true,
         })

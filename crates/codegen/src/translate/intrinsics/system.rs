@@ -55,12 +55,12 @@ pub(super) const TABLE: &[Intrinsic] = &[
     translated("memcpy", "=ppnn", |t, call, site| copy(t, call, site, false)),
     translated("memmove", "=ppnn", |t, call, site| copy(t, call, site, true)),
     translated("memcpy.inline", "=ppnn", copy_inline),
-    translated("memset", "=pnnn", |t, call, site| {
+    translated("memset", "=pbnn", |t, call, site| {
         let ([to, byte], (size, memory)) = (site.values(), extent(t, call, site, 1));
         t.b.fill_memory(to, byte, size, memory);
         Ok(Operand::NONE)
     }),
-    translated("memset.inline", "=pnnn", |t, call, site| {
+    translated("memset.inline", "=pbnn", |t, call, site| {
         let ([to, byte], (size, memory)) = (site.values(), extent(t, call, site, 1));
         t.b.fill_inline(to, byte, size, memory);
         Ok(Operand::NONE)
