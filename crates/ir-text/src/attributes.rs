@@ -203,7 +203,7 @@ impl Parser<'_, '_> {
     }
 
     /// The number after `align` or `alignstack`: bare, after `=` or in parentheses.
-    #[inline]
+    #[inline(always)]
     pub fn alignment(&mut self) -> Result<Align> {
         let start = self.text.offset();
         let bytes = if self.text.peek() == b'(' {
@@ -294,6 +294,9 @@ impl Parser<'_, '_> {
     /// The attributes of parameter `index` of the open list.
     #[inline]
     pub fn add_param_attributes(&mut self, index: usize) -> Result<()> {
+        if self.text.eat_word("noundef") && matches!(self.text.peek(), b'%' | b'0'..=b'9') {
+            return Ok(());
+        }
         let attributes = self.param_attributes()?;
         if attributes != ParamAttributes::default() {
             let params = &mut self.attributes.open.params;

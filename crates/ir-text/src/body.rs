@@ -52,6 +52,7 @@ impl<'a> Parser<'a, '_> {
                 return Err(error_at(start, "a parameter cannot be a block"));
             }
             let name = name.map(|mut name| name.identifier(b'%')).transpose()?;
+            let name = name.map(|name| parser.locals.key(name));
             parser.define(start, name, ty).map(drop)
         })?;
         self.own_attachments(definition.body.start)?;
@@ -88,7 +89,7 @@ impl<'a> Parser<'a, '_> {
     fn block(&mut self) -> Result<()> {
         let start = self.text.offset();
         self.body.block_text_offsets.push(start as u32);
-        let label = self.text.label()?;
+        let label = self.text.label()?.map(|label| self.locals.key(label));
         self.define(start, label, TypeId::LABEL)?;
         loop {
             while self.text.peek() == b'#' && self.text.rest().starts_with(b"#dbg_") {
@@ -114,7 +115,7 @@ impl<'a> Parser<'a, '_> {
         let start = self.text.offset();
         let mut name = None;
         if self.text.peek() == b'%' {
-            name = Some(self.text.identifier(b'%')?);
+            name = Some(self.local()?);
             self.text.expect(b'=')?;
         }
         let (op, ty) = self.instruction()?;

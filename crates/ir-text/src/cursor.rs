@@ -8,19 +8,19 @@ use std::borrow::Cow;
 use std::fmt;
 
 use ir::{Error, Name, Position, Result};
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memmem};
+
+use crate::scan;
 
 const KEYWORD: u8 = 1;
-const NAME: u8 = 2;
-const TRIVIA: u8 = 4;
+const TRIVIA: u8 = 2;
 
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
     while byte < classes.len() {
         classes[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => KEYWORD | NAME,
-            b'-' | b'$' | b'.' => NAME,
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => KEYWORD,
             b' ' | b'\t' | b'\n' | b'\r' | b';' | b'/' => TRIVIA,
             _ => 0,
         };
@@ -111,42 +111,40 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// The next `N` bytes, unless the text ends sooner.
+    #[inline(always)]
+    pub fn ahead<const N: usize>(&self) -> Option<&'a [u8; N]> {
+        self.rest().first_chunk()
+    }
+
     /// Passes a token of `len` bytes, and the spaces and comments after it.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, len: usize) {
+        let end = self.offset + len;
+        if let Some(&[first, second]) = self.bytes.get(end..end + 2) {
+            let next = if first == b' ' { second } else { first };
+            if !is(TRIVIA, next) {
+                self.offset = end + usize::from(first == b' ');
+                return;
+            }
+        }
+        self.offset = after_trivia(self.bytes, end);
+    }
+
+    /// Passes `len` bytes that are known to be followed by a token.
+    #[inline(always)]
+    pub fn advance_exactly(&mut self, len: usize) {
         self.offset += len;
-        self.offset += usize::from(self.peek() == b' ');
-        if is(TRIVIA, self.peek()) {
-            self.skip_trivia();
-        }
     }
 
-    fn skip_trivia(&mut self) {
-        loop {
-            self.offset += match self.peek() {
-                b' ' | b'\t' | b'\n' | b'\r' => 1,
-                b';' => memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
-                b'/' if self.peek_at(1) == b'*' => match memmem::find(&self.rest()[2..], b"*/") {
-                    Some(len) => len + 4,
-                    None => return,
-                },
-                _ => return,
-            };
-        }
-    }
-
-    /// The bytes of one class that start `distance` bytes on.
+    /// The name that starts `distance` bytes on, without quotes.
     #[inline]
-    fn run(&self, distance: usize, class: u8) -> &'a [u8] {
-        let start = self.offset + distance;
-        let mut end = start;
-        while end < self.bytes.len() && is(class, self.bytes[end]) {
-            end += 1;
-        }
-        &self.bytes[start..end]
+    fn bare_name(&self, distance: usize) -> &'a [u8] {
+        let rest = &self.rest()[distance..];
+        &rest[..scan::name(rest)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
@@ -155,7 +153,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result<()> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected_token(&[byte])) }
     }
@@ -171,7 +169,7 @@ impl<'a> Cursor<'a> {
     /// The next keyword, which is not taken. Empty if something else is next.
     #[inline]
     pub fn word(&self) -> &'a [u8] {
-        self.run(0, KEYWORD)
+        &self.rest()[..scan::keyword(self.rest())]
     }
 
     #[inline]
@@ -210,7 +208,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a comma, unless it starts a metadata attachment.
-    #[inline]
+    #[inline(always)]
     pub fn eat_operand_comma(&mut self) -> bool {
         let mut ahead = *self;
         let found = ahead.eat(b',') && ahead.peek() != b'!';
@@ -222,7 +220,7 @@ impl<'a> Cursor<'a> {
 
     /// Says whether a list that ends with `close` has another item, and takes the comma before
     /// it or the closing bracket.
-    #[inline]
+    #[inline(always)]
     pub fn next_item(&mut self, first: &mut bool, close: u8) -> Result<bool> {
         if self.eat(close) {
             Ok(false)
@@ -235,8 +233,28 @@ impl<'a> Cursor<'a> {
 
     /// The value and the count of the digits that start `distance` bytes on. The value is `None`
     /// if there are none or it overflows.
-    #[inline]
+    #[inline(always)]
     pub fn digits(&self, distance: usize) -> (Option<u64>, usize) {
+        match self.short_number(distance) {
+            Some((value, len)) => (Some(value.into()), len),
+            None => self.many_digits(distance),
+        }
+    }
+
+    #[inline(always)]
+    fn short_number(&self, distance: usize) -> Option<(u32, usize)> {
+        scan::short_number(self.ahead::<16>()?.get(distance..)?.first_chunk()?)
+    }
+
+    /// Takes a sigil and a number, if that is short. [`Cursor::identifier`] takes any.
+    #[inline(always)]
+    pub fn eat_short_identifier(&mut self) -> Option<u32> {
+        let (number, len) = self.short_number(1)?;
+        self.advance(1 + len);
+        Some(number)
+    }
+
+    fn many_digits(&self, distance: usize) -> (Option<u64>, usize) {
         let (mut value, mut len) = (Some(0u64), 0);
         while let digit @ b'0'..=b'9' = self.peek_at(distance + len) {
             value = value.and_then(|v| v.checked_mul(10)?.checked_add((digit - b'0').into()));
@@ -245,13 +263,13 @@ impl<'a> Cursor<'a> {
         (value.filter(|_| len > 0), len)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
         self.number_after(0)
     }
 
     /// A number after a prefix of `prefix` bytes, as in `#7`.
-    #[inline]
+    #[inline(always)]
     pub fn number_after<T: TryFrom<u64>>(&mut self, prefix: usize) -> Result<T> {
         let (value, len) = self.digits(prefix);
         match value.and_then(|value| T::try_from(value).ok()) {
@@ -307,19 +325,26 @@ impl<'a> Cursor<'a> {
         match self.peek_at(1) {
             b'0'..=b'9' => self.number_after(1).map(Identifier::Number),
             b'"' => self.raw_string(1).map(|raw| Identifier::Name(unescape(raw))),
-            first if is(NAME, first) => {
-                let name = self.run(1, NAME);
-                self.advance(1 + name.len());
-                Ok(Identifier::Name(name.into()))
-            }
-            _ => Err(self.error(format!("expected a name after `{}`", char::from(sigil)))),
+            _ => match self.bare_name(1) {
+                [] => Err(self.error(format!("expected a name after `{}`", char::from(sigil)))),
+                name => {
+                    self.advance(1 + name.len());
+                    Ok(Identifier::Name(name.into()))
+                }
+            },
         }
     }
 
     /// Takes `name:`, if that is next.
     pub fn label(&mut self) -> Result<Option<Identifier<'a>>> {
+        if let Some((number, len)) = self.short_number(0)
+            && self.peek_at(len) == b':'
+        {
+            self.advance(len + 1);
+            return Ok(Some(Identifier::Number(number)));
+        }
         let quoted = self.peek() == b'"';
-        let name = if quoted { self.quoted(0)? } else { self.run(0, NAME) };
+        let name = if quoted { self.quoted(0)? } else { self.bare_name(0) };
         let len = name.len() + 2 * usize::from(quoted);
         if len == 0 || self.peek_at(len) != b':' {
             return Ok(None);
@@ -338,9 +363,9 @@ impl<'a> Cursor<'a> {
         if self.peek() != b'!' {
             return Err(self.expected("metadata"));
         }
-        let mut len = self.run(1, NAME).len();
+        let mut len = self.bare_name(1).len();
         while self.peek_at(1 + len) == b'\\' {
-            len += 1 + self.run(2 + len, NAME).len();
+            len += 1 + self.bare_name(2 + len).len();
         }
         let name = &self.rest()[1..=len];
         self.advance(1 + len);
@@ -356,8 +381,8 @@ impl<'a> Cursor<'a> {
             b'"' => return self.raw_string(0).map(drop),
             b'/' if self.peek_at(1) == b'*' => return Err(self.error("this comment has no end")),
             _ if self.at_end() => return Err(self.error("the input ends too early")),
-            b'%' | b'@' | b'!' => self.advance(1 + self.run(1, NAME).len()),
-            _ => self.advance(self.run(0, NAME).len().max(1)),
+            b'%' | b'@' | b'!' => self.advance(1 + self.bare_name(1).len()),
+            _ => self.advance(self.bare_name(0).len().max(1)),
         }
         Ok(())
     }
@@ -371,7 +396,7 @@ impl<'a> Cursor<'a> {
         let start = self.offset;
         let mut depth = 0usize;
         loop {
-            self.offset += plain_len::<OPEN, CLOSE>(self.rest());
+            self.offset += scan::before_any(self.rest(), [OPEN, CLOSE, b'"', b';', b'/']);
             match self.peek() {
                 byte if byte == OPEN => depth += 1,
                 byte if byte == CLOSE => depth -= 1,
@@ -381,12 +406,12 @@ impl<'a> Cursor<'a> {
                     return Err(error_at(start, format!("this `{open}` has no `{close}`")));
                 }
                 b';' => {
-                    self.skip_trivia();
+                    self.offset = after_trivia(self.bytes, self.offset);
                     continue;
                 }
                 _ => {
                     let slash = self.offset;
-                    self.skip_trivia();
+                    self.offset = after_trivia(self.bytes, self.offset);
                     if self.offset == slash {
                         self.skip_token()?;
                     }
@@ -425,22 +450,33 @@ impl<'a> Cursor<'a> {
         let sigil = usize::from(matches!(self.peek(), b'%' | b'@' | b'!' | b'#'));
         let len = match (self.peek_at(sigil) == b'"').then(|| self.quoted(sigil)) {
             Some(Ok(inside)) => sigil + inside.len() + 2,
-            _ => (sigil + self.run(sigil, NAME).len()).max(1),
+            _ => (sigil + self.bare_name(sigil).len()).max(1),
         };
         let token = &self.rest()[..len.min(LONGEST).min(self.rest().len())];
         token.escape_ascii().to_string().replace("\\\"", "\"")
     }
 }
 
-/// How many bytes come before the next bracket, string or comment.
-#[inline]
-fn plain_len<const OPEN: u8, const CLOSE: u8>(bytes: &[u8]) -> usize {
-    let stops = |b: u8| (b == OPEN) | (b == CLOSE) | (b == b'"') | (b == b';') | (b == b'/');
-    // The test of a whole chunk has no branch, so it compiles to vector instructions.
-    const CHUNK: usize = 16;
-    let is_plain = |chunk: &&[u8; CHUNK]| !chunk.iter().fold(false, |any, &b| any | stops(b));
-    let plain = bytes.as_chunks().0.iter().take_while(is_plain).count() * CHUNK;
-    plain + bytes[plain..].iter().take_while(|&&b| !stops(b)).count()
+/// The first offset from `offset` on that is not in a space or a whole comment.
+#[inline(never)]
+fn after_trivia(bytes: &[u8], offset: usize) -> usize {
+    match bytes.get(offset..) {
+        // What stands between two instructions.
+        Some(&[b'\n', b' ', b' ', next, ..]) if !is(TRIVIA, next) => offset + 3,
+        _ => after_any_trivia(bytes, offset),
+    }
+}
+
+#[inline(never)]
+fn after_any_trivia(bytes: &[u8], mut offset: usize) -> usize {
+    loop {
+        offset += scan::spaces(&bytes[offset..]);
+        offset += match &bytes[offset..] {
+            comment @ [b';', ..] => scan::before_any(comment, *b"\n\r"),
+            [b'/', b'*', rest @ ..] if let Some(len) = memmem::find(rest, b"*/") => len + 4,
+            _ => return offset,
+        };
+    }
 }
 
 /// The bytes that a string stands for. A backslash that starts no escape stands for itself.

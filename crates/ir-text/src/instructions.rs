@@ -104,14 +104,21 @@ fn flag(word: &[u8]) -> Option<()> {
 }
 
 impl Parser<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&mut self) -> Parsed {
+        // These are most of all instructions, and one byte tells them apart.
+        match self.text.peek() {
+            b'l' if self.text.eat_word("load") => self.load(),
+            b's' if self.text.eat_word("store") => self.store(),
+            b'g' if self.text.eat_word("getelementptr") => self.element_pointer(),
+            b'b' if self.text.eat_word("br") => self.branch(),
+            _ => self.other_instruction(),
+        }
+    }
+
+    fn other_instruction(&mut self) -> Parsed {
         let start = self.text;
         match self.text.take_word() {
-            b"load" => self.load(),
-            b"store" => self.store(),
-            b"getelementptr" => self.element_pointer(),
-            b"br" => self.branch(),
             b"call" => self.call(TailKind::None),
             b"icmp" => self.compare(false),
             b"fcmp" => self.compare(true),
@@ -153,22 +160,27 @@ impl Parser<'_, '_> {
 
     #[inline]
     pub fn skip_flags(&mut self) {
-        while self.text.keyword(flag).is_some() {}
+        while self.text.peek().is_ascii_lowercase() && self.text.keyword(flag).is_some() {}
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, ty: TypeId) -> Result<Value> {
-        if self.text.peek() == b'%' { self.local_value(ty) } else { self.constant(ty) }
+        match (self.text.peek(), ty) {
+            (b'%', _) => self.local_value(ty),
+            (b'0'..=b'9', TypeId::I32) => self.integer(32).map(|int| self.add_constant(ty, int)),
+            _ => self.constant(ty),
+        }
     }
 
     /// A type and a value.
+    #[inline(never)]
     pub fn operand(&mut self) -> Result<(TypeId, Value)> {
         let ty = self.value_type()?;
         Ok((ty, self.value(ty)?))
     }
 
     /// An operand after a comma.
-    #[inline]
+    #[inline(always)]
     fn next_operand(&mut self) -> Result<(TypeId, Value)> {
         self.text.expect(b',')?;
         self.operand()
@@ -264,7 +276,7 @@ impl Parser<'_, '_> {
         let in_alloca = self.text.eat_word("inalloca");
         let swift_error = self.text.eat_word("swifterror");
         let ty = self.value_type()?;
-        let (mut count, mut align, mut pointer) = (None, None, TypeId::PTR);
+        let (mut count, mut align, mut pointer) = (None, self.small_alignment(), TypeId::PTR);
         while self.text.eat_operand_comma() {
             if self.text.eat_word("align") {
                 align = Some(self.alignment()?);
@@ -280,8 +292,21 @@ impl Parser<'_, '_> {
         Ok((Op::Alloca { ty, count, align, swift_error, in_alloca }, pointer))
     }
 
-    #[inline]
+    /// Takes an alignment of one digit, spelled as LLVM spells it.
+    #[inline(always)]
+    fn small_alignment(&mut self) -> Option<Align> {
+        let [words @ .., digit, b'\n' | b','] = self.text.ahead::<10>()? else { return None };
+        if words != b", align " || !digit.is_ascii_digit() {
+            return None;
+        }
+        Align::from_bytes((digit - b'0').into()).inspect(|_| self.text.advance(words.len() + 1))
+    }
+
+    #[inline(always)]
     fn optional_alignment(&mut self) -> Result<Option<Align>> {
+        if let Some(align) = self.small_alignment() {
+            return Ok(Some(align));
+        }
         if !self.text.eat_operand_comma() {
             return Ok(None);
         }
@@ -306,8 +331,17 @@ impl Parser<'_, '_> {
             .ok_or_else(|| self.text.expected("an ordering such as `seq_cst`"))
     }
 
+    /// Whether a load or store is atomic, and whether it is volatile.
+    #[inline(always)]
+    fn access_flags(&mut self) -> (bool, bool) {
+        match self.text.peek() {
+            b'a' | b'v' => (self.text.eat_word("atomic"), self.text.eat_word("volatile")),
+            _ => (false, false),
+        }
+    }
+
     /// What follows the address of a load or store.
-    #[inline]
+    #[inline(always)]
     fn access(&mut self, ty: TypeId, atomic: bool, volatile: bool) -> Result<Access> {
         let mut ordering = Ordering::NotAtomic;
         if atomic {
@@ -322,15 +356,17 @@ impl Parser<'_, '_> {
         Ok(Access { align, volatile, ordering })
     }
 
+    #[inline(always)]
     fn load(&mut self) -> Parsed {
-        let (atomic, volatile) = (self.text.eat_word("atomic"), self.text.eat_word("volatile"));
+        let (atomic, volatile) = self.access_flags();
         let ty = self.value_type()?;
         let (_, address) = self.next_operand()?;
         Ok((Op::Load { address, access: self.access(ty, atomic, volatile)? }, ty))
     }
 
+    #[inline(always)]
     fn store(&mut self) -> Parsed {
-        let (atomic, volatile) = (self.text.eat_word("atomic"), self.text.eat_word("volatile"));
+        let (atomic, volatile) = self.access_flags();
         let (ty, value) = self.operand()?;
         let (_, address) = self.next_operand()?;
         let access = self.access(ty, atomic, volatile)?;
@@ -338,6 +374,8 @@ impl Parser<'_, '_> {
     }
 
     fn element_pointer(&mut self) -> Parsed {
+        self.text.eat_word("inbounds");
+        self.text.eat_word("nuw");
         self.skip_flags();
         let source = self.ty()?;
         let mark = self.body.values.mark();

@@ -30,6 +30,7 @@ mod metadata;
 mod numbers;
 mod outline;
 mod parser;
+mod scan;
 mod signature;
 mod types;
 

@@ -4,7 +4,7 @@
 //! again, in the order of their definitions, once the body is complete.
 
 use cranelift_entity::EntityRef;
-use ir::{BlockId, Result, TypeId, Value};
+use ir::{BlockId, Name, Result, TypeId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::cursor::{Identifier, error_at};
@@ -25,12 +25,22 @@ impl Slot {
     const VACANT: Self = Self { id: 0, ty: TypeId::VOID, first_use: Self::DEFINED };
 }
 
+/// What follows a `%` in a body.
+#[derive(Clone, Copy)]
+pub enum Local {
+    Number(u32),
+    /// An index into [`Locals::named`].
+    Name(u32),
+}
+
 #[derive(Default)]
 pub struct Locals<'a> {
     numbered: Vec<Slot>,
-    /// Numbers may have gaps. Those from here on are kept with the names, to bound memory.
+    /// Numbers may have gaps. Those from here on are `far`, to bound memory.
     number_limit: usize,
-    named: FxHashMap<Identifier<'a>, Slot>,
+    far: FxHashMap<u32, Slot>,
+    names: FxHashMap<Name<'a>, u32>,
+    named: Vec<Slot>,
     next_number: u64,
     undefined: usize,
     /// The final id of each block.
@@ -41,30 +51,53 @@ impl<'a> Locals<'a> {
     pub fn reset(&mut self, body_bytes: usize) {
         // Clearing costs as much as the table is large, which small functions must not pay for.
         const ALWAYS_KEPT: usize = 1 << 12;
+        self.names.clear();
+        self.names.shrink_to(body_bytes.max(ALWAYS_KEPT));
         self.named.clear();
-        self.named.shrink_to(body_bytes.max(ALWAYS_KEPT));
+        self.far = FxHashMap::default();
         self.numbered.clear();
         self.block_order.clear();
         (self.number_limit, self.next_number, self.undefined) = (body_bytes, 0, 0);
     }
 
     #[inline]
-    fn slot(&mut self, identifier: Identifier<'a>) -> &mut Slot {
+    pub fn key(&mut self, identifier: Identifier<'a>) -> Local {
         match identifier {
-            Identifier::Number(number) if (number as usize) < self.number_limit => {
-                let number = number as usize;
-                if number >= self.numbered.len() {
-                    self.numbered.resize(number + 64, Slot::VACANT);
-                }
-                &mut self.numbered[number]
-            }
-            _ => self.named.entry(identifier).or_insert(Slot::VACANT),
+            Identifier::Number(number) => Local::Number(number),
+            Identifier::Name(name) => Local::Name(*self.names.entry(name).or_insert_with(|| {
+                self.named.push(Slot::VACANT);
+                self.named.len() as u32 - 1
+            })),
         }
     }
 
+    #[inline(always)]
+    fn slot(&mut self, local: Local) -> &mut Slot {
+        match local {
+            Local::Number(number) if (number as usize) < self.numbered.len() => {
+                &mut self.numbered[number as usize]
+            }
+            Local::Number(number) => self.slot_beyond(number),
+            Local::Name(index) => &mut self.named[index as usize],
+        }
+    }
+
+    #[cold]
+    fn slot_beyond(&mut self, number: u32) -> &mut Slot {
+        let index = number as usize;
+        if index >= self.number_limit {
+            return self.far.entry(number).or_insert(Slot::VACANT);
+        }
+        self.numbered.resize(self.number_limit.min(index + 64), Slot::VACANT);
+        &mut self.numbered[index]
+    }
+
     fn slots(&self) -> impl Iterator<Item = (Identifier<'a>, Slot)> {
-        let numbered = (0..).map(Identifier::Number).zip(self.numbered.iter().copied());
-        numbered.chain(self.named.iter().map(|(name, &slot)| (name.clone(), slot)))
+        let far = self.far.iter().map(|(&number, slot)| (number, slot));
+        let numbered = (0..).zip(&self.numbered).chain(far);
+        let named = self.names.iter().map(|(name, &index)| (name, self.named[index as usize]));
+        (numbered.map(|(number, &slot)| (Identifier::Number(number), slot)))
+            .chain(named.map(|(name, slot)| (Identifier::Name(name.clone()), slot)))
     }
 
     pub fn final_id(&self, block: BlockId) -> BlockId {
@@ -77,12 +110,27 @@ impl<'a> Locals<'a> {
     }
 }
 
-impl<'a> Parser<'a, '_> {
+impl Parser<'_, '_> {
+    /// Parses `%name`.
+    #[inline(always)]
+    pub fn local(&mut self) -> Result<Local> {
+        if self.text.peek() == b'%'
+            && let Some(number) = self.text.eat_short_identifier()
+        {
+            return Ok(Local::Number(number));
+        }
+        self.any_local()
+    }
+
+    fn any_local(&mut self) -> Result<Local> {
+        Ok(self.locals.key(self.text.identifier(b'%')?))
+    }
+
     /// The slot of a name, which gets an id and `ty` if it is new. Returns whether it is.
-    #[inline]
-    fn mention(&mut self, identifier: Identifier<'a>, ty: TypeId) -> (&mut Slot, bool) {
+    #[inline(always)]
+    fn mention(&mut self, local: Local, ty: TypeId) -> (&mut Slot, bool) {
         let blocks = self.locals.block_order.len();
-        let slot = self.locals.slot(identifier);
+        let slot = self.locals.slot(local);
         let new = slot.ty == TypeId::VOID;
         if new {
             slot.ty = ty;
@@ -97,11 +145,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Parses `%name`, used as a `ty`.
-    #[inline]
+    #[inline(always)]
     fn use_local(&mut self, ty: TypeId) -> Result<u32> {
         let start = self.text.offset();
-        let identifier = self.text.identifier(b'%')?;
-        let (slot, new) = self.mention(identifier, ty);
+        let local = self.local()?;
+        let (slot, new) = self.mention(local, ty);
         let Slot { id, ty: own_type, .. } = *slot;
         if new {
             slot.first_use = start as u32;
@@ -122,7 +170,7 @@ impl<'a> Parser<'a, '_> {
         error_at(usage, format!("`{name}` has type `{own_type}`, but is used as `{used_as}`"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn local_value(&mut self, ty: TypeId) -> Result<Value> {
         if ty == TypeId::LABEL {
             return Err(self.text.error("a block cannot be used as a value"));
@@ -136,16 +184,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Defines a value, or a block if `ty` is `label`. Without a name it takes the next number.
-    #[inline]
-    pub fn define(
-        &mut self,
-        start: usize,
-        name: Option<Identifier<'a>>,
-        ty: TypeId,
-    ) -> Result<u32> {
+    #[inline(always)]
+    pub fn define(&mut self, start: usize, name: Option<Local>, ty: TypeId) -> Result<u32> {
         let next = self.locals.next_number;
-        let identifier = name.unwrap_or(Identifier::Number(next as u32));
-        if let Identifier::Number(number) = identifier {
+        let local = name.unwrap_or(Local::Number(next as u32));
+        if let Local::Number(number) = local {
             if u64::from(number) < next {
                 let message = format!("expected the number {next} or a higher one, found {number}");
                 let help = "unnamed parameters, blocks and results take numbers too";
@@ -153,7 +196,7 @@ impl<'a> Parser<'a, '_> {
             }
             self.locals.next_number = u64::from(number) + 1;
         }
-        let (slot, new) = self.mention(identifier, ty);
+        let (slot, new) = self.mention(local, ty);
         let Slot { id, ty: used_as, first_use } = *slot;
         slot.first_use = Slot::DEFINED;
         if !new {

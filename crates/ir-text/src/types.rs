@@ -45,15 +45,34 @@ struct Nesting {
 }
 
 impl Parser<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn ty(&mut self) -> Result<TypeId> {
-        self.nested_type(Nesting::default())
+        self.common_type().map_or_else(|| self.nested_type(Nesting::default()), Ok)
     }
 
     /// The type of an operand, a parameter or a member.
-    #[inline]
+    #[inline(always)]
     pub fn value_type(&mut self) -> Result<TypeId> {
-        self.nested_value_type(Nesting::default())
+        self.common_type().map_or_else(|| self.nested_value_type(Nesting::default()), Ok)
+    }
+
+    /// Takes one of the types that most operands have, if what follows is plainly no part of it.
+    #[inline(always)]
+    fn common_type(&mut self) -> Option<TypeId> {
+        let (ty, len, after) = match *self.text.ahead()? {
+            [b'p', b't', b'r', a, b] => (TypeId::PTR, 3, [a, b]),
+            [b'i', b'3', b'2', a, b] => (TypeId::I32, 3, [a, b]),
+            [b'i', b'6', b'4', a, b] => (TypeId::I64, 3, [a, b]),
+            [b'i', b'8', a, b, _] => (TypeId::I8, 2, [a, b]),
+            [b'i', b'1', a, b, _] => (TypeId::I1, 2, [a, b]),
+            _ => return None,
+        };
+        self.text.advance_exactly(match after {
+            [b',', _] => len,
+            [b' ', b'%' | b'@' | b'0'..=b'9' | b'b'..=b'z'] => len + 1,
+            _ => return None,
+        });
+        Some(ty)
     }
 
     /// A type that stops before a parameter list.
@@ -65,7 +84,6 @@ impl Parser<'_, '_> {
         Ok(ty)
     }
 
-    #[inline]
     fn nested_value_type(&mut self, nesting: Nesting) -> Result<TypeId> {
         let start = self.text.offset();
         let ty = self.nested_type(nesting)?;
@@ -144,11 +162,12 @@ impl Parser<'_, '_> {
     }
 
     /// The pointer type for an optional `addrspace(n)`.
-    #[inline]
+    #[inline(always)]
     pub fn pointer_in_address_space(&mut self) -> Result<TypeId> {
-        if !self.text.eat_word("addrspace") {
-            return Ok(TypeId::PTR);
-        }
+        if self.text.eat_word("addrspace") { self.address_space() } else { Ok(TypeId::PTR) }
+    }
+
+    fn address_space(&mut self) -> Result<TypeId> {
         self.text.expect(b'(')?;
         // "A", "G" and "P" name the data layout's spaces, which are zero on every ELF target.
         let address_space = match self.text.peek() {
@@ -161,7 +180,9 @@ impl Parser<'_, '_> {
 
     #[inline]
     fn type_without_suffix(&mut self, nesting: Nesting) -> Result<TypeId> {
-        if self.text.eat_word("ptr") {
+        if self.text.peek() == b'%' {
+            self.named_type(self.deeper(nesting)?)
+        } else if self.text.eat_word("ptr") {
             self.pointer_in_address_space()
         } else if self.text.eat_word("i32") {
             Ok(TypeId::I32)
@@ -240,9 +261,7 @@ impl Parser<'_, '_> {
     fn composite_type(&mut self, nesting: Nesting) -> Result<TypeId> {
         let start = self.text.offset();
         let inner = self.deeper(nesting)?;
-        let ty = if self.text.peek() == b'%' {
-            return self.named_type(inner);
-        } else if self.text.eat(b'[') {
+        let ty = if self.text.eat(b'[') {
             let len = self.text.number()?;
             self.text.expect_word("x")?;
             let element = self.member_type(inner)?;
