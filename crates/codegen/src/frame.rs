@@ -142,6 +142,7 @@ impl Frame {
     /// Places every slot. A spill slot is no more aligned than the stack.
     pub fn lay_out(&mut self, function: &Function, shape: FrameShape) -> Result<()> {
         self.shape = shape;
+        self.offsets.resize(function.slots.len());
         let small_on_top = self.locals_base() == Base::FramePointer;
         let rank = |slot: &SlotData| match slot.kind {
             SlotKind::Arguments => None,

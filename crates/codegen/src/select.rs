@@ -6,7 +6,7 @@
 
 use cranelift_entity::EntityRef;
 use ir::Result;
-use mir::{Function, Inst, Isa, Opcode, Operand, Role, Traits, Ty, VReg, op, positions};
+use mir::{Function, Inst, Isa, Opcode, Operand, Traits, Ty, VReg, op, positions};
 
 use crate::{Frame, Options};
 
@@ -104,13 +104,19 @@ impl<'a> Selection<'a> {
     /// Moves to the next instruction that has to be selected. At the end, puts the stream in order.
     #[inline]
     fn previous(&mut self) -> Option<Inst> {
-        self.function.insts[self.sequence_start..].reverse();
+        if let Some(sequence @ [_, _, ..]) = self.function.insts.get_mut(self.sequence_start..) {
+            sequence.reverse();
+        }
         self.sequence_start = self.function.insts.len();
         while self.position > 0 {
             self.position -= 1;
-            let inst = self.buffers.generic[self.position];
+            let inst = &self.buffers.generic[self.position];
             let is_needed = |vreg: VReg| self.buffers.usage[vreg.index()].needed;
-            if is_live(&inst, is_needed) && !self.merge_into_load(&inst) {
+            if !has_read_result(inst, is_needed) && !has_effect(inst) {
+                continue;
+            }
+            let inst = *inst;
+            if !self.merge_into_load(&inst) {
                 if inst.opcode == op::LABEL {
                     self.buffers.labels.pop();
                 }
@@ -160,13 +166,21 @@ impl<'a> Selection<'a> {
     #[inline]
     pub fn emit_inst(&mut self, inst: Inst) {
         let usage = &mut self.buffers.usage;
-        self.function.for_each_vreg(self.isa, &inst, |vreg, role| {
-            if let (Some(usage), Role::Use(_)) = (usage.get_mut(vreg.index()), role) {
+        let mut need = |vreg: VReg| {
+            if let Some(usage) = usage.get_mut(vreg.index()) {
                 usage.needed = true;
             }
-        });
-        self.frame.has_calls |= self.isa.descriptor(inst.opcode).is(Traits::CALL);
-        self.function.insts.push(Inst { origin: self.origin, ..inst });
+        };
+        let descriptor = self.isa.descriptor(inst.opcode);
+        inst.vregs_at(descriptor.uses).for_each(|(_, vreg)| need(vreg));
+        if (descriptor.is(Traits::LIST) || inst.opcode == op::JUMP)
+            && let Some(list) = inst.operands[0].list()
+        {
+            let uses = self.function.items(list).iter().filter(|item| item.1.is_use());
+            uses.filter_map(|item| item.0.vreg()).for_each(need);
+        }
+        self.frame.has_calls |= descriptor.is(Traits::CALL);
+        self.function.insts.push_mut(inst).origin = self.origin;
     }
 
     /// Defines `result` as `value`. If the last instruction has just made that, and nothing reads
@@ -249,10 +263,13 @@ fn has_effect(inst: &Inst) -> bool {
         || inst.opcode == op::LOAD && !inst.access().is_plain()
 }
 
-#[inline]
-fn is_live(inst: &Inst, is_read: impl Fn(VReg) -> bool) -> bool {
-    let mut results = positions(op::descriptor(inst.opcode).defs);
-    results.any(|index| inst.operands[index].vreg().is_some_and(&is_read)) || has_effect(inst)
+#[inline(always)]
+fn has_read_result(inst: &Inst, is_read: impl Fn(VReg) -> bool) -> bool {
+    let is_read = |index: usize| inst.operands[index].vreg().is_some_and(&is_read);
+    match op::descriptor(inst.opcode).defs {
+        1 => is_read(0),
+        results => positions(results).any(is_read),
+    }
 }
 
 impl SelectionBuffers {
@@ -267,10 +284,11 @@ impl SelectionBuffers {
         let mut effects = 0;
         for (index, inst) in self.generic.iter().enumerate().rev() {
             self.effects_after[index] = effects;
-            if !is_live(inst, |vreg| self.usage[vreg.index()].count > 0) {
+            if has_effect(inst) {
+                effects += 1;
+            } else if !has_read_result(inst, |vreg| self.usage[vreg.index()].count > 0) {
                 continue;
             }
-            effects += u32::from(has_effect(inst));
             let [first, second, ..] = inst.operands;
             if let (op::LABEL, Some(block)) = (inst.opcode, first.block()) {
                 self.labels.push(index as u32);
@@ -291,24 +309,18 @@ impl SelectionBuffers {
                 continue;
             }
             let descriptor = op::descriptor(inst.opcode);
-            for position in positions(descriptor.defs) {
-                if let Some(vreg) = inst.operands[position].vreg() {
-                    self.usage[vreg.index()].def = index as u32;
-                }
+            for vreg in positions(descriptor.defs).filter_map(|at| inst.operands[at].vreg()) {
+                self.usage[vreg.index()].def = index as u32;
             }
             if let (op::LOAD | op::STORE, Some(base)) = (inst.opcode, inst.operands[1].vreg()) {
                 let as_base = &mut self.usage[base.index()].as_base;
                 *as_base = as_base.saturating_add(1);
             }
-            let mut count = |operand: Operand| {
-                if let Some(vreg) = operand.vreg() {
-                    self.usage[vreg.index()].count += 1;
-                }
-            };
-            positions(descriptor.uses).for_each(|position| count(inst.operands[position]));
+            let mut count = |vreg: VReg| self.usage[vreg.index()].count += 1;
+            inst.vregs_at(descriptor.uses).for_each(|(_, vreg)| count(vreg));
             if let Some(list) = inst.operands[0].list().filter(|_| descriptor.is(Traits::EFFECT)) {
                 let uses = function.items(list).iter().filter(|item| item.1.is_use());
-                uses.for_each(|item| count(item.0));
+                uses.filter_map(|item| item.0.vreg()).for_each(count);
             }
         }
         self.labels.reverse();

@@ -171,11 +171,18 @@ impl<'a> Scope<'a> {
     }
 
     /// The bits of a constant scalar of at most 64 bits, or of each lane of a splat of one.
+    #[inline]
     pub fn bits(self, value: Value) -> Option<u64> {
-        let ConstantRef { ty, constant, table } = self.constant(value)?;
-        match constant {
+        match self.constant(value)?.constant {
             Constant::Zero | Constant::Undef => Some(0),
             Constant::Bits(bits) => Some(bits),
+            _ => self.bits_of_lanes(value),
+        }
+    }
+
+    fn bits_of_lanes(self, value: Value) -> Option<u64> {
+        let ConstantRef { ty, constant, table } = self.constant(value)?;
+        match constant {
             Constant::Splat(lane) => self.bits(lane),
             Constant::Data(bytes) => {
                 let Type::Vector { lanes, .. } = self.module.types[ty] else { return None };

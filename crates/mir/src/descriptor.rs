@@ -93,6 +93,8 @@ pub struct Descriptor {
     pub uses: u8,
     /// A bit for each operand that is a definition.
     pub defs: u8,
+    /// A bit for each operand that is [`Role::Raw`].
+    pub raw: u8,
     /// It has no list, clobber or early definition, and every place is [`Place::Any`].
     pub unconstrained: bool,
 }
@@ -106,6 +108,7 @@ impl Descriptor {
             traits: Traits::empty(),
             uses: 0,
             defs: 0,
+            raw: 0,
             unconstrained: true,
         };
         let mut index = 0;
@@ -114,6 +117,7 @@ impl Descriptor {
             new.roles[index] = role;
             new.uses |= (role.is_use() as u8) << index;
             new.defs |= (role.is_def() as u8) << index;
+            new.raw |= (matches!(role, Role::Raw) as u8) << index;
             new.unconstrained &= matches!(
                 role,
                 Role::Other

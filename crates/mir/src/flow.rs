@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::{Block, Function, Isa, Role, Traits, op};
+use crate::{Block, Function, Isa, op};
 
 /// Stands for no position or block, and compares above all of them.
 pub const NEVER: u32 = u32::MAX;
@@ -116,20 +116,11 @@ impl Flow {
             let (before, last) = (&function.insts[end - 2], &function.insts[end - 1]);
             if let Some(target) = last.operands[1].block().filter(|_| last.opcode == op::JUMP) {
                 self.add_edge(index, target);
-                let mut add_branch = |target| {
+                let add_branch = |target| {
                     self.nodes[index].exit = end as u32 - 2;
                     self.add_edge(index, target);
                 };
-                let descriptor = isa.descriptor(before.opcode);
-                if descriptor.is(Traits::LIST) {
-                    function.for_each_target(isa, before, add_branch);
-                } else if descriptor.is(Traits::BRANCH) {
-                    for (operand, role) in before.operands.iter().zip(&descriptor.roles) {
-                        if let Some(target) = operand.block().filter(|_| *role != Role::Raw) {
-                            add_branch(target);
-                        }
-                    }
-                }
+                function.for_each_target(isa, before, add_branch);
             } else {
                 function.for_each_target(isa, last, |target| {
                     self.add_edge(index, target);

@@ -35,11 +35,14 @@ impl Odds {
     pub const EVEN: Self = Self(0);
     /// A guess that is right about two times in three.
     pub const PROBABLE: Self = Self(2);
-    const EXTREME: f32 = 16.0;
+    const EXTREME: i32 = 16;
 
     pub fn of_counts(yes: u32, no: u32) -> Self {
-        let ratio = (yes as f32 + 0.5) / (no as f32 + 0.5);
-        Self((2.0 * ratio.log2()).round().clamp(-Self::EXTREME, Self::EXTREME) as i8)
+        let ratio = (f64::from(yes) + 0.5) / (f64::from(no) + 0.5);
+        // The exponent field is the logarithm, rounded down. `log2` would have each run load libm.
+        let scaled = ratio * ratio * std::f64::consts::SQRT_2;
+        let exponent = (scaled.to_bits() >> 52) as i32 - 1023;
+        Self(exponent.clamp(-Self::EXTREME, Self::EXTREME) as i8)
     }
 
     pub fn inverse(self) -> Self {
@@ -263,10 +266,8 @@ impl Function {
     #[inline]
     pub fn for_each_vreg(&self, isa: &Isa, inst: &Inst, mut visit: impl FnMut(VReg, Role)) {
         let descriptor = isa.descriptor(inst.opcode);
-        for index in positions(descriptor.uses | descriptor.defs) {
-            if let Some(vreg) = inst.operands[index].vreg() {
-                visit(vreg, descriptor.roles[index]);
-            }
+        for (index, vreg) in inst.vregs_at(descriptor.uses | descriptor.defs) {
+            visit(vreg, descriptor.roles[index]);
         }
         for &(operand, role) in self.list_of(isa, inst).map_or(&[][..], |list| self.items(list)) {
             if let Some(vreg) = operand.vreg() {
@@ -282,13 +283,14 @@ impl Function {
         if !descriptor.is(Traits::TERMINATOR | Traits::BRANCH | Traits::LIST) {
             return;
         }
-        for (operand, role) in inst.operands.iter().zip(descriptor.roles) {
-            match operand.kind() {
-                _ if role == Role::Raw => {}
-                Kind::Block(block) => visit(block),
-                Kind::Table(table) => self.table(table).iter().copied().for_each(&mut visit),
-                Kind::List(list) => self.lists[list].landing_pad.into_iter().for_each(&mut visit),
-                _ => {}
+        for at in positions(inst.mask(Operand::may_name_blocks) & !descriptor.raw) {
+            let operand = inst.operands[at];
+            if let Some(block) = operand.block() {
+                visit(block);
+            } else if let Some(list) = operand.list() {
+                self.lists[list].landing_pad.into_iter().for_each(&mut visit);
+            } else if let Some(table) = operand.table() {
+                self.table(table).iter().copied().for_each(&mut visit);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The instruction, and what generic ones keep in `aux`.
 
-use crate::{Operand, Ty};
+use crate::{Operand, Ty, VReg, positions};
 
 pub const MAX_OPERANDS: usize = 6;
 
@@ -48,6 +48,22 @@ impl Inst {
         let mut operands = [Operand::NONE; MAX_OPERANDS];
         operands[..N].copy_from_slice(&given);
         Self { opcode, aux, operands, origin: Self::NO_ORIGIN }
+    }
+
+    /// A bit for each operand that passes `test`, which raw ones can do by chance.
+    ///
+    /// Testing all at once takes no branch, and which of them pass is hard to predict.
+    #[inline(always)]
+    pub fn mask(&self, test: impl Fn(Operand) -> bool) -> u8 {
+        let bits = (0..).zip(self.operands).map(|(at, operand)| u8::from(test(operand)) << at);
+        bits.fold(0, |mask, bit| mask | bit)
+    }
+
+    /// The index and name of each virtual register among the operands of `mask`.
+    #[inline(always)]
+    pub fn vregs_at(&self, mask: u8) -> impl Iterator<Item = (usize, VReg)> {
+        let found = mask & self.mask(|operand| operand.vreg().is_some());
+        positions(found).filter_map(|index| Some((index, self.operands[index].vreg()?)))
     }
 
     /// The type that a generic instruction works in, which is usually that of its result.

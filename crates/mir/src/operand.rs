@@ -162,6 +162,12 @@ impl Operand {
         matches!(self.0 >> PAYLOAD_BITS, IMM | CONST)
     }
 
+    /// Whether it is a block, or a list or table that may hold some.
+    #[inline]
+    pub(crate) fn may_name_blocks(self) -> bool {
+        matches!(self.0 >> PAYLOAD_BITS, BLOCK | LIST | TABLE)
+    }
+
     #[inline]
     pub fn is_none(self) -> bool {
         self == Self::NONE

@@ -25,29 +25,18 @@ impl Ty {
     /// The inverse of `ty as u16`, from the low four bits.
     #[inline]
     pub const fn from_code(code: u16) -> Self {
-        match code & 15 {
-            0 => Self::S32,
-            1 => Self::S64,
-            2 => Self::F32,
-            3 => Self::F64,
-            4 => Self::F80,
-            5 => Self::V16S8,
-            6 => Self::V8S16,
-            7 => Self::V4S32,
-            8 => Self::V2S64,
-            9 => Self::V4F32,
-            _ => Self::V2F64,
-        }
+        use Ty::*;
+        const ALL: [Ty; Ty::COUNT] =
+            [S32, S64, F32, F64, F80, V16S8, V8S16, V4S32, V2S64, V4F32, V2F64];
+        let index = code as usize & 15;
+        ALL[if index < Self::COUNT { index } else { Self::COUNT - 1 }]
     }
 
+    /// A `match` here would become a jump in many callers.
     #[inline]
     pub const fn bits(self) -> u32 {
-        match self {
-            Self::S32 | Self::F32 => 32,
-            Self::S64 | Self::F64 => 64,
-            Self::F80 => 80,
-            _ => 128,
-        }
+        const BITS: [u8; Ty::COUNT] = [32, 64, 32, 64, 80, 128, 128, 128, 128, 128, 128];
+        BITS[self as usize] as u32
     }
 
     /// The size of a spill slot.

@@ -9,13 +9,9 @@ pub fn is_repeatable(descriptor: &Descriptor) -> bool {
 }
 
 /// The operands that look like virtual registers, which raw ones also can.
-///
-/// Testing all at once takes no branch, and which of them are registers is hard to predict.
 #[inline]
 pub fn virtual_operands(inst: &Inst) -> u8 {
-    let bits =
-        (0..).zip(inst.operands).map(|(at, operand)| u8::from(operand.vreg().is_some()) << at);
-    bits.fold(0, |mask, bit| mask | bit)
+    inst.mask(|operand| operand.vreg().is_some())
 }
 
 /// The index and name of each operand in `mask`, all of which are virtual registers.

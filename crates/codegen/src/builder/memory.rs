@@ -116,7 +116,8 @@ impl Builder<'_> {
             }
             Form::Register(register) if self.can_access(register, bytes, memory.align) => {
                 let address = self.address(base, offset);
-                let value = self.define(op::LOAD, memory.aux(register, bytes), address);
+                let value =
+                    self.define_as(register, op::LOAD, memory.aux(register, bytes), address);
                 self.known_zero_from(value, bytes * 8)
             }
             form => self.load_in_pieces(ty, form, base, offset, memory),

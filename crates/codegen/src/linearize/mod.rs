@@ -8,7 +8,7 @@ mod tails;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use ir::{FunctionFlags, Result};
 use mir::flow::Flow;
-use mir::{Block, Function, Inst, Isa, Operand, Role, Traits, op};
+use mir::{Block, Function, Inst, Isa, Operand, Traits, op, positions};
 
 use crate::{Frame, Target};
 
@@ -26,9 +26,10 @@ pub(crate) struct Linearizer {
 }
 
 /// The position of a branch's block operand.
+#[inline]
 fn target_position(isa: &Isa, inst: &Inst) -> Option<usize> {
-    let roles = isa.descriptor(inst.opcode).roles;
-    (0..roles.len()).find(|&at| roles[at] != Role::Raw && inst.operands[at].block().is_some())
+    let blocks = inst.mask(|operand| operand.block().is_some());
+    positions(blocks & !isa.descriptor(inst.opcode).raw).next()
 }
 
 impl Linearizer {
@@ -108,7 +109,7 @@ impl Linearizer {
         label.operands[0].block().is_some_and(|block| self.destinations[block.index()] != block)
     }
 
-    #[inline]
+    #[inline(always)]
     fn redirect(&self, isa: &Isa, traits: Traits, inst: &mut Inst) {
         if traits.intersects(Traits::BRANCH | Traits::TERMINATOR)
             && let Some(at) = target_position(isa, inst)
@@ -124,6 +125,7 @@ impl Linearizer {
         self.destinations.clear();
         self.destinations.extend(function.blocks.keys());
         self.is_resolved.clear();
+        self.is_resolved.resize(function.blocks.len());
         for pair in function.insts[1..].windows(2).rev().filter(|pair| pair[0].opcode == op::LABEL)
         {
             let Some(block) = pair[0].operands[0].block() else { continue };
@@ -147,6 +149,7 @@ impl Linearizer {
 
     fn drop_unused_labels(&mut self, function: &mut Function, isa: &Isa) {
         self.is_referenced.clear();
+        self.is_referenced.resize(function.blocks.len());
         self.is_referenced[Block::new(0)] = true;
         for inst in &function.insts {
             function.for_each_target(isa, inst, |block| self.is_referenced[block] = true);

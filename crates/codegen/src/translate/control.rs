@@ -129,7 +129,7 @@ impl<'a> Translator<'a, '_> {
     }
 
     /// The PHIs of a block with one predecessor are just other names for their inputs.
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_params(&self, block: BlockId) -> bool {
         self.state.flow.blocks[block.index()].predecessors > 1
             && (self.phis(block).next().is_some() || !self.errors.is_empty())

@@ -203,7 +203,7 @@ impl Translator<'_, '_> {
         self.body.local_types.get(instruction.result as usize).copied().unwrap_or(TypeId::VOID)
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, value: Value) -> Result<Operand> {
         match value.kind() {
             ValueKind::Local(index) => Ok(self.state.values[index as usize]),
@@ -218,11 +218,16 @@ impl Translator<'_, '_> {
     }
 
     /// The type of a scalar or vector, or `None` for any other.
-    #[inline]
+    #[inline(always)]
     fn leaf_type(&mut self, id: TypeId) -> Result<Option<LowType>> {
-        if let known @ Some(_) = self.state.low_types[id] {
-            return Ok(known);
+        match self.state.low_types[id] {
+            None => self.find_leaf_type(id),
+            known => Ok(known),
         }
+    }
+
+    #[inline(never)]
+    fn find_leaf_type(&mut self, id: TypeId) -> Result<Option<LowType>> {
         self.state.low_types[id] = LowType::of(&self.scope.module.types, id)?;
         Ok(self.state.low_types[id])
     }

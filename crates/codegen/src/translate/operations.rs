@@ -40,7 +40,7 @@ fn memory(access: ir::Access) -> Memory {
 
 impl Translator<'_, '_> {
     /// Translates one instruction, and says whether that ended the block.
-    #[inline]
+    #[inline(always)]
     pub(super) fn instruction(&mut self, index: usize) -> Result<bool> {
         let body = self.body;
         let instruction = &body.instructions[index];
@@ -71,11 +71,12 @@ impl Translator<'_, '_> {
             }
             rare => self.rare_instruction(rare, ty)?,
         };
-        let value = self.as_wanted(instruction, value);
+        let value = if self.optimises { self.as_wanted(instruction, value) } else { value };
         self.define(instruction, value);
         Ok(false)
     }
 
+    #[inline(never)]
     fn rare_instruction(&mut self, op: Op, ty: TypeId) -> Result<Operand> {
         Ok(match op {
             Op::FNeg(value) => {
@@ -142,19 +143,16 @@ impl Translator<'_, '_> {
         })
     }
 
-    #[inline]
     pub(super) fn binary(&mut self, operation: BinaryOp, a: Value, b: Value) -> Result<Operand> {
         let ((ty, a), b) = (self.typed(a)?, self.value(b)?);
         Ok(self.b.binary(operation, ty, a, b))
     }
 
-    #[inline]
     pub(super) fn cast(&mut self, cast: CastOp, value: Value, to: TypeId) -> Result<Operand> {
         let ((from, value), to) = (self.typed(value)?, self.low(to)?);
         Ok(self.b.cast(cast, from, to, value))
     }
 
-    #[inline]
     pub(super) fn compare(&mut self, predicate: Predicate, a: Value, b: Value) -> Result<Operand> {
         let ((ty, a), b) = (self.typed(a)?, self.value(b)?);
         Ok(match condition(predicate) {
@@ -172,9 +170,18 @@ impl Translator<'_, '_> {
         })
     }
 
+    /// A pointer, unless its address space is refused.
+    #[inline(always)]
+    fn address(&mut self, pointer: Value) -> Result<Operand> {
+        match self.scope.type_of(pointer) {
+            TypeId::PTR => self.value(pointer),
+            _ => Ok(self.typed(pointer)?.1),
+        }
+    }
+
     #[inline]
     fn load(&mut self, ty: TypeId, address: Value, memory: Memory) -> Result<Operand> {
-        let (_, address) = self.typed(address)?;
+        let address = self.address(address)?;
         self.map_leaves(ty, [], |b, leaf, []| match memory.order {
             Order::Plain => b.load(leaf.ty, address, leaf.offset as i64, memory.at(leaf.offset)),
             _ => b.atomic_load(leaf.ty, address, memory),
@@ -183,8 +190,8 @@ impl Translator<'_, '_> {
 
     #[inline]
     fn store(&mut self, value: Value, address: Value, memory: Memory) -> Result<Operand> {
-        let (ty, value, (_, address)) =
-            (self.scope.type_of(value), self.value(value)?, self.typed(address)?);
+        let (ty, value, address) =
+            (self.scope.type_of(value), self.value(value)?, self.address(address)?);
         self.map_leaves(ty, [value], |b, leaf, [value]| {
             match memory.order {
                 Order::Plain => {
@@ -197,7 +204,6 @@ impl Translator<'_, '_> {
     }
 
     /// Adds the constant part last, so that a load or store can take it over.
-    #[inline]
     pub(super) fn element_pointer(
         &mut self,
         source: TypeId,

@@ -47,6 +47,15 @@ impl<'a> Rules<'a> {
 
     #[inline(always)]
     pub fn shape(&self, ty: TypeId) -> (Lane, Lanes) {
+        match ty {
+            TypeId::PTR => (Lane::Pointer(0), None),
+            TypeId::I32 => (Lane::Int(32), None),
+            TypeId::I64 => (Lane::Int(64), None),
+            _ => self.look_up_shape(ty),
+        }
+    }
+
+    fn look_up_shape(&self, ty: TypeId) -> (Lane, Lanes) {
         let (scalar, lanes) = match self.types[ty] {
             Type::Vector { element, lanes } => (&self.types[element], Some(lanes)),
             ref scalar => (scalar, None),
@@ -105,7 +114,9 @@ impl<'a> Rules<'a> {
 
     #[inline(always)]
     pub fn sized(&self, ty: TypeId) -> Result<()> {
-        if self.types.layout(ty).sized { Ok(()) } else { Err(self.unsized_type(ty)) }
+        let is_common =
+            matches!(ty, TypeId::I8 | TypeId::I16 | TypeId::I32 | TypeId::I64 | TypeId::PTR);
+        if is_common || self.types.layout(ty).sized { Ok(()) } else { Err(self.unsized_type(ty)) }
     }
 
     /// A type that an argument or a result may have.

@@ -219,7 +219,24 @@ impl Assembler<'_> {
         self.code.instruction(bytes, |text| text.push(spelling));
     }
 
-    /// Where there are several encodings, this picks the one that assemblers do.
+    /// Most instructions are these three kinds of `mov`. Each gets a copy of [`Self::assemble`] in
+    /// which nearly every choice is already made.
+    #[inline(never)]
+    pub fn load(&mut self, size: Size, to: PReg, from: Address) {
+        self.assemble(x::encoding(x::MOV), size, to.into(), from.into(), None);
+    }
+
+    #[inline(never)]
+    pub fn store(&mut self, size: Size, to: Address, from: PReg) {
+        self.assemble(x::encoding(x::MOV), size, to.into(), from.into(), None);
+    }
+
+    #[inline(never)]
+    pub fn copy(&mut self, size: Size, to: PReg, from: PReg) {
+        self.assemble(x::encoding(x::MOV), size, to.into(), from.into(), None);
+    }
+
+    #[inline(never)]
     pub fn instruction(
         &mut self,
         row: &Encoding,
@@ -228,6 +245,12 @@ impl Assembler<'_> {
         from: Arg,
         byte: Option<u8>,
     ) {
+        self.assemble(row, size, to, from, byte);
+    }
+
+    /// Where there are several encodings, this picks the one that assemblers do.
+    #[inline(always)]
+    fn assemble(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg, byte: Option<u8>) {
         let fields = |code| Fields::new(code, row.sizing, size);
         let own = fields(row.code);
         let full = size.bytes().min(4);
@@ -284,8 +307,13 @@ impl Assembler<'_> {
     #[inline(always)]
     fn list(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg, byte: Option<u8>) {
         if self.code.is_listing() {
-            self.line(Line::of(row, size, to, from, byte));
+            self.list_line(row, size, to, from, byte);
         }
+    }
+
+    #[cold]
+    fn list_line(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg, byte: Option<u8>) {
+        self.line(Line::of(row, size, to, from, byte));
     }
 
     /// i686 has a shorter `mov` between the accumulator and an absolute address.

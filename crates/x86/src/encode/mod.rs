@@ -153,6 +153,16 @@ impl Encoder<'_, '_> {
             op::JUMP => first.block().into_iter().for_each(|block| self.jump(label(block))),
             op::COPY | op::RELOAD => self.copy(Size::of(inst.ty()), result, first),
             op::SPILL => self.copy(Size::of(inst.ty()), first, result),
+            x::MOV
+                if Mode(inst.aux).has(Mode::MEMORY)
+                    && let Some(value) = result.preg().or(second.preg()) =>
+            {
+                let address = self.address(inst);
+                match result.is_none() {
+                    true => self.asm().store(size, address, value),
+                    false => self.asm().load(size, value, address),
+                }
+            }
             x::DIV | x::IDIV | x::UMUL_WIDE | x::SMUL_WIDE => {
                 match (inst.opcode, size) {
                     (x::DIV, _) => self.asm().op(x::XOR, Size::Long, RDX, RDX),
@@ -241,6 +251,9 @@ impl Encoder<'_, '_> {
         let size = size.min(Size::Packed);
         let mut asm = self.asm();
         match (unit, to, from) {
+            (..FIRST_XMM, Arg::Register(to), Arg::Register(from)) => asm.copy(size, to, from),
+            (..FIRST_XMM, Arg::Register(to), Arg::Memory(from)) => asm.load(size, to, from),
+            (..FIRST_XMM, Arg::Memory(to), Arg::Register(from)) => asm.store(size, to, from),
             (..FIRST_XMM, ..) => asm.op(x::MOV, size, to, from),
             (FIRST_CELL.., ..) => {
                 // As integers, so that a signalling NaN stays what it is.
