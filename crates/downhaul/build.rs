@@ -1,5 +1,7 @@
-//! Links the programs at a fixed address. Relocating their tables would cause a third of the page
-//! faults of a small compilation. The library is not affected.
+//! Links the programs so that they start quickly. The library is not affected.
+//!
+//! A fixed address spares relocating their tables, which would cause a third of the page faults of
+//! a small compilation. With the unwinder inside, the C library is the only one to load.
 
 use std::env;
 
@@ -12,5 +14,6 @@ fn main() {
         && env::var_os("CARGO_FEATURE_COMMAND").is_some()
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
     }
 }

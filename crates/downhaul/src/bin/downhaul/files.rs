@@ -48,5 +48,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut draft =
         tempfile::Builder::new().prefix(".downhaul-").make_in(folder, |at| File::create_new(at))?;
     draft.as_file_mut().write_all(bytes)?;
+    // ext4 writes a file to disk at once if it is renamed over another, which takes a quarter of a
+    // small compilation. If this fails, the renaming says why.
+    if existing.is_some() {
+        _ = fs::remove_file(path);
+    }
     draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -1,5 +1,6 @@
 //! Standing in for `llc`: its name, and those of its options that Downhaul has no use for.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
@@ -100,17 +101,23 @@ const ADVICE: &[(&[&str], &str)] = &[
 pub fn arguments(words: &[OsString]) -> impl Iterator<Item = Arg> {
     let names =
         words.iter().filter_map(|word| word.to_str()?.trim_start_matches('-').split('=').next());
-    let language = Arg::new("x").short('x').allow_hyphen_values(true).value_parser(["ir"]);
-    (IGNORED_SWITCHES.iter().map(|name| switch(name, "")))
-        .chain(IGNORED_OPTIONS.iter().map(|name| valued(name, "VALUE", "")))
-        .chain(FIXED_SWITCHES.iter().map(|&(name, only)| switch(name, "").value_parser(only)))
-        .chain(
-            (FIXED_OPTIONS.iter())
-                .map(|&(name, only)| valued(name, "VALUE", "").value_parser(only.to_vec())),
-        )
-        .chain([language])
-        .filter(move |arg| names.clone().any(|name| arg.get_id() == name))
-        .map(|arg| arg.hide(true))
+    let names: BTreeSet<_> = names.collect();
+    names.into_iter().filter_map(argument).map(|arg| arg.hide(true))
+}
+
+fn argument(name: &str) -> Option<Arg> {
+    if let Some(name) = IGNORED_SWITCHES.iter().find(|&&known| known == name) {
+        Some(switch(name, ""))
+    } else if let Some(name) = IGNORED_OPTIONS.iter().find(|&&known| known == name) {
+        Some(valued(name, "VALUE", ""))
+    } else if let Some(&(name, only)) = FIXED_SWITCHES.iter().find(|known| known.0 == name) {
+        Some(switch(name, "").value_parser(only))
+    } else if let Some(&(name, only)) = FIXED_OPTIONS.iter().find(|known| known.0 == name) {
+        Some(valued(name, "VALUE", "").value_parser(only.to_vec()))
+    } else {
+        (name == "x")
+            .then(|| Arg::new("x").short('x').allow_hyphen_values(true).value_parser(["ir"]))
+    }
 }
 
 /// Says what to do about an option that is refused, in place of `clap`'s guess at a misspelling.
