@@ -118,7 +118,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes a token of `len` bytes, and the spaces and comments after it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn advance(&mut self, len: usize) {
         let end = self.offset + len;
         if let Some(&[first, second]) = self.bytes.get(end..end + 2) {
@@ -144,7 +144,7 @@ impl<'a> Cursor<'a> {
         &rest[..scan::name(rest)]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
@@ -153,7 +153,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn expect(&mut self, byte: u8) -> Result<()> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected_token(&[byte])) }
     }
@@ -208,7 +208,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a comma, unless it starts a metadata attachment.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat_operand_comma(&mut self) -> bool {
         let mut ahead = *self;
         let found = ahead.eat(b',') && ahead.peek() != b'!';
@@ -220,7 +220,7 @@ impl<'a> Cursor<'a> {
 
     /// Says whether a list that ends with `close` has another item, and takes the comma before
     /// it or the closing bracket.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next_item(&mut self, first: &mut bool, close: u8) -> Result<bool> {
         if self.eat(close) {
             Ok(false)
@@ -233,7 +233,7 @@ impl<'a> Cursor<'a> {
 
     /// The value and the count of the digits that start `distance` bytes on. The value is `None`
     /// if there are none or it overflows.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn digits(&self, distance: usize) -> (Option<u64>, usize) {
         match self.short_number(distance) {
             Some((value, len)) => (Some(value.into()), len),

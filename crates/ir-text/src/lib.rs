@@ -12,7 +12,8 @@
 //!
 //! The reader checks syntax, names, and that each use of a value states the value's own type.
 //! The rest is left to [`ir::verify`]. Every error has a byte position, and recursion is bounded
-//! by [`ir::Types::MAX_DEPTH`] and [`ir::Constants::MAX_DEPTH`].
+//! by [`ir::Types::MAX_DEPTH`] and [`ir::Constants::MAX_DEPTH`]. The larger helpers are not forced
+//! in line in a debug build, where their frames would add up to more than a thread's stack.
 //!
 //! This crate is internal to Downhaul and has no stable interface.
 

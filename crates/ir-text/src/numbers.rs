@@ -9,7 +9,7 @@ const MAX_LITERAL_BITS: u32 = 1 << 16;
 
 impl Parser<'_, '_> {
     /// As in LLVM, a literal that does not fit is cut to `bits`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn integer(&mut self, bits: u32) -> Result<Constant> {
         let sign = usize::from(self.text.peek() == b'-');
         if let (Some(magnitude), len) = self.text.digits(sign)

@@ -57,7 +57,7 @@ impl Parser<'_, '_> {
     }
 
     /// Takes one of the types that most operands have, if what follows is plainly no part of it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn common_type(&mut self) -> Option<TypeId> {
         let (ty, len, after) = match *self.text.ahead()? {
             [b'p', b't', b'r', a, b] => (TypeId::PTR, 3, [a, b]),
