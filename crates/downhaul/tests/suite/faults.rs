@@ -16,6 +16,7 @@ pub fn trials() -> Vec<Trial> {
     let tests = named![
         a_full_device,
         a_file_that_cannot_grow,
+        a_replaced_file_leaves_nothing_behind,
         an_unwritable_folder,
         the_null_device_stays_one,
         a_missing_assembler,
@@ -63,6 +64,16 @@ fn a_file_that_cannot_grow() -> Outcome {
     let mut command = after(&folder, "ulimit -f 1", "hello.ll -filetype=obj -o earlier.o");
     fails_cleanly(&folder, &mut command, "error: cannot write earlier.o: File too large")?;
     assert_eq!(folder.read("earlier.o")?, b"earlier");
+    Ok(())
+}
+
+fn a_replaced_file_leaves_nothing_behind() -> Outcome {
+    let folder = Folder::new()?;
+    folder.write("earlier.o", "earlier")?;
+    let before = folder.names()?;
+    folder.command(DOWNHAUL, "hello.ll -filetype=obj -o earlier.o").succeed()?;
+    assert!(folder.read("earlier.o")?.starts_with(b"\x7fELF"));
+    assert_eq!(folder.names()?, before);
     Ok(())
 }
 

@@ -49,9 +49,14 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         tempfile::Builder::new().prefix(".downhaul-").make_in(folder, |at| File::create_new(at))?;
     draft.as_file_mut().write_all(bytes)?;
     // ext4 writes a file to disk at once if it is renamed over another, which takes a quarter of a
-    // small compilation. If this fails, the renaming says why.
-    if existing.is_some() {
-        _ = fs::remove_file(path);
+    // small compilation. After an exchange, the draft holds the old file and takes that with it.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        let exchange = || renameat_with(CWD, draft.path(), CWD, path, RenameFlags::EXCHANGE);
+        if existing.is_some() && exchange().is_ok() {
+            return Ok(());
+        }
     }
     draft.persist(path).map(drop).map_err(|failure| failure.error)
 }
