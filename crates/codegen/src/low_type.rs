@@ -90,6 +90,11 @@ impl LowType {
         self.bits * u32::from(self.lanes.max(1))
     }
 
+    /// What it counts towards [`LowType::MAX_MEMBERS`].
+    pub(crate) fn members(self) -> u64 {
+        u64::from(self.lanes.max(1)) * u64::from(self.bits.div_ceil(64))
+    }
+
     /// How many bytes a store writes.
     pub fn store_bytes(self) -> u32 {
         self.total_bits().div_ceil(8)
@@ -211,7 +216,6 @@ pub fn flatten(types: &Types, id: TypeId) -> Result<Vec<Leaf>> {
     within_limit(types.layout(id).leaves.into())?;
     let mut leaves = Vec::with_capacity(types.layout(id).leaves as usize);
     visit(types, id, 0, &mut leaves)?;
-    let members = |ty: LowType| u64::from(ty.lanes.max(1)) * u64::from(ty.bits.div_ceil(64));
-    within_limit(leaves.iter().map(|leaf| members(leaf.ty)).sum())?;
+    within_limit(leaves.iter().map(|leaf| leaf.ty.members()).sum())?;
     Ok(leaves)
 }

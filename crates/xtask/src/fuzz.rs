@@ -19,7 +19,9 @@ pub fn fuzz(target: &str, seconds: &str) -> Result {
     }
     // The code is safe Rust, so overflow checks and assertions take the place of a sanitizer.
     let mut command = cargo();
-    command.args(["fuzz", "run", "--sanitizer=none", "--codegen-units=16", target, "--"]);
+    command.args(["fuzz", "run", "--sanitizer=none", "--codegen-units=16"]);
+    // The pipeline's inputs come from a mutator that knows IR, and tracing would only slow it.
+    command.args((target == "pipeline").then_some("--no-trace-compares")).args([target, "--"]);
     command.args([format!("-max_total_time={seconds}"), format!("-max_len={LONGEST}")]);
     // Each further change makes valid IR rarer, and a slow input takes the time of many others.
     run(command.args(["-timeout=30", "-mutate_depth=2", "-entropic_scale_per_exec_time=1"]))

@@ -11,7 +11,7 @@ use ir::{Align, ParamAttributes, ParamFlags, Result, TypeId, Types};
 use mir::{PReg, RegSet, Ty};
 pub use passing::*;
 
-use crate::Target;
+use crate::{LowType, Target};
 
 /// A function's type and attributes, as a definition or one call has them.
 #[derive(Clone)]
@@ -126,8 +126,17 @@ pub fn lay_out_call(target: &dyn Target, signature: &Signature) -> Result<CallLa
         let pointer = layout.demoted.insert(Passing::new(types, (TypeId::PTR, attributes))?);
         convention.argument(pointer)?;
     }
+    // Plain scalars are not counted, since the input spells each of them out.
+    let mut members = 0;
     for (index, &param) in signature.params.iter().enumerate() {
         let mut value = Passing::new(types, param)?;
+        let own: u64 = value.leaves.iter().map(|leaf| leaf.ty.members()).sum();
+        members += if own > 1 { own } else { 0 };
+        if members > LowType::MAX_MEMBERS {
+            let limit = LowType::MAX_MEMBERS;
+            let message = format!("the arguments of a call have more than {limit} members in all");
+            return Err(ir::Error::new(message).with_help("pass large values by pointer"));
+        }
         if value.has(ParamFlags::IN_ALLOCA) && !target.rules().in_alloca {
             return Err(ir::Error::new("`inalloca` arguments are not supported on this target"));
         }
