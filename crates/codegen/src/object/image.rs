@@ -8,6 +8,8 @@ use super::fold::{Folded, Folder, not_relocatable, zero_extended};
 
 /// From this length on, zeros take no memory.
 const LONG_RUN: u64 = 256;
+/// A `splat` or an expression of any length is short to write, but takes work for each lane.
+const LARGEST_UNLISTED_VECTOR: u64 = 1 << 20;
 
 /// What lies between two runs of plain bytes.
 #[derive(Clone, Copy)]
@@ -163,6 +165,13 @@ impl Filler<'_, '_> {
                 &(Type::Array { element, .. } | Type::Vector { element, .. }),
             ) => {
                 self.little_endian(&table.bytes[bytes], self.width(element)? as usize / 8);
+            }
+            (_, Type::Vector { .. })
+                if types.layout(ty).size > LARGEST_UNLISTED_VECTOR
+                    && !matches!(constant, Constant::Aggregate(_)) =>
+            {
+                let message = "a vector constant that does not list its lanes is limited to 1 MiB";
+                return Err(Error::new(message));
             }
             (_, &Type::Vector { element, lanes }) => self.vector(value, element, lanes)?,
             _ => self.scalar(value, 0)?,
