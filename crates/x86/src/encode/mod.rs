@@ -308,15 +308,17 @@ impl Encoder<'_, '_> {
         self.asm().op(x::OR, Size::Long, Address::at(RSP, 0), Arg::Immediate(0));
     }
 
-    /// Only what allocators insert can stand between an instruction that sets the flags and one
-    /// that reads them. The search is short, so that cost stays linear.
+    /// Any instruction that leaves the flags alone may stand before one that reads them, so only
+    /// one that surely ends them counts. The search is short, so that cost stays linear.
     fn flags_are_dead_after(&self, index: usize) -> bool {
-        let is_inserted = |inst: &&Inst| {
-            matches!(inst.opcode, op::COPY | op::SPILL | op::RELOAD)
-                || self.isa.descriptor(inst.opcode).is(Traits::CHEAP)
+        let ends_flags = |inst: &Inst| {
+            self.isa.descriptor(inst.opcode).is(Traits::CALL | Traits::TERMINATOR)
+                || inst.opcode == op::LABEL
+                || x::overwrites_flags(inst.opcode)
         };
         let mut following = self.function.insts[index + 1..].iter().take(12);
-        following.find(|inst| !is_inserted(inst)).is_some_and(|inst| !x::reads_flags(inst.opcode))
+        let first = following.find(|inst| x::reads_flags(inst.opcode) || ends_flags(inst));
+        first.is_some_and(|inst| !x::reads_flags(inst.opcode))
     }
 
     fn constant(&mut self, to: PReg, value: Arg, size: Size, index: usize) {

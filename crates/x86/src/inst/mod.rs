@@ -196,6 +196,12 @@ pub fn reads_flags(opcode: Opcode) -> bool {
     matches!(opcode, ADC | SBB | JCC | SET | CMOV)
 }
 
+/// Whether an instruction surely leaves no flag as it was. It may say no of one that does.
+#[inline]
+pub fn overwrites_flags(opcode: Opcode) -> bool {
+    matches!(opcode, ADD | SUB | AND | OR | XOR | CMP | TEST | NEG | ADJUST_SP)
+}
+
 instructions! {
     MOV         "mov"       0x89        Integer Move,           Unary;
     MOVB        "mov"       0x89        Integer Move,           FromByte;
