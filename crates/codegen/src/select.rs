@@ -173,9 +173,7 @@ impl<'a> Selection<'a> {
         };
         let descriptor = self.isa.descriptor(inst.opcode);
         inst.vregs_at(descriptor.uses).for_each(|(_, vreg)| need(vreg));
-        if (descriptor.is(Traits::LIST) || inst.opcode == op::JUMP)
-            && let Some(list) = inst.operands[0].list()
-        {
+        if let Some(list) = self.function.list_of(self.isa, &inst) {
             let uses = self.function.items(list).iter().filter(|item| item.1.is_use());
             uses.filter_map(|item| item.0.vreg()).for_each(need);
         }

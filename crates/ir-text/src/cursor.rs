@@ -405,14 +405,11 @@ impl<'a> Cursor<'a> {
                     let (open, close) = (char::from(OPEN), char::from(CLOSE));
                     return Err(error_at(start, format!("this `{open}` has no `{close}`")));
                 }
-                b';' => {
-                    self.offset = after_trivia(self.bytes, self.offset);
-                    continue;
-                }
+                // A comment, or a slash that starts none.
                 _ => {
-                    let slash = self.offset;
-                    self.offset = after_trivia(self.bytes, self.offset);
-                    if self.offset == slash {
+                    let stop = self.offset;
+                    self.offset = after_trivia(self.bytes, stop);
+                    if self.offset == stop {
                         self.skip_token()?;
                     }
                     continue;
