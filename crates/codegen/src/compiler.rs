@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use ir::{Body, Error, GlobalId, Module, Result, Scope};
 use mc::CodeBuffer;
-use mir::Form;
+use mir::{Form, Inst};
 use regalloc::{Allocator, Registers, Strategy};
 
 use crate::debug::Recorder;
@@ -43,6 +43,8 @@ pub struct Compiler<'a> {
     subtargets: Subtargets<'a>,
     builder: Option<Box<Builder<'a>>>,
     translation: translate::State,
+    /// A stage that rewrites the instructions swaps them with this, so that two arrays serve all.
+    scratch: Vec<Inst>,
     selection: SelectionBuffers,
     allocator: Allocator,
     linearizer: Linearizer,
@@ -66,6 +68,7 @@ impl<'a> Compiler<'a> {
             subtargets: Subtargets::default(),
             builder: None,
             translation: translate::State::new(module, machine),
+            scratch: Vec::new(),
             selection: SelectionBuffers::default(),
             allocator: Allocator::default(),
             linearizer: Linearizer::default(),
@@ -108,7 +111,8 @@ impl<'a> Compiler<'a> {
                 Stage::RegAlloc => self.allocate(&mut builder)?,
                 Stage::PrologEpilog => {
                     let Builder { function, frame, .. } = &mut *builder;
-                    self.linearizer.run(function, frame, &*subtarget.target, &subtarget.isa)?;
+                    let (target, isa) = (&*subtarget.target, &subtarget.isa);
+                    self.linearizer.run(function, frame, target, isa, &mut self.scratch)?;
                     self.stopwatch.lap("frame");
                 }
             }
@@ -199,8 +203,9 @@ impl<'a> Compiler<'a> {
         attributes: ir::FunctionAttributesId,
     ) -> Result<()> {
         let Builder { function, frame, subtarget, .. } = builder;
+        let (buffers, scratch) = (&mut self.selection, &mut self.scratch);
         let selection =
-            Selection::new(function, frame, self.options, &subtarget.isa, &mut self.selection);
+            Selection::new(function, frame, self.options, &subtarget.isa, buffers, scratch);
         subtarget.target.select(selection)?;
         let policy = self.options.frame_pointer_of(&self.module.function_attributes[attributes]);
         frame.choose_pointers(function, policy);
@@ -220,6 +225,7 @@ impl<'a> Compiler<'a> {
             &registers,
             strategy,
             self.options.verify_mir,
+            &mut self.scratch,
         );
         frame.written =
             written.map_err(|fault| Error::new(format!("cannot allocate registers: {fault}")))?;

@@ -64,7 +64,6 @@ struct Usage {
 
 #[derive(Default)]
 pub(crate) struct SelectionBuffers {
-    generic: Vec<Inst>,
     usage: Vec<Usage>,
     /// For each generic instruction, the number of effects that follow it.
     effects_after: Vec<u32>,
@@ -78,6 +77,7 @@ pub struct Selection<'a> {
     pub frame: &'a mut Frame,
     pub options: &'a Options,
     isa: &'a Isa,
+    generic: &'a mut [Inst],
     buffers: &'a mut SelectionBuffers,
     /// The index of the generic instruction that is being selected.
     position: usize,
@@ -87,18 +87,30 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
+    /// `generic` is scratch.
     pub(crate) fn new(
         function: &'a mut Function,
         frame: &'a mut Frame,
         options: &'a Options,
         isa: &'a Isa,
         buffers: &'a mut SelectionBuffers,
+        generic: &'a mut Vec<Inst>,
     ) -> Self {
-        std::mem::swap(&mut function.insts, &mut buffers.generic);
+        std::mem::swap(&mut function.insts, generic);
         function.insts.clear();
-        buffers.count_uses(function);
-        let position = buffers.generic.len();
-        Self { function, frame, options, isa, buffers, position, origin: 0, sequence_start: 0 }
+        buffers.count_uses(function, generic);
+        let position = generic.len();
+        Self {
+            function,
+            frame,
+            options,
+            isa,
+            generic,
+            buffers,
+            position,
+            origin: 0,
+            sequence_start: 0,
+        }
     }
 
     /// Moves to the next instruction that has to be selected. At the end, puts the stream in order.
@@ -110,7 +122,7 @@ impl<'a> Selection<'a> {
         self.sequence_start = self.function.insts.len();
         while self.position > 0 {
             self.position -= 1;
-            let inst = &self.buffers.generic[self.position];
+            let inst = &self.generic[self.position];
             let is_needed = |vreg: VReg| self.buffers.usage[vreg.index()].needed;
             if !has_read_result(inst, is_needed) && !has_effect(inst) {
                 continue;
@@ -136,7 +148,7 @@ impl<'a> Selection<'a> {
         let Some(usage @ Usage { count: 1, needed: false, .. }) = self.usage(value) else {
             return false;
         };
-        let load = &mut self.buffers.generic[usage.def as usize];
+        let load = &mut self.generic[usage.def as usize];
         let mut access = load.access();
         let extends_all = access.bytes() as i32 * 8 == bits.as_raw();
         if load.opcode != op::LOAD || !extends_all || !access.is_plain() || !access.is_aligned() {
@@ -210,7 +222,7 @@ impl<'a> Selection<'a> {
     #[inline]
     pub fn definition(&self, operand: Operand) -> Option<Inst> {
         let def = self.usage(operand)?.def;
-        let inst = &self.buffers.generic[def as usize];
+        let inst = &self.generic[def as usize];
         let is_pure = inst.opcode != op::LOAD && !op::descriptor(inst.opcode).is(Traits::EFFECT);
         (is_pure && def > *self.buffers.labels.last()?).then_some(*inst)
     }
@@ -228,7 +240,7 @@ impl<'a> Selection<'a> {
     pub fn address_sum(&self, base: Operand, word: Ty) -> Option<Inst> {
         const NEAR: usize = 48;
         let Usage { def, count, as_base, .. } = self.usage(base)?;
-        let inst = &self.buffers.generic[def as usize];
+        let inst = &self.generic[def as usize];
         let is_shared = || {
             count == as_base.into() && def as usize + NEAR > self.position && !self.frame.is_stepped
         };
@@ -249,7 +261,7 @@ impl<'a> Selection<'a> {
     pub fn foldable_load(&self, operand: Operand) -> Option<Inst> {
         let usage = self.usage(operand).filter(|usage| usage.count == 1)?;
         let (def, effects) = (usage.def as usize, &self.buffers.effects_after);
-        let inst = &self.buffers.generic[def];
+        let inst = &self.generic[def];
         let is_load = inst.opcode == op::LOAD && inst.access().is_plain();
         (is_load && effects[def] == effects[self.position - 1]).then_some(*inst)
     }
@@ -273,14 +285,14 @@ fn has_read_result(inst: &Inst, is_read: impl Fn(VReg) -> bool) -> bool {
 impl SelectionBuffers {
     /// Uses follow definitions, so one backward walk counts those in live instructions alone. A
     /// forward jump loses its arguments for parameters that have none.
-    fn count_uses(&mut self, function: &mut Function) {
+    fn count_uses(&mut self, function: &mut Function, generic: &[Inst]) {
         self.usage.clear();
         self.usage.resize(function.vregs.len(), Usage::default());
         self.effects_after.clear();
-        self.effects_after.resize(self.generic.len(), 0);
+        self.effects_after.resize(generic.len(), 0);
         self.labels.clear();
         let mut effects = 0;
-        for (index, inst) in self.generic.iter().enumerate().rev() {
+        for (index, inst) in generic.iter().enumerate().rev() {
             self.effects_after[index] = effects;
             if has_effect(inst) {
                 effects += 1;

@@ -4,8 +4,9 @@
 //! again, in the order of their definitions, once the body is complete.
 
 use cranelift_entity::EntityRef;
+use indexmap::IndexMap;
 use ir::{BlockId, Name, Result, TypeId, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::cursor::{Identifier, error_at};
 use crate::outline::Labels;
@@ -39,8 +40,7 @@ pub struct Locals<'a> {
     /// Numbers may have gaps. Those from here on are `far`, to bound memory.
     number_limit: usize,
     far: FxHashMap<u32, Slot>,
-    names: FxHashMap<Name<'a>, u32>,
-    named: Vec<Slot>,
+    named: IndexMap<Name<'a>, Slot, FxBuildHasher>,
     next_number: u64,
     undefined: usize,
     /// The final id of each block.
@@ -51,9 +51,8 @@ impl<'a> Locals<'a> {
     pub fn reset(&mut self, body_bytes: usize) {
         // Clearing costs as much as the table is large, which small functions must not pay for.
         const ALWAYS_KEPT: usize = 1 << 12;
-        self.names.clear();
-        self.names.shrink_to(body_bytes.max(ALWAYS_KEPT));
         self.named.clear();
+        self.named.shrink_to(body_bytes.max(ALWAYS_KEPT));
         self.far = FxHashMap::default();
         self.numbered.clear();
         self.block_order.clear();
@@ -64,10 +63,12 @@ impl<'a> Locals<'a> {
     pub fn key(&mut self, identifier: Identifier<'a>) -> Local {
         match identifier {
             Identifier::Number(number) => Local::Number(number),
-            Identifier::Name(name) => Local::Name(*self.names.entry(name).or_insert_with(|| {
-                self.named.push(Slot::VACANT);
-                self.named.len() as u32 - 1
-            })),
+            Identifier::Name(name) => {
+                let entry = self.named.entry(name);
+                let index = entry.index() as u32;
+                entry.or_insert(Slot::VACANT);
+                Local::Name(index)
+            }
         }
     }
 
@@ -95,9 +96,8 @@ impl<'a> Locals<'a> {
     fn slots(&self) -> impl Iterator<Item = (Identifier<'a>, Slot)> {
         let far = self.far.iter().map(|(&number, slot)| (number, slot));
         let numbered = (0..).zip(&self.numbered).chain(far);
-        let named = self.names.iter().map(|(name, &index)| (name, self.named[index as usize]));
         (numbered.map(|(number, &slot)| (Identifier::Number(number), slot)))
-            .chain(named.map(|(name, slot)| (Identifier::Name(name.clone()), slot)))
+            .chain(self.named.iter().map(|(name, &slot)| (Identifier::Name(name.clone()), slot)))
     }
 
     pub fn final_id(&self, block: BlockId) -> BlockId {

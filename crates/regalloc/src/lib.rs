@@ -54,7 +54,6 @@ pub enum Strategy {
 /// Keeps its memory from one function to the next.
 #[derive(Default)]
 pub struct Allocator {
-    input: Vec<Inst>,
     flow: Flow,
     values: Values,
     plan: Plan,
@@ -67,7 +66,7 @@ impl Allocator {
     /// Allocates `function` in place, and gives every unit that it then writes or clobbers.
     ///
     /// It fails if an instruction asks for more than the registers can give. With `check`, it
-    /// also proves the result, and fails if that is wrong.
+    /// also proves the result, and fails if that is wrong. `old` is scratch.
     pub fn run(
         &mut self,
         function: &mut Function,
@@ -75,6 +74,7 @@ impl Allocator {
         registers: &Registers,
         strategy: Strategy,
         check: bool,
+        old: &mut Vec<Inst>,
     ) -> Result<RegSet, String> {
         let original = check.then(|| check::Original::of(function));
         let first_slot = function.slots.len();
@@ -89,15 +89,15 @@ impl Allocator {
             self.values.compute(function, isa, &self.flow, registers, Strategy::Fast);
         }
         let plan = is_planned.then_some(&self.plan);
-        std::mem::swap(&mut self.input, &mut function.insts);
+        std::mem::swap(old, &mut function.insts);
         function.insts.clear();
-        let job = walk::Job { isa, banks: &banks, input: &self.input, flow: &self.flow, plan };
+        let job = walk::Job { isa, banks: &banks, input: old, flow: &self.flow, plan };
         let walk = if is_planned { walk::run::<true> } else { walk::run::<false> };
         let written = walk(job, function, &mut self.values, &mut self.buffers)?;
         if let Some(plan) = plan {
-            self.buffers.ledger.settle(function, plan, &self.values, &mut self.input);
+            self.buffers.ledger.settle(function, plan, &self.values, old);
             let (allocatable, openings) = (registers.allocatable, &self.buffers.openings);
-            self.polish.run(function, isa, allocatable, &mut self.flow, openings, &mut self.input);
+            self.polish.run(function, isa, allocatable, &mut self.flow, openings, old);
             self.slot_order.run(function, first_slot);
         }
         if let Some(original) = original {

@@ -14,7 +14,6 @@ use crate::{Frame, Target};
 
 #[derive(Default)]
 pub(crate) struct Linearizer {
-    input: Vec<Inst>,
     /// Where a jump to each block really goes.
     destinations: Vec<Block>,
     /// Set once a block's destination is final.
@@ -33,21 +32,22 @@ fn target_position(isa: &Isa, inst: &Inst) -> Option<usize> {
 }
 
 impl Linearizer {
+    /// `out` is scratch.
     pub fn run(
         &mut self,
         function: &mut Function,
         frame: &mut Frame,
         target: &dyn Target,
         isa: &Isa,
+        out: &mut Vec<Inst>,
     ) -> Result<()> {
         if !frame.is_stepped && function.blocks.len() > 1 {
-            self.improve(function, isa);
+            self.improve(function, isa, out);
         }
         self.thread_jumps(function);
-        let mut out = std::mem::take(&mut self.input);
         out.clear();
         out.push(function.insts[0]);
-        target.prologue(function, frame, &mut out)?;
+        target.prologue(function, frame, out)?;
         let is_naked = frame.flags.contains(FunctionFlags::NAKED);
         if is_naked {
             out.truncate(1);
@@ -61,12 +61,12 @@ impl Linearizer {
                     index += 1;
                     continue;
                 }
-                if !ends_with_kept_jump(function, &out) {
-                    fall_through(&mut out, inst.operands[0], target, isa);
+                if !ends_with_kept_jump(function, out) {
+                    fall_through(out, inst.operands[0], target, isa);
                 }
             } else if traits.contains(Traits::EXIT) && !is_naked {
                 let start = out.len();
-                target.epilogue(function, frame, inst, index == function.insts.len(), &mut out);
+                target.epilogue(function, frame, inst, index == function.insts.len(), out);
                 out[start..].iter_mut().for_each(|added| added.origin = inst.origin);
                 continue;
             } else {
@@ -74,20 +74,18 @@ impl Linearizer {
             }
             out.push(inst);
         }
-        self.input = std::mem::replace(&mut function.insts, out);
+        std::mem::swap(&mut function.insts, out);
         self.drop_unused_labels(function, isa);
         Ok(())
     }
 
-    fn improve(&mut self, function: &mut Function, isa: &Isa) {
+    fn improve(&mut self, function: &mut Function, isa: &Isa, scratch: &mut Vec<Inst>) {
         self.bypass_empty_blocks(function, isa);
         // Code after `setjmp` may be entered by a way that the flow does not show.
-        if !function.calls_returns_twice
-            && self.merger.run(function, isa, &self.flow, &mut self.input)
-        {
+        if !function.calls_returns_twice && self.merger.run(function, isa, &self.flow, scratch) {
             self.bypass_empty_blocks(function, isa);
         }
-        self.arranger.run(function, isa, &self.flow, &mut self.input);
+        self.arranger.run(function, isa, &self.flow, scratch);
     }
 
     /// Also brings the flow up to date.

@@ -25,7 +25,14 @@ fn start<const N: usize>(saved: u8) -> (Program, [VReg; N]) {
 }
 
 fn allocate(program: &mut Program, strategy: Strategy) -> Result<RegSet, String> {
-    Allocator::default().run(&mut program.function, &ISA, &program.registers, strategy, true)
+    Allocator::default().run(
+        &mut program.function,
+        &ISA,
+        &program.registers,
+        strategy,
+        true,
+        &mut Vec::new(),
+    )
 }
 
 #[track_caller]

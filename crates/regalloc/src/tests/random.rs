@@ -351,7 +351,9 @@ fn allocations_are_proven_and_behave_the_same(strategy: Strategy) {
         mir::verify(&program.function, &ISA, mir::Form::Selected).unwrap();
         let expected = (seed % 8 == 0).then(|| traces(&program));
         let registers = program.registers;
-        if let Err(fault) = allocator.run(&mut program.function, &ISA, &registers, strategy, true) {
+        if let Err(fault) =
+            allocator.run(&mut program.function, &ISA, &registers, strategy, true, &mut Vec::new())
+        {
             panic!("seed {seed}: {fault}\n{}\n{}", generate(seed).text(), program.text());
         }
         mir::verify(&program.function, &ISA, mir::Form::Allocated).unwrap();
@@ -397,8 +399,9 @@ fn the_checker_rejects_every_corruption_that_changes_behaviour() {
         let mut program = generate(seed);
         let (original, registers) = (Original::of(&program.function), program.registers);
         let strategy = [Strategy::Fast, Strategy::Global][seed as usize % 2];
-        let written =
-            allocator.run(&mut program.function, &ISA, &registers, strategy, false).unwrap();
+        let written = allocator
+            .run(&mut program.function, &ISA, &registers, strategy, false, &mut Vec::new())
+            .unwrap();
         let (insts, expected) = (program.function.insts.clone(), traces(&program));
         let mut random = Random(seed);
         for _ in 0..12 {

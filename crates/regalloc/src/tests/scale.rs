@@ -26,7 +26,9 @@ fn stays_in_proportion(build: fn(&mut Program)) {
         program.leave(&[]);
         let Program { mut function, registers } = program;
         let size = function.insts.len() + function.list_items.len();
-        Allocator::default().run(&mut function, &ISA, &registers, strategy, true).unwrap();
+        Allocator::default()
+            .run(&mut function, &ISA, &registers, strategy, true, &mut Vec::new())
+            .unwrap();
         assert!(function.insts.len() <= 3 * size);
     }
 }

@@ -31,6 +31,8 @@ pub fn race<const N: usize>(mut racers: [Command; N], rounds: usize) -> Result<[
 
 impl Cost {
     fn of(command: &mut Command) -> Result<Self> {
+        // Cargo adds its own folders, which the loader would search for each library.
+        command.env_remove("LD_LIBRARY_PATH");
         let start = Instant::now();
         let ended = command.spawn()?.wait4()?;
         let (wall, used) = (start.elapsed().as_secs_f64(), ended.rusage);
