@@ -174,6 +174,10 @@ impl Rules<'_> {
         let ways = (flags & (IN_MEMORY | ParamFlags::NEST)).bits().count_ones()
             + u32::from(flags.intersects(ParamFlags::STRUCT_RET | ParamFlags::IN_REG));
         ensure!(ways <= 1, "`byval`, `inalloca`, `nest` and `sret` or `inreg` exclude each other");
+        if flags.contains(ParamFlags::SWIFT_ERROR) {
+            self.pointer("a `swifterror` parameter", ty)?;
+            ensure!(!flags.intersects(IN_MEMORY), "a `swifterror` parameter cannot be in memory");
+        }
         if flags.intersects(WITH_POINTEE) {
             self.pointer("a parameter such as `byval` or `sret`", ty)?;
             let pointee = attributes.pointee.unwrap_or(TypeId::VOID);
