@@ -291,9 +291,9 @@ define void @ours_calls_popping() {
   ret void
 }
 
-declare swiftcc [4 x i64] @theirs_swift(ptr swiftself, i64, ptr nest)
+declare swiftcc [4 x i64] @theirs_swift(ptr inreg swiftself, i64, ptr nest)
 
-define swiftcc [4 x i64] @ours_swift(ptr swiftself %a0, i64 %a1, ptr nest %a2) {
+define swiftcc [4 x i64] @ours_swift(ptr inreg swiftself %a0, i64 %a1, ptr nest %a2) {
   store ptr %a0, ptr getelementptr ([256 x i8], ptr @seen, i64 0)
   store i64 %a1, ptr getelementptr ([256 x i8], ptr @seen, i64 1)
   store ptr %a2, ptr getelementptr ([256 x i8], ptr @seen, i64 2)
@@ -306,7 +306,7 @@ define void @ours_calls_swift() {
   %a0 = load ptr, ptr getelementptr (i128, ptr @pattern, i64 0), align 16
   %a1 = load i64, ptr getelementptr (i128, ptr @pattern, i64 1), align 16
   %a2 = load ptr, ptr getelementptr (i128, ptr @pattern, i64 2), align 16
-  %result = call swiftcc [4 x i64] @theirs_swift(ptr swiftself %a0, i64 %a1, ptr nest %a2)
+  %result = call swiftcc [4 x i64] @theirs_swift(ptr inreg swiftself %a0, i64 %a1, ptr nest %a2)
   store [4 x i64] %result, ptr @seen
   call void @report()
   ret void

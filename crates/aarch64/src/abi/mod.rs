@@ -119,7 +119,8 @@ impl Aapcs<'_> {
     }
 
     fn dedicated_register(&mut self, value: &Passing) -> Option<PReg> {
-        let is_ordinary = self.packs_gprs || value.has(ParamFlags::IN_REG);
+        let is_result_in_reg = value.has(ParamFlags::STRUCT_RET) && value.has(ParamFlags::IN_REG);
+        let is_ordinary = self.packs_gprs || is_result_in_reg;
         let &(_, register) = DEDICATED.iter().find(|row| value.has(row.0) && !is_ordinary)?;
         let is_free = !self.dedicated.touches(register);
         self.dedicated |= register.units();
