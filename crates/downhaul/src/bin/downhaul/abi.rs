@@ -11,7 +11,13 @@ use crate::flags::{one_of, valued};
 use crate::{Failure, files};
 
 pub fn command() -> Command {
-    Command::new("abi").about("Show where a function's arguments and result travel").args([
+    Command::new("abi")
+        .about("Show where a function's arguments and result travel")
+        .defer(arguments)
+}
+
+fn arguments(command: Command) -> Command {
+    command.args([
         Arg::new("input")
             .value_name("SIGNATURE|MODULE")
             .required(true)

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use downhaul::{
     CodeModel, FileType, FloatAbi, FramePointer, OptLevel, Options, RelocationModel, Stage,
 };
@@ -17,10 +17,14 @@ use crate::{Failure, files, jobserver};
 /// On ELF, position-independent code serves wherever this is asked for.
 const DYNAMIC_NO_PIC: (&str, RelocationModel) = ("dynamic-no-pic", RelocationModel::Pic);
 
-pub fn arguments() -> impl Iterator<Item = Arg> {
-    (file_arguments().into_iter())
-        .chain(target_arguments().map(|arg| arg.help_heading("Target")))
-        .chain(debugging_arguments().map(|arg| arg.help_heading("Debugging")))
+pub fn arguments(command: Command) -> Command {
+    command
+        .args(file_arguments())
+        .next_help_heading("Target")
+        .args(target_arguments())
+        .next_help_heading("Debugging")
+        .args(debugging_arguments())
+        .next_help_heading(None)
 }
 
 /// The names, each with `Some` value, and one more that means `None`.
@@ -167,7 +171,7 @@ pub fn report(error: &downhaul::Error, input: &Path) -> Failure {
 pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     let options = options(matches);
     let input: PathBuf = value(matches, "input").unwrap_or_default();
-    let output = jobserver::compile(&files::read(&input)?, &options)
+    let output = jobserver::compile(&files::view(&input)?, &options)
         .map_err(|error| report(&error, &input))?;
     if !output.trace.is_empty() {
         tell(&output.trace);

@@ -8,14 +8,19 @@ use crate::flags::valued;
 use crate::{Failure, compile, files};
 
 pub fn command() -> Command {
+    Command::new("explain")
+        .about("Write a web page that follows a function from IR to assembly")
+        .defer(arguments)
+}
+
+fn arguments(command: Command) -> Command {
     let output = Arg::new("output")
         .short('o')
         .value_name("FILE")
         .help("Where to write; - is standard output [default: INPUT with .html]")
         .allow_hyphen_values(true)
         .value_parser(value_parser!(PathBuf));
-    Command::new("explain")
-        .about("Write a web page that follows a function from IR to assembly")
+    command
         .args_override_self(true)
         .args([compile::input(), valued("function", "NAME", "The function").required(true), output])
         .arg(compile::level())

@@ -2,7 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::ops::Deref;
 use std::path::Path;
+
+use memmap2::MmapOptions;
 
 use crate::{Failure, heap, signals};
 
@@ -19,6 +22,20 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
         fs::read(path)
     };
     bytes.map_err(|error| Failure(format!("error: cannot read {}: {error}", path.display())))
+}
+
+/// The bytes of a module, which are not copied if it is a large file.
+pub fn view(path: &Path) -> Result<Box<dyn Deref<Target = [u8]>>, Failure> {
+    let size = fs::metadata(path).map_or(0, |file| file.len());
+    if size >= heap::LARGE_INPUT && !is_standard_stream(path) {
+        heap::expect_input(size);
+        // SAFETY: as for `llc` and linkers, nothing may change an input while it is compiled.
+        let map = |file| unsafe { MmapOptions::new().populate().map(&file) };
+        if let Ok(bytes) = File::open(path).and_then(map) {
+            return Ok(Box::new(bytes));
+        }
+    }
+    Ok(Box::new(read(path)?))
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {

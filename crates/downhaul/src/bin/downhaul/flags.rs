@@ -49,17 +49,25 @@ pub fn expand_files(
 }
 
 /// `llc` takes any option with one dash or two; `clap` wants one for a letter and two for a word.
-pub fn with_double_dashes(
-    mut command: &Command,
-    mut arguments: impl Iterator<Item = OsString>,
-) -> Vec<OsString> {
+pub fn with_double_dashes(command: &Command, arguments: Vec<OsString>) -> Vec<OsString> {
+    match arguments.get(1).and_then(|first| command.find_subcommand(first)) {
+        None => rewrite_dashes(command, arguments),
+        // Of the subcommands, only this one shares options with `llc`.
+        Some(subcommand) if subcommand.get_name() == "explain" => {
+            let mut explain = subcommand.clone();
+            explain.build();
+            rewrite_dashes(&explain, arguments)
+        }
+        Some(_) => arguments,
+    }
+}
+
+fn rewrite_dashes(command: &Command, arguments: Vec<OsString>) -> Vec<OsString> {
+    let mut arguments = arguments.into_iter();
     let mut rewritten = Vec::from_iter(arguments.next());
     while let Some(argument) = arguments.next() {
         let text = argument.to_str().unwrap_or_default();
-        let subcommand = command.find_subcommand(text).filter(|_| rewritten.len() == 1);
-        // Of the subcommands, only this one shares options with `llc`.
-        command = subcommand.filter(|_| text == "explain").unwrap_or(command);
-        if text == "--" || subcommand.is_some() && text != "explain" {
+        if text == "--" {
             rewritten.push(argument);
             break;
         }

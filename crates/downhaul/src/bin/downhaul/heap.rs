@@ -6,7 +6,7 @@
 use std::sync::Once;
 
 /// The work on a smaller input does not fill a huge page, which must be cleared whole.
-const LARGE_INPUT: u64 = 256 << 10;
+pub const LARGE_INPUT: u64 = 256 << 10;
 
 /// Call this before reading a file of this size.
 pub fn expect_input(bytes: u64) {
@@ -22,14 +22,18 @@ fn tune(input_bytes: u64) {
     /// Enough for a module that is one giant function. A page costs nothing until it is touched.
     const STRETCH_PER_INPUT_BYTE: u64 = 64;
     const LONGEST_STRETCH: u64 = 1 << 30;
+    /// Only the first arena has huge pages. Workers keep their buffers, so they seldom meet in one.
+    const THREADS_PER_ARENA: usize = 2;
 
     let bytes = input_bytes.saturating_mul(STRETCH_PER_INPUT_BYTE).min(LONGEST_STRETCH) as usize;
+    let arenas = crate::jobserver::processors().div_ceil(THREADS_PER_ARENA);
     // SAFETY: the options only move thresholds. The advice is for pages inside a block that this
     // function owns, and changes none of their contents. Each call may fail without harm.
     unsafe {
         libc::mallopt(libc::M_MMAP_MAX, 0);
         libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
         libc::mallopt(libc::M_TOP_PAD, HUGE_PAGE as i32);
+        libc::mallopt(libc::M_ARENA_MAX, arenas as i32);
         // Once it is freed, this is where the heap grows.
         let stretch = libc::malloc(bytes).cast::<u8>();
         if !stretch.is_null() {

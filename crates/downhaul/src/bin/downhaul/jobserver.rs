@@ -47,7 +47,8 @@ pub fn try_token() -> Option<Token> {
 }
 
 pub fn processors() -> usize {
-    thread::available_parallelism().map_or(1, NonZeroUsize::get)
+    static COUNT: OnceLock<usize> = OnceLock::new();
+    *COUNT.get_or_init(|| thread::available_parallelism().map_or(1, NonZeroUsize::get))
 }
 
 /// Compiles a module on the threads that are free, unless the options name a count.

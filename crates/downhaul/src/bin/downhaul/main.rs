@@ -27,14 +27,14 @@ struct Failure(String);
 
 /// The options that `llc` has too.
 fn compiler() -> clap::Command {
-    clap::Command::new("downhaul")
+    compile::arguments(clap::Command::new("downhaul"))
         .about("Compiles LLVM IR, as text or bitcode, to an ELF object or assembly.")
         .version(env!("CARGO_PKG_VERSION"))
         .after_help("As in llc, each option also works with a single dash.")
         .args_override_self(true)
-        .args(compile::arguments())
 }
 
+/// Subcommands defer their options, which a compilation would build for nothing.
 fn command() -> clap::Command {
     compiler()
         .args_conflicts_with_subcommands(true)
@@ -54,7 +54,7 @@ fn run() -> Result<(), Failure> {
     let parser = if is_llc { compiler() } else { command() };
     let arguments = flags::expand_files(&parser, env::args_os())?;
     let parser = parser.args(llc::arguments(&arguments));
-    let arguments = flags::with_double_dashes(&parser, arguments.into_iter());
+    let arguments = flags::with_double_dashes(&parser, arguments);
     let print = |text: String| files::write("-".as_ref(), text.as_bytes());
     match parser.try_get_matches_from(arguments) {
         Ok(matches) => match matches.subcommand() {
