@@ -10,29 +10,7 @@ use std::fmt;
 use ir::{Error, Name, Position, Result};
 use memchr::{memchr, memmem};
 
-use crate::scan;
-
-const KEYWORD: u8 = 1;
-const TRIVIA: u8 = 2;
-
-const CLASSES: [u8; 256] = {
-    let mut classes = [0; 256];
-    let mut byte = 0;
-    while byte < classes.len() {
-        classes[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => KEYWORD,
-            b' ' | b'\t' | b'\n' | b'\r' | b';' | b'/' => TRIVIA,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    classes
-};
-
-#[inline]
-fn is(class: u8, byte: u8) -> bool {
-    CLASSES[usize::from(byte)] & class != 0
-}
+use crate::scan::{self, KEYWORD, TRIVIA, is};
 
 /// What follows a sigil. `%7` and `%"7"` are different identifiers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,9 +1,33 @@
-//! Measures runs of bytes, many at a time.
+//! Classifies bytes, and measures runs of them, many at a time.
 //!
 //! A loop over single bytes would end in a branch that the processor cannot predict, once for each
 //! token.
 
 use wide::u8x16;
+
+pub const KEYWORD: u8 = 1;
+/// A space, or what may start a comment.
+pub const TRIVIA: u8 = 2;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < classes.len() {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => KEYWORD,
+            b' ' | b'\t' | b'\n' | b'\r' | b';' | b'/' => TRIVIA,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// For one byte, which is quicker to look up than to scan.
+#[inline]
+pub fn is(class: u8, byte: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
+}
 
 /// How many bytes come before the first for which `stops` gives a lane of ones.
 #[inline(always)]
@@ -93,6 +117,7 @@ mod tests {
         for (len, stop) in (0..40).flat_map(|len| (0..=u8::MAX).map(move |stop| (len, stop))) {
             let after = |filler| [vec![filler; len], vec![stop]].concat();
             let expected = |passes: bool| len + usize::from(passes);
+            assert_eq!(is(KEYWORD, stop), is_keyword(stop));
             assert_eq!(keyword(&after(b'k')), expected(is_keyword(stop)));
             assert_eq!(name(&after(b'.')), expected(is_keyword(stop) || b"-$.".contains(&stop)));
             assert_eq!(spaces(&after(b' ')), expected(b" \t\n\r".contains(&stop)));
