@@ -16,6 +16,7 @@ pub fn trials() -> Vec<Trial> {
         compiles_the_example,
         names_the_output_as_llc_does,
         reads_standard_input_and_writes_standard_output,
+        a_large_file_reads_as_its_stream_does,
         text_and_bitcode_give_the_same_object,
         spellings_of_options_agree,
         refuses_wrong_options,
@@ -66,6 +67,18 @@ fn reads_standard_input_and_writes_standard_output() -> Outcome {
         assert_eq!(folder.command(DOWNHAUL, arguments).stdin(input).output()?.stdout, expected);
     }
     assert!(!expected.is_empty());
+    Ok(())
+}
+
+/// The file is large enough to be mapped, and its last token ends where a page does.
+fn a_large_file_reads_as_its_stream_does() -> Outcome {
+    let folder = Folder::new()?;
+    let module = text(&folder.read("hello.ll")?).trim_end().to_owned();
+    folder.write("large.ll", &("\n".repeat((1 << 20) - module.len()) + &module))?;
+    let input = File::open(folder.path().join("large.ll"))?;
+    let streamed = folder.command(DOWNHAUL, "-").stdin(input).output()?.stdout;
+    assert!(text(&streamed).contains("main:"));
+    assert_eq!(folder.succeed("large.ll -o -")?, streamed);
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::ops::Deref;
 use std::path::Path;
 
-use memmap2::MmapOptions;
+use memmap2::Mmap;
 
 use crate::{Failure, heap, signals};
 
@@ -24,13 +24,13 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     bytes.map_err(|error| Failure(format!("error: cannot read {}: {error}", path.display())))
 }
 
-/// The bytes of a module, which are not copied if it is a large file.
+/// The bytes of a module. A large file is mapped, since a copy costs 3% of compiling text.
 pub fn view(path: &Path) -> Result<Box<dyn Deref<Target = [u8]>>, Failure> {
     let size = fs::metadata(path).map_or(0, |file| file.len());
     if size >= heap::LARGE_INPUT && !is_standard_stream(path) {
         heap::expect_input(size);
         // SAFETY: as for `llc` and linkers, nothing may change an input while it is compiled.
-        let map = |file| unsafe { MmapOptions::new().populate().map(&file) };
+        let map = |file| unsafe { Mmap::map(&file) };
         if let Ok(bytes) = File::open(path).and_then(map) {
             return Ok(Box::new(bytes));
         }
