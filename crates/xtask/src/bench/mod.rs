@@ -16,7 +16,9 @@ use programs::{PROGRAMS, as_text, count_instructions};
 use race::{Cost, race};
 
 const ROUNDS: usize = 3;
-const ROUNDS_WHEN_SMALL: usize = 50;
+/// A row that stands alone is not averaged, and a shared machine has slow spells of seconds.
+const ROUNDS_ALONE: usize = 10;
+const ROUNDS_WHEN_SMALL: usize = 200;
 const IR_LEVELS: [&str; 2] = ["-O0", "-O2"];
 const LLC: &str = "llc-22";
 
@@ -102,16 +104,16 @@ impl Bench {
         );
         let row = |name: &str, level: &str, module: &Path, rounds| -> Result {
             let [ours, llc] = self.race(level, module, rounds)?.map(|cost| cost.cpu * 1e3);
-            println!("| {name} | `{level}` | {ours:.1} ms | {llc:.0} ms | {:.1}× |", llc / ours);
+            println!("| {name} | `{level}` | {ours:.2} ms | {llc:.0} ms | {:.1}× |", llc / ours);
             Ok(())
         };
         for program in &PROGRAMS {
             let module = |flags| program.module(target, flags, &self.folder);
             let name = |kind| format!("{}, {kind}", program.name);
-            row(&name("unoptimised"), "-O0", &module(&["-O0"])?, ROUNDS)?;
-            row(&name("unoptimised, as text"), "-O0", &as_text(&module(&["-O0"])?)?, ROUNDS)?;
-            row(&name("unoptimised, `-g`"), "-O0", &module(&["-O0", "-g"])?, ROUNDS)?;
-            row(&name("optimised, `-g`"), "-O0", &module(&["-O2", "-g"])?, ROUNDS)?;
+            row(&name("unoptimised"), "-O0", &module(&["-O0"])?, ROUNDS_ALONE)?;
+            row(&name("unoptimised, as text"), "-O0", &as_text(&module(&["-O0"])?)?, ROUNDS_ALONE)?;
+            row(&name("unoptimised, `-g`"), "-O0", &module(&["-O0", "-g"])?, ROUNDS_ALONE)?;
+            row(&name("optimised, `-g`"), "-O0", &module(&["-O2", "-g"])?, ROUNDS_ALONE)?;
             row(&name("optimised"), "-O2", &module(&["-O2"])?, 1)?;
         }
         row("`examples/hello.ll`", "-O0", &project().join("examples/hello.ll"), ROUNDS_WHEN_SMALL)
