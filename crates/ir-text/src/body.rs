@@ -92,7 +92,7 @@ impl<'a> Parser<'a, '_> {
         let label = self.text.label()?.map(|label| self.locals.key(label));
         self.define(start, label, TypeId::LABEL)?;
         loop {
-            while self.text.peek() == b'#' && self.text.rest().starts_with(b"#dbg_") {
+            while self.text.starts_with("#dbg_") {
                 if self.has_debug() {
                     self.debug_record()?;
                     continue;
@@ -101,8 +101,8 @@ impl<'a> Parser<'a, '_> {
                 self.text.take_word();
                 self.text.skip_arguments()?;
             }
-            let start = self.text;
-            if self.statement().map_err(|error| explain(start, error))? {
+            let start = self.text.offset();
+            if self.statement().map_err(|error| explain(self.text.at(start), error))? {
                 self.body.block_ends.push(self.body.instructions.len() as u32);
                 return Ok(());
             }
@@ -110,13 +110,12 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// An instruction with its name and attachments. Returns whether it ends the block.
-    #[inline]
+    #[inline(always)]
     fn statement(&mut self) -> Result<bool> {
         let start = self.text.offset();
         let mut name = None;
         if self.text.peek() == b'%' {
-            name = Some(self.local()?);
-            self.text.expect(b'=')?;
+            name = Some(self.result_name()?);
         }
         let (op, ty) = self.instruction()?;
         let mut source = Source::default();

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use ir::{Error, Name, Position, Result};
-use memchr::{memchr, memmem};
+use memchr::{memchr, memmem, memrchr3};
 
 use crate::scan::{self, KEYWORD, TRIVIA, is};
 
@@ -46,12 +46,13 @@ pub fn error_at(offset: usize, message: impl Into<String>) -> Error {
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     bytes: &'a [u8],
-    offset: usize,
+    /// Narrow, so that no sum with it needs a test for overflow. The input's limit allows that.
+    offset: u32,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(bytes: &'a [u8], offset: usize) -> Self {
-        let mut cursor = Self { bytes, offset };
+        let mut cursor = Self { bytes, offset: offset as u32 };
         cursor.advance(0);
         cursor
     }
@@ -61,18 +62,18 @@ impl<'a> Cursor<'a> {
         Self::new(self.bytes, offset)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn offset(&self) -> usize {
-        self.offset
+        self.offset as usize
     }
 
     pub fn at_end(&self) -> bool {
-        self.offset == self.bytes.len()
+        self.offset() == self.bytes.len()
     }
 
     #[inline]
     pub fn rest(&self) -> &'a [u8] {
-        &self.bytes[self.offset..]
+        &self.bytes[self.offset()..]
     }
 
     /// The next byte, or zero at the end.
@@ -83,36 +84,58 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn peek_at(&self, distance: usize) -> u8 {
-        match self.bytes.get(self.offset + distance) {
+        match self.bytes.get(self.offset() + distance) {
             Some(&byte) => byte,
             None => 0,
         }
     }
 
-    /// The next `N` bytes, unless the text ends sooner.
+    /// The next `len` bytes, unless the text ends sooner.
+    #[inline(always)]
+    fn next_bytes(&self, len: usize) -> Option<&'a [u8]> {
+        self.bytes.get(self.offset()..self.offset() + len)
+    }
+
     #[inline(always)]
     pub fn ahead<const N: usize>(&self) -> Option<&'a [u8; N]> {
-        self.rest().first_chunk()
+        self.next_bytes(N)?.first_chunk()
     }
 
     /// Passes a token of `len` bytes, and the spaces and comments after it.
+    ///
+    /// This branches, because at each place in the grammar the spacing is nearly always the same.
+    /// Computing the step from the bytes would make every token wait for the one before.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn advance(&mut self, len: usize) {
-        let end = self.offset + len;
-        if let Some(&[first, second]) = self.bytes.get(end..end + 2) {
-            let next = if first == b' ' { second } else { first };
-            if !is(TRIVIA, next) {
-                self.offset = end + usize::from(first == b' ');
-                return;
-            }
+        self.advance_exactly(len);
+        match self.ahead() {
+            Some(&[b' ', next]) if !is(TRIVIA, next) => self.advance_exactly(1),
+            Some(&[next, _]) if !is(TRIVIA, next) => {}
+            _ => self.offset = after_trivia(self.bytes, self.offset()) as u32,
         }
-        self.offset = after_trivia(self.bytes, end);
     }
 
     /// Passes `len` bytes that are known to be followed by a token.
     #[inline(always)]
     pub fn advance_exactly(&mut self, len: usize) {
-        self.offset += len;
+        self.offset += len as u32;
+    }
+
+    /// Takes tokens at once if they are spaced exactly so, which should be as LLVM prints them.
+    /// The phrase ends with a space. Where this fails, the caller takes them one by one.
+    #[inline(always)]
+    pub fn eat_phrase(&mut self, phrase: &str) -> bool {
+        let found = matches!(self.next_bytes(phrase.len() + 1),
+            Some([start @ .., next]) if start == phrase.as_bytes() && !is(TRIVIA, *next));
+        if found {
+            self.advance_exactly(phrase.len());
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub fn starts_with(&self, start: &str) -> bool {
+        self.next_bytes(start.len()) == Some(start.as_bytes())
     }
 
     /// The name that starts `distance` bytes on, without quotes.
@@ -137,7 +160,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn eat_ellipsis(&mut self) -> bool {
-        let found = self.rest().starts_with(b"...");
+        let found = self.starts_with("...");
         if found {
             self.advance(3);
         }
@@ -159,16 +182,20 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn at_word(&self, word: &str) -> bool {
-        self.rest().starts_with(word.as_bytes()) && !is(KEYWORD, self.peek_at(word.len()))
+        self.starts_with(word) && !is(KEYWORD, self.peek_at(word.len()))
     }
 
     #[inline(always)]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        let found = self.at_word(word);
-        if found {
-            self.advance(word.len());
+        if !self.starts_with(word) {
+            return false;
         }
-        found
+        match self.next_bytes(word.len() + 2) {
+            Some(&[.., b' ', next]) if !is(TRIVIA, next) => self.advance_exactly(word.len() + 1),
+            _ if is(KEYWORD, self.peek_at(word.len())) => return false,
+            _ => self.offset = after_trivia(self.bytes, self.offset() + word.len()) as u32,
+        }
+        true
     }
 
     #[inline(always)]
@@ -188,10 +215,10 @@ impl<'a> Cursor<'a> {
     /// Takes a comma, unless it starts a metadata attachment.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat_operand_comma(&mut self) -> bool {
-        let mut ahead = *self;
-        let found = ahead.eat(b',') && ahead.peek() != b'!';
-        if found {
-            *self = ahead;
+        let start = self.offset;
+        let found = self.eat(b',') && self.peek() != b'!';
+        if !found {
+            self.offset = start;
         }
         found
     }
@@ -222,6 +249,17 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn short_number(&self, distance: usize) -> Option<(u32, usize)> {
         scan::short_number(self.ahead::<16>()?.get(distance..)?.first_chunk()?)
+    }
+
+    /// Takes `%7 =`, if the number is short and the spacing usual.
+    #[inline(always)]
+    pub fn eat_short_result(&mut self) -> Option<u32> {
+        let (number, len) = self.short_number(1)?;
+        let mut after = *self;
+        after.advance_exactly(1 + len);
+        after.eat_phrase(" = ").then_some(())?;
+        self.offset = after.offset;
+        Some(number)
     }
 
     /// Takes a sigil and a number, if that is short. [`Cursor::identifier`] takes any.
@@ -370,40 +408,41 @@ impl<'a> Cursor<'a> {
         if self.peek() == b'(' { self.skip_token() } else { Ok(()) }
     }
 
+    /// Most labels have a comment, so the scan runs through those, and looks back where it stops.
     fn skip_brackets<const OPEN: u8, const CLOSE: u8>(&mut self) -> Result<()> {
-        let start = self.offset;
-        let mut depth = 0usize;
-        loop {
-            self.offset += scan::before_any(self.rest(), [OPEN, CLOSE, b'"', b';', b'/']);
+        let start = self.offset();
+        let mut depth = 1usize;
+        self.advance_exactly(1);
+        while depth > 0 {
+            let rest = self.rest();
+            let passed = &rest[..scan::before_any(rest, [OPEN, CLOSE, b'"', b'/'])];
+            if let Some(last) = memrchr3(b';', b'\n', b'\r', passed)
+                && passed[last] == b';'
+            {
+                self.advance(last);
+                continue;
+            }
+            self.advance_exactly(passed.len());
             match self.peek() {
-                byte if byte == OPEN => depth += 1,
-                byte if byte == CLOSE => depth -= 1,
-                b'"' => self.offset += self.quoted(0)?.len() + 1,
+                byte if byte == OPEN || byte == CLOSE => {
+                    depth = if byte == OPEN { depth + 1 } else { depth - 1 };
+                    self.advance(1);
+                }
                 _ if self.at_end() => {
                     let (open, close) = (char::from(OPEN), char::from(CLOSE));
                     return Err(error_at(start, format!("this `{open}` has no `{close}`")));
                 }
-                // A comment, or a slash that starts none.
-                _ => {
-                    let stop = self.offset;
-                    self.offset = after_trivia(self.bytes, stop);
-                    if self.offset == stop {
-                        self.skip_token()?;
-                    }
-                    continue;
-                }
+                b'/' if after_trivia(self.bytes, self.offset()) > self.offset() => self.advance(0),
+                // A string, or a slash that starts no comment.
+                _ => self.skip_token()?,
             }
-            if depth == 0 {
-                self.advance(1);
-                return Ok(());
-            }
-            self.offset += 1;
         }
+        Ok(())
     }
 
     #[cold]
     pub fn error(&self, message: impl Into<String>) -> Error {
-        error_at(self.offset, message)
+        error_at(self.offset(), message)
     }
 
     #[cold]
@@ -438,6 +477,8 @@ fn after_trivia(bytes: &[u8], offset: usize) -> usize {
     match bytes.get(offset..) {
         // What stands between two instructions.
         Some(&[b'\n', b' ', b' ', next, ..]) if !is(TRIVIA, next) => offset + 3,
+        // And between two blocks.
+        Some(&[b'\n', b'\n', next, ..]) if !is(TRIVIA, next) => offset + 2,
         _ => after_any_trivia(bytes, offset),
     }
 }

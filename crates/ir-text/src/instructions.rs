@@ -103,6 +103,12 @@ fn flag(word: &[u8]) -> Option<()> {
     }
 }
 
+/// Rules out most types and predicates without measuring the word.
+#[inline(always)]
+fn may_start_flag(start: &[u8; 2]) -> bool {
+    matches!(start, [b'n' | b'a' | b'c' | b'd' | b'f' | b'r', _] | b"ex" | b"in" | b"sa")
+}
+
 impl Parser<'_, '_> {
     #[inline(always)]
     pub fn instruction(&mut self) -> Parsed {
@@ -116,6 +122,7 @@ impl Parser<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn other_instruction(&mut self) -> Parsed {
         let start = self.text;
         match self.text.take_word() {
@@ -158,9 +165,9 @@ impl Parser<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip_flags(&mut self) {
-        while self.text.peek().is_ascii_lowercase() && self.text.keyword(flag).is_some() {}
+        while self.text.ahead().is_some_and(may_start_flag) && self.text.keyword(flag).is_some() {}
     }
 
     #[inline(always)]
@@ -184,6 +191,16 @@ impl Parser<'_, '_> {
     fn next_operand(&mut self) -> Result<(TypeId, Value)> {
         self.text.expect(b',')?;
         self.operand()
+    }
+
+    /// The same, where it is nearly always a `ptr` in a local.
+    #[inline(always)]
+    fn next_address(&mut self) -> Result<(TypeId, Value)> {
+        if !self.text.starts_with(", ptr %") {
+            return self.next_operand();
+        }
+        self.text.advance_exactly(", ptr ".len());
+        Ok((TypeId::PTR, self.local_value(TypeId::PTR)?))
     }
 
     /// Two values that share a type.
@@ -299,7 +316,12 @@ impl Parser<'_, '_> {
         if words != b", align " || !digit.is_ascii_digit() {
             return None;
         }
-        Align::from_bytes((digit - b'0').into()).inspect(|_| self.text.advance(words.len() + 1))
+        let align = Align::from_bytes((digit - b'0').into())?;
+        self.text.advance_exactly(words.len() + 1);
+        if !self.text.eat_phrase("\n  ") {
+            self.text.advance(0);
+        }
+        Some(align)
     }
 
     #[inline(always)]
@@ -360,7 +382,7 @@ impl Parser<'_, '_> {
     fn load(&mut self) -> Parsed {
         let (atomic, volatile) = self.access_flags();
         let ty = self.value_type()?;
-        let (_, address) = self.next_operand()?;
+        let (_, address) = self.next_address()?;
         Ok((Op::Load { address, access: self.access(ty, atomic, volatile)? }, ty))
     }
 
@@ -368,18 +390,17 @@ impl Parser<'_, '_> {
     fn store(&mut self) -> Parsed {
         let (atomic, volatile) = self.access_flags();
         let (ty, value) = self.operand()?;
-        let (_, address) = self.next_operand()?;
+        let (_, address) = self.next_address()?;
         let access = self.access(ty, atomic, volatile)?;
         Ok((Op::Store { address, value, access }, TypeId::VOID))
     }
 
     fn element_pointer(&mut self) -> Parsed {
-        self.text.eat_word("inbounds");
-        self.text.eat_word("nuw");
+        let _ = self.text.eat_phrase("inbounds nuw ") || self.text.eat_phrase("inbounds ");
         self.skip_flags();
         let source = self.ty()?;
         let mark = self.body.values.mark();
-        let (mut ty, base) = self.next_operand()?;
+        let (mut ty, base) = self.next_address()?;
         self.body.values.push(base);
         while self.text.eat_operand_comma() {
             let (index_type, index) = self.operand()?;

@@ -122,6 +122,16 @@ impl Parser<'_, '_> {
         self.any_local()
     }
 
+    /// Parses `%name =`.
+    #[inline(always)]
+    pub fn result_name(&mut self) -> Result<Local> {
+        if let Some(number) = self.text.eat_short_result() {
+            return Ok(Local::Number(number));
+        }
+        let name = self.any_local()?;
+        self.text.expect(b'=').map(|()| name)
+    }
+
     fn any_local(&mut self) -> Result<Local> {
         Ok(self.locals.key(self.text.identifier(b'%')?))
     }

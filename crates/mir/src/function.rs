@@ -258,8 +258,8 @@ impl Function {
     /// An instruction's list, or a jump's arguments.
     #[inline]
     pub fn list_of(&self, isa: &Isa, inst: &Inst) -> Option<ListId> {
-        let has_list = inst.opcode == op::JUMP || isa.descriptor(inst.opcode).is(Traits::LIST);
-        inst.operands[0].list().filter(|_| has_list)
+        let list = inst.operands[0].list()?;
+        (inst.opcode == op::JUMP || isa.descriptor(inst.opcode).is(Traits::LIST)).then_some(list)
     }
 
     /// Visits each virtual register of `inst` and of its list, but not the parameters of a label.
@@ -283,7 +283,7 @@ impl Function {
         if !descriptor.is(Traits::TERMINATOR | Traits::BRANCH | Traits::LIST) {
             return;
         }
-        for at in positions(inst.mask(Operand::may_name_blocks) & !descriptor.raw) {
+        for at in positions(inst.target_mask() & !descriptor.raw) {
             let operand = inst.operands[at];
             if let Some(block) = operand.block() {
                 visit(block);

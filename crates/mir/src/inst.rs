@@ -1,5 +1,6 @@
 //! The instruction, and what generic ones keep in `aux`.
 
+use crate::operand::{BLOCK, LIST, TABLE, VREG};
 use crate::{Operand, Ty, VReg, positions};
 
 pub const MAX_OPERANDS: usize = 6;
@@ -50,19 +51,28 @@ impl Inst {
         Self { opcode, aux, operands, origin: Self::NO_ORIGIN }
     }
 
-    /// A bit for each operand that passes `test`, which raw ones can do by chance.
-    ///
-    /// Testing all at once takes no branch, and which of them pass is hard to predict.
+    /// A bit for each operand that looks like a virtual register, which raw ones can by chance.
     #[inline(always)]
-    pub fn mask(&self, test: impl Fn(Operand) -> bool) -> u8 {
-        let bits = (0..).zip(self.operands).map(|(at, operand)| u8::from(test(operand)) << at);
-        bits.fold(0, |mask, bit| mask | bit)
+    pub fn vreg_mask(&self) -> u8 {
+        Operand::mask(&self.operands, &[VREG])
+    }
+
+    /// The same for blocks.
+    #[inline(always)]
+    pub fn block_mask(&self) -> u8 {
+        Operand::mask(&self.operands, &[BLOCK])
+    }
+
+    /// The same for blocks, and for the lists and tables that may hold some.
+    #[inline(always)]
+    pub(crate) fn target_mask(&self) -> u8 {
+        Operand::mask(&self.operands, &[BLOCK, LIST, TABLE])
     }
 
     /// The index and name of each virtual register among the operands of `mask`.
     #[inline(always)]
     pub fn vregs_at(&self, mask: u8) -> impl Iterator<Item = (usize, VReg)> {
-        let found = mask & self.mask(|operand| operand.vreg().is_some());
+        let found = mask & self.vreg_mask();
         positions(found).filter_map(|index| Some((index, self.operands[index].vreg()?)))
     }
 

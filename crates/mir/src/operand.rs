@@ -1,8 +1,9 @@
 //! Operands, in 32 bits each.
 
 use cranelift_entity::entity_impl;
+use wide::u32x4;
 
-use crate::PReg;
+use crate::{MAX_OPERANDS, PReg};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VReg(u32);
@@ -63,15 +64,15 @@ pub enum Kind {
 const PAYLOAD_BITS: u32 = 28;
 const PAYLOAD: u32 = (1 << PAYLOAD_BITS) - 1;
 
-const VREG: u32 = 0;
+pub(crate) const VREG: u32 = 0;
 const PREG: u32 = 1;
 const IMM: u32 = 2;
 const CONST: u32 = 3;
 const SLOT: u32 = 4;
 const SYMBOL: u32 = 5;
-const BLOCK: u32 = 6;
-const LIST: u32 = 7;
-const TABLE: u32 = 8;
+pub(crate) const BLOCK: u32 = 6;
+pub(crate) const LIST: u32 = 7;
+pub(crate) const TABLE: u32 = 8;
 const BUNDLE: u32 = 9;
 
 impl Operand {
@@ -162,10 +163,19 @@ impl Operand {
         matches!(self.0 >> PAYLOAD_BITS, IMM | CONST)
     }
 
-    /// Whether it is a block, or a list or table that may hold some.
-    #[inline]
-    pub(crate) fn may_name_blocks(self) -> bool {
-        matches!(self.0 >> PAYLOAD_BITS, BLOCK | LIST | TABLE)
+    /// A bit for each operand that has one of `tags`.
+    ///
+    /// Testing all at once takes no branch, and which of them pass is hard to predict.
+    #[inline(always)]
+    pub(crate) fn mask(operands: &[Self; MAX_OPERANDS], tags: &[u32]) -> u8 {
+        let four_from = |first: usize| {
+            let words = u32x4::from_array(std::array::from_fn(|at| operands[first + at].0));
+            let tag = words >> PAYLOAD_BITS;
+            let found =
+                tags.iter().fold(u32x4::ZERO, |any, &one| any | tag.simd_eq(u32x4::splat(one)));
+            found.to_bitmask() << first
+        };
+        (four_from(0) | four_from(MAX_OPERANDS - 4)) as u8
     }
 
     #[inline]

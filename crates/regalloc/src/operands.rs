@@ -8,12 +8,6 @@ pub fn is_repeatable(descriptor: &Descriptor) -> bool {
     descriptor.is(Traits::CHEAP) && descriptor.unconstrained
 }
 
-/// The operands that look like virtual registers, which raw ones also can.
-#[inline]
-pub fn virtual_operands(inst: &Inst) -> u8 {
-    inst.mask(|operand| operand.vreg().is_some())
-}
-
 /// The index and name of each operand in `mask`, all of which are virtual registers.
 #[inline]
 pub fn vregs_at(inst: &Inst, mask: u8) -> impl Iterator<Item = (usize, VReg)> {

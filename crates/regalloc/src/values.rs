@@ -8,7 +8,7 @@ use mir::{
 };
 
 use crate::bank::Bank;
-use crate::operands::{is_repeatable, virtual_operands, vregs_at};
+use crate::operands::{is_repeatable, vregs_at};
 use crate::{Registers, Strategy};
 use mir::flow::{Flow, NEVER};
 
@@ -151,7 +151,7 @@ impl Values {
 
     #[inline]
     fn scan_plain(&mut self, inst: &Inst, descriptor: &Descriptor, at: &Cursor) {
-        let virtuals = virtual_operands(inst);
+        let virtuals = inst.vreg_mask();
         for (index, vreg) in vregs_at(inst, virtuals & descriptor.defs) {
             self.define(vreg, at);
             if is_repeatable(descriptor) {

@@ -27,8 +27,7 @@ pub(crate) struct Linearizer {
 /// The position of a branch's block operand.
 #[inline]
 fn target_position(isa: &Isa, inst: &Inst) -> Option<usize> {
-    let blocks = inst.mask(|operand| operand.block().is_some());
-    positions(blocks & !isa.descriptor(inst.opcode).raw).next()
+    positions(inst.block_mask() & !isa.descriptor(inst.opcode).raw).next()
 }
 
 impl Linearizer {

@@ -4,13 +4,13 @@ use mir::{Descriptor, Inst, PReg, RegSet, Role, VReg, op};
 
 use super::{Exhausted, Walk};
 use crate::emit::Source;
-use crate::operands::{is_repeatable, units_at, virtual_operands, vregs_at};
+use crate::operands::{is_repeatable, units_at, vregs_at};
 
 impl<const PLANNED: bool> Walk<'_, PLANNED> {
     /// The instruction is emitted first and then patched in place, since few need code before them.
     #[inline(always)]
     pub(super) fn plain(&mut self, old: &Inst, descriptor: &Descriptor) -> Result<(), Exhausted> {
-        let virtuals = virtual_operands(old);
+        let virtuals = old.vreg_mask();
         if is_repeatable(descriptor) && virtuals & descriptor.defs != 0 {
             return Ok(());
         }
