@@ -46,13 +46,12 @@ pub fn error_at(offset: usize, message: impl Into<String>) -> Error {
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     bytes: &'a [u8],
-    /// Narrow, so that no sum with it needs a test for overflow. The input's limit allows that.
-    offset: u32,
+    offset: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(bytes: &'a [u8], offset: usize) -> Self {
-        let mut cursor = Self { bytes, offset: offset as u32 };
+        let mut cursor = Self { bytes, offset };
         cursor.advance(0);
         cursor
     }
@@ -62,9 +61,10 @@ impl<'a> Cursor<'a> {
         Self::new(self.bytes, offset)
     }
 
+    /// The input's limit keeps this within 32 bits. Saying so spares each sum a test for overflow.
     #[inline(always)]
     pub fn offset(&self) -> usize {
-        self.offset as usize
+        self.offset as u32 as usize
     }
 
     pub fn at_end(&self) -> bool {
@@ -111,14 +111,14 @@ impl<'a> Cursor<'a> {
         match self.ahead() {
             Some(&[b' ', next]) if !is(TRIVIA, next) => self.advance_exactly(1),
             Some(&[next, _]) if !is(TRIVIA, next) => {}
-            _ => self.offset = after_trivia(self.bytes, self.offset()) as u32,
+            _ => self.offset = after_trivia(self.bytes, self.offset()),
         }
     }
 
     /// Passes `len` bytes that are known to be followed by a token.
     #[inline(always)]
     pub fn advance_exactly(&mut self, len: usize) {
-        self.offset += len as u32;
+        self.offset = self.offset() + len;
     }
 
     /// Takes tokens at once if they are spaced exactly so, which should be as LLVM prints them.
@@ -193,7 +193,7 @@ impl<'a> Cursor<'a> {
         match self.next_bytes(word.len() + 2) {
             Some(&[.., b' ', next]) if !is(TRIVIA, next) => self.advance_exactly(word.len() + 1),
             _ if is(KEYWORD, self.peek_at(word.len())) => return false,
-            _ => self.offset = after_trivia(self.bytes, self.offset() + word.len()) as u32,
+            _ => self.offset = after_trivia(self.bytes, self.offset() + word.len()),
         }
         true
     }
@@ -474,12 +474,16 @@ impl<'a> Cursor<'a> {
 /// The first offset from `offset` on that is not in a space or a whole comment.
 #[inline(never)]
 fn after_trivia(bytes: &[u8], offset: usize) -> usize {
-    match bytes.get(offset..) {
-        // What stands between two instructions.
-        Some(&[b'\n', b' ', b' ', next, ..]) if !is(TRIVIA, next) => offset + 3,
-        // And between two blocks.
-        Some(&[b'\n', b'\n', next, ..]) if !is(TRIVIA, next) => offset + 2,
-        _ => after_any_trivia(bytes, offset),
+    after_usual_break(bytes, offset).unwrap_or_else(|| after_any_trivia(bytes, offset))
+}
+
+/// Passes what LLVM prints between two instructions, or two blocks.
+#[inline(always)]
+fn after_usual_break(bytes: &[u8], offset: usize) -> Option<usize> {
+    match *bytes.get(offset..)? {
+        [b'\n', b' ', b' ', next, ..] if !is(TRIVIA, next) => Some(offset + 3),
+        [b'\n', b'\n', next, ..] if !is(TRIVIA, next) => Some(offset + 2),
+        _ => None,
     }
 }
 
@@ -492,6 +496,9 @@ fn after_any_trivia(bytes: &[u8], mut offset: usize) -> usize {
             [b'/', b'*', rest @ ..] if let Some(len) = memmem::find(rest, b"*/") => len + 4,
             _ => return offset,
         };
+        if let Some(token) = after_usual_break(bytes, offset) {
+            return token;
+        }
     }
 }
 

@@ -403,7 +403,8 @@ impl Parser<'_, '_> {
         let (mut ty, base) = self.next_address()?;
         self.body.values.push(base);
         while self.text.eat_operand_comma() {
-            let (index_type, index) = self.operand()?;
+            let index_type = self.value_type()?;
+            let index = self.value(index_type)?;
             self.body.values.push(index);
             if !matches!(index_type, TypeId::I32 | TypeId::I64)
                 && matches!(self.module.types[ty], Type::Pointer { .. })

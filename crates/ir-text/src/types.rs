@@ -63,13 +63,14 @@ impl Parser<'_, '_> {
             [b'p', b't', b'r', a, b] => (TypeId::PTR, 3, [a, b]),
             [b'i', b'3', b'2', a, b] => (TypeId::I32, 3, [a, b]),
             [b'i', b'6', b'4', a, b] => (TypeId::I64, 3, [a, b]),
+            [b'i', b'1', b'6', a, b] => (TypeId::I16, 3, [a, b]),
             [b'i', b'8', a, b, _] => (TypeId::I8, 2, [a, b]),
             [b'i', b'1', a, b, _] => (TypeId::I1, 2, [a, b]),
             _ => return None,
         };
         self.text.advance_exactly(match after {
             [b',', _] => len,
-            [b' ', b'%' | b'@' | b'0'..=b'9' | b'b'..=b'z'] => len + 1,
+            [b' ', b'%' | b'@' | b'-' | b'0'..=b'9' | b'b'..=b'z'] => len + 1,
             _ => return None,
         });
         Some(ty)
@@ -96,7 +97,7 @@ impl Parser<'_, '_> {
         Ok(ty)
     }
 
-    #[inline]
+    #[inline(never)]
     fn nested_type(&mut self, nesting: Nesting) -> Result<TypeId> {
         if nesting.named
             && let Some(pointer) = self.typed_pointer()?
@@ -178,7 +179,7 @@ impl Parser<'_, '_> {
         Ok(self.simple_type(Type::Pointer { address_space }))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn type_without_suffix(&mut self, nesting: Nesting) -> Result<TypeId> {
         if self.text.peek() == b'%' {
             self.named_type(self.deeper(nesting)?)
@@ -188,18 +189,20 @@ impl Parser<'_, '_> {
             Ok(TypeId::I32)
         } else if self.text.eat_word("i64") {
             Ok(TypeId::I64)
+        } else if self.text.eat_word("void") {
+            Ok(TypeId::VOID)
         } else {
             self.other_type(nesting)
         }
     }
 
+    #[inline(never)]
     fn other_type(&mut self, nesting: Nesting) -> Result<TypeId> {
         let start = self.text;
         let ty = match self.text.take_word() {
             b"i1" => return Ok(TypeId::I1),
             b"i8" => return Ok(TypeId::I8),
             b"i16" => return Ok(TypeId::I16),
-            b"void" => return Ok(TypeId::VOID),
             b"float" => return Ok(TypeId::FLOAT),
             b"double" => return Ok(TypeId::DOUBLE),
             b"label" => return Ok(TypeId::LABEL),
@@ -354,6 +357,7 @@ impl Parser<'_, '_> {
         self.check_depth(start, ty)
     }
 
+    #[inline(never)]
     fn named_type(&mut self, nesting: Nesting) -> Result<TypeId> {
         let name = self.text;
         let Some(named) = self.outline.types.get(&self.text.identifier(b'%')?) else {

@@ -231,6 +231,9 @@ impl Translator<'_, '_> {
                     _ => {}
                 }
             }
+            if known == Some(0) {
+                continue;
+            }
             let stride = types.layout(current).size as i64;
             let bits = self.low(self.scope.type_of(index))?.bits.min(64);
             if let Some(known) = known {

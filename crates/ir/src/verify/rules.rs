@@ -249,8 +249,10 @@ impl<'a> Rules<'a> {
                 index_lanes.is_none() || index_lanes == lanes,
                 "the vectors of `getelementptr` differ in length"
             );
+            if position == 0 {
+                continue;
+            }
             ty = match self.types[ty] {
-                _ if position == 0 => ty,
                 Type::Array { element, .. } | Type::Vector { element, .. } => element,
                 Type::Struct { .. } => self.field(ty, index, lane)?,
                 _ => return Err(Error::new(format!("`{}` cannot be indexed", self.spell(ty)))),
