@@ -127,23 +127,23 @@ impl<'a> Selection<'a> {
             if !has_read_result(inst, is_needed) && !has_effect(inst) {
                 continue;
             }
-            let inst = *inst;
-            if !self.merge_into_load(&inst) {
-                if inst.opcode == op::LABEL {
-                    self.buffers.labels.pop();
-                }
-                self.origin = inst.origin;
-                return Some(inst);
+            self.origin = inst.origin;
+            let opcode = inst.opcode;
+            match opcode {
+                op::ZEXT | op::SEXT if self.merge_into_load() => continue,
+                op::LABEL => _ = self.buffers.labels.pop(),
+                _ => {}
             }
+            return Some(self.generic[self.position]);
         }
         self.function.insts.reverse();
         None
     }
 
-    /// Makes a load that is only extended do the extending itself.
-    #[inline]
-    fn merge_into_load(&mut self, inst: &Inst) -> bool {
-        let (op::ZEXT | op::SEXT) = inst.opcode else { return false };
+    /// Makes a load that only the current extension reads do the extending itself.
+    #[inline(never)]
+    fn merge_into_load(&mut self) -> bool {
+        let inst = self.generic[self.position];
         let [result, value, bits, ..] = inst.operands;
         let Some(usage @ Usage { count: 1, needed: false, .. }) = self.usage(value) else {
             return false;
@@ -283,56 +283,69 @@ fn has_read_result(inst: &Inst, is_read: impl Fn(VReg) -> bool) -> bool {
 }
 
 impl SelectionBuffers {
-    /// Uses follow definitions, so one backward walk counts those in live instructions alone. A
-    /// forward jump loses its arguments for parameters that have none.
+    /// Uses follow definitions, so one backward walk counts those in live instructions alone.
+    #[inline(never)]
     fn count_uses(&mut self, function: &mut Function, generic: &[Inst]) {
         self.usage.clear();
         self.usage.resize(function.vregs.len(), Usage::default());
         self.effects_after.clear();
         self.effects_after.resize(generic.len(), 0);
         self.labels.clear();
-        let mut effects = 0;
-        for (index, inst) in generic.iter().enumerate().rev() {
-            self.effects_after[index] = effects;
+        let (usage, mut effects) = (&mut self.usage[..], 0);
+        let places = generic.iter().zip(&mut self.effects_after).enumerate();
+        for (index, (inst, effects_after)) in places.rev() {
+            *effects_after = effects;
             if has_effect(inst) {
                 effects += 1;
-            } else if !has_read_result(inst, |vreg| self.usage[vreg.index()].count > 0) {
+            } else if !has_read_result(inst, |vreg| usage[vreg.index()].count > 0) {
                 continue;
             }
-            let [first, second, ..] = inst.operands;
-            if let (op::LABEL, Some(block)) = (inst.opcode, first.block()) {
-                self.labels.push(index as u32);
-                for param in function.blocks[block].params() {
-                    let usage = &mut self.usage[param.index()];
-                    usage.is_dead = usage.count == 0;
-                }
-                continue;
-            } else if let (op::JUMP, Some(target)) = (inst.opcode, second.block()) {
-                let params = function.blocks[target].params();
-                let arguments = first.list().map_or(&mut [][..], |list| function.items_mut(list));
-                for (param, (argument, _)) in params.zip(arguments) {
-                    match argument.vreg().filter(|_| !self.usage[param.index()].is_dead) {
-                        Some(vreg) => self.usage[vreg.index()].count += 1,
-                        None => *argument = Operand::NONE,
+            match inst.opcode {
+                op::LABEL if let Some(block) = inst.operands[0].block() => {
+                    self.labels.push(index as u32);
+                    for param in function.blocks[block].params() {
+                        let usage = &mut usage[param.index()];
+                        usage.is_dead = usage.count == 0;
                     }
                 }
-                continue;
-            }
-            let descriptor = op::descriptor(inst.opcode);
-            for vreg in positions(descriptor.defs).filter_map(|at| inst.operands[at].vreg()) {
-                self.usage[vreg.index()].def = index as u32;
-            }
-            if let (op::LOAD | op::STORE, Some(base)) = (inst.opcode, inst.operands[1].vreg()) {
-                let as_base = &mut self.usage[base.index()].as_base;
-                *as_base = as_base.saturating_add(1);
-            }
-            let mut count = |vreg: VReg| self.usage[vreg.index()].count += 1;
-            inst.vregs_at(descriptor.uses).for_each(|(_, vreg)| count(vreg));
-            if let Some(list) = inst.operands[0].list().filter(|_| descriptor.is(Traits::EFFECT)) {
-                let uses = function.items(list).iter().filter(|item| item.1.is_use());
-                uses.filter_map(|item| item.0.vreg()).for_each(count);
+                op::JUMP => count_arguments(usage, function, inst),
+                _ => count_operands(usage, function, inst, index as u32),
             }
         }
         self.labels.reverse();
+    }
+}
+
+/// A forward jump loses its arguments for parameters that have no use.
+#[inline]
+fn count_arguments(usage: &mut [Usage], function: &mut Function, jump: &Inst) {
+    let (Some(list), Some(target)) = (jump.operands[0].list(), jump.operands[1].block()) else {
+        return;
+    };
+    for (param, (argument, _)) in function.blocks[target].params().zip(function.items_mut(list)) {
+        match argument.vreg().filter(|_| !usage[param.index()].is_dead) {
+            Some(vreg) => usage[vreg.index()].count += 1,
+            None => *argument = Operand::NONE,
+        }
+    }
+}
+
+#[inline]
+fn count_operands(usage: &mut [Usage], function: &Function, inst: &Inst, index: u32) {
+    let descriptor = op::descriptor(inst.opcode);
+    for (_, vreg) in inst.vregs_at(descriptor.defs) {
+        usage[vreg.index()].def = index;
+    }
+    for (at, vreg) in inst.vregs_at(descriptor.uses) {
+        let usage = &mut usage[vreg.index()];
+        usage.count += 1;
+        let is_base = at == 1 && matches!(inst.opcode, op::LOAD | op::STORE);
+        usage.as_base = usage.as_base.saturating_add(is_base.into());
+    }
+    if let Some(list) = inst.operands[0].list()
+        && descriptor.is(Traits::EFFECT)
+    {
+        let uses = function.items(list).iter().filter(|item| item.1.is_use());
+        uses.filter_map(|item| item.0.vreg()).for_each(|vreg| usage[vreg.index()].count += 1);
     }
 }

@@ -92,7 +92,7 @@ impl<'a> Parser<'a, '_> {
         let label = self.text.label()?.map(|label| self.locals.key(label));
         self.define(start, label, TypeId::LABEL)?;
         loop {
-            while self.text.starts_with("#dbg_") {
+            while self.text.peek() == b'#' && self.text.starts_with("#dbg_") {
                 if self.has_debug() {
                     self.debug_record()?;
                     continue;
@@ -117,24 +117,25 @@ impl<'a> Parser<'a, '_> {
         if self.text.peek() == b'%' {
             name = Some(self.result_name()?);
         }
-        let (op, ty) = self.instruction()?;
+        let index = self.body.instructions.len();
+        let ty = self.instruction()?;
         let mut source = Source::default();
         while self.text.eat(b',') {
             if self.has_debug() && self.text.eat_word("!dbg") {
                 source = self.source()?;
             } else if self.has_debug() && self.text.eat_word("!DIAssignID") {
-                let assignment = (self.body.instructions.len() as u32, self.node()?);
+                let assignment = (index as u32, self.node()?);
                 self.body.debug.assignments.push(assignment);
             } else if self.body.wants_branch_weights && self.text.eat_word("!prof") {
-                let (index, weights) =
-                    (self.body.instructions.len() as u32, self.branch_weights()?);
-                self.body.branch_weights.extend(weights.map(|weights| (index, weights)));
+                let weights = self.branch_weights()?;
+                self.body.branch_weights.extend(weights.map(|weights| (index as u32, weights)));
             } else {
                 self.text.skip_attachment()?;
             }
         }
         if name.is_none()
-            && let Some(kind) = self.take_debug_call(op, ty)
+            && ty == TypeId::VOID
+            && let Some(kind) = self.take_debug_call()
         {
             if self.has_debug() {
                 self.debug_intrinsic(self.arguments_start, kind, source)?;
@@ -150,9 +151,10 @@ impl<'a> Parser<'a, '_> {
             TypeId::LABEL => return Err(error_at(start, "a result cannot be a block")),
             _ => self.define(start, name, ty)?,
         };
-        self.body.instructions.push(Instruction { op, result });
         self.body.text_offsets.push(start as u32);
-        Ok(op.is_terminator())
+        let instruction = &mut self.body.instructions[index];
+        instruction.result = result;
+        Ok(instruction.op.is_terminator())
     }
 
     fn number_blocks(&mut self) {

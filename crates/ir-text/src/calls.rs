@@ -1,6 +1,6 @@
 //! `call`, `invoke` and `callbr`.
 
-use ir::{Call, GlobalId, Op, Result, TailKind, Type, TypeId, Value, ValueKind};
+use ir::{Call, Convention, GlobalId, Op, Result, TailKind, Type, TypeId, Value, ValueKind};
 
 use crate::cursor::Identifier;
 use crate::instructions::Parsed;
@@ -35,10 +35,7 @@ impl<'r> Parser<'_, 'r> {
 
     /// Adds a call to the body. Returns its index and the type of its result.
     fn call_site(&mut self, tail: TailKind) -> Result<(u32, TypeId)> {
-        self.skip_flags();
-        let convention = self.convention()?;
-        self.open_attributes()?;
-        let pointer = self.pointer_in_address_space()?;
+        let (convention, pointer) = self.before_result_type()?;
         let start = self.text.offset();
         let written = self.ty()?;
         let callee =
@@ -65,6 +62,19 @@ impl<'r> Parser<'_, 'r> {
         }
         self.body.calls.push(Call { callee, function_type, args, attributes, convention, tail });
         Ok((self.body.calls.len() as u32 - 1, result))
+    }
+
+    /// Opens the call's attributes. Gives its convention, and the type of its callee.
+    fn before_result_type(&mut self) -> Result<(Convention, TypeId)> {
+        if let Some(b"void" | b"ptr " | b"i32 " | b"i64 ") = self.text.ahead() {
+            self.attributes.open.params.clear();
+            self.attributes.open.result = Default::default();
+            return Ok((Convention::C, TypeId::PTR));
+        }
+        self.skip_flags();
+        let convention = self.convention()?;
+        self.open_attributes()?;
+        Ok((convention, self.pointer_in_address_space()?))
     }
 
     /// Pushes the value and the type of each argument.
@@ -98,13 +108,16 @@ impl<'r> Parser<'_, 'r> {
         }
     }
 
-    /// Before LLVM 19, debug records are calls. If the instruction is one, forgets the call and
+    /// Before LLVM 19, debug records are calls. If the last instruction is one, forgets it and
     /// gives the record's name.
     #[inline]
-    pub fn take_debug_call(&mut self, op: Op, result: TypeId) -> Option<&'r [u8]> {
-        let (Op::Call(call), TypeId::VOID) = (op, result) else { return None };
+    pub fn take_debug_call(&mut self) -> Option<&'r [u8]> {
+        let Op::Call(call) = self.body.instructions.last()?.op else { return None };
         let callee = self.callee_name(self.body.calls[call as usize].callee);
-        callee.strip_prefix(b"llvm.dbg.").inspect(|_| _ = self.body.calls.pop())
+        let kind = callee.strip_prefix(b"llvm.dbg.")?;
+        self.body.calls.pop();
+        self.body.instructions.pop();
+        Some(kind)
     }
 
     /// The bundles of `llvm.assume` only inform the optimiser. Any other changes the call.

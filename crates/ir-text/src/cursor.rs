@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use ir::{Error, Name, Position, Result};
-use memchr::{memchr, memmem, memrchr3};
+use memchr::{memchr, memchr3, memmem, memrchr3};
 
 use crate::scan::{self, KEYWORD, TRIVIA, is};
 
@@ -411,11 +411,16 @@ impl<'a> Cursor<'a> {
     /// Most labels have a comment, so the scan runs through those, and looks back where it stops.
     fn skip_brackets<const OPEN: u8, const CLOSE: u8>(&mut self) -> Result<()> {
         let start = self.offset();
-        let mut depth = 1usize;
+        let (mut depth, mut stop) = (1usize, start);
         self.advance_exactly(1);
         while depth > 0 {
+            // The quickest search takes three bytes. Its find is kept while slashes are passed.
             let rest = self.rest();
-            let passed = &rest[..scan::before_any(rest, [OPEN, CLOSE, b'"', b'/'])];
+            if stop < self.offset() {
+                stop = self.offset() + memchr3(OPEN, CLOSE, b'"', rest).unwrap_or(rest.len());
+            }
+            let passed = &rest[..stop - self.offset()];
+            let passed = &passed[..memchr(b'/', passed).unwrap_or(passed.len())];
             if let Some(last) = memrchr3(b';', b'\n', b'\r', passed)
                 && passed[last] == b';'
             {

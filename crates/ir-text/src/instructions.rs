@@ -1,8 +1,8 @@
 //! Instructions, other than calls. Each parser returns the operation and its result's type.
 
 use ir::{
-    Access, Align, BinaryOp, BlockId, Case, CastOp, Constant, Incoming, List, Op, Ordering,
-    Predicate, Result, RmwOp, TailKind, Type, TypeId, Value,
+    Access, Align, BinaryOp, BlockId, Case, CastOp, Constant, Incoming, Instruction, List, Op,
+    Ordering, Predicate, Result, RmwOp, TailKind, Type, TypeId, Value,
 };
 
 use crate::cursor::{Cursor, error_at};
@@ -110,16 +110,24 @@ fn may_start_flag(start: &[u8; 2]) -> bool {
 }
 
 impl Parser<'_, '_> {
+    /// Appends an instruction without its result, and gives that result's type.
     #[inline(always)]
-    pub fn instruction(&mut self) -> Parsed {
+    pub fn instruction(&mut self) -> Result<TypeId> {
         // These are most of all instructions, and one byte tells them apart.
         match self.text.peek() {
-            b'l' if self.text.eat_word("load") => self.load(),
-            b's' if self.text.eat_word("store") => self.store(),
-            b'g' if self.text.eat_word("getelementptr") => self.element_pointer(),
-            b'b' if self.text.eat_word("br") => self.branch(),
-            _ => self.other_instruction(),
+            b'l' if self.text.eat_word("load") => self.append(Self::load),
+            b's' if self.text.eat_word("store") => self.append(Self::store),
+            b'g' if self.text.eat_word("getelementptr") => self.append(Self::element_pointer),
+            b'b' if self.text.eat_word("br") => self.append(Self::branch),
+            _ => self.append(Self::other_instruction),
         }
+    }
+
+    #[inline(always)]
+    fn append(&mut self, parse: impl FnOnce(&mut Self) -> Parsed) -> Result<TypeId> {
+        let (op, ty) = parse(self)?;
+        self.body.instructions.push(Instruction { op, result: Instruction::NO_RESULT });
+        Ok(ty)
     }
 
     #[inline(never)]

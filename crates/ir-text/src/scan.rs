@@ -101,6 +101,10 @@ pub fn short_number(bytes: &[u8; 8]) -> Option<(u32, usize)> {
         return None;
     }
     // With zeros in front, neighbours join into pairs, then fours, then all eight.
+    if len <= 4 {
+        let pairs = ((digits as u32) << (32 - 8 * len)).wrapping_mul(10 << 8 | 1) >> 8;
+        return Some(((pairs & 0x00ff_00ff).wrapping_mul(100 << 16 | 1) >> 16, len));
+    }
     let join = |lanes: u64, scale: u64, bits: u32| lanes.wrapping_mul(scale << bits | 1) >> bits;
     let pairs = join(digits << (64 - 8 * len), 10, 8) & 0x00ff_00ff_00ff_00ff;
     let fours = join(pairs, 100, 16) & 0x0000_ffff_0000_ffff;

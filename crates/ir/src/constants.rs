@@ -110,6 +110,7 @@ impl Constants {
     pub const MAX_DEPTH: u32 = 512;
 
     /// Adds a constant and returns its index.
+    #[inline(always)]
     pub fn push(&mut self, ty: TypeId, constant: Constant) -> u32 {
         self.entries.push((ty, constant));
         self.entries.len() as u32 - 1

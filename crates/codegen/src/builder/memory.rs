@@ -53,7 +53,7 @@ impl Builder<'_> {
     }
 
     /// The base and offset operands of an access, with any constant in the base moved over.
-    #[inline]
+    #[inline(always)]
     fn address(&mut self, base: Operand, offset: i64) -> [Operand; 2] {
         let word = self.rules.word;
         let (inner, constant) = self.sum_with_constant(base, word).unwrap_or((base, 0));
@@ -66,7 +66,7 @@ impl Builder<'_> {
     }
 
     /// Whether one instruction can move `bytes` of a `ty` at this alignment.
-    #[inline]
+    #[inline(always)]
     pub(super) fn can_access(&self, ty: Ty, bytes: u32, align: Align) -> bool {
         let least = match bytes {
             ..16 if ty.is_vector() => return false,
@@ -106,8 +106,19 @@ impl Builder<'_> {
         Memory::aligned(Align::covering(self.rules.word.bytes().into()))
     }
 
-    #[inline]
+    /// Most instructions load or store one of two types. Each gets a copy of the general code, in
+    /// which most choices are already made.
+    #[inline(never)]
     pub fn load(&mut self, ty: LowType, base: Operand, offset: i64, memory: Memory) -> Operand {
+        match ty {
+            LowType::I32 => self.load_any(LowType::I32, base, offset, memory),
+            LowType::I64 => self.load_any(LowType::I64, base, offset, memory),
+            _ => self.load_any(ty, base, offset, memory),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn load_any(&mut self, ty: LowType, base: Operand, offset: i64, memory: Memory) -> Operand {
         let bytes = ty.store_bytes();
         match self.form(ty) {
             _ if self.is_abstract => {
@@ -161,8 +172,25 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
+    /// See [`Self::load`].
+    #[inline(never)]
     pub fn store(
+        &mut self,
+        ty: LowType,
+        value: Operand,
+        base: Operand,
+        offset: i64,
+        memory: Memory,
+    ) {
+        match ty {
+            LowType::I32 => self.store_any(LowType::I32, value, base, offset, memory),
+            LowType::I64 => self.store_any(LowType::I64, value, base, offset, memory),
+            _ => self.store_any(ty, value, base, offset, memory),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store_any(
         &mut self,
         ty: LowType,
         value: Operand,

@@ -32,6 +32,7 @@ fn target_position(isa: &Isa, inst: &Inst) -> Option<usize> {
 
 impl Linearizer {
     /// `out` is scratch.
+    #[inline(never)]
     pub fn run(
         &mut self,
         function: &mut Function,
@@ -52,7 +53,7 @@ impl Linearizer {
             out.truncate(1);
         }
         let mut index = 1;
-        while let Some(mut inst) = function.insts.get(index).copied() {
+        while let Some(&inst) = function.insts.get(index) {
             index += 1;
             let traits = isa.descriptor(inst.opcode).traits;
             if inst.opcode == op::LABEL {
@@ -68,10 +69,8 @@ impl Linearizer {
                 target.epilogue(function, frame, inst, index == function.insts.len(), out);
                 out[start..].iter_mut().for_each(|added| added.origin = inst.origin);
                 continue;
-            } else {
-                self.redirect(isa, traits, &mut inst);
             }
-            out.push(inst);
+            self.redirect(isa, traits, out.push_mut(inst));
         }
         std::mem::swap(&mut function.insts, out);
         self.drop_unused_labels(function, isa);

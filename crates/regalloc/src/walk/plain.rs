@@ -14,7 +14,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
         if is_repeatable(descriptor) && virtuals & descriptor.defs != 0 {
             return Ok(());
         }
-        self.out.push(*old);
+        self.out.function.insts.extend_from_slice(std::slice::from_ref(old));
         let (mut read, mut dying) = (RegSet::EMPTY, RegSet::EMPTY);
         let mut missing = 0;
         for (index, vreg) in vregs_at(old, virtuals & descriptor.uses) {

@@ -51,6 +51,15 @@ impl Address {
         Self { base: Some(base), displacement, ..Self::default() }
     }
 
+    /// Its base, if it is no more than [`Self::at`] makes.
+    #[inline(always)]
+    fn only_base(&self) -> Option<PReg> {
+        match *self {
+            Self { base, index: None, log2_scale: 0, is_in_thread: false, reach: None, .. } => base,
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn has_registers(&self) -> bool {
         self.base.is_some() || self.index.is_some()
@@ -219,15 +228,33 @@ impl Assembler<'_> {
         self.code.instruction(bytes, |text| text.push(spelling));
     }
 
+    #[inline(always)]
+    pub fn load(&mut self, size: Size, to: PReg, from: Address) {
+        match from.only_base() {
+            Some(base) => self.load_near(size, to, base, from.displacement),
+            None => self.op(x::MOV, size, to, from),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, size: Size, to: Address, from: PReg) {
+        match to.only_base() {
+            Some(base) => self.store_near(size, base, to.displacement, from),
+            None => self.op(x::MOV, size, to, from),
+        }
+    }
+
     /// Most instructions are these three kinds of `mov`. Each gets a copy of [`Self::assemble`] in
     /// which nearly every choice is already made.
     #[inline(never)]
-    pub fn load(&mut self, size: Size, to: PReg, from: Address) {
+    fn load_near(&mut self, size: Size, to: PReg, base: PReg, displacement: i32) {
+        let from = Address::at(base, displacement);
         self.assemble(x::encoding(x::MOV), size, to.into(), from.into(), None);
     }
 
     #[inline(never)]
-    pub fn store(&mut self, size: Size, to: Address, from: PReg) {
+    fn store_near(&mut self, size: Size, base: PReg, displacement: i32, from: PReg) {
+        let to = Address::at(base, displacement);
         self.assemble(x::encoding(x::MOV), size, to.into(), from.into(), None);
     }
 
