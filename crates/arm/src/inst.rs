@@ -75,13 +75,13 @@ macro_rules! instructions {
         $($(#[$doc])* pub const $name: Opcode = Opcode::target(Number::$name as u16);)*
         $($(#[$pseudo_doc])* pub const $pseudo: Opcode = Opcode::target(Number::$pseudo as u16);)*
 
-        static DESCRIPTORS: &[Descriptor] = &[
+        static DESCRIPTORS: &[Descriptor] = mir::descriptors!(&[
             $(Descriptor::new(stringify!($name), &[$($role),*]),)*
             $(
                 Descriptor::new(stringify!($pseudo), &[$($pseudo_role),*])
                     $(.with(Traits::$traits))*
             ),*
-        ];
+        ]);
         static ENCODINGS: &[Encoding] = {
             use Format::*;
             &[$(Encoding {

@@ -251,6 +251,15 @@ impl<'a> Cursor<'a> {
         scan::short_number(self.ahead::<16>()?.get(distance..)?.first_chunk()?)
     }
 
+    /// Takes a number, if that is short and plainly no more than an integer.
+    #[inline(always)]
+    pub fn eat_short_integer(&mut self) -> Option<u32> {
+        let (number, len) = self.short_number(0)?;
+        matches!(self.peek_at(len), b',' | b')' | b'\n').then_some(())?;
+        self.advance(len);
+        Some(number)
+    }
+
     /// Takes `%7 =`, if the number is short and the spacing usual.
     #[inline(always)]
     pub fn eat_short_result(&mut self) -> Option<u32> {
@@ -352,6 +361,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes `name:`, if that is next.
+    #[inline(always)]
     pub fn label(&mut self) -> Result<Option<Identifier<'a>>> {
         if let Some((number, len)) = self.short_number(0)
             && self.peek_at(len) == b':'
@@ -359,6 +369,10 @@ impl<'a> Cursor<'a> {
             self.advance(len + 1);
             return Ok(Some(Identifier::Number(number)));
         }
+        self.any_label()
+    }
+
+    fn any_label(&mut self) -> Result<Option<Identifier<'a>>> {
         let quoted = self.peek() == b'"';
         let name = if quoted { self.quoted(0)? } else { self.bare_name(0) };
         let len = name.len() + 2 * usize::from(quoted);

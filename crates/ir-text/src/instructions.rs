@@ -182,7 +182,11 @@ impl Parser<'_, '_> {
     pub fn value(&mut self, ty: TypeId) -> Result<Value> {
         match (self.text.peek(), ty) {
             (b'%', _) => self.local_value(ty),
-            (b'0'..=b'9', TypeId::I32) => self.integer(32).map(|int| self.add_constant(ty, int)),
+            (b'0'..=b'9', TypeId::I32 | TypeId::I64)
+                if let Some(number) = self.text.eat_short_integer() =>
+            {
+                Ok(self.add_constant(ty, Constant::Bits(number.into())))
+            }
             _ => self.constant(ty),
         }
     }

@@ -64,7 +64,7 @@ impl<'a, 'r> Parser<'a, 'r> {
         self.text = self.text.at(offset);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_constant(&mut self, ty: TypeId, constant: Constant) -> Value {
         let index = self.body.constants.push(ty, constant);
         match self.task {

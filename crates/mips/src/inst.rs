@@ -177,9 +177,9 @@ macro_rules! instructions {
 
         pub static OPS: &[Op] = &[$(Op::$name),*];
         static ROWS: &[Row] = &[$(Row { mnemonic: $mnemonic, form: $form, bits: $bits }),*];
-        pub static DESCRIPTORS: &[Descriptor] = &[$(
+        pub static DESCRIPTORS: &[Descriptor] = mir::descriptors!(&[$(
             Descriptor::new($mnemonic, $form.roles)$(.with(Traits::$traits))*
-        ),*];
+        ),*]);
     };
 }
 

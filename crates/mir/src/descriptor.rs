@@ -155,10 +155,28 @@ pub fn positions(mask: u8) -> impl Iterator<Item = usize> {
     RegSet(mask.into()).iter().map(usize::from)
 }
 
+/// The table for [`Isa::descriptors`], from a constant slice whose entry `n` describes
+/// [`Opcode::target`]`(n)`. The generic opcodes are in it too, so that looking up takes no branch.
+#[macro_export]
+macro_rules! descriptors {
+    ($own:expr) => {{
+        const OWN: &[$crate::Descriptor] = $own;
+        &const { $crate::after_generic::<{ $crate::Opcode::FIRST_TARGET + OWN.len() }>(OWN) }
+    }};
+}
+
+/// The work of [`descriptors!`].
+pub const fn after_generic<const N: usize>(own: &[Descriptor]) -> [Descriptor; N] {
+    let mut all = [Descriptor::new("", &[]); N];
+    all.split_at_mut(op::DESCRIPTORS.len()).0.copy_from_slice(op::DESCRIPTORS);
+    all.split_at_mut(Opcode::FIRST_TARGET).1.copy_from_slice(own);
+    all
+}
+
 /// A target's instructions and registers.
 #[derive(Clone, Copy)]
 pub struct Isa {
-    /// Entry `n` describes [`Opcode::target`]`(n)`.
+    /// By opcode, as [`descriptors!`](crate::descriptors) makes them.
     pub descriptors: &'static [Descriptor],
     pub classes: &'static [RegClass],
     /// The register bank of each legal type, indexed by `ty as usize`.
@@ -171,10 +189,7 @@ pub struct Isa {
 impl Isa {
     #[inline]
     pub fn descriptor(&self, opcode: Opcode) -> &'static Descriptor {
-        match opcode.target_index() {
-            Some(index) => &self.descriptors[index],
-            None => op::descriptor(opcode),
-        }
+        &self.descriptors[opcode.index()]
     }
 
     #[inline]

@@ -37,7 +37,7 @@ macro_rules! generic_opcodes {
 
         $($(#[$doc])* pub const $name: Opcode = Opcode(Number::$name as u16);)*
 
-        static DESCRIPTORS: &[Descriptor] = &[$(
+        pub(crate) static DESCRIPTORS: &[Descriptor] = &[$(
             Descriptor::new(stringify!($name), &[$($role),*])$(.with(Traits::$traits))*
         ),*];
         static AUX: &[Aux] = &[$(Aux::$aux),*];

@@ -105,7 +105,7 @@ impl Target for Subtarget {
     fn isa(&self) -> Isa {
         let is_64_bit = self.is_64_bit();
         Isa {
-            descriptors: if is_64_bit { &inst::DESCRIPTORS_64 } else { &inst::DESCRIPTORS_32 },
+            descriptors: if is_64_bit { inst::DESCRIPTORS_64 } else { inst::DESCRIPTORS_32 },
             classes: &regs::CLASSES,
             class_of: regs::banks(self.has(subtarget::SSE2)),
             register_name: match is_64_bit {

@@ -44,12 +44,12 @@ macro_rules! instructions {
             intrinsic: (concat!("" $($(, $intrinsic)?)?), concat!("" $($(, $pattern)?)?)),
         }),*];
 
-        pub static DESCRIPTORS: &[Descriptor] = &[
+        pub static DESCRIPTORS: &[Descriptor] = mir::descriptors!(&[
             $(Descriptor::new(stringify!($name), &[$(Field::$field.role()),*])
                 $(.with(Traits::$traits))*,)*
             $(Descriptor::new(stringify!($pseudo), &[$($role),*])
                 $(.with(Traits::$pseudo_traits))* $(.clobbering($clobbers))?,)*
-        ];
+        ]);
     };
 }
 

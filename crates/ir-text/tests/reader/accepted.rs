@@ -65,6 +65,46 @@ fn the_way_a_file_is_saved_changes_nothing() {
 }
 
 #[test]
+fn brackets_and_quotes_in_comments_change_nothing() {
+    const PIECES: [&str; 12] = ["{", "}", "(", ")", "[", "]", "\"", ";", "/", "/*", " ", "x"];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..50 {
+        let mut text = String::new();
+        for line in TOUR_PRINTED.lines() {
+            let words: String = (0..4).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
+            text += &match random.u8(..4) {
+                0 => format!("{line}\n"),
+                1 => format!("{line} ;{words}\n"),
+                2 => format!("{line};{words}\r"),
+                _ => format!("{line} /* {} ;\n; */ ", words.replace('*', "")),
+            };
+        }
+        assert_eq!(canonical(&text).unwrap(), TOUR_PRINTED, "{text}");
+    }
+}
+
+#[test]
+fn flags_that_only_permit_optimisation_are_passed() {
+    let function = |instruction: &str| {
+        canonical(format!("define void @f(i32 %i, float %x, ptr %p) {{ {instruction} ret void }}"))
+    };
+    for (opcode, flags, operands) in [
+        ("add", "nsw nuw", "i32 %i, 1"),
+        ("sdiv", "exact", "i32 %i, 2"),
+        ("or", "disjoint", "i32 %i, 2"),
+        ("zext", "nneg", "i32 %i to i64"),
+        ("icmp", "samesign", "slt i32 %i, 2"),
+        ("getelementptr", "inbounds nuw nusw", "i8, ptr %p, i64 1"),
+        ("fadd", "fast nnan ninf nsz arcp contract reassoc afn", "float %x, %x"),
+    ] {
+        let plain = function(&format!("{opcode} {operands}")).unwrap();
+        for flags in flags.split(' ').chain([flags]) {
+            assert_eq!(function(&format!("{opcode} {flags} {operands}")).unwrap(), plain);
+        }
+    }
+}
+
+#[test]
 fn names_need_not_be_utf8() {
     let text = b"; caf\xe9\ndefine i8 @\"caf\xe9\"(i8 %\"\xff\") { ret i8 %\"\\FF\" }";
     assert_eq!(canonical(text).unwrap(), "define i8 @\"caf\\E9\"(i8 %0) {\nb0:\n  ret i8 %0\n}\n");

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Owner;
 use super::rules::{Lane, Rules};
 use crate::{
-    Access, Case, Constant, Error, Incoming, Instruction, List, Op, Ordering, Result, RmwOp, Type,
-    TypeId, Value, print,
+    Access, Case, Constant, Error, Incoming, List, Op, Ordering, Result, RmwOp, Type, TypeId,
+    Value, print,
 };
 
 impl Rules<'_> {
@@ -19,9 +19,9 @@ impl Rules<'_> {
         cases: &mut Vec<u64>,
     ) -> Result<()> {
         let body = self.scope.body;
-        let Instruction { op, result } = body.instructions[index];
-        let ty = self.result_type(result);
-        match op {
+        let instruction = &body.instructions[index];
+        let ty = self.result_type(instruction.result);
+        match instruction.op {
             Op::Binary(op, a, b) => self.binary(op, a, b, ty),
             Op::FNeg(a) => match self.shape(self.type_of(a)).0 {
                 Lane::Float(_) => self.same("the result", self.type_of(a), ty),

@@ -19,8 +19,9 @@ macro_rules! opcodes {
         #[expect(clippy::upper_case_acronyms, reason = "numbers constants")]
         enum Number { $($name),* }
         $(pub const $name: Opcode = Opcode::target(Number::$name as u16);)*
-        static DESCRIPTORS: &[Descriptor] =
-            &[$(Descriptor::new(stringify!($name), &[$($role),*])$(.$method($argument))*),*];
+        static DESCRIPTORS: &[Descriptor] = mir::descriptors!(
+            &[$(Descriptor::new(stringify!($name), &[$($role),*])$(.$method($argument))*),*]
+        );
     };
 }
 

@@ -180,8 +180,8 @@ const fn all_descriptors(is_64_bit: bool) -> [Descriptor; WITH_INTRINSICS] {
     all
 }
 
-pub static DESCRIPTORS_64: [Descriptor; WITH_INTRINSICS] = all_descriptors(true);
-pub static DESCRIPTORS_32: [Descriptor; WITH_INTRINSICS] = all_descriptors(false);
+pub static DESCRIPTORS_64: &[Descriptor] = mir::descriptors!(&all_descriptors(true));
+pub static DESCRIPTORS_32: &[Descriptor] = mir::descriptors!(&all_descriptors(false));
 
 /// `opcode` is one of this module's.
 #[inline]
