@@ -4,7 +4,9 @@
 //! neither depends on the number of threads or on their timing.
 
 use std::cmp::Reverse;
+use std::iter;
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
@@ -13,6 +15,9 @@ use crate::Error;
 
 /// About a millisecond of work, which repays starting a thread and warming its buffers.
 const INSTRUCTIONS_PER_THREAD: u64 = 4000;
+
+/// The threads end within about one run of each other.
+const RUNS_PER_THREAD: u64 = 64;
 
 /// As much as a main thread has, so that an input works on all threads or on none.
 const STACK_BYTES: usize = 8 << 20;
@@ -46,7 +51,7 @@ pub(crate) fn run_all<W: Worker>(
         return Ok(Finished { products, summaries: vec![worker.finish()] });
     }
 
-    let queue = Queue::largest_first(sizes);
+    let queue = Queue::largest_first(sizes, threads);
     let work = || queue.drain(&new_worker);
     let shares = thread::scope(|scope| {
         // A thread that the system refuses only leaves more for the others.
@@ -70,9 +75,12 @@ pub(crate) fn run_all<W: Worker>(
     Ok(Finished { products: slots.into_iter().flatten().collect::<Result<_, _>>()?, summaries })
 }
 
+fn total(sizes: &[u32]) -> u64 {
+    sizes.iter().copied().map(u64::from).sum()
+}
+
 fn thread_count(sizes: &[u32], limit: Option<NonZeroUsize>) -> usize {
-    let instructions: u64 = sizes.iter().copied().map(u64::from).sum();
-    let useful = sizes.len().min((instructions / INSTRUCTIONS_PER_THREAD) as usize);
+    let useful = sizes.len().min((total(sizes) / INSTRUCTIONS_PER_THREAD) as usize);
     if useful <= 1 {
         return 1;
     }
@@ -80,7 +88,7 @@ fn thread_count(sizes: &[u32], limit: Option<NonZeroUsize>) -> usize {
 }
 
 struct Queue {
-    order: Vec<usize>,
+    runs: Vec<Range<usize>>,
     next: AtomicUsize,
     first_failure: AtomicUsize,
 }
@@ -92,17 +100,27 @@ struct Share<W: Worker> {
 }
 
 impl Queue {
+    /// Neighbours go together, since they lie together in the input and share types and callees.
     /// A large function that started last would leave the other threads idle.
-    fn largest_first(sizes: &[u32]) -> Self {
-        let mut order: Vec<_> = (0..sizes.len()).collect();
-        order.sort_unstable_by_key(|&job| Reverse(sizes[job]));
-        Self { order, next: AtomicUsize::new(0), first_failure: AtomicUsize::new(usize::MAX) }
+    fn largest_first(sizes: &[u32], threads: usize) -> Self {
+        let most = total(sizes) / (threads as u64 * RUNS_PER_THREAD);
+        let mut runs: Vec<(u64, Range<usize>)> = Vec::new();
+        for (job, size) in sizes.iter().copied().map(u64::from).enumerate() {
+            match runs.last_mut() {
+                Some((sum, run)) if *sum + size <= most => (*sum, run.end) = (*sum + size, job + 1),
+                _ => runs.push((size, job..job + 1)),
+            }
+        }
+        runs.sort_unstable_by_key(|&(sum, _)| Reverse(sum));
+        let runs = runs.into_iter().map(|(_, run)| run).collect();
+        Self { runs, next: AtomicUsize::new(0), first_failure: AtomicUsize::new(usize::MAX) }
     }
 
     fn drain<W: Worker>(&self, new_worker: impl Fn() -> W) -> Share<W> {
         let mut worker = new_worker();
         let mut results = Vec::new();
-        while let Some(&job) = self.order.get(self.next.fetch_add(1, Relaxed)) {
+        let runs = iter::from_fn(|| self.runs.get(self.next.fetch_add(1, Relaxed)).cloned());
+        for job in runs.flatten() {
             if job > self.first_failure.load(Relaxed) {
                 continue;
             }
@@ -115,5 +133,19 @@ impl Queue {
             results.push((job, result));
         }
         Share { results, summary: worker.finish() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_neighbours_share_a_run_and_a_large_function_starts_first() {
+        let queue = Queue::largest_first(&[4, 5, 2, 1260, 3, 3, 1, 2], 2);
+        assert_eq!(queue.runs[0], 3..4);
+        let mut runs = queue.runs;
+        runs.sort_by_key(|run| run.start);
+        assert_eq!(runs, [0..2, 2..3, 3..4, 4..8]);
     }
 }
