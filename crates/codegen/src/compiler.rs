@@ -1,6 +1,10 @@
 //! The pipeline of one worker.
+//!
+//! Each stage runs over a whole batch of functions before the next starts. The code that a typical
+//! function passes through is several times a core's instruction cache, but that of one stage about
+//! fits in it.
 
-use std::ops::ControlFlow;
+use std::mem;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -13,7 +17,7 @@ use crate::debug::Recorder;
 use crate::explain::Explanation;
 use crate::linearize::Linearizer;
 use crate::select::SelectionBuffers;
-use crate::subtarget::Subtargets;
+use crate::subtarget::{Subtarget, Subtargets};
 use crate::trace::{self, Stopwatch};
 use crate::translate::{self, translate};
 use crate::{Builder, Emitter, Machine, Options, Selection, Stage, object};
@@ -35,15 +39,28 @@ pub struct Compiled {
     pub explanation: Option<Box<Explanation>>,
 }
 
-/// Keeps its memory from one function to the next.
+/// A function to compile.
+pub struct Source {
+    pub id: GlobalId,
+    pub body: Body,
+}
+
+/// What one function of a batch carries from each stage to the next.
+struct Lane<'a> {
+    builder: Builder<'a>,
+    notes: translate::Notes,
+    recorder: Recorder,
+}
+
+/// Keeps its memory from one batch to the next.
 pub struct Compiler<'a> {
     module: &'a Module<'a>,
     machine: &'a dyn Machine,
     options: &'a Options,
     subtargets: Subtargets<'a>,
-    builder: Option<Box<Builder<'a>>>,
+    lanes: Vec<Lane<'a>>,
     translation: translate::State,
-    /// A stage that rewrites the instructions swaps them with this, so that two arrays serve all.
+    /// A stage that rewrites the instructions swaps them with this.
     scratch: Vec<Inst>,
     selection: SelectionBuffers,
     allocator: Allocator,
@@ -51,7 +68,6 @@ pub struct Compiler<'a> {
     code: CodeBuffer,
     /// `None` if the module has no debug information.
     debug_encoding: Option<debuginfo::Encoding>,
-    recorder: Recorder,
     stopwatch: Stopwatch,
 }
 
@@ -66,7 +82,7 @@ impl<'a> Compiler<'a> {
             machine,
             options,
             subtargets: Subtargets::default(),
-            builder: None,
+            lanes: Vec::new(),
             translation: translate::State::new(module, machine),
             scratch: Vec::new(),
             selection: SelectionBuffers::default(),
@@ -78,76 +94,91 @@ impl<'a> Compiler<'a> {
                 machine.format(),
                 machine.thread_offset(),
             ),
-            recorder: Recorder::default(),
             stopwatch: Stopwatch::new(options.time_passes),
         }
     }
 
-    pub fn compile(&mut self, id: GlobalId, body: &Body) -> Result<Compiled> {
-        let (module, options) = (self.module, self.options);
-        let function = module.globals[id].function().ok_or_else(|| Error::new("not a function"))?;
-        let attributes = module.attributes[function.attributes].function;
-        let subtarget = self.subtargets.get(module, self.machine, attributes)?;
-        let new_builder = || Box::new(Builder::new(module, options, Rc::clone(&subtarget)));
-        let mut builder = self.builder.take().unwrap_or_else(new_builder);
-        let mut compiled = Compiled::default();
+    /// Fills `results`, which has a blank for each function of `batch`. An error may be that of any.
+    pub fn compile(&mut self, batch: &[Source], results: &mut [Compiled]) -> Result<()> {
+        let options = self.options;
+        let mut lanes = mem::take(&mut self.lanes);
+        for source in batch.iter().skip(lanes.len()) {
+            let builder = Builder::new(self.module, options, self.subtarget(source.id)?);
+            lanes.push(Lane { builder, notes: Default::default(), recorder: Default::default() });
+        }
         let shows_translation = options.print_after_all
             || options.explain
             || options.stop_after == Some(Stage::IrTranslator);
-        let first = if shows_translation { 0 } else { 1 };
+        let is_run = |&stage: &Stage| {
+            (shows_translation || stage != Stage::IrTranslator)
+                && options.stop_after.is_none_or(|last| stage <= last)
+        };
 
         self.stopwatch.restart();
-        let mut flow = ControlFlow::Continue(());
-        for &stage in &Stage::ALL[first..] {
-            match stage {
-                Stage::IrTranslator | Stage::Legalizer => {
-                    builder.reset(&subtarget, stage == Stage::IrTranslator);
-                    translate(&mut builder, &mut self.translation, Scope { module, body }, id)?;
-                    self.stopwatch.lap("translate");
+        for stage in Stage::ALL.into_iter().filter(is_run) {
+            for ((source, lane), compiled) in batch.iter().zip(&mut lanes).zip(&mut *results) {
+                self.run(stage, source, lane)?;
+                self.record(stage, &source.body, lane);
+                self.inspect(stage, source, lane, compiled)?;
+            }
+        }
+        if options.stop_after.is_none() {
+            for ((source, lane), compiled) in batch.iter().zip(&mut lanes).zip(results) {
+                let code = compiled.function.insert(self.encode(source, lane)?);
+                if let Some(explanation) = &mut compiled.explanation {
+                    explanation.record_code(&lane.builder, code);
                 }
-                // A legal type has one bank, so the builder has already chosen.
-                Stage::RegBankSelect => {}
-                Stage::InstructionSelect => self.select(&mut builder, attributes)?,
-                Stage::RegAlloc => self.allocate(&mut builder)?,
-                Stage::PrologEpilog => {
-                    let Builder { function, frame, .. } = &mut *builder;
-                    let (target, isa) = (&*subtarget.target, &subtarget.isa);
-                    self.linearizer.run(function, frame, target, isa, &mut self.scratch)?;
-                    self.stopwatch.lap("frame");
-                }
-            }
-            if !body.debug.subprogram.is_null() {
-                self.record(&builder, body, stage);
-            }
-            if options.explain {
-                let explanation = compiled.explanation.get_or_insert_default();
-                explanation.record(&builder, body, &self.translation.values, stage);
-            }
-            flow = self.inspect(&builder, id, stage, &mut compiled)?;
-            if flow.is_break() {
-                break;
+                compiled.signature = source.body.signature;
+                compiled.debug = self.describe(&source.body, lane)?;
             }
         }
-        if flow.is_continue() {
-            compiled.function = Some(self.encode(&builder, id, body)?);
-            compiled.signature = body.signature;
-            compiled.debug = self.describe(&builder, body)?;
+        self.lanes = lanes;
+        Ok(())
+    }
+
+    fn attributes(&self, id: GlobalId) -> Result<ir::FunctionAttributesId> {
+        let function = self.module.globals[id].function();
+        let function = function.ok_or_else(|| Error::new("not a function"))?;
+        Ok(self.module.attributes[function.attributes].function)
+    }
+
+    fn subtarget(&mut self, id: GlobalId) -> Result<Rc<Subtarget>> {
+        self.subtargets.get(self.module, self.machine, self.attributes(id)?)
+    }
+
+    fn run(&mut self, stage: Stage, source: &Source, lane: &mut Lane) -> Result<()> {
+        let builder = &mut lane.builder;
+        match stage {
+            Stage::IrTranslator | Stage::Legalizer => {
+                builder.reset(&self.subtarget(source.id)?, stage == Stage::IrTranslator);
+                let scope = Scope { module: self.module, body: &source.body };
+                translate(builder, &mut self.translation, scope, source.id)?;
+                mem::swap(&mut lane.notes, &mut self.translation.notes);
+                self.stopwatch.lap("translate");
+            }
+            // A legal type has one bank, so the builder has already chosen.
+            Stage::RegBankSelect => {}
+            Stage::InstructionSelect => self.select(builder, self.attributes(source.id)?)?,
+            Stage::RegAlloc => self.allocate(builder)?,
+            Stage::PrologEpilog => {
+                let Builder { function, frame, subtarget, .. } = builder;
+                let (target, isa) = (&*subtarget.target, &subtarget.isa);
+                self.linearizer.run(function, frame, target, isa, &mut self.scratch)?;
+                self.stopwatch.lap("frame");
+            }
         }
-        if let (Some(explanation), Some(code)) = (&mut compiled.explanation, &compiled.function) {
-            explanation.record_code(&builder, code);
-        }
-        self.builder = Some(builder);
-        Ok(compiled)
+        Ok(())
     }
 
     /// Shows debug information what a stage has made.
-    fn record(&mut self, builder: &Builder, body: &Body, stage: Stage) {
+    fn record(&mut self, stage: Stage, body: &Body, Lane { builder, notes, recorder }: &mut Lane) {
         let (function, isa) = (&builder.function, &builder.subtarget.isa);
-        let (scope, values) = (Scope { module: self.module, body }, &self.translation.values);
+        let scope = Scope { module: self.module, body };
         match stage {
-            Stage::Legalizer => self.recorder.translated(scope, values, function),
-            Stage::InstructionSelect => self.recorder.selected(function, isa),
-            Stage::PrologEpilog => self.recorder.linearized(body, function, isa),
+            _ if body.debug.subprogram.is_null() => return,
+            Stage::Legalizer => recorder.translated(scope, &notes.values, function),
+            Stage::InstructionSelect => recorder.selected(function, isa),
+            Stage::PrologEpilog => recorder.linearized(body, function, isa),
             _ => return,
         }
         self.stopwatch.lap("debug");
@@ -155,28 +186,31 @@ impl<'a> Compiler<'a> {
 
     fn describe(
         &mut self,
-        builder: &Builder,
         body: &Body,
+        Lane { builder, recorder, .. }: &mut Lane,
     ) -> Result<Option<Box<debuginfo::Function>>> {
         let Some(encoding) = self.debug_encoding.filter(|_| !body.debug.subprogram.is_null())
         else {
             return Ok(None);
         };
         let (scope, target) = (Scope { module: self.module, body }, &*builder.subtarget.target);
-        let described =
-            self.recorder.describe(scope, encoding, &mut self.code, &builder.frame, target);
+        let described = recorder.describe(scope, encoding, &mut self.code, &builder.frame, target);
         self.stopwatch.lap("debug");
         Ok(described?.map(Box::new))
     }
 
-    /// Verifies and prints as the options ask, and says whether to stop.
+    /// Verifies, explains and prints as the options ask.
     fn inspect(
         &self,
-        builder: &Builder,
-        id: GlobalId,
         stage: Stage,
+        &Source { id, ref body }: &Source,
+        Lane { builder, notes, .. }: &Lane,
         compiled: &mut Compiled,
-    ) -> Result<ControlFlow<()>> {
+    ) -> Result<()> {
+        if self.options.explain {
+            let explanation = compiled.explanation.get_or_insert_default();
+            explanation.record(builder, body, &notes.values, stage);
+        }
         let form = match stage {
             Stage::Legalizer => Some(Form::Generic),
             Stage::InstructionSelect => Some(Form::Selected),
@@ -190,11 +224,10 @@ impl<'a> Compiler<'a> {
         if self.options.print_after_all {
             compiled.trace += &trace::print(builder, id, stage);
         }
-        if self.options.stop_after != Some(stage) {
-            return Ok(ControlFlow::Continue(()));
+        if self.options.stop_after == Some(stage) {
+            compiled.mir = trace::print(builder, id, stage);
         }
-        compiled.mir = trace::print(builder, id, stage);
-        Ok(ControlFlow::Break(()))
+        Ok(())
     }
 
     fn select(
@@ -234,8 +267,12 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn encode(&mut self, builder: &Builder, id: GlobalId, body: &Body) -> Result<mc::Function> {
-        let (exceptions, actions) = (&self.translation.exceptions, &self.translation.actions);
+    fn encode(
+        &mut self,
+        &Source { id, ref body }: &Source,
+        Lane { builder, notes, recorder }: &mut Lane,
+    ) -> Result<mc::Function> {
+        let translate::Notes { exceptions, actions, .. } = notes;
         let Builder { function, frame, subtarget, .. } = builder;
         let mut emitter = Emitter {
             code: &mut self.code,
@@ -245,7 +282,7 @@ impl<'a> Compiler<'a> {
             actions,
             least_alignment: object::function_alignment(self.module, id)?,
             prologue_data: &object::prologue_data(self.module, id)?,
-            debug: (!body.debug.subprogram.is_null()).then_some(&mut self.recorder),
+            debug: (!body.debug.subprogram.is_null()).then_some(recorder),
         };
         subtarget.target.encode(&mut emitter)?;
         emitter.code.occupy();

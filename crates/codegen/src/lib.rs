@@ -1,6 +1,6 @@
 //! The code generator that all targets share.
 //!
-//! A worker's [`Compiler`] takes one function through these stages:
+//! A worker's [`Compiler`] takes a batch of functions through these stages:
 //!
 //! 1. `translate` walks the IR and asks the [`Builder`] for each operation. The builder lowers
 //!    calls by the layouts of [`abi`], and emits only what the target's [`Rules`] call legal.
@@ -39,7 +39,7 @@ mod translate;
 mod triple;
 
 pub use builder::{Builder, Count, FloatFunction, Form, Memory, Values};
-pub use compiler::{Compiled, Compiler};
+pub use compiler::{Compiled, Compiler, Source};
 pub use emit::{Emitter, label, relocated};
 pub use features::{Feature, Features};
 pub use frame::{Base, Frame, FrameShape};

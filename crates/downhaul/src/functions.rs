@@ -1,6 +1,6 @@
-//! What a worker does with one function: decode it, check it and compile it.
+//! What a worker does with a batch of functions: decode them, check them and compile them.
 
-use codegen::{Compiled, Compiler, Machine, OptLevel, Options};
+use codegen::{Compiled, Compiler, Machine, OptLevel, Options, Source};
 use ir::verify::Verifier;
 use ir::{Bodies, Body, BodyReader, GlobalId, Module};
 
@@ -22,7 +22,8 @@ pub(crate) struct Context<'a> {
 pub(crate) struct FunctionWorker<'a> {
     context: &'a Context<'a>,
     reader: Box<dyn BodyReader + 'a>,
-    body: Body,
+    /// As many as the longest batch has had.
+    sources: Vec<Source>,
     verifier: Option<Verifier>,
     compiler: Compiler<'a>,
     times: Times,
@@ -34,23 +35,30 @@ impl<'a> FunctionWorker<'a> {
         Self {
             context,
             reader: bodies.reader(module),
-            body: Body {
-                wants_branch_weights: options.opt_level > OptLevel::O0,
-                ..Body::default()
-            },
+            sources: Vec::new(),
             verifier: context.verify.then(Verifier::default),
             compiler: Compiler::new(module, machine, options),
             times: Times::new(options.time_passes),
         }
     }
 
-    fn compile(&mut self, function: GlobalId) -> ir::Result<Compiled> {
-        self.times.measure("decode", || self.reader.read(function, &mut self.body))?;
-        if let Some(verifier) = &mut self.verifier {
-            let module = self.context.module;
-            self.times.measure("verify", || verifier.verify_body(module, function, &self.body))?;
+    fn compile(&mut self, functions: &[GlobalId]) -> ir::Result<Vec<Compiled>> {
+        let &Context { module, options, .. } = self.context;
+        let wants_branch_weights = options.opt_level > OptLevel::O0;
+        let blank = |&id| Source { id, body: Body { wants_branch_weights, ..Body::default() } };
+        self.sources.extend(functions.iter().skip(self.sources.len()).map(blank));
+        let batch = &mut self.sources[..functions.len()];
+        for (source, &id) in batch.iter_mut().zip(functions) {
+            source.id = id;
+            self.times.measure("decode", || self.reader.read(id, &mut source.body))?;
         }
-        self.compiler.compile(function, &self.body)
+        if let Some(verifier) = &mut self.verifier {
+            let verify = |it: &Source| verifier.verify_body(module, it.id, &it.body);
+            self.times.measure("verify", || batch.iter().try_for_each(verify))?;
+        }
+        let mut results: Vec<_> = functions.iter().map(|_| Compiled::default()).collect();
+        self.compiler.compile(batch, &mut results)?;
+        Ok(results)
     }
 }
 
@@ -58,10 +66,11 @@ impl Worker for FunctionWorker<'_> {
     type Product = Compiled;
     type Summary = Times;
 
-    fn run(&mut self, job: usize) -> Result<Compiled, Error> {
-        let function = self.context.functions[job];
-        Error::catch(|| self.compile(function).map_err(Error::new))
-            .map_err(|error| error.blame(self.context.module, function))
+    fn run(&mut self, batch: &[usize]) -> Result<Vec<Compiled>, Error> {
+        let functions: Vec<_> = batch.iter().map(|&job| self.context.functions[job]).collect();
+        // The error of a batch reaches the user only if none of its functions fails alone.
+        Error::catch(|| self.compile(&functions).map_err(Error::new))
+            .map_err(|error| error.blame(self.context.module, functions[0]))
     }
 
     fn finish(mut self) -> Times {

@@ -1,12 +1,10 @@
-//! Runs one job for each function, on as many threads as the module repays.
+//! Runs one job for each function, in batches, on as many threads as the module repays.
 //!
 //! The results are in module order and the error is that of the first function that fails, so
-//! neither depends on the number of threads or on their timing.
+//! neither depends on the batches, on the number of threads or on their timing.
 
 use std::cmp::Reverse;
-use std::iter;
 use std::num::NonZeroUsize;
-use std::ops::Range;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
@@ -16,8 +14,14 @@ use crate::Error;
 /// About a millisecond of work, which repays starting a thread and warming its buffers.
 const INSTRUCTIONS_PER_THREAD: u64 = 4000;
 
-/// The threads end within about one run of each other.
-const RUNS_PER_THREAD: u64 = 64;
+/// The data of this many instructions fits in a core's second-level cache.
+const INSTRUCTIONS_PER_BATCH: u64 = 2000;
+
+/// Each job of a batch has buffers of its own.
+const JOBS_PER_BATCH: usize = 16;
+
+/// With this many, those buffers repay their making, and the threads end at nearly the same time.
+const BATCHES_PER_THREAD: u64 = 16;
 
 /// As much as a main thread has, so that an input works on all threads or on none.
 const STACK_BYTES: usize = 8 << 20;
@@ -27,7 +31,8 @@ pub(crate) trait Worker {
     type Product: Send;
     type Summary: Send;
 
-    fn run(&mut self, job: usize) -> Result<Self::Product, Error>;
+    /// A product for each job. The error may be that of any, and leaves the worker unfit for more.
+    fn run(&mut self, batch: &[usize]) -> Result<Vec<Self::Product>, Error>;
     fn finish(self) -> Self::Summary;
 }
 
@@ -45,14 +50,8 @@ pub(crate) fn run_all<W: Worker>(
     new_worker: impl Fn() -> W + Sync,
 ) -> Result<Finished<W>, Error> {
     let threads = thread_count(sizes, limit);
-    if threads == 1 {
-        let mut worker = new_worker();
-        let products = (0..sizes.len()).map(|job| worker.run(job)).collect::<Result<_, _>>()?;
-        return Ok(Finished { products, summaries: vec![worker.finish()] });
-    }
-
-    let queue = Queue::largest_first(sizes, threads);
-    let work = || queue.drain(&new_worker);
+    let queue = Queue { batches: batches(sizes, threads), next: AtomicUsize::new(0) };
+    let work = || queue.drain(new_worker());
     let shares = thread::scope(|scope| {
         // A thread that the system refuses only leaves more for the others.
         let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
@@ -64,15 +63,20 @@ pub(crate) fn run_all<W: Worker>(
     });
 
     let mut slots: Vec<_> = sizes.iter().map(|_| None).collect();
-    let mut summaries = Vec::new();
-    for share in shares {
-        summaries.push(share.summary);
-        for (job, result) in share.results {
-            slots[job] = Some(result);
+    let mut endings = Vec::new();
+    for Share { done, ending } in shares {
+        endings.push(ending);
+        for (&job, product) in done.into_iter().flat_map(|(batch, made)| batch.iter().zip(made)) {
+            slots[job] = Some(product);
         }
     }
-    // Only jobs after a failure were skipped.
-    Ok(Finished { products: slots.into_iter().flatten().collect::<Result<_, _>>()?, summaries })
+    // Whatever batch failed, the functions that are left show the first failure if they go alone.
+    let summaries = endings.into_iter().collect::<Result<_, _>>().map_err(|error| {
+        let mut worker = new_worker();
+        let mut undone = (0..slots.len()).filter(|&job| slots[job].is_none());
+        undone.find_map(|job| worker.run(&[job]).err()).unwrap_or(error)
+    })?;
+    Ok(Finished { products: slots.into_iter().flatten().collect(), summaries })
 }
 
 fn total(sizes: &[u32]) -> u64 {
@@ -87,52 +91,51 @@ fn thread_count(sizes: &[u32], limit: Option<NonZeroUsize>) -> usize {
     limit.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(useful)
 }
 
+/// Neighbours go together, since they lie together in the input and share types and callees.
+///
+/// The largest batch is first, because a large function that started last would leave the other
+/// threads idle. So is the largest job of each, so that only a worker's first buffers grow large.
+fn batches(sizes: &[u32], threads: usize) -> Vec<Vec<usize>> {
+    let most = INSTRUCTIONS_PER_BATCH.min(total(sizes) / (threads as u64 * BATCHES_PER_THREAD));
+    let mut batches: Vec<(u64, Vec<usize>)> = Vec::new();
+    for (job, size) in sizes.iter().copied().map(u64::from).enumerate() {
+        match batches.last_mut() {
+            Some((sum, jobs)) if *sum + size <= most && jobs.len() < JOBS_PER_BATCH => {
+                *sum += size;
+                jobs.insert(jobs.partition_point(|&other| sizes[other] >= sizes[job]), job);
+            }
+            _ => batches.push((size, vec![job])),
+        }
+    }
+    batches.sort_unstable_by_key(|&(sum, _)| Reverse(sum));
+    batches.into_iter().map(|(_, jobs)| jobs).collect()
+}
+
 struct Queue {
-    runs: Vec<Range<usize>>,
+    batches: Vec<Vec<usize>>,
     next: AtomicUsize,
-    first_failure: AtomicUsize,
 }
 
 /// What one thread did.
-struct Share<W: Worker> {
-    results: Vec<(usize, Result<W::Product, Error>)>,
-    summary: W::Summary,
+struct Share<'q, W: Worker> {
+    done: Vec<(&'q [usize], Vec<W::Product>)>,
+    ending: Result<W::Summary, Error>,
 }
 
 impl Queue {
-    /// Neighbours go together, since they lie together in the input and share types and callees.
-    /// A large function that started last would leave the other threads idle.
-    fn largest_first(sizes: &[u32], threads: usize) -> Self {
-        let most = total(sizes) / (threads as u64 * RUNS_PER_THREAD);
-        let mut runs: Vec<(u64, Range<usize>)> = Vec::new();
-        for (job, size) in sizes.iter().copied().map(u64::from).enumerate() {
-            match runs.last_mut() {
-                Some((sum, run)) if *sum + size <= most => (*sum, run.end) = (*sum + size, job + 1),
-                _ => runs.push((size, job..job + 1)),
+    /// A failure empties the queue, which stops the other threads too.
+    fn drain<W: Worker>(&self, mut worker: W) -> Share<'_, W> {
+        let mut done = Vec::new();
+        while let Some(batch) = self.batches.get(self.next.fetch_add(1, Relaxed)) {
+            match worker.run(batch) {
+                Ok(products) => done.push((&batch[..], products)),
+                Err(error) => {
+                    self.next.store(self.batches.len(), Relaxed);
+                    return Share { done, ending: Err(error) };
+                }
             }
         }
-        runs.sort_unstable_by_key(|&(sum, _)| Reverse(sum));
-        let runs = runs.into_iter().map(|(_, run)| run).collect();
-        Self { runs, next: AtomicUsize::new(0), first_failure: AtomicUsize::new(usize::MAX) }
-    }
-
-    fn drain<W: Worker>(&self, new_worker: impl Fn() -> W) -> Share<W> {
-        let mut worker = new_worker();
-        let mut results = Vec::new();
-        let runs = iter::from_fn(|| self.runs.get(self.next.fetch_add(1, Relaxed)).cloned());
-        for job in runs.flatten() {
-            if job > self.first_failure.load(Relaxed) {
-                continue;
-            }
-            let result = worker.run(job);
-            if result.is_err() {
-                self.first_failure.fetch_min(job, Relaxed);
-                // A failure may leave the worker's buffers in any state.
-                worker = new_worker();
-            }
-            results.push((job, result));
-        }
-        Share { results, summary: worker.finish() }
+        Share { done, ending: Ok(worker.finish()) }
     }
 }
 
@@ -140,12 +143,43 @@ impl Queue {
 mod tests {
     use super::*;
 
+    /// Gives each job's number, and fails on the last of the `faulty` jobs in a batch.
+    struct Echo<'a> {
+        faulty: &'a [usize],
+    }
+
+    impl Worker for Echo<'_> {
+        type Product = usize;
+        type Summary = ();
+
+        fn run(&mut self, batch: &[usize]) -> Result<Vec<usize>, Error> {
+            match batch.iter().filter(|job| self.faulty.contains(job)).max() {
+                Some(job) => Err(Error::new(ir::Error::new(format!("job {job} failed")))),
+                None => Ok(batch.to_vec()),
+            }
+        }
+
+        fn finish(self) {}
+    }
+
     #[test]
-    fn small_neighbours_share_a_run_and_a_large_function_starts_first() {
-        let queue = Queue::largest_first(&[4, 5, 2, 1260, 3, 3, 1, 2], 2);
-        assert_eq!(queue.runs[0], 3..4);
-        let mut runs = queue.runs;
-        runs.sort_by_key(|run| run.start);
-        assert_eq!(runs, [0..2, 2..3, 3..4, 4..8]);
+    fn small_neighbours_share_a_batch_and_large_jobs_start_first() {
+        let batches = batches(&[400, 500, 200, 12000, 450, 100, 120, 800, 300], 1);
+        assert_eq!(batches, [vec![3], vec![1, 0], vec![7], vec![4, 6, 5], vec![8], vec![2]]);
+    }
+
+    #[test]
+    fn products_are_in_order_and_the_error_is_that_of_the_first_job_to_fail() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for threads in (1..=4).cycle().take(100).map(NonZeroUsize::new) {
+            let sizes: Vec<_> = (0..random.usize(1..400)).map(|_| random.u32(..400)).collect();
+            let finished = run_all(&sizes, threads, || Echo { faulty: &[] }).unwrap();
+            assert!(finished.products.into_iter().eq(0..sizes.len()));
+
+            let first = random.usize(..sizes.len());
+            let faulty = &[first, first + 1, random.usize(first..sizes.len())];
+            let error = run_all(&sizes, threads, || Echo { faulty }).err().unwrap();
+            assert!(error.to_string().contains(&format!("job {first} failed")), "{error}");
+        }
     }
 }

@@ -60,7 +60,7 @@ impl Translator<'_, '_> {
         let instruction = &self.body.instructions[index];
         let action =
             self.action(instruction).map_err(|error| error.at(self.body.position(index)))?;
-        self.state.actions[pad] = action;
+        self.state.notes.actions[pad] = action;
         let data = &mut self.b.function.blocks[pad];
         (data.is_landing_pad, data.is_cold) = (true, true);
         self.b.frame.has_landing_pads = true;
@@ -88,7 +88,7 @@ impl Translator<'_, '_> {
             self.function.personality.map(|routine| self.type_symbol(routine)).transpose()?;
         let personality =
             personality.flatten().ok_or_else(|| Error::new("the function has no personality"))?;
-        self.state.exceptions.set_personality(personality);
+        self.state.notes.exceptions.set_personality(personality);
 
         let clauses = &self.body.values[clauses];
         let types =
@@ -97,7 +97,7 @@ impl Translator<'_, '_> {
             true => Clause::Filter(types),
             false => Clause::Catch(types[0]),
         });
-        Ok(self.state.exceptions.action(&clauses.collect::<Vec<_>>(), cleanup))
+        Ok(self.state.notes.exceptions.action(&clauses.collect::<Vec<_>>(), cleanup))
     }
 
     /// Whether a clause is a filter, and the types that it names.

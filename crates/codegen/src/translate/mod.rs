@@ -30,14 +30,21 @@ use rustc_hash::FxHashMap;
 use crate::subtarget::SignatureKey;
 use crate::{Builder, Leaf, LowType, Machine, OptLevel, Values, flatten};
 
-/// What translation keeps from one function to the next.
+/// What later stages need to know of a translation, beside its MIR.
 #[derive(Default)]
-pub(crate) struct State {
+pub(crate) struct Notes {
     /// The function's exception tables, and what each landing pad handles.
     pub exceptions: mc::ExceptionTable,
     pub actions: SecondaryMap<Block, mc::Action>,
     /// The value of each local.
     pub values: Vec<Operand>,
+}
+
+/// What translation keeps from one function to the next.
+#[derive(Default)]
+pub(crate) struct State {
+    /// Those of the latest function.
+    pub notes: Notes,
     flow: control::Flow,
     /// For each local. It is empty unless the function is optimised.
     wishes: Vec<extensions::Wishes>,
@@ -124,9 +131,9 @@ pub(crate) fn translate(
     b.frame.is_stepped =
         b.options.opt_level == OptLevel::O0 || attributes.flags.contains(FunctionFlags::OPT_NONE);
     state.translations += 1;
-    state.exceptions.clear();
-    state.actions.clear();
-    state.values.clear();
+    state.notes.exceptions.clear();
+    state.notes.actions.clear();
+    state.notes.values.clear();
     state.wishes.clear();
     state.lifetimes.clear();
 
@@ -160,8 +167,8 @@ impl Translator<'_, '_> {
         let is_variadic = matches!(function_type, Type::Function { variadic: true, .. });
         let starts_list = is_variadic && self.uses_va_start();
         let needs_unnamed = starts_list || is_variadic && self.forwards_unnamed();
-        self.forwarded = self.b.enter(&mut self.state.values, needs_unnamed);
-        self.state.values.resize(self.body.local_types.len(), Operand::NONE);
+        self.forwarded = self.b.enter(&mut self.state.notes.values, needs_unnamed);
+        self.state.notes.values.resize(self.body.local_types.len(), Operand::NONE);
         if starts_list {
             let (subtarget, layout) =
                 (Rc::clone(&self.b.subtarget), Rc::clone(&self.b.frame.layout));
@@ -193,7 +200,7 @@ impl Translator<'_, '_> {
 
     #[inline]
     fn define(&mut self, instruction: &Instruction, value: Operand) {
-        if let Some(local) = self.state.values.get_mut(instruction.result as usize) {
+        if let Some(local) = self.state.notes.values.get_mut(instruction.result as usize) {
             *local = value;
         }
     }
@@ -206,7 +213,7 @@ impl Translator<'_, '_> {
     #[inline(always)]
     fn value(&mut self, value: Value) -> Result<Operand> {
         match value.kind() {
-            ValueKind::Local(index) => Ok(self.state.values[index as usize]),
+            ValueKind::Local(index) => Ok(self.state.notes.values[index as usize]),
             _ => self.constant(value),
         }
     }

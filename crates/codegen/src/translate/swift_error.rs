@@ -59,8 +59,8 @@ impl Translator<'_, '_> {
     #[inline]
     pub(super) fn receive_error(&mut self) -> Result<()> {
         if let Some(index) = self.own_error() {
-            self.state.values[index] =
-                self.declare_error(index as u32, self.state.values[index])?;
+            self.state.notes.values[index] =
+                self.declare_error(index as u32, self.state.notes.values[index])?;
         }
         Ok(())
     }

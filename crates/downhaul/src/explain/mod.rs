@@ -4,7 +4,9 @@ mod graph;
 mod page;
 mod source;
 
-use codegen::Compiler;
+use std::slice;
+
+use codegen::{Compiled, Compiler, Source};
 use ir::verify::Verifier;
 use ir::{Body, Scope};
 
@@ -39,26 +41,29 @@ fn write(input: &[u8], name: &str, choices: &Options, layout: &abi::Layout) -> i
     let id = pipeline::function_named(&module, name)?;
     let global = &module.globals[id];
 
-    let mut body = Body::default();
+    let mut function = Source { id, body: Body::default() };
+    let mut compiled = Compiled::default();
     let mut compile = || {
         if global.function().is_none_or(|function| function.size_estimate.is_none()) {
             return Err(ir::Error::new(
                 "the module declares this function, but has no body for it",
             ));
         }
-        bodies.reader(&module).read(id, &mut body)?;
-        Verifier::default().verify_body(&module, id, &body)?;
+        bodies.reader(&module).read(id, &mut function.body)?;
+        Verifier::default().verify_body(&module, id, &function.body)?;
         // It never changes the code, and would fill the assembly with labels.
-        body.debug.clear();
-        Compiler::new(&module, &*machine, &options).compile(id, &body)
+        function.body.debug.clear();
+        Compiler::new(&module, &*machine, &options)
+            .compile(slice::from_ref(&function), slice::from_mut(&mut compiled))
     };
-    let explanation = compile().map_err(|error| module.blame(id, error))?.explanation;
+    compile().map_err(|error| module.blame(id, error))?;
+    let body = &function.body;
     let page = page::Page {
         name: &String::from_utf8_lossy(&global.name),
         level: options.opt_level,
-        body: &body,
-        source: &source::Source::new(input, Scope { module: &module, body: &body }, id),
-        explanation: &explanation.unwrap_or_default(),
+        body,
+        source: &source::Source::new(input, Scope { module: &module, body }, id),
+        explanation: &compiled.explanation.unwrap_or_default(),
         layout,
     };
     Ok(page.to_string())

@@ -95,7 +95,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
     build("clear_cache", "=pp", |b, site| b.call_runtime("__clear_cache", None, &site.arguments)),
     translated("eh.typeid.for", "n=p", |t, call, site| {
         let description = t.type_symbol(t.body.values[call.args][0])?;
-        Ok(t.b.int(site.results[0], t.state.exceptions.type_id(description).into()))
+        Ok(t.b.int(site.results[0], t.state.notes.exceptions.type_id(description).into()))
     }),
 ];
 
