@@ -57,6 +57,10 @@ pub fn verify_table<'a>(
     name: fn(u32) -> Value,
 ) -> std::result::Result<(), (Error, Search<'a>)> {
     for (index, &(ty, constant)) in table.entries.iter().enumerate() {
+        // Most are these, which cannot be wrong.
+        if let (TypeId::I32 | TypeId::I64, Constant::Bits(_)) = (ty, constant) {
+            continue;
+        }
         if let Err(mut error) = rules.constant(ConstantRef { ty, constant, table }) {
             let (scope, wanted) = (rules.scope, name(index as u32));
             let quote = brief(print::constant(scope, wanted));

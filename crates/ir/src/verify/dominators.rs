@@ -18,9 +18,20 @@ pub struct Predecessors {
 }
 
 impl Predecessors {
-    pub fn compute(&mut self, body: &Body) {
-        let blocks = (0..body.block_ends.len()).map(BlockId::new);
+    pub fn clear(&mut self) {
         self.starts.clear();
+    }
+
+    /// Finds them, unless that was done since they were cleared.
+    #[inline]
+    pub fn complete(&mut self, body: &Body) {
+        if self.starts.is_empty() {
+            self.compute(body);
+        }
+    }
+
+    fn compute(&mut self, body: &Body) {
+        let blocks = (0..body.block_ends.len()).map(BlockId::new);
         self.starts.resize(blocks.len() + 1, 0);
         for block in blocks.clone() {
             body.for_each_successor(block, |target| self.starts[target.index()] += 1);
@@ -46,8 +57,7 @@ impl Predecessors {
     }
 }
 
-/// A run of places. Each reachable instruction has one, and a block's instructions are followed
-/// by those of the blocks that it dominates.
+/// A run of places. Each reachable block has one, followed by those of the blocks that it dominates.
 #[derive(Clone, Copy, Default)]
 pub struct Span {
     pub start: u32,
@@ -55,8 +65,6 @@ pub struct Span {
 }
 
 impl Span {
-    pub const EVERYWHERE: Self = Self { start: 0, len: u32::MAX };
-
     #[inline]
     pub fn contains(self, place: u32) -> bool {
         place.wrapping_sub(self.start) < self.len
@@ -100,10 +108,19 @@ pub struct Dominators {
 }
 
 impl Dominators {
-    pub fn compute(&mut self, body: &Body, predecessors: &Predecessors) {
-        self.number(body);
-        self.find_dominators(predecessors);
-        self.place_subtrees();
+    pub fn clear(&mut self) {
+        self.numbers.clear();
+    }
+
+    /// Finds them, unless that was done since they were cleared.
+    #[inline]
+    pub fn complete(&mut self, body: &Body, predecessors: &mut Predecessors) {
+        if self.numbers.is_empty() {
+            predecessors.complete(body);
+            self.number(body);
+            self.find_dominators(predecessors);
+            self.place_subtrees();
+        }
     }
 
     /// What `block` dominates. Empty if it is unreachable.
@@ -130,7 +147,6 @@ impl Dominators {
     }
 
     fn number(&mut self, body: &Body) {
-        self.numbers.clear();
         self.numbers.resize(body.block_ends.len(), NONE);
         self.nodes.clear();
         self.pending.push((BlockId::new(0), 0));
@@ -149,7 +165,7 @@ impl Dominators {
                 best: number,
                 first_waiting: NONE,
                 next_waiting: NONE,
-                span: Span { start: 0, len: body.block(block).len() as u32 },
+                span: Span { start: 0, len: 1 },
                 entries: NONE,
             });
             body.for_each_successor(block, |target| self.pending.push((target, number)));

@@ -1,11 +1,11 @@
-//! The rules about edges: where they may lead, and that PHIs match them.
+//! The rules about edges: where they may lead, that PHIs match them, and what dominates what.
 
 use cranelift_entity::EntityRef;
 
 use super::dominators::{Dominators, Predecessors};
-use super::uses::{Uses, not_dominated};
+use super::uses::{Home, Uses, not_dominated};
 use crate::print::{brief, constant};
-use crate::{BlockId, Body, Incoming, Instruction, Op, Result, Scope, Value, ValueKind};
+use crate::{BlockId, Body, Incoming, Op, Result, Scope, Value, ValueKind};
 
 /// What the PHI that is being checked has of one predecessor.
 #[derive(Clone, Copy, Default)]
@@ -16,8 +16,9 @@ struct Edge {
 
 #[derive(Default)]
 pub struct Flow {
-    pub predecessors: Predecessors,
-    pub dominators: Dominators,
+    /// These two are empty until they are needed.
+    predecessors: Predecessors,
+    dominators: Dominators,
     /// Empty if the function has no personality.
     is_landing_pad: Vec<bool>,
     edges: Vec<Edge>,
@@ -26,8 +27,8 @@ pub struct Flow {
 impl Flow {
     /// Only a function with a personality can have landing pads.
     pub fn start(&mut self, body: &Body, has_personality: bool) {
-        self.predecessors.compute(body);
-        self.dominators.compute(body, &self.predecessors);
+        self.predecessors.clear();
+        self.dominators.clear();
         self.edges.clear();
         self.is_landing_pad.clear();
         if has_personality {
@@ -42,10 +43,9 @@ impl Flow {
     /// Checks the edges that leave `block`.
     #[inline]
     pub fn successors(&self, body: &Body, block: BlockId) -> Result<()> {
-        ensure!(
-            self.predecessors.of(BlockId::new(0)).last() != Some(&block),
-            "nothing can branch to the entry block"
-        );
+        let mut reenters = false;
+        body.for_each_successor(block, |target| reenters |= target.index() == 0);
+        ensure!(!reenters, "nothing can branch to the entry block");
         let is_landing_pad = |block: BlockId| self.is_landing_pad.get(block.index()) == Some(&true);
         let mut allowed = 0;
         if let Op::Invoke { unwind, .. } = *body.terminator(block) {
@@ -63,18 +63,32 @@ impl Flow {
         Ok(())
     }
 
+    /// The block that an `invoke` goes on to, if the value is its result.
+    fn edge_target(body: &Body, home: Home) -> Option<BlockId> {
+        match *body.terminator(home.block()) {
+            Op::Invoke { normal, .. } if home.is_edge() => Some(normal),
+            _ => None,
+        }
+    }
+
+    /// Whether each path to the start of `block` passes `home`.
+    pub fn dominates(&mut self, body: &Body, home: Home, block: BlockId) -> bool {
+        self.dominators.complete(body, &mut self.predecessors);
+        let place = self.dominators.span(block);
+        let region = match Self::edge_target(body, home) {
+            Some(normal) => self.dominators.edge_span(&self.predecessors, home.block(), normal),
+            None => self.dominators.span(home.block()).without_first(),
+        };
+        place.is_empty() || region.contains(place.start)
+    }
+
     /// Whether a PHI of `block` has its value on this edge.
-    fn is_available(&self, body: &Body, uses: &Uses, edge: Incoming, block: BlockId) -> bool {
+    fn is_available(&mut self, body: &Body, uses: &Uses, edge: Incoming, block: BlockId) -> bool {
         let ValueKind::Local(local) = edge.value.kind() else { return true };
-        let (source, span) = (body.block(edge.block), self.dominators.span(edge.block));
-        span.is_empty()
-            || uses.is_available(local, span.start + source.len() as u32 - 1)
-            || match body.instructions[source.end - 1] {
-                Instruction { op: Op::Invoke { normal, .. }, result } => {
-                    result == local && normal == block
-                }
-                Instruction { result, .. } => result == local,
-            }
+        let home = uses.home(local);
+        home.is_near(edge.block)
+            || home.block() == edge.block && Self::edge_target(body, home) == Some(block)
+            || self.dominates(body, home, edge.block)
     }
 
     pub fn phi(
@@ -86,6 +100,7 @@ impl Flow {
     ) -> Result<()> {
         ensure!(block.index() != 0, "the entry block cannot have a PHI");
         self.edges.resize(scope.body.block_ends.len(), Edge::default());
+        self.predecessors.complete(scope.body);
         let predecessors = self.predecessors.of(block);
         ensure!(
             incoming.len() == predecessors.len(),

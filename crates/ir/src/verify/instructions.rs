@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Owner;
 use super::rules::{Lane, Rules};
 use crate::{
-    Access, Case, Constant, Error, Incoming, List, Op, Ordering, Result, RmwOp, Type, TypeId,
-    Value, print,
+    Access, Case, Constant, Error, Incoming, Instruction, List, Op, Ordering, Result, RmwOp, Type,
+    TypeId, Value, print,
 };
 
 impl Rules<'_> {
@@ -15,11 +15,11 @@ impl Rules<'_> {
     pub(super) fn instruction(
         &self,
         owner: &Owner,
+        instruction: &Instruction,
         index: usize,
         cases: &mut Vec<u64>,
     ) -> Result<()> {
         let body = self.scope.body;
-        let instruction = &body.instructions[index];
         let ty = self.result_type(instruction.result);
         match instruction.op {
             Op::Binary(op, a, b) => self.binary(op, a, b, ty),

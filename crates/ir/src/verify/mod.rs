@@ -42,7 +42,7 @@ use crate::{
 };
 use flow::Flow;
 use rules::Rules;
-use uses::Uses;
+use uses::{Use, Uses};
 
 /// Holds buffers, so that a worker that keeps one allocates nothing in the steady state.
 #[derive(Default)]
@@ -50,6 +50,8 @@ pub struct Verifier {
     flow: Flow,
     uses: Uses,
     cases: Vec<u64>,
+    /// The blocks that have PHIs.
+    joins: Vec<BlockId>,
 }
 
 /// What the instructions of a body need to know of their function.
@@ -81,33 +83,56 @@ impl Verifier {
         };
         ensure!(body.local_types.starts_with(params), "the arguments do not match the parameters");
         self.flow.start(body, function.personality.is_some());
-        self.uses.start(body, &mut self.flow);
+        self.uses.start(params.len(), body.local_types.len());
+        self.joins.clear();
         let rules = Rules::new(scope, &self.uses);
         rules.passed_types(result, params)?;
         constants::verify_in_body(&rules)?;
 
         let owner = Owner { function, ty, result };
         for block in (0..body.block_ends.len()).map(BlockId::new) {
-            let (range, span) = (body.block(block), self.flow.dominators.span(block));
+            let range = body.block(block);
+            self.uses.enter_block(block);
             let mut index = range.start;
-            while let Instruction { op: Op::Phi(incoming), result } = body.instructions[index] {
-                let incoming = &body.incoming[incoming];
-                (rules.phi(incoming, result))
-                    .and_then(|()| self.flow.phi(scope, &self.uses, block, incoming))
+            while let phi @ &Instruction { op: Op::Phi(incoming), result } =
+                &body.instructions[index]
+            {
+                (rules.phi(&body.incoming[incoming], result))
                     .map_err(|error| locate(scope, index, error))?;
+                self.uses.define(phi);
                 index += 1;
             }
-            for index in index..range.end {
-                self.uses.enter_instruction(span.start + (index - range.start) as u32);
-                (rules.instruction(&owner, index, &mut self.cases))
+            if index > range.start {
+                self.joins.push(block);
+            }
+            for (index, instruction) in (index..).zip(&body.instructions[index..range.end]) {
+                self.uses.enter_instruction(index);
+                (rules.instruction(&owner, instruction, index, &mut self.cases))
                     .map_err(|error| locate(scope, index, error))?;
-                if !self.uses.are_dominated() && !span.is_empty() {
-                    return Err(locate(scope, index, uses::not_dominated()));
-                }
+                self.uses.define(instruction);
             }
             self.flow
                 .successors(body, block)
                 .map_err(|error| locate(scope, range.end - 1, error))?;
+        }
+        self.across_blocks(scope)
+    }
+
+    /// PHIs and distant uses, now that every value's home is known.
+    #[inline(never)]
+    fn across_blocks(&mut self, scope: Scope) -> Result<()> {
+        let body = scope.body;
+        for &block in &self.joins {
+            for index in body.block(block) {
+                let Op::Phi(incoming) = body.instructions[index].op else { break };
+                (self.flow.phi(scope, &self.uses, block, &body.incoming[incoming]))
+                    .map_err(|error| locate(scope, index, error))?;
+            }
+        }
+        for &Use { local, instruction, block } in self.uses.distant().iter() {
+            if !self.flow.dominates(body, self.uses.home(local), block) {
+                return Err(locate(scope, instruction as usize, uses::not_dominated()));
+            }
         }
         Ok(())
     }

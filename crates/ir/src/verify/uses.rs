@@ -1,67 +1,111 @@
-//! Checks that definitions dominate uses, with one subtraction and one comparison for each use.
+//! Finds the uses that only the dominator tree can judge.
 //!
-//! Instructions have places in a preorder of the dominator tree, so those that may use a value
-//! are one span of places. The type rules ask for the type of every operand, and each use is
-//! noted as they do. That spares a second dispatch on the opcode.
+//! The type rules ask for the type of every operand, and each use is noted as they do. That spares
+//! a second dispatch on the opcode. A value from earlier in the block, or from the entry block, is
+//! plainly available. Unoptimised code seldom uses any other, and then needs no tree.
 
-use std::cell::Cell;
+use std::cell::{Cell, Ref, RefCell};
 
 use cranelift_entity::EntityRef;
 
-use super::dominators::Span;
-use super::flow::Flow;
-use crate::{BlockId, Body, Error, Instruction, Op};
+use crate::{BlockId, Error, Instruction, Op};
 
-#[derive(Default)]
+/// Where a local value is defined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Home(u32);
+
+impl Home {
+    /// That of parameters too.
+    const ENTRY: Self = Self(0);
+    const NOT_YET_MET: Self = Self(u32::MAX);
+    const ON_EDGE: u32 = 1 << 31;
+
+    pub fn block(self) -> BlockId {
+        BlockId::from_u32(self.0 & !Self::ON_EDGE)
+    }
+
+    /// Whether it is the normal edge of the `invoke` that ends the block.
+    pub fn is_edge(self) -> bool {
+        self.0 & Self::ON_EDGE != 0
+    }
+
+    /// Whether the value is available at the end of `block`, whatever the flow.
+    #[inline]
+    pub fn is_near(self, block: BlockId) -> bool {
+        self == Self::ENTRY || self.0 == block.as_u32()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Use {
+    pub local: u32,
+    pub instruction: u32,
+    pub block: BlockId,
+}
+
 pub struct Uses {
-    /// Where each local value is available. One more entry absorbs instructions without a result.
-    spans: Vec<Span>,
-    /// The place of the instruction that is being checked.
-    place: Cell<u32>,
-    undominated: Cell<bool>,
+    homes: Vec<Cell<Home>>,
+    /// Those of the instruction that is being checked.
+    block: Cell<BlockId>,
+    instruction: Cell<u32>,
+    distant: RefCell<Vec<Use>>,
+}
+
+impl Default for Uses {
+    fn default() -> Self {
+        let (homes, instruction, distant) = Default::default();
+        Self { homes, block: Cell::new(BlockId::new(0)), instruction, distant }
+    }
 }
 
 impl Uses {
-    pub fn start(&mut self, body: &Body, flow: &mut Flow) {
-        let spare = body.local_types.len();
-        self.spans.clear();
-        self.spans.resize(spare + 1, Span::EVERYWHERE);
-        for block in (0..body.block_ends.len()).map(BlockId::new) {
-            let instructions = &body.instructions[body.block(block)];
-            let mut span = flow.dominators.span(block);
-            for instruction in instructions {
-                span = span.without_first();
-                self.spans[spare.min(instruction.result as usize)] = span;
-            }
-            if let [.., Instruction { op: Op::Invoke { normal, .. }, result }] = *instructions
-                && result != Instruction::NO_RESULT
-            {
-                self.spans[result as usize] =
-                    flow.dominators.edge_span(&flow.predecessors, block, normal);
-            }
-        }
+    pub fn start(&mut self, params: usize, locals: usize) {
+        self.homes.clear();
+        self.homes.resize(params, Cell::new(Home::ENTRY));
+        self.homes.resize(locals, Cell::new(Home::NOT_YET_MET));
+        self.distant.get_mut().clear();
     }
 
     #[inline]
-    pub fn is_available(&self, local: u32, place: u32) -> bool {
-        self.spans[local as usize].contains(place)
+    pub fn enter_block(&self, block: BlockId) {
+        self.block.set(block);
     }
 
     #[inline]
-    pub fn enter_instruction(&self, place: u32) {
-        self.place.set(place);
-        self.undominated.set(false);
+    pub fn enter_instruction(&self, index: usize) {
+        self.instruction.set(index as u32);
     }
 
     #[inline]
     pub fn note(&self, local: u32) {
-        self.undominated.set(self.undominated.get() | !self.is_available(local, self.place.get()));
+        if !self.home(local).is_near(self.block.get()) {
+            self.note_distant(local);
+        }
     }
 
-    /// Whether every use since the instruction was entered is available.
+    #[inline(never)]
+    fn note_distant(&self, local: u32) {
+        let (instruction, block) = (self.instruction.get(), self.block.get());
+        self.distant.borrow_mut().push(Use { local, instruction, block });
+    }
+
+    /// Call this once the instruction's own uses are noted.
     #[inline]
-    pub fn are_dominated(&self) -> bool {
-        !self.undominated.get()
+    pub fn define(&self, instruction: &Instruction) {
+        if let Some(home) = self.homes.get(instruction.result as usize) {
+            let edge = if matches!(instruction.op, Op::Invoke { .. }) { Home::ON_EDGE } else { 0 };
+            home.set(Home(self.block.get().as_u32() | edge));
+        }
+    }
+
+    #[inline]
+    pub fn home(&self, local: u32) -> Home {
+        self.homes[local as usize].get()
+    }
+
+    /// The uses that were not plainly available, in order.
+    pub fn distant(&self) -> Ref<'_, Vec<Use>> {
+        self.distant.borrow()
     }
 }
 
