@@ -68,7 +68,7 @@ impl Verifier<'_> {
             Some(list) if inst.opcode == op::JUMP => function.items(list),
             _ => &[],
         };
-        if self.ending == Ending::NeedsJump && self.form != Form::Allocated {
+        if self.ending == Ending::NeedsJump {
             require(inst.opcode == op::JUMP && arguments.is_empty(), "a plain jump belongs here")?;
         }
         let mut targets = Vec::new();

@@ -5,6 +5,8 @@
 mod order;
 mod tails;
 
+use std::ops::Range;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use ir::{FunctionFlags, Result};
 use mir::flow::Flow;
@@ -12,8 +14,18 @@ use mir::{Block, Function, Inst, Isa, Operand, Traits, op, positions};
 
 use crate::{Frame, Target};
 
+/// A block's instructions, from its label on.
+#[derive(Clone, Copy)]
+struct Extent {
+    block: Block,
+    start: usize,
+    end: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Linearizer {
+    /// The blocks that are not bypassed, in the order of the stream.
+    extents: Vec<Extent>,
     /// Where a jump to each block really goes.
     destinations: Vec<Block>,
     /// Set once a block's destination is final.
@@ -44,7 +56,6 @@ impl Linearizer {
         if !frame.is_stepped && function.blocks.len() > 1 {
             self.improve(function, isa, out);
         }
-        self.thread_jumps(function);
         out.clear();
         out.push(function.insts[0]);
         target.prologue(function, frame, out)?;
@@ -52,28 +63,25 @@ impl Linearizer {
         if is_naked {
             out.truncate(1);
         }
-        let mut index = 1;
-        while let Some(&inst) = function.insts.get(index) {
-            index += 1;
-            let traits = isa.descriptor(inst.opcode).traits;
-            if inst.opcode == op::LABEL {
-                if self.is_bypassed(&inst) {
-                    index += 1;
-                    continue;
+        self.thread_jumps(function, isa);
+        self.drop_jumps(function, target, isa);
+        out.reserve(function.insts.len());
+        for &Extent { block, start, end } in &self.extents {
+            let has_label =
+                self.is_referenced[block] || function.blocks[block].address_of.is_some();
+            match function.insts[start + usize::from(start == 0 || !has_label)..end] {
+                [ref code @ .., exit]
+                    if isa.descriptor(exit.opcode).is(Traits::EXIT) && !is_naked =>
+                {
+                    out.extend_from_slice(code);
+                    let first = out.len();
+                    target.epilogue(function, frame, exit, end == function.insts.len(), out);
+                    out[first..].iter_mut().for_each(|added| added.origin = exit.origin);
                 }
-                if !ends_with_kept_jump(function, out) {
-                    fall_through(out, inst.operands[0], target, isa);
-                }
-            } else if traits.contains(Traits::EXIT) && !is_naked {
-                let start = out.len();
-                target.epilogue(function, frame, inst, index == function.insts.len(), out);
-                out[start..].iter_mut().for_each(|added| added.origin = inst.origin);
-                continue;
+                ref code => out.extend_from_slice(code),
             }
-            self.redirect(isa, traits, out.push_mut(inst));
         }
         std::mem::swap(&mut function.insts, out);
-        self.drop_unused_labels(function, isa);
         Ok(())
     }
 
@@ -88,97 +96,108 @@ impl Linearizer {
 
     /// Also brings the flow up to date.
     fn bypass_empty_blocks(&mut self, function: &mut Function, isa: &Isa) {
-        self.thread_jumps(function);
-        let mut is_bypassed = false;
-        function.insts.retain_mut(|inst| {
-            if inst.opcode == op::LABEL {
-                is_bypassed = self.is_bypassed(inst);
-            }
-            self.redirect(isa, isa.descriptor(inst.opcode).traits, inst);
-            !is_bypassed
-        });
+        self.thread_jumps(function, isa);
+        let mut len = 0;
+        for &Extent { start, end, .. } in &self.extents {
+            function.insts.copy_within(start..end, len);
+            len += end - start;
+        }
+        function.insts.truncate(len);
         self.flow.compute(function, isa);
     }
 
-    #[inline]
-    fn is_bypassed(&self, label: &Inst) -> bool {
-        label.operands[0].block().is_some_and(|block| self.destinations[block.index()] != block)
-    }
-
-    #[inline(always)]
-    fn redirect(&self, isa: &Isa, traits: Traits, inst: &mut Inst) {
-        if traits.intersects(Traits::BRANCH | Traits::TERMINATOR)
-            && let Some(at) = target_position(isa, inst)
-            && let Some(block) = inst.operands[at].block()
-        {
-            inst.operands[at] = self.destinations[block.index()].into();
+    /// Sends each edge past the blocks that only jump, and lists the other blocks.
+    fn thread_jumps(&mut self, function: &mut Function, isa: &Isa) {
+        self.find_destinations(function);
+        for block in &mut function.table_blocks {
+            *block = self.destinations[block.index()];
+        }
+        for extent in &self.extents {
+            for inst in &mut function.insts[extent.exits()] {
+                if isa.descriptor(inst.opcode).is(Traits::BRANCH | Traits::TERMINATOR)
+                    && let Some(at) = target_position(isa, inst)
+                    && let Some(block) = inst.operands[at].block()
+                {
+                    inst.operands[at] = self.destinations[block.index()].into();
+                }
+            }
         }
     }
 
     /// Going backward, a forward jump finds its target resolved. A backward jump to an empty block
     /// makes that block stay, so no cycle of empty blocks vanishes.
-    fn thread_jumps(&mut self, function: &mut Function) {
+    fn find_destinations(&mut self, function: &Function) {
         self.destinations.clear();
         self.destinations.extend(function.blocks.keys());
         self.is_resolved.clear();
         self.is_resolved.resize(function.blocks.len());
-        for pair in function.insts[1..].windows(2).rev().filter(|pair| pair[0].opcode == op::LABEL)
+        self.extents.clear();
+        let mut end = function.insts.len();
+        while let Some(start) = function.insts[..end].iter().rposition(|it| it.opcode == op::LABEL)
+            && let Some(block) = function.insts[start].operands[0].block()
         {
-            let Some(block) = pair[0].operands[0].block() else { continue };
-            let data = &function.blocks[block];
-            if pair[1].opcode == op::JUMP
+            let (data, first) = (&function.blocks[block], &function.insts[start + 1]);
+            if first.opcode == op::JUMP
+                && start > 0
                 && !self.is_resolved[block]
                 && data.address_of.is_none()
                 && !data.is_landing_pad
                 && !data.keeps_jump
-                && let Some(next) = pair[1].operands[1].block()
+                && let Some(next) = first.operands[1].block()
             {
                 self.destinations[block.index()] = self.destinations[next.index()];
                 self.is_resolved[next] = true;
             }
             self.is_resolved[block] = true;
+            if self.destinations[block.index()] == block {
+                self.extents.push(Extent { block, start, end });
+            }
+            end = start;
         }
-        for block in &mut function.table_blocks {
-            *block = self.destinations[block.index()];
-        }
+        self.extents.reverse();
     }
 
-    fn drop_unused_labels(&mut self, function: &mut Function, isa: &Isa) {
+    /// Lets blocks fall through, and notes those that still need a label.
+    fn drop_jumps(&mut self, function: &mut Function, target: &dyn Target, isa: &Isa) {
         self.is_referenced.clear();
         self.is_referenced.resize(function.blocks.len());
-        self.is_referenced[Block::new(0)] = true;
-        for inst in &function.insts {
-            function.for_each_target(isa, inst, |block| self.is_referenced[block] = true);
-        }
-        let is_used =
-            |block| self.is_referenced[block] || function.blocks[block].address_of.is_some();
-        function.insts.retain(|inst| {
-            inst.opcode != op::LABEL || inst.operands[0].block().is_some_and(is_used)
-        });
-    }
-}
-
-/// Whether the last block of `out` has one instruction, and keeps it.
-fn ends_with_kept_jump(function: &Function, out: &[Inst]) -> bool {
-    matches!(out, [.., label, _] if label.opcode == op::LABEL
-        && label.operands[0].block().is_some_and(|block| function.blocks[block].keeps_jump))
-}
-
-/// Removes the jump that ends `out` if it, or the branch before it, goes to the block `next`.
-fn fall_through(out: &mut Vec<Inst>, next: Operand, target: &dyn Target, isa: &Isa) {
-    let [.., before, jump] = &mut out[..] else { return };
-    if jump.opcode != op::JUMP {
-        return;
-    }
-    if jump.operands[1] != next {
-        let is_branch = isa.descriptor(before.opcode).is(Traits::BRANCH);
-        match target_position(isa, before) {
-            Some(at) if is_branch && before.operands[at] == next && target.invert(before) => {
-                let at = target_position(isa, before).unwrap_or(at);
-                before.operands[at] = jump.operands[1];
+        for index in 0..self.extents.len() {
+            let next = self.extents.get(index + 1).map(|next| next.block);
+            let extent = &mut self.extents[index];
+            let code = &mut function.insts[extent.start..extent.end];
+            let is_kept = code.len() == 2 && function.blocks[extent.block].keeps_jump;
+            let exits = extent.exits();
+            if !is_kept && next.is_some_and(|next| falls_through(code, next.into(), target, isa)) {
+                extent.end -= 1;
             }
-            _ => return,
+            for inst in &function.insts[exits.start..extent.end] {
+                function.for_each_target(isa, inst, |block| self.is_referenced[block] = true);
+            }
         }
     }
-    out.pop();
+}
+
+impl Extent {
+    /// The instructions that can name another block.
+    fn exits(&self) -> Range<usize> {
+        self.end - 2..self.end
+    }
+}
+
+/// Whether the jump that ends `code` can go, as it or the branch before it leads to the block
+/// `next`. Such a branch is inverted.
+fn falls_through(code: &mut [Inst], next: Operand, target: &dyn Target, isa: &Isa) -> bool {
+    let [.., before, jump @ Inst { opcode: op::JUMP, .. }] = code else { return false };
+    if jump.operands[1] == next {
+        return true;
+    }
+    let is_branch = isa.descriptor(before.opcode).is(Traits::BRANCH);
+    match target_position(isa, before) {
+        Some(at) if is_branch && before.operands[at] == next && target.invert(before) => {
+            let at = target_position(isa, before).unwrap_or(at);
+            before.operands[at] = jump.operands[1];
+            true
+        }
+        _ => false,
+    }
 }
