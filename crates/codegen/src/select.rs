@@ -40,6 +40,8 @@ pub trait Selector<'a> {
                     self.constant(inst.operands[0], inst.ty(), inst.operands[1])?;
                 }
                 op::ENTRY | op::LANDING_PAD => self.select(&inst)?,
+                op::LABEL => self.selection().push(inst),
+                op::JUMP if inst.operands[0].is_none() => self.selection().push(inst),
                 opcode if op::outlives_selection(opcode) => self.selection().emit_inst(inst),
                 _ => self.select(&inst)?,
             }
@@ -98,6 +100,7 @@ impl<'a> Selection<'a> {
     ) -> Self {
         std::mem::swap(&mut function.insts, generic);
         function.insts.clear();
+        function.insts.reserve(generic.len());
         buffers.count_uses(function, generic);
         let position = generic.len();
         Self {
@@ -190,6 +193,12 @@ impl<'a> Selection<'a> {
             uses.filter_map(|item| item.0.vreg()).for_each(need);
         }
         self.frame.has_calls |= descriptor.is(Traits::CALL);
+        self.push(inst);
+    }
+
+    /// Is enough for an instruction that reads no register and calls nothing.
+    #[inline]
+    fn push(&mut self, inst: Inst) {
         self.function.insts.push_mut(inst).origin = self.origin;
     }
 

@@ -30,9 +30,20 @@ impl PReg {
 
     #[inline]
     pub const fn units(self) -> RegSet {
-        RegSet(((1 << (1 << self.log2_units())) - 1) << self.unit())
+        UNITS[self.0 as usize]
     }
 }
+
+/// For each [`PReg`]. One load is quicker than the three shifts.
+static UNITS: [RegSet; 256] = {
+    let (mut units, mut index) = ([RegSet::EMPTY; 256], 0);
+    while index < units.len() {
+        let register = PReg(index as u8);
+        units[index] = RegSet(((1 << (1 << register.log2_units())) - 1) << register.unit());
+        index += 1;
+    }
+    units
+};
 
 /// A set of register units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -91,6 +91,7 @@ impl Allocator {
         let plan = is_planned.then_some(&self.plan);
         std::mem::swap(old, &mut function.insts);
         function.insts.clear();
+        function.insts.reserve(old.len());
         let job = walk::Job { isa, banks: &banks, input: old, flow: &self.flow, plan };
         let walk = if is_planned { walk::run::<true> } else { walk::run::<false> };
         let written = walk(job, function, &mut self.values, &mut self.buffers)?;

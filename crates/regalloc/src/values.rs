@@ -109,7 +109,7 @@ impl Values {
                 let descriptor = isa.descriptor(inst.opcode);
                 if descriptor.unconstrained && inst.opcode != op::JUMP {
                     self.scan_plain(inst, descriptor, &at);
-                } else {
+                } else if inst.opcode != op::JUMP || !inst.operands[0].is_none() {
                     self.scan_constrained(function, isa, inst, registers, &mut at);
                 }
             }

@@ -136,6 +136,18 @@ impl Passing {
         self.leaves.iter().all(|leaf| leaf.ty == first).then_some(first)
     }
 
+    /// The register that holds the whole value as it is, which is how most travel.
+    #[inline]
+    pub(crate) fn sole_register(&self) -> Option<(Ty, PReg)> {
+        let [leaf] = &self.leaves[..] else { return None };
+        let [Part { ty, location: Location::Register(register) }] = leaf.parts[..] else {
+            return None;
+        };
+        let is_plain =
+            matches!(leaf.shape, Shape::Bits) && !leaf.left_justified && !self.is_aggregate;
+        (is_plain && leaf.ty.exact() == Some(ty)).then_some((ty, register))
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
         self.leaves.iter().flat_map(|leaf| &leaf.parts)
     }

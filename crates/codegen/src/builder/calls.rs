@@ -55,6 +55,20 @@ impl Builder<'_> {
     /// Stores the stack parts of `value` in `area`, and queues its register parts.
     #[inline]
     fn send(&mut self, passing: &Passing, value: Operand, area: Operand, outgoing: &mut Outgoing) {
+        match passing.sole_register() {
+            Some((ty, register)) => outgoing.push((value, ty, register)),
+            None => self.send_leaves(passing, value, area, outgoing),
+        }
+    }
+
+    #[inline(never)]
+    fn send_leaves(
+        &mut self,
+        passing: &Passing,
+        value: Operand,
+        area: Operand,
+        outgoing: &mut Outgoing,
+    ) {
         let mut values = Values::new();
         for (index, leaf) in (0..).zip(&passing.leaves) {
             let value = if passing.is_aggregate { self.member(value, index) } else { value };
@@ -154,6 +168,14 @@ impl Builder<'_> {
     /// The value of `passing`. Its register parts are the list items from `next` on.
     #[inline]
     fn receive(&mut self, passing: &Passing, next: &mut usize) -> Operand {
+        match passing.sole_register() {
+            Some(_) => self.take_item(next),
+            None => self.receive_leaves(passing, next),
+        }
+    }
+
+    #[inline(never)]
+    fn receive_leaves(&mut self, passing: &Passing, next: &mut usize) -> Operand {
         let mut leaves = Values::new();
         for leaf in &passing.leaves {
             if let Shape::ByVal { bytes, align } = leaf.shape {

@@ -66,7 +66,12 @@ impl Builder<'_> {
     }
 
     /// [`Builder::binary`] with a constant, which is sign-extended, as the second operand.
+    #[inline]
     pub fn binary_by(&mut self, operation: BinaryOp, ty: LowType, a: Operand, b: i64) -> Operand {
+        // Nearly every address is made so.
+        if operation == BinaryOp::Add && ty == self.word() && !self.is_abstract {
+            return self.arith_constant(op::ADD, self.rules.word, a, b);
+        }
         let b = self.int(ty, b);
         self.binary(operation, ty, a, b)
     }

@@ -149,6 +149,13 @@ impl<'m> Builder<'m> {
         self.error = None;
     }
 
+    /// Makes room for about what this many IR instructions become, which spares copying it later.
+    pub(crate) fn reserve(&mut self, instructions: usize) {
+        self.function.insts.reserve(instructions + instructions / 2);
+        self.function.vregs.reserve(instructions);
+        self.facts.reserve(instructions);
+    }
+
     /// Records the function's error, unless it has one.
     #[cold]
     pub fn fail(&mut self, error: Error) {

@@ -1,7 +1,8 @@
 //! Constants and the addresses of globals, which are made afresh where they are used.
 
 use ir::{
-    Constant, ConstantRef, Error, FunctionFlags, GlobalId, GlobalKind, Linkage, Result, Value,
+    Constant, ConstantRef, Error, FunctionFlags, GlobalId, GlobalKind, Linkage, Result, TypeId,
+    Value,
 };
 use mir::{Operand, Symbol, SymbolName, TlsModel};
 
@@ -13,6 +14,9 @@ impl Translator<'_, '_> {
     pub(super) fn constant(&mut self, value: Value) -> Result<Operand> {
         let Some(constant) = self.scope.constant(value) else { return self.value(value) };
         match constant.constant {
+            Constant::Bits(bits) if constant.ty == TypeId::I32 => {
+                Ok(self.b.function.int((bits as i32).into()))
+            }
             Constant::Bits(bits) => {
                 let ty = self.low(constant.ty)?;
                 Ok(self.b.constant(ty, &[bits, 0]))
@@ -58,7 +62,7 @@ impl Translator<'_, '_> {
                 self.gather(ty, &leaves)
             }
             Constant::Data(bytes) => {
-                let element = self.scope.module.types.member(ty, 0).unwrap_or(ir::TypeId::I8);
+                let element = self.scope.module.types.member(ty, 0).unwrap_or(TypeId::I8);
                 let element = self.low(element)?;
                 let elements = table.bytes[bytes].chunks(element.store_bytes() as usize);
                 let elements = elements
@@ -85,7 +89,7 @@ impl Translator<'_, '_> {
     }
 
     /// A vector from its lanes, or an aggregate from its leaves.
-    fn gather(&mut self, ty: ir::TypeId, members: &[Operand]) -> Result<Operand> {
+    fn gather(&mut self, ty: TypeId, members: &[Operand]) -> Result<Operand> {
         Ok(match self.leaf_type(ty)? {
             Some(vector) => self.b.vector(vector, members),
             None => self.leaves(ty).map(|_| self.b.bundle(members))?,

@@ -153,6 +153,7 @@ pub(crate) fn translate(
         guard: Operand::NONE,
         is_exclusive: Vec::new(),
     };
+    translator.b.reserve(scope.body.instructions.len());
     if translator.optimises {
         translator.gather_wishes();
         translator.find_shared_slots();

@@ -212,7 +212,10 @@ impl Translator<'_, '_> {
     ) -> Result<Operand> {
         let types = &self.scope.module.types;
         let word = self.low(result)?;
-        let mut address = self.spread_over(word, operands[0])?;
+        let mut address = match result {
+            TypeId::PTR => self.value(operands[0])?,
+            _ => self.spread_over(word, operands[0])?,
+        };
         let (mut current, mut offset) = (source, 0i64);
         for (position, &index) in operands[1..].iter().enumerate() {
             let known = self.scope.bits(index);

@@ -52,7 +52,8 @@ struct Exhausted;
 /// `PLANNED` says whether the job has a plan, so that a walk without one pays nothing for plans.
 struct Walk<'a, const PLANNED: bool> {
     job: Job<'a>,
-    values: &'a mut Values,
+    /// Held meanwhile, which saves an indirection on each access.
+    values: Values,
     out: Emitter<'a>,
     moves: &'a mut Moves,
     demands: &'a mut Vec<constrained::Demand>,
@@ -89,7 +90,7 @@ pub fn run<const PLANNED: bool>(
     entries.reset(job.flow.nodes.len());
     let mut walk = Walk::<PLANNED> {
         job,
-        values,
+        values: std::mem::take(values),
         out: Emitter::new(function, job.isa, job.input, pool),
         moves,
         demands,
@@ -113,6 +114,7 @@ pub fn run<const PLANNED: bool>(
         });
     }
     let written = walk.out.written;
+    *values = walk.values;
     function.blocks.values_mut().for_each(|block| block.param_count = 0);
     Ok(written)
 }
