@@ -172,7 +172,7 @@ fn function_flag(word: &[u8]) -> Option<FunctionFlags> {
         b"speculative_load_hardening" => FunctionFlags::SPECULATIVE_LOAD_HARDENING,
         b"fn_ret_thunk_extern" => FunctionFlags::RETURN_THUNK_EXTERN,
         b"sanitize_memtag" => FunctionFlags::SANITIZE_MEMTAG,
-        // What most often follows a call.
+        // These often follow a call, and need no search.
         b"" | b"br" | b"call" | b"store" | b"ret" | b"to" | b"tail" => return None,
         _ if OPTIMISER_HINTS.iter().any(|hint| hint.as_bytes() == word) => FunctionFlags::empty(),
         _ => return None,
@@ -246,7 +246,16 @@ impl Parser<'_, '_> {
     }
 
     /// Attributes written out, and references to groups.
+    #[inline]
     pub fn function_attributes(&mut self) -> Result<Group> {
+        // What most often follows a call.
+        if self.text.peek() == b'%' || self.text.at_word("br") || self.text.at_word("store") {
+            return Ok(Group::default());
+        }
+        self.any_function_attributes()
+    }
+
+    fn any_function_attributes(&mut self) -> Result<Group> {
         let mut group = Group::default();
         let mut own = FunctionAttributes::default();
         loop {
@@ -286,9 +295,12 @@ impl Parser<'_, '_> {
 
     /// Starts the attribute list of a function or call, with those of its result.
     pub fn open_attributes(&mut self) -> Result<()> {
+        self.param_attributes().map(|result| self.open_attributes_with(result))
+    }
+
+    pub fn open_attributes_with(&mut self, result: ParamAttributes) {
         self.attributes.open.params.clear();
-        self.attributes.open.result = self.param_attributes()?;
-        Ok(())
+        self.attributes.open.result = result;
     }
 
     /// The attributes of parameter `index` of the open list.

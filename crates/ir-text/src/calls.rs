@@ -1,6 +1,9 @@
 //! `call`, `invoke` and `callbr`.
 
-use ir::{Call, Convention, GlobalId, Op, Result, TailKind, Type, TypeId, Value, ValueKind};
+use ir::{
+    Call, Convention, GlobalId, Op, ParamAttributes, Result, TailKind, Type, TypeId, Value,
+    ValueKind,
+};
 
 use crate::cursor::Identifier;
 use crate::instructions::Parsed;
@@ -67,8 +70,7 @@ impl<'r> Parser<'_, 'r> {
     /// Opens the call's attributes. Gives its convention, and the type of its callee.
     fn before_result_type(&mut self) -> Result<(Convention, TypeId)> {
         if let Some(b"void" | b"ptr " | b"i32 " | b"i64 ") = self.text.ahead() {
-            self.attributes.open.params.clear();
-            self.attributes.open.result = Default::default();
+            self.open_attributes_with(ParamAttributes::default());
             return Ok((Convention::C, TypeId::PTR));
         }
         self.skip_flags();

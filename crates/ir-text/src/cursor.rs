@@ -342,8 +342,25 @@ impl<'a> Cursor<'a> {
     }
 
     /// The identifier after `sigil`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn identifier(&mut self, sigil: u8) -> Result<Identifier<'a>> {
+        match self.eat_plain_name(sigil) {
+            Some(name) => Ok(Identifier::Name(name.into())),
+            None => self.any_identifier(sigil),
+        }
+    }
+
+    /// Takes `sigil` and a name, if that starts with a letter.
+    #[inline(never)]
+    fn eat_plain_name(&mut self, sigil: u8) -> Option<&'a [u8]> {
+        self.ahead().filter(|&&[first, second]| first == sigil && second.is_ascii_alphabetic())?;
+        let name = self.bare_name(1);
+        self.advance(1 + name.len());
+        Some(name)
+    }
+
+    #[inline(never)]
+    fn any_identifier(&mut self, sigil: u8) -> Result<Identifier<'a>> {
         if self.peek() != sigil {
             return Err(self.expected(format_args!("a name with `{}`", char::from(sigil))));
         }

@@ -99,6 +99,8 @@ pub fn skim(bytes: &[u8]) -> Result<(Outline<'_>, Entities<'_>)> {
         outline: Outline { bytes, ..Outline::default() },
         entities: Entities::default(),
         symbols: Vec::new(),
+        intrinsic_finder: memmem::Finder::new("@llvm."),
+        intrinsic_uses: Vec::new(),
     };
     if let Some(error) = foreign::source_language(skimmer.text) {
         return Err(error);
@@ -116,6 +118,9 @@ struct Skimmer<'a> {
     outline: Outline<'a>,
     entities: Entities<'a>,
     symbols: Vec<Symbol<'a>>,
+    intrinsic_finder: memmem::Finder<'static>,
+    /// Each `@llvm.` in a body: the function, and the offset.
+    intrinsic_uses: Vec<(Identifier<'a>, usize)>,
 }
 
 impl<'a> Skimmer<'a> {
@@ -241,6 +246,11 @@ impl<'a> Skimmer<'a> {
             let error = error_at(start, format!("`@{identifier}` is defined without a body"));
             return Err(error.with_help("use `declare` for a function from another module"));
         }
+        if let Some(body) = &body {
+            // Now, while the body is in the cache.
+            let found = self.intrinsic_finder.find_iter(&self.outline.bytes[body.clone()]);
+            self.intrinsic_uses.extend(found.map(|at| (identifier.clone(), body.start + at)));
+        }
         let definition = body
             .map(|body| Box::new(Definition { params, body, subprogram, labels: OnceLock::new() }));
         let text = start..self.text.offset();
@@ -324,7 +334,7 @@ impl<'a> Skimmer<'a> {
                 return Err(error_at(later, format!("`@{}` is defined twice", symbol.identifier)));
             }
         }
-        let intrinsics = self.undeclared_intrinsics(&symbols);
+        let intrinsics = self.undeclared_intrinsics();
         if !intrinsics.is_empty() {
             let after_functions = symbols.partition_point(|symbol| symbol.kind <= Kind::Function);
             symbols.splice(after_functions..after_functions, intrinsics);
@@ -338,26 +348,23 @@ impl<'a> Skimmer<'a> {
 
     /// LLVM lets an intrinsic be called without a declaration. Workers cannot add globals, so
     /// such calls are found here. A match in a comment only adds a declaration that nothing uses.
-    fn undeclared_intrinsics(&mut self, symbols: &[Symbol<'a>]) -> Vec<Symbol<'a>> {
-        let finder = memmem::Finder::new("@llvm.");
+    fn undeclared_intrinsics(&mut self) -> Vec<Symbol<'a>> {
         let mut intrinsics = Vec::new();
-        for symbol in symbols {
-            let Some(definition) = &symbol.definition else { continue };
-            let known = intrinsics.len();
-            for found in finder.find_iter(&self.outline.bytes[definition.body.clone()]) {
-                let start = definition.body.start + found;
-                let Ok(identifier) = self.text.at(start).identifier(b'@') else { continue };
-                if let Entry::Vacant(entry) = self.outline.globals.entry(identifier) {
-                    let (identifier, text) = (entry.key().clone(), start..start);
-                    entry.insert(GlobalId::new(0));
-                    let kind = Kind::Function;
-                    intrinsics.push(Symbol { identifier, kind, text, definition: None });
-                }
-            }
-            if intrinsics.len() > known {
-                self.entities.implicit_callers.push(symbol.identifier.clone());
+        for (caller, start) in std::mem::take(&mut self.intrinsic_uses) {
+            let Ok(identifier) = self.text.at(start).identifier(b'@') else { continue };
+            if let Entry::Vacant(entry) = self.outline.globals.entry(identifier) {
+                let (identifier, text) = (entry.key().clone(), start..start);
+                entry.insert(GlobalId::new(0));
+                intrinsics.push(Symbol {
+                    identifier,
+                    kind: Kind::Function,
+                    text,
+                    definition: None,
+                });
+                self.entities.implicit_callers.push(caller);
             }
         }
+        self.entities.implicit_callers.dedup();
         intrinsics
     }
 }
