@@ -115,3 +115,45 @@ fn a_use_is_valid_exactly_when_no_path_avoids_the_definition() {
     }
     assert!(outcomes.iter().all(|&count| count > 500), "{outcomes:?}");
 }
+
+#[test]
+fn a_phi_input_is_valid_exactly_when_no_path_to_its_edge_avoids_the_definition() {
+    let mut outcomes = [0; 2];
+    for seed in 0..3000 {
+        let rng = &mut Rng::with_seed(seed);
+        let graph = random_graph(rng);
+        let (definer, source, by_invoke) =
+            (rng.usize(..graph.len()), rng.usize(..graph.len()), rng.bool());
+        // The edge leaves the definer after a call, or from the landing pad of an `invoke`.
+        let (valid, from) = match (source == definer, by_invoke) {
+            (true, false) => (true, format!("b{source}")),
+            (true, true) => (!reaches(&graph, source, usize::MAX, 0), "pad".to_owned()),
+            (false, _) => {
+                let closed_edges = if by_invoke { 1 } else { usize::MAX };
+                (!reaches(&graph, source, definer, closed_edges), format!("b{source}"))
+            }
+        };
+        let mut text = function(&graph, definer, usize::MAX, by_invoke);
+        let block = text.find(&format!("{from}:")).unwrap();
+        let end = block + text[block..].find("]\n").unwrap();
+        text.insert_str(
+            end,
+            if text[..end].ends_with('[') { "label %use" } else { ", label %use" },
+        );
+        text.insert_str(text.len() - 1, &format!("use: phi i8 [%x, %{from}]\nunreachable\n"));
+        let fault = (!valid).then_some(NOT_DOMINATED);
+        assert_eq!(check(&text).err().as_ref().map(|error| &*error.0.message), fault, "{text}");
+        outcomes[usize::from(valid)] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 500), "{outcomes:?}");
+}
+
+#[test]
+fn a_value_is_not_available_before_its_definition_in_the_same_block() {
+    for start in ["", "br label %loop  loop:"] {
+        for code in ["%x = add i8 %x, 1", "add i8 %x, 1  %x = add i8 1, 1"] {
+            let text = format!("define void @f() {{ {start} {code}  ret void }}");
+            assert_eq!(check(&text).unwrap_err().0.message, NOT_DOMINATED, "{text}");
+        }
+    }
+}
