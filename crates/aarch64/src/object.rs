@@ -7,8 +7,6 @@ use mc::{
     ExtraSection, Format, PointerEncoding, SectionFlags, Unwinding,
 };
 
-const R_AARCH64_PLT32: u32 = 314;
-
 /// The module flag that sets each bit of `GNU_PROPERTY_AARCH64_FEATURE_1_AND`, lowest first.
 const PROPERTY_FLAGS: [&str; 3] =
     ["branch-target-enforcement", "sign-return-address", "guarded-control-stack"];
@@ -19,7 +17,7 @@ pub fn format(module: &Module) -> Format {
         class: Class::Elf64,
         endian: Endian::Little,
         machine: EM_AARCH64,
-        flags: 0,
+        flags: FileFlags(0),
         abi_version: 0,
         addends: Addends::Explicit,
         data: DataRelocations {
@@ -63,8 +61,8 @@ pub fn format(module: &Module) -> Format {
 fn property_note(module: &Module) -> Option<ExtraSection> {
     let bit = |(index, flag)| u32::from(module.int_flag(flag) != 0) << index;
     let features: u32 = PROPERTY_FLAGS.into_iter().enumerate().map(bit).sum();
-    let header = [4, 16, NT_GNU_PROPERTY_TYPE_0, u32::from_le_bytes(*b"GNU\0")];
-    let property = [GNU_PROPERTY_AARCH64_FEATURE_1_AND, 4, features, 0];
+    let header = [4, 16, NT_GNU_PROPERTY_TYPE_0.0, u32::from_le_bytes(*b"GNU\0")];
+    let property = [GNU_PROPERTY_AARCH64_FEATURE_1_AND.0, 4, features, 0];
     (features != 0).then(|| ExtraSection {
         name: ".note.gnu.property",
         kind: SHT_NOTE,

@@ -1,6 +1,7 @@
 //! What a target says about its objects.
 
 use crate::Cfi;
+use object::elf::{FileFlags, Machine, RelocationType, SectionType};
 
 /// The facts about a target's ELF objects and assembly text, fixed for one module.
 #[derive(Clone, Debug)]
@@ -8,9 +9,9 @@ pub struct Format {
     pub class: Class,
     pub endian: Endian,
     /// `e_machine`.
-    pub machine: u16,
+    pub machine: Machine,
     /// `e_flags`.
-    pub flags: u32,
+    pub flags: FileFlags,
     /// `EI_ABIVERSION`.
     pub abi_version: u8,
     pub addends: Addends,
@@ -84,7 +85,8 @@ impl Endian {
 
 /// Writes `addend` into the instruction that a relocation of type `kind` applies to, and says
 /// whether it fits. `code` starts at the relocation's offset. It is not called for data.
-pub type WriteAddend = fn(kind: u32, code: &mut [u8], addend: i64, endian: Endian) -> bool;
+pub type WriteAddend =
+    fn(kind: RelocationType, code: &mut [u8], addend: i64, endian: Endian) -> bool;
 
 /// Where relocations keep their addends.
 #[derive(Clone, Copy, Debug)]
@@ -99,7 +101,7 @@ pub enum Addends {
         write: WriteAddend,
         /// Pairs of types `(high, low)` that hold the halves of one addend. Each `high` relocation
         /// is put directly before a `low` one with the same symbol and addend, if there is one.
-        pairs: &'static [(u32, u32)],
+        pairs: &'static [(RelocationType, RelocationType)],
     },
 }
 
@@ -107,7 +109,7 @@ pub enum Addends {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DataRelocation {
     /// The ELF type.
-    pub kind: u32,
+    pub kind: RelocationType,
     /// The bytes in the integer.
     pub size: u8,
     /// The directive, with `{}` for the symbol: `.4byte {}@GOTOFF`, `.gpword {}`. The addend is
@@ -119,9 +121,9 @@ pub struct DataRelocation {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DataRelocations {
     /// `symbol + addend` in 1, 2, 4 and 8 bytes.
-    pub absolute: [Option<u32>; 4],
+    pub absolute: [Option<RelocationType>; 4],
     /// `symbol + addend - place` in 1, 2, 4 and 8 bytes.
-    pub relative: [Option<u32>; 4],
+    pub relative: [Option<RelocationType>; 4],
     /// `PLT entry + addend - place`, spelled without the place: `.4byte {}@PLT`.
     pub plt_relative: Option<DataRelocation>,
     /// For entries of `.init_array` and `.fini_array`, if they are not plain addresses.
@@ -142,7 +144,7 @@ impl DataRelocations {
     }
 
     fn of_size(
-        kinds: &[Option<u32>; 4],
+        kinds: &[Option<RelocationType>; 4],
         spellings: &[&'static str; 4],
         size: u8,
     ) -> Option<DataRelocation> {
@@ -174,7 +176,7 @@ pub enum Unwinding {
 #[derive(Clone, Copy, Debug)]
 pub struct DwarfUnwinding {
     /// The type of `.eh_frame`: `SHT_PROGBITS` or `SHT_X86_64_UNWIND`.
-    pub section_type: u32,
+    pub section_type: SectionType,
     pub code_alignment: u8,
     pub data_alignment: i8,
     pub return_address: u8,
@@ -248,7 +250,7 @@ pub struct Assembler {
 pub struct ExtraSection {
     pub name: &'static str,
     /// `sh_type`.
-    pub kind: u32,
+    pub kind: SectionType,
     pub flags: crate::SectionFlags,
     pub alignment: u32,
     pub entry_size: u32,

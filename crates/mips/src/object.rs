@@ -9,7 +9,7 @@ use mc::{
 use crate::regs::{RA, SP};
 use crate::subtarget::{FloatMode, Subtarget};
 
-const SHT_MIPS_ABIFLAGS: u32 = 0x7000_002a;
+const SHT_MIPS_ABIFLAGS: SectionType = SectionType(0x7000_002a);
 
 /// The values of `Elf_MIPS_ABIFlags_v0`, from "MIPS O32 ABI: FR0 and FR1 Interlinking".
 const AFL_REG_NONE: u8 = 0;
@@ -26,7 +26,7 @@ pub const ADDRESS: DataRelocation =
     DataRelocation { kind: R_MIPS_32, size: 4, spelling: ".4byte {}" };
 pub const FROM_GP: DataRelocation =
     DataRelocation { kind: R_MIPS_GPREL32, size: 4, spelling: ".gpword {}" };
-const R_MIPS_PC32: u32 = 248;
+const R_MIPS_PC32: RelocationType = RelocationType(248);
 
 const AT_ENTRY: [Cfi; 1] = [Cfi::DefCfa { register: SP.unit() as u16, offset: 0 }];
 
@@ -64,7 +64,7 @@ pub fn format(cpu: &Subtarget) -> Format {
     }
 }
 
-fn header_flags(cpu: &Subtarget) -> u32 {
+fn header_flags(cpu: &Subtarget) -> FileFlags {
     let optional = [
         (cpu.has_r2(), EF_MIPS_ARCH_32R2),
         (!cpu.has_r2(), EF_MIPS_ARCH_32),
@@ -76,7 +76,7 @@ fn header_flags(cpu: &Subtarget) -> u32 {
     set.fold(EF_MIPS_ABI_O32 | EF_MIPS_NOREORDER, |flags, flag| flags | flag.1)
 }
 
-fn write_addend(kind: u32, code: &mut [u8], addend: i64, endian: Endian) -> bool {
+fn write_addend(kind: RelocationType, code: &mut [u8], addend: i64, endian: Endian) -> bool {
     let (mask, value) = match kind {
         R_MIPS_JALR => return addend == 0,
         R_MIPS_26 => (0x03ff_ffff, addend >> 2),
@@ -88,7 +88,7 @@ fn write_addend(kind: u32, code: &mut [u8], addend: i64, endian: Endian) -> bool
     true
 }
 
-fn record(name: &'static str, kind: u32, alignment: u32, bytes: [u8; 24]) -> ExtraSection {
+fn record(name: &'static str, kind: SectionType, alignment: u32, bytes: [u8; 24]) -> ExtraSection {
     ExtraSection {
         name,
         kind,

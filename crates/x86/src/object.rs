@@ -29,7 +29,7 @@ pub fn format(platform: &Platform) -> Format {
         class,
         endian: Endian::Little,
         machine,
-        flags: 0,
+        flags: FileFlags(0),
         abi_version: 0,
         addends: match is_64_bit {
             true => Addends::Explicit,
@@ -48,7 +48,7 @@ pub fn format(platform: &Platform) -> Format {
 }
 
 /// Every field that an instruction has relocated is 32 bits wide.
-fn write_addend(_kind: u32, code: &mut [u8], addend: i64, endian: Endian) -> bool {
+fn write_addend(_kind: RelocationType, code: &mut [u8], addend: i64, endian: Endian) -> bool {
     endian.write(&mut code[..4], addend as u64);
     true
 }
@@ -94,9 +94,9 @@ fn property_note(platform: &Platform, class: Class) -> Option<ExtraSection> {
     let bits = (u32::from(platform.tracks_branches) * GNU_PROPERTY_X86_FEATURE_1_IBT)
         | (u32::from(platform.has_shadow_stack) * GNU_PROPERTY_X86_FEATURE_1_SHSTK);
     let alignment = u32::from(class.pointer_size());
-    let property = [GNU_PROPERTY_X86_FEATURE_1_AND, 4, bits, 0];
+    let property = [GNU_PROPERTY_X86_FEATURE_1_AND.0, 4, bits, 0];
     let bytes = 12u32.next_multiple_of(alignment);
-    let header = [4, bytes, NT_GNU_PROPERTY_TYPE_0, u32::from_le_bytes(*b"GNU\0")];
+    let header = [4, bytes, NT_GNU_PROPERTY_TYPE_0.0, u32::from_le_bytes(*b"GNU\0")];
     let words = header.iter().chain(&property[..bytes as usize / 4]);
     (bits != 0).then(|| ExtraSection {
         name: ".note.gnu.property",

@@ -17,14 +17,14 @@ pub const LOADS: Forms = [Op::Ldr, Op::Ldur, Op::LdrX];
 pub const STORES: Forms = [Op::Str, Op::Stur, Op::StrX];
 
 /// An ELF relocation type, and the modifier that asks an assembler for it.
-type Relocation = (u32, &'static str);
+type Relocation = (RelocationType, &'static str);
 /// A symbol and an addend.
 type Place = (Symbol, i32);
 
 const PAGE: Relocation = (R_AARCH64_ADR_PREL_PG_HI21, "");
 const IN_PAGE: Relocation = (R_AARCH64_ADD_ABS_LO12_NC, ":lo12:");
 /// For each size of access.
-const ACCESS_IN_PAGE: [u32; 5] = [
+const ACCESS_IN_PAGE: [RelocationType; 5] = [
     R_AARCH64_LDST8_ABS_LO12_NC,
     R_AARCH64_LDST16_ABS_LO12_NC,
     R_AARCH64_LDST32_ABS_LO12_NC,

@@ -7,7 +7,7 @@ mod constants;
 
 use codegen::{Emitter, label, relocated};
 use ir::{FunctionFlags, Result};
-use mc::elf::{R_AARCH64_CALL26, R_AARCH64_JUMP26};
+use mc::elf::{R_AARCH64_CALL26, R_AARCH64_JUMP26, RelocationType};
 use mc::{CodeBuffer, InstructionSet, JumpEntry};
 use mir::{Inst, Operand, Slot, Ty, op};
 
@@ -161,7 +161,7 @@ impl Encoder<'_, '_> {
     }
 
     /// Calls or jumps to a symbol or a register.
-    fn transfer(&mut self, callee: Operand, [direct, indirect]: [Op; 2], kind: u32) {
+    fn transfer(&mut self, callee: Operand, [direct, indirect]: [Op; 2], kind: RelocationType) {
         match self.e.symbol(callee) {
             Some(symbol) => {
                 let place = (relocated(symbol.name), 0);

@@ -16,7 +16,7 @@ const NARROW_LITERAL: u16 = 0x4800;
 const WIDE_REACH: u32 = 0xffc;
 
 /// GNU `as` reads a relocation's name after `.long`, but not after `.4byte`.
-const fn word(kind: u32, spelling: &'static str) -> DataRelocation {
+const fn word(kind: RelocationType, spelling: &'static str) -> DataRelocation {
     DataRelocation { kind, size: 4, spelling }
 }
 

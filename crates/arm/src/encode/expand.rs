@@ -2,7 +2,7 @@
 
 use codegen::label;
 use mc::JumpEntry;
-use mc::elf::{R_ARM_CALL, R_ARM_JUMP24, R_ARM_THM_JUMP24, R_ARM_THM_PC22};
+use mc::elf::{R_ARM_CALL, R_ARM_JUMP24, R_ARM_THM_JUMP24, R_ARM_THM_PC22, RelocationType};
 use mir::{Inst, Opcode, Operand, PReg, TableId};
 
 use super::assembler::{Assembler, Flags, Source};
@@ -13,7 +13,7 @@ use crate::regs::{self, IP, LR, PC, SP};
 use crate::subtarget::{V4T, V5T};
 
 /// The newer name of the relocation.
-pub const R_ARM_THM_CALL: u32 = R_ARM_THM_PC22;
+pub const R_ARM_THM_CALL: RelocationType = R_ARM_THM_PC22;
 
 impl Assembler<'_> {
     pub fn align_down(&mut self, rd: PReg, mut rn: PReg, bits: u32) {

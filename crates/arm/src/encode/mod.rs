@@ -50,7 +50,7 @@ static THUMB: InstructionSet = InstructionSet {
 };
 
 /// Puts the addend of a REL relocation in its instruction.
-pub fn write_addend(kind: u32, code: &mut [u8], addend: i64, endian: Endian) -> bool {
+pub fn write_addend(kind: RelocationType, code: &mut [u8], addend: i64, endian: Endian) -> bool {
     let (offset, bits) = (addend as i32, addend as u32);
     let (thumb, mask, fields) = match kind {
         R_ARM_CALL | R_ARM_JUMP24 => (false, branch::arm_offset(-1), branch::arm_offset(offset)),

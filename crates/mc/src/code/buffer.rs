@@ -9,6 +9,7 @@ use crate::{
     Action, Addends, Cfi, Class, DataRelocation, DataRelocations, Ehabi, Endian, Format, Label,
     Symbol, Text, Unwinding,
 };
+use object::elf::RelocationType;
 
 /// One way of encoding instructions. ARM and Thumb are two.
 #[derive(Debug)]
@@ -73,7 +74,7 @@ pub(super) struct Fixup {
 #[derive(Clone, Copy)]
 pub(super) struct PendingRelocation {
     pub position: Position,
-    pub kind: u32,
+    pub kind: RelocationType,
     /// The size of the integer for data, and zero for an instruction.
     pub data_size: u8,
     pub symbol: Option<Symbol>,
@@ -323,7 +324,7 @@ impl CodeBuffer {
 
     /// Relocates the field `at` bytes into the next instruction, with the ELF type `kind`.
     #[inline]
-    pub fn relocate(&mut self, at: u32, kind: u32, symbol: Symbol, addend: i64) {
+    pub fn relocate(&mut self, at: u32, kind: RelocationType, symbol: Symbol, addend: i64) {
         self.push_relocation(at, kind, Some(symbol), addend, None);
     }
 
@@ -332,7 +333,7 @@ impl CodeBuffer {
     pub fn relocate_from(
         &mut self,
         at: u32,
-        kind: u32,
+        kind: RelocationType,
         symbol: Symbol,
         addend: i64,
         anchor: Label,
@@ -341,7 +342,7 @@ impl CodeBuffer {
     }
 
     /// Marks the next instruction with a relocation that has no symbol, such as `R_ARM_V4BX`.
-    pub fn mark(&mut self, kind: u32) {
+    pub fn mark(&mut self, kind: RelocationType) {
         self.push_relocation(0, kind, None, 0, None);
     }
 
@@ -349,7 +350,7 @@ impl CodeBuffer {
     fn push_relocation(
         &mut self,
         at: u32,
-        kind: u32,
+        kind: RelocationType,
         symbol: Option<Symbol>,
         addend: i64,
         anchor: Option<Label>,

@@ -6,6 +6,7 @@ use super::relax::{Fragment, FragmentKind, distance, relax};
 use super::{Branch, CodeBuffer, Function, JumpEntry, Part, Position, Relocation, Target};
 use crate::unwind::{LsdaWriter, Site, encode_cfi, encode_ehabi};
 use crate::{Addends, Endian, Error, ExceptionTable, Label, Symbol, Text, Unwinding};
+use object::elf::RelocationType;
 use rustc_hash::FxHashMap;
 use std::mem;
 
@@ -393,7 +394,7 @@ fn too_far(distance: i64) -> Error {
 
 /// Moves each high half directly before a low half with the same symbol and addend: the next one,
 /// or failing that the last. A linker needs the low half to know the whole addend.
-fn pair_halves(relocations: &mut [Relocation], pairs: &[(u32, u32)]) {
+fn pair_halves(relocations: &mut [Relocation], pairs: &[(RelocationType, RelocationType)]) {
     let low_of = |high: &Relocation| {
         let pair = pairs.iter().find(|pair| pair.0 == high.kind)?;
         Some((pair.1, high.target, high.addend))

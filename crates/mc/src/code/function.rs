@@ -4,6 +4,7 @@ use super::InstructionSet;
 use super::tables::Constant;
 use crate::Symbol;
 use crate::text::{Token, tokens};
+use object::elf::RelocationType;
 use std::ops::Range;
 
 /// The runs of bytes that a function adds to an object's sections.
@@ -47,7 +48,7 @@ impl Target {
 pub(crate) struct Relocation {
     /// From the start of its part.
     pub offset: u32,
-    pub kind: u32,
+    pub kind: RelocationType,
     pub part: Part,
     /// The size of the integer for data, whose addend is not in the bytes yet. Zero for an
     /// instruction, which under REL holds its addend.

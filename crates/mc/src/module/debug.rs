@@ -56,15 +56,13 @@ impl Object<'_> {
 
 impl DebugSection {
     pub(super) fn header(&self, format: &Format) -> Section<'static> {
-        let kind = if format.machine == elf::EM_MIPS { SHT_MIPS_DWARF } else { elf::SHT_PROGBITS };
+        let kind =
+            if format.machine == elf::EM_MIPS { elf::SHT_MIPS_DWARF } else { elf::SHT_PROGBITS };
         let section = Section::new(self.name.as_bytes(), kind, SectionFlags::empty());
         let flags = SectionFlags::MERGE | SectionFlags::STRINGS;
         if self.holds_strings { Section { flags, entry_size: 1, ..section } } else { section }
     }
 }
-
-/// The type that the MIPS ABI gives to sections of DWARF.
-const SHT_MIPS_DWARF: u32 = 0x7000_001e;
 
 /// A [`DebugValue`] in the terms that both writers have for data.
 pub(super) enum Lowered {

@@ -49,15 +49,15 @@ pub struct Declaration<'a> {
 bitflags::bitflags! {
     /// `SHF_*`. Those for groups and link order follow from [`Section`]'s other fields.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct SectionFlags: u32 {
-        const WRITE = elf::SHF_WRITE;
-        const ALLOC = elf::SHF_ALLOC;
-        const EXECUTE = elf::SHF_EXECINSTR;
-        const MERGE = elf::SHF_MERGE;
-        const STRINGS = elf::SHF_STRINGS;
-        const TLS = elf::SHF_TLS;
-        const RETAIN = elf::SHF_GNU_RETAIN;
-        const EXCLUDE = elf::SHF_EXCLUDE;
+    pub struct SectionFlags: u64 {
+        const WRITE = elf::SHF_WRITE.0;
+        const ALLOC = elf::SHF_ALLOC.0;
+        const EXECUTE = elf::SHF_EXECINSTR.0;
+        const MERGE = elf::SHF_MERGE.0;
+        const STRINGS = elf::SHF_STRINGS.0;
+        const TLS = elf::SHF_TLS.0;
+        const RETAIN = elf::SHF_GNU_RETAIN.0;
+        const EXCLUDE = elf::SHF_EXCLUDE.0;
         /// `SHF_X86_64_LARGE`.
         const LARGE = 0x1000_0000;
         const _ = !0;
@@ -86,7 +86,7 @@ pub enum GroupKind {
 pub struct Section<'a> {
     pub name: Cow<'a, [u8]>,
     /// `sh_type`.
-    pub kind: u32,
+    pub kind: elf::SectionType,
     pub flags: SectionFlags,
     /// The size of what is merged, under [`SectionFlags::MERGE`].
     pub entry_size: u32,
@@ -99,7 +99,11 @@ pub struct Section<'a> {
 
 impl<'a> Section<'a> {
     /// A section with no entry size, group or link.
-    pub fn new(name: impl Into<Cow<'a, [u8]>>, kind: u32, flags: SectionFlags) -> Self {
+    pub fn new(
+        name: impl Into<Cow<'a, [u8]>>,
+        kind: elf::SectionType,
+        flags: SectionFlags,
+    ) -> Self {
         let name = name.into();
         Self { name, kind, flags, entry_size: 0, group: None, linked_to: None, unique: 0 }
     }

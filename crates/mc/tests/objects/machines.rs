@@ -60,12 +60,17 @@ const RELATIVE: DwarfUnwinding = DwarfUnwinding {
     types: PointerEncoding::RELATIVE_4.indirect(),
 };
 
-fn format(triple: &str, machine: u16, data: DataRelocations, unwinding: Unwinding) -> Format {
+fn format(
+    triple: &str,
+    machine: downhaul_mc::elf::Machine,
+    data: DataRelocations,
+    unwinding: Unwinding,
+) -> Format {
     Format {
         class: if data.absolute[3].is_some() { Class::Elf64 } else { Class::Elf32 },
         endian: Endian::Little,
         machine,
-        flags: 0,
+        flags: FileFlags(0),
         abi_version: 0,
         addends: Addends::Explicit,
         data,
@@ -80,7 +85,11 @@ fn format(triple: &str, machine: u16, data: DataRelocations, unwinding: Unwindin
     }
 }
 
-fn relocations(word: u32, double: Option<u32>, relative: u32) -> DataRelocations {
+fn relocations(
+    word: RelocationType,
+    double: Option<RelocationType>,
+    relative: RelocationType,
+) -> DataRelocations {
     DataRelocations {
         absolute: [None, None, Some(word), double],
         relative: [None, None, Some(relative), None],
@@ -249,7 +258,7 @@ pub fn mips() -> Machine {
         endian.insert(&mut code[..4], 0xffff, half as u64);
         true
     };
-    let r_mips_pc32 = 248;
+    let r_mips_pc32 = RelocationType(248);
     let format = Format {
         endian: Endian::Big,
         flags: EF_MIPS_ARCH_32R2 | EF_MIPS_ABI_O32 | EF_MIPS_CPIC | EF_MIPS_NOREORDER,

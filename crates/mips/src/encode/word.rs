@@ -10,7 +10,7 @@ use crate::regs::{FIRST_FLOAT, GENERAL_NAMES, ZERO};
 /// An operator such as `%hi`, which makes an immediate of a symbol.
 #[derive(Debug)]
 pub struct Operator {
-    relocation: u32,
+    relocation: RelocationType,
     /// Empty for the bare symbol.
     name: &'static str,
 }

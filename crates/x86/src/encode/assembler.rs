@@ -481,7 +481,11 @@ fn triple(high: u8, middle: u8, low: u8) -> u8 {
 }
 
 /// The ELF type of a displacement, and what follows its symbol in assembly.
-pub fn relocation(reach: Reach, is_64_bit: bool, has_registers: bool) -> (u32, &'static str) {
+pub fn relocation(
+    reach: Reach,
+    is_64_bit: bool,
+    has_registers: bool,
+) -> (RelocationType, &'static str) {
     match (is_64_bit, reach) {
         (true, Reach::Direct) if has_registers => (R_X86_64_32S, ""),
         (true, Reach::Direct | Reach::GotOffset) => (R_X86_64_PC32, ""),

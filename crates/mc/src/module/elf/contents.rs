@@ -1,6 +1,6 @@
 //! The bytes of a section, most of which stay where they are until they are written.
 
-use object::write::elf::Writer;
+use object::write::WritableBuffer;
 
 /// A run shorter than this costs less to copy than to keep track of.
 const SHORTEST_RUN: usize = 64;
@@ -44,16 +44,16 @@ impl<'o> Contents<'o> {
         }
     }
 
-    pub fn write(&self, writer: &mut Writer<'_>) {
+    pub fn write(&self, writer: &mut impl WritableBuffer) {
         let mut written = 0;
         for &(offset, run) in &self.runs {
-            writer.write(&self.owned[written..offset]);
+            writer.write_bytes(&self.owned[written..offset]);
             written = offset;
             match run {
-                Run::Borrowed(bytes) => writer.write(bytes),
-                Run::Zeros(count) => writer.pad_until(writer.len() + count as usize),
+                Run::Borrowed(bytes) => writer.write_bytes(bytes),
+                Run::Zeros(count) => writer.write_zeros(count),
             }
         }
-        writer.write(&self.owned[written..]);
+        writer.write_bytes(&self.owned[written..]);
     }
 }

@@ -33,9 +33,8 @@ pub(super) enum Place {
 pub(super) struct ImageSymbol<'o> {
     pub name: &'o [u8],
     pub binding: Binding,
-    /// `STT_*` and `st_other`.
-    pub kind: u8,
-    pub other: u8,
+    pub kind: elf::SymbolType,
+    pub other: elf::SymbolOther,
     pub place: Place,
     pub value: u64,
     pub size: u64,
@@ -49,7 +48,7 @@ impl<'o> ImageSymbol<'o> {
             name,
             binding,
             kind: elf::STT_NOTYPE,
-            other: 0,
+            other: elf::SymbolOther::default(),
             place,
             value,
             size: 0,
@@ -73,7 +72,7 @@ pub(super) struct Field {
 pub(super) struct ImageRelocation {
     pub offset: u64,
     pub addend: i64,
-    pub kind: u32,
+    pub kind: elf::RelocationType,
     pub symbol: Option<SymbolIndex>,
     pub field: Field,
 }
@@ -131,7 +130,13 @@ impl<'o> ImageSection<'o> {
     }
 
     /// Appends a relocated integer.
-    pub fn append_address(&mut self, kind: u32, size: u8, symbol: SymbolIndex, addend: i64) {
+    pub fn append_address(
+        &mut self,
+        kind: elf::RelocationType,
+        size: u8,
+        symbol: SymbolIndex,
+        addend: i64,
+    ) {
         let (offset, field) = self.append_field(size);
         self.relocations.push(ImageRelocation {
             offset,
@@ -206,11 +211,11 @@ impl<'o> Image<'o> {
                 (SymbolKind::Object, _) => elf::STT_OBJECT,
                 (SymbolKind::IndirectFunction, _) => elf::STT_GNU_IFUNC,
             };
-            symbol.other = match declaration.visibility {
+            symbol.other = symbol.other.with_visibility(match declaration.visibility {
                 Visibility::Default => elf::STV_DEFAULT,
                 Visibility::Hidden => elf::STV_HIDDEN,
                 Visibility::Protected => elf::STV_PROTECTED,
-            };
+            });
             let index = image.add_symbol(symbol);
             if declaration.binding != Binding::Private {
                 image.by_name.insert(&declaration.name, index);

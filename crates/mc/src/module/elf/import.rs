@@ -98,7 +98,7 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
         for (index, header) in self.headers.enumerate() {
             self.import_relocations(header)?;
             self.import_group(header, table)?;
-            if header.sh_flags(self.endian).into() & u64::from(elf::SHF_LINK_ORDER) != 0
+            if header.sh_flags(self.endian).contains(elf::SHF_LINK_ORDER)
                 && let Fate::Kept { section, .. } = self.fate(index.0)
                 && let Fate::Kept { section: link, .. } = self.fate(header.link(self.endian).0)
             {
@@ -136,7 +136,7 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
     ) -> object::Result<Fate> {
         let (endian, format) = (self.endian, self.image.object.format);
         let (name, kind) = (self.headers.section_name(endian, header)?, header.sh_type(endian));
-        let flags = header.sh_flags(endian).into() as u32;
+        let flags = header.sh_flags(endian);
         if let elf::SHT_NULL
         | elf::SHT_SYMTAB
         | elf::SHT_SYMTAB_SHNDX
@@ -158,7 +158,7 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
             return Ok(Fate::Probes);
         }
         if name == STACK_NOTE {
-            self.image.executable_stack |= flags & elf::SHF_EXECINSTR != 0;
+            self.image.executable_stack |= flags.contains(elf::SHF_EXECINSTR);
             return Ok(Fate::Dropped);
         }
         if format.extra_sections.iter().any(|extra| extra.name.as_bytes() == name) {
@@ -172,7 +172,7 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
             contents.owned.extend_from_slice(bytes);
             return Ok(Fate::Kept { section, offset });
         }
-        let flags = SectionFlags::from_bits_retain(flags & !elf::SHF_GROUP);
+        let flags = SectionFlags::from_bits_retain(flags.0 & !elf::SHF_GROUP.0);
         let entry_size = header.sh_entsize(endian).into() as u32;
         let index =
             self.image.add_section(Section { entry_size, ..Section::new(name, kind, flags) });
@@ -263,7 +263,14 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
         Ok(())
     }
 
-    fn import_relocation(&mut self, fate: Fate, offset: u64, kind: u32, symbol: u32, addend: i64) {
+    fn import_relocation(
+        &mut self,
+        fate: Fate,
+        offset: u64,
+        kind: elf::RelocationType,
+        symbol: u32,
+        addend: i64,
+    ) {
         let symbol = self.symbols.get(symbol as usize).copied().flatten();
         let image = &mut *self.image;
         match (fate, symbol) {
@@ -308,7 +315,7 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
         };
         let known = &self.image.object.group_ids;
         let group = known.get(name).copied().unwrap_or_else(|| {
-            let is_comdat = flags & elf::GRP_COMDAT != 0;
+            let is_comdat = flags.contains(elf::GRP_COMDAT);
             let kind = if is_comdat { GroupKind::Comdat } else { GroupKind::NoDeduplicate };
             self.image.groups.to_mut().push(Group { name: name.into(), kind });
             GroupId(self.image.groups.len() as u32 - 1)

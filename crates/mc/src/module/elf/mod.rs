@@ -5,6 +5,7 @@
 
 mod contents;
 mod debug;
+mod file;
 mod image;
 mod import;
 mod place;

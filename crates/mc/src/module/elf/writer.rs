@@ -1,61 +1,47 @@
-//! Numbers an image's sections and symbols, and streams the file out.
+//! Numbers an image's sections and symbols, and hands them to a [`File`].
 
+use super::file::{Body, File, Strings};
 use super::image::{Image, ImageSection, ImageSymbol, Place};
-use crate::{Addends, Binding, Class, Endian, Error, GroupKind, SectionFlags};
-use object::write::elf::{FileHeader, Rel, SectionHeader, SectionIndex, Sym, Writer};
-use object::write::{StreamingBuffer, StringId};
-use object::{Endianness, elf};
+use crate::{Binding, Error, GroupKind, SectionFlags};
+use object::elf::{self, SymbolInfo};
+use object::write::elf::{SectionHeader, Sym};
 use std::io::Write;
 
-/// A relocatable object is never mapped, so its sections need no more alignment in the file.
-const LARGEST_FILE_ALIGNMENT: u64 = 64;
+const NULL_SYMBOL: Sym = Sym {
+    section: None,
+    st_name: 0,
+    st_info: SymbolInfo(0),
+    st_other: elf::SymbolOther(0),
+    st_shndx: elf::SHN_UNDEF,
+    st_value: 0,
+    st_size: 0,
+};
 
-/// Where a section, its relocations or a group is in the file.
-#[derive(Clone, Copy)]
-struct Slot {
-    index: SectionIndex,
-    name: StringId,
-    offset: usize,
+/// The final indices of sections. What is not written has zero.
+///
+/// Groups come first, as the specification asks. A section's relocations directly follow it.
+struct Numbering {
+    groups: Vec<u32>,
+    sections: Vec<u32>,
+    /// It follows all of those.
+    symbol_table: u32,
 }
 
-#[derive(Clone, Copy)]
-struct SectionSlots {
-    contents: Slot,
-    relocations: Option<Slot>,
-}
-
-struct GroupSlots {
-    slot: Slot,
-    /// Whether it is a comdat, and the indices of its sections.
-    words: Vec<u32>,
-    signature: u32,
-}
-
-/// The final index, name and file offset of everything that is written.
-#[derive(Default)]
-struct Plan {
-    groups: Vec<Option<GroupSlots>>,
-    sections: Vec<Option<SectionSlots>>,
-    symbols: Vec<Sym>,
-    /// The final index of each of the image's symbols, or zero.
-    symbol_indices: Vec<u32>,
+/// Local symbols come before the others, as the specification asks.
+struct SymbolTable {
+    entries: Vec<Sym>,
+    names: Strings,
     first_global: u32,
+    /// The final index of each of the image's symbols, or zero.
+    indices: Vec<u32>,
+    /// The same for the symbol that names each group.
+    signatures: Vec<u32>,
 }
 
-/// The names that are not in the image, each a prefix and a name that is.
-struct Prefixed(Vec<u8>);
-
-impl Prefixed {
-    fn new<'n>(prefix: &[u8], names: impl Iterator<Item = &'n [u8]>) -> Self {
-        let mut bytes = Vec::new();
-        for name in names {
-            [prefix, name, b"\0"].iter().for_each(|part| bytes.extend_from_slice(part));
-        }
-        Self(bytes)
-    }
-
-    fn names(&self) -> impl Iterator<Item = &[u8]> {
-        self.0.split(|&byte| byte == 0)
+impl SymbolTable {
+    fn add(&mut self, prefix: &[u8], name: &[u8], symbol: Sym) -> u32 {
+        self.entries.push(Sym { st_name: self.names.add(prefix, name), ..symbol });
+        self.entries.len() as u32 - 1
     }
 }
 
@@ -66,55 +52,56 @@ impl ImageSymbol<'_> {
                 && !matches!(self.place, Place::Undefined | Place::Renamed(_))
     }
 
-    fn takes_private_prefix(&self) -> bool {
-        self.needed && self.binding == Binding::Private && self.kind != elf::STT_SECTION
+    fn prefix(&self) -> &'static [u8] {
+        if self.binding == Binding::Private && self.kind != elf::STT_SECTION { b".L" } else { b"" }
+    }
+
+    /// Without its name.
+    fn entry(&self, numbering: &Numbering) -> Sym {
+        let binding = match self.binding {
+            Binding::Private | Binding::Local => elf::STB_LOCAL,
+            Binding::Global => elf::STB_GLOBAL,
+            Binding::Weak => elf::STB_WEAK,
+        };
+        let (section, st_shndx) = match self.place {
+            Place::Section(index) => (Some(numbering.sections[index as usize]), elf::SHN_UNDEF),
+            Place::Common => (None, elf::SHN_COMMON),
+            Place::Absolute => (None, elf::SHN_ABS),
+            Place::Undefined | Place::Alias { .. } | Place::Renamed(_) => (None, elf::SHN_UNDEF),
+        };
+        Sym {
+            section,
+            st_name: 0,
+            st_info: SymbolInfo::new(binding, self.kind),
+            st_other: self.other,
+            st_shndx,
+            st_value: self.value,
+            st_size: self.size,
+        }
     }
 }
 
 impl ImageSection<'_> {
-    fn file_alignment(&self) -> usize {
-        self.alignment.min(LARGEST_FILE_ALIGNMENT) as usize
-    }
-
-    fn has_bytes(&self) -> bool {
-        self.header.kind != elf::SHT_NOBITS
+    /// Its own, and that of its relocations.
+    fn header_count(&self) -> u32 {
+        1 + u32::from(!self.relocations.is_empty())
     }
 }
 
 impl Image<'_> {
     pub fn write(&self, output: &mut dyn Write) -> Result<(), Error> {
-        let format = self.object.format;
-        let relocated = self.sections.iter().filter(|section| !section.relocations.is_empty());
-        let prefix: &[u8] = if self.is_rela() { b".rela" } else { b".rel" };
-        let relocation_names =
-            Prefixed::new(prefix, relocated.map(|section| &*section.header.name));
-        let private = self.symbols.iter().filter(|symbol| symbol.takes_private_prefix());
-        let private_names = Prefixed::new(b".L", private.map(|symbol| symbol.name));
-
-        let endian =
-            if format.endian == Endian::Big { Endianness::Big } else { Endianness::Little };
-        let mut buffer = StreamingBuffer::new(output);
-        let mut writer = Writer::new(endian, format.class == Class::Elf64, &mut buffer);
-        let mut plan = Plan::default();
-        self.number_sections(&mut writer, &mut plan, &relocation_names);
-        self.number_symbols(&mut writer, &mut plan, &private_names);
-        self.reserve(&mut writer, &mut plan);
-        let header = FileHeader {
-            os_abi: if self.uses_gnu_extensions() { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
-            abi_version: format.abi_version,
-            e_type: elf::ET_REL,
-            e_machine: format.machine,
-            e_entry: 0,
-            e_flags: format.flags,
-        };
-        writer.write_file_header(&header).map_err(|error| Error::Internal(error.to_string()))?;
-        self.write_contents(&mut writer, &plan);
-        self.write_headers(&mut writer, &plan);
-        Ok(buffer.result()?)
-    }
-
-    fn is_rela(&self) -> bool {
-        matches!(self.object.format.addends, Addends::Explicit)
+        let numbering = self.number_sections();
+        let SymbolTable { entries, names, first_global, indices, signatures } =
+            self.number_symbols(&numbering);
+        let mut file = File::new(self.object.format);
+        self.add_groups(&mut file, &numbering, &signatures)?;
+        for (section, index) in self.written_sections(&numbering) {
+            add_section(&mut file, section, index, &numbering, &indices)?;
+        }
+        add_symbols(&mut file, numbering.symbol_table, entries, names, first_global)?;
+        let os_abi =
+            if self.uses_gnu_extensions() { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
+        file.write(os_abi, output)
     }
 
     fn uses_gnu_extensions(&self) -> bool {
@@ -123,236 +110,160 @@ impl Image<'_> {
             || self.symbols.iter().any(|symbol| symbol.kind == elf::STT_GNU_IFUNC)
     }
 
-    /// Groups come before their sections, as the specification asks.
-    fn number_sections<'w>(
-        &'w self,
-        writer: &mut Writer<'w>,
-        plan: &mut Plan,
-        names: &'w Prefixed,
-    ) {
-        let mut slot = |name: &'w [u8]| Slot {
-            index: writer.reserve_section_index(),
-            name: writer.add_section_name(name),
-            offset: 0,
-        };
+    fn number_sections(&self) -> Numbering {
         let mut has_members = vec![false; self.groups.len()];
-        for section in self.sections.iter().filter(|section| section.needed) {
-            if let Some(group) = section.header.group {
-                has_members[group.0 as usize] = true;
-            }
+        let needed = self.sections.iter().filter(|section| section.needed);
+        for group in needed.filter_map(|section| section.header.group) {
+            has_members[group.0 as usize] = true;
         }
-        plan.groups.extend(self.groups.iter().zip(has_members).map(|(group, has_members)| {
-            let flags = if group.kind == GroupKind::Comdat { elf::GRP_COMDAT } else { 0 };
-            has_members.then(|| GroupSlots {
-                slot: slot(b".group"),
-                words: vec![flags],
-                signature: 0,
-            })
-        }));
-        let mut names = names.names();
-        plan.sections.extend(self.sections.iter().map(|section| {
-            let contents = section.needed.then(|| slot(&section.header.name))?;
-            let name = if section.relocations.is_empty() { None } else { names.next() };
-            let relocations = name.map(&mut slot);
-            if let Some(group) =
-                section.header.group.and_then(|id| plan.groups[id.0 as usize].as_mut())
-            {
-                group.words.push(contents.index.0);
-                group.words.extend(relocations.map(|slot| slot.index.0));
-            }
-            Some(SectionSlots { contents, relocations })
-        }));
+        let mut next = 1;
+        let mut take = |is_written: bool, count: u32| match is_written {
+            true => (next, next += count).0,
+            false => 0,
+        };
+        let groups = has_members.into_iter().map(|has_members| take(has_members, 1)).collect();
+        let sections = self.sections.iter().map(|it| take(it.needed, it.header_count())).collect();
+        Numbering { groups, sections, symbol_table: next }
     }
 
-    /// Local symbols come before the others, as the specification asks.
-    fn number_symbols<'w>(&'w self, writer: &mut Writer<'w>, plan: &mut Plan, names: &'w Prefixed) {
-        writer.reserve_null_symbol_index();
-        let Plan { groups, sections, symbols, symbol_indices, first_global } = plan;
-        symbols.reserve(self.symbols.len());
-        symbol_indices.resize(self.symbols.len(), 0);
-        let mut add = |name: &'w [u8], symbol: Sym| {
-            let name = (!name.is_empty()).then(|| writer.add_string(name));
-            symbols.push(Sym { name, ..symbol });
-            writer.reserve_symbol_index(symbol.section).0
+    /// Each with its final index.
+    fn written_sections<'s>(
+        &'s self,
+        numbering: &'s Numbering,
+    ) -> impl Iterator<Item = (&'s ImageSection<'s>, u32)> {
+        self.sections.iter().zip(numbering.sections.iter().copied()).filter(|it| it.0.needed)
+    }
+
+    fn number_symbols(&self, numbering: &Numbering) -> SymbolTable {
+        let mut table = SymbolTable {
+            entries: Vec::with_capacity(self.symbols.len()),
+            names: Strings::new(),
+            first_global: 0,
+            indices: vec![0; self.symbols.len()],
+            signatures: vec![0; self.groups.len()],
         };
-        let local = |st_info, section, st_shndx| Sym {
-            name: None,
-            section,
-            st_info,
-            st_other: 0,
-            st_shndx,
-            st_value: 0,
-            st_size: 0,
-        };
-        let mut last_local = 0;
+        table.add(b"", b"", NULL_SYMBOL);
         if let Some(name) = &self.object.source_name {
-            last_local = add(name, local(elf::STT_FILE, None, elf::SHN_ABS));
+            let st_info = SymbolInfo::new(elf::STB_LOCAL, elf::STT_FILE);
+            table.add(b"", name, Sym { st_info, st_shndx: elf::SHN_ABS, ..NULL_SYMBOL });
         }
-        let signature = |name: &[u8]| {
-            let index = self.by_name.get(name).map(|&index| index as usize);
-            index.filter(|&index| self.symbols[index].is_written())
-        };
-        let mut signatures = Vec::new();
-        for (group, slots) in self.groups.iter().zip(groups) {
-            let Some(slots) = slots else { continue };
-            match signature(&group.name) {
-                Some(symbol) => signatures.push((slots, symbol)),
-                None => {
-                    last_local =
-                        add(&group.name, local(elf::STT_NOTYPE, Some(slots.slot.index), 0));
-                    slots.signature = last_local;
+        let mut namesakes = Vec::new();
+        for (at, (group, &index)) in self.groups.iter().zip(&numbering.groups).enumerate() {
+            match self.by_name.get(&*group.name).map(|&symbol| symbol as usize) {
+                _ if index == 0 => {}
+                Some(symbol) if self.symbols[symbol].is_written() => namesakes.push((at, symbol)),
+                _ => {
+                    let symbol = Sym { section: Some(index), ..NULL_SYMBOL };
+                    table.signatures[at] = table.add(b"", &group.name, symbol);
                 }
             }
         }
-        let written = self.symbols.iter().enumerate().filter(|(_, symbol)| symbol.is_written());
-        let mut names = names.names();
-        for (index, symbol) in written.clone().filter(|(_, symbol)| symbol.is_local()) {
-            let private = if symbol.takes_private_prefix() { names.next() } else { None };
-            last_local = add(private.unwrap_or(symbol.name), entry(symbol, sections));
-            symbol_indices[index] = last_local;
-        }
-        *first_global = last_local + 1;
-        for (index, symbol) in written.filter(|(_, symbol)| !symbol.is_local()) {
-            symbol_indices[index] = add(symbol.name, entry(symbol, sections));
-        }
-        for (slots, symbol) in signatures {
-            slots.signature = symbol_indices[symbol];
-        }
-    }
-
-    fn reserve(&self, writer: &mut Writer<'_>, plan: &mut Plan) {
-        writer.reserve_symtab_section_index();
-        if writer.symtab_shndx_needed() {
-            writer.reserve_symtab_shndx_section_index();
-        }
-        writer.reserve_strtab_section_index();
-        writer.reserve_shstrtab_section_index();
-
-        writer.reserve_file_header();
-        for group in plan.groups.iter_mut().flatten() {
-            group.slot.offset = writer.reserve(4 * group.words.len(), 4);
-        }
-        for (section, slots) in self.sections.iter().zip(&mut plan.sections) {
-            let Some(SectionSlots { contents, relocations }) = slots else { continue };
-            let size = if section.has_bytes() { section.contents.size() as usize } else { 0 };
-            contents.offset = writer.reserve(size, section.file_alignment());
-            if let Some(slot) = relocations {
-                slot.offset = writer.reserve_relocations(section.relocations.len(), self.is_rela());
+        for is_local in [true, false] {
+            table.first_global = table.entries.len() as u32;
+            for (at, symbol) in self.symbols.iter().enumerate() {
+                if symbol.is_local() == is_local && symbol.is_written() {
+                    let entry = symbol.entry(numbering);
+                    table.indices[at] = table.add(symbol.prefix(), symbol.name, entry);
+                }
             }
         }
-        writer.reserve_symtab();
-        writer.reserve_symtab_shndx();
-        writer.reserve_strtab();
-        writer.reserve_shstrtab();
-        writer.reserve_section_headers();
+        for (group, symbol) in namesakes {
+            table.signatures[group] = table.indices[symbol];
+        }
+        table
     }
 
-    fn write_contents(&self, writer: &mut Writer<'_>, plan: &Plan) {
-        for group in plan.groups.iter().flatten() {
-            writer.pad_until(group.slot.offset);
-            group.words.iter().for_each(|&word| writer.write_comdat_entry(SectionIndex(word)));
-        }
-        let is_rela = self.is_rela();
-        for (section, slots) in self.sections.iter().zip(&plan.sections) {
-            let Some(SectionSlots { contents, relocations }) = slots else { continue };
-            writer.pad_until(contents.offset);
-            if section.has_bytes() {
-                section.contents.write(writer);
-            }
-            let Some(slot) = relocations else { continue };
-            writer.pad_until(slot.offset);
-            for relocation in &section.relocations {
-                let entry = Rel {
-                    r_offset: relocation.offset,
-                    r_sym: relocation.symbol.map_or(0, |index| plan.symbol_indices[index as usize]),
-                    r_type: relocation.kind,
-                    r_addend: relocation.addend,
-                };
-                writer.write_relocation(is_rela, &entry);
+    fn add_groups(
+        &self,
+        file: &mut File<'_>,
+        numbering: &Numbering,
+        signatures: &[u32],
+    ) -> Result<(), Error> {
+        let flags = |kind| if kind == GroupKind::Comdat { elf::GRP_COMDAT.0 } else { 0 };
+        let mut words: Vec<_> = self.groups.iter().map(|group| vec![flags(group.kind)]).collect();
+        for (section, index) in self.written_sections(numbering) {
+            if let Some(group) = section.header.group {
+                words[group.0 as usize].extend(index..index + section.header_count());
             }
         }
-        writer.write_null_symbol();
-        plan.symbols.iter().for_each(|symbol| writer.write_symbol(symbol));
-        writer.write_symtab_shndx();
-        writer.write_strtab();
-        writer.write_shstrtab();
-    }
-
-    fn write_headers(&self, writer: &mut Writer<'_>, plan: &Plan) {
-        let symbol_table = writer.symtab_index();
-        writer.write_null_section_header();
-        for GroupSlots { slot, words, signature } in plan.groups.iter().flatten() {
-            let signature = object::write::elf::SymbolIndex(*signature);
-            let members = words.len() - 1;
-            writer.write_comdat_section_header(
-                slot.name,
-                symbol_table,
-                signature,
-                slot.offset,
-                members,
-            );
+        let mut name = None;
+        for (words, &sh_info) in words.into_iter().zip(signatures).filter(|it| it.0.len() > 1) {
+            let header = SectionHeader {
+                sh_name: *name.get_or_insert_with(|| file.section_names.add(b"", b".group")),
+                sh_link: numbering.symbol_table,
+                sh_info,
+                ..file.encoder.comdat_section_header()
+            };
+            file.add(header, Body::Words(words))?;
         }
-        let word = u64::from(self.object.format.class.pointer_size());
-        let entry_size = word * if self.is_rela() { 3 } else { 2 };
-        for (section, slots) in self.sections.iter().zip(&plan.sections) {
-            let Some(SectionSlots { contents, relocations }) = slots else { continue };
-            let header = &section.header;
-            let link = section.link.and_then(|link| plan.sections[link as usize]);
-            let in_group = if header.group.is_some() { elf::SHF_GROUP } else { 0 };
-            let ordered = if link.is_some() { elf::SHF_LINK_ORDER } else { 0 };
-            writer.write_section_header(&SectionHeader {
-                name: Some(contents.name),
-                sh_type: header.kind,
-                sh_flags: (header.flags.bits() | in_group | ordered).into(),
-                sh_addr: 0,
-                sh_offset: contents.offset as u64,
-                sh_size: section.contents.size(),
-                sh_link: link.map_or(0, |link| link.contents.index.0),
-                sh_info: 0,
-                sh_addralign: section.alignment,
-                sh_entsize: header.entry_size.into(),
-            });
-            let Some(slot) = relocations else { continue };
-            writer.write_section_header(&SectionHeader {
-                name: Some(slot.name),
-                sh_type: if self.is_rela() { elf::SHT_RELA } else { elf::SHT_REL },
-                sh_flags: (elf::SHF_INFO_LINK | in_group).into(),
-                sh_addr: 0,
-                sh_offset: slot.offset as u64,
-                sh_size: section.relocations.len() as u64 * entry_size,
-                sh_link: symbol_table.0,
-                sh_info: contents.index.0,
-                sh_addralign: word,
-                sh_entsize: entry_size,
-            });
-        }
-        writer.write_symtab_section_header(plan.first_global);
-        writer.write_symtab_shndx_section_header();
-        writer.write_strtab_section_header();
-        writer.write_shstrtab_section_header();
+        Ok(())
     }
 }
 
-/// A symbol's entry, without its name.
-fn entry(symbol: &ImageSymbol<'_>, sections: &[Option<SectionSlots>]) -> Sym {
-    let binding = match symbol.binding {
-        Binding::Private | Binding::Local => elf::STB_LOCAL,
-        Binding::Global => elf::STB_GLOBAL,
-        Binding::Weak => elf::STB_WEAK,
+/// Adds the section that is to have `index`, and its relocations.
+fn add_section<'f>(
+    file: &mut File<'f>,
+    section: &'f ImageSection<'f>,
+    index: u32,
+    numbering: &Numbering,
+    symbol_indices: &'f [u32],
+) -> Result<(), Error> {
+    let ImageSection { header, relocations, .. } = section;
+    let prefix: &[u8] = match file.is_rela {
+        _ if relocations.is_empty() => b"",
+        true => b".rela",
+        false => b".rel",
     };
-    let (section, st_shndx) = match symbol.place {
-        Place::Section(index) => (sections[index as usize].map(|slots| slots.contents.index), 0),
-        Place::Common => (None, elf::SHN_COMMON),
-        Place::Absolute => (None, elf::SHN_ABS),
-        Place::Undefined | Place::Alias { .. } | Place::Renamed(_) => (None, elf::SHN_UNDEF),
+    let name = file.section_names.add(prefix, &header.name);
+    let sh_link = section.link.map_or(0, |link| numbering.sections[link as usize]);
+    let flag = |is_set, flag| if is_set { flag } else { elf::SectionFlags(0) };
+    let in_group = flag(header.group.is_some(), elf::SHF_GROUP);
+    let ordered = flag(sh_link != 0, elf::SHF_LINK_ORDER);
+    let own = SectionHeader {
+        sh_name: name.wrapping_add(prefix.len() as u32),
+        sh_type: header.kind,
+        sh_flags: elf::SectionFlags(header.flags.bits()) | in_group | ordered,
+        sh_link,
+        sh_addralign: section.alignment,
+        sh_entsize: header.entry_size.into(),
+        ..SectionHeader::default()
     };
-    Sym {
-        name: None,
-        section,
-        st_info: binding << 4 | symbol.kind,
-        st_other: symbol.other,
-        st_shndx,
-        st_value: symbol.value,
-        st_size: symbol.size,
+    file.add(own, Body::Contents(&section.contents))?;
+    if relocations.is_empty() {
+        return Ok(());
     }
+    let header = SectionHeader {
+        sh_name: name,
+        sh_flags: elf::SHF_INFO_LINK | in_group,
+        sh_link: numbering.symbol_table,
+        sh_info: index,
+        ..file.encoder.relocation_section_header(file.is_rela)
+    };
+    file.add(header, Body::Relocations(relocations, symbol_indices))
+}
+
+/// Adds the symbol table, which is to have `index`, and the tables that it needs.
+fn add_symbols(
+    file: &mut File<'_>,
+    index: u32,
+    entries: Vec<Sym>,
+    names: Strings,
+    first_global: u32,
+) -> Result<(), Error> {
+    let encoder = file.encoder;
+    let mut add = |name: &[u8], header, body| {
+        let sh_name = file.section_names.add(b"", name);
+        file.add(SectionHeader { sh_name, ..header }, body)
+    };
+    // A symbol has 16 bits for its section. A larger index goes in a parallel table.
+    let large_index = |symbol: &Sym| symbol.section.filter(|&it| it >= elf::SHN_LORESERVE.into());
+    let large_indices = (entries.iter().any(|symbol| large_index(symbol).is_some()))
+        .then(|| entries.iter().map(|symbol| large_index(symbol).unwrap_or(0)).collect());
+    let names_index = index + 1 + u32::from(large_indices.is_some());
+    let header = encoder.symtab_section_header(names_index, first_global);
+    add(b".symtab", header, Body::Symbols(entries))?;
+    if let Some(words) = large_indices {
+        add(b".symtab_shndx", encoder.symtab_shndx_section_header(index), Body::Words(words))?;
+    }
+    add(b".strtab", encoder.strtab_section_header(), Body::Strings(names))
 }
