@@ -69,6 +69,7 @@ impl Linearizer {
         for &Extent { block, start, end } in &self.extents {
             let has_label =
                 self.is_referenced[block] || function.blocks[block].address_of.is_some();
+            // The entry's label went before the prologue.
             match function.insts[start + usize::from(start == 0 || !has_label)..end] {
                 [ref code @ .., exit]
                     if isa.descriptor(exit.opcode).is(Traits::EXIT) && !is_naked =>

@@ -117,9 +117,12 @@ impl Image<'_> {
             has_members[group.0 as usize] = true;
         }
         let mut next = 1;
-        let mut take = |is_written: bool, count: u32| match is_written {
-            true => (next, next += count).0,
-            false => 0,
+        let mut take = |is_written: bool, count: u32| {
+            if !is_written {
+                return 0;
+            }
+            next += count;
+            next - count
         };
         let groups = has_members.into_iter().map(|has_members| take(has_members, 1)).collect();
         let sections = self.sections.iter().map(|it| take(it.needed, it.header_count())).collect();
