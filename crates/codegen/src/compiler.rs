@@ -31,6 +31,7 @@ pub struct Compiled {
     pub signature: Option<[u32; 2]>,
     /// If the function has debug information.
     pub debug: Option<Box<debuginfo::Function>>,
+    pub diagnostics: Vec<ir::Diagnostic>,
     /// The MIR after the stage that `stop_after` names.
     pub mir: String,
     /// The MIR after each stage, under `print_after_all`.

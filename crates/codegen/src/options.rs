@@ -19,6 +19,8 @@ pub struct Options {
     pub float_abi: Option<FloatAbi>,
     /// For functions that do not say: see [`Options::frame_pointer_of`].
     pub frame_pointer: FramePointer,
+    pub fp_contract: FpContract,
+    pub thread_model: ThreadModel,
     pub opt_level: OptLevel,
     pub function_sections: bool,
     pub data_sections: bool,
@@ -70,6 +72,24 @@ pub enum FramePointer {
     Reserved,
     NonLeaf,
     All,
+}
+
+/// Which multiplications and additions may be fused, and so round once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FpContract {
+    Off,
+    /// Those of `llvm.fmuladd`.
+    #[default]
+    On,
+    Fast,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ThreadModel {
+    #[default]
+    Posix,
+    /// Nothing runs beside the program, so atomic operations are plain ones.
+    Single,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,6 +147,8 @@ impl Options {
             code_model: CodeModel::default(),
             float_abi: None,
             frame_pointer: FramePointer::default(),
+            fp_contract: FpContract::default(),
+            thread_model: ThreadModel::default(),
             opt_level: OptLevel::default(),
             function_sections: false,
             data_sections: false,

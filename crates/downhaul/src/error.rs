@@ -1,10 +1,13 @@
-//! Errors as a caller sees them: with a line and column, and no tie to the input's lifetime.
+//! Errors and warnings as a caller sees them.
 
 use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ir::{GlobalId, Module, Position};
+use ir::{Diagnostic, GlobalId, Module, Severity};
+
+use crate::message::{Locator, Message};
+use crate::{Location, SourceLine};
 
 /// Why a module was not compiled.
 #[derive(Clone, Debug)]
@@ -13,9 +16,9 @@ pub struct Error(Box<Details>);
 #[derive(Clone, Debug)]
 struct Details {
     kind: ErrorKind,
-    cause: ir::ErrorDetails,
-    location: Option<Location>,
-    excerpt: Option<Excerpt>,
+    message: Message,
+    others: Vec<Error>,
+    warnings: Vec<Warning>,
 }
 
 /// Whose fault an error is.
@@ -28,41 +31,84 @@ pub enum ErrorKind {
     Internal,
 }
 
-/// A place in the input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Location {
-    /// A place in IR text.
-    Text {
-        /// Counted from one.
-        line: usize,
-        /// In characters, counted from one.
-        column: usize,
-    },
-    /// An offset into bitcode, in bits.
-    Bit(u64),
-    /// An instruction of a function in bitcode, counted from zero.
-    Instruction(u32),
+/// Something that the user should know of, and that does not stop compilation.
+#[derive(Clone, Debug)]
+pub struct Warning {
+    name: &'static str,
+    message: Message,
 }
 
-/// The part of a line around an error.
-#[derive(Clone, Debug)]
-struct Excerpt {
-    before: String,
-    after: String,
+/// Defines what both kinds of message show, given the path to the [`Message`].
+macro_rules! message_parts {
+    ($($field:tt).+) => {
+        /// What is wrong.
+        pub fn message(&self) -> &str {
+            &self.$($field).+.cause.message
+        }
+
+        /// Where in the input, if one place is at fault.
+        pub fn location(&self) -> Option<Location> {
+            self.$($field).+.location
+        }
+
+        /// The function or variable at fault, without its `@`.
+        pub fn global(&self) -> Option<&str> {
+            self.$($field).+.cause.global.as_deref()
+        }
+
+        /// Where in the front end's source, if the module's debug information says.
+        pub fn source_line(&self) -> Option<SourceLine<'_>> {
+            self.$($field).+.source()
+        }
+
+        /// The first number in the `!srcloc` of the call at fault, which the front end chose.
+        pub fn cookie(&self) -> Option<u64> {
+            self.$($field).+.cause.cookie
+        }
+
+        /// What to do about it.
+        pub fn help(&self) -> Option<&str> {
+            self.$($field).+.cause.help.as_deref()
+        }
+    };
+}
+
+/// Joins what a compilation gave with what it said on the way.
+pub(crate) fn conclude<T>(
+    outcome: Result<T, Error>,
+    diagnostics: Vec<Diagnostic>,
+    input: &[u8],
+) -> Result<(T, Vec<Warning>), Error> {
+    let (mut locator, mut errors, mut warnings) = (Locator::new(input), Vec::new(), Vec::new());
+    for Diagnostic { severity, cause } in diagnostics {
+        let mut message = Message::new(cause);
+        locator.locate(&mut message);
+        match severity {
+            Severity::Warning(name) => warnings.push(Warning { name, message }),
+            Severity::Error => errors.push(Error::of(ErrorKind::Refused, message)),
+        }
+    }
+    let mut error = match outcome {
+        Ok(product) if errors.is_empty() => return Ok((product, warnings)),
+        Ok(_) => errors.remove(0),
+        Err(error) => error.locate(input),
+    };
+    (error.0.others, error.0.warnings) = (errors, warnings);
+    Err(error)
 }
 
 impl Error {
     /// The internal crates mark a bug of their own by how its message starts.
-    pub(crate) fn new(mut cause: ir::Error) -> Self {
-        let mut kind = ErrorKind::Refused;
-        if cause.0.message.starts_with("internal error: ") {
-            kind = ErrorKind::Internal;
-            cause = cause.with_help(
-                "this is a bug in Downhaul: please report it, with the input and options",
-            );
+    pub(crate) fn new(cause: ir::Error) -> Self {
+        if !cause.0.message.starts_with("internal error: ") {
+            return Self::of(ErrorKind::Refused, Message::new(cause));
         }
-        Self(Box::new(Details { kind, cause: *cause.0, location: None, excerpt: None }))
+        let help = "this is a bug in Downhaul: please report it, with the input and options";
+        Self::of(ErrorKind::Internal, Message::new(cause.with_help(help)))
+    }
+
+    fn of(kind: ErrorKind, message: Message) -> Self {
+        Self(Box::new(Details { kind, message, others: Vec::new(), warnings: Vec::new() }))
     }
 
     /// Runs `work`, and turns a panic in it into an internal error.
@@ -78,27 +124,14 @@ impl Error {
     }
 
     pub(crate) fn blame(mut self, module: &Module, global: GlobalId) -> Self {
-        self.0.cause = *module.blame(global, ir::Error(Box::new(self.0.cause))).0;
+        let cause = ir::Error(Box::new(self.0.message.cause));
+        self.0.message = Message::new(module.blame(global, cause));
         self
     }
 
     /// Turns the position into a location, while the input is still at hand.
     pub(crate) fn locate(mut self, input: &[u8]) -> Self {
-        self.0.location = self.0.cause.position.map(|position| match position {
-            Position::Bit(offset) => Location::Bit(offset),
-            Position::Instruction(index) => Location::Instruction(index),
-            Position::Byte(offset) => {
-                let (before, after) = input.split_at(offset.min(input.len()));
-                let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
-                let is_newline = |&byte: &u8| byte == b'\n';
-                let start = before.rsplit(is_newline).next().unwrap_or_default();
-                let end = after.split(is_newline).next().unwrap_or_default();
-                let (start, end) = (String::from_utf8_lossy(start), String::from_utf8_lossy(end));
-                self.0.excerpt = Some(Excerpt::new(&start, end.trim_end()));
-                let line = 1 + before.iter().filter(|byte| is_newline(byte)).count();
-                Location::Text { line, column: 1 + start.chars().count() }
-            }
-        });
+        Locator::new(input).locate(&mut self.0.message);
         self
     }
 
@@ -107,96 +140,54 @@ impl Error {
         self.0.kind
     }
 
-    /// What went wrong.
-    pub fn message(&self) -> &str {
-        &self.0.cause.message
+    message_parts!(0.message);
+
+    /// The other errors that the same compilation found.
+    pub fn others(&self) -> &[Self] {
+        &self.0.others
     }
 
-    /// Where in the input, if one place is at fault.
-    pub fn location(&self) -> Option<Location> {
-        self.0.location
+    /// The warnings that the same compilation gave.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.0.warnings
     }
 
-    /// The function or variable at fault, without its `@`.
-    pub fn global(&self) -> Option<&str> {
-        self.0.cause.global.as_deref()
-    }
-
-    /// What to do about it.
-    pub fn help(&self) -> Option<&str> {
-        self.0.cause.help.as_deref()
-    }
-
-    /// The error as the command prints it, for an input of that name.
+    /// This error and [the others](Self::others) as the command prints them, for an input of that
+    /// name.
     pub fn report(&self, file_name: &str) -> impl fmt::Display {
         fmt::from_fn(move |f| {
-            writeln!(f, "error: {}", printable(self.message()))?;
-            write!(f, "  --> {}", printable(file_name))?;
-            match self.location() {
-                Some(location @ Location::Text { .. }) => write!(f, ":{location}")?,
-                Some(location) => write!(f, ", {location}")?,
-                None => {}
-            }
-            if let Some(name) = self.global() {
-                write!(f, ", in @{}", printable(name))?;
-            }
-            if let Some(Excerpt { before, after }) = &self.0.excerpt {
-                let indent = before.chars().count();
-                write!(f, "\n  | {before}{after}\n  | {:indent$}^", "")?;
-            }
-            match self.help() {
-                Some(help) => write!(f, "\n  = help: {}", printable(help)),
-                None => Ok(()),
-            }
+            self.0.message.report(f, "error", file_name)?;
+            self.others().iter().try_for_each(|other| {
+                writeln!(f)?;
+                other.0.message.report(f, "error", file_name)
+            })
         })
     }
 }
 
-impl Excerpt {
-    /// How many characters are shown on each side. A line of data can have millions.
-    const REACH: usize = 80;
-
-    fn new(before: &str, after: &str) -> Self {
-        let before = match before.char_indices().nth_back(Self::REACH) {
-            Some((cut, _)) => format!("...{}", &before[cut..]),
-            None => before.to_owned(),
-        };
-        let after = match after.char_indices().nth(Self::REACH) {
-            Some((cut, _)) => format!("{}...", &after[..cut]),
-            None => after.to_owned(),
-        };
-        let one_line = |text: String| printable(&text).replace('\n', " ");
-        Self { before: one_line(before), after: one_line(after) }
+impl Warning {
+    /// The name by which clang's `-W` flags know its kind, such as `frame-larger-than`.
+    pub fn name(&self) -> &str {
+        self.name
     }
-}
 
-/// Keeps bytes of the input from steering a terminal.
-fn printable(text: &str) -> String {
-    let replace = |c: char| match c {
-        '\t' => ' ',
-        _ if c.is_control() && c != '\n' => char::REPLACEMENT_CHARACTER,
-        _ => c,
-    };
-    text.chars().map(replace).collect()
-}
+    message_parts!(message);
 
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Text { line, column } => write!(f, "{line}:{column}"),
-            Self::Bit(offset) => write!(f, "bit {offset}"),
-            Self::Instruction(index) => write!(f, "instruction {index}"),
-        }
+    /// The warning as the command prints it, for an input of that name.
+    pub fn report(&self, file_name: &str) -> impl fmt::Display {
+        fmt::from_fn(move |f| self.message.report(f, "warning", file_name))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(location) = self.location() {
-            write!(f, "{location}: ")?;
-        }
-        f.write_str(self.message())?;
-        self.global().map_or(Ok(()), |name| write!(f, ", in @{name}"))
+        self.0.message.fmt(f)
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.fmt(f)
     }
 }
 

@@ -26,6 +26,7 @@ mod error;
 #[cfg(feature = "explain")]
 mod explain;
 mod functions;
+mod message;
 mod options;
 mod pipeline;
 mod targets;
@@ -34,11 +35,13 @@ mod workers;
 
 use std::time::Duration;
 
-pub use error::{Error, ErrorKind, Location};
+pub use error::{Error, ErrorKind, Warning};
 #[cfg(feature = "explain")]
 pub use explain::explain;
+pub use message::{Location, SourceLine};
 pub use options::{
-    CodeModel, FileType, FloatAbi, FramePointer, OptLevel, Options, RelocationModel, Stage,
+    CodeModel, FileType, FloatAbi, FpContract, FramePointer, OptLevel, Options, RelocationModel,
+    Stage, ThreadModel,
 };
 pub use targets::architectures;
 
@@ -48,6 +51,8 @@ pub use targets::architectures;
 pub struct Output {
     /// The object or assembly, or the machine IR under [`Options::stop_after`].
     pub bytes: Vec<u8>,
+    /// What the user should know, in the order of the input.
+    pub warnings: Vec<Warning>,
     /// Under [`Options::print_after_all`], each function's machine IR after each stage.
     pub trace: String,
     /// Under [`Options::time_passes`], each stage's time, summed over threads. The names may
@@ -61,7 +66,10 @@ pub struct Output {
 ///
 /// If the module is malformed, or it or the options ask for what Downhaul does not support.
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    Error::catch(|| pipeline::run(input, options)).map_err(|error| error.locate(input))
+    let mut diagnostics = Vec::new();
+    let outcome = Error::catch(|| pipeline::run(input, options, &mut diagnostics));
+    let (output, warnings) = error::conclude(outcome, diagnostics, input)?;
+    Ok(Output { warnings, ..output })
 }
 
 #[cfg(doctest)]

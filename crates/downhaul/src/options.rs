@@ -100,6 +100,28 @@ choice! { internal
 }
 
 choice! { internal
+    /// Which multiplications and additions may be fused into one operation, which rounds once.
+    FpContract {
+        /// None. Only `llvm.fma` rounds once.
+        Off = "off",
+        /// Those of `llvm.fmuladd`.
+        On = "on",
+        /// Any. Downhaul fuses no more than with `On`.
+        Fast = "fast",
+    }
+}
+
+choice! { internal
+    /// Whether the program may have threads.
+    ThreadModel {
+        /// It may.
+        Posix = "posix",
+        /// It has one. On ARM, as in LLVM, atomic operations then become plain ones.
+        Single = "single",
+    }
+}
+
+choice! { internal
     /// How much compile time to spend on faster code.
     OptLevel {
         /// The quickest compile.
@@ -157,6 +179,10 @@ pub struct Options {
     pub float_abi: Option<FloatAbi>,
     /// For functions that have no `"frame-pointer"` attribute.
     pub frame_pointer: FramePointer,
+    /// Which multiplications and additions may be fused.
+    pub fp_contract: FpContract,
+    /// Whether the program may have threads.
+    pub thread_model: ThreadModel,
     /// How much compile time to spend on faster code.
     pub opt_level: OptLevel,
     /// Gives each function a section of its own.
@@ -194,6 +220,8 @@ impl Default for Options {
             code_model: None,
             float_abi: None,
             frame_pointer: FramePointer::None,
+            fp_contract: FpContract::On,
+            thread_model: ThreadModel::Posix,
             opt_level: OptLevel::O0,
             function_sections: false,
             data_sections: false,
@@ -226,6 +254,8 @@ impl Options {
         options.code_model = code_model.unwrap_or(CodeModel::Small).internal();
         options.float_abi = self.float_abi.map(FloatAbi::internal);
         options.frame_pointer = self.frame_pointer.internal();
+        options.fp_contract = self.fp_contract.internal();
+        options.thread_model = self.thread_model.internal();
         options.opt_level = self.opt_level.internal();
         options.function_sections = self.function_sections;
         options.data_sections = self.data_sections;

@@ -3,7 +3,7 @@
 use codegen::object;
 use debuginfo::Encoding;
 use ir::verify::Verifier;
-use ir::{GlobalId, Module};
+use ir::{Diagnostic, GlobalId, Module};
 
 use crate::functions::{Context, FunctionWorker};
 use crate::times::Times;
@@ -31,7 +31,12 @@ pub(crate) fn function_named(module: &Module, name: &str) -> ir::Result<GlobalId
     })
 }
 
-pub(crate) fn run(input: &[u8], choices: &Options) -> Result<Output, Error> {
+/// Each stage adds to `diagnostics` what does not stop it.
+pub(crate) fn run(
+    input: &[u8],
+    choices: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Output, Error> {
     let mut times = Times::new(choices.time_passes);
     let (mut module, bodies) = times.measure("read", || read(input)).map_err(Error::new)?;
     let options = choices.resolve(&module).map_err(Error::new)?;
@@ -51,10 +56,11 @@ pub(crate) fn run(input: &[u8], choices: &Options) -> Result<Output, Error> {
         verify: choices.verify,
         functions: &functions,
     };
-    let Finished { products, summaries } =
+    let Finished { mut products, summaries } =
         workers::run_all(&sizes, choices.threads, || FunctionWorker::new(&context))?;
     summaries.into_iter().for_each(|summary| times.extend(summary.stages));
     drop(bodies);
+    products.iter_mut().for_each(|product| diagnostics.append(&mut product.diagnostics));
 
     let mut output = Output::default();
     output.trace.extend(products.iter().map(|product| &*product.trace));

@@ -64,22 +64,8 @@ impl<'a> GlobalReader<'a> {
             return Err(malformed("variables, functions and aliases are out of order"));
         }
         let name = self.name(&mut record)?;
-        let mut global = Global {
-            name: Cow::Borrowed(name),
-            kind: GlobalKind::Variable { initializer: None, constant: false },
-            value_type: tables.types.get(record.next()?)?,
-            linkage: Linkage::External,
-            visibility: Visibility::Default,
-            dso_local: false,
-            unnamed_addr: false,
-            thread_local: None,
-            align: None,
-            section: None,
-            comdat: None,
-            associated: None,
-            is_excluded: false,
-            is_large: None,
-        };
+        let kind = GlobalKind::Variable { initializer: None, constant: false };
+        let mut global = Global::new(Cow::Borrowed(name), kind, tables.types.get(record.next()?)?);
         let address_space = match code {
             VARIABLE => self.variable(record, &mut global, tables, module),
             FUNCTION => self.function(record, &mut global, tables, module),

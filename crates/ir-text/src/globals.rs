@@ -160,22 +160,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn symbol(&mut self, id: GlobalId, symbol: &Symbol<'a>) -> Result<Global<'a>> {
-        let mut global = Global {
-            name: symbol.identifier.name(),
-            kind: GlobalKind::Function(declaration(Convention::C, AttributesId::default())),
-            value_type: TypeId::VOID,
-            linkage: Linkage::External,
-            visibility: Visibility::Default,
-            dso_local: false,
-            unnamed_addr: false,
-            thread_local: None,
-            align: None,
-            section: None,
-            comdat: None,
-            associated: None,
-            is_excluded: false,
-            is_large: None,
-        };
+        let kind = GlobalKind::Function(declaration(Convention::C, AttributesId::default()));
+        let mut global = Global::new(symbol.identifier.name(), kind, TypeId::VOID);
         self.seek(symbol.text.start);
         if symbol.text.is_empty() {
             let (result, params) = (TypeId::VOID, Box::default());

@@ -41,6 +41,8 @@ pub struct Body {
     pub wants_branch_weights: bool,
     /// In order, the indices of branches that have `!prof`, with the weight of each side.
     pub branch_weights: Vec<(u32, [u32; 2])>,
+    /// In order, the indices of calls that have `!srcloc`, with its first number.
+    pub cookies: Vec<(u32, u64)>,
 }
 
 impl Body {
@@ -60,6 +62,7 @@ impl Body {
         self.signature = None;
         self.debug.clear();
         self.branch_weights.clear();
+        self.cookies.clear();
     }
 
     /// The indices of a block's instructions.

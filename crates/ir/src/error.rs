@@ -1,4 +1,4 @@
-//! The error that readers, the verifier and the code generator report.
+//! The errors and warnings that readers, the verifier and the code generator report.
 
 use std::fmt;
 
@@ -26,6 +26,39 @@ pub struct ErrorDetails {
     /// The function or variable at fault, without its `@`.
     pub global: Option<String>,
     pub help: Option<String>,
+    /// Where the front end's input has the fault, by the debug information.
+    pub source: Option<SourceLine>,
+    /// The number in `!srcloc`, which only the front end can turn into a place.
+    pub cookie: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
+    /// Zero if it is not known.
+    pub column: u32,
+}
+
+/// A message after which compilation goes on, so that the user sees all of its kind at once.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub cause: Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// Has the name that clang's `-W` flags know it by.
+    Warning(&'static str),
+    /// There will be no output.
+    Error,
+}
+
+impl Diagnostic {
+    pub fn warning(name: &'static str, cause: Error) -> Self {
+        Self { severity: Severity::Warning(name), cause }
+    }
 }
 
 impl Error {

@@ -18,6 +18,7 @@ mod instructions;
 mod interner;
 mod layout;
 mod list;
+mod locate;
 mod module;
 pub mod print;
 mod types;

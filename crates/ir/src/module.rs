@@ -84,6 +84,11 @@ pub struct Global<'a> {
     pub is_excluded: bool,
     /// Whether its `code_model` is `large` or `small`, if it states one.
     pub is_large: Option<bool>,
+    /// `!section_prefix`: a word such as `hot`, which goes into the name of its default section.
+    pub section_prefix: Option<Name<'a>>,
+    /// `!absolute_symbol`: the symbol is a number from the first of these up to before the second,
+    /// and no address in the image. If both are all ones, it may be any number.
+    pub absolute_range: Option<[u64; 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -109,7 +114,29 @@ pub struct Function {
     pub size_estimate: Option<u32>,
 }
 
-impl Global<'_> {
+impl<'a> Global<'a> {
+    /// An external global that states no property.
+    pub fn new(name: Name<'a>, kind: GlobalKind, value_type: TypeId) -> Self {
+        Self {
+            name,
+            kind,
+            value_type,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            dso_local: false,
+            unnamed_addr: false,
+            thread_local: None,
+            align: None,
+            section: None,
+            comdat: None,
+            associated: None,
+            is_excluded: false,
+            is_large: None,
+            section_prefix: None,
+            absolute_range: None,
+        }
+    }
+
     pub fn function(&self) -> Option<&Function> {
         match &self.kind {
             GlobalKind::Function(function) => Some(function),
@@ -142,6 +169,12 @@ pub struct Module<'a> {
     pub assembly: Vec<u8>,
     /// The strings of `!llvm.ident`.
     pub idents: Vec<Name<'a>>,
+    /// Those of `!llvm.commandline`.
+    pub command_lines: Vec<Name<'a>>,
+    /// Those of `!llvm.dependent-libraries`.
+    pub dependent_libraries: Vec<Name<'a>>,
+    /// Those of `!llvm.linker.options`, where they stand in pairs of a key and a value.
+    pub linker_options: Vec<Name<'a>>,
     /// The module flags that are integers or strings.
     pub flags: Vec<(Box<str>, Flag)>,
     pub types: Types,
@@ -163,6 +196,9 @@ impl Default for Module<'_> {
             triple: None,
             assembly: Vec::new(),
             idents: Vec::new(),
+            command_lines: Vec::new(),
+            dependent_libraries: Vec::new(),
+            linker_options: Vec::new(),
             flags: Vec::new(),
             types: Types::default(),
             globals: PrimaryMap::new(),

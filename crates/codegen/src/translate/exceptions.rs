@@ -58,8 +58,7 @@ impl Translator<'_, '_> {
 
     fn receive_exception(&mut self, pad: Block, index: usize) -> Result<Operand> {
         let instruction = &self.body.instructions[index];
-        let action =
-            self.action(instruction).map_err(|error| error.at(self.body.position(index)))?;
+        let action = self.action(instruction).map_err(|error| self.scope.locate(index, error))?;
         self.state.notes.actions[pad] = action;
         let data = &mut self.b.function.blocks[pad];
         (data.is_landing_pad, data.is_cold) = (true, true);

@@ -188,7 +188,7 @@ impl Translator<'_, '_> {
             self.b.origin = index as u32;
             let has_ended =
                 self.instruction(index).and_then(|ended| self.b.check().map(|()| ended));
-            if has_ended.map_err(|error| error.at(self.body.position(index)))? {
+            if has_ended.map_err(|error| self.scope.locate(index, error))? {
                 break;
             } else if !self.b.function.fits_operands() {
                 return Err(Error::new(
