@@ -27,8 +27,7 @@ use crate::{Builder, Emitter, Machine, Options, Selection, Stage, object};
 pub struct Compiled {
     /// `None` under `stop_after`.
     pub function: Option<mc::Function>,
-    /// The words that go before it.
-    pub signature: Option<[u32; 2]>,
+    pub heading: ir::metadata::Heading,
     /// If the function has debug information.
     pub debug: Option<Box<debuginfo::Function>>,
     pub diagnostics: Vec<ir::Diagnostic>,
@@ -129,7 +128,7 @@ impl<'a> Compiler<'a> {
                 if let Some(explanation) = &mut compiled.explanation {
                     explanation.record_code(&lane.builder, code);
                 }
-                compiled.signature = source.body.signature;
+                compiled.heading = source.body.heading.clone();
                 compiled.debug = self.describe(&source.body, lane)?;
             }
         }

@@ -60,7 +60,12 @@ pub(crate) fn run(
         workers::run_all(&sizes, choices.threads, || FunctionWorker::new(&context))?;
     summaries.into_iter().for_each(|summary| times.extend(summary.stages));
     drop(bodies);
-    products.iter_mut().for_each(|product| diagnostics.append(&mut product.diagnostics));
+    for (&id, product) in functions.iter().zip(&mut products) {
+        diagnostics.append(&mut product.diagnostics);
+        if let Some(prefix) = product.heading.section_prefix.take() {
+            module.globals[id].section_prefix = Some(prefix.into_vec().into());
+        }
+    }
 
     let mut output = Output::default();
     output.trace.extend(products.iter().map(|product| &*product.trace));
@@ -70,7 +75,7 @@ pub(crate) fn run(
         let mut described = Vec::new();
         let code = functions.into_iter().zip(products).filter_map(|(id, product)| {
             described.extend(product.debug.map(|debug| (id, *debug)));
-            Some((id, product.function?, product.signature))
+            Some((id, product.function?, product.heading.signature))
         });
         let object = times.measure("data", || object::describe(&module, &*machine, &options, code));
         let mut object = object.map_err(Error::new)?;

@@ -1,8 +1,8 @@
 //! Attributes. A group holds those of one parameter, result or function, and a list joins groups.
 
 use ir::{
-    Align, Attributes, AttributesId, FunctionAttributes, FunctionAttributesId, FunctionFlags,
-    Module, ParamAttributes, ParamFlags, Result,
+    Align, Attributes, AttributesId, FunctionAttributes, FunctionAttributesId, Keyword, Module,
+    ParamAttributes, ParamFlags, Result,
 };
 use rustc_hash::FxHashMap;
 
@@ -23,55 +23,6 @@ mod form {
     pub const TYPE: u64 = 6;
     pub const RANGE: u64 = 7;
     pub const RANGE_LIST: u64 = 8;
-}
-
-const ALIGN: u64 = 1;
-const STACK_ALIGN: u64 = 25;
-const BY_REF: u64 = 69;
-
-fn param_flag(kind: u64) -> ParamFlags {
-    match kind {
-        3 => ParamFlags::BY_VAL,
-        5 => ParamFlags::IN_REG,
-        8 => ParamFlags::NEST,
-        22 => ParamFlags::RETURNED,
-        24 => ParamFlags::SIGN_EXT,
-        29 => ParamFlags::STRUCT_RET,
-        34 => ParamFlags::ZERO_EXT,
-        38 => ParamFlags::IN_ALLOCA,
-        46 => ParamFlags::SWIFT_SELF,
-        47 => ParamFlags::SWIFT_ERROR,
-        65 => ParamFlags::PREALLOCATED,
-        75 => ParamFlags::SWIFT_ASYNC,
-        _ => ParamFlags::empty(),
-    }
-}
-
-fn function_flag(kind: u64) -> FunctionFlags {
-    match kind {
-        6 => FunctionFlags::MIN_SIZE,
-        7 => FunctionFlags::NAKED,
-        13 => FunctionFlags::NO_IMPLICIT_FLOAT,
-        15 => FunctionFlags::NON_LAZY_BIND,
-        16 => FunctionFlags::NO_RED_ZONE,
-        17 => FunctionFlags::NO_RETURN,
-        18 => FunctionFlags::NO_UNWIND,
-        19 => FunctionFlags::OPT_SIZE,
-        23 => FunctionFlags::RETURNS_TWICE,
-        26 => FunctionFlags::STACK_PROTECT,
-        27 => FunctionFlags::STACK_PROTECT_REQUIRED,
-        28 => FunctionFlags::STACK_PROTECT_STRONG,
-        33 => FunctionFlags::UNWIND_TABLE,
-        36 => FunctionFlags::COLD,
-        37 => FunctionFlags::OPT_NONE,
-        44 => FunctionFlags::SAFE_STACK,
-        56 => FunctionFlags::NO_CF_CHECK,
-        58 => FunctionFlags::SHADOW_CALL_STACK,
-        59 => FunctionFlags::SPECULATIVE_LOAD_HARDENING,
-        64 => FunctionFlags::SANITIZE_MEMTAG,
-        84 => FunctionFlags::RETURN_THUNK_EXTERN,
-        _ => FunctionFlags::empty(),
-    }
 }
 
 enum Group {
@@ -176,18 +127,22 @@ fn read_group(
             continue;
         }
         let kind = record.next()?;
-        param.flags |= param_flag(kind);
-        function.flags |= function_flag(kind);
+        let keyword = Keyword::of_code(kind).ok_or_else(|| unknown("attribute", kind))?;
+        match keyword {
+            Keyword::Param(flag) | Keyword::Pointee(flag) => param.flags |= flag,
+            Keyword::Function(flag) | Keyword::Refused(flag) => function.flags |= flag,
+            Keyword::Align | Keyword::StackAlign | Keyword::Inert(_) => {}
+        }
         match form {
             form::FLAG | form::ABSENT_TYPE => {}
-            form::INTEGER => match (kind, record.next()?) {
-                (ALIGN, bytes) => param.align = Some(align(bytes)?),
-                (STACK_ALIGN, bytes) => param.stack_align = Some(align(bytes)?),
+            form::INTEGER => match (keyword, record.next()?) {
+                (Keyword::Align, bytes) => param.align = Some(align(bytes)?),
+                (Keyword::StackAlign, bytes) => param.stack_align = Some(align(bytes)?),
                 _ => {}
             },
             form::TYPE => {
                 let ty = types.get(record.next()?)?;
-                if kind != BY_REF {
+                if let Keyword::Pointee(_) = keyword {
                     param.pointee = Some(ty);
                 }
             }

@@ -11,8 +11,7 @@ use crate::stream::{Block, Operands};
 const EXPRESSION: u32 = 29;
 
 /// Kinds of attachment that have the same number in every module.
-pub const DBG: u64 = 0;
-pub const ASSIGN_ID: u64 = 38;
+const DBG: u64 = 0;
 
 /// A node that an operand names by its number, where null is not allowed.
 #[inline]
@@ -21,7 +20,7 @@ pub fn numbered(number: u64) -> NodeId {
 }
 
 /// The nodes of one kind among pairs of a kind and a node.
-pub fn attached(pairs: &[u64], wanted: u64) -> impl Iterator<Item = NodeId> {
+fn attached(pairs: &[u64], wanted: u64) -> impl Iterator<Item = NodeId> {
     let pairs = pairs.as_chunks().0.iter();
     pairs.filter(move |[kind, _]| *kind == wanted).map(|&[_, node]| numbered(node))
 }

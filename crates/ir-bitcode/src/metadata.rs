@@ -6,7 +6,9 @@
 use std::borrow::Cow;
 
 use ir::debug::Table;
-use ir::{Constant, Flag, Module, Result, Value};
+use ir::metadata::{Attachment, Item, Named};
+use ir::{Constants, Module, Result, Value};
+use smallvec::SmallVec;
 
 use crate::abbreviation::Abbreviation;
 use crate::bits::Cursor;
@@ -25,17 +27,65 @@ pub const GLOBAL_ATTACHMENT: u32 = 36;
 pub const INDEX_OFFSET: u32 = 38;
 pub const INDEX: u32 = 39;
 
-/// Kinds of attachment, whose numbers LLVM fixes.
-const ASSOCIATED: u64 = 22;
-const EXCLUDE: u64 = 33;
-
 pub enum Metadata<'a> {
     String(&'a [u8]),
     /// A value number.
     Value(u64),
-    /// A tuple of at most four operands: their count, and the numbers of those that are not null.
-    Tuple(usize, [Option<u64>; 4]),
+    /// The numbers of its first operands. `None` is null.
+    Tuple(SmallVec<[Option<u64>; 4]>),
     Other,
+}
+
+/// What each number of a kind of attachment stands for.
+#[derive(Default)]
+pub struct Kinds(Vec<Attachment>);
+
+impl Kinds {
+    pub fn read(&mut self, block: &mut Block) -> Result<()> {
+        let mut operands = Operands::default();
+        while block.next_record()?.is_some() {
+            let mut record = block.record(&mut operands)?;
+            let number = u16::try_from(record.next()?);
+            let number = number.map_err(|_| malformed("there are too many kinds of metadata"))?;
+            let name: SmallVec<[u8; 32]> = record.rest().iter().map(|&byte| byte as u8).collect();
+            self.0.resize(self.0.len().max(usize::from(number) + 1), Attachment::Inert);
+            self.0[usize::from(number)] = Attachment::of_name(&name).unwrap_or(Attachment::Inert);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn get(&self, number: u64) -> Attachment {
+        self.0.get(number as usize).copied().unwrap_or(Attachment::Inert)
+    }
+}
+
+fn module_constant(constants: &Constants, number: u64) -> Item<'static> {
+    match u32::try_from(number) {
+        Ok(index @ ..=Value::MAX_INDEX) => {
+            Item::of_constant(constants, Value::module_constant(index))
+        }
+        _ => Item::Other,
+    }
+}
+
+/// The first `most` items of a node. `get` finds metadata by its number, with so many operands, and
+/// `constant` finds a value.
+pub fn items<'a>(
+    node: u64,
+    most: usize,
+    mut get: impl FnMut(u64, usize) -> Result<Metadata<'a>>,
+    constant: impl Fn(u64) -> Item<'a>,
+) -> Result<SmallVec<[Item<'a>; 4]>> {
+    let Metadata::Tuple(operands) = get(node, most)? else { return Ok(SmallVec::new()) };
+    let item = |operand: Option<u64>| {
+        Ok(match operand.map(|number| get(number, 0)).transpose()? {
+            Some(Metadata::String(text)) => Item::String(Cow::Borrowed(text)),
+            Some(Metadata::Value(number)) => constant(number),
+            _ => Item::Other,
+        })
+    };
+    operands.into_iter().map(item).collect()
 }
 
 #[derive(Default)]
@@ -50,14 +100,12 @@ pub struct MetadataTable<'a> {
     records: Vec<u64>,
 }
 
-/// The operands of the named metadata that matters to code generation.
+/// The nodes that a module's block names or attaches.
 #[derive(Default)]
-struct Named {
-    flags: Vec<u64>,
-    idents: Vec<u64>,
-    units: Vec<u64>,
-    /// The value number, kind and node of each attachment that moves a variable.
-    placements: Vec<[u64; 3]>,
+struct Roots {
+    named: Vec<(Named, u64)>,
+    /// The value number, kind and node of each attachment of a variable or a declaration.
+    attached: Vec<(u64, Attachment, u64)>,
 }
 
 impl<'a> MetadataTable<'a> {
@@ -73,37 +121,22 @@ impl<'a> MetadataTable<'a> {
     }
 
     pub fn read_for_function(&mut self, stream: &Stream<'a>, span: Span) -> Result<()> {
-        stream.open(span).locate_errors(|block| self.scan(stream, span, block).map(drop))
+        stream
+            .open(span)
+            .locate_errors(|block| self.scan(stream, span, &Kinds::default(), block).map(drop))
     }
 
-    /// Also gives `module` its flags, idents and debug information.
+    /// Also gives `module` what the metadata says of it and of its globals.
     pub fn read_for_module(
         &mut self,
         stream: &Stream<'a>,
         span: Span,
+        kinds: &Kinds,
         module: &mut Module<'a>,
     ) -> Result<()> {
         stream.open(span).locate_errors(|block| {
-            let named = self.scan(stream, span, block)?;
-            let mut allowance = Allowance::for_input(span.bits());
-            for node in named.idents {
-                if let Metadata::Tuple(1, [Some(text), ..]) = self.get(node)?
-                    && let Metadata::String(text) = self.get(text)?
-                {
-                    module.idents.push(Cow::Borrowed(text));
-                }
-            }
-            for placement in named.placements {
-                self.place(placement, module)?;
-            }
-            for node in named.flags {
-                let flag = self.flag(node, module, &mut allowance)?;
-                module.flags.extend(flag);
-            }
-            if module.int_flag("Debug Info Version") == ir::debug::VERSION {
-                module.debug.units.extend(named.units.into_iter().map(debug::numbered));
-            }
-            Ok(())
+            let roots = self.scan(stream, span, kinds, block)?;
+            self.apply(&roots, &mut Allowance::for_input(span.bits()), module)
         })?;
         if !module.debug.is_present() {
             return Ok(());
@@ -122,76 +155,61 @@ impl<'a> MetadataTable<'a> {
         })
     }
 
-    fn place(&self, [number, kind, node]: [u64; 3], module: &mut Module) -> Result<()> {
-        let global = |number: u64| {
-            let index = u32::try_from(number).ok().filter(|&index| index <= Value::MAX_INDEX)?;
-            module.constants.global(Value::module_constant(index))
+    fn apply(
+        &self,
+        roots: &Roots,
+        allowance: &mut Allowance,
+        module: &mut Module<'a>,
+    ) -> Result<()> {
+        // One long string can be named many times.
+        let mut items_of = |node, most, constants: &Constants| {
+            let constant = |number| module_constant(constants, number);
+            let items = items(node, most, |number, most| self.get(number, most), constant)?;
+            let length = |item: &Item| if let Item::String(text) = item { text.len() } else { 0 };
+            allowance.spend(items.iter().map(length).sum(), "the strings of metadata")?;
+            Result::Ok(items)
         };
-        let id = global(number).ok_or_else(|| malformed("an attachment's global is undefined"))?;
-        match (kind, self.get(node)?) {
-            (EXCLUDE, Metadata::Tuple(0, _)) => module.globals[id].is_excluded = true,
-            (ASSOCIATED, Metadata::Tuple(1, [Some(value), ..])) => {
-                if let Metadata::Value(number) = self.get(value)? {
-                    module.globals[id].associated = global(number);
-                }
-            }
-            _ => {}
+        for &(named, node) in roots.named.iter().filter(|root| root.0 != Named::Units) {
+            let items = items_of(node, Named::MOST_ITEMS, &module.constants)?;
+            module.add_named(named, &items)?;
+        }
+        for &(number, kind, node) in &roots.attached {
+            let Item::Global(id) = module_constant(&module.constants, number) else {
+                return Err(malformed("an attachment's global is undefined"));
+            };
+            let items = items_of(node, Attachment::MOST_ITEMS, &module.constants)?;
+            module.globals[id].attach(kind, &items).map_err(|error| module.blame(id, error))?;
+        }
+        if module.has_debug_version() {
+            let units = roots.named.iter().filter(|root| root.0 == Named::Units);
+            module.debug.units.extend(units.map(|root| debug::numbered(root.1)));
         }
         Ok(())
-    }
-
-    fn flag(
-        &self,
-        node: u64,
-        module: &Module,
-        allowance: &mut Allowance,
-    ) -> Result<Option<(Box<str>, Flag)>> {
-        let Metadata::Tuple(3, [_behavior, Some(key), Some(value), _]) = self.get(node)? else {
-            return Ok(None);
-        };
-        let Metadata::String(key) = self.get(key)? else { return Ok(None) };
-        let mut copy = |text: &[u8]| -> Result<Box<str>> {
-            allowance.spend(text.len(), "module flags")?;
-            Ok(String::from_utf8_lossy(text).into())
-        };
-        let flag = match self.get(value)? {
-            Metadata::String(text) => Flag::String(copy(text)?),
-            Metadata::Value(number) => match module.constants.entries.get(number as usize) {
-                Some(&(_, Constant::Bits(bits))) => Flag::Int(bits),
-                _ => return Ok(None),
-            },
-            _ => return Ok(None),
-        };
-        Ok(Some((copy(key)?, flag)))
     }
 
     fn scan(
         &mut self,
         stream: &Stream<'a>,
         span: Span,
+        kinds: &Kinds,
         block: &mut Block<'a, '_>,
-    ) -> Result<Named> {
+    ) -> Result<Roots> {
         (self.bytes, self.span) = (stream.bytes, Some(span));
-        let mut named = Named::default();
-        let (mut name, mut operands) = (Vec::new(), Operands::default());
+        let mut roots = Roots::default();
+        let (mut named, mut operands) = (None, Operands::default());
         while let Some(code) = block.next_record()? {
             match code {
                 STRINGS => self.read_strings(block)?,
                 INDEX_OFFSET => self.read_index(block)?,
-                NAME => name = block.text()?,
+                NAME => named = Named::of_name(&block.text()?)?,
                 NAMED_NODE => {
-                    block.visit_operands(|node| match &name[..] {
-                        b"llvm.module.flags" => named.flags.push(node),
-                        b"llvm.ident" => named.idents.push(node),
-                        b"llvm.dbg.cu" => named.units.push(node),
-                        _ => {}
-                    })?;
+                    block.visit_operands(|node| roots.named.extend(named.map(|it| (it, node))))?;
                 }
                 GLOBAL_ATTACHMENT => {
                     if let [global, pairs @ ..] = block.record(&mut operands)?.rest() {
                         let pairs = pairs.as_chunks().0.iter();
-                        let pairs = pairs.filter(|[kind, _]| matches!(*kind, ASSOCIATED | EXCLUDE));
-                        named.placements.extend(pairs.map(|&[kind, node]| [*global, kind, node]));
+                        let all = pairs.map(|&[kind, node]| (*global, kinds.get(kind), node));
+                        roots.attached.extend(all.filter(|it| it.1.is_read(false)));
                     }
                 }
                 KIND | INDEX => block.skip_operands()?,
@@ -202,7 +220,7 @@ impl<'a> MetadataTable<'a> {
             }
         }
         self.abbreviations.extend(block.abbreviations().cloned());
-        Ok(named)
+        Ok(roots)
     }
 
     fn read_strings(&mut self, block: &mut Block<'a, '_>) -> Result<()> {
@@ -231,7 +249,8 @@ impl<'a> MetadataTable<'a> {
         Ok(())
     }
 
-    pub fn get(&self, number: u64) -> Result<Metadata<'a>> {
+    /// Of a tuple, it gives the first `most` operands. One long node can be asked for many times.
+    pub fn get(&self, number: u64, most: usize) -> Result<Metadata<'a>> {
         let Some(span) = self.span.filter(|_| number < self.len()) else {
             return Err(malformed("a metadata number is out of range"));
         };
@@ -242,15 +261,13 @@ impl<'a> MetadataTable<'a> {
         }
         let mut block = Block::new(self.bytes, span, &self.abbreviations);
         Ok(match block.record_at(self.records[index - self.string_ends.len()])? {
-            // Nothing that matters is longer, and one long node can be asked for many times.
-            Some(_) if block.array_length()? > 4 => Metadata::Other,
-            Some(VALUE) => {
-                let (_, [_type, value], _) = leading_operands(&mut block)?;
-                Metadata::Value(value)
-            }
+            Some(VALUE) => match block.peek_operands(2)?[..] {
+                [_type, value] => Metadata::Value(value),
+                _ => Metadata::Other,
+            },
             Some(NODE | DISTINCT_NODE) => {
-                let (count, operands, _) = leading_operands(&mut block)?;
-                Metadata::Tuple(count, operands.map(|operand| operand.checked_sub(1)))
+                let operands = block.peek_operands(most)?;
+                Metadata::Tuple(operands.iter().map(|operand| operand.checked_sub(1)).collect())
             }
             _ => Metadata::Other,
         })

@@ -9,7 +9,7 @@ use crate::attributes::AttributeTable;
 use crate::constants::{ConstantReader, Owner};
 use crate::container::{Container, Producer};
 use crate::globals::{self, GlobalReader};
-use crate::metadata::MetadataTable;
+use crate::metadata::{Kinds, MetadataTable};
 use crate::record::{Allowance, malformed, unknown};
 use crate::stream::{Block, Entry, Operands, Span, Stream, block_id};
 use crate::types::TypeTable;
@@ -38,6 +38,7 @@ pub struct Tables<'a> {
     pub types: TypeTable,
     pub attributes: AttributeTable,
     pub metadata: MetadataTable<'a>,
+    pub kinds: Kinds,
     pub bundle_tags: Vec<Vec<u8>>,
     /// For each value number of the module, how deeply its constant nests. The number is also the
     /// constant's index.
@@ -68,6 +69,7 @@ pub fn read<'a>(container: &Container<'a>) -> Result<(Module<'a>, Tables<'a>)> {
             types: TypeTable::default(),
             attributes: AttributeTable::default(),
             metadata: MetadataTable::default(),
+            kinds: Kinds::default(),
             bundle_tags: Vec::new(),
             constant_depths: Vec::new(),
             bodies: Vec::new(),
@@ -107,8 +109,8 @@ impl<'a> ModuleReader<'a> {
         self.assign_bodies()?;
         self.read_constants()?;
         if let Some(span) = self.metadata {
-            let Tables { stream, metadata, .. } = &mut self.tables;
-            metadata.read_for_module(stream, span, &mut self.module)?;
+            let Tables { stream, metadata, kinds, .. } = &mut self.tables;
+            metadata.read_for_module(stream, span, kinds, &mut self.module)?;
         }
         Ok(())
     }
@@ -146,7 +148,7 @@ impl<'a> ModuleReader<'a> {
     }
 
     fn nested_block(&mut self, span: Span) -> Result<()> {
-        let Tables { stream, types, attributes, bundle_tags, .. } = &mut self.tables;
+        let Tables { stream, types, attributes, kinds, bundle_tags, .. } = &mut self.tables;
         let module = &self.module;
         let only = |slot: &mut Option<Span>| match slot.replace(span) {
             Some(_) => Err(malformed("the module repeats its constants or its metadata")),
@@ -164,6 +166,7 @@ impl<'a> ModuleReader<'a> {
                     block_id::ATTRIBUTE_LISTS => {
                         attributes.read_lists(block, module, &mut self.globals.allowance)?;
                     }
+                    block_id::ATTACHMENT_KINDS => kinds.read(block)?,
                     block_id::BUNDLE_TAGS => {
                         while block.next_record()?.is_some() {
                             bundle_tags.push(block.text()?);

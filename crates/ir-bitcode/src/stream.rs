@@ -4,6 +4,7 @@
 //! it, and the span can be opened later, on any thread, or never.
 
 use ir::{Error, Position, Result};
+use smallvec::SmallVec;
 
 use crate::abbreviation::{Abbreviation, Field, ShortOperands, Tail};
 use crate::bits::{Cursor, Window};
@@ -21,6 +22,7 @@ pub mod block_id {
     pub const ATTACHMENTS: u32 = 16;
     pub const TYPES: u32 = 17;
     pub const BUNDLE_TAGS: u32 = 21;
+    pub const ATTACHMENT_KINDS: u32 = 22;
     pub const STRING_TABLE: u32 = 23;
 }
 
@@ -277,13 +279,16 @@ impl<'a, 's> Block<'a, 's> {
         Ok(blob)
     }
 
-    /// The length of the current record's array, found without reading it.
-    pub fn array_length(&self) -> Result<u64> {
+    /// The first `most` operands of the current record. It does not move past the record.
+    pub fn peek_operands(&self, most: usize) -> Result<SmallVec<[u64; 8]>> {
         let (abbreviation, mut cursor) = (self.abbreviation()?, self.cursor);
-        for field in &abbreviation.fields {
-            field.read(&mut cursor);
+        let fields = abbreviation.fields.iter().take(most);
+        let mut operands: SmallVec<_> = fields.map(|field| field.read(&mut cursor)).collect();
+        if let Tail::Array(field) = abbreviation.tail {
+            let count = cursor.vbr6().min((most - operands.len()) as u64);
+            operands.extend((0..count).map(|_| field.read(&mut cursor)));
         }
-        Ok(if let Tail::Array(_) = abbreviation.tail { cursor.vbr6() } else { 0 })
+        if cursor.position > self.span.end { Err(overrun()) } else { Ok(operands) }
     }
 
     pub fn skip_operands(&mut self) -> Result<()> {

@@ -1,11 +1,8 @@
 //! Attributes and calling conventions.
-//!
-//! Nothing ends a list of attributes but a word that is not one, so those that mean nothing to a
-//! back end are listed too.
 
 use ir::{
-    Align, Attributes, AttributesId, Convention, FunctionAttributes, FunctionAttributesId,
-    FunctionFlags, ParamAttributes, ParamFlags, Result,
+    Align, Attributes, AttributesId, Bearer, Convention, FunctionAttributes, FunctionAttributesId,
+    Keyword, ParamAttributes, ParamFlags, Result,
 };
 use rustc_hash::FxHashMap;
 
@@ -46,136 +43,17 @@ fn foreign_convention(name: &[u8]) -> Option<Convention> {
     }))
 }
 
-fn param_flag(word: &[u8]) -> Option<ParamFlags> {
-    Some(match word {
-        b"zeroext" => ParamFlags::ZERO_EXT,
-        b"signext" => ParamFlags::SIGN_EXT,
-        b"inreg" => ParamFlags::IN_REG,
-        b"nest" => ParamFlags::NEST,
-        b"returned" => ParamFlags::RETURNED,
-        b"swiftself" => ParamFlags::SWIFT_SELF,
-        b"swifterror" => ParamFlags::SWIFT_ERROR,
-        b"swiftasync" => ParamFlags::SWIFT_ASYNC,
-        b"allocalign"
-        | b"allocptr"
-        | b"byref"
-        | b"captures"
-        | b"dead_on_return"
-        | b"dead_on_unwind"
-        | b"dereferenceable"
-        | b"dereferenceable_or_null"
-        | b"immarg"
-        | b"initializes"
-        | b"noalias"
-        | b"nocapture"
-        | b"noext"
-        | b"nofpclass"
-        | b"nofree"
-        | b"nonnull"
-        | b"noundef"
-        | b"range"
-        | b"readnone"
-        | b"readonly"
-        | b"writable"
-        | b"writeonly" => ParamFlags::empty(),
-        _ => return None,
-    })
+fn of_params(word: &[u8]) -> Option<Keyword> {
+    use Keyword::{Function, Inert, Refused};
+    Keyword::of_name(word)
+        .filter(|it| !matches!(it, Function(_) | Refused(_) | Inert(Bearer::Functions)))
 }
 
-/// The attributes that name a type.
-fn pointee_flag(word: &[u8]) -> Option<ParamFlags> {
-    Some(match word {
-        b"byval" => ParamFlags::BY_VAL,
-        b"sret" => ParamFlags::STRUCT_RET,
-        b"inalloca" => ParamFlags::IN_ALLOCA,
-        b"preallocated" => ParamFlags::PREALLOCATED,
-        b"elementtype" => ParamFlags::empty(),
-        _ => return None,
-    })
-}
-
-const OPTIMISER_HINTS: &[&str] = &[
-    "allockind",
-    "allocsize",
-    "alwaysinline",
-    "argmemonly",
-    "builtin",
-    "convergent",
-    "coro_elide_safe",
-    "coro_only_destroy_when_complete",
-    "disable_sanitizer_instrumentation",
-    "hot",
-    "hybrid_patchable",
-    "inaccessiblemem_or_argmemonly",
-    "inaccessiblememonly",
-    "inlinehint",
-    "jumptable",
-    "memory",
-    "mustprogress",
-    "nobuiltin",
-    "nocallback",
-    "nocreateundeforpoison",
-    "nodivergencesource",
-    "noduplicate",
-    "nofree",
-    "noinline",
-    "nomerge",
-    "noprofile",
-    "norecurse",
-    "nosanitize_bounds",
-    "nosanitize_coverage",
-    "nosync",
-    "null_pointer_is_valid",
-    "optdebug",
-    "optforfuzzing",
-    "preallocated",
-    "presplitcoroutine",
-    "readnone",
-    "readonly",
-    "sanitize_address",
-    "sanitize_alloc_token",
-    "sanitize_hwaddress",
-    "sanitize_memory",
-    "sanitize_numerical_stability",
-    "sanitize_realtime",
-    "sanitize_realtime_blocking",
-    "sanitize_thread",
-    "sanitize_type",
-    "skipprofile",
-    "speculatable",
-    "strictfp",
-    "vscale_range",
-    "willreturn",
-    "writeonly",
-];
-
-fn function_flag(word: &[u8]) -> Option<FunctionFlags> {
-    Some(match word {
-        b"nounwind" => FunctionFlags::NO_UNWIND,
-        b"noreturn" => FunctionFlags::NO_RETURN,
-        b"returns_twice" => FunctionFlags::RETURNS_TWICE,
-        b"naked" => FunctionFlags::NAKED,
-        b"uwtable" => FunctionFlags::UNWIND_TABLE,
-        b"cold" => FunctionFlags::COLD,
-        b"optnone" => FunctionFlags::OPT_NONE,
-        b"optsize" => FunctionFlags::OPT_SIZE,
-        b"minsize" => FunctionFlags::MIN_SIZE,
-        b"noredzone" => FunctionFlags::NO_RED_ZONE,
-        b"noimplicitfloat" => FunctionFlags::NO_IMPLICIT_FLOAT,
-        b"nonlazybind" => FunctionFlags::NON_LAZY_BIND,
-        b"ssp" => FunctionFlags::STACK_PROTECT,
-        b"sspstrong" => FunctionFlags::STACK_PROTECT_STRONG,
-        b"sspreq" => FunctionFlags::STACK_PROTECT_REQUIRED,
-        b"nocf_check" => FunctionFlags::NO_CF_CHECK,
-        b"safestack" => FunctionFlags::SAFE_STACK,
-        b"shadowcallstack" => FunctionFlags::SHADOW_CALL_STACK,
-        b"speculative_load_hardening" => FunctionFlags::SPECULATIVE_LOAD_HARDENING,
-        b"fn_ret_thunk_extern" => FunctionFlags::RETURN_THUNK_EXTERN,
-        b"sanitize_memtag" => FunctionFlags::SANITIZE_MEMTAG,
-        // These often follow a call, and need no search.
-        b"" | b"br" | b"call" | b"store" | b"ret" | b"to" | b"tail" => return None,
-        _ if OPTIMISER_HINTS.iter().any(|hint| hint.as_bytes() == word) => FunctionFlags::empty(),
-        _ => return None,
+fn of_functions(word: &[u8]) -> Option<Keyword> {
+    Keyword::of_name(word).filter(|&keyword| match keyword {
+        Keyword::Param(_) | Keyword::Inert(Bearer::Params) => false,
+        Keyword::Pointee(flag) => flag == ParamFlags::PREALLOCATED,
+        _ => true,
     })
 }
 
@@ -227,22 +105,29 @@ impl Parser<'_, '_> {
                 }
             } else if !self.text.peek().is_ascii_lowercase() {
                 return Ok(attributes);
-            } else if self.text.eat_word("align") {
-                attributes.align = Some(self.alignment()?);
-            } else if let Some(flag) = self.text.keyword(param_flag) {
-                attributes.flags |= flag;
-                self.text.skip_arguments()?;
-            } else if let Some(flag) = self.text.keyword(pointee_flag) {
-                attributes.flags |= flag;
-                self.text.expect(b'(')?;
-                attributes.pointee = Some(self.ty()?);
-                self.text.expect(b')')?;
-            } else if self.text.eat_word("alignstack") {
-                attributes.stack_align = Some(self.alignment()?);
+            } else if let Some(keyword) = self.text.keyword(of_params) {
+                self.param_keyword(keyword, &mut attributes)?;
             } else {
                 return Ok(attributes);
             }
         }
+    }
+
+    #[inline]
+    fn param_keyword(&mut self, keyword: Keyword, attributes: &mut ParamAttributes) -> Result<()> {
+        match keyword {
+            Keyword::Align => attributes.align = Some(self.alignment()?),
+            Keyword::StackAlign => attributes.stack_align = Some(self.alignment()?),
+            Keyword::Param(flag) => attributes.flags |= flag,
+            Keyword::Pointee(flag) => {
+                attributes.flags |= flag;
+                self.text.expect(b'(')?;
+                attributes.pointee = Some(self.ty()?);
+                self.text.expect(b')')?;
+            }
+            _ => self.text.skip_arguments()?,
+        }
+        Ok(())
     }
 
     /// Attributes written out, and references to groups.
@@ -271,13 +156,14 @@ impl Parser<'_, '_> {
                 let key = self.text.text()?;
                 let value = if self.text.eat(b'=') { self.text.text()? } else { String::new() };
                 own.strings.push((key.into(), value.into()));
-            } else if let Some(flag) = self.text.keyword(function_flag) {
-                own.flags |= flag;
+            } else if let Some(keyword) = self.text.keyword(of_functions) {
+                match keyword {
+                    Keyword::Align => group.align = Some(self.alignment()?),
+                    Keyword::StackAlign => own.stack_align = Some(self.alignment()?),
+                    Keyword::Function(flag) | Keyword::Refused(flag) => own.flags |= flag,
+                    _ => {}
+                }
                 self.text.skip_arguments()?;
-            } else if self.text.eat_word("alignstack") {
-                own.stack_align = Some(self.alignment()?);
-            } else if self.text.eat_word("align") {
-                group.align = Some(self.alignment()?);
             } else {
                 break;
             }

@@ -3,6 +3,7 @@
 use std::mem;
 
 use ir::debug::Source;
+use ir::metadata::Attachment;
 use ir::{Body, BodyReader, Error, GlobalId, Instruction, Op, Result, TypeId};
 
 use crate::cursor::{Cursor, error_at};
@@ -121,16 +122,16 @@ impl<'a> Parser<'a, '_> {
         let ty = self.instruction()?;
         let mut source = Source::default();
         while self.text.eat(b',') {
-            if self.has_debug() && self.text.eat_word("!dbg") {
-                source = self.source()?;
-            } else if self.has_debug() && self.text.eat_word("!DIAssignID") {
-                let assignment = (index as u32, self.node()?);
-                self.body.debug.assignments.push(assignment);
-            } else if self.body.wants_branch_weights && self.text.eat_word("!prof") {
-                let weights = self.branch_weights()?;
-                self.body.branch_weights.extend(weights.map(|weights| (index as u32, weights)));
-            } else {
-                self.text.skip_attachment()?;
+            let start = self.text.offset();
+            match self.text.attachment_kind()? {
+                Attachment::Debug if self.has_debug() => source = self.source()?,
+                Attachment::AssignId if self.has_debug() => {
+                    let assignment = (index as u32, self.node()?);
+                    self.body.debug.assignments.push(assignment);
+                }
+                kind => self.attached_node(start, kind, |parser, items| {
+                    parser.body.attach_to(index as u32, kind, items)
+                })?,
             }
         }
         if name.is_none()

@@ -1,10 +1,10 @@
 //! The second pass: variables, aliases and function headers.
 
 use cranelift_entity::PrimaryMap;
-use ir::debug::ModuleDebug;
+use ir::metadata::{Attachment, Named};
 use ir::{
-    AttributesId, Body, BodyReader, ComdatId, Constant, Convention, Flag, Function, Global,
-    GlobalId, GlobalKind, Linkage, Module, Result, Scope, TlsModel, Type, TypeId, Visibility,
+    AttributesId, Body, BodyReader, ComdatId, Constant, Convention, Function, Global, GlobalId,
+    GlobalKind, Linkage, Module, Position, Result, Scope, TlsModel, Type, TypeId, Visibility,
 };
 use rustc_hash::FxHashMap;
 
@@ -17,7 +17,7 @@ use crate::parser::{Parser, Task};
 const BYTES_PER_INSTRUCTION: usize = 45;
 
 pub fn read_module<'a>(outline: &mut Outline<'a>, entities: Entities<'a>) -> Result<Module<'a>> {
-    let mut module = Module::default();
+    let module = Module::default();
     outline.groups = Parser::new(outline, &module).groups(&entities.groups)?;
 
     let mut parser = Parser::new(outline, &module).with_task(Task::Module);
@@ -28,28 +28,38 @@ pub fn read_module<'a>(outline: &mut Outline<'a>, entities: Entities<'a>) -> Res
     for (id, symbol) in &outline.symbols {
         globals.push(parser.symbol(id, symbol).map_err(|error| symbol.blame(error))?);
     }
-    let idents = parser.idents(&entities.idents)?;
-    let flags = parser.module_flags(&entities.flags)?;
-    let version = ("Debug Info Version".into(), Flag::Int(ir::debug::VERSION));
-    let debug = match !entities.units.is_empty() && flags.contains(&version) {
-        true => parser.module_debug(&entities.units)?,
-        false => ModuleDebug::default(),
-    };
+    let (mut named_nodes, mut units) = (Vec::new(), Vec::new());
+    for &(named, list) in &entities.named {
+        for node in parser.named_nodes(list)? {
+            match named {
+                Named::Units => units.push(node),
+                _ => named_nodes.push((named, node, parser.items(node, Named::MOST_ITEMS)?)),
+            }
+        }
+    }
+    let mut notes = Module::default();
+    for (named, node, items) in named_nodes {
+        notes.add_named(named, &items).map_err(|error| error.at(Position::Byte(node)))?;
+    }
+    if !units.is_empty() && notes.has_debug_version() {
+        notes.debug = parser.module_debug(&units)?;
+    }
     let constants = parser.body.constants;
 
     let Entities { source_filename, triple, assembly, comdats, implicit_callers, .. } = entities;
-    module = Module {
+    let Module { types, attributes, function_attributes, .. } = module;
+    let mut module = Module {
         source_filename,
         triple,
         assembly,
-        idents,
-        flags,
+        types,
         globals,
         text_offsets: outline.symbols.values().map(|symbol| symbol.text.start as u32).collect(),
         comdats,
         constants,
-        debug,
-        ..module
+        attributes,
+        function_attributes,
+        ..notes
     };
     type_undeclared_intrinsics(outline, &mut module, &implicit_callers)?;
     Ok(module)
@@ -173,7 +183,7 @@ impl<'a> Parser<'a, '_> {
             return Err(self.text.error("a name cannot hold a zero byte"));
         }
         match symbol.kind {
-            Kind::Function => self.function(symbol, &mut global)?,
+            Kind::Function => self.function(id, symbol, &mut global)?,
             kind => self.variable_or_alias(id, kind, &mut global)?,
         }
         if self.text.offset() != symbol.text.end {
@@ -239,16 +249,22 @@ impl<'a> Parser<'a, '_> {
             _ => return Err(keyword.expected("`global`, `constant`, `alias` or `ifunc`")),
         };
         while self.text.eat(b',') {
-            if self.text.eat_word("!associated") {
-                global.associated = self.named_global()?;
-            } else if self.text.peek() == b'!' {
-                global.is_excluded |= self.text.at_word("!exclude");
-                self.debug.attachments.extend(self.text.skip_attachment()?.map(|node| (id, node)));
+            if self.text.peek() == b'!' {
+                self.attachment(id, global)?;
             } else if !self.placement(global)? {
                 return Err(self.text.expected("a property such as `align` or `section`"));
             }
         }
         self.variable_attributes()
+    }
+
+    fn attachment(&mut self, id: GlobalId, global: &mut Global<'a>) -> Result<()> {
+        let start = self.text.offset();
+        let kind = self.text.attachment_kind()?;
+        if kind == Attachment::Debug && global.function().is_none() {
+            self.debug.attachments.push((id, self.text.offset()));
+        }
+        self.attached_node(start, kind, |_, items| global.attach(kind, items))
     }
 
     fn aliasee(&mut self, global: &mut Global) -> Result<ir::Value> {
@@ -310,10 +326,15 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    fn function(&mut self, symbol: &Symbol<'a>, global: &mut Global<'a>) -> Result<()> {
+    fn function(
+        &mut self,
+        id: GlobalId,
+        symbol: &Symbol<'a>,
+        global: &mut Global<'a>,
+    ) -> Result<()> {
         self.text.take_word();
         while self.text.peek() == b'!' {
-            self.text.skip_attachment()?;
+            self.attachment(id, global)?;
         }
         self.linkage_and_visibility().apply(global);
         let convention = self.convention()?;
@@ -344,7 +365,8 @@ impl<'a> Parser<'a, '_> {
         }
         if let Some(definition) = &symbol.definition {
             while self.text.peek() == b'!' {
-                self.text.skip_attachment()?;
+                self.text.attachment_kind()?;
+                self.text.skip_metadata()?;
             }
             if self.text.peek() != b'{' {
                 return Err(self.text.expected("a function attribute or `{`"));

@@ -1,9 +1,10 @@
 //! Metadata: mostly passed over, and read where it changes the generated code.
 
-use ir::{Constant, Flag, Name, Result, TypeId, Value};
+use ir::metadata::{Attachment, Item};
+use ir::{Constant, Name, Position, Result, TypeId, Value, ValueKind};
 
 use crate::cursor::Cursor;
-use crate::parser::Parser;
+use crate::parser::{Parser, Task};
 
 impl Cursor<'_> {
     /// Passes `!7`, `!"text"`, `!{...}` or `!DIKind(...)`.
@@ -16,30 +17,22 @@ impl Cursor<'_> {
         }
     }
 
-    /// Passes `!kind !node`. If the kind is `!dbg`, says where the node is written.
+    /// Takes the `!kind` of an attachment.
     #[inline]
-    pub fn skip_attachment(&mut self) -> Result<Option<usize>> {
-        let node = (self.metadata_name()? == b"dbg").then_some(self.offset());
-        self.skip_metadata().map(|()| node)
+    pub fn attachment_kind(&mut self) -> Result<Attachment> {
+        Ok(Attachment::of_name(self.metadata_name()?).unwrap_or(Attachment::Inert))
     }
 }
 
 enum Operand<'a> {
-    Int(u64),
-    String(Name<'a>),
+    Item(Item<'a>),
     /// Where a node, or a reference to one, is written.
     Node(usize),
-    Other,
 }
 
 impl<'a> Parser<'a, '_> {
-    /// Visits the operands of the node that is written or referred to at `offset`. A specialised
-    /// node, such as `!DIFile(...)`, has none.
-    fn visit_node(&mut self, offset: usize, visit: impl FnMut(Operand<'a>)) -> Result<()> {
-        self.visit_operands(offset, usize::MAX, visit)
-    }
-
-    /// The same for no more than the first `most` operands.
+    /// Visits the first `most` operands of the node that is written or referred to at `offset`. A
+    /// specialised node, such as `!DIFile(...)`, has none.
     fn visit_operands(
         &mut self,
         offset: usize,
@@ -83,10 +76,10 @@ impl<'a> Parser<'a, '_> {
     fn metadata_operand(&mut self) -> Result<Operand<'a>> {
         let start = self.text;
         if self.text.eat_word("null") {
-            return Ok(Operand::Other);
+            return Ok(Operand::Item(Item::Other));
         }
         if self.text.eat(b'!') && self.text.peek() == b'"' {
-            return self.text.string().map(Operand::String);
+            return self.text.string().map(|text| Operand::Item(Item::String(text)));
         }
         self.text = start;
         if start.peek() == b'!' || start.at_word("distinct") {
@@ -96,22 +89,24 @@ impl<'a> Parser<'a, '_> {
         let ty = self.value_type()?;
         if self.text.peek() == b'%' {
             // Debug information is no use of a value.
-            return self.text.identifier(b'%').map(|_| Operand::Other);
+            return self.text.identifier(b'%').map(|_| Operand::Item(Item::Other));
         }
         let entries = self.body.constants.entries.len();
-        self.constant(ty)?;
-        Ok(match self.body.constants.entries.drain(entries..).next_back() {
-            Some((_, Constant::Bits(bits))) => Operand::Int(bits),
-            _ => Operand::Other,
-        })
+        let value = self.constant(ty)?;
+        let item = match (value.kind(), self.task) {
+            (ValueKind::ModuleConstant(_), Task::Body | Task::Labels) => Item::Other,
+            _ => Item::of_constant(&self.body.constants, value),
+        };
+        self.body.constants.entries.truncate(entries);
+        Ok(Operand::Item(item))
     }
 
     /// The value of an argument of type `metadata`.
     pub fn metadata_argument(&mut self) -> Result<Value> {
         let string = match self.metadata_operand()? {
-            Operand::String(string) => Some(string),
+            Operand::Item(Item::String(string)) => Some(string),
             Operand::Node(offset) => self.only_string(offset)?,
-            Operand::Int(_) | Operand::Other => None,
+            Operand::Item(_) => None,
         };
         let bytes = self.body.constants.bytes.add(string.unwrap_or_default().iter().copied());
         Ok(self.add_constant(TypeId::METADATA, Constant::Metadata(bytes)))
@@ -128,87 +123,55 @@ impl<'a> Parser<'a, '_> {
         Ok(Some(node.string()?).filter(|_| node.peek() == b'}'))
     }
 
-    /// Takes a node such as `!{ptr @f}`, and gives that global.
-    pub fn named_global(&mut self) -> Result<Option<ir::GlobalId>> {
-        let offset = self.text.offset();
-        self.text.skip_metadata()?;
-        let resume = self.text;
-        self.seek_node(offset)?;
-        let is_tuple = self.text.eat(b'!') && self.text.eat(b'{');
-        let is_value = is_tuple && !self.text.at_word("null") && self.text.peek() != b'}';
-        let value = is_value.then(|| self.typed_constant()).transpose()?;
-        self.text = resume;
-        Ok(value.and_then(|value| self.body.constants.global(value)))
+    /// The first `most` items of the node at `offset`. One long node can be used many times.
+    pub fn items(&mut self, offset: usize, most: usize) -> Result<Vec<Item<'a>>> {
+        let mut items = Vec::new();
+        self.visit_operands(offset, most, |operand| {
+            items.push(if let Operand::Item(item) = operand { item } else { Item::Other });
+        })?;
+        Ok(items)
     }
 
-    /// Reads those attachments of a function that change its code, in the rest of its header.
+    /// Takes the node of an attachment that starts at `start`. If it has a meaning, hands its items
+    /// to `attach`.
+    #[inline]
+    pub fn attached_node(
+        &mut self,
+        start: usize,
+        kind: Attachment,
+        attach: impl FnOnce(&mut Self, &[Item<'a>]) -> Result<()>,
+    ) -> Result<()> {
+        let node = self.text.offset();
+        self.text.skip_metadata()?;
+        if !kind.is_read(self.body.wants_branch_weights) {
+            return Ok(());
+        }
+        let items = self.items(node, Attachment::MOST_ITEMS)?;
+        attach(self, &items).map_err(|error| error.at(Position::Byte(start)))
+    }
+
+    /// Reads the attachments of a definition, in the rest of its header.
     pub fn own_attachments(&mut self, header_end: usize) -> Result<()> {
         while self.text.offset() < header_end {
-            if self.text.at_word("!pcsections") {
-                return Err(self.text.error("`!pcsections` is not supported"));
-            } else if self.text.eat_word("!func_sanitize") {
-                let mut operands = Vec::new();
-                self.visit_operands(self.text.offset(), 3, |operand| operands.push(operand))?;
-                if let [Operand::Int(mark), Operand::Int(hash)] = operands[..] {
-                    self.body.signature = Some([mark as u32, hash as u32]);
-                }
+            let start = self.text.offset();
+            if self.text.peek() == b'!' {
+                let kind = self.text.attachment_kind()?;
+                self.attached_node(start, kind, |it, items| it.body.attach(kind, items))?;
+            } else {
+                self.text.skip_token()?;
             }
-            self.text.skip_token()?;
         }
         Ok(())
     }
 
-    /// Takes a `!prof` node, and gives its numbers if they are the weights of a two-way branch.
-    pub fn branch_weights(&mut self) -> Result<Option<[u32; 2]>> {
-        let (node, mut operands) = (self.text.offset(), Vec::new());
-        self.text.skip_metadata()?;
-        // One long node can be attached many times.
-        self.visit_operands(node, 5, |operand| operands.push(operand))?;
-        Ok(match &operands[..] {
-            [Operand::String(kind), Operand::Int(yes), Operand::Int(no)]
-            | [Operand::String(kind), Operand::String(_), Operand::Int(yes), Operand::Int(no)]
-                if **kind == *b"branch_weights" =>
-            {
-                Some([*yes as u32, *no as u32])
-            }
-            _ => None,
-        })
-    }
-
-    /// The nodes of the named metadata whose lists start at `lists`.
-    pub fn named_nodes(&mut self, lists: &[usize]) -> Result<Vec<usize>> {
+    /// The nodes of the named metadata whose list starts at `list`.
+    pub fn named_nodes(&mut self, list: usize) -> Result<Vec<usize>> {
         let mut nodes = Vec::new();
-        for &list in lists {
-            self.visit_node(list, |operand| {
-                if let Operand::Node(offset) = operand {
-                    nodes.push(offset);
-                }
-            })?;
-        }
-        Ok(nodes)
-    }
-
-    pub fn idents(&mut self, lists: &[usize]) -> Result<Vec<Name<'a>>> {
-        let nodes = self.named_nodes(lists)?;
-        nodes.into_iter().filter_map(|node| self.only_string(node).transpose()).collect()
-    }
-
-    pub fn module_flags(&mut self, lists: &[usize]) -> Result<Vec<(Box<str>, Flag)>> {
-        let text = |bytes: &[u8]| Box::from(String::from_utf8_lossy(bytes));
-        let mut flags = Vec::new();
-        for node in self.named_nodes(lists)? {
-            let mut operands = Vec::new();
-            self.visit_node(node, |operand| operands.push(operand))?;
-            let [Operand::Int(_), Operand::String(name), value] = &operands[..] else {
-                let message = "a module flag holds a behaviour, a name and a value";
-                return Err(self.text.at(node).error(message));
-            };
-            match value {
-                Operand::Int(value) => flags.push((text(name), Flag::Int(*value))),
-                Operand::String(value) => flags.push((text(name), Flag::String(text(value)))),
-                Operand::Node(_) | Operand::Other => {}
+        self.visit_operands(list, usize::MAX, |operand| {
+            if let Operand::Node(offset) = operand {
+                nodes.push(offset);
             }
-        }
-        Ok(flags)
+        })?;
+        Ok(nodes)
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use ir::{BlockId, Comdat, ComdatId, GlobalId, Name, Result, TypeId};
+use ir::metadata::Named;
+use ir::{BlockId, Comdat, ComdatId, GlobalId, Name, Position, Result, TypeId};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
@@ -76,12 +77,8 @@ pub struct Entities<'a> {
     pub comdats: PrimaryMap<ComdatId, Comdat<'a>>,
     /// The number of each attribute group, and the offset of its opening brace.
     pub groups: Vec<(u32, usize)>,
-    /// Where the lists of `!llvm.module.flags` start.
-    pub flags: Vec<usize>,
-    /// Where the lists of `!llvm.ident` start.
-    pub idents: Vec<usize>,
-    /// Where the lists of `!llvm.dbg.cu` start.
-    pub units: Vec<usize>,
+    /// Where each list of named metadata starts.
+    pub named: Vec<(Named, usize)>,
     /// The functions that call an intrinsic without a declaration.
     pub implicit_callers: Vec<Identifier<'a>>,
 }
@@ -302,14 +299,10 @@ impl<'a> Skimmer<'a> {
             text.eat_word("distinct");
             self.outline.nodes.push((number, text.offset() as u32));
         } else {
-            let name = text.metadata_name()?;
+            let start = Position::Byte(text.offset());
+            let named = Named::of_name(text.metadata_name()?).map_err(|error| error.at(start))?;
             text.expect(b'=')?;
-            match name {
-                b"llvm.module.flags" => self.entities.flags.push(text.offset()),
-                b"llvm.dbg.cu" => self.entities.units.push(text.offset()),
-                b"llvm.ident" => self.entities.idents.push(text.offset()),
-                _ => {}
-            }
+            self.entities.named.extend(named.map(|named| (named, text.offset())));
         }
         text.skip_metadata()
     }

@@ -1,5 +1,4 @@
-//! The attributes that change generated code. Readers pass over those that only inform the
-//! optimiser, such as `nonnull`.
+//! The attributes that change generated code. [`Keyword`](crate::Keyword) lists them all.
 
 use std::fmt;
 
@@ -48,6 +47,7 @@ bitflags! {
         const SPECULATIVE_LOAD_HARDENING = 1 << 18;
         const RETURN_THUNK_EXTERN = 1 << 19;
         const SANITIZE_MEMTAG = 1 << 20;
+        const NO_MERGE = 1 << 21;
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use cranelift_entity::{EntityRef, entity_impl};
 
 use crate::debug::BodyDebug;
+use crate::metadata::Heading;
 use crate::{
     Call, Case, Constants, GlobalId, Incoming, Instruction, Module, Op, Pool, Position, Result,
     TypeId, Value,
@@ -34,8 +35,7 @@ pub struct Body {
     pub text_offsets: Vec<u32>,
     /// For text, the byte offset of each block, and last that of the closing brace.
     pub block_text_offsets: Vec<u32>,
-    /// `!func_sanitize`: the words before the function, by which callers check its type.
-    pub signature: Option<[u32; 2]>,
+    pub heading: Heading,
     pub debug: BodyDebug,
     /// Whether a reader should fill `branch_weights`. It stays from one function to the next.
     pub wants_branch_weights: bool,
@@ -59,7 +59,7 @@ impl Body {
         self.targets.clear();
         self.text_offsets.clear();
         self.block_text_offsets.clear();
-        self.signature = None;
+        self.heading = Heading::default();
         self.debug.clear();
         self.branch_weights.clear();
         self.cookies.clear();

@@ -87,7 +87,7 @@ pub struct Global<'a> {
     /// `!section_prefix`: a word such as `hot`, which goes into the name of its default section.
     pub section_prefix: Option<Name<'a>>,
     /// `!absolute_symbol`: the symbol is a number from the first of these up to before the second,
-    /// and no address in the image. If both are all ones, it may be any number.
+    /// and no address in the image. If they are equal, it may be any number.
     pub absolute_range: Option<[u64; 2]>,
 }
 

@@ -29,12 +29,32 @@ pub struct CallState<'r> {
     arguments: FxHashMap<u64, Value>,
 }
 
-impl CallState<'_> {
+impl<'r> CallState<'r> {
     pub fn clear(&mut self) {
         self.bundle = None;
         self.unread_metadata = None;
         self.metadata.clear();
         self.arguments.clear();
+    }
+
+    /// Metadata of the module or of the function, as [`MetadataTable::get`] gives it.
+    pub fn metadata(
+        &mut self,
+        tables: &Tables<'r>,
+        number: u64,
+        most: usize,
+    ) -> Result<Metadata<'r>> {
+        let Some(own_number) = number.checked_sub(tables.metadata.len()) else {
+            return tables.metadata.get(number, most);
+        };
+        if let Some(span) = self.unread_metadata.take() {
+            self.metadata.read_for_function(&tables.stream, span)?;
+        }
+        // A local value that is wrapped as metadata has a number, and needs no record.
+        if own_number >= self.metadata.len() {
+            return Ok(Metadata::Other);
+        }
+        self.metadata.get(own_number, most)
     }
 
     pub fn refuse_bundle(&self, tables: &Tables) -> Result<()> {
@@ -165,10 +185,11 @@ impl<'r> Decoder<'r> {
         if let Some(&value) = self.calls.arguments.get(&number) {
             return Ok(value);
         }
-        let value = match self.metadata(number)? {
+        let value = match self.calls.metadata(self.tables, number, 2)? {
             Metadata::String(text) => self.metadata_constant(text),
-            Metadata::Tuple(1, [Some(only), ..])
-                if matches!(self.metadata(only)?, Metadata::String(_)) =>
+            Metadata::Tuple(operands)
+                if let [Some(only)] = operands[..]
+                    && let Metadata::String(_) = self.calls.metadata(self.tables, only, 0)? =>
             {
                 self.metadata_value(only)?
             }
@@ -176,20 +197,6 @@ impl<'r> Decoder<'r> {
         };
         self.calls.arguments.insert(number, value);
         Ok(value)
-    }
-
-    pub(super) fn metadata(&mut self, number: u64) -> Result<Metadata<'r>> {
-        let Some(own_number) = number.checked_sub(self.tables.metadata.len()) else {
-            return self.tables.metadata.get(number);
-        };
-        if let Some(span) = self.calls.unread_metadata.take() {
-            self.calls.metadata.read_for_function(&self.tables.stream, span)?;
-        }
-        // A local value that is wrapped as metadata has a number, and needs no record.
-        if own_number >= self.calls.metadata.len() {
-            return Ok(Metadata::Other);
-        }
-        self.calls.metadata.get(own_number)
     }
 
     fn metadata_constant(&mut self, text: &[u8]) -> Value {

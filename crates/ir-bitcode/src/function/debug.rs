@@ -4,7 +4,7 @@ use ir::debug::{Kind, NodeId, Nodes, Record as DebugRecord, Source, Table};
 use ir::{Result, Value, ValueKind};
 
 use super::Decoder;
-use crate::debug::{ASSIGN_ID, DBG, attached, numbered, read_nodes};
+use crate::debug::{numbered, read_nodes};
 use crate::record::{Record, malformed};
 use crate::stream::{Block, Operands, Span};
 
@@ -131,23 +131,5 @@ impl Decoder<'_> {
         });
         self.body.debug.nodes = table;
         result
-    }
-
-    /// A record of an instruction's attachments starts with its index, and so has an odd length.
-    pub(super) fn read_attachments(&mut self, span: Span, operands: &mut Operands) -> Result<()> {
-        self.tables.stream.open(span).locate_errors(|block| {
-            let debug = &mut self.body.debug;
-            while block.next_record()?.is_some() {
-                match block.record(operands)?.rest() {
-                    [index, pairs @ ..] if pairs.len().is_multiple_of(2) => {
-                        let ids = attached(pairs, ASSIGN_ID);
-                        debug.assignments.extend(ids.map(|id| (*index as u32, id)));
-                    }
-                    pairs => debug.subprogram = attached(pairs, DBG).next().unwrap_or_default(),
-                }
-            }
-            self.body.debug.sources.resize(self.body.instructions.len(), Source::default());
-            Ok(())
-        })
     }
 }

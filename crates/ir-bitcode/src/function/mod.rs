@@ -143,13 +143,7 @@ impl Decoder<'_> {
                     }
                 }
                 Entry::Block(span) if span.id == block_id::ATTACHMENTS => {
-                    self.read_own_attachments(span, operands)?;
-                    if has_debug {
-                        self.read_attachments(span, operands)?;
-                    }
-                    if self.body.wants_branch_weights {
-                        self.read_branch_weights(span, operands)?;
-                    }
+                    self.read_attachments(span, operands)?;
                 }
                 Entry::Block(_) => {}
                 Entry::End => return self.finish(),

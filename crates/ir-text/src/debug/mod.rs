@@ -79,7 +79,7 @@ impl Cursor<'_> {
 
 impl<'a> Parser<'a, '_> {
     /// Parses the module's nodes. `lists` are where the lists of `!llvm.dbg.cu` start.
-    pub fn module_debug(&mut self, lists: &[usize]) -> Result<ModuleDebug> {
+    pub fn module_debug(&mut self, units: &[usize]) -> Result<ModuleDebug> {
         let outline = self.outline;
         outline.nodes.iter().for_each(|_| _ = self.table().reserve());
         for (id, &(_, offset)) in (1..).zip(&outline.nodes) {
@@ -90,7 +90,7 @@ impl<'a> Parser<'a, '_> {
             }
         }
         let mut debug = ModuleDebug::default();
-        for offset in self.named_nodes(lists)? {
+        for &offset in units {
             self.seek(offset);
             debug.units.push(self.node()?);
         }

@@ -29,10 +29,23 @@ pub fn preamble(module: &Module) -> impl Display {
         if !module.assembly.is_empty() {
             writeln!(f, "module asm {}", quoted(&module.assembly))?;
         }
-        for (number, ident) in module.idents.iter().enumerate() {
-            writeln!(f, "!llvm.ident = !{{!{number}}}  !{number} = !{{!{}}}", quoted(ident))?;
+        let mut numbers = 0..;
+        for (name, strings, count) in [
+            ("ident", &module.idents, 1),
+            ("commandline", &module.command_lines, 1),
+            ("dependent-libraries", &module.dependent_libraries, 1),
+            ("linker.options", &module.linker_options, 2),
+        ] {
+            for (node, number) in strings.chunks(count).zip(&mut numbers) {
+                let items = node.iter().map(|text| from_fn(|f| write!(f, "!{}", quoted(text))));
+                writeln!(
+                    f,
+                    "!llvm.{name} = !{{!{number}}}  !{number} = !{{{}}}",
+                    separated(items)
+                )?;
+            }
         }
-        for (number, (name, flag)) in (module.idents.len()..).zip(&module.flags) {
+        for (number, (name, flag)) in numbers.zip(&module.flags) {
             let name = quoted(name.as_bytes());
             write!(f, "!llvm.module.flags = !{{!{number}}}  !{number} = !{{i32 1, !{name}, ")?;
             match flag {

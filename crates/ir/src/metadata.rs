@@ -1,0 +1,288 @@
+//! The metadata that LLVM's code generators read, other than debug information, and what becomes
+//! of each kind.
+//!
+//! A reader finds a node and lists its [`Item`]s, and this file says what they mean. As in LLVM, a
+//! name that has no row is a front end's own, and means nothing.
+
+use crate::{
+    Body, Constant, Constants, Error, Flag, Global, GlobalId, Module, Name, Result, Value,
+    ValueKind,
+};
+
+/// An operand of a node.
+#[derive(Clone, Debug)]
+pub enum Item<'a> {
+    Int(u64),
+    String(Name<'a>),
+    Global(GlobalId),
+    Other,
+}
+
+impl Item<'_> {
+    /// What stands for a constant of `table`, which is the module's unless `value` is a body's.
+    pub fn of_constant(table: &Constants, value: Value) -> Self {
+        let (ValueKind::ModuleConstant(index) | ValueKind::BodyConstant(index)) = value.kind()
+        else {
+            return Self::Other;
+        };
+        match table.entries.get(index as usize) {
+            Some(&(_, Constant::Bits(bits))) => Self::Int(bits),
+            _ => table.global(value).map_or(Self::Other, Self::Global),
+        }
+    }
+}
+
+/// What the nodes of some named metadata are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Named {
+    Flags,
+    /// The roots of debug information, which readers follow themselves.
+    Units,
+    Idents,
+    CommandLines,
+    DependentLibraries,
+    LinkerOptions,
+    /// Has the flag of clang's that asks for it.
+    Refused(&'static str),
+    Inert,
+}
+
+impl Named {
+    /// No node that has a meaning has more items.
+    pub const MOST_ITEMS: usize = 64;
+
+    pub const ALL: &[(&str, Self)] = &[
+        ("llvm.module.flags", Self::Flags),
+        ("llvm.dbg.cu", Self::Units),
+        ("llvm.ident", Self::Idents),
+        ("llvm.commandline", Self::CommandLines),
+        ("llvm.dependent-libraries", Self::DependentLibraries),
+        ("llvm.linker.options", Self::LinkerOptions),
+        ("llvm.pseudo_probe_desc", Self::Refused("-fpseudo-probe-for-profiling")),
+        ("llvm.stats", Self::Refused("-mllvm -stats")),
+        // For passes over IR, and for GPUs.
+        ("llvm.asan.globals", Self::Inert),
+        ("llvm.embedded.objects", Self::Inert),
+        ("llvm.errno.tbaa", Self::Inert),
+        ("llvm.gcov", Self::Inert),
+        ("llvm.printf.fmts", Self::Inert),
+        ("llvm.tysan.globals", Self::Inert),
+    ];
+
+    /// `None` if its nodes need not be read.
+    pub fn of_name(name: &[u8]) -> Result<Option<Self>> {
+        match Self::ALL.iter().find(|row| row.0.as_bytes() == name) {
+            None | Some((_, Self::Inert)) => Ok(None),
+            Some((name, Self::Refused(flag))) => {
+                Err(Error::new(format!("the metadata `!{name}` is not supported"))
+                    .with_help(format!("build without `{flag}`")))
+            }
+            Some(&(_, named)) => Ok(Some(named)),
+        }
+    }
+}
+
+impl<'a> Module<'a> {
+    /// Takes in one node of some named metadata.
+    pub fn add_named(&mut self, named: Named, items: &[Item<'a>]) -> Result<()> {
+        let list = match named {
+            Named::Flags => return self.add_flag(items),
+            Named::Idents => &mut self.idents,
+            Named::CommandLines => &mut self.command_lines,
+            Named::DependentLibraries => &mut self.dependent_libraries,
+            Named::LinkerOptions => &mut self.linker_options,
+            Named::Units | Named::Refused(_) | Named::Inert => return Ok(()),
+        };
+        match (named, items) {
+            (Named::LinkerOptions, [Item::String(key), Item::String(value)]) => {
+                list.extend([key.clone(), value.clone()]);
+            }
+            (Named::LinkerOptions, _) => {
+                return Err(Error::new("on ELF, a linker option is a key and a value"));
+            }
+            (_, [Item::String(text)]) => list.push(text.clone()),
+            (Named::Idents, _) => {}
+            _ => return Err(Error::new("a library or a command line is one string")),
+        }
+        Ok(())
+    }
+
+    fn add_flag(&mut self, items: &[Item]) -> Result<()> {
+        let text = |bytes: &[u8]| Box::from(String::from_utf8_lossy(bytes));
+        let [Item::Int(_), Item::String(name), value] = items else {
+            return Err(Error::new("a module flag holds a behaviour, a name and a value"));
+        };
+        match value {
+            Item::Int(value) => self.flags.push((text(name), Flag::Int(*value))),
+            Item::String(value) => self.flags.push((text(name), Flag::String(text(value)))),
+            Item::Global(_) | Item::Other => {}
+        }
+        Ok(())
+    }
+
+    /// Whether the compile units are in the one version of debug information that exists.
+    pub fn has_debug_version(&self) -> bool {
+        self.int_flag("Debug Info Version") == crate::debug::VERSION
+    }
+}
+
+/// What a node says of the global or instruction that it is attached to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attachment {
+    /// Readers follow these two themselves.
+    Debug,
+    AssignId,
+    Profile,
+    Cookie,
+    Signature,
+    SectionPrefix,
+    AbsoluteSymbol,
+    Associated,
+    Exclude,
+    /// Has its name.
+    Refused(&'static str),
+    /// It only informs an optimiser or a pass over IR.
+    Inert,
+}
+
+impl Attachment {
+    /// No node that has a meaning has more items.
+    pub const MOST_ITEMS: usize = 5;
+
+    /// `None` for a kind that LLVM does not know.
+    #[inline]
+    pub fn of_name(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"dbg" => Self::Debug,
+            b"DIAssignID" => Self::AssignId,
+            b"prof" => Self::Profile,
+            b"srcloc" => Self::Cookie,
+            b"func_sanitize" => Self::Signature,
+            b"section_prefix" => Self::SectionPrefix,
+            b"absolute_symbol" => Self::AbsoluteSymbol,
+            b"associated" => Self::Associated,
+            b"exclude" => Self::Exclude,
+            b"kcfi_type" => Self::Refused("kcfi_type"),
+            b"pcsections" => Self::Refused("pcsections"),
+            b"alias.scope"
+            | b"align"
+            | b"alloc_token"
+            | b"annotation"
+            | b"callback"
+            | b"callee_type"
+            | b"callees"
+            | b"callsite"
+            | b"captures"
+            | b"coro.outside.frame"
+            | b"dereferenceable"
+            | b"dereferenceable_or_null"
+            | b"fpmath"
+            | b"implicit.ref"
+            | b"invariant.group"
+            | b"invariant.load"
+            | b"irr_loop"
+            | b"llvm.access.group"
+            | b"llvm.loop"
+            | b"llvm.mem.parallel_loop_access"
+            | b"llvm.preserve.access.index"
+            | b"make.implicit"
+            | b"memprof"
+            | b"mmra"
+            | b"noalias"
+            | b"noalias.addrspace"
+            | b"nofree"
+            | b"nonnull"
+            | b"nontemporal"
+            | b"nosanitize"
+            | b"noundef"
+            | b"range"
+            | b"tbaa"
+            | b"tbaa.struct"
+            | b"type"
+            | b"unpredictable"
+            | b"vcall_visibility" => Self::Inert,
+            _ => return None,
+        })
+    }
+
+    /// Whether a reader must list the node's items, and hand them on.
+    #[inline]
+    pub fn is_read(self, wants_branch_weights: bool) -> bool {
+        match self {
+            Self::Debug | Self::AssignId | Self::Inert => false,
+            Self::Profile => wants_branch_weights,
+            _ => true,
+        }
+    }
+
+    fn check(self) -> Result<()> {
+        match self {
+            Self::Refused(name) => Err(Error::new(format!("`!{name}` is not supported"))),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What the attachments of a function's definition say. Bitcode has them in the body.
+#[derive(Clone, Debug, Default)]
+pub struct Heading {
+    /// `!func_sanitize`: the words before the function, by which callers check its type.
+    pub signature: Option<[u32; 2]>,
+    /// For [`Global::section_prefix`].
+    pub section_prefix: Option<Box<[u8]>>,
+}
+
+impl<'a> Global<'a> {
+    /// Takes in an attachment of a variable or a declaration.
+    pub fn attach(&mut self, kind: Attachment, items: &[Item<'a>]) -> Result<()> {
+        match (kind, items) {
+            (Attachment::Exclude, []) => self.is_excluded = true,
+            (Attachment::Associated, &[Item::Global(other)]) => self.associated = Some(other),
+            (Attachment::SectionPrefix, [_, Item::String(prefix)]) => {
+                self.section_prefix = Some(prefix.clone());
+            }
+            (Attachment::AbsoluteSymbol, &[Item::Int(least), Item::Int(end)]) => {
+                self.absolute_range = Some([least, end]);
+            }
+            // Several ranges.
+            (Attachment::AbsoluteSymbol, _) => self.absolute_range = Some([u64::MAX; 2]),
+            // A declaration has no code to mark.
+            _ if !self.is_defined() => {}
+            _ => kind.check()?,
+        }
+        Ok(())
+    }
+}
+
+impl Body {
+    /// Takes in an attachment of the function itself.
+    pub fn attach(&mut self, kind: Attachment, items: &[Item]) -> Result<()> {
+        match (kind, items) {
+            (Attachment::Signature, &[Item::Int(mark), Item::Int(hash)]) => {
+                self.heading.signature = Some([mark as u32, hash as u32]);
+            }
+            (Attachment::SectionPrefix, [_, Item::String(prefix)]) => {
+                self.heading.section_prefix = Some((**prefix).into());
+            }
+            _ => kind.check()?,
+        }
+        Ok(())
+    }
+
+    /// Takes in an attachment of an instruction. Instructions must come in their order.
+    pub fn attach_to(&mut self, index: u32, kind: Attachment, items: &[Item]) -> Result<()> {
+        use Item::{Int, String};
+        match (kind, items) {
+            (Attachment::Cookie, &[Int(cookie), ..]) => self.cookies.push((index, cookie)),
+            // `!"expected"` may stand before the weights.
+            (
+                Attachment::Profile,
+                [String(name), Int(yes), Int(no)] | [String(name), String(_), Int(yes), Int(no)],
+            ) if **name == *b"branch_weights" => {
+                self.branch_weights.push((index, [*yes as u32, *no as u32]));
+            }
+            _ => kind.check()?,
+        }
+        Ok(())
+    }
+}
