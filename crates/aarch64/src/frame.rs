@@ -8,6 +8,7 @@ use ir::{Convention, Error, Result};
 use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, Ty};
 use smallvec::SmallVec;
 
+use crate::features::NEON;
 use crate::immediate::encode_bitmask;
 use crate::inst::{Hint, Op, whole};
 use crate::regs::*;
@@ -18,7 +19,7 @@ const X: u16 = Ty::S64 as u16;
 const MOST_UNPROBED: u32 = 1024;
 
 pub fn allocatable(cpu: &Subtarget, frame: &Frame) -> RegSet {
-    let mut registers = if cpu.has_simd { GENERAL | SIMD } else { GENERAL };
+    let mut registers = if cpu.has(NEON) { GENERAL | SIMD } else { GENERAL };
     if frame.reserves_frame_pointer {
         registers = registers.without(FRAME_POINTER.units());
     }
@@ -88,7 +89,7 @@ fn registers_to_save(cpu: &Subtarget, frame: &Frame) -> RegSet {
     if frame.has_base_pointer {
         changed |= BASE_POINTER.units();
     }
-    if frame.convention == Convention::PRESERVE_ALL && frame.has_calls && cpu.has_simd {
+    if frame.convention == Convention::PRESERVE_ALL && frame.has_calls && cpu.has(NEON) {
         changed |= HALF_PRESERVED;
     }
     if frame.has_frame_pointer {

@@ -10,6 +10,7 @@
 
 mod abi;
 mod encode;
+mod features;
 mod frame;
 mod immediate;
 mod inline_asm;
@@ -24,12 +25,13 @@ use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Base, Builder, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules, Selection,
-    Target,
+    Base, Builder, Emitter, FeatureTable, Frame, IntrinsicCall, LowType, Machine, Options, Rules,
+    Selection, Target,
 };
 use ir::{DataLayout, FunctionAttributes, Module, Result};
 use mir::{Function, Inst, Isa, Operand, PReg, RegSet};
 
+pub use crate::features::FEATURES;
 use crate::subtarget::{Protection, Subtarget};
 
 pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
@@ -59,6 +61,10 @@ impl Machine for AArch64 {
 
     fn format(&self) -> &mc::Format {
         &self.format
+    }
+
+    fn features(&self) -> &'static FeatureTable {
+        &FEATURES
     }
 
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {

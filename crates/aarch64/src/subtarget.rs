@@ -1,13 +1,15 @@
 //! The CPU, features and hardening of one function.
 
-use codegen::{CodeModel, Feature, Features, Options};
+use codegen::{CodeModel, Feature, FeatureSet, Features, Options};
 use ir::{Error, Flag, FunctionAttributes, Module, Result};
 use mir::RegSet;
 
+use crate::features::*;
 use crate::regs::x;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Subtarget {
+    pub features: FeatureSet,
     /// It has floating-point and NEON registers.
     pub has_simd: bool,
     /// It has the atomic instructions of Armv8.1.
@@ -42,48 +44,7 @@ pub struct Protection {
     pub marks_targets: bool,
 }
 
-const FP: u64 = 1;
-const NEON: u64 = 1 << 1;
-const LSE: u64 = 1 << 2;
-const STRICT_ALIGN: u64 = 1 << 3;
-const ERRATUM_835769: u64 = 1 << 4;
-/// Any architecture from Armv8.1 on.
-const LATER: u64 = 1 << 5;
-
-const fn feature(name: &'static str, bit: u64, implies: u64) -> Feature {
-    Feature { name, bit, implies }
-}
-
-const FEATURES: [Feature; 6] = [
-    feature("fp-armv8", FP, 0),
-    feature("neon", NEON, FP),
-    feature("lse", LSE, 0),
-    feature("strict-align", STRICT_ALIGN, 0),
-    feature("fix-cortex-a53-835769", ERRATUM_835769, 0),
-    feature("v8.1a", LATER, LSE),
-];
-
-/// The CPUs that implement only Armv8.0.
-const FIRST_CPUS: &str = "generic cortex-a34 cortex-a35 cortex-a53 cortex-a57 cortex-a72 \
-    cortex-a73 apple-a7 apple-a8 apple-a9 apple-a10 cyclone exynos-m3 falkor kryo thunderx \
-    thunderxt81 thunderxt83 thunderxt88";
-/// How the names of the others start.
-const LATER_CPUS: &str = "a64fx ampere1 apple- c1- carmel cobalt- cortex-a cortex-r82 cortex-x \
-    exynos-m fujitsu- gb10 grace neoverse- olympus oryon- saphira thunderx2 thunderx3 tsv110";
-
-/// How the names start of features that change the ABI or the hardening of code. Those that only
-/// add instructions, such as `sve`, are accepted and not used.
-const REFUSED_FEATURES: [&str; 7] = [
-    "call-saved-x",
-    "harden-sls-blr",
-    "harden-sls-retbr",
-    "reserve-lr",
-    "soft-float",
-    "tagged-globals",
-    "tpidr",
-];
-
-/// The same for function attributes: SME state, and pointer authentication beyond returns.
+/// How the names start of attributes for SME state, and pointer authentication beyond returns.
 const REFUSED_ATTRIBUTES: [&str; 3] = ["aarch64", "ptrauth-", "branch-protection-pauth-lr"];
 
 const REFUSED_MODULE_FLAGS: [&str; 4] = [
@@ -156,52 +117,47 @@ impl Subtarget {
         usual: Protection,
         function: &FunctionAttributes,
     ) -> Result<Self> {
-        let features = Features::new(options, function);
-        let enabled = || features.toggles().filter(|toggle| features.get(toggle.0) == Some(true));
-        let starts = |name: &str, prefixes: &[&str]| prefixes.iter().any(|it| name.starts_with(it));
-        if let Some((name, _)) = enabled().find(|(name, _)| starts(name, &REFUSED_FEATURES)) {
+        let chosen = Features::new(options, function);
+        let features = chosen.resolve(&FEATURES, []);
+        if let Some(name) = FEATURES.refused(&features) {
             return Err(unsupported("feature", name));
         }
+        let starts = |name: &str, prefixes: &[&str]| prefixes.iter().any(|it| name.starts_with(it));
         if let Some((name, _)) =
             function.strings.iter().find(|it| starts(&it.0, &REFUSED_ATTRIBUTES))
         {
             return Err(unsupported("function attribute", name));
         }
-        let is_later = |name: &str| starts(name, &["v8.", "v9"]);
-        let architecture = if enabled().any(|(name, _)| is_later(name)) { LATER } else { 0 };
-        let bits = features.resolve(&FEATURES, cpu_bits(features.cpu)? | architecture);
-        if bits & (FP | NEON) == FP {
+        if features.has(FP) && !features.has(NEON) {
             return Err(unsupported("feature", "-neon").with_help("turn `fp-armv8` off as well"));
         }
-        let mut reserved = RegSet::EMPTY;
-        for (name, _) in enabled() {
-            match name.strip_prefix("reserve-x").map(str::parse) {
-                Some(Ok(number @ (9..=15 | 18 | 20..=28))) => reserved |= x(number).units(),
-                Some(_) => return Err(unsupported("feature", name)),
-                None => {}
-            }
+        if features.has(FP) && chosen.soft_float {
+            let error = unsupported("function attribute", "use-soft-float");
+            return Err(error.with_help("turn `fp-armv8` off"));
         }
         Ok(Self {
-            has_simd: bits & NEON != 0,
-            has_lse: bits & LSE != 0,
-            strict_align: bits & STRICT_ALIGN != 0,
-            has_erratum_835769: bits & ERRATUM_835769 != 0,
+            features,
+            has_simd: features.has(NEON),
+            has_lse: features.has(LSE),
+            strict_align: features.has(STRICT_ALIGN),
+            has_erratum_835769: features.has(ERRATUM_835769),
             large_addresses: options.code_model == CodeModel::Large && !options.is_pic(),
-            reserved,
+            reserved: reserved(features),
             protection: usual.of_function(function)?,
             probe_bytes: probe_bytes(function)?,
         })
     }
+
+    #[inline]
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.has(feature)
+    }
 }
 
-fn cpu_bits(cpu: &str) -> Result<u64> {
-    if cpu.is_empty() || FIRST_CPUS.split_whitespace().any(|name| name == cpu) {
-        Ok(NEON)
-    } else if LATER_CPUS.split_whitespace().any(|family| cpu.starts_with(family)) {
-        Ok(NEON | LATER)
-    } else {
-        Err(unsupported("CPU", cpu).with_help("use -mcpu=generic, and name features with -mattr"))
-    }
+fn reserved(features: FeatureSet) -> RegSet {
+    let names = features.iter().map(|feature| FEATURES.name(feature));
+    let numbers = names.filter_map(|name| name.strip_prefix("reserve-x")?.parse().ok());
+    numbers.fold(RegSet::EMPTY, |reserved, number| reserved | x(number).units())
 }
 
 /// The size is rounded down to one that a single `sub` can take from the stack pointer.

@@ -1,6 +1,6 @@
 //! The target's own intrinsics. `TARGET_EFFECT` carries the opcode of one that is an instruction.
 
-use codegen::{Builder, IntrinsicCall};
+use codegen::{Builder, Feature, IntrinsicCall};
 use ir::{Error, Result};
 use mir::{Opcode, Operand, Ty, op};
 
@@ -9,7 +9,7 @@ use crate::inst::*;
 use crate::subtarget::{Subtarget, V6K, V7};
 
 /// Those that take one number below a limit and give nothing, with the feature that each needs.
-const SYSTEM: [(&str, Opcode, usize, u64); 4] = [
+const SYSTEM: [(&str, Opcode, usize, Feature); 4] = [
     ("arm.hint", HINT, HINTS.len(), V6K),
     ("arm.dmb", DMB, 16, V7),
     ("arm.dsb", DSB, 16, V7),

@@ -14,6 +14,7 @@
 
 mod abi;
 mod encode;
+mod features;
 mod frame;
 mod immediate;
 mod inline_asm;
@@ -31,12 +32,13 @@ use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Base, Builder, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Routine, Rules,
-    Selection, Target,
+    Base, Builder, Emitter, FeatureTable, Frame, IntrinsicCall, LowType, Machine, Options, Routine,
+    Rules, Selection, Target,
 };
 use ir::{Align, DataLayout, FunctionAttributes, Module, Result};
 use mir::{Function, Inst, Isa, Operand, PReg, RegSet};
 
+pub use crate::features::FEATURES;
 use crate::subtarget::Subtarget;
 
 pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
@@ -72,6 +74,10 @@ impl Machine for Arm {
         let kind = mc::elf::R_ARM_TLS_LDO32;
         let relocation = mc::DataRelocation { kind, size: 4, spelling: ".word {}(tlsldo)" };
         Some(mc::ThreadOffset { relocation, addend: 0 })
+    }
+
+    fn features(&self) -> &'static FeatureTable {
+        &FEATURES
     }
 
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use codegen::Feature;
 use ir::Module;
 use mc::elf::*;
 use mc::{
@@ -30,39 +31,56 @@ enum Tag {
     AlignNeeded = 24,
     AlignPreserved = 25,
     EnumSize = 26,
+    HardFpUse = 27,
     VfpArgs = 28,
     UnalignedAccess = 34,
+    FpHalfExtension = 36,
     Fp16Format = 38,
+    MultiprocessingUse = 42,
     DivUse = 44,
+    VirtualizationUse = 68,
 }
 
-/// From the newest: the feature, the operand of `.arch`, and the value of `Tag_CPU_arch`.
-const ARCHITECTURES: [(u64, &str, u8); 9] = [
-    (V8, "armv8-a", 14),
-    (V7R, "armv7-r", 10),
-    (V7, "armv7-a", 10),
-    (V6T2, "armv6t2", 8),
-    (V6K, "armv6k", 9),
-    (V6, "armv6", 6),
-    (V5TE, "armv5te", 4),
-    (V5T, "armv5t", 3),
-    (V4T, "armv4t", 2),
+/// From the newest: the features, the operand of `.arch`, and the value of `Tag_CPU_arch`.
+const ARCHITECTURES: [(&[Feature], &str, u8); 14] = [
+    (&[V9], "armv9-a", 22),
+    (&[V8, R_PROFILE], "armv8-r", 15),
+    (&[V8_1], "armv8.1-a", 14),
+    (&[V8], "armv8-a", 14),
+    (&[V7, R_PROFILE], "armv7-r", 10),
+    (&[V7], "armv7-a", 10),
+    (&[V6T2], "armv6t2", 8),
+    (&[V6K, TRUSTZONE], "armv6kz", 7),
+    (&[V6K], "armv6k", 9),
+    (&[V6], "armv6", 6),
+    (&[V5TE], "armv5te", 4),
+    (&[V5T], "armv5t", 3),
+    (&[V4T], "armv4t", 2),
+    (&[], "armv4", 1),
 ];
 
 /// From the largest: the features, the operand of `.fpu`, and the values of `Tag_FP_arch` and
 /// `Tag_Advanced_SIMD_arch`.
-const FPUS: [(&[u64], &str, u8, u8); 11] = [
-    (&[FP_V8, CRYPTO], "crypto-neon-fp-armv8", 7, 3),
-    (&[FP_V8, NEON], "neon-fp-armv8", 7, 3),
-    (&[VFP4, NEON], "neon-vfpv4", 5, 2),
+const FPUS: [(&[Feature], &str, u8, u8); 19] = [
+    (&[NEON, FP_V8_SINGLE, CRYPTO], "crypto-neon-fp-armv8", 7, 3),
+    (&[NEON, FP_V8_SINGLE], "neon-fp-armv8", 7, 3),
+    (&[NEON, VFP4_SINGLE], "neon-vfpv4", 5, 2),
+    (&[NEON, FP16], "neon-fp16", 3, 1),
     (&[NEON], "neon", 3, 1),
-    (&[FP_V8], "fp-armv8", 7, 0),
-    (&[FP_V8_D16], "fpv5-d16", 8, 0),
-    (&[VFP4], "vfpv4", 5, 0),
-    (&[VFP4_SINGLE], "vfpv4-d16", 6, 0),
-    (&[VFP3], "vfpv3", 3, 0),
-    (&[VFP3_SINGLE], "vfpv3-d16", 4, 0),
+    (&[FP_V8_SINGLE, D32], "fp-armv8", 7, 0),
+    (&[FP_V8_SINGLE, FP64], "fpv5-d16", 8, 0),
+    (&[FP_V8_SINGLE], "fpv5-sp-d16", 8, 0),
+    (&[VFP4_SINGLE, D32], "vfpv4", 5, 0),
+    (&[VFP4_SINGLE, FP64], "vfpv4-d16", 6, 0),
+    (&[VFP4_SINGLE], "fpv4-sp-d16", 6, 0),
+    (&[VFP3_SINGLE, D32, FP16], "vfpv3-fp16", 3, 0),
+    (&[VFP3_SINGLE, D32], "vfpv3", 3, 0),
+    (&[VFP3_SINGLE, FP64, FP16], "vfpv3-d16-fp16", 4, 0),
+    (&[VFP3_SINGLE, FP64], "vfpv3-d16", 4, 0),
+    (&[VFP3_SINGLE, FP16], "vfpv3xd-fp16", 4, 0),
+    (&[VFP3_SINGLE], "vfpv3xd", 4, 0),
     (&[VFP2_SINGLE], "vfpv2", 2, 0),
+    (&[], "softvfp", 0, 0),
 ];
 
 pub fn format(cpu: Subtarget, module: &Module) -> Format {
@@ -108,14 +126,17 @@ pub fn format(cpu: Subtarget, module: &Module) -> Format {
 
 /// The directives that describe the module, and the tags and values that they stand for.
 fn attributes(cpu: Subtarget, module: &Module) -> (String, Vec<u8>) {
-    let architecture = ARCHITECTURES.iter().find(|row| cpu.has(row.0));
-    let &(_, arch_name, arch) = architecture.unwrap_or(&(0, "armv4", 1));
-    let fpu = FPUS.iter().find(|row| row.0.iter().all(|&feature| cpu.has(feature)));
-    let &(_, fpu_name, fp_arch, simd_arch) = fpu.unwrap_or(&(&[], "softvfp", 0, 0));
+    let has_all = |features: &[Feature]| features.iter().all(|&feature| cpu.has(feature));
+    let architecture = ARCHITECTURES.into_iter().find(|row| has_all(row.0));
+    let (_, arch_name, arch) = architecture.expect("the last row needs nothing");
+    let fpu = FPUS.into_iter().find(|row| has_all(row.0));
+    let (_, fpu_name, fp_arch, simd_arch) = fpu.expect("the last row needs nothing");
+    let simd_arch =
+        if cpu.has(NEON) && cpu.has(V8) { 3 + u8::from(cpu.has(V8_1)) } else { simd_arch };
     let mut preamble = format!("\t.syntax unified\n\t.arch {arch_name}\n\t.fpu {fpu_name}\n");
-    let adds_divide =
-        !cpu.has(V8) && cpu.has(if cpu.has(V7R) { ARM_DIVIDE } else { ARM_DIVIDE | THUMB_DIVIDE });
-    if adds_divide {
+    let adds_divide = cpu.has(ARM_DIVIDE) && !cpu.has(V8);
+    if cpu.has(V7) && (adds_divide || cpu.has(THUMB_DIVIDE) && !cpu.has(V8) && !cpu.has(R_PROFILE))
+    {
         preamble.push_str("\t.arch_extension idiv\n");
     }
     let extensions = [(CRC, V8, "crc"), (MULTIPROCESSING, V7, "mp"), (TRUSTZONE, V7, "sec")];
@@ -125,7 +146,7 @@ fn attributes(cpu: Subtarget, module: &Module) -> (String, Vec<u8>) {
     if cpu.is_thumb() && !module.assembly.is_empty() {
         preamble.push_str("\t.thumb\n");
     }
-    let profile = if cpu.has(V7R) { b'R' } else { b'A' };
+    let profile = [(R_PROFILE, b'R'), (A_PROFILE, b'A')].into_iter().find(|row| cpu.has(row.0));
     let enum_size = match module.int_flag("min_enum_size") {
         0 => 0,
         1 => 1,
@@ -133,7 +154,7 @@ fn attributes(cpu: Subtarget, module: &Module) -> (String, Vec<u8>) {
     };
     let values = [
         (Tag::CpuArch, arch),
-        (Tag::CpuArchProfile, if cpu.has(V7) { profile } else { 0 }),
+        (Tag::CpuArchProfile, profile.map_or(0, |row| row.1)),
         (Tag::ArmIsaUse, 1),
         (Tag::ThumbIsaUse, u8::from(cpu.has(V4T)) + u8::from(cpu.has(V6T2))),
         (Tag::FpArch, fp_arch),
@@ -148,10 +169,17 @@ fn attributes(cpu: Subtarget, module: &Module) -> (String, Vec<u8>) {
         (Tag::AlignNeeded, 1),
         (Tag::AlignPreserved, 1),
         (Tag::EnumSize, enum_size),
+        (Tag::HardFpUse, (cpu.has(VFP2_SINGLE) && !cpu.has(FP64)).into()),
         (Tag::VfpArgs, cpu.hard_float_abi.into()),
         (Tag::UnalignedAccess, cpu.allows_unaligned().into()),
+        (Tag::FpHalfExtension, cpu.has(FP16).into()),
         (Tag::Fp16Format, 1),
+        (Tag::MultiprocessingUse, cpu.has(MULTIPROCESSING).into()),
         (Tag::DivUse, 2 * u8::from(adds_divide)),
+        (
+            Tag::VirtualizationUse,
+            u8::from(cpu.has(TRUSTZONE)) + 2 * u8::from(cpu.has(VIRTUALIZATION)),
+        ),
     ];
     // Zero is every tag's default. Each number is below 128, so it is its own ULEB128.
     let mut bytes = Vec::new();

@@ -41,7 +41,9 @@ mod triple;
 pub use builder::{Builder, Count, FloatFunction, Form, Memory, Values};
 pub use compiler::{Compiled, Compiler, Source};
 pub use emit::{Emitter, label, relocated};
-pub use features::{Feature, Features};
+pub use features::{
+    Feature, FeatureRows, FeatureSet, FeatureTable, Features, Support, unknown_features,
+};
 pub use frame::{Base, Frame, FrameShape};
 pub use low_type::{Leaf, LowType, flatten};
 pub use machine::Machine;

@@ -2,8 +2,8 @@
 
 use ir::{DataLayout, FunctionAttributes, Result};
 
-use crate::Target;
 use crate::object::PreferredAlignment;
+use crate::{FeatureTable, Target};
 
 /// What all the functions of a module share. Each target crate makes one with its `machine`
 /// function, from the [`Options`](crate::Options) and the module, before types are laid out.
@@ -24,6 +24,8 @@ pub trait Machine: Sync {
     fn large_data_threshold(&self) -> Option<u64> {
         None
     }
+
+    fn features(&self) -> &'static FeatureTable;
 
     /// The subtarget for functions with these attributes.
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>>;

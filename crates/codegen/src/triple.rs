@@ -11,7 +11,8 @@ pub enum Arch {
     I686,
     AArch64,
     Arm {
-        version: ArmVersion,
+        /// The feature that the version stands for, such as `armv7-a`.
+        architecture: &'static str,
         thumb: bool,
         big_endian: bool,
     },
@@ -20,19 +21,11 @@ pub enum Arch {
     },
 }
 
-/// In order: each version runs the code of those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ArmVersion {
-    V4,
-    V4T,
-    V5T,
-    V5TE,
-    V6,
-    V6K,
-    V6T2,
-    V7,
-    V8,
-}
+/// The A and R profiles and what came before them. A triple spells each without its hyphen.
+const ARM_ARCHITECTURES: &str = "armv4 armv4t armv5t armv5te armv5tej armv6 armv6k armv6kz armv6t2 \
+    armv7-a armv7-r armv7ve armv8-a armv8-r armv8.1-a armv8.2-a armv8.3-a armv8.4-a armv8.5-a \
+    armv8.6-a armv8.7-a armv8.8-a armv8.9-a armv9-a armv9.1-a armv9.2-a armv9.3-a armv9.4-a \
+    armv9.5-a armv9.6-a armv9.7-a";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Os {
@@ -138,28 +131,28 @@ impl Arch {
             "mipsel" => Self::Mips { big_endian: false },
             _ => {
                 let (thumb, big_endian, version) = split_arm(name)?;
-                Self::Arm { version: ArmVersion::parse(version)?, thumb, big_endian }
+                Self::Arm { architecture: arm_architecture(version)?, thumb, big_endian }
             }
         })
     }
 }
 
-impl ArmVersion {
-    fn parse(name: &str) -> Option<Self> {
-        Some(match name {
-            "v4" => Self::V4,
-            "" | "v4t" => Self::V4T,
-            "v5" | "v5t" => Self::V5T,
-            "v5e" | "v5te" | "v5tej" => Self::V5TE,
-            "v6" | "v6j" => Self::V6,
-            "v6k" | "v6kz" | "v6hl" => Self::V6K,
-            "v6t2" => Self::V6T2,
-            "v7" | "v7a" | "v7l" | "v7hl" | "v7ve" | "v7r" | "v7neon" => Self::V7,
-            "v8" | "v8a" | "v8l" | "v8r" | "v9" | "v9a" => Self::V8,
-            _ if starts_with_any(name, &["v8.", "v9."]) && name.ends_with('a') => Self::V8,
-            _ => return None,
-        })
-    }
+fn arm_architecture(version: &str) -> Option<&'static str> {
+    let version = match version {
+        "" => "v4",
+        "v5" => "v5t",
+        "v5e" => "v5te",
+        "v6j" => "v6",
+        "v6hl" => "v6k",
+        "v6z" | "v6zk" => "v6kz",
+        "v7" | "v7l" | "v7hl" | "v7neon" => "v7a",
+        "v8" | "v8l" => "v8a",
+        "v9" => "v9a",
+        _ => version,
+    };
+    let spells =
+        |name: &&str| name["arm".len()..].bytes().filter(|&b| b != b'-').eq(version.bytes());
+    ARM_ARCHITECTURES.split(' ').find(spells)
 }
 
 /// Whether an ARM architecture's name says Thumb and big endian, and the version in it.
@@ -179,13 +172,14 @@ mod tests {
 
     #[test]
     fn reads_arm_variants() {
-        let arm = |version, thumb, big_endian| Arch::Arm { version, thumb, big_endian };
+        let arm = |architecture, thumb, big_endian| Arch::Arm { architecture, thumb, big_endian };
         for (spelling, arch, hard_float) in [
-            ("thumbv7-linux-gnueabihf", arm(ArmVersion::V7, true, false), true),
-            ("armv5te-unknown-linux-gnueabi", arm(ArmVersion::V5TE, false, false), false),
-            ("armebv7-none-eabihf", arm(ArmVersion::V7, false, true), true),
-            ("armv7eb-eabihf", arm(ArmVersion::V7, false, true), true),
-            ("arm", arm(ArmVersion::V4T, false, false), false),
+            ("thumbv7-linux-gnueabihf", arm("armv7-a", true, false), true),
+            ("armv5te-unknown-linux-gnueabi", arm("armv5te", false, false), false),
+            ("armebv7-none-eabihf", arm("armv7-a", false, true), true),
+            ("armv7eb-eabihf", arm("armv7-a", false, true), true),
+            ("armv8r-none-eabihf", arm("armv8-r", false, false), true),
+            ("arm", arm("armv4", false, false), false),
         ] {
             let triple = Triple::parse(spelling).unwrap();
             assert_eq!((triple.arch, triple.hard_float), (arch, hard_float), "{spelling}");

@@ -48,6 +48,9 @@ pub(crate) fn run(
     }
 
     let (functions, sizes) = defined_functions(&module);
+    let unknown = codegen::unknown_features(machine.features(), &options, &module, &functions);
+    let warning = |text| Diagnostic::warning("unknown-target-feature", ir::Error::new(text));
+    diagnostics.extend(unknown.into_iter().map(warning));
     let context = Context {
         module: &module,
         bodies: &*bodies,

@@ -11,6 +11,7 @@
 
 mod abi;
 mod encode;
+mod features;
 mod frame;
 mod inline_asm;
 mod inst;
@@ -26,12 +27,13 @@ use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Base, Builder, CodeModel, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules,
-    Selection, Target,
+    Base, Builder, CodeModel, Emitter, FeatureTable, Frame, IntrinsicCall, LowType, Machine,
+    Options, Rules, Selection, Target,
 };
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
 use mir::{Function, Inst, Isa, Operand, PReg, RegSet, Symbol, SymbolName};
 
+pub use crate::features::FEATURES;
 use crate::inst::Op;
 use crate::subtarget::Subtarget;
 
@@ -104,6 +106,10 @@ impl Machine for MipsMachine {
         let relocation = mc::DataRelocation { kind, size: 4, spelling: ".dtprelword {}" };
         // The linker measures from this far into the block, and a debugger from its start.
         Some(mc::ThreadOffset { relocation, addend: 0x8000 })
+    }
+
+    fn features(&self) -> &'static FeatureTable {
+        &FEATURES
     }
 
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {

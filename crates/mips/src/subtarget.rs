@@ -1,8 +1,9 @@
 //! The CPU and features of one function.
 
-use codegen::{Feature, Features, FloatAbi, Options};
+use codegen::{FeatureSet, Features, FloatAbi, Options};
 use ir::{Error, FunctionAttributes, Result};
 
+use crate::features::*;
 use crate::regs::FloatFile;
 
 /// The width of floating-point registers that the code assumes.
@@ -17,6 +18,7 @@ pub enum FloatMode {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subtarget {
+    pub features: FeatureSet,
     /// The release of MIPS32: 1, 2, 3 or 5.
     pub release: u8,
     pub float: FloatMode,
@@ -34,60 +36,6 @@ pub struct Subtarget {
     pub long_calls: bool,
 }
 
-const R2: u64 = 1;
-const R3: u64 = 1 << 1;
-const R5: u64 = 1 << 2;
-const FP64: u64 = 1 << 3;
-const FPXX: u64 = 1 << 4;
-const NO_ODD_SINGLES: u64 = 1 << 5;
-const SOFT_FLOAT: u64 = 1 << 6;
-const NAN2008: u64 = 1 << 7;
-const ABS2008: u64 = 1 << 8;
-const NO_ABICALLS: u64 = 1 << 9;
-const XGOT: u64 = 1 << 10;
-const LONG_CALLS: u64 = 1 << 11;
-
-const fn feature(name: &'static str, bit: u64, implies: u64) -> Feature {
-    Feature { name, bit, implies }
-}
-
-const FEATURES: [Feature; 12] = [
-    feature("mips32r2", R2, 0),
-    feature("mips32r3", R3, R2),
-    feature("mips32r5", R5, R3),
-    feature("fp64", FP64, 0),
-    feature("fpxx", FPXX, 0),
-    feature("nooddspreg", NO_ODD_SINGLES, 0),
-    feature("soft-float", SOFT_FLOAT, 0),
-    feature("nan2008", NAN2008, 0),
-    feature("abs2008", ABS2008, 0),
-    feature("noabicalls", NO_ABICALLS, 0),
-    feature("xgot", XGOT, 0),
-    feature("long-calls", LONG_CALLS, 0),
-];
-
-/// Features that change the encoding, the ABI or the hardening of code. Extensions that only add
-/// instructions, such as `dsp`, are accepted and not used.
-const REFUSED_FEATURES: [&str; 17] = [
-    "mips3",
-    "mips4",
-    "mips5",
-    "mips32r6",
-    "mips64",
-    "mips64r2",
-    "mips64r3",
-    "mips64r5",
-    "mips64r6",
-    "cnmips",
-    "cnmipsp",
-    "gp64",
-    "ptr64",
-    "mips16",
-    "micromips",
-    "single-float",
-    "use-indirect-jump-hazard",
-];
-
 const REFUSED_ATTRIBUTES: [&str; 4] = ["mips16", "micromips", "interrupt", "probe-stack"];
 
 const SUPPORTED: &str = "Downhaul writes o32 code for mips32, mips32r2, mips32r3 and mips32r5";
@@ -97,24 +45,23 @@ impl Subtarget {
         let refuse = |what: &str, name: &str| {
             Err(Error::new(format!("unsupported MIPS {what} `{name}`")).with_help(SUPPORTED))
         };
-        let features = Features::new(options, function);
-        let cpu_bits = match features.cpu {
-            "" | "generic" | "mips32" => 0,
-            "mips32r2" => R2,
-            "mips32r3" => R3,
-            "mips32r5" | "p5600" => R5,
-            other => return refuse("CPU", other),
-        };
-        if let Some(name) = REFUSED_FEATURES.iter().find(|name| features.get(name) == Some(true)) {
-            return refuse("feature", name);
+        let chosen = Features::new(options, function);
+        let features = chosen.resolve(&FEATURES, []);
+        let fault =
+            |set: &FeatureSet| FEATURES.refused(set).or((!set.has(R1)).then_some("-mips32"));
+        if let Some(name) = fault(&features) {
+            return match FEATURES.cpu(chosen.cpu).as_ref().and_then(fault) {
+                Some(_) => refuse("CPU", chosen.cpu),
+                None => refuse("feature", name),
+            };
         }
         if let Some(name) = REFUSED_ATTRIBUTES.iter().find(|name| function.get(name).is_some()) {
             return refuse("function attribute", name);
         }
-        let bits = features.resolve(&FEATURES, cpu_bits);
-        let has = |bit: u64| bits & bit != 0;
+        let has = |feature| features.has(feature);
         let releases = [(R5, 5), (R3, 3), (R2, 2)];
         let subtarget = Self {
+            features,
             release: releases.iter().find(|row| has(row.0)).map_or(1, |row| row.1),
             float: match () {
                 () if has(SOFT_FLOAT) || options.float_abi == Some(FloatAbi::Soft) => {

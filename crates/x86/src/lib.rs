@@ -13,6 +13,7 @@
 
 mod abi;
 mod encode;
+mod features;
 mod frame;
 mod inline_asm;
 mod inst;
@@ -27,9 +28,10 @@ use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Base, Builder, CodeModel, Emitter, Frame, IntrinsicCall, LowType, Machine, Options, Rules,
-    Selection, Target,
+    Base, Builder, CodeModel, Emitter, FeatureTable, Frame, IntrinsicCall, LowType, Machine,
+    Options, Rules, Selection, Target,
 };
+pub use features::FEATURES;
 use inst::{Mode, Size};
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
 use mir::{Function, Inst, Isa, Operand, PReg, RegSet, op};
@@ -94,6 +96,10 @@ impl Machine for X86 {
 
     fn large_data_threshold(&self) -> Option<u64> {
         self.platform.is_64_bit.then_some(self.large_data_threshold)
+    }
+
+    fn features(&self) -> &'static FeatureTable {
+        &FEATURES
     }
 
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {

@@ -1,87 +1,13 @@
 //! CPUs, features, and the attributes that change how a function is compiled.
 
-use codegen::{Arch, CodeModel, Feature, Features, Options, Os};
+use codegen::{Arch, CodeModel, Feature, FeatureSet, Features, Options, Os};
 use ir::{Error, Flag, FunctionAttributes, FunctionFlags, Module, Result};
 use mir::{PReg, Ty};
 
+pub use crate::features::*;
 use crate::inst::Size;
 use crate::regs::{R15, RSI};
 
-macro_rules! features {
-    ($($constant:ident $name:literal $(needs $needed:ident)?,)*) => {
-        #[expect(non_camel_case_types, clippy::upper_case_acronyms, reason = "numbers constants")]
-        enum Number { $($constant),* }
-        $(pub const $constant: u64 = 1 << Number::$constant as u8;)*
-        const FEATURES: &[Feature] =
-            &[$(Feature { name: $name, bit: $constant, implies: 0 $(| $needed)? }),*];
-    };
-}
-
-features! {
-    X87 "x87",
-    CMOV "cmov",
-    CX8 "cx8",
-    CX16 "cx16" needs CX8,
-    SSE "sse",
-    SSE2 "sse2" needs SSE,
-    SSE3 "sse3" needs SSE2,
-    SSSE3 "ssse3" needs SSE3,
-    SSE41 "sse4.1" needs SSSE3,
-    SSE42 "sse4.2" needs SSE41,
-    AVX "avx" needs SSE42,
-    AVX2 "avx2" needs AVX,
-    FMA "fma" needs AVX,
-    F16C "f16c" needs AVX,
-    AVX512 "avx512f" needs AVX2,
-    AVX512BW "avx512bw" needs AVX512,
-    AVX512DQ "avx512dq" needs AVX512,
-    AVX512VL "avx512vl" needs AVX512,
-    AES "aes" needs SSE2,
-    PCLMUL "pclmul" needs SSE2,
-    SHA "sha" needs SSE2,
-    POPCNT "popcnt",
-    LZCNT "lzcnt",
-    BMI "bmi",
-    BMI2 "bmi2",
-    SOFT_FLOAT "soft-float",
-}
-
-const P6: u64 = X87 | CX8 | CMOV;
-const V1: u64 = P6 | SSE2;
-const V2: u64 = V1 | CX16 | SSE42 | POPCNT;
-const V3: u64 = V2 | AVX2 | FMA | F16C | LZCNT | BMI | BMI2;
-
-/// Names, and the features that all of them have.
-const CPUS: &[(&str, u64)] = &[
-    ("i386 i486 winchip-c6 winchip2 c3", X87),
-    ("generic i586 pentium pentium-mmx k6 k6-2 k6-3 geode", X87 | CX8),
-    ("i686 pentiumpro pentium2 athlon athlon-tbird", P6),
-    ("pentium3 pentium3m c3-2 athlon-4 athlon-xp athlon-mp", P6 | SSE),
-    ("x86-64 pentium-m pentium4 pentium4m k8 opteron athlon64 athlon-fx", V1),
-    ("yonah prescott", V1 | SSE3),
-    ("nocona k8-sse3 opteron-sse3 athlon64-sse3", V1 | SSE3 | CX16),
-    ("amdfam10 barcelona", V1 | SSE3 | CX16 | POPCNT | LZCNT),
-    ("core2 bonnell atom", V1 | SSSE3 | CX16),
-    ("btver1", V1 | SSSE3 | CX16 | POPCNT | LZCNT),
-    ("penryn", V1 | SSE41 | CX16),
-    ("x86-64-v2 nehalem corei7 westmere silvermont slm goldmont goldmont-plus tremont", V2),
-    ("sandybridge corei7-avx ivybridge core-avx-i btver2 bdver1 bdver2 bdver3", V2 | AVX),
-    (
-        "x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake gracemont \
-         arrowlake arrowlake-s lunarlake pantherlake wildcatlake sierraforest grandridge \
-         clearwaterforest bdver4 znver1 znver2 znver3",
-        V3,
-    ),
-    (
-        "x86-64-v4 knl knm skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client \
-         icelake-server rocketlake tigerlake sapphirerapids emeraldrapids graniterapids \
-         graniterapids-d diamondrapids novalake znver4 znver5",
-        V3 | AVX512,
-    ),
-];
-
-/// The starts of the names of features that ask for hardening that is not implemented.
-const REFUSED_FEATURES: [&str; 4] = ["retpoline", "lvi-", "seses", "harden-sls"];
 const REFUSED_ATTRIBUTES: [&str; 2] = ["no_caller_saved_registers", "no_callee_saved_registers"];
 
 /// Where the stack protector's value is.
@@ -143,7 +69,7 @@ pub struct Subtarget {
     pub word_size: Size,
     /// The stack is touched at least once in this many bytes as it grows.
     pub probe_interval: Option<u32>,
-    features: u64,
+    pub features: FeatureSet,
 }
 
 impl Subtarget {
@@ -152,30 +78,16 @@ impl Subtarget {
         options: &Options,
         function: &FunctionAttributes,
     ) -> Result<Self> {
-        let chosen = Features::new(options, function);
-        let cpu = if chosen.cpu.is_empty() { "generic" } else { chosen.cpu };
-        let Some(&(_, of_cpu)) = CPUS.iter().find(|row| row.0.split(' ').any(|name| name == cpu))
-        else {
-            let help = "name a level such as x86-64-v2, and add features with -mattr";
-            return Err(Error::new(format!("unknown x86 CPU `{cpu}`")).with_help(help));
-        };
-        let mut features =
-            chosen.resolve(FEATURES, of_cpu | if platform.is_64_bit { V1 } else { 0 });
-        if features & SOFT_FLOAT != 0 {
-            features &= CMOV | CX8 | CX16 | POPCNT | LZCNT | BMI | BMI2;
-        }
-        if !platform.is_64_bit && features & SSE != 0 {
-            features |= CMOV;
-        }
-        refuse_hardening(chosen, function)?;
+        let features = features(platform, Features::new(options, function))?;
+        refuse_hardening(function)?;
         let word = if platform.is_64_bit { Ty::S64 } else { Ty::S32 };
         let probe_interval = probe_interval(function)?;
         Ok(Self { platform, word, word_size: Size::of(word), probe_interval, features })
     }
 
     #[inline]
-    pub fn has(&self, feature: u64) -> bool {
-        self.features & feature != 0
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.has(feature)
     }
 
     #[inline]
@@ -206,13 +118,36 @@ impl Subtarget {
     }
 }
 
-fn refuse_hardening(features: Features, function: &FunctionAttributes) -> Result<()> {
-    let is_refused = |name: &str| REFUSED_FEATURES.iter().any(|start| name.starts_with(start));
-    let mut names = features.toggles().map(|toggle| toggle.0);
-    let refused = names
-        .find(|name| is_refused(name) && features.get(name) == Some(true))
-        .or(REFUSED_ATTRIBUTES.into_iter().find(|name| function.get(name).is_some()))
-        .or(function
+fn features(platform: Platform, chosen: Features) -> Result<FeatureSet> {
+    if platform.is_64_bit && FEATURES.cpu(chosen.cpu).is_none() {
+        let help = "name a level such as x86-64-v2, and add features with -mattr";
+        return Err(Error::new(format!("unknown x86 CPU `{}`", chosen.cpu)).with_help(help));
+    }
+    let (of_triple, other_mode): (&[_], _) = match platform.is_64_bit {
+        true => (&[MODE_64, X87, CX8, SSE2], MODE_32),
+        false => (&[MODE_32], MODE_64),
+    };
+    let mut features = chosen.resolve(&FEATURES, of_triple.iter().copied());
+    if let Some(name) = FEATURES.refused(&features) {
+        return Err(Error::new(format!("`{name}` is not supported on x86")));
+    }
+    if features.has(other_mode) {
+        let message = format!("the feature `{}` contradicts the triple", FEATURES.name(other_mode));
+        return Err(Error::new(message));
+    }
+    if platform.is_64_bit || features.has(SSE) {
+        FEATURES.toggle(&mut features, CMOV, true);
+    }
+    if features.has(SOFT_FLOAT) {
+        FEATURES.toggle(&mut features, X87, false);
+        FEATURES.toggle(&mut features, SSE, false);
+    }
+    Ok(features)
+}
+
+fn refuse_hardening(function: &FunctionAttributes) -> Result<()> {
+    let refused =
+        REFUSED_ATTRIBUTES.into_iter().find(|name| function.get(name).is_some()).or(function
             .flags
             .contains(FunctionFlags::RETURN_THUNK_EXTERN)
             .then_some("fn_ret_thunk_extern"));

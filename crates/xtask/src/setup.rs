@@ -9,6 +9,7 @@ const PACKAGES: &[&str] = &[
     "clang-19",
     "clang-22",
     "llvm-22",
+    "llvm-22-dev",
     "lld-22",
     "qemu-user",
     "gdb-multiarch",

@@ -12,6 +12,7 @@ mod debugger;
 mod encoding;
 mod explain;
 mod faults;
+mod features;
 mod file_tests;
 mod folder;
 mod generated;
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         debugger::trials,
         explain::trials,
         faults::trials,
+        features::trials,
         library::trials,
         manual::trials,
         names::trials,
