@@ -1,4 +1,4 @@
-#include <pthread.h>
+#include "../threads/lasting.h"
 #include <stdint.h>
 #include <stdio.h>
 
@@ -36,10 +36,9 @@ static void *count(void *unused) {
 }
 
 int main(void) {
-  pthread_t other;
-  pthread_create(&other, 0, count, 0);
+  Thread *other = start_thread(count, 0);
   count(0);
-  pthread_join(other, 0);
+  await_thread(other);
 #define ALONE(type) alone_##type();
   WIDTHS(ALONE)
 }

@@ -2,7 +2,7 @@
 // targets: armv7 thumbv7
 // levels: O1
 // also: asm
-#include <pthread.h>
+#include "../threads/lasting.h"
 #include <stdio.h>
 
 signed char narrow;
@@ -23,10 +23,8 @@ void *work(void *unused) {
 }
 
 int main(void) {
-  pthread_t other;
-  void *theirs;
-  pthread_create(&other, 0, work, 0);
+  Thread *other = start_thread(work, 0);
   void *ours = work(0);
-  pthread_join(other, &theirs);
+  void *theirs = await_thread(other);
   printf("%d %llx %d %d\n", narrow, wide, guarded, ours != theirs);
 }

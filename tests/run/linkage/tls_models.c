@@ -1,7 +1,7 @@
 // targets: aarch64 armv7 thumbv7 armv5 mips mipsel
 // levels: O1
 // also: asm static gold lld
-#include <pthread.h>
+#include "../threads/lasting.h"
 #include <stdio.h>
 
 #define MODEL(name) __attribute__((tls_model(name)))
@@ -18,9 +18,7 @@ void *change(void *step) {
 }
 
 int main(void) {
-  pthread_t other;
   change((void *)10);
-  pthread_create(&other, 0, change, (void *)100);
-  pthread_join(other, 0);
+  await_thread(start_thread(change, (void *)100));
   change((void *)10);
 }

@@ -2,7 +2,7 @@
 // For ARMv5, llc calls routines that libgcc lacks.
 // cflags: -fwrapv
 // levels: O1
-#include <pthread.h>
+#include "lasting.h"
 #include <sched.h>
 #include <stdio.h>
 
@@ -82,9 +82,9 @@ static void *run(void *argument) {
 }
 
 int main(void) {
-  pthread_t threads[THREADS];
-  for (long thread = 0; thread < THREADS; thread++) pthread_create(&threads[thread], 0, run, (void *)thread);
-  for (int thread = 0; thread < THREADS; thread++) pthread_join(threads[thread], 0);
+  Thread *threads[THREADS];
+  for (long thread = 0; thread < THREADS; thread++) threads[thread] = start_thread(run, (void *)thread);
+  for (int thread = 0; thread < THREADS; thread++) await_thread(threads[thread]);
   show_bytes(), show_halves(), show_words(), show_pairs(), show_widest();
   printf("%g %d %d %d\n", quarters, guarded, torn, unseen);
 }

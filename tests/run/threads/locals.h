@@ -1,4 +1,4 @@
-#include <pthread.h>
+#include "lasting.h"
 #include <stdio.h>
 
 #define MODEL(name) __attribute__((tls_model(name))) __thread
@@ -26,10 +26,6 @@ static void *step(void *argument) {
 
 int main(void) {
   step((void *)7);
-  for (long by = 8; by < 11; by++) {
-    pthread_t thread;
-    pthread_create(&thread, 0, step, (void *)by);
-    pthread_join(thread, 0);
-  }
+  for (long by = 8; by < 11; by++) await_thread(start_thread(step, (void *)by));
   step((void *)7);
 }

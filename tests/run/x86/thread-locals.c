@@ -2,7 +2,7 @@
 // targets: x86_64 i686
 // levels: O1
 // also: asm static gold lld
-#include <pthread.h>
+#include "../threads/lasting.h"
 #include <stdio.h>
 
 #define MODEL(name) __attribute__((tls_model(name))) __thread
@@ -19,10 +19,8 @@ static void *step(void *by) {
 }
 
 int main(void) {
-  pthread_t thread;
   step((void *)1);
-  pthread_create(&thread, 0, step, (void *)2);
-  pthread_join(thread, 0);
+  await_thread(start_thread(step, (void *)2));
   step((void *)3);
   return 0;
 }
