@@ -1,16 +1,21 @@
 //! The library's interface.
 
-use std::thread;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+use std::{fs, thread};
 
 use downhaul::{ErrorKind, Location, Options, compile};
 use libtest_mimic::Trial;
 use object::{Object, ObjectSymbol};
+use xtask::project;
 
+use crate::process::{Run, text};
 use crate::{Outcome, named, trials_of};
 
 pub fn trials() -> Vec<Trial> {
     let tests = named![
         compiles_to_memory_on_many_threads,
+        the_manuals_dependency_resolves,
         errors_are_structured,
         errors_in_bitcode_have_an_offset,
         reports_show_only_part_of_a_long_line,
@@ -28,6 +33,24 @@ fn compiles_to_memory_on_many_threads() -> Outcome {
             scope.spawn(|| assert_eq!(compile().unwrap().bytes, expected));
         }
     });
+    Ok(())
+}
+
+fn the_manuals_dependency_resolves() -> Outcome {
+    let manual = fs::read_to_string(project().join("docs/library.md"))?;
+    let block = manual.split("```").find_map(|block| block.strip_prefix("toml\n"));
+    let folder = tempfile::tempdir()?;
+    let user = folder.path().join("user");
+    symlink(project(), folder.path().join("downhaul"))?;
+    fs::create_dir_all(user.join("src"))?;
+    fs::write(user.join("src/lib.rs"), "")?;
+    let package = "[package]\nname = 'user'\nedition = '2024'\n";
+    fs::write(user.join("Cargo.toml"), format!("{package}{}", block.ok_or("no TOML")?))?;
+    // These versions have been fetched.
+    fs::copy(project().join("Cargo.lock"), user.join("Cargo.lock"))?;
+    let tree =
+        text(&Command::new("cargo").args(["tree", "--offline"]).current_dir(user).succeed()?);
+    assert!(tree.contains("downhaul-x86") && !tree.contains("clap"), "{tree}");
     Ok(())
 }
 
