@@ -124,6 +124,7 @@ fn redirect(cargo: &mut Command, metadata: &Value, chosen: Option<PathBuf>) -> R
     if !program.exists() {
         return Err(format!("{} is missing", program.display()).into());
     }
+    _ = fs::remove_dir_all(links.join(protocol::TARGETS));
     let prepare = || {
         make_target_folder(&parent)?;
         make_target_folder(&folder)?;

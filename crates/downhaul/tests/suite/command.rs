@@ -1,5 +1,8 @@
 //! The command line: spellings, defaults, files and threads.
 
+mod endings;
+mod outputs;
+
 use std::fmt::Write;
 use std::fs::{self, File};
 use std::process::Command;
@@ -35,7 +38,18 @@ pub fn trials() -> Vec<Trial> {
         completes_options_in_bash,
         writes_a_man_page,
     ];
-    trials_of("command", &tests)
+    [trials_of("command", &tests), endings::trials(), outputs::trials()]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// The one line of a run that must fail with status 1. In `line`, `$0` is the command.
+fn fail_in_shell(folder: &Folder, line: &str) -> Outcome<String> {
+    let ended = folder.command("sh", "-c").args([line, DOWNHAUL]).finish()?;
+    let said = text(&ended.stderr);
+    assert_eq!((ended.status.code(), said.lines().count()), (Some(1), 1), "{line}\n{said}");
+    Ok(said)
 }
 
 fn compiles_the_example() -> Outcome {

@@ -7,11 +7,13 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use downhaul::{
-    CodeModel, FileType, FloatAbi, FramePointer, OptLevel, Options, RelocationModel, Stage,
+    CodeModel, FileType, FloatAbi, FpContract, FramePointer, OptLevel, Options, RelocationModel,
+    Stage, ThreadModel,
 };
 
+use crate::back_end::warnings::{Level, Policy};
 use crate::flags::{one_of, switch, valued};
-use crate::terminal::tell;
+use crate::terminal::{self, tell};
 use crate::{Failure, files, jobserver};
 
 /// On ELF, position-independent code serves wherever this is asked for.
@@ -55,7 +57,7 @@ pub fn level() -> Arg {
         .value_parser(one_of(OptLevel::NAMES.iter().copied()))
 }
 
-fn file_arguments() -> [Arg; 5] {
+fn file_arguments() -> [Arg; 7] {
     [
         input(),
         letter("output", 'o')
@@ -70,10 +72,12 @@ fn file_arguments() -> [Arg; 5] {
             .value_name("COUNT")
             .help("The most threads to use [default: one for each processor]")
             .value_parser(value_parser!(NonZeroUsize)),
+        switch("fatal-warnings", "Make the assembler's warnings errors"),
+        switch("no-warn", "Hide the assembler's warnings"),
     ]
 }
 
-pub fn target_arguments() -> [Arg; 12] {
+pub fn target_arguments() -> [Arg; 14] {
     [
         valued("mtriple", "TRIPLE", "The target [default: the module's, or else the host]"),
         valued("march", "ARCH", "Replace the triple's architecture"),
@@ -88,6 +92,10 @@ pub fn target_arguments() -> [Arg; 12] {
             .value_parser(one_of(or_none(FloatAbi::NAMES, "default"))),
         valued("frame-pointer", "WHICH", "Which functions keep a frame pointer")
             .value_parser(one_of(FramePointer::NAMES.iter().copied())),
+        valued("fp-contract", "WHICH", "Which multiplications and additions may be fused")
+            .value_parser(one_of(FpContract::NAMES.iter().copied())),
+        valued("thread-model", "MODEL", "Whether the program may have threads")
+            .value_parser(one_of(ThreadModel::NAMES.iter().copied())),
         switch("function-sections", "Give each function its own section"),
         switch("data-sections", "Give each variable its own section"),
         switch("trap-unreachable", "Make `unreachable` trap"),
@@ -125,6 +133,8 @@ pub fn code_options(matches: &ArgMatches) -> Options {
     options.code_model = value(matches, "code-model");
     options.float_abi = value(matches, "float-abi").flatten();
     options.frame_pointer = value(matches, "frame-pointer").unwrap_or(FramePointer::None);
+    options.fp_contract = value(matches, "fp-contract").unwrap_or(FpContract::On);
+    options.thread_model = value(matches, "thread-model").unwrap_or(ThreadModel::Posix);
     options.opt_level = value(matches, "level").unwrap_or(OptLevel::O2);
     options.function_sections = is_on("function-sections");
     options.data_sections = is_on("data-sections");
@@ -162,17 +172,47 @@ pub fn beside(input: &Path, extension: &str) -> PathBuf {
     }
 }
 
+/// Prints the warnings that come with the error, and gives the error.
 pub fn report(error: &downhaul::Error, input: &Path) -> Failure {
-    let is_piped = files::is_standard_stream(input);
-    let name = if is_piped { "<stdin>".into() } else { input.to_string_lossy() };
-    Failure(error.report(&name).to_string())
+    fail(error, input, &Policy::default())
+}
+
+fn fail(error: &downhaul::Error, input: &Path, policy: &Policy) -> Failure {
+    let name = files::name_of(input);
+    let errors = warn(error.warnings(), input, policy);
+    Failure(format!("{errors}{}", error.report(&name)))
+}
+
+/// Prints the warnings, but for those that count as errors, whose reports it gives.
+fn warn(warnings: &[downhaul::Warning], input: &Path, policy: &Policy) -> String {
+    let mut errors = String::new();
+    for warning in warnings {
+        let report = warning.report(&files::name_of(input)).to_string();
+        match policy.level(warning.name()) {
+            Level::Hidden => {}
+            Level::Warning => terminal::report(&report),
+            Level::Error | Level::Fatal => {
+                _ = writeln!(errors, "{}", report.replacen("warning", "error", 1));
+            }
+        }
+    }
+    errors
 }
 
 pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     let options = options(matches);
     let input: PathBuf = value(matches, "input").unwrap_or_default();
-    let output = jobserver::compile(&files::view(&input)?, &options)
-        .map_err(|error| report(&error, &input))?;
+    let policy = Policy {
+        assembler_fails: value(matches, "fatal-warnings") == Some(true),
+        assembler_is_quiet: value(matches, "no-warn") == Some(true),
+        ..Policy::default()
+    };
+    let output = files::view(&input, |bytes| jobserver::compile(bytes, &options))?
+        .map_err(|error| fail(&error, &input, &policy))?;
+    let errors = warn(&output.warnings, &input, &policy);
+    if !errors.is_empty() {
+        return Err(Failure(errors));
+    }
     if !output.trace.is_empty() {
         tell(&output.trace);
     }

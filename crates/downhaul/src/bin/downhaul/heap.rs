@@ -1,9 +1,50 @@
-//! Tunes glibc's heap for a short process, in which page faults are a sixth of the time.
+//! The heap: the system's, which ends the program with one line when it runs out.
 //!
-//! The memory of a large module then comes in huge pages, where the kernel has them, and is never
-//! given back only to be asked for again. `mimalloc` does the same, but takes twice the memory.
+//! glibc's is tuned for a short process, in which page faults are a sixth of the time. The memory
+//! of a large module then comes in huge pages, where the kernel has them, and is never given back
+//! only to be asked for again. `mimalloc` does the same, but takes twice the memory.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::Once;
+
+use crate::signals;
+
+/// Rust would abort, and stable Rust has no hook to do otherwise.
+struct Checked;
+
+#[global_allocator]
+static HEAP: Checked = Checked;
+
+// SAFETY: each call goes to the system's allocator unchanged, and none unwinds.
+unsafe impl GlobalAlloc for Checked {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        granted(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        granted(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        granted(unsafe { System.realloc(block, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+fn granted(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        run_out();
+    }
+    block
+}
+
+#[cold]
+pub fn run_out() -> ! {
+    signals::fail("error: out of memory")
+}
 
 /// The work on a smaller input does not fill a huge page, which must be cleared whole.
 pub const LARGE_INPUT: u64 = 256 << 10;

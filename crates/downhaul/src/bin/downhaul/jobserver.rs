@@ -6,7 +6,9 @@ use std::num::NonZeroUsize;
 use std::sync::OnceLock;
 use std::thread;
 
-use jobserver::{Acquired, Client, FromEnvErrorKind};
+use jobserver::{Client, FromEnvErrorKind};
+
+use crate::signals::{self, Pledge};
 
 /// The least input that repays a further thread.
 const BYTES_PER_THREAD: usize = 32 << 10;
@@ -35,14 +37,19 @@ pub fn connect() {
 
 /// The right to run one more thread, until this is dropped.
 pub struct Token {
-    _held: Option<Acquired>,
+    _return: Option<Pledge>,
 }
 
 pub fn try_token() -> Option<Token> {
     match JOBSERVER.get()? {
-        Jobserver::Absent => Some(Token { _held: None }),
+        Jobserver::Absent => Some(Token { _return: None }),
         Jobserver::Closed => None,
-        Jobserver::Open(client) => Some(Token { _held: Some(client.try_acquire().ok()??) }),
+        Jobserver::Open(client) => {
+            let postponed = signals::postpone();
+            // Dropping it only writes its byte back, since the client outlives it.
+            let mut held = Some(client.try_acquire().ok()??);
+            Some(Token { _return: Some(postponed.pledge(move || drop(held.take()))) })
+        }
     }
 }
 

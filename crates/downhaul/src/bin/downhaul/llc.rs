@@ -34,11 +34,9 @@ const IGNORED_SWITCHES: &[&str] = &[
     "enable-tbaa",
     "enable-unsafe-fp-math",
     "fast-isel",
-    "fatal-warnings",
     "global-isel",
     "mc-relax-all",
     "no-integrated-as",
-    "no-warn",
     "opaque-pointers",
     "optimize-regalloc",
     "split-machine-functions",
@@ -46,14 +44,8 @@ const IGNORED_SWITCHES: &[&str] = &[
 ];
 
 /// The same for options that take a value.
-const IGNORED_OPTIONS: &[&str] = &[
-    "align-loops",
-    "debugger-tune",
-    "fast-isel-abort",
-    "fp-contract",
-    "global-isel-abort",
-    "regalloc",
-];
+const IGNORED_OPTIONS: &[&str] =
+    &["align-loops", "debugger-tune", "fast-isel-abort", "global-isel-abort", "regalloc"];
 
 /// Options that are accepted only with a value that asks for what Downhaul does anyway.
 const FIXED_OPTIONS: &[(&str, &[&str])] = &[
@@ -61,7 +53,6 @@ const FIXED_OPTIONS: &[(&str, &[&str])] = &[
     ("exception-model", &["default"]),
     ("meabi", &["default"]),
     ("output-asm-variant", &["0"]),
-    ("thread-model", &["posix", "single"]),
     ("x86-asm-syntax", &["att"]),
 ];
 

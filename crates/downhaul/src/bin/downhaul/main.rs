@@ -1,6 +1,7 @@
 //! The `downhaul` command: `llc`'s command line on top of the library.
 
 mod abi;
+mod back_end;
 mod cargo;
 mod cc;
 mod compile;
@@ -11,8 +12,11 @@ mod heap;
 mod jobserver;
 mod llc;
 mod manual;
+mod replace;
 mod response;
+mod scratch;
 mod signals;
+mod streams;
 mod terminal;
 mod tools;
 mod wrappers;
@@ -72,13 +76,23 @@ fn run() -> Result<(), Failure> {
     }
 }
 
+/// The library returns a panic as an error that names the function. Rust's own report is for those
+/// who ask for it.
+fn quieten_panics() {
+    let is_asked = env::var_os("RUST_BACKTRACE").is_some_and(|wanted| wanted != "0");
+    let report = (is_asked || cfg!(debug_assertions)).then(panic::take_hook);
+    panic::set_hook(Box::new(move |panic| {
+        // A new thread maps its stack for signals without the allocator, and would abort.
+        if panic.payload_as_str().is_some_and(|text| text.contains("an alternative stack")) {
+            heap::run_out();
+        }
+        report.iter().for_each(|report| report(panic));
+    }));
+}
+
 fn main() -> ExitCode {
     signals::install();
-    // The library returns a panic as an error that names the function. Rust's own report is for
-    // those who ask for it.
-    if env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") && !cfg!(debug_assertions) {
-        panic::set_hook(Box::new(|_| {}));
-    }
+    quieten_panics();
     jobserver::connect();
     match wrappers::run().unwrap_or_else(|| run().map(|()| ExitCode::SUCCESS)) {
         Ok(code) => code,

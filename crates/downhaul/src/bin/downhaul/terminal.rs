@@ -6,11 +6,14 @@ use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const MARGIN: Style = AnsiColor::Blue.on_default().bold();
 
 /// How each kind of line in a report starts.
-const MARKS: [(&str, Style); 5] = [
+const MARKS: [(&str, Style); 7] = [
     ("error:", ERROR),
+    ("warning:", WARNING),
+    ("  = source:", MARGIN),
     ("  -->", MARGIN),
     ("  |", MARGIN),
     ("  = help:", MARGIN),

@@ -5,8 +5,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode, ExitStatus};
 
-use tempfile::TempDir;
-
+use crate::scratch::Scratch;
 use crate::{Failure, files, response, terminal};
 
 pub fn cannot_run(program: &OsStr, error: &io::Error) -> Failure {
@@ -24,7 +23,7 @@ pub fn hand_over(command: &mut Command) -> Failure {
 pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitStatus, Failure> {
     match Command::new(program).args(arguments).status() {
         Err(error) if error.kind() == ErrorKind::ArgumentListTooLong => {
-            let folder = scratch_folder()?;
+            let folder = Scratch::new()?;
             let path = folder.path().join("arguments");
             files::write(&path, &response::join(arguments.iter().map(OsString::as_os_str)))?;
             let argument = OsString::from_iter(["@".as_ref(), path.as_os_str()]);
@@ -42,9 +41,4 @@ pub fn exit_code(program: &OsStr, status: ExitStatus) -> ExitCode {
     }
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     ExitCode::from(code.unwrap_or(1) as u8)
-}
-
-pub fn scratch_folder() -> Result<TempDir, Failure> {
-    let folder = tempfile::Builder::new().prefix("downhaul-").tempdir();
-    folder.map_err(|error| Failure(format!("error: cannot make a temporary folder: {error}")))
 }

@@ -19,7 +19,16 @@ exec cc "$@"
 "#;
 
 pub fn trials() -> Vec<Trial> {
-    trials_of("cargo", &named![builds_runs_and_tests, optimizes, explains_itself])
+    trials_of(
+        "cargo",
+        &named![
+            builds_runs_and_tests,
+            optimizes,
+            follows_the_target,
+            refuses_options_by_name,
+            explains_itself
+        ],
+    )
 }
 
 fn workspace() -> Outcome<Project> {
@@ -114,6 +123,48 @@ fn optimizes() -> Outcome {
     assert!(text(&project.read("said")?).contains("without link-time optimisation"));
     assert!(text(&project.read("wrapper.log")?).contains("--crate-name app"));
     expect_own_code(&project)
+}
+
+/// A package that needs no library of its target's. `options` go to rustc.
+fn build_bare(project: &Project, target: &str, options: &str) -> String {
+    let line =
+        cargo(&format!("build --target {target} --target-dir '{}'", project.path().display()));
+    format!("export RUSTC_BOOTSTRAP=1 RUSTFLAGS='{options}'; {line}")
+}
+
+/// The linker, and whether addresses are fixed, are not to be told from a target's name.
+fn follows_the_target() -> Outcome {
+    let project = Project::new("bare")?;
+    for (target, options, is_fixed) in [
+        ("x86_64-unknown-none", "", false),
+        ("x86_64-unknown-none", "-Crelocation-model=static -Ccode-model=small", true),
+        ("aarch64-unknown-none", "", true),
+        ("armv7a-none-eabi", "", true),
+        ("armv7a-none-eabi", "-C relocation_model=pic", false),
+    ] {
+        project.run(&build_bare(&project, target, options))?;
+        let library = format!("downhaul/{target}/debug/libbare.rlib");
+        let listing = project.run(&format!("llvm-readelf-22 -S -r {library}"))?;
+        assert_eq!(!listing.contains(".data.rel.ro"), is_fixed, "{target} {options}\n{listing}");
+        assert!(project.has(&format!("downhaul/{target}/debug/bare")));
+    }
+    Ok(())
+}
+
+fn refuses_options_by_name() -> Outcome {
+    let project = Project::new("bare")?;
+    for option in [
+        "-C relocation-model=ropi",
+        "-C llvm-args=-arm-promote-constant",
+        "-Z emit-stack-sizes",
+        "-Z tls-model=emulated",
+        "--emit obj",
+    ] {
+        let said = project.fail(&build_bare(&project, "armv7a-none-eabi", option))?;
+        assert!(said.contains(&format!("Downhaul does not support `{option}`")), "{said}");
+        assert_eq!(project.files(".rlib"), [""; 0]);
+    }
+    Ok(())
 }
 
 fn explains_itself() -> Outcome {

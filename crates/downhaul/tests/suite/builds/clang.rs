@@ -38,6 +38,13 @@ const LINES: &[(&str, &str)] = &[
     ("error_removes_old_object", "echo oops >a.c; touch a.o; $CC -c a.c"),
     ("error_spares_other_sources", "echo oops >a.c; touch a.o; $CC -c a.c area.c"),
     ("error_stops_link", "echo oops >a.c; $CC a.c main.c area.c"),
+    ("hard_link", "echo old >a; ln a area.o; $CC -c area.c"),
+    ("working_folder", "mkdir a; mv area.* a; $CC -working-directory \"$PWD/a\" -c area.c"),
+    ("values_like_flags", "$CC -MD -MF -fjmc -MT -flto -c area.c"),
+    (
+        "action_through_xclang",
+        "$CC -Xclang -emit-llvm-bc -c area.c -o a.bc && llvm-dis-22 a.bc -o /dev/null",
+    ),
     ("version", "$CC --version; $CC -dumpmachine; $CC"),
     (
         "response_files",
@@ -51,6 +58,7 @@ pub fn trials() -> Vec<Trial> {
         starts_clang_once_for_one_source,
         carries_flags_over,
         refuses_flags_by_name,
+        takes_everyday_flags_from_each_version,
         keeps_the_features_of_a_function,
         builds_for_each_target,
         links_the_cxx_library,
@@ -131,10 +139,38 @@ fn refuses_flags_by_name() -> Outcome {
         "-flto",
         "-fstack-usage",
         "-mllvm -x86-use-vzeroupper",
+        "-fjmc",
+        "-fsjlj-exceptions",
+        "-fdebug-types-section",
+        "-Wa,-mrelax-relocations=no",
+        "--target=thumbv7-linux-gnueabihf -fdwarf-exceptions",
+        "--target=armv7-none-eabi -frwpi",
+        "--target=armv7-linux-gnueabihf -mabi=apcs-gnu",
+        "--target=aarch64-linux-gnu -mtls-size=48",
     ] {
         let said = project.fail(&format!("downhaul cc -g {flag} -c area.c"))?;
+        let flag = flag.split_once(' ').filter(|it| it.0 != "-mllvm").map_or(flag, |it| it.1);
         assert!(said.contains(&format!("does not support `{flag}`")), "{said}");
         assert!(!project.has("area.o"), "{flag}");
+    }
+    Ok(())
+}
+
+fn takes_everyday_flags_from_each_version() -> Outcome {
+    let project = Project::new("c")?;
+    for version in [14, 19, 22] {
+        for flags in [
+            "-O2 -g -Wall -Werror -std=gnu11 -pthread -fPIC -fvisibility=hidden -MMD -D A -Ub -I.",
+            "-Os -fstack-protector-strong -ffile-prefix-map=/a=b -fno-builtin-abs -ffast-math",
+            "-x c++ -std=c++17 -fno-rtti -fdwarf-exceptions -isystem . -include area.h -gdwarf-4",
+            "-fsanitize=undefined --coverage -fopenmp -Wa,--noexecstack -ffp-contract=off -w",
+            "--target=aarch64-linux-gnu -Oz -ffreestanding -mtls-size=24",
+            "--target=armv7-none-eabi -mthread-model single -fshort-enums",
+            "--target=mips-linux-gnu -fno-pic -fno-integrated-as -S",
+        ] {
+            let line = format!("DOWNHAUL_CLANG=clang-{version} downhaul cc {flags} -c area.c -o a");
+            project.run(&line)?;
+        }
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod cargo;
 mod clang;
 mod jobserver;
 mod systems;
+mod tables;
 
 use std::fs;
 use std::path::Path;
@@ -19,7 +20,7 @@ use crate::Outcome;
 use crate::process::{DOWNHAUL, Run, text};
 
 pub fn trials() -> Vec<Trial> {
-    let groups = [cargo::trials, clang::trials, jobserver::trials, systems::trials];
+    let groups = [cargo::trials, clang::trials, jobserver::trials, systems::trials, tables::trials];
     groups.iter().flat_map(|group| group()).collect()
 }
 

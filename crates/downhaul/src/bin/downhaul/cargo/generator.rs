@@ -11,10 +11,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs, io, thread};
 
-use downhaul::{OptLevel, Options, RelocationModel};
+use downhaul::{Error, Options};
 use serde_json::json;
 use twox_hash::XxHash3_128;
 
+use crate::back_end::rustc::{self, Origin};
+use crate::back_end::{Treatment, Unsupported};
 use crate::{Failure, files, jobserver};
 
 /// As much as a main thread has.
@@ -24,31 +26,55 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(b"BC\xc0\xde")
 }
 
-/// What rustc's command line says, and its bitcode does not.
+pub fn refusal(Unsupported(option): Unsupported) -> Failure {
+    let help = "leave it out, or build with plain Cargo";
+    Failure(format!("error: Downhaul does not support `{option}`\n  = help: {help}"))
+}
+
+/// What rustc's command line and its target say, and its bitcode does not.
 pub struct Settings {
     /// The crate's name.
     pub name: String,
-    pub is_optimized: bool,
-    pub is_static: bool,
+    /// Names and values.
+    pub options: Vec<(Origin, String, String)>,
+    /// Whether warnings are unwanted, as for a dependency from a registry.
+    pub is_quiet: bool,
     /// A folder for this crate alone, if the build is incremental.
     pub cache: Option<PathBuf>,
 }
 
 impl Settings {
+    pub fn code_options(&self) -> Result<Options, Failure> {
+        rustc::options(&self.options).map_err(refusal)
+    }
+
+    /// Only what bears on the code, since a variable of the environment has a limit.
     pub fn to_json(&self) -> String {
         let cache = self.cache.as_ref().and_then(|folder| folder.to_str());
-        json!([self.name, self.is_optimized, self.is_static, cache]).to_string()
+        let options = self.options.iter().filter(|(origin, name, _)| {
+            !matches!(rustc::treatment(*origin, name), None | Some(Treatment::Passed))
+        });
+        let options: Vec<_> = options.map(|it| (it.0 as usize, &it.1, &it.2)).collect();
+        json!([self.name, options, self.is_quiet, cache]).to_string()
     }
 
     pub fn from_json(text: &str) -> Option<Self> {
-        let (name, is_optimized, is_static, cache) = serde_json::from_str(text).ok()?;
-        Some(Self { name, is_optimized, is_static, cache })
+        let (name, options, is_quiet, cache): (_, Vec<(usize, _, _)>, _, _) =
+            serde_json::from_str(text).ok()?;
+        let origins = [Origin::Target, Origin::Stable, Origin::Unstable];
+        let options = options.into_iter().map(|it| Some((*origins.get(it.0)?, it.1, it.2)));
+        Some(Self { name, options: options.collect::<Option<_>>()?, is_quiet, cache })
     }
 }
 
-pub struct Generator {
+/// Shows the report of a warning.
+type Warn<'a> = &'a (dyn Fn(&str) + Sync);
+
+pub struct Generator<'a> {
+    /// What messages call the input.
     name: String,
     options: Options,
+    warn: Warn<'a>,
     cache: Option<Cache>,
 }
 
@@ -59,23 +85,22 @@ struct Cache {
     used: Mutex<HashSet<PathBuf>>,
 }
 
-impl Generator {
+impl<'a> Generator<'a> {
     /// One crate may be both a library and a program. Each `product` has its own part of the cache.
-    pub fn new(settings: Settings, product: &str) -> Result<Self, Failure> {
-        let mut options = Options::default();
-        options.opt_level = if settings.is_optimized { OptLevel::O2 } else { OptLevel::O0 };
-        options.relocation_model =
-            if settings.is_static { RelocationModel::Static } else { RelocationModel::Pic };
-        options.function_sections = true;
-        options.data_sections = true;
-        options.trap_unreachable = true;
-        options.debug_aranges = true;
+    pub fn new(settings: Settings, product: &str, warn: Warn<'a>) -> Result<Self, Failure> {
+        let options = settings.code_options()?;
+        let warn: Warn = if settings.is_quiet { &|_| {} } else { warn };
         let cache = settings.cache.map(|folder| {
             Cache::open(folder.join(product), &options).map_err(|error| {
                 Failure(format!("error: cannot keep objects in {}: {error}", folder.display()))
             })
         });
-        Ok(Self { name: settings.name, options, cache: cache.transpose()? })
+        Ok(Self {
+            name: format!("crate {}", settings.name),
+            options,
+            warn,
+            cache: cache.transpose()?,
+        })
     }
 
     /// The object of each module. A thread is added whenever the jobserver has a token free.
@@ -119,9 +144,13 @@ impl Generator {
         if let Some(object) = entry.as_ref().and_then(|path| fs::read(path).ok()) {
             return Ok(object);
         }
-        let compiled = jobserver::compile(module, options)
-            .map_err(|error| Failure(error.report(&format!("crate {}", self.name)).to_string()))?;
-        if let Some(path) = entry {
+        let result = jobserver::compile(module, options);
+        for warning in result.as_ref().map_or_else(Error::warnings, |output| &output.warnings) {
+            (self.warn)(&warning.report(&self.name).to_string());
+        }
+        let compiled = result.map_err(|error| Failure(error.report(&self.name).to_string()))?;
+        // An object from the cache would come without its warnings.
+        if let Some(path) = entry.filter(|_| compiled.warnings.is_empty()) {
             files::write(&path, &compiled.bytes)?;
         }
         Ok(compiled.bytes)

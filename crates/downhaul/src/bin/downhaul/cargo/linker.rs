@@ -1,31 +1,61 @@
 //! Stands in for rustc's linker: compiles the bitcode among the inputs, and runs the real one.
 
-use std::env;
 use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::{env, process};
 
 use super::archive;
 use super::generator::{self, Generator, Settings};
-use crate::{Failure, files, response, tools};
+use crate::scratch::Scratch;
+use crate::{Failure, files, response, terminal, tools};
 
 const REAL_LINKER: &str = "DOWNHAUL_LINKER";
 const SETTINGS: &str = "DOWNHAUL_LINKER_SETTINGS";
+const WARNINGS: &str = "DOWNHAUL_LINKER_WARNINGS";
 
-/// Tells the linker that `rustc` will start what to do.
-pub fn instruct(rustc: &mut Command, real_linker: &str, settings: &Settings) {
-    rustc.env(REAL_LINKER, real_linker).env(SETTINGS, settings.to_json());
+/// What the wrapper has told the linker that `rustc` will start.
+pub struct Instructions {
+    /// rustc hides what a linker says unless it fails, so warnings go through this file.
+    warnings: PathBuf,
+}
+
+impl Instructions {
+    pub fn give(rustc: &mut Command, real: &str, settings: &Settings, links: &Path) -> Self {
+        let warnings = links.join(format!("warnings-{}", process::id()));
+        // An interrupted build may have left one.
+        _ = fs::remove_file(&warnings);
+        rustc.env(REAL_LINKER, real).env(SETTINGS, settings.to_json()).env(WARNINGS, &warnings);
+        Self { warnings }
+    }
+
+    pub fn pass_warnings_on(self) {
+        if let Ok(reports) = fs::read_to_string(&self.warnings) {
+            terminal::report(&reports);
+            _ = fs::remove_file(&self.warnings);
+        }
+    }
 }
 
 pub fn run(arguments: &[OsString]) -> Result<ExitCode, Failure> {
     let settings = env::var(SETTINGS).ok().and_then(|text| Settings::from_json(&text));
-    let (Some(linker), Some(settings)) = (env::var_os(REAL_LINKER), settings) else {
+    let (Some(linker), Some(settings), Some(warnings)) =
+        (env::var_os(REAL_LINKER), settings, env::var_os(WARNINGS))
+    else {
         return Err(Failure("error: this program is for `cargo downhaul` to run".into()));
     };
-    let generator = Generator::new(settings, "program")?;
+    let warn = |report: &str| {
+        let log = File::options().create(true).append(true).open(&warnings);
+        if log.and_then(|mut log| log.write_all(format!("{report}\n").as_bytes())).is_err() {
+            terminal::report(report);
+        }
+    };
+    let generator = Generator::new(settings, "program", &warn)?;
     let mut arguments = without_plugin_options(response::expand(arguments)?);
-    let scratch = tools::scratch_folder()?;
+    let scratch = Scratch::new()?;
 
     let mut modules = Vec::new();
     for (index, argument) in arguments.iter_mut().enumerate() {

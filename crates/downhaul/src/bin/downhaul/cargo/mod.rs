@@ -6,9 +6,11 @@
 
 mod archive;
 mod generator;
+mod invocation;
 mod linker;
 pub mod protocol;
 mod rustc;
+mod target;
 
 use std::ffi::OsString;
 use std::path::Path;

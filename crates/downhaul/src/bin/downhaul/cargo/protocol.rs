@@ -8,6 +8,9 @@ use std::{fs, io};
 pub const RUSTC_LINK: &str = "downhaul-rustc";
 pub const RUSTDOC_LINK: &str = "downhaul-rustdoc";
 
+/// The folder, beside those links, of what rustc said of its targets during this run of Cargo.
+pub const TARGETS: &str = "targets";
+
 /// The variables that hold the user's own `RUSTC_WRAPPER` and `RUSTDOC`.
 pub const INNER_WRAPPER: &str = "DOWNHAUL_RUSTC_WRAPPER";
 pub const INNER_RUSTDOC: &str = "DOWNHAUL_RUSTDOC";

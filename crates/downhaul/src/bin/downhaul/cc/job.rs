@@ -57,13 +57,8 @@ impl Job {
         self.arguments.first().is_some_and(|mode| starts_with(mode, "-cc1"))
     }
 
-    /// Where among the arguments the output is named.
-    pub fn output_index(&self) -> Option<usize> {
-        self.arguments.windows(2).rposition(|pair| pair[0] == "-o").map(|index| index + 1)
-    }
-
     pub fn output(&self) -> Option<&OsStr> {
-        self.output_index().map(|index| &*self.arguments[index])
+        self.arguments.windows(2).rfind(|pair| pair[0] == "-o").map(|pair| &*pair[1])
     }
 }
 

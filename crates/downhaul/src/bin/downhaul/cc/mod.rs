@@ -9,7 +9,9 @@
 
 mod backend;
 mod job;
+mod messages;
 mod shape;
+mod source;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Write};
@@ -21,6 +23,8 @@ use backend::Backend;
 use job::{Job, Listing};
 use shape::Shape;
 
+use crate::back_end::Unsupported;
+use crate::scratch::Scratch;
 use crate::terminal::{report, tell};
 use crate::{Failure, files, response, tools};
 
@@ -68,6 +72,11 @@ pub fn run(language: Language, arguments: &[OsString]) -> Result<ExitCode, Failu
     }
 }
 
+fn refusal(Unsupported(flag): Unsupported) -> Failure {
+    let help = "leave it out, or build this file with clang";
+    Failure(format!("error: Downhaul does not support `{flag}`\n  = help: {help}"))
+}
+
 fn find_clang() -> Result<OsString, Failure> {
     if let Some(chosen) = env::var_os("DOWNHAUL_CLANG").filter(|name| !name.is_empty()) {
         return Ok(chosen);
@@ -103,7 +112,7 @@ impl Driver<'_> {
         clang.env("CC_PRINT_OPTIONS", "1").env("CC_PRINT_OPTIONS_FILE", "-");
         let ended = clang.stdin(Stdio::inherit()).stderr(Stdio::inherit()).output();
         let ended = ended.map_err(|error| tools::cannot_run(&self.clang, &error))?;
-        let Some((job, bitcode)) = Job::first_in(&ended.stdout) else {
+        let Some((mut job, bitcode)) = Job::first_in(&ended.stdout) else {
             // The driver refused the command line, or is a script that logs nothing.
             return match ended.status.success() {
                 true => self.run_jobs(),
@@ -114,8 +123,11 @@ impl Driver<'_> {
             discard(output);
             return Ok(tools::exit_code(&self.clang, ended.status));
         }
+        if let Some(added) = job.arguments.iter().rposition(|word| word == "-emit-llvm-bc") {
+            job.arguments.remove(added);
+        }
         // A configuration file of clang's may have asked for something else.
-        match Backend::of(&job)? {
+        match Backend::of(&job).map_err(refusal).inspect_err(|_| discard(output))? {
             Some(backend) if backend.writes_standard_output() => {
                 backend.compile(bitcode, output).inspect_err(|_| discard(output))?;
                 Ok(ExitCode::SUCCESS)
@@ -125,14 +137,15 @@ impl Driver<'_> {
     }
 
     fn run_jobs(&self) -> Result<ExitCode, Failure> {
-        let scratch = tools::scratch_folder()?;
+        let scratch = Scratch::new()?;
         let mut clang = self.clang();
         clang.args(wants_colour().then_some("-fcolor-diagnostics"));
         // The files that jobs pass to one another get their names there.
         clang.env("TMPDIR", scratch.path()).arg("-###").args(self.arguments);
         let listed = clang.output().map_err(|error| tools::cannot_run(&self.clang, &error))?;
         let listing = Listing::parse(&listed.stderr);
-        let backends = listing.jobs.iter().map(Backend::of).collect::<Result<Vec<_>, _>>()?;
+        let backends = listing.jobs.iter().map(Backend::of).collect::<Result<Vec<_>, _>>();
+        let backends = backends.map_err(refusal)?;
         if backends.iter().all(Option::is_none) {
             drop(scratch);
             return Err(self.hand_over());
@@ -145,7 +158,7 @@ impl Driver<'_> {
         }
         let is_given = |flag| self.words.iter().any(|word| job::starts_with(word, flag));
         if let Some(flag) = DRIVER_ONLY.into_iter().find(|flag| is_given(flag)) {
-            return Err(backend::unsupported(flag));
+            return Err(refusal(Unsupported(flag.into())));
         }
 
         // As in clang, a failure stops only the jobs that need its output.
@@ -155,6 +168,7 @@ impl Driver<'_> {
                 if is_verbose {
                     tell(&job.to_string());
                 }
+                let output = backend.as_ref().map(Backend::output).or(job.output().map(Into::into));
                 let ended = run_job(job, backend, scratch.path()).unwrap_or_else(|failure| {
                     report(&failure.0);
                     ExitCode::FAILURE
@@ -163,7 +177,7 @@ impl Driver<'_> {
                     continue;
                 }
                 code.get_or_insert(ended);
-                job.output().into_iter().for_each(|output| discard(output.as_ref()));
+                output.iter().for_each(|output| discard(output));
             }
             missing.extend(job.output());
         }
@@ -184,7 +198,7 @@ fn run_job(job: &Job, backend: Option<Backend>, scratch: &Path) -> Result<ExitCo
     let bitcode = scratch.join("module.bc");
     let status = tools::run(&job.program, &backend.front_end_arguments(&bitcode))?;
     if status.success() {
-        backend.compile(&files::read(&bitcode)?, backend.output())?;
+        backend.compile(&files::read(&bitcode)?, &backend.output())?;
     }
     Ok(tools::exit_code(&job.program, status))
 }
