@@ -5,6 +5,7 @@ use codegen::{Feature, FeatureRows, FeatureTable};
 pub const FP: Feature = FEATURES.feature("fp-armv8");
 pub const NEON: Feature = FEATURES.feature("neon");
 pub const LSE: Feature = FEATURES.feature("lse");
+pub const LSE2: Feature = FEATURES.feature("lse2");
 pub const STRICT_ALIGN: Feature = FEATURES.feature("strict-align");
 pub const ERRATUM_835769: Feature = FEATURES.feature("fix-cortex-a53-835769");
 

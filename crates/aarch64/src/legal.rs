@@ -1,6 +1,7 @@
 //! What AArch64 does directly.
 
-use codegen::Rules;
+use codegen::Rounding::*;
+use codegen::{RoundingField, Rules};
 use ir::FloatKind;
 use mir::Ty::{self, *};
 use mir::op::*;
@@ -21,17 +22,20 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.clears_upper_half = true;
     rules.long_double = FloatKind::Quad;
     rules.va_list_bytes = crate::abi::variadic::LIST_BYTES;
+    rules.rounding = RoundingField { shift: 22, modes: [ToNearest, Upward, Downward, TowardZero] };
     if cpu.strict_align {
+        rules.min_align_of_pairs = 8;
         rules.min_align = std::array::from_fn(|code| Ty::from_code(code as u16).bytes() as u8);
         rules.min_align_of_halves = 2;
     }
 
     rules.on(&[SDIV, UDIV, SREM, UREM, ROTATE_RIGHT]).legal(INTEGERS);
     rules.on(&[LEADING_ZEROS, TRAILING_ZEROS, BYTE_SWAP, BIT_REVERSE]).legal(INTEGERS);
-    rules.on(&[COUNT_ONES]).legal_if(cpu.has_simd, INTEGERS).legal(&[V16S8]);
+    rules.on(&[COUNT_ONES]).legal_if(cpu.has_simd, INTEGERS).borrowing_floats().legal(&[V16S8]);
     rules.on(&[UMUL_HIGH, SMUL_HIGH, ADD_PAIR, SUB_PAIR, COMPARE_PAIR]).legal(&[S64]);
 
-    rules.on(&[FENCE, PREFETCH, COMPARE_EXCHANGE_PAIR]).legal(&[S64]);
+    rules.on(&[FENCE, PREFETCH, COMPARE_EXCHANGE_PAIR, LOAD_PAIR, STORE_PAIR]).legal(&[S64]);
+    rules.on(&[ATOMIC_LOAD_PAIR]).legal_if(cpu.has_lse2, &[S64]);
     rules.on(&[COMPARE_EXCHANGE, ATOMIC_SWAP, ATOMIC_ADD]).legal(INTEGERS);
     rules.on(&[ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR]).legal(INTEGERS);
 

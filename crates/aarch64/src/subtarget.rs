@@ -14,6 +14,8 @@ pub struct Subtarget {
     pub has_simd: bool,
     /// It has the atomic instructions of Armv8.1.
     pub has_lse: bool,
+    /// An aligned `ldp` is indivisible.
+    pub has_lse2: bool,
     pub strict_align: bool,
     /// A 64-bit multiply-add must not directly follow a memory access.
     pub has_erratum_835769: bool,
@@ -44,16 +46,6 @@ pub struct Protection {
     pub marks_targets: bool,
 }
 
-/// How the names start of attributes for SME state, and pointer authentication beyond returns.
-const REFUSED_ATTRIBUTES: [&str; 3] = ["aarch64", "ptrauth-", "branch-protection-pauth-lr"];
-
-const REFUSED_MODULE_FLAGS: [&str; 4] = [
-    "aarch64-elf-pauthabi-platform",
-    "branch-protection-pauth-lr",
-    "ptrauth-elf-got",
-    "ptrauth-sign-personality",
-];
-
 fn unsupported(what: &str, name: &str) -> Error {
     Error::new(format!("unsupported AArch64 {what} `{name}`"))
 }
@@ -62,9 +54,6 @@ pub fn check_module(options: &Options, module: &Module) -> Result<()> {
     if matches!(options.code_model, CodeModel::Kernel | CodeModel::Medium) {
         let name = format!("{:?}", options.code_model).to_lowercase();
         return Err(unsupported("code model", &name).with_help("use tiny, small or large"));
-    }
-    if let Some(name) = REFUSED_MODULE_FLAGS.iter().find(|name| module.int_flag(name) != 0) {
-        return Err(unsupported("module flag", name));
     }
     match module.flag("stack-protector-guard") {
         Some(Flag::String(place)) if &**place != "global" => {
@@ -122,12 +111,6 @@ impl Subtarget {
         if let Some(name) = FEATURES.refused(&features) {
             return Err(unsupported("feature", name));
         }
-        let starts = |name: &str, prefixes: &[&str]| prefixes.iter().any(|it| name.starts_with(it));
-        if let Some((name, _)) =
-            function.strings.iter().find(|it| starts(&it.0, &REFUSED_ATTRIBUTES))
-        {
-            return Err(unsupported("function attribute", name));
-        }
         if features.has(FP) && !features.has(NEON) {
             return Err(unsupported("feature", "-neon").with_help("turn `fp-armv8` off as well"));
         }
@@ -139,6 +122,7 @@ impl Subtarget {
             features,
             has_simd: features.has(NEON),
             has_lse: features.has(LSE),
+            has_lse2: features.has(LSE2),
             strict_align: features.has(STRICT_ALIGN),
             has_erratum_835769: features.has(ERRATUM_835769),
             large_addresses: options.code_model == CodeModel::Large && !options.is_pic(),

@@ -57,6 +57,10 @@ const R: Role = Role::Raw;
 const O: Role = Role::Other;
 /// In the register of the first use.
 const T: Role = Role::Reuse(1);
+const D0: Role = Role::def_in(regs::core(0));
+const D1: Role = Role::def_in(regs::core(1));
+const U2: Role = Role::use_in(regs::core(2));
+const U3: Role = Role::use_in(regs::core(3));
 
 macro_rules! instructions {
     (
@@ -143,6 +147,9 @@ instructions! {
         STR     "str"    0x0500_0000 0xf840_0000 0x5000 [U U U R] Memory(0x6000);
         STRB    "strb"   0x0540_0000 0xf800_0000 0x5400 [U U U R] Memory(0x7000);
         STRH    "strh"   0x0100_00b0 0xf820_0000 0x5200 [U U U R] Memory(0x8000);
+        /// `first, second, address`, in the order of memory. ARM needs an even register and the next.
+        LDRD    "ldrd"   0x01c0_00d0 0xe9d0_0000 0      [D0 D1 U] Special;
+        STRD    "strd"   0x01c0_00f0 0xe9c0_0000 0      [U2 U3 U] Special;
         /// `registers`: a mask.
         PUSH    "push"   0x092d_0000 0xe92d_0000 0xb400 [R] Special;
         POP     "pop"    0x08bd_0000 0xe8bd_0000 0xbc00 [R] Special;
@@ -153,11 +160,12 @@ instructions! {
         LDREXB  "ldrexb" 0x01d0_0f9f 0xe8d0_0f4f 0      [] Special;
         LDREXH  "ldrexh" 0x01f0_0f9f 0xe8d0_0f5f 0      [] Special;
         LDREX   "ldrex"  0x0190_0f9f 0xe850_0f00 0      [] Special;
-        LDREXD  "ldrexd" 0x01b0_0f9f 0xe8d0_007f 0      [] Special;
+        LDREXD  "ldrexd" 0x01b0_0f9f 0xe8d0_007f 0      [D0 D1 U] Special;
         STREXB  "strexb" 0x01c0_0f90 0xe8c0_0f40 0      [] Special;
         STREXH  "strexh" 0x01e0_0f90 0xe8c0_0f50 0      [] Special;
         STREX   "strex"  0x0180_0f90 0xe840_0000 0      [] Special;
         STREXD  "strexd" 0x01a0_0f90 0xe8c0_0070 0      [] Special;
+        CLREX   "clrex"  0xf57f_f01f 0xf3bf_8f2f 0      [] Special;
         /// `option`: which accesses it orders.
         DMB     "dmb"    0xf57f_f050 0xf3bf_8f50 0      [R] Special;
         DSB     "dsb"    0xf57f_f040 0xf3bf_8f40 0      [R] Special;
@@ -203,6 +211,7 @@ instructions! {
         VCMPZ   "vcmp"   0x0eb5_0a40 0 0 [] Special;
         VMOVI   "vmov"   0x0eb0_0a00 0 0 [] Special;
         VMRS    "vmrs APSR_nzcv, fpscr" 0x0ef1_fa10 0xeef1_fa10 0 [] Special;
+        FPSCR   "vmrs"   0x0ef1_0a10 0xeef1_0a10 0 [D] Special;
         VCVT    "vcvt"   0x0eb7_0ac0 0 0 [D U] Convert(None, None);
         VTOS    "vcvt"   0x0ebd_0ac0 0 0 [D U] Convert(Some("s32"), None);
         VTOU    "vcvt"   0x0ebc_0ac0 0 0 [D U] Convert(Some("u32"), None);

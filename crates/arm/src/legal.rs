@@ -1,10 +1,11 @@
 //! What each subtarget does directly.
 
-use codegen::Rules;
+use codegen::Rounding::*;
+use codegen::{RoundingField, Rules};
 use mir::Ty::{F32, F64, S32};
 use mir::op::*;
 
-use crate::subtarget::{Subtarget, V5T, V5TE, V6, V6T2, VFP4_SINGLE};
+use crate::subtarget::{Subtarget, V5T, V5TE, V6, V6T2, V7, VFP4_SINGLE};
 
 pub fn rules(cpu: Subtarget) -> Rules {
     const FLOATS: &[mir::Ty] = &[F32, F64];
@@ -12,6 +13,11 @@ pub fn rules(cpu: Subtarget) -> Rules {
     rules.min_align[F32 as usize] = 4;
     rules.min_align[F64 as usize] = 4;
     rules.swift_error = true;
+    rules.rounding = RoundingField { shift: 22, modes: [ToNearest, Upward, Downward, TowardZero] };
+    rules.min_align_of_pairs = if cpu.has(V7) || cpu.allows_unaligned() { 4 } else { 8 };
+    rules.min_atomic_bytes = if cpu.has_exclusives() { 1 } else { 4 };
+    rules.max_sync_bytes = if cpu.is_on_linux || cpu.has(V6) { 8 } else { 0 };
+    rules.may_drop_atomics = true;
     if !cpu.allows_unaligned() {
         rules.min_align[S32 as usize] = 4;
         rules.min_align_of_halves = 2;
@@ -25,12 +31,13 @@ pub fn rules(cpu: Subtarget) -> Rules {
     rules.on(&[BYTE_SWAP]).legal_if(cpu.has(V6), &[S32]);
     rules.on(&[BIT_REVERSE, TRAILING_ZEROS]).legal_if(cpu.has(V6T2), &[S32]);
 
+    let has_word_exclusives = cpu.has_exclusives() || cpu.has(V6) && !cpu.is_thumb();
+    rules.on(&[FENCE, COMPARE_EXCHANGE, ATOMIC_SWAP]).legal_if(has_word_exclusives, &[S32]);
     rules
-        .on(&[FENCE, COMPARE_EXCHANGE, COMPARE_EXCHANGE_PAIR])
-        .legal_if(cpu.has_exclusives(), &[S32]);
-    rules
-        .on(&[ATOMIC_SWAP, ATOMIC_ADD, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR])
-        .legal_if(cpu.has_exclusives(), &[S32]);
+        .on(&[ATOMIC_ADD, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR])
+        .legal_if(has_word_exclusives, &[S32]);
+    rules.on(&[COMPARE_EXCHANGE_PAIR, ATOMIC_LOAD_PAIR]).legal_if(cpu.has_exclusives(), &[S32]);
+    rules.on(&[LOAD_PAIR, STORE_PAIR]).legal_if(cpu.has(V5TE), &[S32]);
 
     rules.on(&[FNEG, FABS, FSQRT]).legal(FLOATS);
     rules.on(&[FMA]).legal_if(cpu.has(VFP4_SINGLE), FLOATS);

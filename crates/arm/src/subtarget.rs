@@ -9,13 +9,6 @@ pub use crate::features::*;
 use crate::regs;
 
 /// What would change the code, and is not implemented.
-const REFUSED_ATTRIBUTES: [&str; 5] = [
-    "interrupt",
-    "probe-stack",
-    "sign-return-address",
-    "branch-target-enforcement",
-    "cmse_nonsecure_entry",
-];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Subtarget {
@@ -26,6 +19,8 @@ pub struct Subtarget {
     pub hard_float_abi: bool,
     /// The environment is `eabi` or `eabihf`, not that of a Linux C library.
     pub bare_eabi: bool,
+    /// The kernel helps with atomic operations.
+    pub is_on_linux: bool,
 }
 
 impl Subtarget {
@@ -37,11 +32,6 @@ impl Subtarget {
                 Some(_) => format!("the CPU `{cpu}` is of the M profile, which is not supported"),
                 None => format!("the feature `+{name}` is not supported on ARM"),
             }));
-        }
-        let is_on =
-            |name: &&&str| function.get(name).is_some_and(|on| on != "none" && on != "false");
-        if let Some(name) = REFUSED_ATTRIBUTES.iter().find(is_on) {
-            return Err(Error::new(format!("the attribute \"{name}\" is not supported on ARM")));
         }
         if subtarget.is_thumb() && !subtarget.has(V6T2) {
             return Err(Error::new("this CPU has only Thumb-1, which is not supported")
@@ -108,6 +98,7 @@ impl Subtarget {
             big_endian,
             pic: options.is_pic(),
             hard_float_abi: options.hard_float_abi(),
+            is_on_linux: options.triple.os == codegen::Os::Linux,
             bare_eabi: options.triple.environment == Environment::Plain,
         })
     }

@@ -128,12 +128,26 @@ impl<'a> Compiler<'a> {
                 if let Some(explanation) = &mut compiled.explanation {
                     explanation.record_code(&lane.builder, code);
                 }
+                compiled.diagnostics = mem::take(&mut lane.notes.diagnostics);
+                compiled.diagnostics.extend(self.check_stack_size(source, &lane.builder));
                 compiled.heading = source.body.heading.clone();
                 compiled.debug = self.describe(&source.body, lane)?;
             }
         }
         self.lanes = lanes;
         Ok(())
+    }
+
+    fn check_stack_size(&self, source: &Source, builder: &Builder) -> Option<ir::Diagnostic> {
+        let Builder { frame, rules, subtarget, .. } = builder;
+        let limit = subtarget.stack_limit?;
+        let return_address = if rules.pushes_return_address { rules.word.bytes() } else { 0 };
+        let bytes = frame.bytes.saturating_sub(return_address);
+        (u64::from(bytes) > limit).then(|| {
+            let cause = Error::new(format!("stack frame size ({bytes}) exceeds limit ({limit})"));
+            let cause = Scope { module: self.module, body: &source.body }.locate_function(cause);
+            ir::Diagnostic::warning("frame-larger-than", self.module.blame(source.id, cause))
+        })
     }
 
     fn attributes(&self, id: GlobalId) -> Result<ir::FunctionAttributesId> {
@@ -143,7 +157,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn subtarget(&mut self, id: GlobalId) -> Result<Rc<Subtarget>> {
-        self.subtargets.get(self.module, self.machine, self.attributes(id)?)
+        self.subtargets.get(self.module, self.machine, self.options, self.attributes(id)?)
     }
 
     fn run(&mut self, stage: Stage, source: &Source, lane: &mut Lane) -> Result<()> {
@@ -241,7 +255,7 @@ impl<'a> Compiler<'a> {
             Selection::new(function, frame, self.options, &subtarget.isa, buffers, scratch);
         subtarget.target.select(selection)?;
         let policy = self.options.frame_pointer_of(&self.module.function_attributes[attributes]);
-        frame.choose_pointers(function, policy);
+        frame.choose_pointers(function, policy)?;
         self.stopwatch.lap("select");
         Ok(())
     }

@@ -111,7 +111,11 @@ impl Frame {
     }
 
     /// Decides which pointers the frame needs, before allocation takes their registers.
-    pub(crate) fn choose_pointers(&mut self, function: &Function, policy: FramePointer) {
+    pub(crate) fn choose_pointers(
+        &mut self,
+        function: &Function,
+        policy: FramePointer,
+    ) -> Result<()> {
         let largest = function.slots.values().map(|slot| slot.log2_align).max().unwrap_or(0);
         let largest = Align::covering(1 << largest);
         self.realign = self.realign.max((largest > self.stack_align).then_some(largest));
@@ -122,6 +126,14 @@ impl Frame {
             || policy == FramePointer::All
             || policy == FramePointer::NonLeaf && self.has_calls;
         self.reserves_frame_pointer = self.has_frame_pointer || policy != FramePointer::None;
+        self.realign.map_or(Ok(()), Self::check_alignment)
+    }
+
+    pub(crate) fn check_alignment(align: Align) -> Result<()> {
+        if align > Align::covering(1 << 30) {
+            return Err(Error::new("a stack object is aligned to more than the limit of 1 GiB"));
+        }
+        Ok(())
     }
 
     /// Whether anything reads DWARF unwind rules for the function.

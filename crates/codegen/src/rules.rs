@@ -27,8 +27,17 @@ pub struct Rules {
     /// The same for 16-bit accesses.
     pub min_align_of_halves: u8,
     /// The narrowest legal `COMPARE_EXCHANGE` and `ATOMIC_*`, in bytes. Narrower ones become
-    /// loops over a word. Without a legal `COMPARE_EXCHANGE`, all become `__sync` calls.
+    /// loops over a word.
     pub min_atomic_bytes: u8,
+    /// The widest atomic operation, in bytes, that calls libgcc's `__sync` routines if it has no
+    /// instruction. Others call libatomic.
+    pub max_sync_bytes: u8,
+    /// Whether atomic operations are plain ones under [`ThreadModel::Single`](crate::ThreadModel).
+    pub may_drop_atomics: bool,
+    /// The least alignment, in bytes, of `LOAD_PAIR` and `STORE_PAIR`.
+    pub min_align_of_pairs: u8,
+    /// Where `FLOAT_CONTROL` has the rounding mode.
+    pub rounding: RoundingField,
     /// Whether a call leaves its return address on the stack, directly below the arguments.
     pub pushes_return_address: bool,
     /// Whether a frame pointer points at the caller's, with the return address in the next word.
@@ -48,6 +57,25 @@ pub struct Rules {
     pub max_inline_moves: u8,
     types: u16,
     legal: [u16; Opcode::FIRST_TARGET],
+    /// The operations on integers that pass through float or vector registers.
+    borrowers: Vec<Opcode>,
+}
+
+/// Two bits of a control register.
+#[derive(Clone, Copy, Debug)]
+pub struct RoundingField {
+    pub shift: u8,
+    /// What each value of the field means.
+    pub modes: [Rounding; 4],
+}
+
+/// In the order of C's `FLT_ROUNDS`.
+#[derive(Clone, Copy, Debug)]
+pub enum Rounding {
+    TowardZero,
+    ToNearest,
+    Upward,
+    Downward,
 }
 
 fn mask(types: &[Ty]) -> u16 {
@@ -72,6 +100,10 @@ impl Rules {
             min_align: [1; Ty::COUNT],
             min_align_of_halves: 1,
             min_atomic_bytes: 1,
+            max_sync_bytes: 0,
+            may_drop_atomics: false,
+            min_align_of_pairs: 1,
+            rounding: RoundingField { shift: 0, modes: [Rounding::ToNearest; 4] },
             pushes_return_address: false,
             chains_frames: true,
             swift_error: false,
@@ -82,6 +114,7 @@ impl Rules {
             max_inline_moves: 4,
             types: mask(&integers) | mask(others),
             legal: [0; Opcode::FIRST_TARGET],
+            borrowers: Vec::new(),
         };
         rules.on(&[ADD, SUB, MUL, AND, OR, XOR, SHL, LSHR, ASHR, COMPARE]).legal(&integers);
         rules.on(&[FADD, FSUB, FMUL, FDIV, COMPARE]).legal(&floats);
@@ -90,6 +123,13 @@ impl Rules {
 
     pub fn on<'r>(&'r mut self, opcodes: &'r [Opcode]) -> Rule<'r> {
         Rule { rules: self, opcodes }
+    }
+
+    /// For a function that may touch float and vector registers only where its IR has such values.
+    pub(crate) fn spare_float_registers(&mut self) {
+        for opcode in self.borrowers.drain(..) {
+            self.legal[opcode.index()] &= !mask(&[Ty::S32, Ty::S64]);
+        }
     }
 
     #[inline]
@@ -115,6 +155,12 @@ impl Rule<'_> {
         for opcode in self.opcodes {
             self.rules.legal[opcode.index()] |= mask(types) & self.rules.types;
         }
+        self
+    }
+
+    /// Says that on integers they use float or vector registers, which `noimplicitfloat` forbids.
+    pub fn borrowing_floats(self) -> Self {
+        self.rules.borrowers.extend(self.opcodes);
         self
     }
 

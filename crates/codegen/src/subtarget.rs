@@ -5,8 +5,8 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 use ir::{
-    AttributesId, Convention, FunctionAttributesId, Module, ParamAttributes, Result, Type, TypeId,
-    Types,
+    AttributesId, Convention, Error, FunctionAttributesId, FunctionFlags, Module, ParamAttributes,
+    Result, Type, TypeId, Types,
 };
 use mir::Isa;
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use crate::abi::{CallLayout, Signature, lay_out_call};
 use crate::translate::hooks::Hooks;
-use crate::{LowType, Machine, Routine, Rules, Target};
+use crate::{LowType, Machine, Options, Routine, Rules, Target, requests};
 
 /// All that decides where a call's values go, given the subtarget.
 #[derive(PartialEq, Eq, Hash)]
@@ -40,6 +40,8 @@ pub(crate) struct Subtarget {
     pub isa: Isa,
     pub rules: Rules,
     pub hooks: Hooks,
+    /// A frame of more bytes gets a warning.
+    pub stack_limit: Option<u64>,
     layouts: Layouts<SignatureKey>,
     runtime_layouts: Layouts<RuntimeKey>,
 }
@@ -97,13 +99,14 @@ impl Subtarget {
     }
 }
 
-type Strings = [(Box<str>, Box<str>)];
+/// String attributes, and whether the function is `noimplicitfloat`.
+type Key<'m> = (&'m [(Box<str>, Box<str>)], bool);
 
-/// Functions whose string attributes are equal share a subtarget.
+/// Functions whose keys are equal share a subtarget.
 #[derive(Default)]
 pub(crate) struct Subtargets<'m> {
     by_id: FxHashMap<FunctionAttributesId, Rc<Subtarget>>,
-    by_strings: FxHashMap<&'m Strings, Rc<Subtarget>>,
+    by_key: FxHashMap<Key<'m>, Rc<Subtarget>>,
 }
 
 impl<'m> Subtargets<'m> {
@@ -111,24 +114,43 @@ impl<'m> Subtargets<'m> {
         &mut self,
         module: &'m Module,
         machine: &dyn Machine,
+        options: &Options,
         id: FunctionAttributesId,
     ) -> Result<Rc<Subtarget>> {
         if let Some(known) = self.by_id.get(&id) {
             return Ok(Rc::clone(known));
         }
         let attributes = &module.function_attributes[id];
-        let subtarget = match self.by_strings.get(&attributes.strings[..]) {
+        requests::check_keywords(attributes.flags)?;
+        let spares_floats = attributes.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT);
+        let key = (&attributes.strings[..], spares_floats);
+        let subtarget = match self.by_key.get(&key) {
             Some(known) => Rc::clone(known),
             None => {
+                requests::check_function(module, attributes, options.triple.arch)?;
                 let target = machine.target(attributes)?;
-                let (isa, rules) = (target.isa(), target.rules());
-                crate::refusals::check(module, attributes, &rules)?;
+                let (isa, mut rules) = (target.isa(), target.rules());
+                if spares_floats {
+                    rules.spare_float_registers();
+                }
+                requests::check_stack_alignment(module, &rules)?;
                 let hooks = Hooks::new(attributes, &rules)?;
+                let stack_limit = attributes.get("warn-stack-size").map(str::parse).transpose();
+                let stack_limit = stack_limit
+                    .map_err(|_| Error::new("\"warn-stack-size\" takes a number of bytes"))?;
                 let (layouts, runtime_layouts) = Default::default();
-                Rc::new(Subtarget { target, isa, rules, hooks, layouts, runtime_layouts })
+                Rc::new(Subtarget {
+                    target,
+                    isa,
+                    rules,
+                    hooks,
+                    stack_limit,
+                    layouts,
+                    runtime_layouts,
+                })
             }
         };
-        self.by_strings.insert(&attributes.strings, Rc::clone(&subtarget));
+        self.by_key.insert(key, Rc::clone(&subtarget));
         self.by_id.insert(id, Rc::clone(&subtarget));
         Ok(subtarget)
     }

@@ -41,6 +41,7 @@ pub(crate) fn run(
     let (mut module, bodies) = times.measure("read", || read(input)).map_err(Error::new)?;
     let options = choices.resolve(&module).map_err(Error::new)?;
     let machine = targets::machine(&options, &module).map_err(Error::new)?;
+    codegen::requests::check_module(&module, options.triple.arch).map_err(Error::new)?;
     module.set_data_layout(machine.data_layout());
     if choices.verify {
         let verify = || Verifier::default().verify_module(&module);

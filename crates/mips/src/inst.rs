@@ -114,6 +114,7 @@ const FLOAT_COMPARE: Form = Form::new(&[U, U], "a, b", &[FS, FT]).writing(CONDIT
 const FLOAT_MOVE_IF: Form = Form::new(MOVE_ON_REGISTER, "a, b, C", &[FD, FS, RT]);
 const FLOAT_MOVE_IF_FLAG: Form = Form::new(MOVE_ON_FLAG, "a, b, F", &[FD, FS]).reading(CONDITION);
 const FROM_FLOAT: Form = Form::new(&[D, U], "A, b", &[RT, FS]);
+const FROM_CONTROL: Form = Form::new(&[D], "A, $31", &[RT]).reading(CONDITION);
 const TO_FLOAT: Form = Form::new(&[D, U], "B, a", &[FS, RT]);
 
 const BRANCH_TWO: Form = Form::new(&[U, U, O], "A, B, I", &[RS, RT]).immediate(16, 1);
@@ -254,6 +255,7 @@ instructions! {
     Sdc1 "sdc1" STORE_FLOAT, major(0x3d);
 
     Mfc1 "mfc1" FROM_FLOAT, cop1(0x00);
+    Cfc1 "cfc1" FROM_CONTROL, cop1(0x02) | (31 * FS);
     Mfhc1 "mfhc1" FROM_FLOAT, cop1(0x03);
     Mtc1 "mtc1" TO_FLOAT, cop1(0x04);
     Mthc1 "mthc1" TO_FLOAT, cop1(0x07);

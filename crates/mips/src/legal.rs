@@ -1,6 +1,7 @@
 //! What MIPS32 does directly.
 
-use codegen::Rules;
+use codegen::Rounding::*;
+use codegen::{RoundingField, Rules};
 use mir::Ty::{F32, F64, S32};
 use mir::op::*;
 
@@ -17,6 +18,7 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.chains_frames = false;
     rules.min_atomic_bytes = 4;
     rules.max_inline_moves = 8;
+    rules.rounding = RoundingField { shift: 0, modes: [ToNearest, TowardZero, Upward, Downward] };
 
     rules.on(&[SDIV, UDIV, SREM, UREM, UMUL_HIGH, SMUL_HIGH, UMUL_WIDE]).legal(&[S32]);
     rules.on(&[LEADING_ZEROS, FENCE, PREFETCH]).legal(&[S32]);

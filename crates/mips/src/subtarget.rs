@@ -36,8 +36,6 @@ pub struct Subtarget {
     pub long_calls: bool,
 }
 
-const REFUSED_ATTRIBUTES: [&str; 4] = ["mips16", "micromips", "interrupt", "probe-stack"];
-
 const SUPPORTED: &str = "Downhaul writes o32 code for mips32, mips32r2, mips32r3 and mips32r5";
 
 impl Subtarget {
@@ -54,9 +52,6 @@ impl Subtarget {
                 Some(_) => refuse("CPU", chosen.cpu),
                 None => refuse("feature", name),
             };
-        }
-        if let Some(name) = REFUSED_ATTRIBUTES.iter().find(|name| function.get(name).is_some()) {
-            return refuse("function attribute", name);
         }
         let has = |feature| features.has(feature);
         let releases = [(R5, 5), (R3, 3), (R2, 2)];

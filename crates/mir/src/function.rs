@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::PrimaryMap;
 
 use crate::{
     Block, Inst, Isa, Kind, ListId, Operand, RegSet, Role, Slot, SymbolId, TableId, Traits, Ty,
@@ -23,6 +23,8 @@ pub struct BlockData {
     pub is_cold: bool,
     /// If a jump is all its code, that stays, so that a debugger can stop at a `break` or a `goto`.
     pub keeps_jump: bool,
+    /// It holds a call that must keep an address of its own, so no other block shares its code.
+    pub is_unique: bool,
     /// Of the branch at its end being taken.
     pub branch_odds: Odds,
 }
@@ -125,6 +127,8 @@ pub struct OperandList {
     pub clobbers: RegSet,
     /// Where an exception from this call goes.
     pub landing_pad: Option<Block>,
+    /// The callee need not be marked as the target of an indirect branch.
+    pub is_untracked: bool,
 }
 
 impl OperandList {
@@ -300,9 +304,13 @@ impl Function {
         self.slots.push(SlotData { bytes: ty.bytes(), log2_align, kind: SlotKind::Spill })
     }
 
-    /// Whether every index still fits in an operand.
+    /// Whether every index still fits in an operand, with room for what later stages add. There are
+    /// fewer blocks, lists and tables than instructions.
+    #[inline]
     pub fn fits_operands(&self) -> bool {
-        let sizes = [self.vregs.next_key().index(), self.constants.len(), self.insts.len()];
-        sizes.iter().all(|&size| size < Operand::MAX_INDEX as usize / 4)
+        let pooled = self.constants.len() | self.slots.len() | self.symbols.len();
+        (self.insts.len() | self.vregs.len() | self.list_items.len() | pooled) < Self::MAX_ENTRIES
     }
+
+    pub const MAX_ENTRIES: usize = (Operand::MAX_INDEX as usize + 1) / 4;
 }

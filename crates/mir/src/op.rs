@@ -90,8 +90,9 @@ generic_opcodes! {
     JUMP_TABLE Nothing [U O] TERMINATOR EFFECT;
     /// `address, table`. The table only lists the blocks that may be reached.
     INDIRECT_JUMP Nothing [U O] TERMINATOR EFFECT;
-    /// An instruction that raises a signal and never continues.
-    TRAP Nothing [] EFFECT;
+    /// `kind`: raises a signal and never continues. A sanitizer's check has a constant byte, which
+    /// the instruction holds if it can, and any other trap has nothing.
+    TRAP Nothing [O] EFFECT;
     /// A debugger's breakpoint.
     BREAKPOINT Nothing [] EFFECT;
 
@@ -252,6 +253,15 @@ generic_opcodes! {
     /// least four, into the first lane. The opcode is the index of `ADD` or of an extreme.
     REDUCE Type [D U R R];
 
+    /// `result`: the register that holds the rounding mode.
+    FLOAT_CONTROL Type [D] EFFECT;
+
+    /// `result pair, address`: a volatile access of two words by one instruction.
+    LOAD_PAIR Access [D D U] EFFECT;
+    /// `pair, address`.
+    STORE_PAIR Access [U U U] EFFECT;
+    /// Like `LOAD_PAIR`, but indivisible. It writes nothing, so the memory may be read-only.
+    ATOMIC_LOAD_PAIR Access [D D U] EFFECT;
     /// Orders memory between threads, as strongly as the access's order says.
     FENCE Access [] EFFECT;
     /// `old, address, expected, new`. It never fails spuriously. A narrow `expected` is

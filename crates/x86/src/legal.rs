@@ -1,6 +1,7 @@
 //! What each CPU does directly.
 
-use codegen::Rules;
+use codegen::Rounding::*;
+use codegen::{RoundingField, Rules};
 use ir::{Align, FloatKind};
 use mir::Ty::{self, *};
 use mir::op::*;
@@ -33,6 +34,7 @@ pub fn rules(target: &Subtarget) -> Rules {
     rules.clears_upper_half = is_64_bit;
     rules.in_alloca = !is_64_bit;
     rules.max_inline_moves = 6;
+    rules.rounding = RoundingField { shift: 10, modes: [ToNearest, Downward, Upward, TowardZero] };
 
     rules.on(&[SDIV, UDIV, SREM, UREM, UMUL_HIGH, SMUL_HIGH, UMUL_WIDE]).legal(INTEGERS);
     rules.on(&[ADD_PAIR, SUB_PAIR, COMPARE_PAIR]).legal(word);
@@ -72,5 +74,9 @@ pub fn rules(target: &Subtarget) -> Rules {
     rules.on(&[COMPARE_EXCHANGE, ATOMIC_SWAP, ATOMIC_ADD]).legal(INTEGERS);
     let has_pairs = target.has(if is_64_bit { cpu::CX16 } else { cpu::CX8 });
     rules.on(&[COMPARE_EXCHANGE_PAIR]).legal_if(has_pairs, word);
+    // Intel's manual, volume 3, "Guaranteed Atomic Operations".
+    let reads_pairs =
+        if is_64_bit { has_sse2 && target.has(cpu::AVX) } else { has_x87 || has_sse2 };
+    rules.on(&[ATOMIC_LOAD_PAIR]).legal_if(reads_pairs, word).borrowing_floats();
     rules
 }

@@ -1,14 +1,12 @@
 //! CPUs, features, and the attributes that change how a function is compiled.
 
 use codegen::{Arch, CodeModel, Feature, FeatureSet, Features, Options, Os};
-use ir::{Error, Flag, FunctionAttributes, FunctionFlags, Module, Result};
+use ir::{Error, Flag, FunctionAttributes, Module, Result};
 use mir::{PReg, Ty};
 
 pub use crate::features::*;
 use crate::inst::Size;
 use crate::regs::{R15, RSI};
-
-const REFUSED_ATTRIBUTES: [&str; 2] = ["no_caller_saved_registers", "no_callee_saved_registers"];
 
 /// Where the stack protector's value is.
 #[derive(Clone, Copy, Debug)]
@@ -79,7 +77,6 @@ impl Subtarget {
         function: &FunctionAttributes,
     ) -> Result<Self> {
         let features = features(platform, Features::new(options, function))?;
-        refuse_hardening(function)?;
         let word = if platform.is_64_bit { Ty::S64 } else { Ty::S32 };
         let probe_interval = probe_interval(function)?;
         Ok(Self { platform, word, word_size: Size::of(word), probe_interval, features })
@@ -143,15 +140,6 @@ fn features(platform: Platform, chosen: Features) -> Result<FeatureSet> {
         FEATURES.toggle(&mut features, SSE, false);
     }
     Ok(features)
-}
-
-fn refuse_hardening(function: &FunctionAttributes) -> Result<()> {
-    let refused =
-        REFUSED_ATTRIBUTES.into_iter().find(|name| function.get(name).is_some()).or(function
-            .flags
-            .contains(FunctionFlags::RETURN_THUNK_EXTERN)
-            .then_some("fn_ret_thunk_extern"));
-    refused.map_or(Ok(()), |name| Err(Error::new(format!("`{name}` is not supported on x86"))))
 }
 
 fn probe_interval(function: &FunctionAttributes) -> Result<Option<u32>> {

@@ -10,6 +10,7 @@ const PACKAGES: &[&str] = &[
     "clang-22",
     "llvm-22",
     "llvm-22-dev",
+    "llvm-22-dev",
     "lld-22",
     "qemu-user",
     "gdb-multiarch",

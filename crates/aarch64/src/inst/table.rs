@@ -142,6 +142,7 @@ instructions! {
         Isb 0xd503_30df Fixed [CRm] "isb {0}";
         ThreadPointer 0xd53b_d040 Fixed [Rd] "mrs {x0}, tpidr_el0";
         VirtualCount 0xd53b_e040 Fixed [Rd] "mrs {x0}, cntvct_el0";
+        FloatControl 0xd53b_4400 Fixed [Rd] "mrs {x0}, fpcr";
         Prfm 0xf980_0000 Fixed [Prefetch Rn] "prfm {0}, [{x1}]";
 
         Ldr 0x3900_0000 Load [Rd Rn Scaled12] "ldr{s} {t0}, [{x1}{2}]";

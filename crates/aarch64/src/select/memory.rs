@@ -91,6 +91,22 @@ impl Select<'_, '_> {
         (base, index, extension.map(|(_, extend)| extend), inner.is_some())
     }
 
+    /// A pair has no ordered form, and may pass an earlier `stlr`, so barriers stand in.
+    pub(super) fn access_pair(&mut self, inst: &Inst) {
+        let ([mut low, mut high, address, ..], order) = (inst.operands, inst.access().order);
+        let (address, mut op) = (self.reg(address, Ty::S64), Op::Ldp);
+        if inst.opcode == op::STORE_PAIR {
+            (op, low, high) = (Op::Stp, self.reg(low, Ty::S64), self.reg(high, Ty::S64));
+        }
+        if order == Order::Sequential {
+            self.emit(Op::DmbIsh, 0, []);
+        }
+        self.emit(op, inst.aux, [low, high, address, NOTHING]);
+        if order >= Order::AcquireRelease {
+            self.emit(Op::DmbIsh, 0, []);
+        }
+    }
+
     /// Locality 3 keeps the line in the first cache and 1 in the third. Zero streams it.
     pub(super) fn prefetch(&mut self, address: Operand, for_writing: bool, locality: i32) {
         let policy = if locality == 0 { 1 } else { (3 - locality.clamp(1, 3)) << 1 };

@@ -23,6 +23,8 @@ const NOTHING: Operand = Operand::raw(0);
 /// The numbers that `brk` has for `llvm.trap` and `llvm.debugtrap`.
 const TRAP: Operand = Operand::raw(1);
 const BREAKPOINT: Operand = Operand::raw(0xf000);
+/// That of `llvm.ubsantrap` has the kind in its low byte.
+const CHECK_TRAP: i32 = 0x5500;
 
 pub fn run<'a>(cpu: &'a Subtarget, s: Selection<'a>) -> Result<()> {
     Select { cpu, s }.run()
@@ -71,7 +73,16 @@ impl<'a> Selector<'a> for Select<'_, 'a> {
                 let register = self.reg(a, Ty::S64);
                 self.emit(op, 0, [register, b]);
             }
-            op::TRAP => self.emit(Op::Brk, 0, [TRAP]),
+            op::TRAP => {
+                let kind = self.s.signed(a, Ty::S32);
+                self.emit(
+                    Op::Brk,
+                    0,
+                    [kind.map_or(TRAP, |it| Operand::raw(CHECK_TRAP | it as i32))],
+                );
+            }
+            op::FLOAT_CONTROL => self.emit(Op::FloatControl, 0, [a]),
+            op::LOAD_PAIR | op::ATOMIC_LOAD_PAIR | op::STORE_PAIR => self.access_pair(inst),
             op::BREAKPOINT => self.emit(Op::Brk, 0, [BREAKPOINT]),
             op::DYNAMIC_ALLOCA => self.dynamic_alloca(a, b, c.as_raw() as u32),
             op::STACK_SAVE => self.emit(Op::AddImm, X, [a, SP, NOTHING]),

@@ -451,6 +451,17 @@ impl<'c> Assembler<'c> {
         }
     }
 
+    /// `ldrd` or `strd`, of `rt` and the next.
+    pub fn doubleword(&mut self, opcode: Opcode, rt: PReg, rn: PReg) {
+        let second = PReg::new(rt.unit() + 1);
+        let fields =
+            number(rn) << 16 | number(rt) << 12 | if self.thumb { number(second) << 8 } else { 0 };
+        self.wide(self.base(opcode) | fields, |text| {
+            let name = encoding(opcode).name;
+            write!(text, "{name} {}, {}, [{}]", Name(rt), Name(second), Name(rn));
+        });
+    }
+
     /// An exclusive load, or with a `status` a store. A doubleword takes `rt` and the next.
     pub fn exclusive(&mut self, log2_bytes: u16, status: Option<PReg>, rt: PReg, rn: PReg) {
         let opcodes = match status {

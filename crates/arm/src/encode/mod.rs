@@ -252,6 +252,17 @@ impl Encoder<'_, '_> {
             ATOMIC_SWAP | ATOMIC_UPDATE | COMPARE_EXCHANGE | COMPARE_EXCHANGE_PAIR => {
                 self.atomic(inst);
             }
+            LDRD | STRD => self.asm().doubleword(opcode, register(first), register(b)),
+            LDREXD => {
+                self.asm().exclusive(3, None, register(first), register(b));
+                self.asm().fixed(CLREX);
+            }
+            FPSCR => {
+                let (rt, mut asm) = (register(first), self.asm());
+                asm.wide(asm.base(FPSCR) | number(rt) << 12, |text| {
+                    write!(text, "vmrs {}, fpscr", Name(rt));
+                });
+            }
             VFMA => self.asm().float(VFMA, register(first), b.preg(), register(c)),
             VMOVSR | VMOVRS => self.asm().transfer(opcode, &[first, a].map(register)),
             VMOVDRR | VMOVRRD => self.asm().transfer(opcode, &[first, a, b].map(register)),

@@ -68,6 +68,22 @@ impl ArmSelector<'_> {
         Ok([self.core(base)?, self.core(index)?, Operand::raw(amount.into())])
     }
 
+    pub(super) fn access_pair(&mut self, opcode: Opcode, inst: &Inst) -> Result<()> {
+        let [mut first, mut second, address, ..] = inst.operands;
+        if opcode == STRD {
+            (first, second) = (self.core(first)?, self.core(second)?);
+        }
+        if self.cpu.big_endian {
+            (first, second) = (second, first);
+        }
+        let address = self.core(address)?;
+        self.s.emit(opcode, 0, [first, second, address]);
+        if inst.access().order >= Order::AcquireRelease {
+            self.barrier();
+        }
+        Ok(())
+    }
+
     pub(super) fn barrier(&mut self) {
         self.s.emit(DMB, 0, [Operand::raw(INNER_SHAREABLE)]);
     }

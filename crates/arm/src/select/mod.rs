@@ -133,6 +133,10 @@ impl<'a> Selector<'a> for ArmSelector<'a> {
                 self.s.emit(PLD, 0, [address]);
             }
             op::FENCE => self.barrier(),
+            op::FLOAT_CONTROL => self.s.emit(FPSCR, 0, [result]),
+            op::LOAD_PAIR => self.access_pair(LDRD, inst)?,
+            op::STORE_PAIR => self.access_pair(STRD, inst)?,
+            op::ATOMIC_LOAD_PAIR => self.access_pair(LDREXD, inst)?,
             op::COMPARE_EXCHANGE
             | op::COMPARE_EXCHANGE_PAIR
             | op::ATOMIC_SWAP

@@ -1,28 +1,15 @@
-//! Atomic operations: native, as loops around a compare-exchange, or by libgcc and libatomic.
+//! Atomic operations: native, as loops around a compare-exchange, or by [routines](super::libatomic).
 //!
 //! All accesses to one object must agree on whether it has a lock, so the way is chosen by size and
 //! alignment alone.
 
 use ir::BinaryOp::{self, Add, And, LShr, Or, Shl, Sub, Xor};
 use ir::{Align, RmwOp};
-use mir::{Cond, Operand, Order, Role, SlotKind, Ty, op};
+use mir::{Cond, Operand, Order, Role, Ty, op};
 
 use super::{Builder, Memory};
 use crate::abi::Extension;
-use crate::{LowType, libm};
-
-/// The names of a routine for 1, 2, 4, 8 and 16 bytes.
-macro_rules! sized {
-    ($name:literal) => {
-        [
-            concat!($name, "_1"),
-            concat!($name, "_2"),
-            concat!($name, "_4"),
-            concat!($name, "_8"),
-            concat!($name, "_16"),
-        ]
-    };
-}
+use crate::{LowType, ThreadModel, libm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Way {
@@ -30,25 +17,29 @@ enum Way {
     /// A compare-exchange of the word that holds it.
     InsideWord,
     Pair,
+    /// The program has one thread.
+    Plain,
     /// libgcc's `__sync` routines, which use the kernel's help.
     Sync,
-    /// libatomic's routines for any size, which take addresses.
+    /// libatomic's routines, which may use a lock.
     Library,
 }
 
-/// `__ATOMIC_SEQ_CST`, which serves for any order.
-const SEQUENTIAL: Operand = Operand::small(5);
-
 impl Builder<'_> {
+    fn drops_atomics(&self) -> bool {
+        self.rules.may_drop_atomics && self.options.thread_model == ThreadModel::Single
+    }
+
     fn way(&self, int: LowType, memory: Memory) -> Way {
         let (bytes, word) = (int.store_bytes(), self.rules.word);
-        if !bytes.is_power_of_two() || memory.align.bytes() < bytes.into() {
+        if self.drops_atomics() {
+            Way::Plain
+        } else if !self.is_sized_atomic(int, memory) {
             Way::Library
-        } else if bytes > word.bytes() {
-            let native = self.rules.is_legal(op::COMPARE_EXCHANGE_PAIR, word);
-            if native && bytes == 2 * word.bytes() { Way::Pair } else { Way::Library }
-        } else if !self.rules.is_legal(op::COMPARE_EXCHANGE, word) {
-            Way::Sync
+        } else if bytes > word.bytes() && self.rules.is_legal(op::COMPARE_EXCHANGE_PAIR, word) {
+            Way::Pair
+        } else if bytes > word.bytes() || !self.rules.is_legal(op::COMPARE_EXCHANGE, word) {
+            if bytes <= self.rules.max_sync_bytes.into() { Way::Sync } else { Way::Library }
         } else if bytes < self.rules.min_atomic_bytes.into() {
             Way::InsideWord
         } else {
@@ -62,7 +53,9 @@ impl Builder<'_> {
 
     pub fn fence(&mut self, order: Order) {
         let word = self.rules.word;
-        if self.rules.is_legal(op::FENCE, word) {
+        if self.drops_atomics() {
+            self.keep(Operand::NONE);
+        } else if self.rules.is_legal(op::FENCE, word) {
             self.emit(
                 op::FENCE,
                 Memory { order, ..self.word_memory() }.aux(word, word.bytes()),
@@ -84,39 +77,16 @@ impl Builder<'_> {
         result
     }
 
-    /// A slot for libatomic to read or write, holding `value` unless that is nothing.
-    fn atomic_buffer(&mut self, int: LowType, value: Operand) -> (Operand, Memory) {
-        let align = Align::covering(int.store_bytes().into()).min(self.rules.stack_align);
-        let slot = self.slot(int.store_bytes(), align, SlotKind::Local);
-        if !value.is_none() {
-            self.store(int, value, slot, 0, Memory::aligned(align));
-        }
-        (slot, Memory::aligned(align))
-    }
-
-    fn call_libatomic(
-        &mut self,
-        name: &'static str,
-        int: LowType,
-        pointers: &[Operand],
-        orders: usize,
-    ) -> Operand {
-        let word = self.word();
-        let mut arguments = vec![(word, self.int(word, int.store_bytes().into()))];
-        arguments.extend(pointers.iter().map(|&pointer| (word, pointer)));
-        arguments.extend([(LowType::I32, SEQUENTIAL)].repeat(orders));
-        self.call_runtime(name, (orders == 2).then_some(LowType::I1), &arguments)
-    }
-
     pub fn atomic_load(&mut self, ty: LowType, address: Operand, memory: Memory) -> Operand {
-        let int = LowType::int(ty.total_bits());
+        let (int, word) = (LowType::int(ty.total_bits()), self.rules.word);
         let bits = match self.way(int, memory) {
-            Way::Library => {
-                let (buffer, plain) = self.atomic_buffer(int, Operand::NONE);
-                self.call_libatomic("__atomic_load", int, &[address, buffer], 1);
-                self.load(int, buffer, 0, plain)
+            _ if self.is_abstract => self.describe("load.atomic", Some(int), &[address]),
+            Way::Plain => self.load(int, address, 0, memory.unshared()),
+            Way::Library => self.load_by_library(int, address, memory),
+            Way::Pair if self.rules.is_legal(op::ATOMIC_LOAD_PAIR, word) => {
+                self.load_pair(op::ATOMIC_LOAD_PAIR, address, memory)
             }
-            Way::Pair => {
+            Way::Pair | Way::Sync if int.bits > word.bits() => {
                 let zero = self.zero(int);
                 self.compare_exchange(int, address, zero, zero, memory)[0]
             }
@@ -129,11 +99,11 @@ impl Builder<'_> {
         let int = LowType::int(ty.total_bits());
         let bits = self.bitcast(ty, int, value);
         match self.way(int, memory) {
-            Way::Library => {
-                let (buffer, _) = self.atomic_buffer(int, bits);
-                self.call_libatomic("__atomic_store", int, &[address, buffer], 1);
+            Way::Plain => self.store(int, bits, address, 0, memory.unshared()),
+            Way::Library => self.store_by_library(int, bits, address, memory),
+            Way::Pair | Way::Sync if int.bits > self.rules.word.bits() => {
+                self.atomic_update(RmwOp::Xchg, int, address, bits, memory);
             }
-            Way::Pair => _ = self.atomic_update(RmwOp::Xchg, int, address, bits, memory),
             _ => self.ordered(memory, |b, memory| b.store(int, bits, address, 0, memory)),
         }
     }
@@ -161,40 +131,16 @@ impl Builder<'_> {
                 self.compare_exchange_inside_word(int, address, expected, new, memory)
             }
             Way::Pair => self.compare_exchange_pair(address, expected, new, memory),
-            Way::Sync => {
-                // The routines are written for signed values in C, and compare them as such.
-                let [expected, new] = [expected, new].map(|value| {
-                    (LowType::I32, self.resize(int, LowType::I32, Extension::Sign, value))
-                });
-                let name = sized!("__sync_val_compare_and_swap")[bytes.ilog2() as usize];
-                self.call_runtime(name, Some(int), &[(self.word(), address), expected, new])
+            Way::Plain => {
+                let old = self.load(int, address, 0, memory.unshared());
+                let matches = self.compare(Cond::Eq, int, old, expected);
+                self.only_if(matches, |b| b.store(int, new, address, 0, memory.unshared()));
+                old
             }
-            Way::Library => self.compare_exchange_by_library(int, address, expected, new),
+            Way::Sync => self.compare_exchange_by_sync(int, address, expected, new),
+            Way::Library => self.compare_exchange_by_library(int, address, [expected, new], memory),
         };
         [old, self.compare(Cond::Eq, int, old, expected)]
-    }
-
-    /// On ARMv5, libatomic reads the old value only after an exchange has failed, and another thread
-    /// may have put `expected` back by then. Such a failure is tried again, so that the old value
-    /// always tells the outcome.
-    fn compare_exchange_by_library(
-        &mut self,
-        int: LowType,
-        address: Operand,
-        expected: Operand,
-        new: Operand,
-    ) -> Operand {
-        let [(found, plain), (new, _)] =
-            [expected, new].map(|value| self.atomic_buffer(int, value));
-        self.repeat([], |b, []| {
-            let done =
-                b.call_libatomic("__atomic_compare_exchange", int, &[address, found, new], 2);
-            let failed = b.binary_by(Xor, LowType::I1, done, 1);
-            let old = b.load(int, found, 0, plain);
-            let unchanged = b.compare(Cond::Eq, int, old, expected);
-            ([], b.binary(And, LowType::I1, failed, unchanged))
-        });
-        self.load(int, found, 0, plain)
     }
 
     fn compare_exchange_pair(
@@ -280,9 +226,24 @@ impl Builder<'_> {
             let old = self.define(opcode, memory.aux(register, int.store_bytes()), [address, bits]);
             return self.bitcast(int, ty, old);
         }
+        if matches!(way, Way::Sync | Way::Library) && !self.is_abstract {
+            let bits = self.bitcast(ty, int, value);
+            let old = match way {
+                Way::Sync => self.update_by_sync(operation, int, address, bits),
+                _ => self.update_by_library(operation, int, address, bits, memory),
+            };
+            if let Some(old) = old {
+                return self.bitcast(int, ty, old);
+            }
+        }
         // The first guess may be torn, since the exchange checks it.
-        let guess =
-            self.load(int, address, 0, Memory { volatile: true, order: Order::Plain, ..memory });
+        let guess = self.load(int, address, 0, memory.unshared());
+        if way == Way::Plain {
+            let old = self.bitcast(int, ty, guess);
+            let new = self.updated(operation, ty, old, value);
+            self.store(ty, new, address, 0, memory.unshared());
+            return old;
+        }
         let [old] = self.repeat([(int, guess)], |b, [guess]| {
             let current = b.bitcast(int, ty, guess);
             let new = b.updated(operation, ty, current, value);

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use ir::{Align, BinaryOp, ParamFlags};
+use ir::{Align, BinaryOp, FunctionFlags, ParamFlags};
 use mir::{Block, ListId, Operand, PReg, RegSet, Role, Slot, SlotKind, Ty, op};
 use smallvec::SmallVec;
 
@@ -14,8 +14,6 @@ use crate::abi::{CallLayout, Extension, Location, Part, PassedLeaf, Passing, Sha
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CallKind {
     Plain,
-    /// It may return again, with no register preserved.
-    ReturnsTwice,
     /// An exception goes to this landing pad.
     Invoke(Block),
     /// It takes over this function's frame, and ends the block.
@@ -28,6 +26,8 @@ pub(crate) struct CallSite<'a> {
     /// A value for each parameter.
     pub arguments: &'a [Operand],
     pub kind: CallKind,
+    /// Those of the call and of its callee.
+    pub flags: FunctionFlags,
     /// What [`Builder::enter`] gave, if a tail call hands the unnamed arguments on.
     pub forwarded: &'a [Operand],
 }
@@ -338,6 +338,7 @@ impl Builder<'_> {
         }
         if let Some(tail) = tail {
             self.finish_tail_call(&tail, &site, outgoing);
+            self.mark_call(site.flags);
             return Operand::NONE;
         }
 
@@ -368,18 +369,33 @@ impl Builder<'_> {
         self.frame.realign = self.frame.realign.max(layout.stack_align);
         self.function.lists[list].clobbers = layout.clobbers;
         self.emit(op::CALL, 0, [list.into(), site.callee, Operand::raw(layout.callee_pops as i32)]);
-        match site.kind {
-            CallKind::ReturnsTwice => {
-                self.function.lists[list].clobbers = !RegSet::EMPTY;
-                self.function.calls_returns_twice = true;
-            }
-            CallKind::Invoke(pad) => {
-                self.function.lists[list].landing_pad = Some(pad);
-                let normal = self.new_block();
-                self.jump(normal, &[]);
-                self.start_block(normal);
-            }
-            CallKind::Plain | CallKind::Tail => {}
+        self.mark_call(site.flags);
+        if let CallKind::Invoke(pad) = site.kind {
+            self.function.lists[list].landing_pad = Some(pad);
+            let normal = self.new_block();
+            self.jump(normal, &[]);
+            self.start_block(normal);
+        }
+    }
+
+    /// Notes what attributes say of the call that was emitted last.
+    #[inline]
+    fn mark_call(&mut self, flags: FunctionFlags) {
+        use FunctionFlags as F;
+        if !flags.intersects(F::RETURNS_TWICE | F::NO_CF_CHECK | F::NO_MERGE | F::COLD) {
+            return;
+        }
+        let block = self.current_block();
+        block.is_unique |= flags.contains(F::NO_MERGE);
+        block.is_cold |= flags.contains(F::COLD);
+        let Some(list) = self.function.insts.last().and_then(|call| call.operands[0].list()) else {
+            return;
+        };
+        self.function.lists[list].is_untracked = flags.contains(F::NO_CF_CHECK);
+        if flags.contains(F::RETURNS_TWICE) {
+            // No register is preserved for the second return.
+            self.function.lists[list].clobbers = !RegSet::EMPTY;
+            self.function.calls_returns_twice = true;
         }
     }
 }

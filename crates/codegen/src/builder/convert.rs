@@ -43,6 +43,11 @@ impl Builder<'_> {
         } else if is_short(from) {
             let single = self.widen_short(from, value);
             return self.convert_float(Single, to, single);
+        } else if is_short(to) && self.is_strict {
+            let wide = if from == Single { Double } else { from };
+            let value = self.convert_float(from, wide, value);
+            let rounded = self.round_as_short(wide, to, value);
+            return self.narrow_to_short(wide, to, rounded);
         } else if is_short(to) {
             return self.narrow_to_short(from, to, value);
         } else if let (Some(from), Some(to)) = (self.float_register(from), self.float_register(to))
@@ -145,9 +150,11 @@ impl Builder<'_> {
             reduced = self.select(int, large, half, value);
         }
         let result = self.native_int_to_float(true, int, to, reduced)?;
+        // Each sum is exact, so that only the conversion can raise an exception.
         let missing = if is_exact { self.power_of_two(to, int.bits as i32) } else { result };
-        let corrected = self.binary(BinaryOp::FAdd, ty, result, missing);
-        Some(self.select(ty, large, corrected, result))
+        let zero = self.zero(ty);
+        let missing = self.select(ty, large, missing, zero);
+        Some(self.binary(BinaryOp::FAdd, ty, result, missing))
     }
 
     fn float_to_int(
@@ -209,9 +216,9 @@ impl Builder<'_> {
         }
         // Take the top bit's worth away before a signed conversion, and put the bit back after.
         let (ty, limit) = (LowType::float(from), self.power_of_two(from, int.bits as i32 - 1));
-        let reduced = self.binary(BinaryOp::FSub, ty, value, limit);
-        let large = self.compare(Cond::FOge, ty, value, limit);
-        let reduced = self.select(ty, large, reduced, value);
+        let (large, zero) = (self.compare(Cond::FOge, ty, value, limit), self.zero(ty));
+        let worth = self.select(ty, large, limit, zero);
+        let reduced = self.binary(BinaryOp::FSub, ty, value, worth);
         let result = self.native_float_to_int(true, from, int, reduced)?;
         let bit = self.resize(LowType::I1, int, Extension::Zero, large);
         let top = self.binary_by(BinaryOp::Shl, int, bit, (int.bits - 1).into());

@@ -20,11 +20,11 @@ fn exponent_bits(kind: FloatKind) -> u32 {
     }
 }
 
-fn bias(kind: FloatKind) -> i64 {
+pub(super) fn bias(kind: FloatKind) -> i64 {
     (1 << (exponent_bits(kind) - 1)) - 1
 }
 
-fn fraction_bits(kind: FloatKind) -> u32 {
+pub(super) fn fraction_bits(kind: FloatKind) -> u32 {
     Builder::precision(kind) - 1
 }
 
@@ -67,7 +67,7 @@ impl Builder<'_> {
         [magnitude, self.compare_with(Cond::Slt, LowType::int(width), bits, 0)]
     }
 
-    fn join_float(
+    pub(super) fn join_float(
         &mut self,
         kind: FloatKind,
         int: LowType,

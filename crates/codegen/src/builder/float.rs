@@ -125,11 +125,11 @@ impl Builder<'_> {
             let vectors = uses.map(|value| (ty, value));
             self.map_lanes(ty, vectors, |b, lanes| b.float_function(function, ty.lane(), lanes))
         } else if is_short(kind) {
-            // A fused product and sum would be rounded twice in a `float`.
-            let wide = if N == 3 { FloatKind::Double } else { FloatKind::Single };
-            let uses = uses.map(|value| self.convert_float(kind, wide, value));
-            let result = self.float_function(function, LowType::float(wide), uses);
-            self.convert_float(wide, kind, result)
+            match uses[..] {
+                [a, b, c] => self.fuse_short(kind, [a, b, c]),
+                _ => self
+                    .promoted(kind, uses, |b, uses| b.float_function(function, LowType::F32, uses)),
+            }
         } else {
             let name = self.libm_name(function, kind);
             self.call_runtime(name, Some(ty), &uses.map(|value| (ty, value)))
@@ -168,7 +168,13 @@ impl Builder<'_> {
             let merge = if cond == Cond::FOlt { BinaryOp::Or } else { BinaryOp::And };
             let bits = builder.bitcast(lane, int, b);
             let tied = builder.on_float_bits(merge, lane, a, bits);
-            let nan = builder.binary(BinaryOp::FAdd, lane, a, b);
+            let mut terms = [a, b];
+            if builder.is_strict {
+                let (unordered, zero) =
+                    (builder.compare(Cond::FUno, lane, a, b), builder.zero(lane));
+                terms = terms.map(|term| builder.select(lane, unordered, term, zero));
+            }
+            let nan = builder.binary(BinaryOp::FAdd, lane, terms[0], terms[1]);
             let cases = [(cond, a), (Cond::FOeq, tied), (Cond::FUno, nan)];
             cases.into_iter().fold(b, |otherwise, (cond, value)| {
                 let applies = builder.compare(cond, lane, a, b);
@@ -224,14 +230,21 @@ impl Builder<'_> {
         self.compare_words(relation, Ty::S32, answer, Operand::ZERO)
     }
 
-    /// A function of libm that takes a float and an `int`, such as `ldexp`.
+    /// A function of libm that takes a float and an `int`, such as `ldexp`. A wider integer
+    /// becomes the nearest `int`.
     pub fn float_with_int(
         &mut self,
         name: impl FnOnce(&mut Self, FloatKind) -> &'static str,
         kind: FloatKind,
         value: Operand,
-        (int_ty, int): (LowType, Operand),
+        (int_ty, mut int): (LowType, Operand),
     ) -> Operand {
+        if int_ty.bits > 32 {
+            for (cond, bound) in [(Cond::Slt, i32::MAX), (Cond::Sgt, i32::MIN)] {
+                let bound = self.int(int_ty, bound.into());
+                int = self.extreme(cond, int_ty, int, bound);
+            }
+        }
         let int = self.resize(int_ty, LowType::I32, Extension::Sign, int);
         let call = |b: &mut Self, kind, value| {
             let (ty, name) = (LowType::float(kind), name(b, kind));
@@ -250,6 +263,24 @@ impl Builder<'_> {
         value: Operand,
         power: (LowType, Operand),
     ) -> Operand {
-        self.float_with_int(|b, kind| b.mode_name(modes!("__powi", "2"), kind), kind, value, power)
+        let (ty, int) = (LowType::float(kind), power.0);
+        if int.bits <= 32 {
+            let name = |b: &mut Self, kind| b.mode_name(modes!("__powi", "2"), kind);
+            return self.float_with_int(name, kind, value, power);
+        }
+        // libgcc's routines take an `int`, so square and multiply here.
+        let ((count, is_negative), one) =
+            (self.magnitude(int, power.1), self.power_of_two(kind, 0));
+        let start = [(ty, one), (ty, value), (int, count)];
+        let [product, ..] = self.repeat(start, |b, [product, square, count]| {
+            let is_odd = b.resize(int, LowType::I1, Extension::Any, count);
+            let factor = b.select(ty, is_odd, square, one);
+            let [product, square] = [(product, factor), (square, square)]
+                .map(|(x, y)| b.binary(BinaryOp::FMul, ty, x, y));
+            let count = b.binary_by(BinaryOp::LShr, int, count, 1);
+            ([product, square, count], b.compare_with(Cond::Ne, int, count, 0))
+        });
+        let inverse = self.binary(BinaryOp::FDiv, ty, one, product);
+        self.select(ty, is_negative, inverse, product)
     }
 }

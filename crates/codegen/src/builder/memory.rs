@@ -1,7 +1,7 @@
 //! Loads and stores of any type, at any alignment, in either byte order.
 
 use ir::Align;
-use mir::{Access, Operand, Order, Ty, op};
+use mir::{Access, Opcode, Operand, Order, Ty, op};
 
 use super::word::sign_extend;
 use super::{Builder, Form, Values};
@@ -24,6 +24,11 @@ impl Memory {
     /// The same for what lies `offset` bytes further.
     pub fn at(self, offset: u64) -> Self {
         Self { align: self.align.at_offset(offset), ..self }
+    }
+
+    /// The same for an access that is made just once, but need not be atomic.
+    pub(super) fn unshared(self) -> Self {
+        Self { volatile: true, order: Order::Plain, ..self }
     }
 
     #[inline]
@@ -162,6 +167,10 @@ impl Builder<'_> {
                 let bits = load(self, int, 0);
                 self.bitcast(int, ty, bits)
             }
+            _ if self.is_volatile_pair(op::LOAD_PAIR, ty, memory) => {
+                let address = self.offset(base, offset);
+                self.load_pair(op::LOAD_PAIR, address, memory)
+            }
             _ => {
                 let pieces = self.pieces(ty.store_bytes()).into_iter();
                 let pieces =
@@ -170,6 +179,25 @@ impl Builder<'_> {
                 self.concatenate(&pieces)
             }
         }
+    }
+
+    /// Whether an integer must be moved by `opcode`, since a device may count the accesses.
+    fn is_volatile_pair(&self, opcode: Opcode, ty: LowType, memory: Memory) -> bool {
+        memory.volatile
+            && ty.bits == 2 * self.rules.word.bits()
+            && self.rules.is_legal(opcode, self.rules.word)
+            && memory.align.bytes() >= self.rules.min_align_of_pairs.into()
+    }
+
+    pub(super) fn load_pair(
+        &mut self,
+        opcode: Opcode,
+        address: Operand,
+        memory: Memory,
+    ) -> Operand {
+        let word = self.rules.word;
+        let pair = self.define_pair(opcode, memory.aux(word, word.bytes()), [address]);
+        self.bundle(&pair)
     }
 
     /// See [`Self::load`].
@@ -259,6 +287,12 @@ impl Builder<'_> {
                 let int = self.moved_as(ty);
                 let bits = self.bitcast(ty, int, value);
                 store(self, int, bits, 0);
+            }
+            _ if self.is_volatile_pair(op::STORE_PAIR, ty, memory) => {
+                let ([low, high], word) =
+                    ([0, 1].map(|at| self.member(value, at)), self.rules.word);
+                let address = self.offset(base, offset);
+                self.emit(op::STORE_PAIR, memory.aux(word, word.bytes()), [low, high, address]);
             }
             _ => {
                 let mut position = 0;

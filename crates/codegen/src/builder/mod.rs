@@ -35,10 +35,12 @@ mod facts;
 mod float;
 mod integer;
 mod lanewise;
+mod libatomic;
 mod masks;
 mod memory;
 mod parts;
 mod runtime;
+mod short;
 mod shuffle;
 mod switch;
 mod tail_calls;
@@ -92,6 +94,8 @@ pub struct Builder<'m> {
     /// Operations are recorded as they are asked for, and every leaf is one register.
     is_abstract: bool,
     pub(crate) abstract_types: SecondaryMap<VReg, Option<LowType>>,
+    /// A float operation must round as the current mode says, and raise only its own exceptions.
+    pub(crate) is_strict: bool,
     big_endian: bool,
     facts: Vec<Facts>,
     /// Each bundle is its length, then its members.
@@ -122,6 +126,7 @@ impl<'m> Builder<'m> {
             origin: Inst::NO_ORIGIN,
             is_abstract: false,
             abstract_types: SecondaryMap::new(),
+            is_strict: false,
             big_endian: module.types.data_layout().big_endian,
             facts: Vec::new(),
             bundles: Vec::new(),
@@ -144,6 +149,7 @@ impl<'m> Builder<'m> {
         self.bundles.clear();
         self.runtime_symbols.clear();
         self.is_abstract = is_abstract;
+        self.is_strict = false;
         self.origin = Inst::NO_ORIGIN;
         self.result_pointer = Operand::NONE;
         self.error = None;
@@ -165,6 +171,11 @@ impl<'m> Builder<'m> {
     #[inline]
     pub(crate) fn check(&mut self) -> ir::Result<()> {
         self.error.take().map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    pub(crate) fn fits_operands(&self) -> bool {
+        self.function.fits_operands() && self.bundles.len() < Function::MAX_ENTRIES
     }
 
     /// The type of pointers.
@@ -287,13 +298,6 @@ impl<'m> Builder<'m> {
     #[inline]
     pub fn member(&self, bundle: Operand, index: u32) -> Operand {
         self.members(bundle)[index as usize]
-    }
-
-    /// Changes a bundle that nothing else will read.
-    pub(crate) fn set_member(&mut self, bundle: Operand, index: u32, member: Operand) {
-        if let Kind::Bundle(start) = bundle.kind() {
-            self.bundles[(start + 1 + index) as usize] = member;
-        }
     }
 
     /// The members of a bundle, or else the value itself.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use ir::FunctionFlags;
 use mir::Operand;
 
 use super::{Builder, CallKind, CallSite, Values};
@@ -35,6 +36,7 @@ impl Builder<'_> {
             callee,
             arguments: &arguments,
             kind: CallKind::Plain,
+            flags: FunctionFlags::empty(),
             forwarded: &[],
         };
         let value = self.call(site);

@@ -8,7 +8,7 @@ use ir::{Align, BinaryOp};
 use mir::{Cond, Operand, Shuffle, SlotKind, Ty, op};
 
 use super::word::sign_extend;
-use super::{Builder, Memory, Values};
+use super::{Builder, Form, Memory, Values};
 use crate::LowType;
 use crate::abi::Extension;
 
@@ -44,6 +44,15 @@ impl Builder<'_> {
     #[inline]
     pub fn is_packed_data(&self, ty: LowType) -> bool {
         ty.is_vector() && ty.bits > 1 && self.packing(ty).is_some()
+    }
+
+    /// How many lanes each member holds, if the vector is a bundle.
+    pub(crate) fn lanes_per_member(&self, ty: LowType) -> Option<u32> {
+        match self.form(ty) {
+            Form::Pieces(piece, _) => Some(piece.lanes()),
+            Form::Lanes(_) => Some(1),
+            Form::Register(_) | Form::Words(_) => None,
+        }
     }
 
     /// One register of a packed vector.

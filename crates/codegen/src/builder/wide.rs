@@ -1,10 +1,14 @@
 //! Integers wider than a word, as lists of words.
 
 use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, OR, SHL, SUB, XOR};
-use mir::{Cond, Opcode, Operand, Ty};
+use mir::{Cond, Opcode, Operand, SlotKind, Ty};
 
 use super::word::Test;
 use super::{Builder, Values};
+
+/// A product has a row for each word of a factor. One with more is a loop, since its code would
+/// grow as the square of the width.
+const MOST_UNROLLED_ROWS: usize = 16;
 
 impl Builder<'_> {
     /// The words of an integer of `bits`, with the spare bits of the last extended.
@@ -73,6 +77,10 @@ impl Builder<'_> {
 
     fn multiply_words(&mut self, a: &[Operand], b: &[Operand]) -> Values {
         let (word, count) = (self.rules.word, a.len());
+        let rows = b.iter().filter(|&&factor| factor != Operand::ZERO).count();
+        if rows > MOST_UNROLLED_ROWS {
+            return self.multiply_in_memory(a, b);
+        }
         let mut product = Values::from_elem(Operand::ZERO, count);
         for (row, &factor) in b.iter().enumerate().filter(|(_, factor)| **factor != Operand::ZERO) {
             // Products at even columns do not overlap each other, nor do those at odd ones.
@@ -89,6 +97,37 @@ impl Builder<'_> {
             }
         }
         product
+    }
+
+    /// A slot that holds `words`, lowest first.
+    fn words_in_slot(&mut self, words: &[Operand]) -> Operand {
+        let step = self.rules.word.bytes();
+        let slot = self.slot(step * words.len() as u32, self.word_memory().align, SlotKind::Local);
+        (0..).zip(words).for_each(|(at, &word)| self.store_word(word, slot, i64::from(at * step)));
+        slot
+    }
+
+    fn multiply_in_memory(&mut self, a: &[Operand], b: &[Operand]) -> Values {
+        let (word, ty, step) = (self.rules.word, self.word(), i64::from(self.rules.word.bytes()));
+        let (count, zeros) = (a.len() as i64, Values::from_elem(Operand::ZERO, a.len()));
+        let [a, b, product] = [a, b, &zeros].map(|words| self.words_in_slot(words));
+        let end = self.offset(product, count * step);
+        self.repeat([(ty, b), (ty, product)], |it, [row, first]| {
+            let factor = it.load_word(row, 0);
+            it.repeat([(ty, a), (ty, first), (ty, Operand::ZERO)], |it, [from, to, carry]| {
+                let [term, old] = [from, to].map(|address| it.load_word(address, 0));
+                let mut sum = Values::from_slice(&it.multiply_wide(term, factor));
+                for addend in [old, carry] {
+                    sum = it.add_words(ADD, &sum, &[addend, Operand::ZERO]);
+                }
+                it.store_word(sum[0], to, 0);
+                let [from, to] = [from, to].map(|address| it.offset(address, step));
+                ([from, to, sum[1]], it.compare_words(Cond::Ne, word, to, end))
+            });
+            let [row, first] = [row, first].map(|address| it.offset(address, step));
+            ([row, first], it.compare_words(Cond::Ne, word, first, end))
+        });
+        (0..count).map(|at| self.load_word(product, at * step)).collect()
     }
 
     /// What a right shift brings in from beyond the last word.

@@ -67,6 +67,7 @@ impl Merger {
         for (index, node) in flow.nodes.iter().enumerate().skip(1) {
             let (start, end) = (node.start as usize + 1, node.end as usize);
             match plain_successor(&function.insts, flow, index) {
+                _ if function.blocks[node.block].is_unique => {}
                 Some(next) if flow.nodes[next].predecessor_count > 1 => {
                     self.bodies.push(Body { successor: next as u32, start, end: end - 1 });
                 }
@@ -166,7 +167,8 @@ impl Code<'_> {
         let ((a, a_list), (b, b_list)) = (key(a), key(b));
         let contents = |list| {
             let items = self.function.items(list).iter().map(|item| item.0.as_raw() as u64);
-            items.chain([self.function.lists[list].clobbers.0])
+            let list = &self.function.lists[list];
+            items.chain([list.clobbers.0, list.is_untracked.into()])
         };
         a.cmp(&b).then_with(|| match a_list.zip(b_list) {
             Some((a, b)) => contents(a).cmp(contents(b)),

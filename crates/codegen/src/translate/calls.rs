@@ -36,10 +36,15 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn inline_call(&mut self, call: &Call) -> Result<Operand> {
-        match self.intrinsic_of(call) {
-            Some(id) => self.intrinsic(id, call),
-            None => self.inline_assembly(call, Exits::None),
+        let value = match self.intrinsic_of(call) {
+            Some(id) => self.intrinsic(id, call)?,
+            None => self.inline_assembly(call, Exits::None)?,
+        };
+        let flags = || self.scope.module.function_attributes(call.attributes).flags;
+        if self.optimises && flags().contains(FunctionFlags::NO_MERGE) {
+            self.b.current_block().is_unique = true;
         }
+        Ok(value)
     }
 
     /// Translates the `call` at `index`, and says whether it ended the block as a tail call.
@@ -50,10 +55,9 @@ impl Translator<'_, '_> {
             self.define(instruction, value);
             return Ok(false);
         }
-        let layout = self.call_layout(call)?;
-        let kind = if self.has_flag(call, FunctionFlags::RETURNS_TWICE) {
-            CallKind::ReturnsTwice
-        } else if call.tail != TailKind::None && self.is_tail_call(index, call, &layout) {
+        let (layout, flags) = (self.call_layout(call)?, self.heed(call)?);
+        let may_jump = call.tail != TailKind::None && !flags.contains(FunctionFlags::RETURNS_TWICE);
+        let kind = if may_jump && self.is_tail_call(index, call, &layout) {
             self.call_hook(self.b.subtarget.hooks.exit);
             self.check_guard();
             CallKind::Tail
@@ -65,22 +69,12 @@ impl Translator<'_, '_> {
                 "this `musttail` call cannot be made a tail call on this target",
             ));
         }
-        let mut value = self.real_call(call, &layout, kind)?;
+        let mut value = self.real_call(call, &layout, kind, flags)?;
         if self.optimises && kind != CallKind::Tail {
-            self.b.current_block().is_cold |= self.has_flag(call, FunctionFlags::COLD);
             value = self.as_wanted(instruction, value);
         }
         self.define(instruction, value);
         Ok(kind == CallKind::Tail)
-    }
-
-    /// Whether the call or its callee has an attribute.
-    pub(super) fn has_flag(&self, call: &Call, flag: FunctionFlags) -> bool {
-        let module = self.scope.module;
-        let declared = self.scope.global(call.callee).and_then(|id| module.globals[id].function());
-        let mut lists =
-            [call.attributes].into_iter().chain(declared.map(|function| function.attributes));
-        lists.any(|list| module.function_attributes(list).flags.contains(flag))
     }
 
     fn is_tail_call(&self, index: usize, call: &Call, layout: &CallLayout) -> bool {
@@ -178,7 +172,17 @@ impl Translator<'_, '_> {
         call: &Call,
         layout: &CallLayout,
         kind: CallKind,
+        mut flags: FunctionFlags,
     ) -> Result<Operand> {
+        if !self.optimises || kind != CallKind::Plain {
+            flags -= FunctionFlags::COLD;
+        }
+        // An exception is a way out of the function too.
+        if flags & (FunctionFlags::NO_RETURN | FunctionFlags::NO_UNWIND) == FunctionFlags::NO_RETURN
+            && kind != CallKind::Tail
+        {
+            self.check_guard();
+        }
         if layout.params.iter().any(|param| param.has(ParamFlags::PREALLOCATED)) {
             return Err(Error::new("`preallocated` arguments are not supported"));
         }
@@ -193,7 +197,7 @@ impl Translator<'_, '_> {
         }
         let forwarded = if call.tail == TailKind::MustTail { &self.forwarded[..] } else { &[] };
         let result =
-            self.b.call(CallSite { layout, callee, arguments: &arguments, kind, forwarded });
+            self.b.call(CallSite { layout, callee, arguments: &arguments, kind, flags, forwarded });
         if let Some(at) = error.filter(|_| kind != CallKind::Tail) {
             self.write_error(self.body.values[call.args][at], self.b.returned_error)?;
         }

@@ -30,7 +30,10 @@ impl Translator<'_, '_> {
         let errors = self.errors.current.clone();
         let value = match is_assembly {
             true => self.inline_assembly(call, Exits::LandingPad(pad))?,
-            false => self.real_call(call, &*self.call_layout(call)?, CallKind::Invoke(pad))?,
+            false => {
+                let (layout, flags) = (self.call_layout(call)?, self.heed(call)?);
+                self.real_call(call, &layout, CallKind::Invoke(pad), flags)?
+            }
         };
         self.define(instruction, value);
         self.jump(normal)?;
@@ -128,6 +131,7 @@ impl Translator<'_, '_> {
         let personality = self.function.personality.and_then(|routine| self.scope.global(routine));
         let is_cxx = personality
             .is_some_and(|id| *self.scope.module.globals[id].name == *b"__gxx_personality_v0");
+        self.check_guard();
         if self.state.uses_ehabi && is_cxx {
             // The C++ ABI for ARM, "Cleanups": the runtime has kept the exception itself.
             self.b.call_runtime("__cxa_end_cleanup", None, &[]);

@@ -5,7 +5,7 @@ use mir::op;
 
 use super::Translator;
 use crate::Rules;
-use crate::refusals::refused;
+use crate::requests::unsupported;
 
 /// A routine, and whether it takes the function's address and its return address.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ impl Hooks {
             let mut known = PORTABLE.into_iter().chain(counter);
             let hook = known.find(|hook| hook.0 == name.trim_start_matches('\u{1}'));
             hook.map(Some).ok_or_else(|| {
-                refused("profiling routine", name.trim_start_matches('\u{1}'), "-pg")
+                unsupported("profiling routine", name.trim_start_matches('\u{1}'), "-pg")
             })
         };
         Ok(Self {

@@ -112,7 +112,7 @@ impl Translator<'_, '_> {
     fn find_markers(&mut self) -> Option<()> {
         let body = self.body;
         let returns_twice = |call| {
-            self.has_flag(call, FunctionFlags::RETURNS_TWICE)
+            self.flags_of(call).contains(FunctionFlags::RETURNS_TWICE)
                 || self.is_intrinsic_named(call, b"llvm.eh.sjlj.setjmp")
         };
         if body.calls.iter().any(returns_twice) {

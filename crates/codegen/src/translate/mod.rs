@@ -5,14 +5,17 @@
 //! never looked at.
 
 mod assembly;
+mod callees;
 mod calls;
 mod constants;
 mod control;
+mod edits;
 mod exceptions;
 mod extensions;
 pub(crate) mod hooks;
 pub(crate) mod intrinsics;
 mod lifetimes;
+mod members;
 mod operations;
 mod stack;
 mod swift_error;
@@ -38,6 +41,7 @@ pub(crate) struct Notes {
     pub actions: SecondaryMap<Block, mc::Action>,
     /// The value of each local.
     pub values: Vec<Operand>,
+    pub diagnostics: Vec<ir::Diagnostic>,
 }
 
 /// What translation keeps from one function to the next.
@@ -49,12 +53,14 @@ pub(crate) struct State {
     /// For each local. It is empty unless the function is optimised.
     wishes: Vec<extensions::Wishes>,
     lifetimes: lifetimes::Lifetimes,
+    arrays: stack::Arrays,
     /// For each global, its symbol and the number of the translation that made it.
     symbols: SecondaryMap<GlobalId, (u32, Option<Operand>)>,
     translations: u32,
     low_types: SecondaryMap<TypeId, Option<LowType>>,
     leaves: FxHashMap<TypeId, Rc<[Leaf]>>,
     intrinsics: SecondaryMap<GlobalId, Option<&'static intrinsics::Intrinsic>>,
+    demands: SecondaryMap<ir::AttributesId, Option<callees::Demands>>,
     /// The blocks whose addresses the module's data holds.
     addressed_blocks: FxHashMap<GlobalId, Vec<BlockId>>,
     uses_ehabi: bool,
@@ -93,9 +99,7 @@ struct Translator<'a, 'm> {
     errors: swift_error::Variables,
     /// The slot of the stack protector's guard, if there is one.
     guard: Operand,
-    /// For each local, whether it is an aggregate that its one use may change in place. It is
-    /// empty until a large aggregate is met.
-    is_exclusive: Vec<bool>,
+    edits: edits::Edits,
 }
 
 /// Fills a builder that has been reset.
@@ -108,9 +112,6 @@ pub(crate) fn translate(
     let global = &scope.module.globals[id];
     let function = global.function().ok_or_else(|| Error::new("not a function"))?;
     let attributes = scope.module.function_attributes(function.attributes);
-    if let Some(name) = crate::refusals::refused_flag(attributes.flags) {
-        return Err(Error::new(format!("the attribute `{name}` is not supported")));
-    }
     let key = SignatureKey {
         function_type: global.value_type,
         attributes: function.attributes,
@@ -134,6 +135,7 @@ pub(crate) fn translate(
     state.notes.exceptions.clear();
     state.notes.actions.clear();
     state.notes.values.clear();
+    state.notes.diagnostics.clear();
     state.wishes.clear();
     state.lifetimes.clear();
 
@@ -151,7 +153,7 @@ pub(crate) fn translate(
         forwarded: Values::new(),
         errors: swift_error::Variables::default(),
         guard: Operand::NONE,
-        is_exclusive: Vec::new(),
+        edits: edits::Edits::default(),
     };
     translator.b.reserve(scope.body.instructions.len());
     if translator.optimises {
@@ -190,9 +192,9 @@ impl Translator<'_, '_> {
                 self.instruction(index).and_then(|ended| self.b.check().map(|()| ended));
             if has_ended.map_err(|error| self.scope.locate(index, error))? {
                 break;
-            } else if !self.b.function.fits_operands() {
-                return Err(Error::new(
-                    "the function has more than 67 million machine instructions",
+            } else if !self.b.fits_operands() {
+                return Err(Error::new("the function is too large").with_help(
+                    "the limit is 67 million machine instructions, or members of values",
                 ));
             }
         }
@@ -243,7 +245,7 @@ impl Translator<'_, '_> {
     #[inline]
     fn low(&mut self, id: TypeId) -> Result<LowType> {
         self.leaf_type(id)?.ok_or_else(|| {
-            let name = self.scope.module.types.display(id);
+            let name = ir::print::brief(self.scope.module.types.display(id));
             Error::new(format!("this operation is not supported on `{name}`"))
         })
     }

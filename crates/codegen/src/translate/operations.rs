@@ -1,16 +1,13 @@
 //! Instructions that compute a value or touch memory.
 
 use ir::{
-    BinaryOp, CastOp, Constant, Op, Ordering, Predicate, Result, Type, TypeId, Value, ValueKind,
+    BinaryOp, CastOp, Constant, Instruction, Op, Ordering, Predicate, Result, Type, TypeId, Value,
 };
 use mir::{Cond, Operand, Order};
 
 use super::Translator;
 use crate::abi::Extension;
-use crate::{LowType, Memory, Values};
-
-/// Up to this many leaves, `insertvalue` just copies its aggregate.
-const SMALL_AGGREGATE: usize = 32;
+use crate::{LowType, Memory};
 
 /// The condition of a predicate, or the constant that it always gives.
 pub(super) fn condition(predicate: Predicate) -> std::result::Result<Cond, bool> {
@@ -69,7 +66,7 @@ impl Translator<'_, '_> {
             _ if instruction.op.is_terminator() => {
                 return self.terminator(instruction).map(|()| true);
             }
-            rare => self.rare_instruction(rare, ty)?,
+            _ => self.rare_instruction(instruction, ty)?,
         };
         let value = if self.optimises { self.as_wanted(instruction, value) } else { value };
         self.define(instruction, value);
@@ -77,8 +74,8 @@ impl Translator<'_, '_> {
     }
 
     #[inline(never)]
-    fn rare_instruction(&mut self, op: Op, ty: TypeId) -> Result<Operand> {
-        Ok(match op {
+    fn rare_instruction(&mut self, instruction: &Instruction, ty: TypeId) -> Result<Operand> {
+        Ok(match instruction.op {
             Op::FNeg(value) => {
                 let (ty, value) = self.typed(value)?;
                 self.b.float_negate(ty, value)
@@ -104,30 +101,14 @@ impl Translator<'_, '_> {
                 self.b.atomic_update(op, ty, address, value, memory(access))
             }
             Op::ExtractValue { aggregate, indices } => {
-                let first =
-                    self.first_leaf(self.scope.type_of(aggregate), &self.body.indices[indices]);
-                let aggregate = self.value(aggregate)?;
-                let mut next = first..;
-                self.map_leaves(ty, [], |b, _, []| {
-                    b.member(aggregate, next.next().unwrap_or(first))
-                })?
+                self.extract_value(ty, aggregate, &self.body.indices[indices])?
             }
             Op::InsertValue { operands, indices } => {
-                let first = self.first_leaf(ty, &self.body.indices[indices]);
-                self.insert_value(operands, first)?
+                self.insert_value(instruction, operands, &self.body.indices[indices])?
             }
-            Op::ExtractElement { vector, index } => {
-                let ((ty, vector), index) = (self.typed(vector)?, self.typed(index)?);
-                self.b.extract_element(ty, vector, index)
-            }
+            Op::ExtractElement { vector, index } => self.extract_element(vector, index)?,
             Op::InsertElement { vector, element, index } => {
-                let source = self.scope.constant(vector).map(|it| it.constant);
-                let is_first =
-                    matches!(source, Some(Constant::Undef)) && self.scope.bits(index) == Some(0);
-                let ((ty, vector), lane, index) =
-                    (self.typed(vector)?, self.value(element)?, self.typed(index)?);
-                let started = if is_first { self.b.start_vector(ty, lane) } else { None };
-                started.unwrap_or_else(|| self.b.insert_element(ty, vector, lane, index))
+                self.insert_element(instruction, [vector, element, index])?
             }
             Op::Shuffle { first, second, mask } => {
                 let mask = self.shuffle_mask(mask)?;
@@ -295,54 +276,5 @@ impl Translator<'_, '_> {
                 .collect(),
             _ => vec![index(mask); lanes],
         })
-    }
-
-    /// The index of the first leaf of the member that `indices` lead to.
-    fn first_leaf(&self, mut ty: TypeId, indices: &[u32]) -> u32 {
-        let types = &self.scope.module.types;
-        indices.iter().fold(0, |first, &index| {
-            let fields = &types.layout(ty).fields;
-            ty = types.member(ty, index.into()).unwrap_or(ty);
-            let within = fields.get(index as usize).map(|field| field.first_leaf);
-            first.saturating_add(within.unwrap_or(index.saturating_mul(types.layout(ty).leaves)))
-        })
-    }
-
-    fn insert_value(&mut self, [aggregate, member]: [Value; 2], first: u32) -> Result<Operand> {
-        let mut bundle = self.value(aggregate)?;
-        let is_large = self.b.members(bundle).len() > SMALL_AGGREGATE;
-        if !(is_large && self.is_exclusive(aggregate)) {
-            bundle = self.b.bundle(&Values::from_slice(self.b.members(bundle)));
-        }
-        let mut next = first..;
-        let value = self.value(member)?;
-        self.map_leaves(self.scope.type_of(member), [value], |b, _, [leaf]| {
-            b.set_member(bundle, next.next().unwrap_or(first), leaf);
-            Operand::NONE
-        })?;
-        Ok(bundle)
-    }
-
-    /// Whether `value` is the result of an `insertvalue`, and has one use. Building a large
-    /// aggregate a member at a time then takes linear time.
-    fn is_exclusive(&mut self, value: Value) -> bool {
-        if self.is_exclusive.is_empty() {
-            let mut uses = vec![0u32; self.body.local_types.len()];
-            for instruction in &self.body.instructions {
-                self.body.for_each_operand(&instruction.op, |operand| {
-                    if let ValueKind::Local(local) = operand.kind() {
-                        uses[local as usize] += 1;
-                    }
-                });
-            }
-            self.is_exclusive.resize(uses.len(), false);
-            for instruction in
-                self.body.instructions.iter().filter(|it| matches!(it.op, Op::InsertValue { .. }))
-            {
-                self.is_exclusive[instruction.result as usize] =
-                    uses[instruction.result as usize] == 1;
-            }
-        }
-        matches!(value.kind(), ValueKind::Local(local) if self.is_exclusive[local as usize])
     }
 }

@@ -1,28 +1,45 @@
 //! Allocas, and the stack protector that watches them.
 
 use cranelift_entity::EntityRef;
-use ir::{
-    Align, BinaryOp, Error, FunctionFlags, Op, Result, Type, TypeId, Types, Value, ValueKind,
-};
+use ir::{Align, BinaryOp, FunctionFlags, Op, Result, Type, TypeId, Types, Value, ValueKind};
 use mir::{Cond, Operand, SlotKind, op};
+use rustc_hash::FxHashMap;
 
 use super::Translator;
-use crate::Memory;
 use crate::abi::Extension;
+use crate::{Frame, Memory};
 
 const PROTECTORS: FunctionFlags = FunctionFlags::STACK_PROTECT
     .union(FunctionFlags::STACK_PROTECT_STRONG)
     .union(FunctionFlags::STACK_PROTECT_REQUIRED);
 
-/// Whether `ty` is or holds an array for which `counts` is true of the element and length.
-fn has_array(types: &Types, ty: TypeId, counts: &impl Fn(TypeId, u64) -> bool) -> bool {
-    match &types[ty] {
-        &Type::Array { element, len } => counts(element, len),
-        // A struct that is repeated within another need only be searched once.
-        Type::Struct { fields, .. } => {
-            fields.chunk_by(TypeId::eq).any(|same| has_array(types, same[0], counts))
+/// Finds arrays within types. A struct may be reached in any number of ways, and is searched once.
+#[derive(Default)]
+pub(super) struct Arrays(FxHashMap<TypeId, Held>);
+
+#[derive(Clone, Copy, Default)]
+struct Held {
+    any: bool,
+    /// The length of the longest array of bytes.
+    bytes: Option<u64>,
+}
+
+impl Arrays {
+    fn within(&mut self, types: &Types, ty: TypeId) -> Held {
+        match &types[ty] {
+            &Type::Array { element, len } => {
+                Held { any: true, bytes: (element == TypeId::I8).then_some(len) }
+            }
+            Type::Struct { .. } if let Some(&known) = self.0.get(&ty) => known,
+            Type::Struct { fields, .. } => {
+                let held = fields.iter().fold(Held::default(), |all, &field| {
+                    let own = self.within(types, field);
+                    Held { any: all.any || own.any, bytes: all.bytes.max(own.bytes) }
+                });
+                *self.0.entry(ty).or_insert(held)
+            }
+            _ => Held::default(),
         }
-        _ => false,
     }
 }
 
@@ -36,6 +53,7 @@ impl Translator<'_, '_> {
         let types = &self.scope.module.types;
         let (layout, stack_align) = (types.layout(ty), self.b.rules.stack_align);
         let align = align.unwrap_or(layout.align);
+        Frame::check_alignment(align)?;
         let may_realign = || self.attributes.get("no-realign-stack").is_none();
         if let Some(count) = self.scope.bits(count)
             && self.block.index() == 0
@@ -43,14 +61,11 @@ impl Translator<'_, '_> {
             && (align <= stack_align || may_realign())
         {
             let is_buffer =
-                !self.guard.is_none() && (count > 1 || has_array(types, ty, &|_, _| true));
+                !self.guard.is_none() && (count > 1 || self.state.arrays.within(types, ty).any);
             let bytes = layout.size.saturating_mul(count).min(u32::MAX.into()) as u32;
             let align = align.max(layout.align.min(stack_align));
             let kind = if is_buffer { SlotKind::Buffer } else { SlotKind::Local };
             return Ok(self.slot_for(self.body.instructions[index].result, bytes, align, kind));
-        }
-        if align > Align::covering(1 << 30) {
-            return Err(Error::new("an alloca is aligned to more than the limit of 1 GiB"));
         }
         let (word, (count_ty, count)) = (self.b.word(), self.typed(count)?);
         let count = self.b.resize(count_ty, word, Extension::Zero, count);
@@ -63,7 +78,7 @@ impl Translator<'_, '_> {
     }
 
     /// The rules of the language reference for `ssp`, `sspstrong` and `sspreq`.
-    fn needs_guard(&self) -> bool {
+    fn needs_guard(&mut self) -> bool {
         let (flags, types) = (self.attributes.flags, &self.scope.module.types);
         if flags.contains(FunctionFlags::STACK_PROTECT_REQUIRED) {
             return true;
@@ -71,16 +86,15 @@ impl Translator<'_, '_> {
         let is_strong = flags.contains(FunctionFlags::STACK_PROTECT_STRONG);
         let size =
             self.attributes.get("stack-protector-buffer-size").and_then(|size| size.parse().ok());
-        let is_buffer =
-            |element, len| is_strong || element == TypeId::I8 && len >= size.unwrap_or(8);
+        let is_buffer = |held: Held| is_strong && held.any || held.bytes >= size.or(Some(8));
         let mut is_alloca = vec![false; self.body.local_types.len()];
         for instruction in &self.body.instructions {
             if let Op::Alloca { ty, count, .. } = instruction.op {
-                let is_array = self
-                    .scope
-                    .bits(count)
-                    .is_none_or(|count| count > 1 && is_buffer(TypeId::I8, count));
-                if is_array || has_array(types, ty, &is_buffer) {
+                let counted =
+                    |count| count > 1 && is_buffer(Held { any: true, bytes: Some(count) });
+                if self.scope.bits(count).is_none_or(counted)
+                    || is_buffer(self.state.arrays.within(types, ty))
+                {
                     return true;
                 }
                 is_alloca[instruction.result as usize] = true;
@@ -128,7 +142,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// Comes before each way out of the function.
+    /// Comes before each way out of the function, but for an exception from a call that may return.
     #[inline]
     pub(super) fn check_guard(&mut self) {
         if self.guard.is_none() {

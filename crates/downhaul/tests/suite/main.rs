@@ -22,6 +22,7 @@ mod names;
 mod process;
 mod producers;
 mod refusals;
+mod requests;
 mod run_tests;
 mod source;
 
@@ -60,6 +61,7 @@ fn main() -> ExitCode {
         file_tests::trials,
         generated::trials,
         refusals::trials,
+        requests::trials,
         run_tests::trials,
     ];
     let trials = trials.iter().flat_map(|group| group()).collect();

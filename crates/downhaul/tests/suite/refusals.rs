@@ -21,6 +21,8 @@ const ON_FUNCTIONS: &[(&str, &str)] = &[
     ("xray-instruction-threshold", r#""xray-instruction-threshold"="200""#),
     ("patchable-function-entry", r#""patchable-function-entry"="2""#),
     ("patchable-function-prefix", r#""patchable-function-prefix"="1""#),
+    ("implicit-section-name", r#""implicit-section-name"="mine""#),
+    ("kcfi_type", "!kcfi_type !{i32 7}"),
     ("split-stack", r#""split-stack""#),
     ("zero-call-used-regs", r#""zero-call-used-regs"="used-gpr""#),
     ("__mcount", r#""instrument-function-entry-inlined"="__mcount""#),
@@ -36,6 +38,8 @@ const IN_MODULES: &[(&str, &str)] = &[
     ("`sanitize_memtag`", "@v = global i8 0, sanitize_memtag"),
     ("bss-section", r#"@v = global i8 0 "bss-section"="mine""#),
     ("pcsections", r#"define void @g() !pcsections !0 { ret void } !0 = !{!"covered"}"#),
+    ("pcsections", r#"define void @g() { ret void, !pcsections !0 } !0 = !{!"atomics"}"#),
+    ("llvm.stats", r#"!llvm.stats = !{!0} !0 = !{!"count", i64 1}"#),
     ("kcfi", r#"!llvm.module.flags = !{!0} !0 = !{i32 4, !"kcfi", i32 1}"#),
     (
         "override-stack-alignment",

@@ -258,7 +258,7 @@ impl Encoder<'_, '_> {
             Beq | Bne => self.branch(word_of(op, inst), third),
             Blez | Bgtz | Bltz | Bgez => self.branch(word_of(op, inst), second),
             Bc1f | Bc1t => self.branch(word_of(op, inst), first),
-            Break | Sync | Teq => self.put_fixed(word_of(op, inst)),
+            Break | Sync | Teq | Cfc1 => self.put_fixed(word_of(op, inst)),
             Slt | Sltu | Slti | Sltiu => self.put_early(word_of(op, inst)),
             Rdhwr => {
                 self.flush();

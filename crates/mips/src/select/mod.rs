@@ -232,6 +232,7 @@ impl MipsSelector<'_> {
                 self.emit(Op::JumpIndirect, [address, second]);
             }
             op::TRAP | op::BREAKPOINT => self.emit(Op::Break, []),
+            op::FLOAT_CONTROL => self.emit(Op::Cfc1, [first]),
             op::DYNAMIC_ALLOCA => self.dynamic_alloca(first, second, third.as_raw()),
             op::STACK_SAVE => self.emit(Op::Or, [first, SP.into(), ZERO_REGISTER]),
             op::STACK_RESTORE => {

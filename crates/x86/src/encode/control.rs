@@ -19,6 +19,7 @@ const SHORT_JUMP: u8 = 0xeb;
 const SHORT_JCC: u8 = 0x70;
 const NEAR_JCC: [u8; 2] = [0x0f, 0x80];
 const NOTRACK: u8 = 0x3e;
+const ADDRESS_SIZE: u8 = 0x67;
 
 /// A way to reach other code: the opcode with a 32-bit distance, and the digit of the indirect form.
 #[derive(Clone, Copy)]
@@ -71,8 +72,9 @@ impl Encoder<'_, '_> {
             }
             x::CALL => self.call(inst),
             x::RET => self.ret(second.as_raw()),
-            x::TAIL_JUMP => self.transfer(JUMP, second),
-            x::JUMP_TO => self.indirect(JUMP, register(first).into()),
+            x::TAIL_JUMP => self.transfer(JUMP, inst),
+            x::UD1 => self.checked_trap(first),
+            x::JUMP_TO => self.indirect(JUMP, register(first).into(), false),
             x::SWITCH => self.switch(inst),
             x::TLS_CALL => self.tls_call(third, Mode(inst.aux).reach()),
             x::GOT => self.got(register(first)),
@@ -109,12 +111,20 @@ impl Encoder<'_, '_> {
         }
     }
 
-    fn indirect(&mut self, transfer: Transfer, target: Arg) {
+    /// One that `is_untracked` may reach code without an `endbr`.
+    fn indirect(&mut self, transfer: Transfer, target: Arg, is_untracked: bool) {
         let (row, word) = (x::encoding(transfer.opcode), self.target.word_size);
+        let has_prefix = is_untracked && self.target.platform.tracks_branches;
         let mut asm = self.asm();
+        if has_prefix {
+            asm.code.put8(NOTRACK);
+        }
         asm.put(&Fields::new(row.code, row.sizing, word).digit(transfer.digit, target));
         if asm.code.is_listing() {
-            let line = Line::new(row, word, [target, Arg::None, Arg::None]);
+            let mut line = Line::new(row, word, [target, Arg::None, Arg::None]);
+            if has_prefix {
+                line.mnemonic.insert_str(0, "notrack ");
+            }
             asm.line(Line { is_indirect: true, ..line });
         }
     }
@@ -132,12 +142,26 @@ impl Encoder<'_, '_> {
         });
     }
 
-    fn transfer(&mut self, transfer: Transfer, callee: Operand) {
+    /// Sanitizers' runtimes and Linux read the kind from these very bytes.
+    fn checked_trap(&mut self, kind: Operand) {
+        let kind = self.function.constant(kind).unwrap_or(0) as i32;
+        let (row, is_64_bit) = (x::encoding(x::UD1), self.target.is_64_bit());
+        if is_64_bit {
+            self.emitter.code.put8(ADDRESS_SIZE);
+        }
+        let fields = Fields::new(row.code, row.sizing, Size::Long);
+        self.asm().put(&fields.operands(RAX.into(), Address::at(RAX, kind).into()));
+        self.emitter.code.line(|text| write!(text, "{} {kind}(%eax), %eax", row.spelling));
+    }
+
+    fn transfer(&mut self, transfer: Transfer, inst: &Inst) {
+        let [list, callee, ..] = inst.operands;
+        let is_untracked = list.list().is_some_and(|list| self.function.lists[list].is_untracked);
         match self.emitter.symbol(callee) {
-            None => self.indirect(transfer, register(callee).into()),
+            None => self.indirect(transfer, register(callee).into(), is_untracked),
             Some(symbol) if symbol.non_lazy && !symbol.dso_local && self.target.is_64_bit() => {
                 let entry = self.symbolic(relocated(symbol.name), Reach::Got);
-                self.indirect(transfer, entry.into());
+                self.indirect(transfer, entry.into(), is_untracked);
             }
             Some(symbol) => self.direct(transfer, relocated(symbol.name), symbol.dso_local),
         }
@@ -151,9 +175,9 @@ impl Encoder<'_, '_> {
     }
 
     fn call(&mut self, inst: &Inst) {
-        let [_, callee, popped, st0, st1, slot] = inst.operands;
+        let [_, _, popped, st0, st1, slot] = inst.operands;
         let started = self.emitter.start_call(inst);
-        self.transfer(CALL, callee);
+        self.transfer(CALL, inst);
         self.emitter.end_call(started);
         if self.function.calls_returns_twice {
             self.branch_target();
@@ -221,10 +245,7 @@ impl Encoder<'_, '_> {
             self.asm().op(x::ADD, word, target, register(got));
             target.into()
         };
-        if platform.tracks_branches {
-            self.emitter.code.instruction(&[NOTRACK], |text| write!(text, ".byte {NOTRACK:#x}"));
-        }
-        self.indirect(JUMP, destination);
+        self.indirect(JUMP, destination, true);
     }
 
     /// Linkers rewrite these sequences into faster models, so each byte is prescribed.

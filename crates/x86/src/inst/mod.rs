@@ -290,6 +290,8 @@ instructions! {
     PROBE       ""          0           Fixed   Pseudo,         Uses;
     LEAVE       "leave"     0xc9        Fixed   Bare,           NOTHING;
     UD2         "ud2"       0x0f0b      Fixed   Bare,           NOTHING;
+    /// `kind`: a trap whose address, which it never reads, is the kind past `eax`.
+    UD1         "ud1l"      0x0fb9      Fixed   Pseudo,         plain(&[O]);
     INT3        "int3"      0xcc        Fixed   Bare,           NOTHING;
     ENDBR64     "endbr64"   0xf30f1efa  Fixed   Bare,           NOTHING;
     ENDBR32     "endbr32"   0xf30f1efb  Fixed   Bare,           NOTHING;

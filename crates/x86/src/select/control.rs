@@ -65,7 +65,8 @@ impl Select<'_, '_> {
                 let address = self.reg(first, word);
                 self.s.emit(x::JUMP_TO, 0, [address, second]);
             }
-            op::TRAP => self.bare(x::UD2),
+            op::TRAP if first.is_none() => self.bare(x::UD2),
+            op::TRAP => self.s.emit(x::UD1, 0, [first]),
             op::BREAKPOINT => self.bare(x::INT3),
             op::DYNAMIC_ALLOCA => self.dynamic_alloca(inst),
             op::STACK_SAVE => self.emit(x::MOV, size, first, NONE, Operand::from(RSP).into()),

@@ -105,6 +105,25 @@ impl Select<'_, '_> {
         }
     }
 
+    /// Only a float or vector register takes both words at once. They leave it through the frame.
+    pub(super) fn load_pair(&mut self, inst: &Inst) {
+        let ([low, high, address, ..], word) = (inst.operands, self.target.word);
+        let (address, slot) = (self.address(address, 0), self.transfer(0));
+        if self.target.has(SSE2) {
+            let (load, ty) =
+                if word == Ty::S64 { (x::MOVAPS, Ty::V4F32) } else { (x::FMOV, Ty::F64) };
+            let both = self.define(load, ty, NONE, address);
+            self.emit(x::FSTORE, Size::of(ty), NONE, NONE, slot.storing(both));
+        } else {
+            self.emit(x::FILDLL, Size::Implied, NONE, NONE, address);
+            self.emit(x::FISTPLL, Size::Implied, NONE, NONE, slot);
+        }
+        for (half, offset) in [(low, 0), (high, word.bytes() as i16)] {
+            let place = self.transfer(offset);
+            self.emit(x::MOV, self.target.word_size, half, NONE, place);
+        }
+    }
+
     /// Fences, prefetches and atomic updates.
     pub(super) fn ordering(&mut self, inst: &Inst) {
         let ([first, second, third, fourth, ..], ty) = (inst.operands, inst.ty());

@@ -70,6 +70,8 @@ impl<'a> Selector<'a> for Select<'a, '_> {
                 self.ordering(inst);
             }
             op::ATOMIC_SWAP | op::ATOMIC_ADD => self.ordering(inst),
+            op::ATOMIC_LOAD_PAIR => self.load_pair(inst),
+            op::FLOAT_CONTROL => self.control_word(inst.operands[0]),
             op::TLS_ADDRESS => self.thread_local(inst.operands[0], inst.operands[1]),
             op::TARGET_EFFECT => self.effect(inst),
             op::TARGET_PURE => self.intrinsic(inst),

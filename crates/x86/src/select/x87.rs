@@ -44,7 +44,7 @@ impl Select<'_, '_> {
             || inst.opcode == op::FCONVERT && inst.source_ty() == Ty::F80
     }
 
-    fn transfer(&mut self, offset: i16) -> Source {
+    pub(super) fn transfer(&mut self, offset: i16) -> Source {
         Source::memory(self.transfer_slot(), Operand::small(offset))
     }
 
@@ -170,8 +170,8 @@ impl Select<'_, '_> {
                 place,
             );
         } else {
-            self.emit(x::FNSTCW, Size::Implied, NONE, NONE, old);
-            let control = self.define(x::MOVZXW, Ty::S32, NONE, old);
+            let control = self.s.vreg(Ty::S32);
+            self.control_word(control);
             let control = self.define(x::OR, Ty::S32, control, Operand::small(TOWARD_ZERO).into());
             self.emit(x::MOV, Size::Word, NONE, NONE, new.storing(control));
             self.emit(x::FLDCW, Size::Implied, NONE, NONE, new);
@@ -188,6 +188,12 @@ impl Select<'_, '_> {
             let place = self.transfer(offset);
             self.emit(x::MOV, Size::of(int), word, NONE, place);
         }
+    }
+
+    pub(super) fn control_word(&mut self, result: Operand) {
+        let place = self.transfer(OLD_CONTROL);
+        self.emit(x::FNSTCW, Size::Implied, NONE, NONE, place);
+        self.emit(x::MOVZXW, Size::Long, result, NONE, place);
     }
 
     /// Sets the flags as `ucomisd` does.

@@ -1,11 +1,11 @@
 //! Intrinsics on floats.
 
 use ir::{Align, BinaryOp, CastOp, FloatKind};
-use mir::{Cond, Operand, SlotKind, op};
+use mir::{Cond, Operand, SlotKind, Ty, op};
 
 use super::{Intrinsic, Site, build, each_lane};
 use crate::abi::Extension;
-use crate::{Builder, FloatFunction, LowType, Memory, libm};
+use crate::{Builder, FloatFunction, FpContract, LowType, Memory, Rounding, libm};
 
 macro_rules! unary {
     ($name:literal $(, $opcode:expr)?) => {
@@ -124,7 +124,8 @@ fn number_wins(b: &mut Builder, site: &Site, function: FloatFunction, cond: Cond
 /// Fused where that is one instruction, as `llc` does.
 fn multiply_add(b: &mut Builder, site: &Site) -> Operand {
     let (ty, [x, y, z]) = (site.ty(), site.values());
-    if ty.lane().exact().is_some_and(|lane| b.rules.is_legal(op::FMA, lane)) {
+    let is_native = ty.lane().exact().is_some_and(|lane| b.rules.is_legal(op::FMA, lane));
+    if is_native && b.options.fp_contract != FpContract::Off {
         return apply::<3>(b, site, libm!("fma", op::FMA));
     }
     let product = b.binary(BinaryOp::FMul, ty, x, y);
@@ -141,25 +142,20 @@ fn extreme_number(b: &mut Builder, site: &Site, cond: Cond) -> Operand {
     b.float_extreme(cond, ty, x, y)
 }
 
-/// `FLT_ROUNDS`, from what becomes of three sums that are inexact. A volatile load keeps them
-/// where they are.
+/// `FLT_ROUNDS`. The routines that stand in for an FPU round to the nearest.
 fn rounding_mode(b: &mut Builder, site: &Site) -> Operand {
-    let (ty, int) = (LowType::F32, site.results[0]);
-    let memory = Memory { volatile: true, ..Memory::aligned(Align::covering(4)) };
-    let [one, tiny] = [0, -40].map(|exponent| b.power_of_two(FloatKind::Single, exponent));
-    let slot = b.slot(4, memory.align, SlotKind::Local);
-    b.store(ty, tiny, slot, 0, memory);
-    let (tiny, minus_one) = (b.load(ty, slot, 0, memory), b.float_negate(ty, one));
-    let probes =
-        [(one, BinaryOp::FSub, 0), (one, BinaryOp::FAdd, 2), (minus_one, BinaryOp::FSub, 3)];
-    let to_nearest = b.int(int, 1);
-    let mode = probes.into_iter().fold(to_nearest, |otherwise, (start, operation, mode)| {
-        let (sum, mode) = (b.binary(operation, ty, start, tiny), b.int(int, mode));
-        let has_moved = b.compare(Cond::FUne, ty, sum, start);
-        b.select(int, has_moved, mode, otherwise)
-    });
-    b.keep(mode);
-    mode
+    let (ty, field) = (LowType::I32, b.rules.rounding);
+    if !b.rules.has_type(Ty::F32) {
+        return b.int(site.results[0], Rounding::ToNearest as i64);
+    }
+    let control = b.define(op::FLOAT_CONTROL, Ty::S32 as u16, []);
+    let index = b.binary_by(BinaryOp::LShr, ty, control, field.shift.into());
+    let index = b.binary_by(BinaryOp::And, ty, index, 3);
+    let position = b.binary_by(BinaryOp::Shl, ty, index, 1);
+    let table = b.int(ty, field.modes.iter().rev().fold(0, |all, &mode| all << 2 | mode as i64));
+    let mode = b.binary(BinaryOp::LShr, ty, table, position);
+    let mode = b.binary_by(BinaryOp::And, ty, mode, 3);
+    b.resize(ty, site.results[0], Extension::Zero, mode)
 }
 
 /// The first argument as a type that libm has.

@@ -237,11 +237,12 @@ impl Translator<'_, '_> {
         if !intrinsic.pattern.split('|').any(|form| site.matches(form, self.b.word()))
             || is_scalar != (site.results.len() == 1)
         {
-            let ty = module.types.display(call.function_type);
+            let ty = ir::print::brief(module.types.display(call.function_type));
             return Err(Error::new(format!("`llvm.{}` cannot have the type `{ty}`", name())));
         }
         // Spare lanes, and the tricks of vector code, could raise exceptions of their own.
         let is_constrained = self.is_intrinsic_named(call, b"llvm.experimental.constrained.");
+        self.b.is_strict = is_constrained;
         let value = match intrinsic.lowering {
             Lowering::Build(how) if !is_constrained => how(self.b, &site),
             Lowering::Lanewise(how) if self.b.is_packed_data(site.ty()) => how(self.b, &site),
@@ -251,6 +252,7 @@ impl Translator<'_, '_> {
             Lowering::Translate(how) => how(self, call, &site)?,
         };
         if is_constrained {
+            self.b.is_strict = false;
             self.b.keep(value);
         }
         Ok(value)

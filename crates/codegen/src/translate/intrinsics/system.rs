@@ -7,6 +7,7 @@ use mir::{Cond, Operand, op};
 
 use super::{Intrinsic, Site, Translator, build, translated};
 use crate::abi::Extension;
+use crate::requests::{self, Places};
 use crate::{Builder, IntrinsicCall, LowType, Memory};
 
 const fn ignored(name: &'static str) -> Intrinsic {
@@ -89,9 +90,13 @@ pub(super) const TABLE: &[Intrinsic] = &[
         b.emit(op::STACK_RESTORE, b.rules.word as u16, site.values::<1>());
         Operand::NONE
     }),
-    translated("trap", "=", |t, call, _| trap(t, call, op::TRAP)),
-    translated("ubsantrap", "=n", |t, call, _| trap(t, call, op::TRAP)),
-    translated("debugtrap", "=", |t, call, _| trap(t, call, op::BREAKPOINT)),
+    translated("trap", "=", |t, call, _| trap(t, call, op::TRAP, Operand::NONE)),
+    translated("ubsantrap", "=n", |t, call, site| {
+        let kind = t.b.function.constant(site.arguments[0].1);
+        let kind = kind.ok_or_else(|| Error::new("`llvm.ubsantrap` takes a constant"))?;
+        trap(t, call, op::TRAP, Operand::small((kind as u8).into()))
+    }),
+    translated("debugtrap", "=", |t, call, _| trap(t, call, op::BREAKPOINT, Operand::NONE)),
     build("clear_cache", "=pp", |b, site| b.call_runtime("__clear_cache", None, &site.arguments)),
     translated("eh.typeid.for", "n=p", |t, call, site| {
         let description = t.type_symbol(t.body.values[call.args][0])?;
@@ -99,11 +104,10 @@ pub(super) const TABLE: &[Intrinsic] = &[
     }),
 ];
 
-fn trap(t: &mut Translator, call: &Call, opcode: mir::Opcode) -> Result<Operand> {
-    if t.scope.module.function_attributes(call.attributes).get("trap-func-name").is_some() {
-        return Err(crate::refusals::refused("attribute", "trap-func-name", "-ftrap-function"));
-    }
-    t.b.emit(opcode, 0, []);
+fn trap(t: &mut Translator, call: &Call, opcode: mir::Opcode, kind: Operand) -> Result<Operand> {
+    let attributes = t.scope.module.function_attributes(call.attributes);
+    requests::check_strings(attributes, t.b.options.triple.arch, Places::TRAP)?;
+    t.b.emit(opcode, 0, [kind]);
     Ok(Operand::NONE)
 }
 

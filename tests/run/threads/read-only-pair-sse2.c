@@ -1,0 +1,3 @@
+// targets: i686
+// cflags: -msse2
+#include "read-only.h"
