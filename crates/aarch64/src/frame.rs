@@ -4,7 +4,7 @@
 //! pointer the return address; then come the other general registers, and then the vector ones.
 
 use codegen::{Frame, FrameShape};
-use ir::{Convention, Error, Result};
+use ir::{Convention, Result};
 use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, Ty};
 use smallvec::SmallVec;
 
@@ -221,6 +221,25 @@ impl Writer<'_> {
         self.out.push(hint.inst());
         self.cfi(Cfi::NegateReturnAddressState, LR, 0);
     }
+
+    /// Authenticates the return address while the stack pointer is `depth` below where it was on
+    /// entry. It may not go back up, since a signal would then overwrite a tail call's arguments.
+    fn authenticate_from_below(&mut self, cpu: &Subtarget, depth: i32, keeps_ip1: bool) {
+        let kept = Save { first: IP1, second: None, ty: Ty::S64, offset: 0 };
+        if keeps_ip1 {
+            self.out.push(kept.access(Op::StrPre, Op::StpPre, -16));
+            self.cfi(Cfi::DefCfaOffset, SP, depth + 16);
+        }
+        let hint = if cpu.protection.b_key { Hint::Autib1716 } else { Hint::Autia1716 };
+        let modifier = offset(IP0, SP, depth + 16 * i32::from(keeps_ip1));
+        let (there, back) = (Op::Mov.inst(X, [IP1, LR]), Op::Mov.inst(X, [LR, IP1]));
+        self.out.extend([modifier, there, hint.inst(), back]);
+        self.cfi(Cfi::NegateReturnAddressState, LR, 0);
+        if keeps_ip1 {
+            self.out.push(kept.access(Op::LdrPost, Op::LdpPost, 16));
+            self.cfi(Cfi::DefCfaOffset, SP, depth);
+        }
+    }
 }
 
 pub fn prologue(
@@ -232,15 +251,6 @@ pub fn prologue(
     frame.saved = registers_to_save(cpu, frame);
     let (saves, bytes) = saves(frame);
     let top_bytes = bytes as u32 + frame.bytes_below_incoming;
-    let grows = |exit: &Inst| Op::of(exit) == Some(Op::TailCall) && exit.operands[2].as_raw() < 0;
-    if frame.bytes_below_incoming > 0
-        && signs_return_address(cpu, frame)
-        && f.insts.iter().any(grows)
-    {
-        let message = "a function that signs its return address cannot make a tail call with more \
-                       stack arguments than its own";
-        return Err(Error::new(message));
-    }
     // Loads reach much further up from a register than down from it.
     let shape =
         FrameShape { top_bytes, frame_pointer_depth: top_bytes, prefers_frame_pointer: false };
@@ -285,6 +295,9 @@ pub fn epilogue(
     writer.pop_registers(&saves, bytes);
     // The signature depends on the stack pointer as it was on entry.
     if !signs {
+        popped += below;
+    } else if popped < 0 {
+        writer.authenticate_from_below(cpu, below, exit.operands[1] == IP1);
         popped += below;
     } else {
         if below > 0 {

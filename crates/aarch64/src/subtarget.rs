@@ -37,13 +37,15 @@ pub enum Signing {
     All,
 }
 
-/// What `-mbranch-protection` asks for.
+/// What `-mbranch-protection` and `-fstack-clash-protection` ask for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Protection {
     pub signing: Signing,
     pub b_key: bool,
     /// Whatever an indirect branch may reach starts with `bti`.
     pub marks_targets: bool,
+    probes: bool,
+    probe_size: u64,
 }
 
 fn unsupported(what: &str, name: &str) -> Error {
@@ -54,6 +56,9 @@ pub fn check_module(options: &Options, module: &Module) -> Result<()> {
     if matches!(options.code_model, CodeModel::Kernel | CodeModel::Medium) {
         let name = format!("{:?}", options.code_model).to_lowercase();
         return Err(unsupported("code model", &name).with_help("use tiny, small or large"));
+    }
+    if let Some(Flag::String(routine)) = module.flag("probe-stack") {
+        asks_for_probes(routine)?;
     }
     match module.flag("stack-protector-guard") {
         Some(Flag::String(place)) if &**place != "global" => {
@@ -75,6 +80,10 @@ impl Protection {
             },
             b_key: asks("sign-return-address-with-bkey"),
             marks_targets: asks("branch-target-enforcement"),
+            probes: matches!(module.flag("probe-stack"), Some(Flag::String(how)) if !how.is_empty()),
+            probe_size: module
+                .flag("stack-probe-size")
+                .map_or(4096, |_| module.int_flag("stack-probe-size")),
         }
     }
 
@@ -96,6 +105,19 @@ impl Protection {
             marks_targets: function
                 .get("branch-target-enforcement")
                 .map_or(self.marks_targets, |value| value != "false"),
+            probes: function.get("probe-stack").map_or(Ok(self.probes), asks_for_probes)?,
+            probe_size: match function.get("stack-probe-size") {
+                None => self.probe_size,
+                Some(size) => size.parse().map_err(|_| unsupported("stack probe size", size))?,
+            },
+        })
+    }
+
+    /// The size is rounded down to one that a single `sub` can take from the stack pointer.
+    fn probe_bytes(self) -> Option<u32> {
+        self.probes.then_some(match self.probe_size {
+            bytes @ ..4096 => bytes.max(16) as u32 & !15,
+            bytes => bytes.min(0xff_f000) as u32 & !0xfff,
         })
     }
 }
@@ -118,6 +140,7 @@ impl Subtarget {
             let error = unsupported("function attribute", "use-soft-float");
             return Err(error.with_help("turn `fp-armv8` off"));
         }
+        let protection = usual.of_function(function)?;
         Ok(Self {
             features,
             has_simd: features.has(NEON),
@@ -127,8 +150,8 @@ impl Subtarget {
             has_erratum_835769: features.has(ERRATUM_835769),
             large_addresses: options.code_model == CodeModel::Large && !options.is_pic(),
             reserved: reserved(features),
-            protection: usual.of_function(function)?,
-            probe_bytes: probe_bytes(function)?,
+            protection,
+            probe_bytes: protection.probe_bytes(),
         })
     }
 
@@ -144,17 +167,9 @@ fn reserved(features: FeatureSet) -> RegSet {
     numbers.fold(RegSet::EMPTY, |reserved, number| reserved | x(number).units())
 }
 
-/// The size is rounded down to one that a single `sub` can take from the stack pointer.
-fn probe_bytes(function: &FunctionAttributes) -> Result<Option<u32>> {
-    match function.get("probe-stack") {
-        None => return Ok(None),
-        Some("inline-asm") => {}
-        Some(routine) => return Err(unsupported("stack probe routine", routine)),
-    }
-    let size = function.get("stack-probe-size").unwrap_or("4096");
-    match size.parse::<u32>() {
-        Ok(bytes @ ..4096) => Ok(Some(bytes.max(16) & !15)),
-        Ok(bytes) => Ok(Some(bytes.min(0xff_f000) & !0xfff)),
-        Err(_) => Err(unsupported("stack probe size", size)),
+fn asks_for_probes(routine: &str) -> Result<bool> {
+    match routine {
+        "" | "inline-asm" => Ok(!routine.is_empty()),
+        _ => Err(unsupported("stack probe routine", routine)),
     }
 }

@@ -4,12 +4,14 @@
 use codegen::abi::{
     CallLayout, Convention, Extension, PassedLeaf, Passing, Shape, Signature, StackArea,
 };
-use codegen::{Builder, LowType, Routine};
+use codegen::{Answer, Builder, LowType, Routine};
 use ir::{Align, Error, FloatKind, ParamFlags, Result, Type, TypeId, Types};
 use mir::{Operand, RegSet, Slot, TlsModel, Ty, op};
 
 use crate::regs;
-use crate::subtarget::{BF16, FP_REGISTERS, FULL_FP16, NEON, Subtarget, VFP2_SINGLE};
+use crate::subtarget::{
+    BF16, FP_REGISTERS, FP64, FULL_FP16, NEON, SOFT_FLOAT, Subtarget, VFP2_SINGLE,
+};
 
 const WORD: Align = Align::covering(4);
 const DOUBLEWORD: Align = Align::covering(8);
@@ -179,11 +181,41 @@ impl<'a> Aapcs<'a> {
         }
     }
 
+    /// Gives a piece the VFP registers from the single numbered `first` on. Where the FPU does not
+    /// compute doubles, one travels as the two halves of its register.
+    fn in_registers(&self, leaf: &mut PassedLeaf, piece: Piece, first: u32) {
+        if piece == Piece::Single || !self.cpu.has(FP64) {
+            let last = first + piece.words() - 1;
+            for single in first..=last {
+                let single = if self.cpu.big_endian { first + last - single } else { single };
+                leaf.in_register(Ty::F32, regs::single(single as u8));
+            }
+            return;
+        }
+        for double in first / 2..(first + piece.words()) / 2 {
+            leaf.in_register(Ty::F64, regs::double(double as u8));
+        }
+    }
+
+    /// Refuses a float that would travel in the registers of an FPU that has no instructions.
+    fn check_registers(&self, value: &Passing) -> Result<()> {
+        let cpu = self.cpu;
+        let is_bare = cpu.has(FP_REGISTERS) && !cpu.has(VFP2_SINGLE) && !cpu.has(SOFT_FLOAT);
+        if is_bare && self.vfp_variant && value.leaves.iter().any(|leaf| leaf.ty.float.is_some()) {
+            let message = "passing floats with `+fpregs` but no FPU is not supported";
+            return Err(Error::new(message).with_help("add `-mattr=-fpregs` or `-mattr=+vfp2`"));
+        }
+        Ok(())
+    }
+
     fn on_stack(&mut self, leaf: &mut PassedLeaf, piece: Piece, align: Align) {
         let offset = self.stack.reserve(u64::from(piece.words()) * 4, align);
         match piece {
             Piece::Word => leaf.on_stack(Ty::S32, offset),
             Piece::Single => leaf.on_stack(Ty::F32, offset),
+            Piece::Double if !self.cpu.has(FP64) => {
+                (0..2).for_each(|half| leaf.on_stack(Ty::S32, offset + 4 * half));
+            }
             Piece::Double | Piece::Quad => {
                 (0..piece.words() / 2).for_each(|half| leaf.on_stack(Ty::F64, offset + 8 * half));
             }
@@ -200,7 +232,7 @@ impl<'a> Aapcs<'a> {
         }
         for _ in 0..count {
             match self.vfp.take(piece.words(), piece.words()) {
-                Some(first) => in_registers(leaf, piece, first),
+                Some(first) => self.in_registers(leaf, piece, first),
                 None => {
                     self.vfp.exhaust();
                     self.on_stack(leaf, piece, natural);
@@ -236,7 +268,7 @@ impl<'a> Aapcs<'a> {
         for (leaf, (piece, count)) in value.leaves.iter_mut().zip(cuts) {
             for _ in 0..count {
                 match next {
-                    Some(first) => in_registers(leaf, piece, first),
+                    Some(first) => self.in_registers(leaf, piece, first),
                     None => self.on_stack(leaf, piece, std::mem::replace(&mut align, WORD)),
                 }
                 next = next.map(|first| first + piece.words());
@@ -274,16 +306,6 @@ impl<'a> Aapcs<'a> {
     }
 }
 
-/// Gives a piece the VFP registers from the single numbered `first` on.
-fn in_registers(leaf: &mut PassedLeaf, piece: Piece, first: u32) {
-    if piece == Piece::Single {
-        return leaf.in_register(Ty::F32, regs::single(first as u8));
-    }
-    for double in first / 2..(first + piece.words()) / 2 {
-        leaf.in_register(Ty::F64, regs::double(double as u8));
-    }
-}
-
 /// One to four floats, doubles, 64-bit vectors or 128-bit vectors, and no empty member.
 fn is_homogeneous(types: &Types, value: &Passing) -> bool {
     fn has_empty_member(types: &Types, id: TypeId) -> bool {
@@ -310,6 +332,7 @@ impl Convention for Aapcs<'_> {
     /// Each piece takes the first registers that suit it. Only a double in core registers is
     /// aligned, not a wide integer.
     fn result(&mut self, value: &mut Passing) -> Result<bool> {
+        self.check_registers(value)?;
         let (mut core, mut vfp) = (NO_CORE_TAKEN, NO_VFP_TAKEN);
         for leaf in &mut value.leaves {
             let (piece, count) = self.cut(leaf);
@@ -317,7 +340,7 @@ impl Convention for Aapcs<'_> {
             for _ in 0..count {
                 if piece != Piece::Word && self.vfp_variant {
                     let Some(first) = vfp.take(words, words) else { return Ok(false) };
-                    in_registers(leaf, piece, first);
+                    self.in_registers(leaf, piece, first);
                 } else {
                     let Some(first) = core.take(words, words.min(2)) else { return Ok(false) };
                     (first..first + words)
@@ -329,6 +352,7 @@ impl Convention for Aapcs<'_> {
     }
 
     fn argument(&mut self, value: &mut Passing) -> Result<()> {
+        self.check_registers(value)?;
         let own_register = match () {
             () if value.has(ParamFlags::NEST) && !self.vfp_variant => Some(regs::IP),
             () if value.has(ParamFlags::SWIFT_SELF) => Some(regs::SWIFT_SELF),
@@ -397,7 +421,12 @@ pub fn thread_pointer(cpu: Subtarget, b: &mut Builder) -> Operand {
 
 /// The Run-time ABI's name for a libgcc routine. All of these use the base variant.
 pub fn routine(cpu: Subtarget, name: &'static str) -> Routine {
-    let second_result = matches!(name, "__modsi3" | "__umodsi3" | "__moddi3" | "__umoddi3");
+    let answer = match name {
+        "__modsi3" | "__umodsi3" | "__moddi3" | "__umoddi3" => Answer::Second,
+        "__eqsf2" | "__ltsf2" | "__lesf2" | "__gtsf2" | "__gesf2" => Answer::Boolean,
+        "__eqdf2" | "__ltdf2" | "__ledf2" | "__gtdf2" | "__gedf2" => Answer::Boolean,
+        _ => Answer::Same,
+    };
     let name = match name {
         "__divsi3" => "__aeabi_idiv",
         "__udivsi3" => "__aeabi_uidiv",
@@ -413,11 +442,21 @@ pub fn routine(cpu: Subtarget, name: &'static str) -> Routine {
         "__subsf3" => "__aeabi_fsub",
         "__mulsf3" => "__aeabi_fmul",
         "__divsf3" => "__aeabi_fdiv",
+        "__eqsf2" => "__aeabi_fcmpeq",
+        "__ltsf2" => "__aeabi_fcmplt",
+        "__lesf2" => "__aeabi_fcmple",
+        "__gtsf2" => "__aeabi_fcmpgt",
+        "__gesf2" => "__aeabi_fcmpge",
         "__unordsf2" => "__aeabi_fcmpun",
         "__adddf3" => "__aeabi_dadd",
         "__subdf3" => "__aeabi_dsub",
         "__muldf3" => "__aeabi_dmul",
         "__divdf3" => "__aeabi_ddiv",
+        "__eqdf2" => "__aeabi_dcmpeq",
+        "__ltdf2" => "__aeabi_dcmplt",
+        "__ledf2" => "__aeabi_dcmple",
+        "__gtdf2" => "__aeabi_dcmpgt",
+        "__gedf2" => "__aeabi_dcmpge",
         "__unorddf2" => "__aeabi_dcmpun",
         "__extendsfdf2" => "__aeabi_f2d",
         "__truncdfsf2" => "__aeabi_d2f",
@@ -445,5 +484,5 @@ pub fn routine(cpu: Subtarget, name: &'static str) -> Routine {
         "__truncdfhf2" => "__gnu_d2h_ieee",
         _ => return Routine::plain(name),
     };
-    Routine { name, convention: ir::Convention::ARM_AAPCS, second_result }
+    Routine { name, convention: ir::Convention::ARM_AAPCS, answer, register_words: 0 }
 }

@@ -5,11 +5,12 @@ use codegen::{RoundingField, Rules};
 use mir::Ty::{F32, F64, S32};
 use mir::op::*;
 
-use crate::subtarget::{Subtarget, V5T, V5TE, V6, V6T2, V7, VFP4_SINGLE};
+use crate::subtarget::{FP64, Subtarget, V5T, V5TE, V6, V6T2, V7, VFP4_SINGLE};
 
 pub fn rules(cpu: Subtarget) -> Rules {
     const FLOATS: &[mir::Ty] = &[F32, F64];
-    let mut rules = Rules::new(S32, if cpu.has_vfp() { FLOATS } else { &[] });
+    let floats = if cpu.has(FP64) { FLOATS } else { &[F32] };
+    let mut rules = Rules::new(S32, if cpu.has_vfp() { floats } else { &[] });
     rules.min_align[F32 as usize] = 4;
     rules.min_align[F64 as usize] = 4;
     rules.swift_error = true;

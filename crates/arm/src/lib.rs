@@ -13,6 +13,7 @@
 //! - Only `d0` to `d15` are used, which every VFP has. Vectors are computed lane by lane.
 
 mod abi;
+mod attributes;
 mod encode;
 mod features;
 mod frame;
@@ -42,7 +43,10 @@ pub use crate::features::FEATURES;
 use crate::subtarget::Subtarget;
 
 pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
-    let format = object::format(Subtarget::covering(options, module)?, module);
+    let usual = Subtarget::of_module(options, module)?;
+    let covering = usual.covering(options, module)?;
+    let marking = attributes::Attributes::new(options, &usual, &covering, module);
+    let format = object::format(covering, &marking, module);
     Ok(Box::new(Arm { options: options.clone(), format }))
 }
 

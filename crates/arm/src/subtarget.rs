@@ -8,8 +8,6 @@ use mir::PReg;
 pub use crate::features::*;
 use crate::regs;
 
-/// What would change the code, and is not implemented.
-
 #[derive(Clone, Copy, Debug)]
 pub struct Subtarget {
     pub features: FeatureSet,
@@ -40,16 +38,11 @@ impl Subtarget {
         if subtarget.has(NO_ARM) && !subtarget.is_thumb() {
             return Err(Error::new("a function with the feature `+noarm` must be in Thumb mode"));
         }
-        if subtarget.has_vfp() && !subtarget.has(FP64) {
-            return Err(Error::new("an FPU without double precision is not supported")
-                .with_help("add `-mattr=+fp64` or `-mattr=+soft-float`"));
-        }
         Ok(subtarget)
     }
 
-    /// One with the features of every function that the module defines. Build attributes and the
-    /// assembler's directives describe it.
-    pub fn covering(options: &Options, module: &Module) -> Result<Self> {
+    /// That of the triple and the command line, if the module can be compiled at all.
+    pub fn of_module(options: &Options, module: &Module) -> Result<Self> {
         if options.code_model != CodeModel::Small && options.code_model != CodeModel::Large {
             let name = format!("{:?}", options.code_model).to_lowercase();
             return Err(Error::new(format!("the code model `{name}` is not supported on ARM")));
@@ -60,26 +53,21 @@ impl Subtarget {
             let message = format!("the stack protector guard `{place}` is not supported on ARM");
             return Err(Error::new(message));
         }
-        let mut module_wide = Self::resolve(options, &FunctionAttributes::default())?;
-        let (mut seen, mut last, mut union) = (EntitySet::new(), None, None::<FeatureSet>);
-        let definitions = module.globals.values().filter(|global| global.is_defined());
-        for function in definitions.filter_map(|global| global.function()) {
-            let id = module.attributes[function.attributes].function;
-            let attributes = &module.function_attributes[id];
-            if !seen.insert(id) {
-                continue;
-            }
-            let features = Some(Features::new(options, attributes));
-            if std::mem::replace(&mut last, features) != features {
-                let own = Self::resolve(options, attributes)?.features;
-                union = Some(union.unwrap_or_default() | own);
+        Self::resolve(options, &FunctionAttributes::default())
+    }
+
+    /// This with the features of every function that the module defines, for an assembler.
+    pub fn covering(self, options: &Options, module: &Module) -> Result<Self> {
+        let (mut last, mut features) = (None, self.features);
+        for attributes in defined_attributes(module) {
+            let chosen = Some(Features::new(options, attributes));
+            if std::mem::replace(&mut last, chosen) != chosen {
+                features = features | Self::resolve(options, attributes)?.features;
             }
         }
         // The module's own assembly is in the triple's instruction set.
-        let is_thumb = module_wide.is_thumb();
-        module_wide.features = union.unwrap_or(module_wide.features);
-        FEATURES.toggle(&mut module_wide.features, THUMB, is_thumb);
-        Ok(module_wide)
+        FEATURES.toggle(&mut features, THUMB, self.is_thumb());
+        Ok(Self { features, ..self })
     }
 
     fn resolve(options: &Options, function: &FunctionAttributes) -> Result<Self> {
@@ -113,7 +101,7 @@ impl Subtarget {
         self.has(THUMB)
     }
 
-    /// Whether floats are computed in VFP registers.
+    /// Whether `float` is computed in VFP registers. For `double`, that also takes [`FP64`].
     pub fn has_vfp(&self) -> bool {
         self.has(VFP2_SINGLE) && !self.has(SOFT_FLOAT)
     }
@@ -147,4 +135,13 @@ impl Subtarget {
             false => regs::ARM_FRAME_POINTER,
         }
     }
+}
+
+/// The attributes of the functions that a module defines, each group once.
+pub fn defined_attributes<'m>(module: &'m Module) -> impl Iterator<Item = &'m FunctionAttributes> {
+    let mut seen = EntitySet::new();
+    let definitions = module.globals.values().filter(|global| global.is_defined());
+    let groups =
+        definitions.filter_map(|it| Some(module.attributes[it.function()?.attributes].function));
+    groups.filter(move |&id| seen.insert(id)).map(|id| &module.function_attributes[id])
 }

@@ -28,6 +28,7 @@ pub(crate) struct SignatureKey {
 
 #[derive(PartialEq, Eq, Hash)]
 struct RuntimeKey {
+    register_words: u32,
     convention: Convention,
     results: SmallVec<[LowType; 2]>,
     params: SmallVec<[LowType; 4]>,
@@ -75,6 +76,7 @@ impl Subtarget {
         params: impl Iterator<Item = LowType>,
     ) -> Result<Rc<CallLayout>> {
         let key = RuntimeKey {
+            register_words: routine.register_words,
             convention: routine.convention,
             results: results.into(),
             params: params.collect(),
@@ -94,6 +96,7 @@ impl Subtarget {
                 result: (result, plain),
                 params,
                 named: None,
+                register_words: key.register_words,
             })
         })
     }

@@ -82,13 +82,24 @@ pub trait Target {
 pub struct Routine {
     pub name: &'static str,
     pub convention: ir::Convention,
+    pub answer: Answer,
+    /// See [`Signature::register_words`].
+    pub register_words: u32,
+}
+
+/// How a routine's result differs from that of the one it stands in for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Same,
     /// It returns two values of the wanted type, as a struct would, and the second is wanted.
-    pub second_result: bool,
+    Second,
+    /// A comparison gives one if its relation holds and zero if not, instead of a sign.
+    Boolean,
 }
 
 impl Routine {
     pub const fn plain(name: &'static str) -> Self {
-        Self { name, convention: ir::Convention::C, second_result: false }
+        Self { name, convention: ir::Convention::C, answer: Answer::Same, register_words: 0 }
     }
 }
 

@@ -88,7 +88,7 @@ impl Triple {
                     return Err(refuse("object format", "COFF"));
                 }
                 // A vendor means nothing to the code. Any other word might change the ABI.
-                _ if index == 0 && !part.contains("bsd") => {}
+                _ if index == 0 && !names_a_platform(part) => {}
                 _ => return Err(refuse("system or ABI", part)),
             }
             triple.hard_float |= part.contains("eabihf");
@@ -162,6 +162,14 @@ fn split_arm(name: &str) -> Option<(bool, bool, &str)> {
     Some((name.starts_with("thumb"), version.is_some(), version.unwrap_or(rest)))
 }
 
+/// Whether LLVM takes a word as a system or an environment, even where the vendor belongs.
+fn names_a_platform(word: &str) -> bool {
+    const STARTS: &str = "aix android bridgeos code16 cygnus dragonfly driverkit elfiamcu \
+        emscripten fuchsia gnu haiku hermit hurd itanium liteos lv2 managarm musl nacl ohos \
+        pauthtest ps4 ps5 rtems serenity solaris tvos visionos wasi watchos xros zos";
+    word.contains("bsd") || STARTS.split(' ').any(|start| word.starts_with(start))
+}
+
 fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| text.starts_with(prefix))
 }
@@ -193,6 +201,8 @@ mod tests {
             ("x86_64-pc-windows-msvc", "`COFF`"),
             ("arm64-apple-macosx14.0.0", "`Mach-O`"),
             ("x86_64-linux-gnux32", "`gnux32`"),
+            ("x86_64-gnux32", "`gnux32`"),
+            ("aarch64-fuchsia", "`fuchsia`"),
             ("thumbv6m-none-eabi", "`thumbv6m`"),
         ] {
             let message = Triple::parse(spelling).unwrap_err().to_string();

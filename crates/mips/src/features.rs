@@ -15,6 +15,7 @@ pub const ABS2008: Feature = FEATURES.feature("abs2008");
 pub const NO_ABICALLS: Feature = FEATURES.feature("noabicalls");
 pub const XGOT: Feature = FEATURES.feature("xgot");
 pub const LONG_CALLS: Feature = FEATURES.feature("long-calls");
+pub const MSA: Feature = FEATURES.feature("msa");
 
 /// `nomadd4`, `strict-align`, `sym32` and `use-compact-branches` bear only on instructions and ABIs
 /// that are not used.

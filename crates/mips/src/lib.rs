@@ -27,17 +27,18 @@ use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Base, Builder, CodeModel, Emitter, FeatureTable, Frame, IntrinsicCall, LowType, Machine,
-    Options, Rules, Selection, Target,
+    Base, Builder, CodeModel, Emitter, FeatureTable, Features, Frame, IntrinsicCall, LowType,
+    Machine, Options, Rules, Selection, Target,
 };
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
 use mir::{Function, Inst, Isa, Operand, PReg, RegSet, Symbol, SymbolName};
 
 pub use crate::features::FEATURES;
 use crate::inst::Op;
-use crate::subtarget::Subtarget;
+use crate::subtarget::{FloatMode, Subtarget};
 
-/// As in `llc`, the first function that names features decides how the object is marked.
+/// As in `llc`, the first function that names features decides how the object is marked, and so
+/// does `"use-soft-float"` on the first definition.
 pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
     if options.code_model != CodeModel::Small {
         let name = format!("{:?}", options.code_model).to_lowercase();
@@ -49,16 +50,26 @@ pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
     {
         return Err(Error::new(format!("unsupported MIPS ABI `{abi}`")).with_help("use o32"));
     }
+    if let Some(ir::Flag::String(place)) = module.flag("stack-protector-guard")
+        && &**place != "global"
+    {
+        return Err(Error::new(format!("unsupported MIPS stack protector guard `{place}`")));
+    }
     let functions = || {
         module.globals.iter().filter_map(|(id, global)| {
             Some((id.as_u32(), global, module.function_attributes(global.function()?.attributes)))
         })
     };
-    let marking = match functions().find(|function| names_features(function.2)) {
+    let usual = match functions().find(|function| names_features(function.2)) {
         Some((_, global, attributes)) => {
             Subtarget::new(options, attributes).map_err(|error| error.in_global(&global.name))?
         }
         None => Subtarget::new(options, &FunctionAttributes::default())?,
+    };
+    let first = functions().find(|function| function.1.is_defined());
+    let marking = match first.is_some_and(|first| Features::new(options, first.2).soft_float) {
+        true => Subtarget { float: FloatMode::Soft, ..usual },
+        false => usual,
     };
     let ranges = functions().filter(|_| !options.is_pic()).filter_map(|(index, _, attributes)| {
         let is_long = attributes.get("long-call").is_some();
@@ -67,6 +78,7 @@ pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
     Ok(Box::new(MipsMachine {
         options: options.clone(),
         format: object::format(&marking),
+        usual,
         marking,
         call_ranges: ranges.collect(),
     }))
@@ -79,6 +91,8 @@ fn names_features(function: &FunctionAttributes) -> bool {
 struct MipsMachine {
     options: Options,
     format: mc::Format,
+    /// For functions that name no features.
+    usual: Subtarget,
     marking: Subtarget,
     call_ranges: Arc<[(u32, bool)]>,
 }
@@ -115,7 +129,7 @@ impl Machine for MipsMachine {
     fn target(&self, function: &FunctionAttributes) -> Result<Box<dyn Target>> {
         let own = Subtarget::new(&self.options, function)?;
         // Code with no features of its own must still be what the object says that it is.
-        let cpu = if names_features(function) || !own.has_fpu() { own } else { self.marking };
+        let cpu = if names_features(function) || !own.has_fpu() { own } else { self.usual };
         cpu.check_against(&self.marking)?;
         Ok(Box::new(Mips { cpu, marking: self.marking, call_ranges: self.call_ranges.clone() }))
     }

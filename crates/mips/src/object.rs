@@ -1,11 +1,13 @@
 //! What marks an object as o32: `e_flags`, `.MIPS.abiflags`, `.reginfo` and the relocations.
 
+use codegen::Feature;
 use mc::elf::*;
 use mc::{
     Addends, Assembler, Cfi, Class, DataRelocation, DataRelocations, DwarfUnwinding, Endian,
     ExtraSection, Format, PointerEncoding, SectionFlags, Unwinding,
 };
 
+use crate::features::{FEATURES, MSA};
 use crate::regs::{RA, SP};
 use crate::subtarget::{FloatMode, Subtarget};
 
@@ -15,12 +17,24 @@ const SHT_MIPS_ABIFLAGS: SectionType = SectionType(0x7000_002a);
 const AFL_REG_NONE: u8 = 0;
 const AFL_REG_32: u8 = 1;
 const AFL_REG_64: u8 = 2;
+const AFL_REG_128: u8 = 3;
 const AFL_FLAGS1_ODDSPREG: u64 = 1;
 const FP_ABI_DOUBLE: u8 = 1;
 const FP_ABI_SOFT: u8 = 3;
 const FP_ABI_XX: u8 = 5;
 const FP_ABI_64: u8 = 6;
 const FP_ABI_64A: u8 = 7;
+
+/// The extensions that `llc` marks, each with its `AFL_ASE_*` bit.
+const EXTENSIONS: [(Feature, u64); 7] = [
+    (FEATURES.feature("dsp"), 0x1),
+    (FEATURES.feature("dspr2"), 0x2),
+    (FEATURES.feature("mt"), 0x40),
+    (FEATURES.feature("virt"), 0x100),
+    (MSA, 0x200),
+    (FEATURES.feature("crc"), 0x8000),
+    (FEATURES.feature("ginv"), 0x2_0000),
+];
 
 pub const ADDRESS: DataRelocation =
     DataRelocation { kind: R_MIPS_32, size: 4, spelling: ".4byte {}" };
@@ -117,6 +131,7 @@ fn abi_flags(cpu: &Subtarget, endian: Endian) -> ExtraSection {
         FloatMode::FpXx => (AFL_REG_32, FP_ABI_XX),
         FloatMode::Fp64 => (AFL_REG_64, if cpu.odd_singles { FP_ABI_64 } else { FP_ABI_64A }),
     };
+    let float_size = if cpu.has_fpu() && cpu.features.has(MSA) { AFL_REG_128 } else { float_size };
     let (level, general_size) = (32, AFL_REG_32);
     let mut bytes = [0; 24];
     bytes[2..8].copy_from_slice(&[
@@ -127,6 +142,8 @@ fn abi_flags(cpu: &Subtarget, endian: Endian) -> ExtraSection {
         AFL_REG_NONE,
         float_abi,
     ]);
+    let extensions = EXTENSIONS.iter().filter(|row| cpu.features.has(row.0));
+    endian.write(&mut bytes[12..16], extensions.map(|row| row.1).sum());
     endian.write(&mut bytes[16..20], if cpu.odd_singles { AFL_FLAGS1_ODDSPREG } else { 0 });
     record(".MIPS.abiflags", SHT_MIPS_ABIFLAGS, 8, bytes)
 }

@@ -10,7 +10,7 @@ use mir::{Cfi, Function, Inst, Opcode, Operand, PReg, RegSet, Slot, SlotData, Sl
 
 use crate::inst::{self as x, Mode, Size};
 use crate::regs::{self, CELLS, EXTENDED, FIRST_CELL, GPRS, RBP, RBX, RSP, XMMS};
-use crate::subtarget::{SSE2, Subtarget};
+use crate::subtarget::Subtarget;
 
 const NONE: Operand = Operand::NONE;
 /// What signal handlers leave alone below the stack pointer, on x86-64.
@@ -20,7 +20,7 @@ const CELL_BYTES: u32 = 16;
 
 pub fn allocatable(target: &Subtarget, frame: &Frame) -> RegSet {
     let mut set = (GPRS | CELLS).without(RSP.units());
-    if target.has(SSE2) {
+    if target.has_sse_registers() {
         set |= XMMS;
     }
     if !target.is_64_bit() {

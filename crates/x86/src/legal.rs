@@ -2,7 +2,7 @@
 
 use codegen::Rounding::*;
 use codegen::{RoundingField, Rules};
-use ir::{Align, FloatKind};
+use ir::FloatKind;
 use mir::Ty::{self, *};
 use mir::op::*;
 
@@ -25,7 +25,7 @@ pub fn rules(target: &Subtarget) -> Rules {
         types.extend([F32, F64].into_iter().chain(Ty::VECTORS));
     }
     let mut rules = Rules::new(target.word, &types);
-    rules.stack_align = Align::covering(16);
+    rules.stack_align = target.platform.stack_align;
     rules.long_double = FloatKind::X87;
     rules.va_list_bytes = if is_64_bit { 24 } else { 4 };
     rules.pushes_return_address = true;

@@ -29,7 +29,7 @@ use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
     Base, Builder, CodeModel, Emitter, FeatureTable, Frame, IntrinsicCall, LowType, Machine,
-    Options, Rules, Selection, Target,
+    Options, Routine, Rules, Selection, Target,
 };
 pub use features::FEATURES;
 use inst::{Mode, Size};
@@ -128,6 +128,10 @@ impl Target for Subtarget {
 
     fn convention<'a>(&'a self, signature: &'a Signature) -> Result<Box<dyn Convention + 'a>> {
         abi::convention(self, signature)
+    }
+
+    fn routine(&self, name: &'static str) -> Routine {
+        abi::routine(self, name)
     }
 
     fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {

@@ -1,7 +1,7 @@
 //! CPUs, features, and the attributes that change how a function is compiled.
 
 use codegen::{Arch, CodeModel, Feature, FeatureSet, Features, Options, Os};
-use ir::{Error, Flag, FunctionAttributes, Module, Result};
+use ir::{Align, Error, Flag, FunctionAttributes, Module, Result};
 use mir::{PReg, Ty};
 
 pub use crate::features::*;
@@ -26,6 +26,10 @@ pub struct Platform {
     pub tracks_branches: bool,
     pub has_shadow_stack: bool,
     pub guard: Guard,
+    /// What the stack is aligned to at every call.
+    pub stack_align: Align,
+    /// What `-mregparm` says, for the runtime routines of i686.
+    pub register_words: u32,
 }
 
 impl Platform {
@@ -49,12 +53,20 @@ impl Platform {
                 _ => offset,
             }),
         };
+        // Sixteen bytes on i686 is an amendment of Linux's to the System V ABI.
+        let usual_align = if is_64_bit || options.triple.os == Os::Linux { 16 } else { 4 };
+        let least_align = if is_64_bit { 8 } else { 4 };
+        let stack_align = Some(module.int_flag("override-stack-alignment"))
+            .filter(|bytes| bytes.is_power_of_two() && (least_align..=4096).contains(bytes));
+        let register_words = module.int_flag("NumRegisterParameters").min(3) as u32;
         Ok(Self {
             is_64_bit,
             is_pic: options.is_pic() || options.code_model != CodeModel::Small,
             tracks_branches: module.int_flag("cf-protection-branch") != 0,
             has_shadow_stack: module.int_flag("cf-protection-return") != 0,
             guard,
+            stack_align: Align::covering(stack_align.unwrap_or(usual_align)),
+            register_words: if is_64_bit { 0 } else { register_words },
         })
     }
 }
@@ -101,6 +113,17 @@ impl Subtarget {
     #[inline]
     pub fn is_x87(&self, ty: Ty) -> bool {
         ty == Ty::F80 || ty.is_float() && !self.has(SSE2)
+    }
+
+    /// Whether values are kept or passed in `xmm` registers.
+    pub fn has_sse_registers(&self) -> bool {
+        self.has(if self.is_64_bit() { SSE } else { SSE2 })
+    }
+
+    /// Whether floats are computed on the x87, and yet passed in `xmm` registers.
+    #[inline]
+    pub fn passes_cells_in_sse(&self) -> bool {
+        !self.has(SSE2) && self.has_sse_registers() && self.has(X87)
     }
 
     /// Whether addresses are offsets from a register that points to the GOT.

@@ -3,6 +3,7 @@
 ; run: aarch64 -mattr=-neon
 ; run: aarch64 -mattr=+harden-sls-blr
 ; run: aarch64 -mattr=+reserve-x1
+; run: aarch64 -mattr=+execute-only
 ; run: aarch64 -code-model=kernel
 
 define void @f() {

@@ -326,6 +326,8 @@ impl Extend {
 pub enum Hint {
     Nop = 0,
     Xpaclri = 7,
+    Autia1716 = 12,
+    Autib1716 = 14,
     Paciasp = 25,
     Pacibsp = 27,
     Autiasp = 29,

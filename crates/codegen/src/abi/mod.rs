@@ -23,6 +23,8 @@ pub struct Signature<'a> {
     pub params: Vec<(TypeId, ParamAttributes)>,
     /// For a variadic function, how many parameters are named.
     pub named: Option<usize>,
+    /// For a runtime routine, how many words of integer arguments are as if `inreg`.
+    pub register_words: u32,
 }
 
 impl<'a> Signature<'a> {
@@ -45,6 +47,7 @@ impl<'a> Signature<'a> {
             result: (*result, attributes.result),
             params: all.map(|(index, &ty)| (ty, attributes.param(index))).collect(),
             named: variadic.then_some(params.len()),
+            register_words: 0,
         })
     }
 }

@@ -223,9 +223,11 @@ impl Builder<'_> {
             Cond::FOge | Cond::FUlt => (modes!("__ge", "2"), Cond::Sge),
             _ => (modes!("__unord", "2"), Cond::Eq),
         };
+        let (ty, name) = (LowType::float(kind), self.mode_name(names, kind));
+        let is_boolean = self.subtarget.target.routine(name).answer == crate::Answer::Boolean;
+        let relation = if is_boolean { Cond::Ne } else { relation };
         let ordered = [Cond::FOeq, Cond::FOlt, Cond::FOgt, Cond::FOle, Cond::FOge, Cond::FOrd];
         let relation = if ordered.contains(&cond) { relation } else { relation.inverse() };
-        let (ty, name) = (LowType::float(kind), self.mode_name(names, kind));
         let answer = self.call_runtime(name, Some(LowType::I32), &[(ty, a), (ty, b)]);
         self.compare_words(relation, Ty::S32, answer, Operand::ZERO)
     }

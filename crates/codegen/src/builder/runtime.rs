@@ -6,7 +6,7 @@ use ir::FunctionFlags;
 use mir::Operand;
 
 use super::{Builder, CallKind, CallSite, Values};
-use crate::LowType;
+use crate::{Answer, LowType};
 
 impl Builder<'_> {
     /// Calls the routine that libgcc or the C library knows by `name`, or the target's stand-in.
@@ -18,10 +18,10 @@ impl Builder<'_> {
     ) -> Operand {
         let subtarget = Rc::clone(&self.subtarget);
         let routine = subtarget.target.routine(name);
+        let wants_second = routine.answer == Answer::Second;
         let params = arguments.iter().map(|argument| argument.0);
         let results = [result.unwrap_or(LowType::I32); 2];
-        let results =
-            &results[..usize::from(result.is_some()) + usize::from(routine.second_result)];
+        let results = &results[..usize::from(result.is_some()) + usize::from(wants_second)];
         let layout = match subtarget.runtime_layout(&self.module.types, routine, results, params) {
             Ok(layout) => layout,
             Err(error) => {
@@ -40,6 +40,6 @@ impl Builder<'_> {
             forwarded: &[],
         };
         let value = self.call(site);
-        if routine.second_result { self.member(value, 1) } else { value }
+        if wants_second { self.member(value, 1) } else { value }
     }
 }

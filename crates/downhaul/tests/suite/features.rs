@@ -1,4 +1,5 @@
-//! The targets' tables of features and CPUs, against LLVM 22's own.
+//! The targets' tables of features and CPUs, and the marks that those leave on an object, against
+//! LLVM 22's own.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -9,7 +10,7 @@ use libtest_mimic::Trial;
 use xtask::project;
 
 use crate::cache::cached;
-use crate::process::{Run, expect_same, text};
+use crate::process::{Run, downhaul, expect_same, text};
 use crate::{Outcome, named, trials_of};
 
 static TABLES: [(&str, &FeatureTable); 4] = [
@@ -24,6 +25,8 @@ pub fn trials() -> Vec<Trial> {
         every_name_of_llc_has_a_row,
         rows_imply_what_they_do_in_llvm,
         unknown_names_are_warned_of_once_and_in_order,
+        arm_objects_have_the_attributes_of_llc,
+        mips_objects_have_the_flags_of_llc,
     ];
     trials_of("features", &tests)
 }
@@ -102,4 +105,60 @@ fn unknown_names_are_warned_of_once_and_in_order() -> Outcome {
         'cortex-z9' is not a recognized processor for this target (ignoring processor)\n\
         '+beta' is not a recognized feature for this target (ignoring feature)\n";
     expect_same(("expected", expected), ("actual", &said))
+}
+
+/// Compares what `readelf` shows of the header's flags and the architecture's own section.
+fn expect_the_marks_of_llc(flags: &str, attributes: &str) -> Outcome {
+    // These say nothing of the code, or are the default that `llc` spells out.
+    const IDLE: [&str; 5] = ["conformance", "optimization_goals", "R9_use: V6", "Unused", ": None"];
+    let folder = tempfile::tempdir()?;
+    let (source, object) = (folder.path().join("a.ll"), folder.path().join("a.o"));
+    fs::write(&source, format!("define void @f() {attributes} {{ ret void }}"))?;
+    let marks = |mut compiler: Command| -> Outcome<String> {
+        compiler.args(flags.split(' ')).args(["-filetype=obj", "-relocation-model=pic", "-o"]);
+        compiler.args([&object, &source]).succeed()?;
+        let shown = text(&Command::new("readelf").args(["-h", "-A"]).arg(&object).succeed()?);
+        let lines = shown.lines().map(str::trim);
+        let (header, section): (Vec<_>, Vec<_>) =
+            lines.partition(|line| line.starts_with("Flags:"));
+        let section = section.into_iter().skip_while(|it| !it.contains("string table")).skip(1);
+        let lines = header.into_iter().chain(section);
+        let lines = lines.filter(|line| !IDLE.iter().any(|word| line.contains(word)));
+        Ok(lines.map(|line| format!("{line}\n")).collect())
+    };
+    let theirs = marks(Command::new("llc-22"))?;
+    assert!(theirs.lines().count() > 6, "{theirs}");
+    expect_same((&format!("llc {flags}"), &theirs), ("downhaul", &marks(downhaul())?))
+}
+
+fn arm_objects_have_the_attributes_of_llc() -> Outcome {
+    let versions = "arm armv4t armv5 armv5te armv6 armv6kz thumbv6t2 armv7 armv7ve armv7r \
+                    thumbv7r armebv7r armv8 armv8r armv8.1a armv8.6a thumbv9a";
+    for version in versions.split(' ') {
+        expect_the_marks_of_llc(&format!("-mtriple={version}-none-eabi"), "")?;
+    }
+    let cpus = "arm920t mpcore cortex-a5 cortex-a9 cortex-a15 cortex-r4 cortex-r8 cortex-r52 \
+                cortex-a76";
+    for cpu in cpus.split(' ') {
+        expect_the_marks_of_llc(&format!("-mtriple=armv7-linux-gnueabihf -mcpu={cpu}"), "")?;
+    }
+    for list in ["-fp64", "-d32,+fp16", "+neon,+vfp4", "-fpregs,+strict-align,+reserve-r9"] {
+        expect_the_marks_of_llc(&format!("-mtriple=armv7-linux-gnueabi -mattr={list}"), "")?;
+    }
+    let own = r#""target-features"="+armv8-a" "denormal-fp-math"="preserve-sign,preserve-sign"
+        "no-trapping-math"="true" "no-infs-fp-math"="true" "no-nans-fp-math"="true""#;
+    expect_the_marks_of_llc("-mtriple=armv5te-linux-gnueabi", own)
+}
+
+fn mips_objects_have_the_flags_of_llc() -> Outcome {
+    let lists = "+fpxx +fp64,+nooddspreg +soft-float +nan2008,+dspr2 +fp64,+msa +mips32r5,+eva \
+                 +mt,+virt,+crc,+ginv";
+    for list in lists.split(' ') {
+        let flags = format!("-mtriple=mipsel-linux-gnu -mcpu=mips32r2 -mattr={list}");
+        expect_the_marks_of_llc(&flags, "")?;
+    }
+    for own in [r#""use-soft-float"="true""#, r#""target-features"="+dsp,+nan2008""#] {
+        expect_the_marks_of_llc("-mtriple=mips-linux-gnu", own)?;
+    }
+    Ok(())
 }

@@ -28,11 +28,27 @@ impl Assigner<'_> {
         }
     }
 
+    /// Whether `-mregparm` puts an argument of a runtime routine in registers. The first integer
+    /// that does not fit ends that.
+    fn takes_register_words(&mut self, value: &mut Passing) -> Result<bool> {
+        if self.register_words == 0 || value.has(ParamFlags::STRUCT_RET) {
+            return Ok(false);
+        }
+        let [leaf] = &mut value.leaves[..] else { return Ok(false) };
+        let (Piece::Integer(_), words @ ..=2) = self.cut(leaf)? else { return Ok(false) };
+        let left = self.register_words.checked_sub(words);
+        self.register_words = left.unwrap_or(0);
+        Ok(left.is_some())
+    }
+
     pub(super) fn i386_argument(&mut self, value: &mut Passing) -> Result<()> {
         if value.has(ParamFlags::IN_ALLOCA) {
             return self.in_place_argument(value);
         }
         let is_first = self.stack.bytes == 0 && self.taken.is_empty();
+        if self.takes_register_words(value)? {
+            value.attributes.flags |= ParamFlags::IN_REG;
+        }
         let gprs = self.i386_gprs(value);
         let floats_in_sse = self.is_fast() || value.has(ParamFlags::IN_REG);
         let aligns_quads =

@@ -9,13 +9,14 @@ mod sysv;
 pub mod varargs;
 mod win64;
 
+use codegen::Routine;
 use codegen::abi::{CallLayout, Convention, PassedLeaf, Passing, Signature, StackArea};
 use ir::{Align, Convention as Cc, Error, ParamFlags, Result, Types};
 use mir::{PReg, RegSet, Ty};
 use pieces::Piece;
 
 use crate::regs::*;
-use crate::subtarget::{AVX, SSE2, Subtarget};
+use crate::subtarget::{AVX, SSE, Subtarget, X87};
 
 const CONVENTIONS_64: &[Cc] = &[
     Cc::C,
@@ -55,6 +56,7 @@ pub fn convention<'a>(
         types: signature.types,
         convention,
         is_variadic: signature.named.is_some(),
+        register_words: signature.register_words,
         taken: RegSet::EMPTY,
         results: RegSet::EMPTY,
         stack: StackArea { bytes: if convention == Cc::WIN64 { win64::HOME_BYTES } else { 0 } },
@@ -65,11 +67,23 @@ pub fn convention<'a>(
     }))
 }
 
+/// As in `llc`, `-mregparm` does not hold for the unwinder and libatomic, which are the system's.
+pub fn routine(target: &Subtarget, name: &'static str) -> Routine {
+    let words = target.platform.register_words;
+    let is_exempt = || ["_Unwind_", "__atomic_"].iter().any(|start| name.starts_with(start));
+    Routine {
+        register_words: if words == 0 || is_exempt() { 0 } else { words },
+        ..Routine::plain(name)
+    }
+}
+
 struct Assigner<'a> {
     target: &'a Subtarget,
     types: &'a Types,
     convention: Cc,
     is_variadic: bool,
+    /// What is left of [`Signature::register_words`].
+    register_words: u32,
     /// The registers that hold arguments, and those that hold results.
     taken: RegSet,
     results: RegSet,
@@ -92,7 +106,7 @@ fn take(taken: &mut RegSet, choices: impl IntoIterator<Item = PReg>) -> Option<P
 impl Assigner<'_> {
     /// The first `count` SSE registers, if the CPU has any.
     fn sse(&self, count: u8) -> impl Iterator<Item = PReg> + use<> {
-        (0..if self.target.has(SSE2) { count } else { 0 }).map(xmm)
+        (0..if self.target.has_sse_registers() { count } else { 0 }).map(xmm)
     }
 
     fn reserve(&mut self, bytes: u64, align: u64) -> u32 {
@@ -126,7 +140,8 @@ impl Assigner<'_> {
         matches!(self.convention, Cc::TAIL | Cc::SWIFT_TAIL) && !self.is_variadic
     }
 
-    fn result_register(&mut self, piece: Piece, value: &Passing) -> Option<PReg> {
+    /// Gives the register, and the piece as that holds it.
+    fn result_register(&mut self, piece: Piece, value: &Passing) -> Option<(PReg, Piece)> {
         let floats_in_sse = match self.convention {
             _ if self.is_swift() => 4,
             Cc::FAST | Cc::TAIL => 3,
@@ -136,7 +151,8 @@ impl Assigner<'_> {
         let (sse, x87) = match piece {
             Piece::Integer(_) => {
                 let count = if self.is_swift() { 4 } else { 3 };
-                return take(&mut self.results, [RAX, RDX, RCX, R8].into_iter().take(count));
+                let choices = [RAX, RDX, RCX, R8].into_iter().take(count);
+                return Some((take(&mut self.results, choices)?, piece));
             }
             Piece::Float(_) => (floats_in_sse, 2),
             Piece::Half => (3, 0),
@@ -144,8 +160,15 @@ impl Assigner<'_> {
             Piece::Extended => (0, 2),
             Piece::Vector(_) | Piece::Wide(_) => (RESULT_VECTORS, 0),
         };
-        let choices = self.sse(sse).chain([ST0, ST1].into_iter().take(x87));
-        take(&mut self.results, choices)
+        let has_x87 = self.target.has(X87);
+        let choices =
+            self.sse(sse).chain([ST0, ST1].into_iter().take(if has_x87 { x87 } else { 0 }));
+        match take(&mut self.results, choices) {
+            None if !has_x87 && piece == Piece::Float(Ty::F32) => {
+                self.result_register(Piece::Integer(Ty::S32), value)
+            }
+            register => Some((register?, piece)),
+        }
     }
 
     fn clobbers(&self) -> RegSet {
@@ -172,8 +195,16 @@ impl Convention for Assigner<'_> {
             // LLVM extends no result beyond a byte, whatever its attributes say.
             value.leaves[index].trusted = false;
             let (piece, count) = self.cut(&mut value.leaves[index])?;
+            if matches!(piece, Piece::Float(_)) && self.target.is_64_bit() && !self.target.has(SSE)
+            {
+                let message = format!(
+                    "x86-64 returns a `{}` in SSE registers, which are turned off",
+                    value.leaves[index].ty
+                );
+                return Err(Error::new(message).with_help("turn `sse` on, or use soft floats"));
+            }
             for _ in 0..count {
-                let Some(register) = self.result_register(piece, value) else {
+                let Some((register, piece)) = self.result_register(piece, value) else {
                     self.results = RegSet::EMPTY;
                     return Ok(false);
                 };
@@ -199,7 +230,8 @@ impl Convention for Assigner<'_> {
         let word = self.target.word_bytes();
         layout.stack_bytes = self.stack.bytes;
         if self.guarantees_tail_calls() {
-            layout.stack_bytes = (self.stack.bytes + word).next_multiple_of(16) - word;
+            let align = self.target.platform.stack_align.bytes() as u32;
+            layout.stack_bytes = (self.stack.bytes + word).next_multiple_of(align) - word;
         }
         let pops_all =
             matches!(self.convention, Cc::X86_STDCALL | Cc::X86_FASTCALL | Cc::X86_THISCALL);

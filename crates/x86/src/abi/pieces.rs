@@ -58,7 +58,7 @@ impl Assigner<'_> {
     pub(super) fn cut(&mut self, leaf: &mut PassedLeaf) -> Result<(Piece, u32)> {
         let ty = leaf.ty;
         if !ty.is_vector() {
-            return Ok(self.cut_scalar(ty));
+            return self.cut_scalar(ty);
         }
         let (lanes, total) = (u32::from(ty.lanes), ty.total_bits());
         let has_lanes = matches!(ty.bits, 8 | 16 | 32 | 64);
@@ -93,31 +93,39 @@ impl Assigner<'_> {
                 return Ok((register(promoted.lane()), 1));
             }
         } else if lanes > 1 && ty.lane() == LowType::F32 && self.target.has(SSE) {
-            return Err(Error::new(format!(
-                "passing a `{ty}` with SSE but no SSE2 is not supported"
-            )));
+            return Err(unsupported(ty, "with SSE but no SSE2"));
         }
         leaf.shape = Shape::Lanes;
-        let (piece, count) = self.cut_scalar(ty.lane());
+        let (piece, count) = self.cut_scalar(ty.lane())?;
         Ok((piece, count * lanes))
     }
 
-    fn cut_scalar(&self, ty: LowType) -> (Piece, u32) {
+    fn cut_scalar(&self, ty: LowType) -> Result<(Piece, u32)> {
         let (has_x87, has_sse2) = (self.target.has(X87), self.target.has(SSE2));
+        let (is_64_bit, uses_sse) = (self.target.is_64_bit(), self.target.has_sse_registers());
         let piece = match ty.float {
             Some(FloatKind::Half | FloatKind::BFloat) if has_sse2 => Piece::Half,
             Some(FloatKind::Single) if has_x87 || has_sse2 => Piece::Float(Ty::F32),
-            Some(FloatKind::Double) if has_x87 || has_sse2 => Piece::Float(Ty::F64),
+            Some(FloatKind::Single) if uses_sse => {
+                return Err(unsupported(ty, "with SSE but neither SSE2 nor the x87"));
+            }
+            Some(FloatKind::Double) if has_x87 || has_sse2 && is_64_bit => Piece::Float(Ty::F64),
             Some(FloatKind::X87) if has_x87 => Piece::Extended,
-            Some(FloatKind::Quad) if has_sse2 && self.target.is_64_bit() => Piece::Quad,
+            Some(FloatKind::X87) if is_64_bit => return Err(unsupported(ty, "without the x87")),
+            Some(FloatKind::Quad) if has_sse2 && is_64_bit => Piece::Quad,
+            Some(FloatKind::Quad) if uses_sse && is_64_bit => {
+                return Err(unsupported(ty, "with SSE but no SSE2"));
+            }
             _ if ty.bits <= 32 => Piece::Integer(Ty::S32),
             _ => {
-                return (
-                    Piece::Integer(self.target.word),
-                    ty.bits.div_ceil(self.target.word.bits()),
-                );
+                let word = self.target.word;
+                return Ok((Piece::Integer(word), ty.bits.div_ceil(word.bits())));
             }
         };
-        (piece, 1)
+        Ok((piece, 1))
     }
+}
+
+fn unsupported(ty: LowType, how: &str) -> Error {
+    Error::new(format!("passing a `{ty}` {how} is not supported"))
 }

@@ -8,7 +8,7 @@
 use codegen::abi::CallLayout;
 use codegen::{Builder, LowType, Memory};
 use ir::{Align, BinaryOp, CastOp, Convention, Error, FloatKind, Result};
-use mir::{Cond, Operand, PReg, Slot, SlotKind, Ty};
+use mir::{Access, Cond, Operand, Order, PReg, Slot, SlotKind, Ty, op};
 
 use super::{sysv, win64};
 use crate::regs::{FIRST_XMM, XMMS};
@@ -50,7 +50,20 @@ pub fn save_unnamed(
         false => (Slot::INCOMING.into(), &win64::GPRS),
     };
     for (&(register, ty), &value) in layout.unnamed.iter().zip(registers) {
-        b.store(ty.into(), value, area, place(gprs, register), aligned(ty.bytes().into()));
+        let offset = place(gprs, register);
+        if b.rules.has_type(ty) || b.is_abstract() {
+            b.store(ty.into(), value, area, offset, aligned(ty.bytes().into()));
+        } else {
+            // SSE without SSE2 has no vectors for the builder, but can store one.
+            let access = Access {
+                log2_bytes: 4,
+                log2_align: 4,
+                order: Order::Plain,
+                volatile: false,
+                signed: false,
+            };
+            b.emit(op::STORE, access.aux(ty), [value, area, Operand::raw(offset as i32)]);
+        }
     }
     area
 }
@@ -95,7 +108,7 @@ pub fn va_arg(target: &Subtarget, b: &mut Builder, list: Operand, ty: LowType) -
     let (field, step, end) = match ty.float {
         Some(FloatKind::X87) => return Ok(on_stack(b)),
         None if ty.lanes <= 1 => (GP_OFFSET, (bytes + 7) & !7, GP_END),
-        _ if target.has(SSE2) => (FP_OFFSET, 16, FP_END),
+        _ if target.has(SSE2) || target.passes_cells_in_sse() => (FP_OFFSET, 16, FP_END),
         _ if b.rules.has_type(Ty::F64) => return Ok(on_stack(b)),
         _ => (GP_OFFSET, (bytes + 7) & !7, GP_END),
     };

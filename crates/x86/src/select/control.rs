@@ -11,12 +11,12 @@ use crate::subtarget::AVX;
 #[inline]
 pub fn handles(opcode: Opcode) -> bool {
     use op::*;
-    matches!(opcode, ENTRY | LANDING_PAD | TAIL_CALL | RETURN | JUMP_TABLE | INDIRECT_JUMP | TRAP)
+    matches!(opcode, LANDING_PAD | JUMP_TABLE | INDIRECT_JUMP | TRAP)
         || matches!(opcode, BREAKPOINT | DYNAMIC_ALLOCA | STACK_SAVE | STACK_RESTORE)
         || matches!(opcode, FRAME_ADDRESS | RETURN_ADDRESS)
 }
 
-fn list(inst: &Inst) -> ListId {
+pub fn list(inst: &Inst) -> ListId {
     inst.operands[0].list().expect("the opcode has a list")
 }
 
@@ -180,11 +180,11 @@ impl Select<'_, '_> {
         let [result, bytes, alignment, ..] = inst.operands;
         let (word, size) = (self.target.word, self.target.word_size);
         let outgoing = i64::from(self.s.frame.aligned_outgoing_bytes());
-        let alignment = i64::from(alignment.as_raw() as u32).max(16);
+        let alignment = i64::from(alignment.as_raw() as u32);
         let [up, down, mask] = [outgoing, -outgoing, -alignment].map(|n| self.s.function.int(n));
         let bytes = self.reg_or_immediate(bytes, word);
         let top = self.define(x::LEA, word, NONE, Source::memory(RSP.into(), up));
-        if alignment > 16 {
+        if alignment > self.target.platform.stack_align.bytes() as i64 {
             let unaligned = self.define(x::SUB, word, top, bytes.into());
             self.emit(x::AND, size, result, unaligned, mask.into());
         } else {

@@ -4,6 +4,7 @@
 //! allocator inserts can stand between that one and the one that reads them.
 
 mod address;
+mod cells;
 mod compare;
 mod control;
 mod float;
@@ -62,7 +63,10 @@ impl<'a> Selector<'a> for Select<'a, '_> {
             op::LOAD => self.load(inst),
             op::STORE => self.store(inst),
             op::BRANCH => self.branch(inst),
-            op::CALL => return self.call(inst),
+            op::CALL => return self.with_cells_in_sse(control::list(inst), |it| it.call(inst)),
+            op::ENTRY | op::RETURN | op::TAIL_CALL => {
+                self.with_cells_in_sse(control::list(inst), |it| it.control(inst));
+            }
             op::SELECT => self.conditional(inst),
             op::COMPARE if !inst.source_ty().is_vector() => self.boolean(inst),
             op::COMPARE_PAIR => self.boolean(inst),

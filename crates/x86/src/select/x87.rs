@@ -91,6 +91,12 @@ impl Select<'_, '_> {
         self.emit(store, Size::of(ty), result, NONE, NONE.into());
     }
 
+    pub(super) fn copy_from_cell(&mut self, ty: Ty, cell: Operand, address: Source) {
+        let (load, store) = exact_moves(ty);
+        self.emit(load, Size::of(ty), NONE, NONE, cell.into());
+        self.emit(store, Size::of(ty), NONE, NONE, address);
+    }
+
     pub(super) fn store_cell(&mut self, store: &Inst) {
         let (value, ty) = (store.operands[0], store.ty());
         let folds = |inst: &Inst| is_arithmetic(inst.opcode) && self.s.has_one_use(value);

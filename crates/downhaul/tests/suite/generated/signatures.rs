@@ -14,20 +14,39 @@ use crate::process::expect_same;
 
 const FUNCTIONS: usize = 60;
 
-/// The targets on which vectors of every shape are tried too, each with a feature.
-const WITH_VECTORS: [(&str, &str); 4] =
-    [("x86_64", "sse2"), ("x86_64", "avx2"), ("i686", "avx"), ("aarch64", "neon")];
+/// Which types a signature has, besides integers.
+#[derive(Clone, Copy, PartialEq)]
+enum Mix {
+    Usual,
+    Vectors,
+    Only(&'static [Ty]),
+}
+
+/// Features that change where values travel, each with the types that `llc` can then pass.
+const VARIANTS: [(&str, &str, Mix); 10] = [
+    ("x86_64", "+sse2", Mix::Vectors),
+    ("x86_64", "+avx2", Mix::Vectors),
+    ("x86_64", "-sse2", Mix::Only(&[FLOAT, FLOAT, FLOAT, X87])),
+    ("x86_64", "-x87", Mix::Only(&[FLOAT, DOUBLE, QUAD])),
+    ("x86_64", "-x87,-sse", Mix::Only(&[FLOAT, DOUBLE, QUAD])),
+    ("i686", "+avx", Mix::Vectors),
+    ("i686", "-x87,+sse2", Mix::Only(&[FLOAT, DOUBLE])),
+    ("i686", "-x87,+sse", Mix::Only(&[FLOAT, DOUBLE])),
+    ("aarch64", "+neon", Mix::Vectors),
+    ("armv7", "-fp64", Mix::Usual),
+];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for target in &TARGETS {
-        let features = WITH_VECTORS.iter().filter(|it| it.0 == target.name).map(|it| Some(it.1));
-        for feature in [None].into_iter().chain(features) {
+        let variants = VARIANTS.iter().filter(|it| it.0 == target.name);
+        let variants = variants.map(|it| (Some(it.1), it.2));
+        for (features, mix) in [(None, Mix::Usual)].into_iter().chain(variants) {
             for (side, name) in ["callee", "caller"].into_iter().enumerate() {
-                let suffix = feature.map(|name| format!("::{name}")).unwrap_or_default();
+                let suffix = features.map(|name| format!("::{name}")).unwrap_or_default();
                 let name = format!("signatures::{}::{name}{suffix}", target.name);
                 trials.push(Trial::test(name.clone(), move || {
-                    in_folder(&name, |folder| check(target, feature, side, folder))
+                    in_folder(&name, |folder| check(target, features, mix, side, folder))
                 }));
             }
         }
@@ -35,12 +54,24 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-fn check(target: &Target, feature: Option<&str>, our_side: usize, folder: &Path) -> Outcome {
-    let (rng, has_vectors) = (Rng::with_seed(seed()), feature.is_some());
-    let mut modules = Generator { rng, target: target.name, has_vectors }.modules();
-    if let Some(feature) = feature {
-        let opening = format!(") \"target-features\"=\"+{feature}\" {{\n");
+fn check(
+    target: &Target,
+    features: Option<&str>,
+    mix: Mix,
+    our_side: usize,
+    folder: &Path,
+) -> Outcome {
+    let (rng, has_vectors) = (Rng::with_seed(seed()), mix == Mix::Vectors);
+    let mut modules = Generator { rng, target: target.name, mix }.modules();
+    if let Some(features) = features {
+        let opening = format!(") \"target-features\"=\"{features}\" {{\n");
         modules = modules.map(|module| module.replace(") {\n", &opening));
+    }
+    if features.is_some_and(|it| it.starts_with("-x87")) {
+        // x86's libgcc has no soft floats. No NaN changes on its way here, so none need be found.
+        for mode in ["sf", "df", "tf"] {
+            modules[1] += &format!("define i32 @__unord{mode}2() {{\n  ret i32 0\n}}\n");
+        }
     }
     let target = if has_vectors { &target.emulated() } else { target };
     let ours = our_object(target, "-O0", &modules[our_side], folder)?;
@@ -104,12 +135,12 @@ impl Shape {
 struct Generator {
     rng: Rng,
     target: &'static str,
-    has_vectors: bool,
+    mix: Mix,
 }
 
 impl Generator {
     fn scalar(&mut self) -> Ty {
-        if self.has_vectors && self.rng.u32(..4) > 0 {
+        if self.mix == Mix::Vectors && self.rng.u32(..4) > 0 {
             let lanes = [int(1), int(8), int(16), int(32), int(64), FLOAT, DOUBLE];
             let lane = lanes[self.rng.usize(..lanes.len())];
             // llc crashes on a `<3 x float>` on AArch64's stack.
@@ -118,6 +149,10 @@ impl Generator {
             return lane.times(self.rng.choice(counts.collect::<Vec<_>>()).unwrap_or(1));
         }
         let mut types = [1, 8, 16, 24, 32, 32, 32, 33, 64, 64, 65, 128].map(int).to_vec();
+        if let Mix::Only(floats) = self.mix {
+            types.extend(floats.repeat(3));
+            return types[self.rng.usize(..types.len())];
+        }
         types.extend([FLOAT, FLOAT, DOUBLE, DOUBLE, DOUBLE]);
         let vectors = [int(32).times(4), FLOAT.times(2), DOUBLE.times(2), int(8).times(16)];
         match self.target {
@@ -131,7 +166,7 @@ impl Generator {
     }
 
     fn shape(&mut self, depth: u32) -> Shape {
-        match self.rng.u32(..if depth < 2 - u32::from(self.has_vectors) { 10 } else { 7 }) {
+        match self.rng.u32(..if depth < 2 - u32::from(self.mix == Mix::Vectors) { 10 } else { 7 }) {
             7 => Shape::Struct((0..self.rng.u32(..5)).map(|_| self.shape(depth + 1)).collect()),
             8 | 9 => Shape::Array(self.rng.usize(1..6), Box::new(self.shape(depth + 1))),
             _ => Shape::Leaf(self.scalar()),
