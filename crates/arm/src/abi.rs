@@ -227,7 +227,12 @@ impl<'a> Aapcs<'a> {
         let (piece, count) = self.cut(leaf);
         let natural = if piece.words() > 1 { DOUBLEWORD } else { WORD };
         if piece == Piece::Word || !self.vfp_variant {
-            let align = leaf.align.max(natural);
+            // LLVM heeds only a scalar's alignment of exactly eight, which `fp128` exceeds.
+            let align = if leaf.ty == LowType::float(FloatKind::Quad) {
+                WORD
+            } else {
+                leaf.align.max(natural)
+            };
             return self.in_core(leaf, count * piece.words(), align);
         }
         for _ in 0..count {

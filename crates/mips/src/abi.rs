@@ -160,7 +160,7 @@ impl Convention for O32 {
                 self.by_value(leaf, bytes, align);
                 continue;
             }
-            leaf.left_justified = is_memory_image && leaf.ty.is_int() && leaf.ty.bits < 32;
+            leaf.left_justified = is_memory_image && !leaf.ty.is_vector() && leaf.ty.bits < 32;
             let (ty, count) = split(&self.cpu, leaf);
             let mut align = self.alignment(leaf, ty);
             for _ in 0..count {

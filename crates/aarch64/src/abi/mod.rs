@@ -71,22 +71,34 @@ pub fn convention<'a>(
 
 /// The registers that are still free: what the specification counts with NGRN and NSRN.
 struct Registers {
+    /// In the order in which they are handed out.
     gprs: &'static [u8],
+    taken: RegSet,
     next_vector: u8,
 }
 
 impl Registers {
     fn new(gprs: &'static [u8]) -> Self {
-        Self { gprs, next_vector: 0 }
+        Self { gprs, taken: RegSet::EMPTY, next_vector: 0 }
+    }
+
+    fn free_gprs(&self) -> impl Iterator<Item = PReg> {
+        self.gprs.iter().map(|&number| x(number)).filter(|&it| !self.taken.touches(it))
     }
 
     fn left(&self, ty: Ty) -> usize {
-        if ty.is_int() { self.gprs.len() } else { (ARGUMENT_VECTORS - self.next_vector).into() }
+        if ty.is_int() {
+            self.free_gprs().count()
+        } else {
+            (ARGUMENT_VECTORS - self.next_vector).into()
+        }
     }
 
     fn take(&mut self, ty: Ty) -> Option<PReg> {
         if ty.is_int() {
-            return self.gprs.split_off_first().map(|&number| x(number));
+            let register = self.free_gprs().next()?;
+            self.taken |= register.units();
+            return Some(register);
         }
         (self.next_vector < ARGUMENT_VECTORS).then(|| {
             self.next_vector += 1;
@@ -99,7 +111,7 @@ struct Aapcs<'a> {
     cpu: &'a Subtarget,
     signature: &'a Signature<'a>,
     clobbers: RegSet,
-    /// Every integer and pointer takes the next register, with no pairs, blocks or special roles.
+    /// A word takes the next register, with no pairs, blocks or special roles.
     packs_gprs: bool,
     free: Registers,
     /// Those of [`DEDICATED`] that are taken.
@@ -151,13 +163,18 @@ impl Aapcs<'_> {
         let mut carriers = self.argument_carriers(leaf.ty);
         if !is_member && [LowType::I1, LowType::I8, LowType::I16].contains(&leaf.ty) {
             carriers.bytes = leaf.ty.store_bytes();
+            // LLVM leaves these to the C convention, even in `preserve_nonecc`.
+            let gprs = std::mem::replace(&mut self.free.gprs, ARGUMENT_GPRS);
+            self.assign_parts(leaf, carriers, SLOT);
+            self.free.gprs = gprs;
+            return;
         }
         // C.10 and C.14: what takes several general registers starts at an even one, or aligned.
         if carriers.ty == Ty::S64 && carriers.count > 1 {
-            if self.free.gprs.len() % 2 == 1 && !self.packs_gprs {
+            if self.free.left(Ty::S64) % 2 == 1 && !self.packs_gprs {
                 self.free.take(Ty::S64);
             }
-            if self.free.gprs.is_empty() {
+            if self.free.left(Ty::S64) == 0 {
                 self.area.reserve(0, STACK);
             }
         }

@@ -50,7 +50,8 @@ impl Assigner<'_> {
             value.attributes.flags |= ParamFlags::IN_REG;
         }
         let gprs = self.i386_gprs(value);
-        let floats_in_sse = self.is_fast() || value.has(ParamFlags::IN_REG);
+        let is_inreg = value.has(ParamFlags::IN_REG);
+        let floats_in_sse = self.is_fast() || is_inreg;
         let aligns_quads =
             !value.is_aggregate && matches!(self.convention, Cc::C | Cc::COLD | Cc::X86_STDCALL);
         for leaf in &mut value.leaves {
@@ -70,6 +71,7 @@ impl Assigner<'_> {
                 let register = match piece {
                     Piece::Integer(_) if !is_quad => take(&mut self.taken, gprs.iter().copied()),
                     Piece::Float(_) if floats_in_sse => take(&mut self.taken, sse),
+                    Piece::Half if is_inreg => take(&mut self.taken, sse),
                     Piece::Vector(_) | Piece::Wide(_) => take(&mut self.taken, sse),
                     _ => None,
                 };

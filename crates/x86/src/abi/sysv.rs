@@ -28,13 +28,13 @@ impl Assigner<'_> {
     }
 
     pub(super) fn sysv_argument(&mut self, value: &mut Passing) -> Result<()> {
-        let mut dedicated = self.dedicated_register(value);
-        let gprs: &[PReg] = match self.convention {
-            Convention::PRESERVE_NONE => &PRESERVE_NONE_GPRS,
-            _ => &GPRS,
-        };
-        let keeps_pairs = !value.is_aggregate && self.convention != Convention::PRESERVE_NONE;
+        let preserves_none = self.convention == Convention::PRESERVE_NONE;
+        let mut dedicated = if preserves_none { None } else { self.dedicated_register(value) };
+        let keeps_pairs = !value.is_aggregate && !preserves_none;
         for leaf in &mut value.leaves {
+            // LLVM leaves integers of up to 16 bits to the C convention.
+            let gprs: &[PReg] =
+                if preserves_none && leaf.ty.bits > 16 { &PRESERVE_NONE_GPRS } else { &GPRS };
             if let Shape::ByVal { bytes, align } = leaf.shape {
                 let offset = self.reserve(bytes.max(1).next_multiple_of(8), align.bytes().max(8));
                 leaf.on_stack(Ty::S64, offset);

@@ -54,6 +54,10 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
+fn is_arm(target: &str) -> bool {
+    target.starts_with("arm") || target == "thumbv7"
+}
+
 fn check(
     target: &Target,
     features: Option<&str>,
@@ -67,11 +71,14 @@ fn check(
         let opening = format!(") \"target-features\"=\"{features}\" {{\n");
         modules = modules.map(|module| module.replace(") {\n", &opening));
     }
-    if features.is_some_and(|it| it.starts_with("-x87")) {
-        // x86's libgcc has no soft floats. No NaN changes on its way here, so none need be found.
-        for mode in ["sf", "df", "tf"] {
-            modules[1] += &format!("define i32 @__unord{mode}2() {{\n  ret i32 0\n}}\n");
-        }
+    // The routines that libgcc lacks. No NaN changes on its way there, so none need be found.
+    let missing: &[_] = match features {
+        Some(list) if list.starts_with("-x87") => &["sf", "df", "tf"],
+        _ if is_arm(target.name) => &["tf"],
+        _ => &[],
+    };
+    for mode in missing {
+        modules[1] += &format!("define i32 @__unord{mode}2() {{\n  ret i32 0\n}}\n");
     }
     let target = if has_vectors { &target.emulated() } else { target };
     let ours = our_object(target, "-O0", &modules[our_side], folder)?;
@@ -160,7 +167,7 @@ impl Generator {
             "aarch64" => types.extend([QUAD].into_iter().chain(vectors)),
             "mips" | "mipsel" => types.extend(vectors),
             "i686" => types.push(X87),
-            _ => {}
+            _ => types.push(QUAD),
         }
         types[self.rng.usize(..types.len())]
     }
@@ -192,15 +199,21 @@ impl Generator {
     }
 
     /// Adds one parameter to the callee, and gives it as declared and as passed.
-    fn parameter(&mut self, name: &str, callee: &mut Body, caller: &mut Body) -> (String, String) {
-        if self.rng.u32(..8) > 0 {
+    fn parameter(
+        &mut self,
+        name: &str,
+        copies: bool,
+        callee: &mut Body,
+        caller: &mut Body,
+    ) -> (String, String) {
+        if self.rng.u32(..8) > 0 || !copies {
             let shape = self.shape(0);
             let extension = self.extension(&shape);
             Self::receive(callee, &shape, extension, name);
             return (format!("{} {extension}", shape.name()), shape.constant(&mut self.rng));
         }
         // On ARM, llc loses the last bytes of a copy that ends inside its second register.
-        let odd = if self.target.starts_with("arm") || self.target == "thumbv7" { 8 } else { 7 };
+        let odd = if is_arm(self.target) { 8 } else { 7 };
         let len = [1, 3, 4, odd, 12, 18, 40, 301][self.rng.usize(..8)];
         let (bytes, align) =
             (Shape::Array(len, Box::new(Shape::Leaf(int(8)))), 4 << self.rng.u32(..2));
@@ -220,16 +233,24 @@ impl Generator {
         let mut callees = "declare void @mix(i32)\n".to_owned();
         let (mut callers, mut main) = (HASHING.to_owned(), Body::default());
         for number in 0..FUNCTIONS {
+            let has_more = matches!(self.target, "x86_64" | "aarch64") && self.mix == Mix::Usual;
+            let convention = match number % 4 {
+                3 => "fastcc",
+                2 if has_more => "preserve_nonecc",
+                _ => "",
+            };
+            // In `preserve_nonecc`, llc passes a `byval` pointer and makes no copy.
+            let copies = convention != "preserve_nonecc";
             let (mut callee, mut caller) = (Body::default(), Body::default());
             let (mut declared, mut passed) = (Vec::new(), Vec::new());
             for index in 0..self.rng.u32(..12) {
-                let (ty, value) = self.parameter(&format!("%a{index}"), &mut callee, &mut caller);
+                let (ty, value) =
+                    self.parameter(&format!("%a{index}"), copies, &mut callee, &mut caller);
                 declared.push(format!("{ty} %a{index}"));
                 passed.push(format!("{ty} {value}"));
             }
             let result = self.shape(0);
             let extension = self.extension(&result);
-            let convention = if number % 4 == 3 { "fastcc" } else { "" };
             let head = format!("{convention} {extension} {} @f{number}", result.name());
             let (declared, returned) = (declared.join(", "), result.constant(&mut self.rng));
             callees += &format!(
