@@ -1,10 +1,11 @@
 //! The constraints, register names and operand modifiers of inline assembly.
 
 use codegen::assembly::*;
-use codegen::{Frame, LowType};
+use codegen::{Base, FeatureSet, Frame, LowType};
 use mc::Text;
 use mir::{PReg, RegSet, Ty};
 
+use crate::FEATURES;
 use crate::immediate::{encode_bitmask, is_arithmetic};
 use crate::regs::*;
 use crate::subtarget::Subtarget;
@@ -18,12 +19,40 @@ static SYNTAX: Syntax = Syntax {
     comment: "//",
     private_prefix: ".L",
     jump: "b",
-    around: ["", ""],
+    push: [16, 0],
     intel: None,
     unused_registers: &["nzcv", "fpcr", "fpsr", "fpmr", "ffr", "p", "pn", "za", "zt", "xzr", "wzr"],
     stack_pointer: STACK_POINTER,
+    any_register: x(0),
     link_register: Some(LINK),
 };
+
+/// The features that are versions of the architecture, from the newest that GNU `as` 2.40 knows.
+const VERSIONS: [&str; 13] = [
+    "v8r", "v9.3a", "v9.2a", "v9.1a", "v9a", "v8.8a", "v8.7a", "v8.6a", "v8.5a", "v8.4a", "v8.3a",
+    "v8.2a", "v8.1a",
+];
+/// The extensions that it and LLVM's assembler both know, each after its feature if that differs.
+const EXTENSIONS: &str = "crc lse pan lor ras rdm:rdma fullfp16:fp16 fp16fml spe:profile rcpc dotprod \
+    complxnum:compnum aes sha2 sha3 sm4 sb predres rand:rng ssbs mte:memtag bf16 i8mm ls64 flagm \
+    pauth mops hbc cssc sve sve2 f32mm f64mm sve-aes:sve2-aes sve-sha3:sve2-sha3 sve-sm4:sve2-sm4 \
+    sve-bitperm:sve2-bitperm sme";
+
+/// The directive that allows these features, and no others.
+pub fn architecture(features: &FeatureSet) -> String {
+    let version = VERSIONS.into_iter().find(|name| FEATURES.has(features, name)).unwrap_or("v8a");
+    let (number, profile) = version.split_at(version.len() - 1);
+    let rows = EXTENSIONS.split(' ').map(|row| row.split_once(':').unwrap_or((row, row)));
+    let extensions = rows.filter(|row| FEATURES.has(features, row.0)).flat_map(|row| ["+", row.1]);
+    format!("\t.arch arm{number}-{profile}{}\n", extensions.collect::<String>())
+}
+
+/// The same, unless it would only take away what the assembler's own arguments allow.
+pub fn opening(features: &FeatureSet) -> String {
+    Some(architecture(features))
+        .filter(|it| *it != architecture(&FeatureSet::EMPTY))
+        .unwrap_or_default()
+}
 
 /// Whether one `mov` can make a value of this width.
 fn is_movable(value: u64, is_wide: bool) -> bool {
@@ -137,6 +166,15 @@ impl Assembly for Subtarget {
         if ty.is_vector() { general | HALF_PRESERVED } else { general }
     }
 
+    fn spare_registers(&self) -> Vec<PReg> {
+        vec![x(16), x(17), LINK, BASE_POINTER, FRAME_POINTER]
+    }
+
+    fn state(&self, _: &[u8]) -> State {
+        let (open, restore) = (opening(&self.features), architecture(&self.features));
+        State { open, restore, close: String::new() }
+    }
+
     fn frame_registers(&self, frame: &Frame) -> RegSet {
         RegSet::of(&[BASE_POINTER, FRAME_POINTER]).without(crate::frame::allocatable(self, frame))
     }
@@ -166,12 +204,33 @@ impl Assembly for Subtarget {
             | Step::Store(from, _, Shown::Registers { first: to, .. }) => {
                 copy(text, to.units, from.units)
             }
+            Step::Load(register, _, Shown::Memory(Address::Register(base), offset))
+            | Step::Store(register, _, Shown::Memory(Address::Register(base), offset)) => {
+                let mnemonic = if matches!(step, Step::Load(..)) { "ldr" } else { "str" };
+                write!(text, "{mnemonic} {}, [{}, #{offset}]", name(register.units), name(base));
+            }
+            Step::Point(register, base, offset) => {
+                let base = match base {
+                    Base::StackPointer => STACK_POINTER,
+                    Base::FramePointer => FRAME_POINTER,
+                    Base::BasePointer => BASE_POINTER,
+                };
+                let (to, mnemonic) = (name(register), if offset < 0 { "sub" } else { "add" });
+                let mut pages = offset.unsigned_abs() >> 12;
+                write!(text, "{mnemonic} {to}, {}, #{}", name(base), offset.unsigned_abs() & 0xfff);
+                while pages > 0 {
+                    write!(text, "\n\t{mnemonic} {to}, {to}, #{}, lsl #12", pages.min(0xfff));
+                    pages -= pages.min(0xfff);
+                }
+            }
             Step::Flag(condition, Shown::Registers { first, .. }) => {
                 write!(text, "cset {}, {condition}", name(first.units));
             }
             Step::Save(register) => write!(text, "str {}, [sp, #-16]!", name(register)),
             Step::Restore(register) => write!(text, "ldr {}, [sp], #16", name(register)),
-            _ => unreachable!("every carrier is a register, and there is no register stack"),
+            _ => {
+                unreachable!("memory is reached through a register, and there is no register stack")
+            }
         }
     }
 }

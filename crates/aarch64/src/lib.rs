@@ -25,8 +25,8 @@ use codegen::abi::{CallLayout, Convention, Signature};
 use codegen::assembly::Assembly;
 use codegen::object::PreferredAlignment;
 use codegen::{
-    Base, Builder, Emitter, FeatureTable, Frame, IntrinsicCall, LowType, Machine, Options, Rules,
-    Selection, Target,
+    Base, Builder, Emitter, FeatureTable, Features, Frame, IntrinsicCall, LowType, Machine,
+    Options, Rules, Selection, Target,
 };
 use ir::{DataLayout, FunctionAttributes, Module, Result};
 use mir::{Function, Inst, Isa, Operand, PReg, RegSet};
@@ -36,9 +36,10 @@ use crate::subtarget::{Protection, Subtarget};
 
 pub fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
     subtarget::check_module(options, module)?;
+    let features = Features::new(options, &FunctionAttributes::default()).resolve(&FEATURES, []);
     Ok(Box::new(AArch64 {
         options: options.clone(),
-        format: object::format(module),
+        format: object::format(&features, module),
         protection: Protection::of_module(module),
     }))
 }

@@ -1,17 +1,20 @@
 //! The ELF object: "ELF for the Arm 64-bit Architecture" and its System V supplement.
 
+use codegen::FeatureSet;
 use ir::Module;
 use mc::elf::*;
 use mc::{
-    Addends, Assembler, Cfi, Class, DataRelocation, DataRelocations, DwarfUnwinding, Endian,
-    ExtraSection, Format, PointerEncoding, SectionFlags, Unwinding,
+    Addends, Architectures, Assembler, Cfi, Class, DataRelocation, DataRelocations, DwarfUnwinding,
+    Endian, ExtraSection, Format, PointerEncoding, SectionFlags, Unwinding,
 };
+
+use crate::inline_asm::{architecture, opening};
 
 /// The module flag that sets each bit of `GNU_PROPERTY_AARCH64_FEATURE_1_AND`, lowest first.
 const PROPERTY_FLAGS: [&str; 3] =
     ["branch-target-enforcement", "sign-return-address", "guarded-control-stack"];
 
-pub fn format(module: &Module) -> Format {
+pub fn format(features: &FeatureSet, module: &Module) -> Format {
     let native = cfg!(target_arch = "aarch64").then_some("as");
     Format {
         class: Class::Elf64,
@@ -35,6 +38,7 @@ pub fn format(module: &Module) -> Format {
             }),
             constructor: None,
         },
+        has_local_aliases: true,
         unwinding: Unwinding::Dwarf(DwarfUnwinding {
             section_type: SHT_PROGBITS,
             code_alignment: 4,
@@ -46,12 +50,14 @@ pub fn format(module: &Module) -> Format {
             lsda: PointerEncoding::RELATIVE_4,
             types: PointerEncoding::RELATIVE_4.indirect(),
         }),
-        preamble: String::new(),
+        preamble: if module.assembly.is_empty() { String::new() } else { opening(features) },
         assembler: Assembler {
             absolute_cfi_pointers: false,
             programs: ["aarch64-linux-gnu-as"].into_iter().chain(native).map(Into::into).collect(),
             // The front end has decided which extensions a statement may use.
             arguments: vec!["-march=all".to_owned()],
+            state: architecture(features),
+            architectures: Architectures::AllInObjects,
         },
         extra_sections: property_note(module).into_iter().collect(),
     }

@@ -3,13 +3,13 @@
 //! The foreign registers are `d16`–`d31`, two units each.
 
 use codegen::assembly::*;
-use codegen::{Frame, LowType};
+use codegen::{Base, Frame, LowType};
 use mc::Text;
 use mir::{PReg, RegSet, Ty};
 
 use crate::immediate::modified;
 use crate::regs::*;
-use crate::subtarget::{RESERVE_R9, Subtarget, V4T, V6T2};
+use crate::subtarget::{FEATURES, RESERVE_R9, Subtarget, V4T, V6T2, V8};
 
 const FIRST_SINGLE: u8 = single(0).unit();
 const EVEN: RegSet = RegSet(0x5555_5555_5555_5555);
@@ -23,12 +23,45 @@ static SYNTAX: Syntax = Syntax {
     comment: "@",
     private_prefix: ".L",
     jump: "b",
-    around: ["", ""],
+    push: [8, 0],
     intel: None,
     unused_registers: &["cpsr", "apsr", "fpscr", "vfpcc"],
     stack_pointer: SP,
+    any_register: core(0),
     link_register: Some(LR),
 };
+
+/// From the newest that GNU `as` 2.40 knows, the versions that build attributes do not tell apart.
+const VERSIONS: [&str; 11] =
+    ["9.3", "9.2", "9.1", "9", "8.8", "8.7", "8.6", "8.5", "8.4", "8.3", "8.2"];
+
+/// Each feature of Armv8, its name in `.arch_extension`, and a feature that makes that needless.
+/// GNU `as` has the first five only from Armv8.2 on.
+const EXTENSIONS: [(&str, &str, &str); 10] = [
+    ("dotprod", "dotprod", "v8.4a"),
+    ("fullfp16", "fp16", ""),
+    ("fp16fml", "fp16fml", "v8.4a"),
+    ("bf16", "bf16", "v8.6a"),
+    ("i8mm", "i8mm", ""),
+    ("neon", "simd", ""),
+    ("aes", "crypto", ""),
+    ("sha2", "crypto", "aes"),
+    ("ras", "ras", "v8.2a"),
+    ("sb", "sb", "v8.5a"),
+];
+
+/// The directives that allow every instruction of the CPU.
+pub fn all_instructions(cpu: Subtarget) -> String {
+    let has = |name: &str| FEATURES.has(&cpu.features, name);
+    let mut lines = crate::object::selection(cpu);
+    let version = VERSIONS.into_iter().find(|number| has(&format!("v{number}a")));
+    let version = version.or(EXTENSIONS[..5].iter().any(|row| has(row.0)).then_some("8.2"));
+    lines.extend(version.map(|number| format!("\t.arch armv{number}-a\n")));
+    let extensions = EXTENSIONS.iter().filter(|_| cpu.has(V8) || version.is_some());
+    let extensions = extensions.filter(|row| has(row.0) && !has(row.2));
+    lines.extend(extensions.map(|row| format!("\t.arch_extension {}\n", row.1)));
+    lines
+}
 
 /// The register that holds `1 << log2_units` singles, by its number.
 fn vfp(number: u8, log2_units: u8) -> Register {
@@ -178,6 +211,16 @@ impl Assembly for Subtarget {
         RegSet::of(&[IP, SP, PC, BASE_POINTER, self.frame_pointer(), platform])
     }
 
+    fn spare_registers(&self) -> Vec<PReg> {
+        vec![IP, BASE_POINTER, self.frame_pointer()]
+    }
+
+    fn state(&self, _: &[u8]) -> State {
+        let open = all_instructions(*self);
+        let restore = format!("{open}\t.{}\n", if self.is_thumb() { "thumb" } else { "arm" });
+        State { open, restore, close: String::new() }
+    }
+
     fn frame_registers(&self, frame: &Frame) -> RegSet {
         let candidates = RegSet::of(&[BASE_POINTER, self.frame_pointer()]);
         candidates.without(crate::frame::allocatable(*self, frame))
@@ -227,6 +270,26 @@ impl Assembly for Subtarget {
             | Step::Store(from, _, Shown::Registers { first: to, .. }) => {
                 let mnemonic = if position(to).is_some() { "vmov.f64" } else { "mov" };
                 write!(text, "{mnemonic} {}, {}", name(to), name(from));
+            }
+            Step::Load(register, _, Shown::Memory(Address::Register(base), offset))
+            | Step::Store(register, _, Shown::Memory(Address::Register(base), offset))
+                if position(register).is_none() =>
+            {
+                let mnemonic = if matches!(step, Step::Load(..)) { "ldr" } else { "str" };
+                write!(text, "{mnemonic} {}, [{}, #{offset}]", name(register), Name(base));
+            }
+            Step::Point(register, base, offset) => {
+                let base = match base {
+                    Base::StackPointer => SP,
+                    Base::FramePointer => self.frame_pointer(),
+                    Base::BasePointer => BASE_POINTER,
+                };
+                let (to, mnemonic) = (Name(register), if offset < 0 { "sub" } else { "add" });
+                write!(text, "mov {to}, {}", Name(base));
+                let bytes = [0, 8, 16, 24].map(|shift| offset.unsigned_abs() & 0xff << shift);
+                for byte in bytes.into_iter().filter(|&byte| byte != 0) {
+                    write!(text, "\n\t{mnemonic} {to}, {to}, #{byte}");
+                }
             }
             Step::Load(register, _, Shown::Memory(Address::Register(base), _))
             | Step::Store(register, _, Shown::Memory(Address::Register(base), _)) => {

@@ -3,11 +3,12 @@
 use ir::Module;
 use mc::elf::*;
 use mc::{
-    Addends, Assembler, Class, DataRelocation, DataRelocations, Endian, ExtraSection, Format,
-    SectionFlags, Unwinding,
+    Addends, Architectures, Assembler, Class, DataRelocation, DataRelocations, Endian,
+    ExtraSection, Format, SectionFlags, Unwinding,
 };
 
 use crate::attributes::{Attributes, architecture, fpu};
+use crate::inline_asm::all_instructions;
 use crate::subtarget::*;
 
 /// `cpu` covers every function of the module, and `marking` is what the object says that it needs.
@@ -32,12 +33,15 @@ pub fn format(cpu: Subtarget, marking: &Attributes, module: &Module) -> Format {
                 spelling: ".long {}(target1)",
             }),
         },
+        has_local_aliases: true,
         unwinding: Unwinding::Ehabi,
         preamble: preamble(cpu, module) + &marking.directives(),
         assembler: Assembler {
             absolute_cfi_pointers: false,
             programs: programs.into_iter().chain(native).map(str::to_owned).collect(),
             arguments: vec![if cpu.big_endian { "-EB" } else { "-EL" }.to_owned()],
+            state: selection(cpu),
+            architectures: Architectures::Obeyed,
         },
         extra_sections: vec![ExtraSection {
             name: ".ARM.attributes",
@@ -51,19 +55,28 @@ pub fn format(cpu: Subtarget, marking: &Attributes, module: &Module) -> Format {
     }
 }
 
+/// Only the module's own assembly needs more than [`selection`].
 fn preamble(cpu: Subtarget, module: &Module) -> String {
+    if module.assembly.is_empty() {
+        return selection(cpu);
+    }
+    all_instructions(cpu) + if cpu.is_thumb() { "\t.thumb\n" } else { "" }
+}
+
+/// The directives that allow what compiled code may use, and that build attributes can describe.
+pub fn selection(cpu: Subtarget) -> String {
     let (arch, fpu) = (architecture(&cpu).0, fpu(&cpu).0);
-    let mut preamble = format!("\t.syntax unified\n\t.arch {arch}\n\t.fpu {fpu}\n");
+    let mut lines = format!("\t.syntax unified\n\t.arch {arch}\n\t.fpu {fpu}\n");
+    let is_v7 = cpu.has(V7) && !cpu.has(V8);
     let adds_divide = cpu.has(ARM_DIVIDE) || cpu.has(THUMB_DIVIDE) && !cpu.has(R_PROFILE);
-    if adds_divide && cpu.has(V7) && !cpu.has(V8) {
-        preamble.push_str("\t.arch_extension idiv\n");
+    for (is_on, name) in [
+        (is_v7 && adds_divide, "idiv"),
+        (cpu.has(V8) && cpu.has(CRC), "crc"),
+        (cpu.has(V7) && cpu.has(MULTIPROCESSING), "mp"),
+        (cpu.has(V7) && cpu.has(TRUSTZONE), "sec"),
+        (is_v7 && cpu.has(VIRTUALIZATION) && !cpu.has(R_PROFILE), "virt"),
+    ] {
+        lines.extend(is_on.then(|| format!("\t.arch_extension {name}\n")));
     }
-    let extensions = [(CRC, V8, "crc"), (MULTIPROCESSING, V7, "mp"), (TRUSTZONE, V7, "sec")];
-    for (.., name) in extensions.into_iter().filter(|row| cpu.has(row.0) && cpu.has(row.1)) {
-        preamble.push_str(&format!("\t.arch_extension {name}\n"));
-    }
-    if cpu.is_thumb() && !module.assembly.is_empty() {
-        preamble.push_str("\t.thumb\n");
-    }
-    preamble
+    lines
 }

@@ -53,6 +53,9 @@ impl<'a> Emitter<'a> {
         });
         if let Some(debug) = &mut self.debug {
             debug.begin(self.code);
+            if self.frame.has_inline_asm && self.assembly_has_frame_rules() {
+                self.code.list_debug_rules();
+            }
         }
         if !self.prologue_data.is_empty() {
             let bytes = self.prologue_data;

@@ -8,7 +8,7 @@ use ir::{Diagnostic, GlobalId, Module};
 use crate::functions::{Context, FunctionWorker};
 use crate::times::Times;
 use crate::workers::{self, Finished};
-use crate::{Error, FileType, Options, Output, targets};
+use crate::{Error, Options, Output, targets};
 
 pub(crate) fn read(input: &[u8]) -> ir::Result<(Module<'_>, Box<dyn ir::Bodies + '_>)> {
     if ir_bitcode::is_bitcode(input) { ir_bitcode::read(input) } else { ir_text::read(input) }
@@ -88,13 +88,8 @@ pub(crate) fn run(
             let link = || debuginfo::link(&module, encoding, &described, aranges, &mut object);
             times.measure("link debug", link).map_err(Error::new)?;
         }
-        let write = || match choices.file_type {
-            FileType::Object => object.write_elf(&mut output.bytes),
-            FileType::Assembly => object.write_assembly(&mut output.bytes),
-        };
-        times
-            .measure("write", write)
-            .map_err(|error| Error::new(ir::Error::new(error.to_string())))?;
+        let write = || object::write(&module, object, &options, &mut output.bytes, diagnostics);
+        times.measure("write", write).map_err(Error::new)?;
     }
     output.times = times.stages;
     Ok(output)

@@ -16,6 +16,9 @@ pub struct Format {
     pub abi_version: u8,
     pub addends: Addends,
     pub data: DataRelocations,
+    /// Whether code can name a local alias in a symbol's place. On MIPS it cannot, as a relocation
+    /// for the GOT means something else for a local symbol. It reaches every symbol that way.
+    pub has_local_aliases: bool,
     pub unwinding: Unwinding,
     /// The directives that open an assembly file, such as `.syntax unified`, each on its own line.
     pub preamble: String,
@@ -243,6 +246,22 @@ pub struct Assembler {
     pub arguments: Vec<String>,
     /// Its `.cfi_personality` and `.cfi_lsda` take only absolute pointers, whatever objects use.
     pub absolute_cfi_pointers: bool,
+    /// Lines that bring the module's architecture and syntax back, after its own assembly and
+    /// after each function that holds any.
+    pub state: String,
+    pub architectures: Architectures,
+}
+
+/// What becomes of `.arch`, `.arch_extension` and `.cpu`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Architectures {
+    #[default]
+    Obeyed,
+    /// [`Assembler::arguments`] allow every instruction, and no directive could go back to that. So
+    /// the directives stay only in assembly output.
+    AllInObjects,
+    /// The assembler always allows every instruction, until it is told otherwise.
+    Ignored,
 }
 
 /// A section that describes the object, such as `.ARM.attributes` or `.note.gnu.property`.

@@ -16,18 +16,19 @@ mod code;
 mod error;
 mod format;
 mod module;
+mod source;
 mod symbol;
 mod text;
 mod unwind;
 
 pub use code::{
     Branch, BranchForm, BranchKind, CodeBuffer, Function, FunctionStart, InstructionSet, JumpEntry,
-    Literal, Patch, Point, Template,
+    Literal, Origin, Patch, Point, Statement, Template,
 };
-pub use error::Error;
+pub use error::{Error, Remark};
 pub use format::{
-    Addends, Assembler, Class, DataRelocation, DataRelocations, DwarfUnwinding, Endian,
-    ExtraSection, Format, PointerEncoding, Unwinding, WriteAddend,
+    Addends, Architectures, Assembler, Class, DataRelocation, DataRelocations, DwarfUnwinding,
+    Endian, ExtraSection, Format, PointerEncoding, Unwinding, WriteAddend,
 };
 pub use module::{
     Binding, DataWriter, DebugSection, DebugValue, Declaration, GroupId, GroupKind, Object,
@@ -35,6 +36,7 @@ pub use module::{
 };
 /// The numbers of the ELF specification: machines, flags, section and relocation types.
 pub use object::elf;
+pub use source::{Line, lines};
 pub use symbol::{Label, Symbol};
 pub use text::Text;
 pub use unwind::{Action, Cfi, Clause, Ehabi, ExceptionTable};

@@ -49,6 +49,13 @@ impl Text {
         write!(self, "\0O{origin}\0");
     }
 
+    /// Appends the text of the function's statement with this index.
+    pub(crate) fn push_statement(&mut self, index: usize, template: &[u8]) {
+        self.push("\0S\0");
+        self.0.extend_from_slice(template);
+        write!(self, "\n\0E{index}\0");
+    }
+
     /// Appends the directive for a relocated integer.
     pub(crate) fn push_relocated(
         &mut self,
@@ -130,6 +137,9 @@ pub(crate) enum Token<'a> {
     InFunction(&'a str),
     /// Where the following lines come from. It has no text.
     Origin(u32),
+    /// The user's text lies between these two. The second has the index of its statement.
+    StatementStart,
+    StatementEnd(u32),
 }
 
 /// Splits a listing at its placeholders.
@@ -146,6 +156,8 @@ pub(crate) fn tokens(listing: &[u8]) -> impl Iterator<Item = Token<'_>> {
             Some(b'G') => Token::Global(number(&placeholder[1..])),
             Some(b'R') => Token::Runtime(&placeholder[1..]),
             Some(b'O') => Token::Origin(number(&placeholder[1..])),
+            Some(b'S') => Token::StatementStart,
+            Some(b'E') => Token::StatementEnd(number(&placeholder[1..])),
             Some(b'I') => Token::Indirect,
             Some(b'B') => {
                 let (function, block) = placeholder[1..].split_once('_').expect("two numbers");

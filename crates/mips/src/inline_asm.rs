@@ -3,12 +3,13 @@
 //! The foreign registers are LO and HI.
 
 use codegen::assembly::*;
-use codegen::{Frame, LowType};
+use codegen::{Base, Frame, LowType};
 use mc::Text;
 use mir::{PReg, RegSet, Ty};
 
-use crate::Mips;
 use crate::regs::*;
+use crate::subtarget::{FloatMode, Subtarget};
+use crate::{FEATURES, Mips};
 
 const ACCUMULATORS: [&str; 2] = ["lo", "hi"];
 
@@ -16,13 +17,23 @@ static SYNTAX: Syntax = Syntax {
     comment: "#",
     private_prefix: "$",
     jump: "b",
-    // As with GCC, the assembler fills a statement's delay slots and expands its macros.
-    around: ["\t.set push\n\t.set at\n\t.set macro\n\t.set reorder\n", "\t.set pop\n"],
+    push: [24, 16],
     intel: None,
     unused_registers: &["$fcc", "$ac", "$hi", "$lo", "hi", "lo", "$mpl", "$p", "$msair", "$msacsr"],
     stack_pointer: SP,
+    any_register: V0,
     link_register: Some(RA),
 };
+
+/// The directives that allow the CPU's extensions. Each has the name of its feature.
+pub fn extensions(cpu: &Subtarget) -> String {
+    let names = ["dsp", "dspr2", "dspr3", "mt", "virt", "eva", "crc", "ginv", "mips3d", "msa"];
+    let names = names.into_iter().filter(|name| FEATURES.has(&cpu.features, name));
+    // GNU `as` refuses these two where floating-point registers may be narrow.
+    let names =
+        names.filter(|name| cpu.float == FloatMode::Fp64 || !["mips3d", "msa"].contains(name));
+    names.map(|name| format!("\t.set {name}\n")).collect()
+}
 
 fn accumulator(index: usize) -> Register {
     Register { file: File::Foreign, units: PReg::new(index as u8) }
@@ -123,6 +134,33 @@ impl Assembly for Mips {
         others | RegSet::of(&[FP, S7])
     }
 
+    fn spare_registers(&self) -> Vec<PReg> {
+        vec![RA, S7, FP]
+    }
+
+    /// As with GCC, the assembler fills a statement's delay slots and expands its macros.
+    fn state(&self, template: &[u8]) -> State {
+        const POP: &str = "\t.set pop\n";
+        let own = format!("\t.set at\n\t.set macro\n\t.set reorder\n{}", extensions(&self.cpu));
+        let push = |count: usize| "\t.set push\n".repeat(count);
+        // The template's own pushes and pops need not pair up.
+        let (mut pushes, mut pops) = (0, 0);
+        for line in mc::lines(template).filter(|line| line.name == b".set") {
+            match line.operands.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').next()
+            {
+                Some(b"push") => pushes += 1,
+                Some(b"pop") if pushes > 0 => pushes -= 1,
+                Some(b"pop") => pops += 1,
+                _ => {}
+            }
+        }
+        State {
+            open: push(1) + &own + &push(pops),
+            restore: POP.repeat(pushes + 1) + &push(1) + &own,
+            close: POP.to_owned(),
+        }
+    }
+
     fn frame_registers(&self, frame: &Frame) -> RegSet {
         let pointers = RegSet::of(&[FP, S7]).without(crate::frame::allocatable(&self.cpu, frame));
         if frame.uses_global_pointer { pointers | GP.units() } else { pointers }
@@ -164,6 +202,25 @@ impl Assembly for Mips {
                     _ => write!(text, "move {target}, {source}"),
                 }
             }
+            Step::Load(register, _, Shown::Memory(Address::Register(base), offset))
+            | Step::Store(register, _, Shown::Memory(Address::Register(base), offset)) => {
+                let mnemonic = if matches!(step, Step::Load(..)) { "lw" } else { "sw" };
+                write!(
+                    text,
+                    "{mnemonic} {}, {offset}({})",
+                    spelled(register),
+                    spelled(base.into())
+                );
+            }
+            Step::Point(register, base, offset) => {
+                let base = match base {
+                    Base::StackPointer => SP,
+                    Base::FramePointer => FP,
+                    Base::BasePointer => S7,
+                };
+                let [to, base] = [register, base].map(|it| spelled(it.into()));
+                write!(text, ".set noat\n\tli $1, {offset}\n\taddu {to}, {base}, $1\n\t.set at");
+            }
             // The lowest 16 bytes belong to any function that the statement calls.
             Step::Save(register) => {
                 write!(text, "addiu $sp, $sp, -24\n\tsw {}, 16($sp)", spelled(register.into()));
@@ -171,7 +228,7 @@ impl Assembly for Mips {
             Step::Restore(register) => {
                 write!(text, "lw {}, 16($sp)\n\taddiu $sp, $sp, 24", spelled(register.into()));
             }
-            _ => unreachable!("every carrier is a register, and there are no flags"),
+            _ => unreachable!("memory is reached through a register, and there are no flags"),
         }
     }
 }

@@ -3,11 +3,12 @@
 use codegen::Feature;
 use mc::elf::*;
 use mc::{
-    Addends, Assembler, Cfi, Class, DataRelocation, DataRelocations, DwarfUnwinding, Endian,
-    ExtraSection, Format, PointerEncoding, SectionFlags, Unwinding,
+    Addends, Architectures, Assembler, Cfi, Class, DataRelocation, DataRelocations, DwarfUnwinding,
+    Endian, ExtraSection, Format, PointerEncoding, SectionFlags, Unwinding,
 };
 
 use crate::features::{FEATURES, MSA};
+use crate::inline_asm::extensions;
 use crate::regs::{RA, SP};
 use crate::subtarget::{FloatMode, Subtarget};
 
@@ -61,6 +62,7 @@ pub fn format(cpu: &Subtarget) -> Format {
             relative: [None, None, Some(R_MIPS_PC32), None],
             ..DataRelocations::default()
         },
+        has_local_aliases: false,
         unwinding: Unwinding::Dwarf(DwarfUnwinding {
             section_type: SHT_PROGBITS,
             code_alignment: 1,
@@ -178,7 +180,7 @@ fn preamble(cpu: &Subtarget) -> String {
     };
     let nan = if cpu.nan2008 { "2008" } else { "legacy" };
     let options = float_options(cpu).iter().map(|option| format!("\t.module {option}\n"));
-    format!("{calls}\t.nan {nan}\n{}", options.collect::<String>())
+    format!("{calls}\t.nan {nan}\n{}{}", options.collect::<String>(), extensions(cpu))
 }
 
 fn assembler(cpu: &Subtarget) -> Assembler {
@@ -193,5 +195,7 @@ fn assembler(cpu: &Subtarget) -> Assembler {
         absolute_cfi_pointers: true,
         programs: programs.into_iter().chain(native).map(str::to_owned).collect(),
         arguments: flags.map(|flag| format!("-{flag}")).into(),
+        state: "\t.set mips0\n\t.set nomips16\n\t.set nomicromips\n".to_owned(),
+        architectures: Architectures::Obeyed,
     }
 }

@@ -112,6 +112,8 @@ pub struct Symbol {
     pub is_function: bool,
     /// It may turn out to be null.
     pub undefined_weak: bool,
+    /// It stands for a number, which does not move with the image and may take all the bits.
+    pub is_number: bool,
     /// Calls to it go through the GOT, not the PLT.
     pub non_lazy: bool,
     pub log2_align: u8,

@@ -24,19 +24,27 @@ const CONDITIONS: [&str; 30] = [
     "ng", "nge", "nl", "nle", "no", "np", "ns", "nz", "o", "p", "pe", "po", "s", "z",
 ];
 
+/// The bytes that saving a register takes, which keeps the stack aligned.
+const PUSHED: i32 = 16;
+
 static SYNTAX: Syntax = Syntax {
     comment: "#",
     private_prefix: ".L",
     jump: "jmp",
-    around: ["", ""],
+    push: [PUSHED, 0],
     intel: Some(["\t.intel_syntax noprefix\n", "\t.att_syntax\n"]),
     unused_registers: &[
         "dirflag", "fpsr", "fpcr", "fpsw", "fpcw", "flags", "eflags", "rflags", "df", "mxcsr",
         "redzone", "tmm", "bnd", "cr", "dr", "cs", "ds", "es", "fs", "gs", "ss", "ssp", "rip", "r",
     ],
     stack_pointer: RSP,
+    any_register: RAX,
     link_register: None,
 };
+
+pub fn syntax_and_mode(is_64_bit: bool) -> String {
+    format!("\t.att_syntax\n\t.code{}\n", if is_64_bit { 64 } else { 32 })
+}
 
 fn foreign(unit: u8) -> Register {
     Register { file: File::Foreign, units: PReg::new(unit) }
@@ -275,6 +283,14 @@ impl Assembly for Subtarget {
         RegSet::of(&[RSP, RBP, base_pointer])
     }
 
+    fn spare_registers(&self) -> Vec<PReg> {
+        self.is_64_bit().then(|| self.base_pointer()).into_iter().chain([RBP]).collect()
+    }
+
+    fn state(&self, _: &[u8]) -> State {
+        State { restore: syntax_and_mode(self.is_64_bit()), ..State::default() }
+    }
+
     fn frame_registers(&self, frame: &Frame) -> RegSet {
         let unallocated = GPRS.without(crate::frame::allocatable(self, frame));
         self.existing(unallocated).without(RSP.units())
@@ -348,7 +364,6 @@ impl Assembly for Subtarget {
 
     fn step(&self, text: &mut Text, step: Step<Shown>) {
         let stack = self.name_for(RSP.into(), 64);
-        let padding = 16 - self.word_bytes();
         let mut spelled = |mnemonic: &str, operands: &[Shown]| {
             for (index, &operand) in operands.iter().enumerate() {
                 write!(text, "{} ", if index == 0 { mnemonic } else { "," });
@@ -374,11 +389,15 @@ impl Assembly for Subtarget {
             }
             Step::Save(register) => {
                 let name = self.name_for(register.into(), 64);
-                write!(text, "push %{name}\n\tlea -{padding}(%{stack}), %{stack}");
+                write!(text, "lea -{PUSHED}(%{stack}), %{stack}\n\tmov %{name}, (%{stack})");
             }
             Step::Restore(register) => {
                 let name = self.name_for(register.into(), 64);
-                write!(text, "lea {padding}(%{stack}), %{stack}\n\tpop %{name}");
+                write!(text, "mov (%{stack}), %{name}\n\tlea {PUSHED}(%{stack}), %{stack}");
+            }
+            Step::Point(register, base, offset) => {
+                let place = Shown::Memory(Address::Frame(base), offset);
+                spelled("lea", &[place, whole(register.into(), self.word.into())]);
             }
         }
     }

@@ -2,8 +2,8 @@
 
 use mc::elf::*;
 use mc::{
-    Addends, Assembler, Cfi, Class, DataRelocation, DataRelocations, DwarfUnwinding, Endian,
-    ExtraSection, Format, PointerEncoding, SectionFlags, Unwinding,
+    Addends, Architectures, Assembler, Cfi, Class, DataRelocation, DataRelocations, DwarfUnwinding,
+    Endian, ExtraSection, Format, PointerEncoding, SectionFlags, Unwinding,
 };
 
 use crate::subtarget::Platform;
@@ -36,12 +36,15 @@ pub fn format(platform: &Platform) -> Format {
             false => Addends::InPlace { write: write_addend, pairs: &[] },
         },
         data: data_relocations(is_64_bit),
+        has_local_aliases: true,
         unwinding: Unwinding::Dwarf(unwinding(platform)),
         preamble: String::new(),
         assembler: Assembler {
             absolute_cfi_pointers: false,
             programs,
             arguments: vec![option.to_owned()],
+            state: crate::inline_asm::syntax_and_mode(is_64_bit),
+            architectures: Architectures::Ignored,
         },
         extra_sections: property_note(platform, class).into_iter().collect(),
     }

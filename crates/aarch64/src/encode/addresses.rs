@@ -101,22 +101,24 @@ impl Encoder<'_, '_> {
             self.add_offset(result, base, offset);
         } else if self.e.symbol(of).is_some_and(is_direct) {
             self.local_address(result, self.place(of, offset));
+        } else if self.e.symbol(of).is_some_and(|symbol| symbol.is_number) {
+            self.absolute_address(result, self.place(of, offset));
         } else {
             self.load_entry(result, result, GOT_ADDRESS, self.place(of, 0));
             self.add_offset(result, result, offset);
         }
     }
 
+    fn absolute_address(&mut self, result: Operand, place: Place) {
+        for (index, relocation) in (0..).zip(HALFWORDS) {
+            let op = if index == 0 { Op::Movz } else { Op::Movk };
+            self.relocated(op.inst(X, [result, NOTHING, Operand::raw(index)]), relocation, place);
+        }
+    }
+
     pub(super) fn local_address(&mut self, result: Operand, place: Place) {
         if self.cpu.large_addresses {
-            for (index, relocation) in (0..).zip(HALFWORDS) {
-                let op = if index == 0 { Op::Movz } else { Op::Movk };
-                self.relocated(
-                    op.inst(X, [result, NOTHING, Operand::raw(index)]),
-                    relocation,
-                    place,
-                );
-            }
+            self.absolute_address(result, place);
         } else {
             self.relocated(Op::Adrp.inst(X, [result, NOTHING]), PAGE, place);
             self.relocated(Op::AddImm.inst(X, [result, result, NOTHING]), IN_PAGE, place);

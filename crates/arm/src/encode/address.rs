@@ -147,7 +147,7 @@ impl Encoder<'_, '_> {
     pub(super) fn symbol_address(&mut self, rd: PReg, source: &mir::Symbol, offset: i32) {
         let (cpu, symbol, addend) = (self.cpu, codegen::relocated(source.name), offset.into());
         let mut asm = self.asm();
-        if cpu.pic {
+        if cpu.pic && !source.is_number {
             let relocation = if needs_got(cpu, source) { GOT_ENTRY } else { RELATIVE };
             return asm.relative(rd, relocation, symbol, offset);
         }

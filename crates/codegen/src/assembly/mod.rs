@@ -5,8 +5,10 @@
 //! An operand that the allocator cannot put in its register travels in a *carrier*, which is any
 //! register or a frame slot, and [`Step`]s around the statement's text move it. The same steps read
 //! the flags, and keep the frame's own registers from a statement that clobbers them.
+//! If there are not enough registers even for carriers, see [`crowding`].
 
 pub(crate) mod constraints;
+pub(crate) mod crowding;
 pub(crate) mod plan;
 pub(crate) mod template;
 mod write;
@@ -41,6 +43,12 @@ pub trait Assembly {
     /// that a frame may need.
     fn off_limits(&self, ty: Ty) -> RegSet;
 
+    /// The general registers among those that a statement can borrow if it needs more, the best first.
+    fn spare_registers(&self) -> Vec<PReg>;
+
+    /// The directives that go around a statement with this text.
+    fn state(&self, template: &[u8]) -> State;
+
     /// The registers, other than the stack pointer, that must keep their values in this frame.
     fn frame_registers(&self, frame: &Frame) -> RegSet;
 
@@ -66,6 +74,17 @@ pub trait Assembly {
     fn step(&self, text: &mut Text, step: Step<Shown>);
 }
 
+/// Lines that keep a statement and its function's code from changing how the other is assembled.
+#[derive(Default)]
+pub struct State {
+    /// Before the statement's steps: the function's architecture and extensions.
+    pub open: String,
+    /// After a template that has directives: all that they may have changed.
+    pub restore: String,
+    /// After the last step.
+    pub close: String,
+}
+
 /// The fixed facts of a target's assembly language.
 pub struct Syntax {
     pub comment: &'static str,
@@ -73,13 +92,15 @@ pub struct Syntax {
     pub private_prefix: &'static str,
     /// The mnemonic of a jump to a label.
     pub jump: &'static str,
-    /// The directives before and after each statement, with its steps.
-    pub around: [&'static str; 2],
-    /// Those around a template in Intel syntax, if the target has it.
+    /// The bytes that [`Step::Save`] pushes, and the register's offset among them.
+    pub push: [i32; 2],
+    /// The directives around a template in Intel syntax, if the target has it.
     pub intel: Option<[&'static str; 2]>,
     /// What can be clobbered but never holds a value. A name here may be followed by a number.
     pub unused_registers: &'static [&'static str],
     pub stack_pointer: PReg,
+    /// A general register that is never off limits.
+    pub any_register: PReg,
     /// The register that a function must save if it makes calls.
     pub link_register: Option<PReg>,
 }
@@ -225,6 +246,8 @@ pub enum Step<Carrier> {
     /// Pushes a general register, and keeps the stack aligned.
     Save(PReg),
     Restore(PReg),
+    /// Points a general register at a place in the frame.
+    Point(PReg, Base, i32),
 }
 
 /// A register of an operand, before allocation.
@@ -261,6 +284,10 @@ pub(crate) struct Statement {
     pub after: Vec<Step<Argument>>,
     /// The registers that the allocator must give its operands.
     pub pinned: RegSet,
+    /// The operands that have borrowed registers, and the slot that has a word for each.
+    pub staged: Option<(Operand, Vec<crowding::Staged>)>,
+    /// An error without a message, which says where the statement is.
+    pub place: Option<Error>,
     /// It may leave the stack pointer elsewhere.
     pub moves_stack: bool,
     /// A jump from elsewhere may enter it, with only the frame and stack pointers restored.

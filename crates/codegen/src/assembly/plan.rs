@@ -54,6 +54,8 @@ pub struct Plan {
     /// What those operands take.
     pub inputs: Units,
     pub outputs: Units,
+    /// Those of the outputs that an input may share only by naming the register.
+    early: Units,
 }
 
 impl Registers {
@@ -73,7 +75,8 @@ pub fn plan(target: &dyn Assembly, constraints: &Constraints, known: &[Known]) -
     let choices = attempt(0)
         .or_else(|error| (1..alternatives).find_map(|next| attempt(next).ok()).ok_or(error))?;
     let (firsts, none) = (vec![None; choices.len()], Units::default());
-    let mut plan = Plan { choices, firsts, clobbers: none, inputs: none, outputs: none };
+    let mut plan =
+        Plan { choices, firsts, clobbers: none, inputs: none, outputs: none, early: none };
     for name in &constraints.clobbers {
         plan.clobber(target, name)?;
     }
@@ -217,11 +220,13 @@ impl Plan {
         };
         let writes = entry.direction == Direction::Output;
         let is_stack = file == File::Stack;
-        let reads = !writes || self.tied_to(index).is_some() || entry.is_early && !is_stack;
+        let reads = !writes || self.tied_to(index).is_some();
+        let (is_early, has_choice) = (entry.is_early && !is_stack, members.count() > 1);
         let only_if = |condition, units| if condition { units } else { RegSet::EMPTY };
-        let taken = only_if(reads, self.inputs.of(file))
+        let taken = only_if(reads || is_early && has_choice, self.inputs.of(file))
+            | only_if(reads && has_choice, self.early.of(file))
             | only_if(writes, self.outputs.of(file))
-            | only_if(members.count() > 1 && !is_stack, self.clobbers.of(file));
+            | only_if(has_choice && !is_stack, self.clobbers.of(file));
         let units =
             |first| registers.from(first).fold(RegSet::EMPTY, |all, it| all | it.units.units());
         let awkward = target.off_limits(registers.carrier.unwrap_or(Ty::S32));
@@ -236,6 +241,7 @@ impl Plan {
         })?;
         self.inputs.add(file, only_if(reads, units(first)));
         self.outputs.add(file, only_if(writes, units(first)));
+        self.early.add(file, only_if(is_early, units(first)));
         self.firsts[index] = Some(first);
         Ok(())
     }

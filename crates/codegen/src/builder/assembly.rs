@@ -1,5 +1,7 @@
 //! The values of a statement of inline assembly, on their way into its operands and out again.
 
+use std::mem;
+
 use ir::{Align, Error};
 use mir::{Inst, Operand, PReg, Place, RegSet, Role, SlotKind, Ty, op};
 use smallvec::{SmallVec, smallvec};
@@ -7,11 +9,12 @@ use smallvec::{SmallVec, smallvec};
 use super::{Builder, Memory, Values};
 use crate::abi::{Extension, Location, Part};
 use crate::assembly::constraints::{Direction, Entry};
+use crate::assembly::crowding::Crowd;
 use crate::assembly::plan::{Choice, Plan};
 use crate::assembly::{
     Argument, Assembly, Constraint, File, Register, Registers, Spot, Statement, Step,
 };
-use crate::{LowType, relocated};
+use crate::{Frame, LowType, relocated};
 
 /// What the IR gives for one constraint.
 #[derive(Clone, Copy)]
@@ -32,10 +35,18 @@ impl Given {
 
 /// Where an output is after the statement.
 pub(crate) enum Output {
-    Registers(Ty, Values),
+    Registers(Ty, SmallVec<[Held; 2]>),
     Slot(Operand),
     /// In the memory that its pointer names.
     Stored,
+}
+
+/// One register's worth of an output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Held {
+    In(Operand),
+    /// At an offset in a slot.
+    Staged(Operand, i64),
 }
 
 /// Gathers the list and the steps of one statement.
@@ -49,6 +60,10 @@ pub(crate) struct Operands<'a> {
     pub outputs: Vec<(usize, Output)>,
     /// The base of each memory operand, and the item that holds it.
     bases: Vec<(Operand, usize)>,
+    /// The items that carry a value to or from a general register that is off limits.
+    carriers: Vec<(usize, PReg)>,
+    /// The general registers that the allocator has in any frame.
+    general: RegSet,
     /// Slots and symbols may stand in memory operands.
     names_memory: bool,
     /// A pointer in a register is read after the text, so no output may take its place.
@@ -80,12 +95,21 @@ impl Builder<'_> {
         (value, offset)
     }
 
+    fn staged_word(&self) -> Memory {
+        Memory::aligned(Align::covering(self.rules.word.bytes().into()))
+    }
+
     /// The value of an output. One that is indirect is stored instead.
     pub(crate) fn take_output(&mut self, output: &Output, given: Given) -> Option<Operand> {
         let ty = given.ty?;
         let value = match output {
-            Output::Registers(carrier, values) => {
-                self.join_bits(ty, &parts(*carrier, values.len()), values)
+            Output::Registers(carrier, held) => {
+                let values = held.iter().map(|&held| match held {
+                    Held::In(value) => value,
+                    Held::Staged(slot, at) => self.load(self.word(), slot, at, self.staged_word()),
+                });
+                let values: Values = values.collect();
+                self.join_bits(ty, &parts(*carrier, values.len()), &values)
             }
             Output::Slot(slot) => self.load(ty, *slot, 0, Memory::aligned(STAGING)),
             Output::Stored => return None,
@@ -99,12 +123,23 @@ impl Builder<'_> {
 }
 
 impl<'a> Operands<'a> {
-    pub fn new(target: &'a dyn Assembly, plan: &'a Plan, word: Ty) -> Self {
+    pub fn new(target: &'a dyn Assembly, plan: &'a Plan, b: &Builder) -> Self {
+        let (word, subtarget) = (b.rules.word, &b.subtarget);
+        let general = subtarget.isa.class(word).members.without(target.off_limits(word))
+            & subtarget.target.allocatable(&Frame::default());
         let clobbers = plan.clobbers.of(File::Allocated);
         let written = clobbers | plan.outputs.of(File::Allocated);
         let stack_pointer = target.syntax().stack_pointer;
         let touched = (written | plan.inputs.of(File::Allocated)).without(stack_pointer.units());
-        let names_memory = target.addresses(None) && (touched & target.off_limits(word)).is_empty();
+        let needs_register = |choice: &&Choice| match choice.registers() {
+            Some(registers) => registers.members.is_none() && registers.carrier == Some(word),
+            None => matches!(choice, Choice::Own(Constraint::Memory | Constraint::Address)),
+        };
+        let wanted = plan.choices.iter().filter(needs_register).count();
+        // A slot is hard to reach while a frame's register is borrowed, but takes no register.
+        let names_memory = target.addresses(None)
+            && ((touched & target.off_limits(word)).is_empty()
+                || wanted > general.without(touched).count() as usize);
         let moves_stack = (written | plan.inputs.of(File::Allocated)).touches(stack_pointer);
         let is_staged = |it: &Choice| it.registers().is_some_and(|it| it.carrier.is_none());
         Self {
@@ -115,6 +150,8 @@ impl<'a> Operands<'a> {
             clobbers,
             outputs: Vec::new(),
             bases: Vec::new(),
+            carriers: Vec::new(),
+            general,
             names_memory,
             reads_late: !names_memory && plan.choices.iter().any(is_staged),
         }
@@ -193,6 +230,41 @@ impl<'a> Operands<'a> {
         };
         self.statement.before.sort_by_key(|step| !depth(step));
         self.statement.after.sort_by_key(depth);
+        self.make_room(b);
+    }
+
+    /// Takes items from the allocator, if it may not have registers for all.
+    fn make_room(&mut self, b: &mut Builder) {
+        let (word, isa) = (b.rules.word, &b.subtarget.isa);
+        let is_general = |ty| isa.class(ty).members == isa.class(word).members;
+        let roles = self.items.iter().map(|&(operand, role)| {
+            operand.vreg().filter(|&vreg| is_general(b.function.vregs[vreg])).map(|_| role)
+        });
+        let crowd = Crowd {
+            roles: &roles.collect::<Vec<_>>(),
+            carriers: &self.carriers,
+            free: self.general.without(self.clobbers),
+            spare: &self.target.spare_registers(),
+            clobbers: self.clobbers,
+        };
+        let staged = crowd.thin();
+        if staged.is_empty() {
+            return;
+        }
+        let slot = b.slot(word.bytes() * staged.len() as u32, STAGING, SlotKind::Local);
+        for (each, offset) in staged.iter().zip((0..).step_by(word.bytes() as usize)) {
+            let (value, _) = mem::replace(&mut self.items[each.item], (Operand::NONE, Role::Other));
+            self.clobbers |= each.register.units();
+            if !each.is_output {
+                b.store(b.word(), value, slot, offset, b.staged_word());
+            }
+            for (_, output) in &mut self.outputs {
+                let Output::Registers(_, parts) = output else { continue };
+                let own = parts.iter_mut().filter(|part| **part == Held::In(value));
+                own.for_each(|part| *part = Held::Staged(slot, offset));
+            }
+        }
+        self.statement.staged = Some((slot, staged));
     }
 
     fn item(&mut self, operand: Operand, role: Role) -> usize {
@@ -282,7 +354,7 @@ impl<'a> Operands<'a> {
         input: Option<(LowType, Operand)>,
     ) -> SmallVec<[Spot; 2]> {
         let count = 1 + usize::from(registers.second.is_some());
-        let (mut inputs, mut results) = (Values::new(), Values::new());
+        let (mut inputs, mut results) = (Values::new(), SmallVec::new());
         if let Some((ty, value)) = input {
             b.split_bits(ty, Extension::Zero, value, &parts(carrier, count), &mut inputs);
         }
@@ -297,7 +369,7 @@ impl<'a> Operands<'a> {
                 false => b.in_vreg(value, carrier),
             });
             let result = is_output.then(|| b.vreg(carrier));
-            results.extend(result);
+            results.extend(result.map(Held::In));
             match chosen.next() {
                 None => self.anywhere(input, result, is_early),
                 Some(register) => self.fixed(register, carrier, input, result, is_early),
@@ -340,6 +412,9 @@ impl<'a> Operands<'a> {
         if is_own {
             self.statement.pinned |= register.units.units();
         } else {
+            let items =
+                read.into_iter().chain(written).filter(|_| register.file == File::Allocated);
+            self.carriers.extend(items.map(|item| (item, register.units)));
             self.statement.before.extend(read.map(|item| Step::Load(register, ty, holder(item))));
             self.statement
                 .after

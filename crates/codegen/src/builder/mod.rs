@@ -411,6 +411,7 @@ impl<'m> Builder<'m> {
             internal: false,
             is_function,
             undefined_weak: false,
+            is_number: false,
             non_lazy: is_function && self.module.int_flag("RtLibUseGOT") != 0,
             log2_align: 0,
             tls: None,

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ir::{Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Type};
+use ir::{Body, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Type};
 use mc::{Symbol, SymbolKind};
+use rustc_hash::FxHashMap;
 
 use super::fold::{Folded, Folder};
 use super::{Builder, is_emitted};
@@ -12,7 +13,7 @@ use super::{Builder, is_emitted};
 #[derive(Clone, Copy)]
 pub(super) struct Aliasee {
     /// `None` for a plain number.
-    base: Option<GlobalId>,
+    pub base: Option<GlobalId>,
     offset: i64,
 }
 
@@ -42,6 +43,26 @@ pub(super) fn resolve(folder: &mut Folder) -> Result<Aliasees> {
         }
     }
     Ok(aliasees)
+}
+
+/// The aliases that stand for a number. Each use of one is that number, unless the alias
+/// [is replaceable](is_replaceable): some linkers would add the program's address to a relocation.
+pub(crate) type Numbers = FxHashMap<GlobalId, i64>;
+
+/// Whether a linker may take another definition.
+pub(crate) fn is_replaceable(global: &Global) -> bool {
+    matches!(global.linkage, Linkage::Weak | Linkage::LinkOnce)
+}
+
+pub(crate) fn numbers(module: &Module) -> Numbers {
+    let aliasees = resolve(&mut Folder::new(Scope { module, body: &Body::default() }));
+    // A fault is reported when the object is described.
+    numbers_among(&aliasees.unwrap_or_default())
+}
+
+pub(super) fn numbers_among(aliasees: &Aliasees) -> Numbers {
+    let found = aliasees.iter().filter(|(_, aliasee)| aliasee.base.is_none());
+    found.map(|(&id, aliasee)| (id, aliasee.offset)).collect()
 }
 
 /// Resolves `start` and every alias on the way, so that a long chain is walked once.

@@ -7,6 +7,8 @@ use ir::{
 use mc::Symbol;
 use rustc_hash::FxHashMap;
 
+use super::{Numbers, is_replaceable};
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Folded {
     pub plus: Option<Symbol>,
@@ -61,11 +63,18 @@ pub(super) struct Folder<'a> {
     pub scope: Scope<'a>,
     /// Expressions can share operands, so that a small input stands for a vast tree.
     known: FxHashMap<(Value, u32), Folded>,
+    numbers: Numbers,
 }
 
 impl<'a> Folder<'a> {
     pub fn new(scope: Scope<'a>) -> Self {
-        Self { scope, known: FxHashMap::default() }
+        Self { scope, known: FxHashMap::default(), numbers: Numbers::default() }
+    }
+
+    pub fn know_numbers(&mut self, mut numbers: Numbers) {
+        numbers.retain(|&id, _| !is_replaceable(&self.scope.module.globals[id]));
+        self.numbers = numbers;
+        self.known.clear();
     }
 
     pub fn constant(&self, value: Value) -> Result<ConstantRef<'a>> {
@@ -100,7 +109,10 @@ impl<'a> Folder<'a> {
                 let words = table.words[words].iter().rev();
                 words.fold(0, |high, &word| high << 64 | i128::from(word)).into()
             }
-            Constant::Global(global) => address(Symbol::Global(global.as_u32())),
+            Constant::Global(global) => match self.numbers.get(&global) {
+                Some(&number) => i128::from(number).into(),
+                None => address(Symbol::Global(global.as_u32())),
+            },
             Constant::BlockAddress { function, block } => {
                 address(Symbol::BlockAddress { function: function.as_u32(), block: block.as_u32() })
             }

@@ -247,7 +247,17 @@ impl Filler<'_, '_> {
     fn vector(&mut self, value: Value, element: TypeId, lanes: u32) -> Result<()> {
         let bits = self.width(element)?;
         if bits % 8 == 0 {
-            return (0..lanes).try_for_each(|lane| self.scalar(value, lane));
+            let (start, gaps) = (self.image.bytes.len(), self.image.gaps.len());
+            let mut rest = 0..lanes;
+            if let Constant::Splat(_) = self.folder.constant(value)?.constant {
+                rest.next().map(|lane| self.scalar(value, lane)).transpose()?;
+                if self.image.gaps.len() == gaps {
+                    let repeats = self.image.bytes[start..].repeat(rest.len());
+                    self.image.bytes.extend(repeats);
+                    return Ok(());
+                }
+            }
+            return rest.try_for_each(|lane| self.scalar(value, lane));
         }
         let mut packed = vec![0; (bits as usize * lanes as usize).div_ceil(8)];
         for lane in 0..lanes {

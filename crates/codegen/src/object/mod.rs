@@ -8,14 +8,17 @@ mod aliases;
 mod alignment;
 mod fold;
 mod image;
+mod notes;
 mod sections;
+mod size;
 mod structors;
 mod symbols;
 
 use std::borrow::Cow;
 
-use ir::{Body, Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope};
+use ir::{Body, Diagnostic, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope};
 
+pub(crate) use aliases::{Numbers, is_replaceable, numbers};
 pub use alignment::PreferredAlignment;
 use fold::Folder;
 use image::Image;
@@ -23,10 +26,8 @@ pub(crate) use sections::is_large;
 use sections::{Contents, Sections};
 use symbols::Names;
 
-use crate::{Machine, Options};
+use crate::{Machine, Options, RelocationModel};
 
-/// The most bytes that a module's variables may take in the file, with their padding.
-const MAX_INITIALIZED_BYTES: u64 = 1 << 31;
 const MAX_FUNCTION_ALIGNMENT: u64 = 1 << 28;
 const MAX_PROLOGUE_BYTES: u64 = 1 << 20;
 
@@ -48,6 +49,7 @@ pub fn describe<'a>(
 ) -> Result<mc::Object<'a>> {
     let no_body = Body::default();
     let scope = Scope { module, body: &no_body };
+    size::check(scope, machine.preferred_alignment())?;
     let names = Names::new(module);
     let mut builder = Builder {
         module,
@@ -57,10 +59,13 @@ pub fn describe<'a>(
         preferred: machine.preferred_alignment(),
         folder: Folder::new(scope),
         image: Image::default(),
-        initialized_bytes: 0,
     };
     let aliasees = aliases::resolve(&mut builder.folder)?;
+    builder.folder.know_numbers(aliases::numbers_among(&aliasees));
     builder.declare_symbols(&aliasees)?;
+    if options.relocation_model == RelocationModel::Pic && machine.format().has_local_aliases {
+        builder.bind_locally(&aliasees);
+    }
     for (id, code, signature) in functions {
         let global = &module.globals[id];
         let section = builder.sections.choose(&mut builder.object, id, Contents::Code);
@@ -77,11 +82,40 @@ pub fn describe<'a>(
         object.set_source_name(path.rsplit(|&byte| byte == b'/').next().unwrap_or_default());
     }
     module.idents.iter().for_each(|ident| object.add_ident(Cow::Borrowed(&**ident)));
+    notes::define(module, &mut object)?;
     object.add_module_assembly(&module.assembly);
     if module.globals.values().any(|global| global.name.starts_with(b"llvm.init.trampoline")) {
         object.require_executable_stack();
     }
     Ok(object)
+}
+
+/// Appends the object to `output`, as ELF or as text. What the assembler warns of goes to
+/// `diagnostics`.
+pub fn write(
+    module: &Module,
+    object: mc::Object,
+    options: &Options,
+    output: &mut Vec<u8>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    let located = |mc::Remark { message, function, origin }| {
+        let place = origin.as_ref().and_then(|origin| origin.downcast_ref::<Error>());
+        let mut error = place.cloned().unwrap_or_else(|| Error::new(""));
+        error.0.message = message;
+        function.into_iter().fold(error, |error, id| module.blame(GlobalId::from_u32(id), error))
+    };
+    let written = match options.assembly {
+        true => object.write_assembly(output).map(|()| Vec::new()),
+        false => object.write_elf(output),
+    };
+    let warnings = written.map_err(|error| match error {
+        mc::Error::Refused(remark) => located(remark),
+        other => Error::new(other.to_string()),
+    })?;
+    diagnostics
+        .extend(warnings.into_iter().map(|it| Diagnostic::warning("inline-asm", located(it))));
+    Ok(())
 }
 
 /// The alignment that a function states, in bytes.
@@ -107,10 +141,6 @@ pub(crate) fn prologue_data(module: &Module, function: GlobalId) -> Result<Vec<u
     image.flatten().ok_or_else(|| Error::new("unsupported address in prologue data"))
 }
 
-fn too_much_data() -> Error {
-    Error::new("the module has more than 2 GiB of initialised data")
-}
-
 struct Builder<'a, 'b> {
     module: &'a Module<'a>,
     object: mc::Object<'a>,
@@ -119,7 +149,6 @@ struct Builder<'a, 'b> {
     preferred: PreferredAlignment,
     folder: Folder<'b>,
     image: Image,
-    initialized_bytes: u64,
 }
 
 impl Builder<'_, '_> {
@@ -136,10 +165,6 @@ impl Builder<'_, '_> {
         };
         let scope = Scope { module: self.module, body: &Body::default() };
         let layout = self.module.types.layout(scope.type_of(value));
-        self.initialized_bytes = self.initialized_bytes.saturating_add(layout.size);
-        if self.initialized_bytes > MAX_INITIALIZED_BYTES {
-            return Err(too_much_data());
-        }
         self.image.fill(&mut self.folder, value, layout.size)?;
         self.image.write(self.module, self.object.define_prefix(layout.align.bytes()))
     }
@@ -160,25 +185,12 @@ impl Builder<'_, '_> {
         let types = &self.module.types;
         let size = types.layout(global.value_type).size;
         let align = self.preferred.of_variable(types, global).bytes();
-        if size >> (types.data_layout().pointer_bits().min(48)) != 0 {
-            return Err(Error::new("the variable is too large for the target's addresses"));
-        }
-        let constant = self.folder.constant(value)?.constant;
-        if size > MAX_INITIALIZED_BYTES && !matches!(constant, Constant::Zero | Constant::Undef) {
-            return Err(too_much_data());
-        }
         self.image.fill(&mut self.folder, value, size)?;
 
         let contents = self.sections.classify(global, &self.image)?;
         if contents == Contents::Common {
             self.object.define_common(id.as_u32(), size.max(1), align);
             return Ok(());
-        }
-        if !contents.takes_no_room() {
-            self.initialized_bytes += size + align;
-            if self.initialized_bytes > MAX_INITIALIZED_BYTES {
-                return Err(too_much_data());
-            }
         }
         let contents = contents.aligned_to(align);
         let section = self.sections.choose(&mut self.object, id, contents);

@@ -113,12 +113,11 @@ impl<'a, 'b> Sections<'a, 'b> {
         let is_constant = matches!(variable.kind, GlobalKind::Variable { constant: true, .. });
         let section = variable.section.as_deref().unwrap_or_default();
         let is_in = |family| in_family(section, family);
-        let must_be_zero = is_in(".bss") || is_in(".lbss") || is_in(".sbss") || is_in(".tbss");
         let is_zero = image.is_zero();
-        if !is_zero && (must_be_zero || variable.linkage == Linkage::Common) {
+        if !is_zero && (holds_only_zeros(section) || variable.linkage == Linkage::Common) {
             return Err(Error::new("a common variable, or one in a `.bss` section, must be zero"));
         }
-        let takes_no_room = must_be_zero || (is_zero && !is_constant && section.is_empty());
+        let takes_no_room = is_zero && zeros_take_no_room(variable);
         Ok(if variable.thread_local.is_some() || is_in(".tdata") || is_in(".tbss") {
             if takes_no_room { Contents::ThreadZeros } else { Contents::ThreadData }
         } else if variable.linkage == Linkage::Common {
@@ -176,7 +175,7 @@ impl<'a, 'b> Sections<'a, 'b> {
         let is_tied = global.comdat.is_some() || global.associated.is_some();
         let is_shared = stated.is_none() && !is_tied && !is_retained && !is_apart;
         let is_large = is_large(self.module, global, self.large_data_threshold);
-        if is_shared && !is_large {
+        if is_shared && !is_large && global.section_prefix.is_none() {
             return self.shared(object, contents);
         }
 
@@ -184,6 +183,11 @@ impl<'a, 'b> Sections<'a, 'b> {
         if is_large {
             section.name = [b".l", &section.name[1..]].concat().into();
             section.flags |= Flags::LARGE;
+        }
+        if let Some(prefix) = &global.section_prefix {
+            // The last dot keeps `.text.hot.` apart from the section of a function called `hot`.
+            let end: &[u8] = if is_shared { b"." } else { b"" };
+            section.name = [&section.name, &b"."[..], prefix, end].concat().into();
         }
         match stated {
             Some(name) => section = named_section(name, section),
@@ -214,6 +218,18 @@ impl<'a, 'b> Sections<'a, 'b> {
         let section = object.section(contents.section());
         self.shared.push((contents, section));
         section
+    }
+}
+
+fn holds_only_zeros(section: &[u8]) -> bool {
+    [".bss", ".lbss", ".sbss", ".tbss"].into_iter().any(|family| in_family(section, family))
+}
+
+/// Whether the file would have no bytes for this variable, were it all zeros.
+pub(super) fn zeros_take_no_room(variable: &Global) -> bool {
+    match variable.section.as_deref().unwrap_or_default() {
+        [] => matches!(variable.kind, GlobalKind::Variable { constant: false, .. }),
+        section => holds_only_zeros(section),
     }
 }
 

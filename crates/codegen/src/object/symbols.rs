@@ -6,8 +6,8 @@ use ir::{Error, GlobalId, GlobalKind, Linkage, Module, Result};
 use mc::{Binding, Declaration, Symbol, SymbolKind, Visibility};
 use rustc_hash::FxHashMap;
 
-use super::Builder;
 use super::aliases::Aliasees;
+use super::{Builder, is_emitted};
 
 /// A name that starts with this byte gets no prefix, not even the one of a private symbol.
 const VERBATIM: &[u8] = b"\x01";
@@ -63,6 +63,27 @@ impl<'a> Names<'a> {
 }
 
 impl Builder<'_, '_> {
+    /// Code reaches a `dso_local` definition directly. In a shared library a linker refuses that
+    /// for a symbol that another module could replace, so the code names a private alias instead.
+    pub(super) fn bind_locally(&mut self, aliasees: &Aliasees) {
+        for (id, global) in &self.module.globals {
+            let holder = || aliasees.get(&id).map_or(Some(id), |it| it.base);
+            // If a linker drops a comdat, its private symbols go with it.
+            let may_be_dropped = |comdat| self.module.comdats[comdat].deduplicate;
+            if global.dso_local
+                && global.linkage == Linkage::External
+                && global.visibility == ir::Visibility::Default
+                && global.thread_local.is_none()
+                && is_emitted(global)
+                && !matches!(global.kind, GlobalKind::IFunc(_))
+                && holder()
+                    .is_some_and(|it| !self.module.globals[it].comdat.is_some_and(may_be_dropped))
+            {
+                self.object.bind_locally(id.as_u32());
+            }
+        }
+    }
+
     pub(super) fn declare_symbols(&mut self, aliasees: &Aliasees) -> Result<()> {
         let twins = self.names.twins()?;
         for (id, global) in &self.module.globals {

@@ -64,18 +64,22 @@ impl<'a> Translator<'a, '_> {
         let pieces = template::parse(&source.template, &context)?;
         let plan = plan(target, &parsed, &known)?;
 
-        let mut operands = Operands::new(target, &plan, self.b.rules.word);
+        let mut operands = Operands::new(target, &plan, self.b);
         operands.gather(self.b, &parsed.operands, &given);
         let Operands { mut statement, items, clobbers, outputs, .. } = operands;
         let targets = if let Exits::Labels { targets, .. } = exits { targets } else { &[] };
         self.find_labels(&mut statement.arguments, targets)?;
-        let has_steps = !(statement.before.is_empty() && statement.after.is_empty());
+        let has_steps = !(statement.before.is_empty() && statement.after.is_empty())
+            || statement.staged.is_some();
         statement.only_alignment = match Template::classify(&source.template) {
             Template::Blank if !has_steps => Some(1),
             Template::Align(bytes) if !has_steps => Some(bytes),
             _ => None,
         };
         (statement.pieces, statement.is_intel) = (pieces, is_intel);
+        if statement.only_alignment.is_none() {
+            statement.place = Some(self.scope.locate(self.b.origin as usize, Error::new("")));
+        }
 
         let frame = &mut self.b.frame;
         frame.has_inline_asm |= statement.only_alignment.is_none();

@@ -7,6 +7,7 @@ use ir::{
 use mir::{Operand, Symbol, SymbolName, TlsModel};
 
 use super::Translator;
+use crate::object::{is_replaceable, numbers};
 use crate::{RelocationModel, Values};
 
 impl Translator<'_, '_> {
@@ -44,6 +45,7 @@ impl Translator<'_, '_> {
                     internal: true,
                     is_function: false,
                     undefined_weak: false,
+                    is_number: false,
                     non_lazy: false,
                     log2_align: 0,
                     tls: None,
@@ -98,12 +100,30 @@ impl Translator<'_, '_> {
 
     #[inline]
     fn global_address(&mut self, global: GlobalId) -> Result<Operand> {
+        let whole @ ir::Global { kind, thread_local, .. } = &self.scope.module.globals[global];
+        if let GlobalKind::Alias(aliasee) = *kind
+            && !is_replaceable(whole)
+            && let Some(number) = self.number_named(global, aliasee)
+        {
+            return Ok(self.b.constant(self.b.word(), &[number as u64, 0]));
+        }
         let symbol = self.symbol(global);
-        if self.scope.module.globals[global].thread_local.is_none() {
+        if thread_local.is_none() {
             return Ok(symbol);
         }
         let subtarget = std::rc::Rc::clone(&self.b.subtarget);
         subtarget.target.thread_local_address(self.b, symbol)
+    }
+
+    /// The number that an alias stands for, if it is no address in the image.
+    #[inline(never)]
+    fn number_named(&mut self, alias: GlobalId, aliasee: Value) -> Option<i64> {
+        let module = self.scope.module;
+        let is_alias = |id| matches!(module.globals[id].kind, GlobalKind::Alias(_));
+        if self.scope.global(aliasee).is_some_and(|id| !is_alias(id)) {
+            return None;
+        }
+        self.state.numbers.get_or_insert_with(|| numbers(module)).get(&alias).copied()
     }
 
     #[inline]
@@ -119,10 +139,12 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn describe_global(&self, id: GlobalId) -> Symbol {
+    fn describe_global(&mut self, id: GlobalId) -> Symbol {
         let module = self.scope.module;
         let global = &module.globals[id];
         let is_indirect = matches!(global.kind, GlobalKind::IFunc(_));
+        let is_number = global.absolute_range.is_some()
+            || matches!(global.kind, GlobalKind::Alias(to) if self.number_named(id, to).is_some());
         let is_large = crate::object::is_large(module, global, self.state.large_data_threshold);
         let in_library = self.b.options.relocation_model == RelocationModel::Pic;
         let best_model = match (in_library, global.dso_local) {
@@ -149,11 +171,12 @@ impl Translator<'_, '_> {
         };
         Symbol {
             name: SymbolName::Global(id.as_u32()),
-            dso_local: global.dso_local && !is_indirect && !is_large,
+            dso_local: global.dso_local && !is_indirect && !is_large && !is_number,
             internal: matches!(global.linkage, Linkage::Internal | Linkage::Private)
                 && !is_indirect,
             is_function: matches!(module.types[global.value_type], ir::Type::Function { .. }),
             undefined_weak: global.linkage == Linkage::ExternalWeak,
+            is_number,
             non_lazy: flags.is_some_and(|flags| flags.contains(FunctionFlags::NON_LAZY_BIND)),
             log2_align: align.log2(),
             tls,

@@ -63,6 +63,8 @@ pub(crate) struct State {
     demands: SecondaryMap<ir::AttributesId, Option<callees::Demands>>,
     /// The blocks whose addresses the module's data holds.
     addressed_blocks: FxHashMap<GlobalId, Vec<BlockId>>,
+    /// Found when a function first names an alias that may be one.
+    numbers: Option<crate::object::Numbers>,
     uses_ehabi: bool,
     large_data_threshold: Option<u64>,
 }

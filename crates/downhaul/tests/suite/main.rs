@@ -19,6 +19,7 @@ mod generated;
 mod library;
 mod manual;
 mod names;
+mod objects;
 mod process;
 mod producers;
 mod refusals;
@@ -57,6 +58,7 @@ fn main() -> ExitCode {
         library::trials,
         manual::trials,
         names::trials,
+        objects::trials,
         producers::trials,
         file_tests::trials,
         generated::trials,

@@ -1,5 +1,6 @@
 //! What an encoder calls for each instruction.
 
+use super::inline::Boundary;
 use super::islands::Pool;
 use super::relax::{Fragment, FragmentKind};
 use super::tables::Tables;
@@ -125,10 +126,13 @@ pub struct CodeBuffer {
     /// The rules for `.debug_frame`, if they are wanted.
     pub(super) debug_rules: Vec<(Label, Cfi)>,
     pub(super) keeps_debug_rules: bool,
+    /// Whether GNU `as` gets those rules instead.
+    pub(super) lists_debug_rules: bool,
     pub(super) ehabi: Vec<Ehabi>,
     pub(super) call_sites: Vec<CallSite>,
     pub(super) signs_with_b_key: bool,
     pub(super) holds_assembly: bool,
+    pub(super) statements: Vec<Boundary>,
     pub(super) scratch: super::finish::Scratch,
 }
 
@@ -172,10 +176,12 @@ impl CodeBuffer {
             cfi: Vec::new(),
             debug_rules: Vec::new(),
             keeps_debug_rules: false,
+            lists_debug_rules: false,
             ehabi: Vec::new(),
             call_sites: Vec::new(),
             signs_with_b_key: false,
             holds_assembly: false,
+            statements: Vec::new(),
             scratch: Default::default(),
         }
     }
@@ -200,15 +206,21 @@ impl CodeBuffer {
         self.cfi.clear();
         self.debug_rules.clear();
         self.keeps_debug_rules = false;
+        self.lists_debug_rules = false;
         self.ehabi.clear();
         self.call_sites.clear();
         self.signs_with_b_key = false;
         self.holds_assembly = false;
+        self.statements.clear();
     }
 
     #[inline]
     pub fn endian(&self) -> Endian {
         self.endian
+    }
+
+    pub fn class(&self) -> Class {
+        self.class
     }
 
     /// Whether this function keeps text.
@@ -476,6 +488,8 @@ impl CodeBuffer {
     pub fn cfi(&mut self, directive: Cfi) {
         if self.start.unwinds && matches!(self.unwinding, Unwinding::Dwarf(_)) {
             self.cfi.push((self.position(0), directive));
+            self.line(|text| write!(text, "{directive}"));
+        } else if self.lists_debug_rules {
             self.line(|text| write!(text, "{directive}"));
         } else if self.keeps_debug_rules {
             let label = self.debug_label();

@@ -16,7 +16,7 @@ const LARGEST_FUNCTION: usize = 1 << 30;
 /// Memory that finishing reuses.
 #[derive(Default)]
 pub(super) struct Scratch {
-    pub text: Text,
+    text: Text,
     bytes: Vec<u8>,
     growth: Vec<u32>,
     relocations: Vec<Relocation>,
@@ -349,6 +349,8 @@ impl CodeBuffer {
         block_addresses.sort_unstable();
         block_addresses.dedup_by_key(|address| address.0);
         listing.code = self.text.0.as_slice().into();
+        listing.statements = self.statements.as_slice().into();
+        listing.has_debug_rules = self.lists_debug_rules;
         Ok(Some(Box::new(Rare {
             constants: self.tables.constants.as_slice().into(),
             constant_bytes: self.tables.constant_bytes.as_slice().into(),

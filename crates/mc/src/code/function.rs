@@ -1,6 +1,7 @@
 //! A finished function.
 
 use super::InstructionSet;
+use super::inline::Boundary;
 use super::tables::Constant;
 use crate::Symbol;
 use crate::text::{Token, tokens};
@@ -63,6 +64,9 @@ pub(crate) struct Listing {
     pub code: Box<[u8]>,
     pub jump_tables: Box<[u8]>,
     pub lsda: Box<[u8]>,
+    pub statements: Box<[Boundary]>,
+    /// Whether its CFI directives are only for a debugger.
+    pub has_debug_rules: bool,
 }
 
 /// What most functions lack.
@@ -125,6 +129,7 @@ impl Function {
                 Token::Indirect => "DW.ref.".to_owned(),
                 Token::BlockAddress { function, block } => format!(".LB{function}_{block}"),
                 Token::InFunction(name) => format!(".L{name}"),
+                Token::StatementStart | Token::StatementEnd(_) => String::new(),
                 Token::Origin(listed) => {
                     origin = Some(listed);
                     String::new()
@@ -142,6 +147,14 @@ impl Function {
 
     pub(crate) fn text(&self) -> Option<&Listing> {
         self.rare.as_ref()?.listing.as_ref()
+    }
+
+    pub(crate) fn statements(&self) -> &[Boundary] {
+        self.text().map_or(&[], |listing| &listing.statements)
+    }
+
+    pub(crate) fn has_debug_rules(&self) -> bool {
+        self.text().is_some_and(|listing| listing.has_debug_rules)
     }
 
     pub(crate) fn personality(&self) -> Option<Symbol> {

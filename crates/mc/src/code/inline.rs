@@ -1,13 +1,40 @@
 //! Inline assembly, which stays text until GNU `as` sees it.
 
 use super::CodeBuffer;
-use crate::Text;
-use std::mem;
+use crate::source::{for_gnu_as, returns_to_code};
+use crate::{Line, Text, lines};
+use std::any::Any;
+use std::sync::Arc;
 
 /// A bound above this is cut to it, as no short branch or literal reaches so far.
 const LARGEST_BOUND: u64 = 1 << 22;
 /// The bound of a directive whose size is an expression.
 const UNKNOWN_SIZE: u64 = 4096;
+
+/// Whatever the caller knows a statement by. It comes back in each [`Remark`](crate::Remark).
+pub type Origin = Arc<dyn Any + Send + Sync>;
+
+/// A statement of inline assembly.
+pub struct Statement {
+    /// The target's lines before the template.
+    pub before: Text,
+    /// The user's text, with its operands filled in.
+    pub template: Text,
+    /// Lines that give the function its own state back. They are written only if the template may
+    /// have changed anything.
+    pub restore: String,
+    pub after: Text,
+    pub origin: Origin,
+}
+
+/// What the end of a statement's template needs.
+#[derive(Clone, Debug)]
+pub(crate) struct Boundary {
+    pub restore: String,
+    pub origin: Origin,
+    /// Whether the function's section is restored. It is not if a later statement does so itself.
+    pub ends_in_code: bool,
+}
 
 /// What the template of a statement of inline assembly needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +52,8 @@ impl Template {
         let lines = template.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
         let mut lines = lines.filter(|line| !is_blank(line));
         let Some(line) = lines.next() else { return Self::Blank };
-        let (name, operands) = split_statement(line);
+        let (name, operands) =
+            line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
         match (name, number(operands), lines.next()) {
             (b".p2align", Some(power @ 0..=12), None) => Self::Align(1 << power),
             (b".balign", Some(bytes @ 1..=4096), None) if bytes.is_power_of_two() => {
@@ -42,12 +70,6 @@ fn is_blank(line: &[u8]) -> bool {
     line.is_empty() || line[0] == b'#' || inside.is_some_and(|inside| !inside.contains(&b'*'))
 }
 
-/// Splits a statement into its mnemonic or directive and the rest.
-fn split_statement(statement: &[u8]) -> (&[u8], &[u8]) {
-    let end = statement.iter().position(u8::is_ascii_whitespace).unwrap_or(statement.len());
-    (&statement[..end], statement[end..].trim_ascii())
-}
-
 fn number(text: &[u8]) -> Option<u64> {
     let text = str::from_utf8(text.trim_ascii()).ok()?;
     match text.strip_prefix("0x") {
@@ -62,11 +84,7 @@ fn number(text: &[u8]) -> Option<u64> {
 fn size_bound(assembly: &[u8], longest_instruction: u32) -> u32 {
     let mut total = 0u64;
     let mut repeats = vec![1u64];
-    for statement in assembly.split(|byte| b"\n;".contains(byte)) {
-        let (mut name, mut operands) = split_statement(statement.trim_ascii());
-        while name.ends_with(b":") {
-            (name, operands) = split_statement(operands);
-        }
+    for Line { name, operands, .. } in lines(assembly) {
         let mut values = operands.split(|&byte| byte == b',');
         let count = values.clone().count() as u64;
         let first = values.next().and_then(number);
@@ -99,66 +117,28 @@ fn size_bound(assembly: &[u8], longest_instruction: u32) -> u32 {
     total.min(LARGEST_BOUND) as u32
 }
 
-/// Respells what only LLVM's assembler takes: `//` comments, and an `.intel_syntax` that implies
-/// `noprefix` and ends with the text that holds it.
-pub(crate) fn for_gnu_as(assembly: &[u8]) -> Vec<u8> {
-    const INTEL: &[u8] = b".intel_syntax";
-    let (mut out, mut rest, mut is_intel) = (Vec::new(), assembly, false);
-    while let Some(&first) = rest.first() {
-        let until = |end: &[u8]| rest.windows(end.len()).position(|window| window == end);
-        let line = || &rest[..until(b"\n").unwrap_or(rest.len())];
-        let length = if rest.starts_with(b"//") {
-            rest = &rest[line().len()..];
-            continue;
-        } else if let Some(after) = rest.strip_prefix(INTEL) {
-            is_intel = true;
-            out.extend_from_slice(INTEL);
-            let has_operand =
-                matches!(after.iter().find(|it| !b" \t".contains(it)), Some(b'n' | b'p'));
-            out.extend_from_slice(if has_operand { b"" } else { b" noprefix" });
-            rest = after;
-            continue;
-        } else if rest.starts_with(b"/*") {
-            until(b"*/").map_or(rest.len(), |end| end + 2)
-        } else if first == b'"' {
-            string_length(rest)
-        } else {
-            is_intel &= !rest.starts_with(b".att_syntax");
-            1
-        };
-        out.extend_from_slice(&rest[..length]);
-        rest = &rest[length..];
-    }
-    out.extend_from_slice(if is_intel { b"\n\t.att_syntax\n" } else { b"" });
-    out
-}
-
-/// The length of the string that `text` starts with. A line ends one that is still open.
-fn string_length(text: &[u8]) -> usize {
-    let mut at = 1;
-    while text.get(at).is_some_and(|byte| !b"\"\n".contains(byte)) {
-        at += 1 + usize::from(text[at] == b'\\');
-    }
-    text.len().min(at + 1)
-}
-
 impl CodeBuffer {
-    /// Appends a statement of inline assembly, with its operands filled in. The function must have
-    /// been begun with a listing, which goes to GNU `as` in place of the bytes. Waiting literals
-    /// are placed before the statement if they might not reach over it.
-    pub fn inline_assembly(&mut self, write: impl FnOnce(&mut Text)) {
-        let mut assembly = mem::take(&mut self.scratch.text);
-        assembly.0.clear();
-        write(&mut assembly);
-        assembly.0 = for_gnu_as(&assembly.0);
-        let instructions = self.start.instruction_set;
-        let bound = size_bound(&assembly.0, instructions.longest_instruction)
-            .next_multiple_of(instructions.shortest_instruction);
+    /// Appends a statement of inline assembly. The function must have been begun with a listing,
+    /// which goes to GNU `as` in place of the bytes. Waiting literals are placed before the
+    /// statement if they might not reach over it.
+    pub fn inline_assembly(&mut self, statement: Statement) {
+        let Statement { before, template, restore, after, origin } = statement;
+        let template = for_gnu_as(&template.0);
+        let set = self.start.instruction_set;
+        let parts = [&before.0, &template, restore.as_bytes(), &after.0];
+        let bound: u32 = parts.iter().map(|part| size_bound(part, set.longest_instruction)).sum();
+        let bound = bound.next_multiple_of(set.shortest_instruction);
         self.allow_island(bound);
         self.holds_assembly = true;
         self.reserve_unknown(bound);
-        self.line(|text| text.0.extend_from_slice(&assembly.0));
-        self.scratch.text = assembly;
+        if returns_to_code(&template) {
+            let earlier = self.statements.iter_mut().rev().take_while(|it| it.ends_in_code);
+            earlier.for_each(|it| it.ends_in_code = false);
+        }
+        self.text.0.extend(before.0);
+        self.text.push_statement(self.statements.len(), &template);
+        self.text.0.extend(after.0);
+        self.statements.push(Boundary { restore, origin, ends_in_code: true });
     }
 }
 
@@ -175,19 +155,6 @@ mod tests {
         assert_eq!(Template::classify(b".balign 0x10"), Template::Align(16));
         for real in ["nop", ".p2align 4\nnop", ".p2align 4,,7", "/* a */ nop /* b */", "#\nnop"] {
             assert_eq!(Template::classify(real.as_bytes()), Template::Assembly, "{real}");
-        }
-    }
-
-    #[test]
-    fn llvm_spellings_become_gnu_ones() {
-        for (given, expected) in [
-            ("nop // it's \"x\nnop", "nop \nnop"),
-            (r#".ascii "\"http://x" // y"#, r#".ascii "\"http://x" "#),
-            ("/* // */ nop", "/* // */ nop"),
-            (".intel_syntax\nnop\n.att_syntax", ".intel_syntax noprefix\nnop\n.att_syntax"),
-            (".intel_syntax prefix", ".intel_syntax prefix\n\t.att_syntax\n"),
-        ] {
-            assert_eq!(for_gnu_as(given.as_bytes()), expected.as_bytes(), "{given}");
         }
     }
 

@@ -39,6 +39,16 @@ impl CodeBuffer {
         start
     }
 
+    /// Call this next if inline assembly adds unwind rules of its own. GNU `as` then makes the
+    /// function's entry in `.debug_frame`, if it is to have one.
+    pub fn list_debug_rules(&mut self) {
+        self.lists_debug_rules = self.needs_debug_frame();
+    }
+
+    fn needs_debug_frame(&self) -> bool {
+        !self.start.unwinds || matches!(self.unwinding, Unwinding::Ehabi)
+    }
+
     /// A label before the next instruction, for [`point`](Self::point).
     #[inline]
     pub fn debug_label(&mut self) -> Label {
@@ -72,6 +82,6 @@ impl CodeBuffer {
         }
         // The long form of a branch adds its rules after all others.
         rules.sort_by_key(|(point, _)| (self.offset_of(point.label).ok(), point.offset));
-        Ok(!self.start.unwinds || matches!(self.unwinding, Unwinding::Ehabi))
+        Ok(self.needs_debug_frame() && !self.lists_debug_rules)
     }
 }

@@ -38,6 +38,11 @@ impl Companions {
         self.tables[&(code, table)]
     }
 
+    /// `.ARM.exidx` for a section, if that has functions.
+    pub fn index(&self, code: SectionId) -> Option<SectionId> {
+        self.tables.get(&(code, Table::Index)).copied()
+    }
+
     /// The section for a constant, and the constant's alignment there.
     pub fn constant(&self, size: usize, alignment: u32) -> (SectionId, u32) {
         match MERGED_SIZES.iter().position(|&merged| merged as usize == size && alignment <= merged)

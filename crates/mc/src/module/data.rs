@@ -147,6 +147,10 @@ impl DataWriter<'_, '_> {
     /// Appends `symbol - base + addend` in 1, 2, 4 or 8 bytes. Writing the object fails unless
     /// `base` is in the section of `symbol`, or in that of this data.
     pub fn difference(&mut self, size: u8, symbol: Symbol, base: Symbol, addend: i64) {
+        let symbol = match symbol {
+            Symbol::Global(global) => Symbol::Global(self.object.local_alias(global)),
+            other => other,
+        };
         self.value(size, symbol, Some(base), addend, self.object.format.data.relative(size));
     }
 

@@ -15,6 +15,8 @@ pub enum Binding {
     Local,
     Global,
     Weak,
+    /// One in the whole process. Only assembly asks for it.
+    Unique,
 }
 
 /// `STT_*`.
@@ -153,6 +155,8 @@ pub(super) struct PlacedFunction {
 pub struct Object<'a> {
     pub(super) format: &'a Format,
     pub(super) globals: Vec<Global<'a>>,
+    /// For each global, the one that code names in its place. Most modules leave it empty.
+    local_aliases: Vec<u32>,
     pub(super) sections: Vec<Section<'a>>,
     section_ids: FxHashMap<Section<'a>, SectionId>,
     pub(super) groups: Vec<Group<'a>>,
@@ -173,6 +177,7 @@ impl<'a> Object<'a> {
         Self {
             format,
             globals: Vec::new(),
+            local_aliases: Vec::new(),
             sections: Vec::new(),
             section_ids: FxHashMap::default(),
             groups: Vec::new(),
@@ -227,6 +232,27 @@ impl<'a> Object<'a> {
         self.globals[global as usize].definition = Definition::Alias { target, offset, size };
     }
 
+    /// Makes code and distances refer to `global` through a private alias, which a linker does not
+    /// let another module's definition replace. Call this before any data is defined.
+    pub fn bind_locally(&mut self, global: u32) {
+        let Declaration { name, kind, .. } = &self.globals[global as usize].declaration;
+        let alias = self.declare(Declaration {
+            name: [name, &b"$local"[..]].concat().into(),
+            binding: Binding::Private,
+            kind: *kind,
+            visibility: Visibility::Default,
+        });
+        self.define_alias(alias, Symbol::Global(global), 0, None);
+        self.local_aliases.extend(self.local_aliases.len() as u32..=global);
+        self.local_aliases[global as usize] = alias;
+    }
+
+    /// What [`bind_locally`](Self::bind_locally) has put in the place of `global`.
+    #[inline]
+    pub(super) fn local_alias(&self, global: u32) -> u32 {
+        self.local_aliases.get(global as usize).copied().unwrap_or(global)
+    }
+
     /// Defines `global` as zeros that the linker places.
     pub fn define_common(&mut self, global: u32, size: u64, alignment: u64) {
         self.globals[global as usize].definition = Definition::Common { size, alignment };
@@ -250,7 +276,7 @@ impl<'a> Object<'a> {
     /// Adds `module asm`.
     pub fn add_module_assembly(&mut self, assembly: &[u8]) {
         if !assembly.trim_ascii().is_empty() {
-            self.module_assembly.extend(crate::code::for_gnu_as(assembly));
+            self.module_assembly.extend(crate::source::for_gnu_as(assembly));
             self.module_assembly.push(b'\n');
         }
     }
@@ -258,6 +284,23 @@ impl<'a> Object<'a> {
     /// Asks the linker for an executable stack, which trampolines need.
     pub fn require_executable_stack(&mut self) {
         self.executable_stack = true;
+    }
+
+    /// What starts every name that is made up here, and no other. Also says whether `.L` and a
+    /// private name could be the name of another symbol.
+    pub(super) fn label_prefix(&self) -> (String, bool) {
+        let (mut longest_run, mut private_names_clash) = (0, false);
+        for Global { declaration: Declaration { name, binding, .. }, .. } in &self.globals {
+            let after_prefix = if *binding == Binding::Private {
+                Some(&**name)
+            } else {
+                private_names_clash |= name.starts_with(b".L");
+                name.strip_prefix(b".L")
+            };
+            let run = after_prefix.into_iter().flatten().take_while(|&&byte| byte == b'D').count();
+            longest_run = longest_run.max(run);
+        }
+        (format!(".L{}", "D".repeat(longest_run + 1)), private_names_clash)
     }
 
     /// A symbol as a message names it.

@@ -14,13 +14,14 @@ pub use description::{
     Visibility,
 };
 
-use crate::Error;
+use crate::{Error, Remark};
 use std::io::Write;
 
 impl Object<'_> {
     /// Writes an ELF relocatable object, in many small writes: `output` should be buffered. It runs
-    /// GNU `as` if there is inline or module assembly. Only an I/O error comes after the first write.
-    pub fn write_elf(mut self, output: &mut dyn Write) -> Result<(), Error> {
+    /// GNU `as` if there is inline or module assembly, and returns its warnings. Only an I/O error
+    /// comes after the first write.
+    pub fn write_elf(mut self, output: &mut dyn Write) -> Result<Vec<Remark>, Error> {
         let companions = self.add_companions()?;
         elf::write(&self, &companions, output)
     }

@@ -84,7 +84,7 @@ pub fn switch(machine: &Machine, with_assembly: bool) -> Object<'_> {
         code.bind(case);
         code.define_block_address(block as u32, case);
         if with_assembly {
-            code.inline_assembly(|text| text.push(".fill 9, 1, 0x90"));
+            code.inline_assembly(crate::toolchain::statement(".fill 9, 1, 0x90"));
         }
         let constant = code.constant(&value.to_le_bytes(), 4);
         relative(&mut code, &[0x8b, 0x05], constant, "movl", "%eax");
@@ -221,7 +221,7 @@ fn a_prefix_ends_at_the_entry_of_its_function() {
                 let mut code = machine.begin();
                 (machine.enter)(&mut code);
                 if name == "assembled" {
-                    code.inline_assembly(|text| text.push("nop"));
+                    code.inline_assembly(crate::toolchain::statement("nop"));
                 }
                 (machine.call)(&mut code, Symbol::Runtime("answer"));
                 (machine.leave)(&mut code);

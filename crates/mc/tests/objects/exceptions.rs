@@ -57,7 +57,7 @@ fn build(machine: &Machine, with_assembly: bool) -> Object<'_> {
     let pad = code.new_label();
     (machine.enter)(&mut code);
     if with_assembly {
-        code.inline_assembly(|text| text.push(".rept 100\nnop\n.endr"));
+        code.inline_assembly(crate::toolchain::statement(".rept 100\nnop\n.endr"));
     }
     let start = code.here();
     (machine.call)(&mut code, passer);

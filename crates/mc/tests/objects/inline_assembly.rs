@@ -1,13 +1,13 @@
 use crate::data::{SWITCH_OUTPUT, SWITCH_PROGRAM, switch};
 use crate::machines::{self, Machine};
-use crate::toolchain::{check, declare, define, external, run, section, write_both};
-use downhaul_mc::{Binding, CodeBuffer, Object, SectionFlags, Symbol, SymbolKind};
+use crate::toolchain::{check, declare, define, external, run, section, statement, write_both};
+use downhaul_mc::{Binding, CodeBuffer, Error, Object, SectionFlags, Symbol, SymbolKind};
 
 fn caller(machine: &Machine, assembly: Option<&str>, callee: Symbol) -> CodeBuffer {
     let mut code = machine.begin();
     (machine.enter)(&mut code);
     if let Some(assembly) = assembly {
-        code.inline_assembly(|text| text.push_bytes(assembly.as_bytes()));
+        code.inline_assembly(statement(assembly));
     }
     (machine.call)(&mut code, callee);
     (machine.leave)(&mut code);
@@ -109,11 +109,14 @@ fn a_failing_or_missing_assembler_gives_one_line() {
         let mut output = Vec::new();
         let error = object.write_elf(&mut output).unwrap_err();
         assert!(output.is_empty());
+        if let Error::Refused(remark) = &error {
+            assert_eq!(remark.function, Some(1));
+        }
         error.to_string()
     };
     assert_eq!(
         failure(&machine),
-        "`x86_64-linux-gnu-as` refused inline assembly in `broken`, at `frobnicate %eax`: \
+        "`x86_64-linux-gnu-as` refused inline assembly, at `frobnicate %eax`: \
          no such instruction: `frobnicate %eax'"
     );
     machine.format.assembler.programs = vec!["no-such-as".into()];

@@ -74,13 +74,10 @@ fn format(
         abi_version: 0,
         addends: Addends::Explicit,
         data,
+        has_local_aliases: true,
         unwinding,
         preamble: String::new(),
-        assembler: Assembler {
-            absolute_cfi_pointers: false,
-            programs: vec![format!("{triple}-as")],
-            arguments: Vec::new(),
-        },
+        assembler: Assembler { programs: vec![format!("{triple}-as")], ..Assembler::default() },
         extra_sections: Vec::new(),
     }
 }

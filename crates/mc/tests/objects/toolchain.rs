@@ -2,12 +2,13 @@
 
 use crate::machines::Machine;
 use downhaul_mc::{
-    Binding, CodeBuffer, Declaration, Object, Section, SectionFlags, SectionId, SymbolKind,
-    Visibility, elf,
+    Binding, CodeBuffer, Declaration, Object, Section, SectionFlags, SectionId, Statement,
+    SymbolKind, Text, Visibility, elf,
 };
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 pub fn declare(object: &mut Object<'_>, name: &str, binding: Binding, kind: SymbolKind) -> u32 {
     let name = name.as_bytes().to_vec().into();
@@ -30,6 +31,12 @@ pub fn define(object: &mut Object<'_>, name: &str, binding: Binding, mut code: C
     let (global, text) = (declare(object, name, binding, SymbolKind::Function), text(object));
     object.define_function(global, text, code.finish(None).unwrap());
     global
+}
+
+pub fn statement(assembly: &str) -> Statement {
+    let [before, mut template, after] = <[Text; 3]>::default();
+    template.push(assembly);
+    Statement { before, template, restore: String::new(), after, origin: Arc::new(()) }
 }
 
 /// Runs a command in `folder`, which must succeed, and returns its output.

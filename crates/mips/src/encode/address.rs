@@ -21,11 +21,13 @@ pub fn is_pooled_double(cpu: &Subtarget, low: i32, high: i32) -> bool {
 pub struct Reference {
     pub symbol: Symbol,
     pub is_local: bool,
+    /// It does not move with the image, as the entries of the GOT do.
+    is_number: bool,
 }
 
 impl Reference {
     pub fn local(symbol: Symbol) -> Self {
-        Self { symbol, is_local: true }
+        Self { symbol, is_local: true, is_number: false }
     }
 }
 
@@ -33,7 +35,11 @@ impl From<&mir::Symbol> for Reference {
     #[inline]
     fn from(source: &mir::Symbol) -> Self {
         let symbol = relocated(source.name);
-        Self { symbol, is_local: source.internal || symbol.is_always_local() }
+        Self {
+            symbol,
+            is_local: source.internal || symbol.is_always_local(),
+            is_number: source.is_number,
+        }
     }
 }
 
@@ -107,7 +113,7 @@ impl Encoder<'_, '_> {
     #[inline]
     pub(super) fn near_symbol(&mut self, to: PReg, target: Reference, addend: i32) -> Immediate {
         let symbol = target.symbol;
-        if !self.cpu.pic {
+        if !self.cpu.pic || target.is_number {
             self.put_early(Word::new(Op::Lui, [to]).with(HI.of(symbol, addend)));
         } else if target.is_local {
             self.load_from_got(to, GOT.of(symbol, addend));

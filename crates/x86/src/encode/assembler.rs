@@ -133,6 +133,12 @@ impl Fields {
         fields.in_opcode(register.unit()).immediate(0, 4)
     }
 
+    /// `movabsq $0, %register`, for a relocation to fill in.
+    pub fn move_wide_immediate(register: PReg) -> Self {
+        let fields = Self::new(MOVE_TO_REGISTER, Sizing::Integer, Size::Quad);
+        fields.in_opcode(register.unit()).immediate(0, 8)
+    }
+
     /// `addl $0, %register`, for a relocation to fill in.
     pub fn add_immediate(register: PReg) -> Self {
         let fields = |code| Self::new(code, Sizing::Integer, Size::Long).immediate(0, 4);

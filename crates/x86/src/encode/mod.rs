@@ -333,10 +333,17 @@ impl Encoder<'_, '_> {
         }
     }
 
-    /// Small static code lies in the low 2 GiB.
+    /// Small static code lies in the low 2 GiB. A symbol that is a number may need all 64 bits.
     fn absolute(&mut self, inst: &Inst) {
         let (to, addend) = (register(inst.operands[0]), self.address(inst).displacement.into());
         let symbol = self.symbol;
+        let is_number = self.emitter.symbol(inst.operands[3]).is_some_and(|it| it.is_number);
+        if is_number && self.target.is_64_bit() {
+            self.emitter.code.relocate(2, mc::elf::R_X86_64_64, symbol, addend);
+            self.asm().put(&Fields::move_wide_immediate(to));
+            let name = crate::regs::name(to, Size::Quad);
+            return self.emitter.code.line(|text| write!(text, "movabsq $({symbol}), %{name}"));
+        }
         let kind = if self.target.is_64_bit() { mc::elf::R_X86_64_32 } else { mc::elf::R_386_32 };
         self.emitter.code.relocate(1 + u32::from(to.unit() >= 8), kind, symbol, addend);
         self.asm().put(&Fields::move_immediate(to));

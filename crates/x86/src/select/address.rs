@@ -146,6 +146,9 @@ impl Select<'_, '_> {
         let (word, size) = (self.target.word, self.target.word_size);
         let is_direct = base.symbol().is_none_or(|symbol| self.is_direct(symbol));
         if !is_direct && offset == 0 {
+            if base.symbol().is_some_and(|symbol| self.s.function.symbols[symbol].is_number) {
+                return self.emit(x::ABSOLUTE, size, result, NONE, Source::memory(base, NONE));
+            }
             let entry = self.got_entry(base, Reach::Got);
             let opcode = if entry.index.is_none() { x::LOAD_FIXED } else { x::MOV };
             return self.emit(opcode, size, result, NONE, entry);

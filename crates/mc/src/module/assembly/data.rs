@@ -60,11 +60,12 @@ impl Printer<'_> {
         self.text.push("\"\n");
     }
 
-    /// Defines the globals that take no room in a section.
-    pub fn other_definitions(&mut self) -> Result<(), Error> {
+    /// Defines the globals that take no room in a section: `all`, or those that the text names.
+    pub fn other_definitions(&mut self, all: bool) -> Result<(), Error> {
         for (index, global) in self.object.globals.iter().enumerate() {
             let index = index as u32;
             match global.definition {
+                _ if !all && !self.named[index as usize] => {}
                 Definition::Undefined | Definition::Placed => {}
                 Definition::Alias { target, offset, size } => {
                     self.begin_definition(index)?;

@@ -23,14 +23,18 @@ impl<'o> Printer<'o> {
         self.text.push(function.instruction_set.directives);
         self.with_label("", global, ":\n");
         self.begin_unwind(placed);
-        self.listing(&listing.code, global);
+        let has_debug_rules = function.has_debug_rules();
+        self.text.push(if has_debug_rules { "\t.cfi_startproc\n" } else { "" });
+        self.code(&listing.code, placed);
+        self.text.push(if has_debug_rules { "\t.cfi_endproc\n" } else { "" });
         self.with_label("\t.size ", global, ", ");
         self.with_label(".-", global, "\n");
         self.end_unwind(placed, &listing.lsda);
         self.end_definition(global);
-        // Inline assembly may have left the assembler in another section.
+        // Inline assembly may have left the assembler in another section or architecture.
         if function.holds_assembly {
             self.section = None;
+            self.text.push(&self.object.format.assembler.state);
         }
         for &(block, _, label) in function.block_addresses() {
             let address = Symbol::BlockAddress { function: global, block };

@@ -1,136 +1,179 @@
 //! The part of a module that needs an assembler: its own assembly, and the functions that hold any.
 //!
-//! That text may name symbols that the rest of the module defines, and what GNU `as` does with a
-//! name depends on whether it is defined, and local. So each gets a *stand-in*, an empty definition
-//! in a section of its own, which the merge replaces with the real symbol. Assembly may also turn
-//! an undefined name into another, with `.symver`. A *probe* is a reference that shows which.
+//! What that text names of the rest of the module is defined in [holes](super::holes). Assembly may
+//! also turn a name into another, with `.symver` or `.set`. A *probe* is a reference that shows
+//! which.
 
-use super::names::is_identifier_byte;
+use super::holes::{Holes, Layout};
+use super::messages::Messages;
 use super::printer::Printer;
 use super::run::run_assembler;
 use crate::format::integer_directive;
 use crate::module::companions::Companions;
+use crate::module::data::Piece;
 use crate::module::description::Definition;
-use crate::{Binding, Error, Object, Symbol, SymbolKind, Text};
+use crate::source::{erase_architecture, name_in, pieces};
+use crate::{Architectures, Binding, Error, Object, Remark, Symbol, Text};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
-/// The name of a stand-in's section, before its index in [`Assembled::stand_ins`].
-pub(in crate::module) const STAND_IN: &str = ".downhaul.stand_in.";
 /// The section that holds the address of each of [`Assembled::probes`].
 pub(in crate::module) const PROBES: &str = ".downhaul.probes";
+/// Larger holes are joined only if nothing else assembles, as their zeros take time to write.
+const LARGEST_CHEAP_HOLES: u64 = 4 << 20;
+
+pub(in crate::module) enum Probe {
+    Global(u32),
+    Runtime(Vec<u8>),
+}
 
 /// The assembler's object, and what is needed to merge it.
 #[derive(Default)]
 pub(in crate::module) struct Assembled {
     pub elf: Vec<u8>,
-    pub stand_ins: Vec<Symbol>,
-    pub probes: Vec<u32>,
+    pub warnings: Vec<Remark>,
+    /// What starts the label of a hole, before the number of its section.
+    pub hole_prefix: String,
+    pub probes: Vec<Probe>,
     /// The names that private globals and block addresses have in it.
     pub private_names: Vec<(Vec<u8>, Symbol)>,
 }
 
 /// Runs the assembler, if the module needs one.
+///
+/// Neither way to place holes suits every module. Apart, the distance from a label to a function
+/// is not known. Joined, the user's flags for a section may clash with ours, and a branch may not
+/// reach over a hole. So if the likelier way fails the other is tried.
 pub(in crate::module) fn assemble_inline(
     object: &Object<'_>,
     companions: &Companions,
+    layout: &impl Layout,
 ) -> Result<Option<Assembled>, Error> {
-    let mut functions =
-        object.functions.iter().filter(|each| each.function.holds_assembly).peekable();
-    if object.module_assembly.is_empty() && functions.peek().is_none() {
+    if object.module_assembly.is_empty()
+        && !object.functions.iter().any(|placed| placed.function.holds_assembly)
+    {
         return Ok(None);
     }
+    let mut tried = None;
+    let outcome = attempt(object, companions, layout, &mut tried).or_else(|first| match first {
+        Error::Refused(_) if tried.is_some() => {
+            attempt(object, companions, layout, &mut tried).map_err(|_| first)
+        }
+        _ => Err(first),
+    });
+    outcome.map(Some)
+}
+
+/// `tried` is the way in which holes were placed last, if there were any.
+fn attempt(
+    object: &Object<'_>,
+    companions: &Companions,
+    layout: &impl Layout,
+    tried: &mut Option<Holes>,
+) -> Result<Assembled, Error> {
     let mut printer = Printer::new(object, companions);
     printer.preamble();
-    let mut starts = Vec::new();
-    for placed in functions {
-        starts.push((printer.text.0.len(), placed.global));
+    let mut functions = Vec::new();
+    for placed in object.functions.iter().filter(|placed| placed.function.holds_assembly) {
+        let start = printer.text.0.len();
         printer.function(placed)?;
+        functions.push((start..printer.text.0.len(), placed.global));
     }
-    let mut assembled = Assembled::default();
-    printer.find_mentions();
-    printer.stand_ins(&mut assembled)?;
-    printer.probes(&mut assembled);
-    printer.undefined_symbols()?;
-    printer.list_private_names(&mut assembled);
-    let describe = |offset: usize| match starts.partition_point(|&(start, _)| start <= offset) {
-        0 => "the module's assembly".to_owned(),
-        after => {
-            format!("inline assembly in {}", object.describe(Symbol::Global(starts[after - 1].1)))
-        }
+    let runtime_names = printer.find_mentions(layout);
+    let stand_ins = printer.stand_ins(layout);
+    let bytes = stand_ins.bytes(&printer, layout);
+    let holes = match *tried {
+        Some(Holes::Apart) => Holes::Joined,
+        None if bytes <= LARGEST_CHEAP_HOLES && relies_on_order(object) => Holes::Joined,
+        _ => Holes::Apart,
     };
-    assembled.elf = run_assembler(&object.format.assembler, &printer.text.0, describe)?;
-    Ok(Some(assembled))
+    *tried = (!stand_ins.is_empty()).then_some(holes);
+    printer.holes(&stand_ins, layout, holes)?;
+    printer.other_definitions(false)?;
+    printer.unreachable_blocks();
+    let probes = printer.probes(runtime_names);
+    printer.undefined_symbols()?;
+
+    let assembler = &object.format.assembler;
+    if assembler.architectures == Architectures::AllInObjects {
+        erase_architecture(&mut printer.text.0);
+    }
+    let run = run_assembler(assembler, &printer.text.0)?;
+    let messages = Messages { text: &printer.text.0, spans: &printer.spans, functions: &functions };
+    Ok(Assembled {
+        warnings: messages.read(&run)?,
+        elf: run.object,
+        hole_prefix: printer.hole_prefix(),
+        probes,
+        private_names: printer.private_names(),
+    })
+}
+
+/// Module assembly expects to come first in its section, and the distance between two globals is
+/// known only within one.
+fn relies_on_order(object: &Object<'_>) -> bool {
+    let is_distance = |piece: &Piece| matches!(piece, Piece::Value(value) if matches!(value.base, Some(Symbol::Global(_))));
+    !object.module_assembly.is_empty() || object.pieces.iter().any(is_distance)
 }
 
 impl Printer<'_> {
-    /// Marks the globals whose names are words of the text. One too many does no harm.
-    fn find_mentions(&mut self) {
-        for word in self.text.0.split(|&byte| !is_identifier_byte(byte)) {
-            // In AT&T syntax, `$` comes before an immediate.
-            let word = word.strip_prefix(b"$").unwrap_or(word);
+    /// Marks the globals whose names are words of the user's text, and returns the runtime names
+    /// that are. One too many does no harm.
+    fn find_mentions(&mut self, layout: &impl Layout) -> BTreeSet<Vec<u8>> {
+        let (mut runtime, mut private) = (BTreeSet::new(), FxHashSet::default());
+        let texts = self.spans.iter().map(|span| &self.text.0[span.range.clone()]);
+        for word in texts.flat_map(pieces).map(name_in) {
             if let Some(&global) = self.names.public.get(word) {
                 self.named[global as usize] = true;
+            } else if let Some(name) = word.strip_prefix(b".L") {
+                private.insert(name);
+            } else if layout.is_runtime_name(word) {
+                runtime.insert(word.to_vec());
             }
         }
+        for (named, global) in self.named.iter_mut().zip(&self.object.globals) {
+            *named |= global.declaration.binding == Binding::Private
+                && private.contains(&*global.declaration.name);
+        }
+        runtime
     }
 
-    fn stand_ins(&mut self, assembled: &mut Assembled) -> Result<(), Error> {
-        let mut begin = |text: &mut Text, symbol: Symbol, flags: &str| {
-            let index = assembled.stand_ins.len();
-            writeln!(text, "\t.section {STAND_IN}{index},\"{flags}\",%progbits");
-            assembled.stand_ins.push(symbol);
-        };
-        for (index, global) in self.object.globals.iter().enumerate() {
-            let has_place =
-                matches!(global.definition, Definition::Placed | Definition::Alias { .. });
-            if has_place && self.named[index] && !self.defined[index] {
-                let flags = match global.declaration.kind {
-                    SymbolKind::ThreadLocal => "awT",
-                    SymbolKind::Function | SymbolKind::IndirectFunction => "ax",
-                    SymbolKind::Object | SymbolKind::Unknown => "aw",
-                };
-                let index = index as u32;
-                begin(&mut self.text, Symbol::Global(index), flags);
-                self.begin_definition(index)?;
-                self.with_label("", index, ":\n");
-                self.end_definition(index);
-            }
-        }
-        for (&(function, block), _) in self.blocks.iter().filter(|(_, defined)| !**defined) {
-            begin(&mut self.text, Symbol::BlockAddress { function, block }, "ax");
-            writeln!(self.text, "{}:", self.names.block_address(function, block));
-        }
-        Ok(())
-    }
-
-    fn probes(&mut self, assembled: &mut Assembled) {
+    fn probes(&mut self, runtime_names: BTreeSet<Vec<u8>>) -> Vec<Probe> {
         let directive = integer_directive(self.object.format.class.pointer_size());
         writeln!(self.text, "\t.section {PROBES},\"aw\",%progbits");
+        let mut probes = Vec::new();
         for (index, global) in self.object.globals.iter().enumerate() {
-            if self.named[index]
-                && matches!(global.definition, Definition::Undefined)
-                && global.declaration.kind != SymbolKind::ThreadLocal
-            {
-                assembled.probes.push(index as u32);
+            let is_public = matches!(global.declaration.binding, Binding::Global | Binding::Weak);
+            let is_number = matches!(global.definition, Definition::Absolute(_));
+            if self.named[index] && is_public && !is_number {
+                probes.push(Probe::Global(index as u32));
                 write!(self.text, "\t{directive} ");
                 self.global(index as u32);
                 self.text.push("\n");
             }
         }
+        for name in runtime_names {
+            writeln!(self.text, "\t{directive} {}", name.escape_ascii());
+            probes.push(Probe::Runtime(name));
+        }
+        probes
     }
 
-    fn list_private_names(&self, assembled: &mut Assembled) {
+    fn private_names(&self) -> Vec<(Vec<u8>, Symbol)> {
+        let mut names = Vec::new();
         for (index, global) in self.object.globals.iter().enumerate() {
             if global.declaration.binding == Binding::Private
                 && (self.named[index] || self.defined[index])
             {
                 let mut name = Text::default();
                 self.names.push_operand(&mut name, index as u32);
-                assembled.private_names.push((name.0, Symbol::Global(index as u32)));
+                names.push((name.0, Symbol::Global(index as u32)));
             }
         }
-        assembled.private_names.extend(self.blocks.keys().map(|&(function, block)| {
+        names.extend(self.blocks.keys().map(|&(function, block)| {
             let name = self.names.block_address(function, block);
             (name.into_bytes(), Symbol::BlockAddress { function, block })
         }));
+        names
     }
 }

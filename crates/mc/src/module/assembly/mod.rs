@@ -3,12 +3,17 @@
 mod data;
 mod debug;
 mod function;
+mod holes;
 mod inline;
+mod intel;
+mod messages;
 mod names;
 mod printer;
 mod run;
+mod statements;
 
-pub(super) use inline::{Assembled, PROBES, STAND_IN, assemble_inline};
+pub(super) use holes::{LONE_HOLE, Layout};
+pub(super) use inline::{Assembled, PROBES, Probe, assemble_inline};
 
 use super::companions::Companions;
 use crate::{Error, Object, Section};
@@ -26,7 +31,7 @@ pub(super) fn whole_module(object: &Object<'_>, companions: &Companions) -> Resu
     for datum in object.data.iter().filter(|datum| !datum.is_prefix) {
         printer.datum(datum)?;
     }
-    printer.other_definitions()?;
+    printer.other_definitions(true)?;
     printer.debug_sections()?;
     printer.unreachable_blocks();
     printer.undefined_symbols()?;

@@ -2,12 +2,14 @@
 //!
 //! GNU `as` takes quoted names in most directives, but not reliably in operands. So a name that is
 //! not a plain identifier is only ever quoted in directives, and operands use a `.weakref` to it,
-//! which the assembler replaces with the symbol itself.
+//! which the assembler replaces with the symbol itself. So is a name that Intel syntax reserves.
 
+use super::intel::is_reserved;
+use crate::source::contains;
 use crate::{Binding, Object, Text};
 use rustc_hash::FxHashMap;
 
-pub(super) fn is_identifier_byte(byte: u8) -> bool {
+fn is_identifier_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
 }
 
@@ -38,45 +40,43 @@ pub(super) struct Names<'o> {
     pub prefix: String,
     /// Whether `.L` and a private name could be the name of another symbol.
     private_names_clash: bool,
+    pub has_intel_syntax: bool,
     /// The globals that are not private.
     pub public: FxHashMap<&'o [u8], u32>,
 }
 
 impl<'o> Names<'o> {
     pub fn new(object: &'o Object<'o>) -> Self {
-        let mut public = FxHashMap::default();
-        let (mut longest_run, mut private_names_clash) = (0, false);
-        for (index, global) in object.globals.iter().enumerate() {
-            let name = &*global.declaration.name;
-            let after_prefix = if global.declaration.binding == Binding::Private {
-                Some(name)
-            } else {
-                public.insert(name, index as u32);
-                private_names_clash |= name.starts_with(b".L");
-                name.strip_prefix(b".L")
-            };
-            let run = after_prefix.into_iter().flatten().take_while(|&&byte| byte == b'D').count();
-            longest_run = longest_run.max(run);
-        }
-        Self {
-            object,
-            prefix: format!(".L{}", "D".repeat(longest_run + 1)),
-            private_names_clash,
-            public,
-        }
+        let names = object.globals.iter().map(|global| &global.declaration).zip(0..);
+        let public = names.filter(|(declaration, _)| declaration.binding != Binding::Private);
+        let public = public.map(|(declaration, index)| (&*declaration.name, index)).collect();
+        let functions = object.functions.iter().filter(|placed| placed.function.holds_assembly);
+        let texts = functions.filter_map(|placed| Some(&*placed.function.text()?.code));
+        let has_intel_syntax =
+            texts.chain([&*object.module_assembly]).any(|text| contains(text, ".intel_syntax"));
+        let (prefix, private_names_clash) = object.label_prefix();
+        Self { object, prefix, private_names_clash, has_intel_syntax, public }
+    }
+
+    fn is_plain(&self, name: &[u8]) -> bool {
+        is_identifier(name) && !(self.has_intel_syntax && is_reserved(name))
     }
 
     /// Whether operands reach this global through a `.weakref`.
     pub fn needs_reference(&self, global: u32) -> bool {
         let declaration = &self.object.globals[global as usize].declaration;
-        declaration.binding != Binding::Private && !is_identifier(&declaration.name)
+        declaration.binding != Binding::Private && !self.is_plain(&declaration.name)
     }
 
     /// Appends a global as an operand spells it.
     pub fn push_operand(&self, text: &mut Text, global: u32) {
         let declaration = &self.object.globals[global as usize].declaration;
         let is_private = declaration.binding == Binding::Private;
-        if !is_identifier(&declaration.name) || is_private && self.private_names_clash {
+        let is_made_up = match is_private {
+            true => !is_identifier(&declaration.name) || self.private_names_clash,
+            false => !self.is_plain(&declaration.name),
+        };
+        if is_made_up {
             return write!(text, "{}G{global}", self.prefix);
         }
         if is_private {

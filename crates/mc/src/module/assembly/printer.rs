@@ -1,12 +1,14 @@
 //! The text being written, with its current section and the symbols that it has named.
 
 use super::names::{Names, push_quoted};
+use super::statements::Span;
 use crate::module::companions::Companions;
-use crate::module::description::Definition;
+use crate::module::description::{Definition, PlacedFunction};
+use crate::source::contains;
 use crate::text::{Token, tokens};
 use crate::{
     Binding, Error, GroupId, GroupKind, Object, Section, SectionFlags, SectionId, Symbol,
-    SymbolKind, Text, Visibility,
+    SymbolKind, Text, Unwinding, Visibility,
 };
 use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,12 +39,19 @@ pub(super) struct Printer<'o> {
     /// The label of each constant, as its function and index.
     pub constants: FxHashMap<(&'o [u8], u32), (u32, usize)>,
     pub section: Option<SectionId>,
+    /// The user's parts of the text, in order.
+    pub spans: Vec<Span<'o>>,
+    /// Whether they have defined a macro, so that any line may be a directive.
+    pub has_macros: bool,
+    /// The section of each function whose address has its low bit set.
+    pub odd_functions: FxHashMap<u32, SectionId>,
     /// The first section of each name in each group. GNU `as` needs a number to tell others from it.
     first_sections: FxHashMap<(&'o [u8], Option<GroupId>), SectionId>,
 }
 
 impl<'o> Printer<'o> {
     pub fn new(object: &'o Object<'o>, companions: &'o Companions) -> Self {
+        let odd = object.functions.iter().filter(|it| it.function.instruction_set.sets_low_bit);
         Self {
             object,
             companions,
@@ -53,6 +62,9 @@ impl<'o> Printer<'o> {
             blocks: BTreeMap::new(),
             constants: FxHashMap::default(),
             section: None,
+            spans: Vec::new(),
+            has_macros: false,
+            odd_functions: odd.map(|placed| (placed.global, placed.section)).collect(),
             first_sections: FxHashMap::default(),
         }
     }
@@ -74,33 +86,64 @@ impl<'o> Printer<'o> {
             }
         }
         self.text.push("\t.text\n");
-        self.text.0.extend_from_slice(&object.module_assembly);
+        self.choose_frame_section();
+        self.module_assembly();
+    }
+
+    /// GNU `as` puts all frames in one section. If an unwinder needs some, the rest join them.
+    fn choose_frame_section(&mut self) {
+        let object = self.object;
+        let functions = || object.functions.iter().map(|placed| &placed.function);
+        let is_dwarf = matches!(object.format.unwinding, Unwinding::Dwarf(_));
+        if functions().any(|it| it.has_debug_rules())
+            && !(is_dwarf && functions().any(|it| it.unwinds))
+            && !contains(&object.module_assembly, ".cfi_sections")
+            && !(is_dwarf && contains(&object.module_assembly, ".cfi_startproc"))
+        {
+            self.text.push("\t.cfi_sections .debug_frame\n");
+        }
+    }
+
+    /// Appends the listing of a function's code.
+    pub fn code(&mut self, listing: &[u8], placed: &'o PlacedFunction) {
+        let mut start = 0;
+        for token in tokens(listing) {
+            match token {
+                Token::Global(index) => self.global(self.object.local_alias(index)),
+                Token::StatementStart => start = self.text.0.len(),
+                Token::StatementEnd(index) => self.end_statement(placed, index as usize, start),
+                _ => self.token(token, placed.global),
+            }
+        }
     }
 
     /// Appends a listing of the function whose global is `function`, with its symbols spelled out.
     pub fn listing(&mut self, listing: &[u8], function: u32) {
         let mut is_indirect = false;
         for token in tokens(listing) {
-            match token {
-                Token::Plain(bytes) => self.text.0.extend_from_slice(bytes),
-                Token::Global(_) | Token::Runtime(_) if is_indirect => {
-                    self.global(self.companions.indirect_named(token));
-                }
-                Token::Global(index) => self.global(index),
-                Token::Runtime(name) => match self.names.public.get(name.as_bytes()) {
-                    Some(&index) => self.global(index),
-                    None => self.text.push(name),
-                },
-                Token::BlockAddress { function, block } => {
-                    self.blocks.entry((function, block)).or_insert(false);
-                    self.text.push(&self.names.block_address(function, block));
-                }
-                Token::InFunction(name) => {
-                    write!(self.text, "{}{function}_{name}", self.names.prefix)
-                }
-                Token::Indirect | Token::Origin(_) => {}
+            match is_indirect {
+                true => self.global(self.companions.indirect_named(token)),
+                false => self.token(token, function),
             }
             is_indirect = token == Token::Indirect;
+        }
+    }
+
+    fn token(&mut self, token: Token<'_>, function: u32) {
+        match token {
+            Token::Plain(bytes) => self.text.0.extend_from_slice(bytes),
+            Token::Global(index) => self.global(index),
+            Token::Runtime(name) => match self.names.public.get(name.as_bytes()) {
+                Some(&index) => self.global(index),
+                None => self.text.push(name),
+            },
+            Token::BlockAddress { function, block } => {
+                self.blocks.entry((function, block)).or_insert(false);
+                self.text.push(&self.names.block_address(function, block));
+            }
+            Token::InFunction(name) => write!(self.text, "{}{function}_{name}", self.names.prefix),
+            Token::Indirect | Token::Origin(_) | Token::StatementStart | Token::StatementEnd(_) => {
+            }
         }
     }
 
@@ -195,7 +238,7 @@ impl<'o> Printer<'o> {
             Binding::Local => None,
             // The same as `.globl`, which on MIPS does not read escapes.
             Binding::Global if has_newline => Some(".xdef"),
-            Binding::Global => Some(".globl"),
+            Binding::Global | Binding::Unique => Some(".globl"),
             Binding::Weak => Some(".weak"),
         };
         let visibility = match declaration.visibility {

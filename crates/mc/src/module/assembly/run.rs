@@ -6,15 +6,17 @@ use std::io::{self, ErrorKind, Seek, Write};
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-/// How GNU `as` starts a message about a line of its standard input.
-const LOCATION: &str = "{standard input}:";
+/// An object may be as large as the module's data, and that again for what assembly adds.
+const LARGEST_OBJECT: u64 = 1 << 32;
 
-/// Assembles `text`, and returns the object. `describe` says what an offset in the text is part of.
-pub(super) fn run_assembler(
-    assembler: &Assembler,
-    text: &[u8],
-    describe: impl Fn(usize) -> String,
-) -> Result<Vec<u8>, Error> {
+pub(super) struct Run<'a> {
+    pub program: &'a str,
+    pub output: Output,
+    /// Empty if it failed.
+    pub object: Vec<u8>,
+}
+
+pub(super) fn run_assembler<'a>(assembler: &'a Assembler, text: &[u8]) -> Result<Run<'a>, Error> {
     let no_file = |error: io::Error| {
         Error::Assembler(format!("cannot use a temporary file for the assembler: {error}"))
     };
@@ -26,9 +28,14 @@ pub(super) fn run_assembler(
         // `-L` keeps the labels that the rest of the module refers to.
         command.args(&assembler.arguments).arg("-L").arg("-o").arg(&path).env("LC_ALL", "C");
         match command.stdin(input.try_clone().map_err(no_file)?).output() {
-            Ok(output) if output.status.success() => return fs::read(&path).map_err(no_file),
+            Ok(output) if !output.status.success() => {
+                return Ok(Run { program, output, object: Vec::new() });
+            }
+            Ok(_) if fs::metadata(&path).map_err(no_file)?.len() > LARGEST_OBJECT => {
+                return Err(Error::Unsupported("assembly makes more than 4 GiB of bytes".into()));
+            }
             Ok(output) => {
-                return Err(Error::Assembler(complaint(program, &output, text, describe)));
+                return Ok(Run { program, output, object: fs::read(&path).map_err(no_file)? });
             }
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => return Err(Error::Assembler(format!("cannot run `{program}`: {error}"))),
@@ -54,34 +61,4 @@ fn output_file() -> io::Result<(tempfile::TempPath, PathBuf)> {
     let file = tempfile::NamedTempFile::new()?.into_temp_path();
     let path = file.to_path_buf();
     Ok((file, path))
-}
-
-/// The assembler's first error, with the line it is about, as the user never sees the whole text.
-fn complaint(
-    program: &str,
-    output: &Output,
-    text: &[u8],
-    describe: impl Fn(usize) -> String,
-) -> String {
-    let messages = String::from_utf8_lossy(&output.stderr);
-    let mut errors = messages.lines().filter(|line| {
-        !line.ends_with("Assembler messages:") && !line.contains(": Warning: ") && !line.is_empty()
-    });
-    let Some(first) = errors.next() else {
-        return format!("`{program}` failed with {}", output.status);
-    };
-    let located = first.strip_prefix(LOCATION).and_then(|rest| {
-        let (number, message) = rest.split_once(": ")?;
-        let mut lines = text.split(|&byte| byte == b'\n');
-        let before = lines.by_ref().take(number.parse::<usize>().ok()?.checked_sub(1)?);
-        let offset = before.map(|line| line.len() + 1).sum();
-        Some((offset, lines.next()?, message.trim_start_matches("Error: ")))
-    });
-    match located {
-        Some((offset, line, message)) => {
-            let line = String::from_utf8_lossy(line.trim_ascii());
-            format!("`{program}` refused {}, at `{line}`: {message}", describe(offset))
-        }
-        None => format!("`{program}` failed: {}", first.trim_start_matches(LOCATION).trim()),
-    }
 }

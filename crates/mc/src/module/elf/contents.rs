@@ -44,6 +44,13 @@ impl<'o> Contents<'o> {
         }
     }
 
+    /// Puts `bytes`, and zeros up to `size`, before all else. No offset into `owned` changes.
+    pub fn prepend(&mut self, bytes: &'o [u8], size: u64) {
+        let runs = [Run::Borrowed(bytes), Run::Zeros(size - bytes.len() as u64)];
+        self.runs.splice(..0, runs.map(|run| (0, run)));
+        self.run_size = self.run_size.saturating_add(size);
+    }
+
     pub fn write(&self, writer: &mut impl WritableBuffer) {
         let mut written = 0;
         for &(offset, run) in &self.runs {

@@ -10,6 +10,8 @@ use std::io::Write;
 
 /// A relocatable object is never mapped, so its sections need no more alignment in the file.
 const LARGEST_ALIGNMENT: u64 = 64;
+/// A 32-bit relocation has 24 bits for its symbol.
+const MOST_SYMBOLS_32: usize = 1 << 24;
 
 /// A string table. Searching it for repeats would take a tenth of the time of a C++ module, so it
 /// has only the one kind that is common: a relocation section's name ends with that of its target.
@@ -71,6 +73,12 @@ impl<'f> File<'f> {
             Body::Contents(contents) => contents.size(),
             Body::Relocations(list, _) => list.len() as u64 * self.encoder.rel_size(self.is_rela),
             Body::Words(words) => words.len() as u64 * 4,
+            Body::Symbols(symbols)
+                if self.format.class == Class::Elf32 && symbols.len() > MOST_SYMBOLS_32 =>
+            {
+                let message = format!("a 32-bit object cannot have over {MOST_SYMBOLS_32} symbols");
+                return Err(Error::Unsupported(message));
+            }
             Body::Symbols(symbols) => symbols.len() as u64 * self.encoder.sym_size(),
             Body::Strings(Strings(bytes)) => match u32::try_from(bytes.len()) {
                 Ok(len) => len.into(),
@@ -103,6 +111,11 @@ impl<'f> File<'f> {
             shstrtab_index: self.sections.len() as u32,
             ..FileHeaderLayout::default()
         };
+
+        let headers = u64::from(layout.section_num) * encoder.section_header_size();
+        if format.class == Class::Elf32 && layout.e_shoff + headers > u32::MAX.into() {
+            return Err(Error::Unsupported("a 32-bit object cannot be larger than 4 GiB".into()));
+        }
 
         let mut buffer = CountingBuffer::new(StreamingBuffer::new(output));
         let started = encoder.file_header(&mut buffer, &header, &layout);

@@ -26,7 +26,7 @@ pub(super) enum Place {
         target: SymbolIndex,
         takes_size: bool,
     },
-    /// References go to this symbol, as module assembly has asked.
+    /// References go to this symbol, as assembly has asked. The value is an offset from it.
     Renamed(SymbolIndex),
 }
 
@@ -62,6 +62,7 @@ impl<'o> ImageSymbol<'o> {
 }
 
 /// An integer in a section's own bytes. Its size is zero if the addend is already in place.
+/// Resolving refuses a section whose own bytes the offset cannot count.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Field {
     pub owned_offset: u32,
@@ -267,6 +268,14 @@ impl<'o> Image<'o> {
         let symbol = self.add_label(Place::Section(section), 0);
         self.symbols[symbol as usize].kind = elf::STT_SECTION;
         *self.section(section).symbol.insert(symbol)
+    }
+
+    /// The symbol that assembly has put in the place of this one, or else itself.
+    pub fn renamed(&self, index: SymbolIndex) -> SymbolIndex {
+        match self.symbols[index as usize] {
+            ImageSymbol { place: Place::Renamed(other), value: 0, .. } => other,
+            _ => index,
+        }
     }
 
     /// The module's symbol of this name, or else an undefined one.

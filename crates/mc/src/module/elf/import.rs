@@ -1,26 +1,37 @@
 //! Merges the object that GNU `as` made of inline and module assembly.
 //!
-//! Its sections stay whole and apart, as ELF lets several have one name, so no offset or addend in
-//! them changes. Only `.eh_frame` is appended to ours, because GNU ld expects one. Its symbols join
-//! ours by name, and whatever lies in a stand-in's section moves to the symbol it stands for.
+//! No offset or addend in its sections changes. One that has a hole joins ours, whose contents move
+//! to the hole. The rest stay apart, as ELF lets several have one name. Only `.eh_frame` is appended
+//! to ours, because GNU ld expects one. Its symbols join ours by name, and it has the last word on
+//! each that it defines.
 
 use super::image::{Field, Image, ImageRelocation, ImageSymbol, Place, SectionIndex, SymbolIndex};
 use super::place::STACK_NOTE;
 use super::unwind::EH_FRAME;
-use crate::module::assembly::{Assembled, PROBES, STAND_IN};
+use crate::module::assembly::{Assembled, LONE_HOLE, PROBES, Probe};
 use crate::module::description::Group;
-use crate::{Binding, Class, Error, GroupId, GroupKind, Section, SectionFlags, Unwinding};
+use crate::{
+    Binding, Class, Error, GroupId, GroupKind, Section, SectionFlags, SectionId, Unwinding,
+};
 use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{Endianness, elf};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::mem;
+use std::ops::Range;
 
 /// What becomes of a section of the assembler's object.
 #[derive(Clone, Copy)]
-enum Fate {
+enum Fate<'o> {
     Dropped,
     Kept { section: SectionIndex, offset: u64 },
-    StandsFor(SymbolIndex),
-    Probes,
+    Probes(&'o [u8]),
+}
+
+#[derive(Clone)]
+struct Hole {
+    section: SectionIndex,
+    /// Where it lies in the assembler's section.
+    range: Range<u64>,
 }
 
 struct Importer<'i, 'o, Elf: FileHeader> {
@@ -28,11 +39,13 @@ struct Importer<'i, 'o, Elf: FileHeader> {
     assembled: &'o Assembled,
     endian: Endianness,
     headers: SectionTable<'o, Elf>,
-    fates: Vec<Fate>,
+    /// By the index of the assembler's section.
+    holes: FxHashMap<usize, Hole>,
+    fates: Vec<Fate<'o>>,
     /// Our index for each of its symbols.
     symbols: Vec<Option<SymbolIndex>>,
-    /// The value of each stand-in, which is not zero for a Thumb function.
-    stand_in_values: FxHashMap<SymbolIndex, u64>,
+    /// Those that it defines.
+    kept: FxHashSet<SymbolIndex>,
 }
 
 impl<'o> Image<'o> {
@@ -42,6 +55,10 @@ impl<'o> Image<'o> {
             Class::Elf64 => import::<elf::FileHeader64<Endianness>>(self, assembled),
         }
     }
+}
+
+fn flags_of(flags: elf::SectionFlags) -> SectionFlags {
+    SectionFlags::from_bits_retain(flags.0 & !elf::SHF_GROUP.0)
 }
 
 fn unreadable(error: object::Error) -> Error {
@@ -64,37 +81,41 @@ fn import<'o, Elf: FileHeader<Endian = Endianness>>(
         assembled,
         endian,
         headers,
+        holes: FxHashMap::default(),
         fates: Vec::new(),
         symbols: Vec::new(),
-        stand_in_values: FxHashMap::default(),
+        kept: FxHashSet::default(),
     };
-    let stand_ins = assembled.stand_ins.iter().map(|&symbol| importer.image.symbol(symbol));
-    let stand_ins = stand_ins.collect::<Result<Vec<_>, _>>()?;
     for (name, symbol) in &assembled.private_names {
         let index = importer.image.symbol(*symbol)?;
         importer.image.by_name.insert(name, index);
     }
-    importer.import_all(&stand_ins, &table).map_err(unreadable)
+    importer.import_all(&table).map_err(unreadable)
 }
 
 impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
-    fn import_all(
-        &mut self,
-        stand_ins: &[SymbolIndex],
-        table: &SymbolTable<'o, Elf>,
-    ) -> object::Result<()> {
-        for header in self.headers.iter() {
-            let fate = self.import_section(header, stand_ins)?;
+    fn import_all(&mut self, table: &SymbolTable<'o, Elf>) -> object::Result<()> {
+        self.find_holes(table)?;
+        for (index, header) in self.headers.enumerate() {
+            let fate = match self.holes.get(&index.0).cloned() {
+                Some(hole) => self.fill(hole, header)?,
+                None => self.import_section(header)?,
+            };
             self.fates.push(fate);
         }
+        let moved = self.holes.values().filter(|hole| hole.range.start > 0);
+        let shifts: FxHashMap<_, _> = moved.map(|hole| (hole.section, hole.range.start)).collect();
+        self.image.shift(&shifts);
+        let later =
+            shifts.keys().map(|&it| (it, mem::take(&mut self.image.section(it).relocations)));
+        let later: Vec<_> = later.collect();
+
         for (index, symbol) in table.enumerate() {
             let section = table.symbol_section(self.endian, symbol, index)?;
             let name = table.symbol_name(self.endian, symbol)?;
-            let imported =
-                self.import_symbol(name, symbol, section.map(|index| self.fate(index.0)));
+            let imported = self.import_symbol(name, symbol, section.map(|index| index.0));
             self.symbols.push(imported);
         }
-        self.measure_aliases(table);
         for (index, header) in self.headers.enumerate() {
             self.import_relocations(header)?;
             self.import_group(header, table)?;
@@ -105,35 +126,65 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
                 self.image.section(section).link = Some(link);
             }
         }
+        for (section, relocations) in later {
+            self.image.section(section).relocations.extend(relocations);
+        }
         Ok(())
     }
 
-    /// Makes the value of each alias of a stand-in an offset from that stand-in.
-    fn measure_aliases(&mut self, table: &SymbolTable<'o, Elf>) {
-        for (symbol, &index) in table.iter().zip(&self.symbols) {
-            let Some(index) = index.filter(|_| symbol.st_type() != elf::STT_SECTION) else {
-                continue;
-            };
-            let ours = &mut self.image.symbols[index as usize];
-            if let Place::Alias { target, takes_size } = &mut ours.place
-                && !self.stand_in_values.contains_key(&index)
-                && let Some(base) = self.stand_in_values.get(target)
+    fn find_holes(&mut self, table: &SymbolTable<'o, Elf>) -> object::Result<()> {
+        let (endian, image) = (self.endian, &*self.image);
+        let hole = |section: SectionIndex, start: u64| Hole {
+            section,
+            range: start..start.saturating_add(image.sections[section as usize].contents.size()),
+        };
+        for (index, symbol) in table.enumerate() {
+            let name = table.symbol_name(endian, symbol)?;
+            if let Some(number) = name.strip_prefix(self.assembled.hole_prefix.as_bytes())
+                && let Ok(section) = String::from_utf8_lossy(number).parse::<SectionIndex>()
+                && (section as usize) < image.object.sections.len()
+                && let Some(at) = table.symbol_section(endian, symbol, index)?
             {
-                ours.value = ours.value.wrapping_sub(*base);
-                *takes_size = ours.value == 0 && ours.size == 0;
+                self.holes.insert(at.0, hole(section, symbol.st_value(endian).into()));
             }
         }
+        // A linker expects one `.ARM.exidx` for each section of code, in the order of that code.
+        for (index, header) in self.headers.enumerate() {
+            if header.sh_type(endian) == elf::SHT_ARM_EXIDX
+                && let Some(code) = self.holes.get(&header.link(endian).0)
+                && let Some(ours) = image.companions.index(SectionId(code.section))
+            {
+                self.holes.insert(index.0, hole(ours.0, header.sh_size(endian).into()));
+            }
+        }
+        Ok(())
     }
 
-    fn fate(&self, section: usize) -> Fate {
+    /// Gives our section what the assembler's has around its hole.
+    fn fill(&mut self, hole: Hole, header: &'o Elf::SectionHeader) -> object::Result<Fate<'o>> {
+        let (endian, Range { start, end }) = (self.endian, hole.range);
+        let bytes = header.data(endian, &*self.assembled.elf)?;
+        let section = self.image.section(hole.section);
+        if !self.headers.section_name(endian, header)?.starts_with(LONE_HOLE.as_bytes()) {
+            section.contents.prepend(bytes.get(..start as usize).unwrap_or_default(), start);
+            section.contents.borrow(bytes.get(end as usize..).unwrap_or_default());
+            let size: u64 = header.sh_size(endian).into();
+            section.contents.zeros(size.saturating_sub(section.contents.size()));
+            section.align(1);
+            section.alignment = section.alignment.max(header.sh_addralign(endian).into());
+            section.header.flags |= flags_of(header.sh_flags(endian));
+            if section.header.kind == elf::SHT_NOBITS {
+                section.header.kind = header.sh_type(endian);
+            }
+        }
+        Ok(Fate::Kept { section: hole.section, offset: 0 })
+    }
+
+    fn fate(&self, section: usize) -> Fate<'o> {
         self.fates.get(section).copied().unwrap_or(Fate::Dropped)
     }
 
-    fn import_section(
-        &mut self,
-        header: &'o Elf::SectionHeader,
-        stand_ins: &[SymbolIndex],
-    ) -> object::Result<Fate> {
+    fn import_section(&mut self, header: &'o Elf::SectionHeader) -> object::Result<Fate<'o>> {
         let (endian, format) = (self.endian, self.image.object.format);
         let (name, kind) = (self.headers.section_name(endian, header)?, header.sh_type(endian));
         let flags = header.sh_flags(endian);
@@ -147,15 +198,9 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
         {
             return Ok(Fate::Dropped);
         }
-        let number =
-            name.strip_prefix(STAND_IN.as_bytes()).and_then(|rest| str::from_utf8(rest).ok());
-        if let Some(&symbol) =
-            number.and_then(|number| stand_ins.get(number.parse::<usize>().ok()?))
-        {
-            return Ok(Fate::StandsFor(symbol));
-        }
+        let bytes = header.data(endian, &*self.assembled.elf)?;
         if name == PROBES.as_bytes() {
-            return Ok(Fate::Probes);
+            return Ok(Fate::Probes(bytes));
         }
         if name == STACK_NOTE {
             self.image.executable_stack |= flags.contains(elf::SHF_EXECINSTR);
@@ -164,7 +209,6 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
         if format.extra_sections.iter().any(|extra| extra.name.as_bytes() == name) {
             return Ok(Fate::Dropped);
         }
-        let bytes = header.data(endian, &*self.assembled.elf)?;
         if let (EH_FRAME, Unwinding::Dwarf(dwarf)) = (name, &format.unwinding) {
             let section = self.image.eh_frame(dwarf);
             let contents = &mut self.image.section(section).contents;
@@ -172,8 +216,8 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
             contents.owned.extend_from_slice(bytes);
             return Ok(Fate::Kept { section, offset });
         }
-        let flags = SectionFlags::from_bits_retain(flags.0 & !elf::SHF_GROUP.0);
-        let entry_size = header.sh_entsize(endian).into() as u32;
+        let flags = flags_of(flags);
+        let entry_size = u32::try_from(header.sh_entsize(endian).into()).unwrap_or(0);
         let index =
             self.image.add_section(Section { entry_size, ..Section::new(name, kind, flags) });
         let section = self.image.section(index);
@@ -189,16 +233,20 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
         &mut self,
         name: &'o [u8],
         symbol: &Elf::Sym,
-        fate: Option<Fate>,
+        section: Option<usize>,
     ) -> Option<SymbolIndex> {
         let (kind, is_local) = (symbol.st_type(), symbol.is_local());
         let is_mapping = is_local && kind != elf::STT_FUNC && matches!(name, [b'$', _]);
         let mut value = symbol.st_value(self.endian).into();
-        let place = match (fate, symbol.st_shndx(self.endian)) {
-            (Some(Fate::Dropped | Fate::Probes), _) => return None,
-            (Some(Fate::StandsFor(target)), _) if kind == elf::STT_SECTION => return Some(target),
-            (Some(Fate::StandsFor(_)), _) if is_mapping => return None,
-            (Some(Fate::StandsFor(target)), _) => Place::Alias { target, takes_size: true },
+        // The zeros of a hole look like data, but our own mapping symbols know better.
+        if let Some(hole) = section.filter(|_| is_mapping).and_then(|it| self.holes.get(&it))
+            && hole.range.contains(&value)
+            && self.image.sections[hole.section as usize].mapping.is_some()
+        {
+            return None;
+        }
+        let place = match (section.map(|it| self.fate(it)), symbol.st_shndx(self.endian)) {
+            (Some(Fate::Dropped | Fate::Probes(_)), _) => return None,
             (Some(Fate::Kept { section, offset }), _) => {
                 if kind == elf::STT_SECTION && offset == 0 {
                     return Some(self.image.section_symbol(section));
@@ -230,6 +278,7 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
         ours.other |= symbol.st_other();
         match symbol.st_bind() {
             elf::STB_WEAK => ours.binding = Binding::Weak,
+            elf::STB_GNU_UNIQUE => ours.binding = Binding::Unique,
             elf::STB_LOCAL if !ours.is_local() => ours.binding = Binding::Local,
             elf::STB_LOCAL => {}
             _ if place != Place::Undefined && ours.is_local() => ours.binding = Binding::Global,
@@ -239,9 +288,8 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
             // Assembly may name a symbol only to have the linker bring it in.
             ours.needed |= known.is_none();
             ours.kind = ours.kind.max(kind);
-        } else if matches!(place, Place::Alias { target, .. } if target == index) {
-            self.stand_in_values.insert(index, value);
         } else {
+            self.kept.insert(index);
             (ours.place, ours.value, ours.kind) = (place, value, kind);
             ours.size = symbol.st_size(self.endian).into();
         }
@@ -265,7 +313,7 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
 
     fn import_relocation(
         &mut self,
-        fate: Fate,
+        fate: Fate<'o>,
         offset: u64,
         kind: elf::RelocationType,
         symbol: u32,
@@ -284,12 +332,25 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
                 let relocation = ImageRelocation { offset, addend, kind, symbol, field };
                 image.section(section).relocations.push(relocation);
             }
-            (Fate::Probes, Some(answer)) => {
-                let probe = offset / u64::from(image.object.format.class.pointer_size());
-                let asked = self.assembled.probes[probe as usize];
-                let place = &mut image.symbols[asked as usize].place;
-                if asked != answer && *place == Place::Undefined {
-                    *place = Place::Renamed(answer);
+            (Fate::Probes(bytes), Some(answer)) => {
+                let format = image.object.format;
+                let size = usize::from(format.class.pointer_size());
+                let asked = match self.assembled.probes.get(offset as usize / size) {
+                    Some(Probe::Global(global)) => *global,
+                    Some(Probe::Runtime(name)) => image.named(name),
+                    None => return,
+                };
+                let kind = image.symbols[asked as usize].kind;
+                // A name that the assembler has kept means what it says.
+                if asked != answer && !self.kept.contains(&asked) {
+                    let in_place = bytes.get(offset as usize..).and_then(|rest| rest.get(..size));
+                    let in_place = format.endian.read(in_place.unwrap_or_default());
+                    let symbol = &mut image.symbols[asked as usize];
+                    (symbol.place, symbol.value) =
+                        (Place::Renamed(answer), addend as u64 | in_place);
+                    if kind == elf::STT_TLS {
+                        image.symbols[answer as usize].kind = kind;
+                    }
                 }
             }
             _ => {}

@@ -6,6 +6,7 @@
 mod contents;
 mod debug;
 mod file;
+mod holes;
 mod image;
 mod import;
 mod place;
@@ -15,7 +16,7 @@ mod writer;
 
 use super::assembly;
 use super::companions::Companions;
-use crate::{Error, Object};
+use crate::{Error, Object, Remark};
 use image::Image;
 use std::io::Write;
 
@@ -23,16 +24,18 @@ pub(super) fn write(
     object: &Object<'_>,
     companions: &Companions,
     output: &mut dyn Write,
-) -> Result<(), Error> {
-    let assembled = assembly::assemble_inline(object, companions)?;
+) -> Result<Vec<Remark>, Error> {
     let mut image = Image::new(object, companions);
     image.place_functions()?;
     image.place_data()?;
+    let mut assembled = assembly::assemble_inline(object, companions, &image)?;
+    let warnings = assembled.as_mut().map(|it| std::mem::take(&mut it.warnings));
     if let Some(assembled) = &assembled {
         image.import(assembled)?;
     }
     image.place_debug()?;
     image.place_notes();
     image.resolve()?;
-    image.write(output)
+    image.write(output)?;
+    Ok(warnings.unwrap_or_default())
 }

@@ -11,6 +11,8 @@ use crate::{Addends, Binding, Error, Function, Section, SectionFlags, Symbol};
 use object::elf::SHT_PROGBITS;
 
 const DATA_MAPPING: &str = "$d";
+/// Nothing runs the padding between functions, so more than this is zeros, which take no memory.
+const MOST_NOPS: usize = 4096;
 pub(super) const STACK_NOTE: &[u8] = b".note.GNU-stack";
 
 /// Where a part of a function starts.
@@ -67,7 +69,10 @@ impl<'o> Image<'o> {
     fn place_code(&mut self, index: SectionIndex, function: &'o Function) -> Start {
         let format = self.object.format;
         let section = self.section(index);
-        let padding = section.padding_for(function.alignment.into()) as usize;
+        let mut padding = section.padding_for(function.alignment.into()) as usize;
+        if padding > MOST_NOPS {
+            section.contents.zeros(std::mem::take(&mut padding) as u64);
+        }
         let owned = &mut section.contents.owned;
         let end = owned.len();
         owned.resize(end + padding, 0);
@@ -148,6 +153,9 @@ impl<'o> Image<'o> {
         let symbol = match target {
             Target::None => None,
             Target::Symbol(Symbol::Constant(index)) => Some(self.constant(function, index)),
+            Target::Symbol(Symbol::Global(global)) if part == Part::Code => {
+                Some(self.object.local_alias(global))
+            }
             Target::Symbol(symbol) => Some(self.symbol(symbol)?),
             Target::Code(offset) => Some(within(self, Part::Code, offset)),
             Target::JumpTables(offset) => Some(within(self, Part::JumpTables, offset)),
@@ -157,7 +165,8 @@ impl<'o> Image<'o> {
             }
         };
         let start = starts[part as usize];
-        let field = Field { owned_offset: start.owned_offset + offset, size: data_size };
+        let field =
+            Field { owned_offset: start.owned_offset.wrapping_add(offset), size: data_size };
         let offset = start.offset + u64::from(offset);
         let placed = ImageRelocation { offset, addend, kind, symbol, field };
         self.section(start.section).relocations.push(placed);

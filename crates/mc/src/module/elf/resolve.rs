@@ -1,9 +1,12 @@
 //! Settles what waits until every symbol has its place: aliases, differences and addends.
 
-use super::image::{Difference, Field, Image, ImageRelocation, Place, SymbolIndex};
-use crate::{Addends, Binding, Class, Endian, Error, SectionFlags};
+use super::image::{Difference, Field, Image, ImageRelocation, ImageSymbol, Place, SymbolIndex};
+use crate::{Addends, Binding, Class, Endian, Error, SectionFlags, Unwinding};
 use object::elf;
 use std::mem;
+
+/// EHABI's tables hold offsets into code in 31 bits, with a sign.
+const LARGEST_PREL31: u64 = 1 << 30;
 
 impl Image<'_> {
     pub fn resolve(&mut self) -> Result<(), Error> {
@@ -37,20 +40,31 @@ impl Image<'_> {
             Class::Elf32 => u32::MAX.into(),
             Class::Elf64 => 1 << 62,
         };
+        let is_ehabi = matches!(self.object.format.unwinding, Unwinding::Ehabi);
         let mut in_file = 0u64;
         for section in &self.sections {
             let size = section.contents.size();
             if section.header.kind != elf::SHT_NOBITS {
                 in_file = in_file.saturating_add(size);
             }
-            if size.max(in_file) > largest || section.contents.owned.len() > u32::MAX as usize {
+            if size.max(in_file).max(section.alignment) > largest
+                || section.contents.owned.len() > u32::MAX as usize
+                || is_ehabi && section.instruction_set.is_some() && size > LARGEST_PREL31
+            {
                 let name = section.header.name.escape_ascii();
                 return Err(Error::Unsupported(format!(
                     "section `{name}` is too large for the target"
                 )));
             }
         }
-        Ok(())
+        let is_too_large = |it: &&ImageSymbol| it.place == Place::Common && it.value > largest;
+        match self.symbols[..self.object.globals.len()].iter().find(is_too_large) {
+            Some(symbol) => Err(Error::Unsupported(format!(
+                "the alignment of `{}` is too large for the target",
+                symbol.name.escape_ascii()
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn resolve_aliases(&mut self) -> Result<(), Error> {
@@ -60,8 +74,9 @@ impl Image<'_> {
             while let Place::Alias { target, takes_size } = self.symbols[index].place {
                 // A cycle comes back to a symbol that now looks undefined.
                 self.symbols[index].place = Place::Undefined;
-                chain.push((index, target as usize, takes_size));
-                index = target as usize;
+                let target = self.renamed(target) as usize;
+                chain.push((index, target, takes_size));
+                index = target;
             }
             while let Some((alias, target, takes_size)) = chain.pop() {
                 let target = &self.symbols[target];
@@ -90,6 +105,7 @@ impl Image<'_> {
         let Difference { section, offset, field, value } = difference;
         let base_symbol = value.base.expect("a difference has a base");
         let (index, base) = (self.symbol(value.symbol)?, self.symbol(base_symbol)?);
+        let (index, base) = (self.renamed(index), self.renamed(base));
         let (symbol, base) = (&self.symbols[index as usize], &self.symbols[base as usize]);
         let relocation = value.relocation.filter(|_| base.place == Place::Section(section));
         let is_fixed = symbol.place == base.place
@@ -123,7 +139,13 @@ impl Image<'_> {
         let Some(mut index) = relocation.symbol else { return Ok(()) };
         let symbol = &self.symbols[index as usize];
         match symbol.place {
-            Place::Renamed(other) => index = other,
+            Place::Renamed(other) if symbol.value == 0 => index = other,
+            Place::Renamed(_) => {
+                return Err(Error::Unsupported(format!(
+                    "assembly defines `{}` as an undefined symbol plus a number",
+                    symbol.name.escape_ascii()
+                )));
+            }
             Place::Undefined if symbol.is_local() => {
                 let name = symbol.name.escape_ascii();
                 return Err(Error::Unsupported(format!("local symbol `{name}` is never defined")));

@@ -2,9 +2,10 @@
 
 use super::file::{Body, File, Strings};
 use super::image::{Image, ImageSection, ImageSymbol, Place};
-use crate::{Binding, Error, GroupKind, SectionFlags};
+use crate::{Binding, Error, GroupKind, SectionFlags, Text};
 use object::elf::{self, SymbolInfo};
 use object::write::elf::{SectionHeader, Sym};
+use std::cell::LazyCell;
 use std::io::Write;
 
 const NULL_SYMBOL: Sym = Sym {
@@ -52,16 +53,13 @@ impl ImageSymbol<'_> {
                 && !matches!(self.place, Place::Undefined | Place::Renamed(_))
     }
 
-    fn prefix(&self) -> &'static [u8] {
-        if self.binding == Binding::Private && self.kind != elf::STT_SECTION { b".L" } else { b"" }
-    }
-
     /// Without its name.
     fn entry(&self, numbering: &Numbering) -> Sym {
         let binding = match self.binding {
             Binding::Private | Binding::Local => elf::STB_LOCAL,
             Binding::Global => elf::STB_GLOBAL,
             Binding::Weak => elf::STB_WEAK,
+            Binding::Unique => elf::STB_GNU_UNIQUE,
         };
         let (section, st_shndx) = match self.place {
             Place::Section(index) => (Some(numbering.sections[index as usize]), elf::SHN_UNDEF),
@@ -107,7 +105,10 @@ impl Image<'_> {
     fn uses_gnu_extensions(&self) -> bool {
         let mut sections = self.sections.iter().filter(|section| section.needed);
         sections.any(|section| section.header.flags.contains(SectionFlags::RETAIN))
-            || self.symbols.iter().any(|symbol| symbol.kind == elf::STT_GNU_IFUNC)
+            || self
+                .symbols
+                .iter()
+                .any(|it| it.kind == elf::STT_GNU_IFUNC || it.binding == Binding::Unique)
     }
 
     fn number_sections(&self) -> Numbering {
@@ -161,12 +162,26 @@ impl Image<'_> {
                 }
             }
         }
+        let label_prefix = LazyCell::new(|| self.object.label_prefix());
+        let (mut numbered, mut number) = (0u32, Text::default());
         for is_local in [true, false] {
             table.first_global = table.entries.len() as u32;
             for (at, symbol) in self.symbols.iter().enumerate() {
                 if symbol.is_local() == is_local && symbol.is_written() {
                     let entry = symbol.entry(numbering);
-                    table.indices[at] = table.add(symbol.prefix(), symbol.name, entry);
+                    let is_label =
+                        symbol.binding == Binding::Private && symbol.kind != elf::STT_SECTION;
+                    // Some loaders find even local symbols by their names, so no two share one.
+                    table.indices[at] = if !is_label {
+                        table.add(b"", symbol.name, entry)
+                    } else if symbol.name.is_empty() || label_prefix.1 {
+                        number.0.clear();
+                        write!(number, "{numbered}");
+                        numbered += 1;
+                        table.add(label_prefix.0.as_bytes(), &number.0, entry)
+                    } else {
+                        table.add(b".L", symbol.name, entry)
+                    };
                 }
             }
         }

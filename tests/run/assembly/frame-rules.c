@@ -1,0 +1,9 @@
+// cflags: -g -fno-asynchronous-unwind-tables -fno-unwind-tables
+// also: asm
+// A statement adds to the unwind rules that only a debugger reads.
+#include <stdio.h>
+
+int main(void) {
+    __asm__ volatile(".cfi_remember_state\n.cfi_adjust_cfa_offset 8\nnop\n.cfi_restore_state");
+    puts("done");
+}
