@@ -124,6 +124,8 @@ fn install_the_rest() {
         (libc::SIGRTMIN()..=libc::SIGRTMAX())
             .chain([libc::SIGPWR])
             .for_each(|signal| handle(signal, interrupt));
+        #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+        handle(libc::SIGSTKFLT, interrupt);
         CRASHES.into_iter().for_each(|signal| handle(signal, crash));
     });
 }

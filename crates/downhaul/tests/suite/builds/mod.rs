@@ -5,6 +5,7 @@ mod clang;
 mod jobserver;
 mod systems;
 mod tables;
+mod warnings;
 
 use std::fs;
 use std::path::Path;
@@ -20,7 +21,14 @@ use crate::Outcome;
 use crate::process::{DOWNHAUL, Run, text};
 
 pub fn trials() -> Vec<Trial> {
-    let groups = [cargo::trials, clang::trials, jobserver::trials, systems::trials, tables::trials];
+    let groups = [
+        cargo::trials,
+        clang::trials,
+        jobserver::trials,
+        systems::trials,
+        tables::trials,
+        warnings::trials,
+    ];
     groups.iter().flat_map(|group| group()).collect()
 }
 

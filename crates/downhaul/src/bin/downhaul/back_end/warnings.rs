@@ -49,7 +49,9 @@ impl Policy {
         let (mut may_fail, mut may_be_fatal) = (true, true);
         for (flag, is_on) in self.switches() {
             match (flag.split_once('='), is_on) {
-                (Some(("error", group)), true) if is_named(group) => level = Level::Error,
+                (Some(("error", group)), true) if is_named(group) => {
+                    (level, may_be_fatal) = (Level::Error, true)
+                }
                 (Some(("error", group)), false) if is_named(group) => {
                     (level, may_fail) = (level.min(Level::Warning), false);
                 }
@@ -57,7 +59,9 @@ impl Policy {
                 (Some(("fatal-errors", group)), false) if is_named(group) => {
                     (level, may_be_fatal) = (level.min(Level::Error), false);
                 }
-                (_, true) if is_named(flag) => level = level.max(Level::Warning),
+                (_, true) if is_named(flag) => {
+                    (level, may_be_fatal) = (level.max(Level::Warning), true)
+                }
                 (_, false) if is_named(flag) || flag == "everything" => level = Level::Hidden,
                 _ => {}
             }
