@@ -36,7 +36,7 @@ pub use module::{
 };
 /// The numbers of the ELF specification: machines, flags, section and relocation types.
 pub use object::elf;
-pub use source::{Line, lines};
+pub use source::{Line, contains, lines};
 pub use symbol::{Label, Symbol};
 pub use text::Text;
 pub use unwind::{Action, Cfi, Clause, Ehabi, ExceptionTable};

@@ -84,7 +84,8 @@ pub(crate) fn name_in(piece: &[u8]) -> &[u8] {
     }
 }
 
-pub(crate) fn contains(text: &[u8], part: &str) -> bool {
+/// Whether `part` is in the text, in either case.
+pub fn contains(text: &[u8], part: &str) -> bool {
     text.windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
 }
 

@@ -42,7 +42,8 @@ pub fn format(platform: &Platform) -> Format {
         assembler: Assembler {
             absolute_cfi_pointers: false,
             programs,
-            arguments: vec![option.to_owned()],
+            // `-mshared` leaves a jump to a global symbol to the linker, which may bind it elsewhere.
+            arguments: vec![option.to_owned(), "-mshared".to_owned()],
             state: crate::inline_asm::syntax_and_mode(is_64_bit),
             architectures: Architectures::Ignored,
         },

@@ -29,12 +29,15 @@ struct Writer<'a> {
 }
 
 impl Emitter<'_> {
-    /// Whether a statement may have CFI directives, or invoke a macro that is named after them.
+    /// Whether statements may add to the function's unwind rules, with CFI directives or a macro
+    /// that is named after them, and do not start a frame of their own.
     #[cold]
     pub(crate) fn assembly_has_frame_rules(&self) -> bool {
-        self.frame.statements.iter().flat_map(|statement| &statement.pieces).any(|piece| {
-            matches!(piece, Piece::Text(text) if text.windows(3).any(|it| it.eq_ignore_ascii_case(b"cfi")))
-        })
+        let holds = |word: &str| {
+            let mut pieces = self.frame.statements.iter().flat_map(|statement| &statement.pieces);
+            pieces.any(|piece| matches!(piece, Piece::Text(text) if mc::contains(text, word)))
+        };
+        holds("cfi") && !holds("cfi_startproc")
     }
 
     /// Writes an `INLINE_ASM` instruction.

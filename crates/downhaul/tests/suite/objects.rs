@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         named_metadata_and_prefixes_get_their_sections,
         versions_reach_every_reference,
         module_assembly_comes_first_in_its_section,
+        a_jump_to_a_replaceable_function_is_left_to_the_linker,
         a_clash_of_section_flags_leaves_the_sections_apart,
         frame_rules_of_statements_reach_the_debugger,
         the_assembler_warns_of_each_statement,
@@ -79,8 +80,8 @@ fn named_metadata_and_prefixes_get_their_sections() -> Outcome {
         ("", [".data.hot.", "mine", ".text.unlikely."]),
         ("-function-sections -data-sections", [".data.hot.often", "mine", ".text.unlikely.rare"]),
     ] {
-        for bytes in ["x86_64", "armv7"].map(|it| both_ways(it, flags, module)).into_iter() {
-            for bytes in bytes? {
+        for target in ["x86_64", "armv7"] {
+            for bytes in both_ways(target, flags, module)? {
                 let file = object::File::parse(&*bytes)?;
                 for (symbol, expected) in ["often", "placed", "rare"].into_iter().zip(expected) {
                     let index = file.symbol_by_name(symbol).and_then(|it| it.section_index());
@@ -148,6 +149,19 @@ fn module_assembly_comes_first_in_its_section() -> Outcome {
         let text = file.section_by_name(".text").map(|section| section.index());
         assert_eq!(places, [0, 32, 48].map(|offset| Some((text, offset))));
     }
+    Ok(())
+}
+
+fn a_jump_to_a_replaceable_function_is_left_to_the_linker() -> Outcome {
+    let module = "module asm \"jmp f\"\ndefine void @f() { ret void }";
+    let [bytes, _] = both_ways("x86_64", "-relocation-model=pic", module)?;
+    let file = object::File::parse(&*bytes)?;
+    let code = file.section_by_name(".text").ok_or("no code")?;
+    let targets: Vec<_> = code.relocations().map(|(_, relocation)| relocation.target()).collect();
+    assert_eq!(
+        targets,
+        [RelocationTarget::Symbol(file.symbol_by_name("f").ok_or("no f")?.index())]
+    );
     Ok(())
 }
 

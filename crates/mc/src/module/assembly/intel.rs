@@ -45,8 +45,10 @@ impl Printer<'_> {
             let mut end = line.range.end - line.operands.len();
             for piece in pieces(line.operands).filter(|_| is_intel && has_values) {
                 end += piece.len();
-                let next = text[end..line.range.end].trim_ascii_start();
-                let is_keyword = || next.first().is_some_and(|&it| it == b':' || is_word_byte(it));
+                let is_keyword = || {
+                    let next = text[end..line.range.end].trim_ascii_start().first();
+                    next.is_some_and(|&it| it == b':' || is_word_byte(it))
+                };
                 if (piece[0] == b'"' || is_among(ONLY_GNU, piece) && !is_keyword())
                     && let Some(&global) = self.names.public.get(name_in(piece))
                 {

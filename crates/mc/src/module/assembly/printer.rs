@@ -95,11 +95,12 @@ impl<'o> Printer<'o> {
         let object = self.object;
         let functions = || object.functions.iter().map(|placed| &placed.function);
         let is_dwarf = matches!(object.format.unwinding, Unwinding::Dwarf(_));
-        if functions().any(|it| it.has_debug_rules())
-            && !(is_dwarf && functions().any(|it| it.unwinds))
-            && !contains(&object.module_assembly, ".cfi_sections")
-            && !(is_dwarf && contains(&object.module_assembly, ".cfi_startproc"))
-        {
+        let is_chosen = || {
+            let asks = |directive| contains(&object.module_assembly, directive);
+            let unwinds = functions().any(|it| it.unwinds) || asks(".cfi_startproc");
+            asks(".cfi_sections") || is_dwarf && unwinds
+        };
+        if functions().any(|it| it.has_debug_rules()) && !is_chosen() {
             self.text.push("\t.cfi_sections .debug_frame\n");
         }
     }
