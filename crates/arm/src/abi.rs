@@ -425,7 +425,7 @@ pub fn thread_pointer(cpu: Subtarget, b: &mut Builder) -> Operand {
 }
 
 /// The Run-time ABI's name for a libgcc routine. All of these use the base variant.
-pub fn routine(cpu: Subtarget, name: &'static str) -> Routine {
+pub fn routine(name: &'static str) -> Routine {
     let answer = match name {
         "__modsi3" | "__umodsi3" | "__moddi3" | "__umoddi3" => Answer::Second,
         "__eqsf2" | "__ltsf2" | "__lesf2" | "__gtsf2" | "__gesf2" => Answer::Boolean,
@@ -481,12 +481,6 @@ pub fn routine(cpu: Subtarget, name: &'static str) -> Routine {
         "__floatunsidf" => "__aeabi_ui2d",
         "__floatdidf" => "__aeabi_l2d",
         "__floatundidf" => "__aeabi_ul2d",
-        "__extendhfsf2" if cpu.bare_eabi => "__aeabi_h2f",
-        "__truncsfhf2" if cpu.bare_eabi => "__aeabi_f2h",
-        "__truncdfhf2" if cpu.bare_eabi => "__aeabi_d2h",
-        "__extendhfsf2" => "__gnu_h2f_ieee",
-        "__truncsfhf2" => "__gnu_f2h_ieee",
-        "__truncdfhf2" => "__gnu_d2h_ieee",
         _ => return Routine::plain(name),
     };
     Routine { name, convention: ir::Convention::ARM_AAPCS, answer, register_words: 0 }

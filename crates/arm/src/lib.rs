@@ -103,7 +103,7 @@ impl Target for Subtarget {
     }
 
     fn routine(&self, name: &'static str) -> Routine {
-        abi::routine(*self, name)
+        abi::routine(name)
     }
 
     fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {

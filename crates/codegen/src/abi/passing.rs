@@ -61,6 +61,8 @@ pub enum Shape {
     Reshaped(LowType),
     /// One part, which points to a copy that the caller makes.
     Indirect,
+    /// The pointer of a `byval` argument itself, through which the callee makes its own copy.
+    Lent { bytes: u64, align: Align },
     /// The memory that the leaf points to: a word in each register part, then the rest from the
     /// offset of one last stack part, whose type and size are ignored.
     ByVal { bytes: u64, align: Align },

@@ -198,6 +198,11 @@ impl Builder<'_> {
             let values: Values = values.collect();
             leaves.push(match leaf.shape {
                 Shape::Indirect => self.load(leaf.ty, values[0], 0, Memory::aligned(leaf.align)),
+                Shape::Lent { bytes, align } => {
+                    let copy = self.slot(bytes.min(u32::MAX.into()) as u32, align, SlotKind::Local);
+                    self.copy_inline(copy, values[0], bytes, Memory::aligned(Align::ONE));
+                    copy
+                }
                 _ => self.join_leaf(leaf, &values),
             });
         }

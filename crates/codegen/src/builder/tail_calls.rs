@@ -48,7 +48,7 @@ impl Builder<'_> {
         let own = &*self.frame.layout;
         let is_required = urgency == Urgency::Required;
         let can_pass = |leaf: &PassedLeaf| match leaf.shape {
-            Shape::Indirect => false,
+            Shape::Indirect | Shape::Lent { .. } => false,
             Shape::ByVal { .. } => urgency > Urgency::Optional,
             _ => true,
         };

@@ -43,7 +43,7 @@ const IN_MODULES: &[(&str, &str)] = &[
     ("kcfi", r#"!llvm.module.flags = !{!0} !0 = !{i32 4, !"kcfi", i32 1}"#),
     (
         "override-stack-alignment",
-        r#"!llvm.module.flags = !{!0} !0 = !{i32 1, !"override-stack-alignment", i32 8}"#,
+        r#"!llvm.module.flags = !{!0} !0 = !{i32 1, !"override-stack-alignment", i32 2}"#,
     ),
     (
         "trap-func-name",

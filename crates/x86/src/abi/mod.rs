@@ -175,7 +175,7 @@ impl Assigner<'_> {
         let without = |register: PReg| GPRS.without(register.units());
         let by_convention = match self.convention {
             _ if !self.target.is_64_bit() => VOLATILE_32,
-            Cc::COLD => RAX.units() | R11.units(),
+            Cc::COLD => RAX.units(),
             Cc::PRESERVE_ALL => R11.units(),
             Cc::PRESERVE_MOST => R11.units() | XMMS,
             Cc::PRESERVE_NONE => without(RBP) & without(RSP) | XMMS,

@@ -36,6 +36,13 @@ impl Assigner<'_> {
             let gprs: &[PReg] =
                 if preserves_none && leaf.ty.bits > 16 { &PRESERVE_NONE_GPRS } else { &GPRS };
             if let Shape::ByVal { bytes, align } = leaf.shape {
+                // LLVM gives `preserve_nonecc` the pointer while registers last, and no copy.
+                if preserves_none && let Some(register) = take(&mut self.taken, PRESERVE_NONE_GPRS)
+                {
+                    leaf.shape = Shape::Lent { bytes, align };
+                    leaf.in_register(Ty::S64, register);
+                    continue;
+                }
                 let offset = self.reserve(bytes.max(1).next_multiple_of(8), align.bytes().max(8));
                 leaf.on_stack(Ty::S64, offset);
                 continue;

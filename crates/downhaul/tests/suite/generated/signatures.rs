@@ -239,8 +239,8 @@ impl Generator {
                 2 if has_more => "preserve_nonecc",
                 _ => "",
             };
-            // In `preserve_nonecc`, llc passes a `byval` pointer and makes no copy.
-            let copies = convention != "preserve_nonecc";
+            // llc crashes on a `byval` argument there.
+            let copies = !(self.target == "aarch64" && convention == "preserve_nonecc");
             let (mut callee, mut caller) = (Body::default(), Body::default());
             let (mut declared, mut passed) = (Vec::new(), Vec::new());
             for index in 0..self.rng.u32(..12) {
