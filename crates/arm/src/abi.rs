@@ -2,7 +2,8 @@
 //! run-time ABI's routines. Where IR can say more than C, values go where `llc` puts them.
 
 use codegen::abi::{
-    CallLayout, Convention, Extension, PassedLeaf, Passing, Shape, Signature, StackArea,
+    CallLayout, Convention, Extension, Jumps, Location, PassedLeaf, Passing, Shape, Signature,
+    StackArea,
 };
 use codegen::{Answer, Builder, LowType, Routine};
 use ir::{Align, Error, FloatKind, ParamFlags, Result, Type, TypeId, Types};
@@ -10,7 +11,7 @@ use mir::{Operand, RegSet, Slot, TlsModel, Ty, op};
 
 use crate::regs;
 use crate::subtarget::{
-    BF16, FP_REGISTERS, FP64, FULL_FP16, NEON, SOFT_FLOAT, Subtarget, VFP2_SINGLE,
+    BF16, FP_REGISTERS, FP64, FULL_FP16, LONG_CALLS, NEON, SOFT_FLOAT, Subtarget, VFP2_SINGLE,
 };
 
 const WORD: Align = Align::covering(4);
@@ -382,6 +383,14 @@ impl Convention for Aapcs<'_> {
     fn finish(&mut self, layout: &mut CallLayout) {
         layout.stack_bytes = self.stack.bytes;
         layout.clobbers = self.clobbers;
+        // Only `ip` and the argument registers outlive an epilogue.
+        let takes = |register| {
+            let mut parts = layout.arguments().flat_map(Passing::parts);
+            parts.any(|part| part.location == Location::Register(register))
+        };
+        if takes(regs::IP) && takes(regs::core(3)) {
+            layout.jumps = if self.cpu.has(LONG_CALLS) { Jumps::Nowhere } else { Jumps::ToSymbols };
+        }
         if let ir::Convention::TAIL | ir::Convention::SWIFT_TAIL = self.signature.convention {
             layout.stack_bytes = DOUBLEWORD.round_up(self.stack.bytes.into()) as u32;
             layout.callee_pops = layout.stack_bytes;

@@ -127,7 +127,8 @@ pub static FEATURES: FeatureTable = FeatureTable::new(FeatureRows {
         armv8-m.base: v8m mclass noarm thumb-mode 8msecext acquire-release db hwdiv strict-align
             v7clrex;
         armv8-m.main: v8m.main mclass noarm thumb-mode 8msecext acquire-release db hwdiv;
-        armv8.1-m.main: v8.1m.main mclass noarm thumb-mode 8msecext acquire-release db hwdiv lob ras;
+        armv8.1-m.main: v8.1m.main mclass noarm thumb-mode 8msecext acquire-release db hwdiv lob
+            ras;
         mve: v8.1m.main dsp fpregs16 fpregs64; mve.fp: mve fullfp16;
 
         armv2 armv2a armv3 armv3m nacl-trap;",

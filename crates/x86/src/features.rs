@@ -101,7 +101,8 @@ pub static FEATURES: FeatureTable = FeatureTable::new(FeatureRows {
         icelake-server icelake_server: @icelake-client clwb pconfig wbnoinvd;
         tigerlake: @icelake-client avx512vp2intersect clwb movdir64b movdiri shstk;
         sapphirerapids emeraldrapids: @icelake-server amx-bf16 amx-int8 avx512bf16 avx512fp16
-            avxvnni cldemote enqcmd movdir64b movdiri ptwrite serialize shstk tsxldtrk uintr waitpkg;
+            avxvnni cldemote enqcmd movdir64b movdiri ptwrite serialize shstk tsxldtrk uintr
+            waitpkg;
         graniterapids: @sapphirerapids amx-fp16 prefetchi;
         graniterapids-d graniterapids_d: @graniterapids amx-complex;
         diamondrapids: @graniterapids-d amx-avx512 amx-fp8 amx-movrs amx-tf32 avx10.2 avxifma

@@ -94,6 +94,17 @@ pub struct CallLayout {
     /// The ABI has vectors in registers of more than 256 bits, and this layout does not, so it
     /// serves only calls within the module.
     pub is_private: bool,
+    pub jumps: Jumps,
+}
+
+/// Which callees a tail call can reach. The arguments may leave no register for an address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Jumps {
+    #[default]
+    Anywhere,
+    /// Only those that a branch can name.
+    ToSymbols,
+    Nowhere,
 }
 
 impl CallLayout {

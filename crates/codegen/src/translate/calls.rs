@@ -12,7 +12,7 @@ use super::Translator;
 use super::assembly::Exits;
 use super::swift_error::error_position;
 use crate::Values;
-use crate::abi::CallLayout;
+use crate::abi::{CallLayout, Jumps};
 use crate::builder::{CallKind, CallSite, Urgency};
 use crate::subtarget::SignatureKey;
 
@@ -87,7 +87,15 @@ impl Translator<'_, '_> {
                 && !self.scope.global(call.callee).is_some_and(is_weak)
                 && self.attributes.get("disable-tail-calls") != Some("true")
         };
-        (urgency == Urgency::Required || self.is_in_tail_position(index))
+        let is_in_reach = || match layout.jumps {
+            Jumps::Anywhere => true,
+            Jumps::ToSymbols => {
+                self.scope.global(call.callee).is_some()
+                    && !self.flags_of(call).contains(FunctionFlags::NON_LAZY_BIND)
+            }
+            Jumps::Nowhere => false,
+        };
+        (urgency == Urgency::Required || self.is_in_tail_position(index) && is_in_reach())
             && (urgency > Urgency::Optional || is_allowed())
             && self.returns_error_of(call, layout)
             && self.b.can_tail_call(layout, urgency, |at| self.is_own_parameter(call, layout, at))
