@@ -1,8 +1,8 @@
 //! Attributes. A group holds those of one parameter, result or function, and a list joins groups.
 
 use ir::{
-    Align, Attributes, AttributesId, FunctionAttributes, FunctionAttributesId, Keyword, Module,
-    ParamAttributes, ParamFlags, Result,
+    Align, Attributes, AttributesId, FunctionAttributes, FunctionAttributesId, FunctionHints,
+    Keyword, Module, ParamAttributes, ParamFlags, ParamHints, Promise, Result,
 };
 use rustc_hash::FxHashMap;
 
@@ -59,7 +59,7 @@ impl AttributeTable {
             }
             let mut record = block.record(&mut operands)?;
             let [number, place] = record.take()?;
-            let (param, function) = read_group(record, types)?;
+            let (param, function) = read_group(record, types, module.keeps_hints)?;
             let group = match place as u32 {
                 u32::MAX => Group::Function(module.function_attributes.intern(&function)),
                 0 => Group::Result(param),
@@ -105,10 +105,36 @@ impl AttributeTable {
     }
 }
 
+/// Takes in a hint that has a number.
+fn apply_promise(
+    promise: Promise,
+    number: u64,
+    param: &mut ParamAttributes,
+    function: &mut FunctionHints,
+) {
+    /// In the result and elsewhere, four bits each.
+    const CAPTURES_PROVENANCE: u64 = 0xcc;
+    /// Each kind of memory has two bits, below the version of the encoding.
+    const KINDS_OF_MEMORY: u32 = 28;
+    match promise {
+        Promise::Captures => {
+            param.hints.set(ParamHints::NO_CAPTURE, number & CAPTURES_PROVENANCE == 0)
+        }
+        Promise::Dereferenceable => param.dereferenceable = number.try_into().unwrap_or(u16::MAX),
+        Promise::Memory => {
+            let access = |kind: u32| number >> (2 * kind) & 3;
+            let other = (2..KINDS_OF_MEMORY).fold(0, |all, kind| all | access(kind));
+            *function |= FunctionHints::of_memory([access(0), access(1), other]);
+        }
+        _ => {}
+    }
+}
+
 /// What the group means on a parameter or result, and what it means on a function.
 fn read_group(
     mut record: Record,
     types: &TypeTable,
+    keeps_hints: bool,
 ) -> Result<(ParamAttributes, FunctionAttributes)> {
     let mut param = ParamAttributes::default();
     let mut function = FunctionAttributes::default();
@@ -131,13 +157,17 @@ fn read_group(
         match keyword {
             Keyword::Param(flag) | Keyword::Pointee(flag) => param.flags |= flag,
             Keyword::Function(flag) | Keyword::Refused(flag) => function.flags |= flag,
-            Keyword::Align | Keyword::StackAlign | Keyword::Inert(_) => {}
+            Keyword::Hint(promise) if keeps_hints => promise.apply(&mut param, &mut function.hints),
+            Keyword::Align | Keyword::StackAlign | Keyword::Hint(_) | Keyword::Inert(_) => {}
         }
         match form {
             form::FLAG | form::ABSENT_TYPE => {}
             form::INTEGER => match (keyword, record.next()?) {
                 (Keyword::Align, bytes) => param.align = Some(align(bytes)?),
                 (Keyword::StackAlign, bytes) => param.stack_align = Some(align(bytes)?),
+                (Keyword::Hint(promise), number) if keeps_hints => {
+                    apply_promise(promise, number, &mut param, &mut function.hints);
+                }
                 _ => {}
             },
             form::TYPE => {

@@ -100,14 +100,15 @@ impl<'a> GlobalReader<'a> {
         }
         let initializer = self.optional_constant(initializer);
         global.kind = GlobalKind::Variable { initializer, constant: flags & CONSTANT != 0 };
-        global.linkage = linkage(linkage_number)?;
+        (global.linkage, global.is_odr) = linkage(linkage_number)?;
         global.align = alignment(align)?;
         global.section = self.section(section)?;
         global.visibility = visibility(record.optional())?;
         global.thread_local = tls_model(record.optional())?;
         global.unnamed_addr = is_unnamed_addr(record.optional());
-        let [_externally_initialized, _dll_storage, comdat, attributes, dso_local] =
+        let [externally_initialized, _dll_storage, comdat, attributes, dso_local] =
             std::array::from_fn(|_| record.optional());
+        global.is_externally_initialized = externally_initialized != 0;
         global.comdat = comdat_id(comdat, module)?;
         global.dso_local = dso_local != 0;
         no_partition(&mut record)?;
@@ -137,7 +138,7 @@ impl<'a> GlobalReader<'a> {
         }
         let [convention_number, is_declaration, linkage_number, attributes, align, section] =
             record.take()?;
-        global.linkage = linkage(linkage_number)?;
+        (global.linkage, global.is_odr) = linkage(linkage_number)?;
         global.align = alignment(align)?;
         global.section = self.section(section)?;
         global.visibility = visibility(record.next()?)?;
@@ -166,7 +167,7 @@ impl<'a> GlobalReader<'a> {
         global: &mut Global,
     ) -> Result<u64> {
         let [address_space, target, linkage_number] = record.take()?;
-        global.linkage = linkage(linkage_number)?;
+        (global.linkage, global.is_odr) = linkage(linkage_number)?;
         global.visibility = visibility(record.optional())?;
         let target = self.constant(target);
         if code == ALIAS {
@@ -220,8 +221,9 @@ fn comdat_id(number: u64, module: &Module) -> Result<Option<ComdatId>> {
     Ok(number.checked_sub(1).map(|index| ComdatId::from_u32(index as u32)))
 }
 
-fn linkage(number: u64) -> Result<Linkage> {
-    Ok(match number {
+/// Also says whether its name ends in `_odr`.
+fn linkage(number: u64) -> Result<(Linkage, bool)> {
+    let linkage = match number {
         0 => Linkage::External,
         2 => Linkage::Appending,
         3 => Linkage::Internal,
@@ -232,7 +234,8 @@ fn linkage(number: u64) -> Result<Linkage> {
         16 | 17 => Linkage::Weak,
         18 | 19 => Linkage::LinkOnce,
         _ => return Err(unknown("linkage", number)),
-    })
+    };
+    Ok((linkage, matches!(number, 17 | 19)))
 }
 
 fn visibility(number: u64) -> Result<Visibility> {

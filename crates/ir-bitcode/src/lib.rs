@@ -29,8 +29,16 @@ pub use container::is_bitcode;
 
 /// Reads a module, but for its function bodies.
 pub fn read<'a>(bytes: &'a [u8]) -> ir::Result<(ir::Module<'a>, Box<dyn ir::Bodies + 'a>)> {
+    read_keeping(bytes, false)
+}
+
+/// The same, and with [hints](ir::Module::keeps_hints) if it `keeps_hints`.
+pub fn read_keeping<'a>(
+    bytes: &'a [u8],
+    keeps_hints: bool,
+) -> ir::Result<(ir::Module<'a>, Box<dyn ir::Bodies + 'a>)> {
     let container = container::Container::open(bytes)?;
     let (module, tables) =
-        module::read(&container).map_err(|error| container.producer.explain(error))?;
+        module::read(&container, keeps_hints).map_err(|error| container.producer.explain(error))?;
     Ok((module, Box::new(tables)))
 }

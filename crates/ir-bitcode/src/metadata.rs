@@ -82,6 +82,7 @@ pub fn items<'a>(
         Ok(match operand.map(|number| get(number, 0)).transpose()? {
             Some(Metadata::String(text)) => Item::String(Cow::Borrowed(text)),
             Some(Metadata::Value(number)) => constant(number),
+            Some(Metadata::Tuple(_)) => operand.map_or(Item::Other, Item::Node),
             _ => Item::Other,
         })
     };
@@ -209,7 +210,7 @@ impl<'a> MetadataTable<'a> {
                     if let [global, pairs @ ..] = block.record(&mut operands)?.rest() {
                         let pairs = pairs.as_chunks().0.iter();
                         let all = pairs.map(|&[kind, node]| (*global, kinds.get(kind), node));
-                        roots.attached.extend(all.filter(|it| it.1.is_read(false)));
+                        roots.attached.extend(all.filter(|it| it.1.is_read(false, false)));
                     }
                 }
                 KIND | INDEX => block.skip_operands()?,

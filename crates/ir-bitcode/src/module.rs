@@ -60,9 +60,9 @@ impl Tables<'_> {
     }
 }
 
-pub fn read<'a>(container: &Container<'a>) -> Result<(Module<'a>, Tables<'a>)> {
+pub fn read<'a>(container: &Container<'a>, keeps_hints: bool) -> Result<(Module<'a>, Tables<'a>)> {
     let mut reader = ModuleReader {
-        module: Module::default(),
+        module: Module { keeps_hints, ..Module::default() },
         tables: Tables {
             stream: Stream::new(container.bytes),
             producer: container.producer.clone(),

@@ -1,6 +1,6 @@
 //! The numbers of operators and orderings, which instructions and constants share.
 
-use ir::{BinaryOp, CastOp, Ordering, Predicate, Result, RmwOp, Type, TypeId, Types};
+use ir::{BinaryOp, CastOp, OpFlags, Ordering, Predicate, Result, RmwOp, Type, TypeId, Types};
 
 use crate::record::unknown;
 
@@ -83,4 +83,31 @@ pub fn merged_ordering(success: u64, failure: u64) -> Result<Ordering> {
         (Release, Acquire) => AcquireRelease,
         (success, _) => success,
     })
+}
+
+/// `bits` has one for each of `flags`, from the lowest.
+fn flags_in(bits: u64, flags: &[OpFlags]) -> OpFlags {
+    flags.iter().zip(0..).filter(|(_, bit)| bits >> bit & 1 != 0).map(|(&flag, _)| flag).collect()
+}
+
+pub fn binary_flags(op: BinaryOp, bits: u64) -> OpFlags {
+    use BinaryOp::*;
+    const REASSOCIATES: u64 = 7;
+    match op {
+        Add | Sub | Mul | Shl => flags_in(bits, &[OpFlags::NUW, OpFlags::NSW]),
+        UDiv | SDiv | LShr | AShr => flags_in(bits, &[OpFlags::EXACT]),
+        Or => flags_in(bits, &[OpFlags::DISJOINT]),
+        FAdd | FSub | FMul | FDiv | FRem => {
+            flags_in(bits >> REASSOCIATES, &[OpFlags::REASSOCIATES])
+        }
+        URem | SRem | And | Xor => OpFlags::empty(),
+    }
+}
+
+pub fn cast_flags(op: CastOp, bits: u64) -> OpFlags {
+    match op {
+        CastOp::Trunc => flags_in(bits, &[OpFlags::NUW, OpFlags::NSW]),
+        CastOp::ZExt | CastOp::UiToFp => flags_in(bits, &[OpFlags::NON_NEGATIVE]),
+        _ => OpFlags::empty(),
+    }
 }

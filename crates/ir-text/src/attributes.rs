@@ -2,7 +2,7 @@
 
 use ir::{
     Align, Attributes, AttributesId, Bearer, Convention, FunctionAttributes, FunctionAttributesId,
-    Keyword, ParamAttributes, ParamFlags, Result,
+    Keyword, ParamAttributes, Result,
 };
 use rustc_hash::FxHashMap;
 
@@ -44,17 +44,11 @@ fn foreign_convention(name: &[u8]) -> Option<Convention> {
 }
 
 fn of_params(word: &[u8]) -> Option<Keyword> {
-    use Keyword::{Function, Inert, Refused};
-    Keyword::of_name(word)
-        .filter(|it| !matches!(it, Function(_) | Refused(_) | Inert(Bearer::Functions)))
+    Keyword::of_name(word).filter(|keyword| keyword.bearer() != Bearer::Functions)
 }
 
 fn of_functions(word: &[u8]) -> Option<Keyword> {
-    Keyword::of_name(word).filter(|&keyword| match keyword {
-        Keyword::Param(_) | Keyword::Inert(Bearer::Params) => false,
-        Keyword::Pointee(flag) => flag == ParamFlags::PREALLOCATED,
-        _ => true,
-    })
+    Keyword::of_name(word).filter(|keyword| keyword.bearer() != Bearer::Params)
 }
 
 impl Parser<'_, '_> {
@@ -125,6 +119,9 @@ impl Parser<'_, '_> {
                 attributes.pointee = Some(self.ty()?);
                 self.text.expect(b')')?;
             }
+            Keyword::Hint(promise) if self.module.keeps_hints => {
+                self.promise(promise, attributes, &mut Default::default())?;
+            }
             _ => self.text.skip_arguments()?,
         }
         Ok(())
@@ -161,6 +158,9 @@ impl Parser<'_, '_> {
                     Keyword::Align => group.align = Some(self.alignment()?),
                     Keyword::StackAlign => own.stack_align = Some(self.alignment()?),
                     Keyword::Function(flag) | Keyword::Refused(flag) => own.flags |= flag,
+                    Keyword::Hint(promise) if self.module.keeps_hints => {
+                        self.promise(promise, &mut Default::default(), &mut own.hints)?;
+                    }
                     _ => {}
                 }
                 self.text.skip_arguments()?;
@@ -192,7 +192,10 @@ impl Parser<'_, '_> {
     /// The attributes of parameter `index` of the open list.
     #[inline]
     pub fn add_param_attributes(&mut self, index: usize) -> Result<()> {
-        if self.text.eat_word("noundef") && matches!(self.text.peek(), b'%' | b'0'..=b'9') {
+        if !self.module.keeps_hints
+            && self.text.eat_word("noundef")
+            && matches!(self.text.peek(), b'%' | b'0'..=b'9')
+        {
             return Ok(());
         }
         let attributes = self.param_attributes()?;
@@ -220,6 +223,7 @@ impl Parser<'_, '_> {
 
 fn merge(into: &mut FunctionAttributes, from: &FunctionAttributes) {
     into.flags |= from.flags;
+    into.hints |= from.hints;
     into.stack_align = from.stack_align.or(into.stack_align);
     into.strings.extend_from_slice(&from.strings);
 }

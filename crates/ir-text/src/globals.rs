@@ -16,8 +16,12 @@ use crate::parser::{Parser, Task};
 /// Clang's output has about this many bytes for each instruction.
 const BYTES_PER_INSTRUCTION: usize = 45;
 
-pub fn read_module<'a>(outline: &mut Outline<'a>, entities: Entities<'a>) -> Result<Module<'a>> {
-    let module = Module::default();
+pub fn read_module<'a>(
+    outline: &mut Outline<'a>,
+    entities: Entities<'a>,
+    keeps_hints: bool,
+) -> Result<Module<'a>> {
+    let module = Module { keeps_hints, ..Module::default() };
     outline.groups = Parser::new(outline, &module).groups(&entities.groups)?;
 
     let mut parser = Parser::new(outline, &module).with_task(Task::Module);
@@ -59,6 +63,7 @@ pub fn read_module<'a>(outline: &mut Outline<'a>, entities: Entities<'a>) -> Res
         constants,
         attributes,
         function_attributes,
+        keeps_hints,
         ..notes
     };
     type_undeclared_intrinsics(outline, &mut module, &implicit_callers)?;
@@ -94,6 +99,7 @@ impl Symbol<'_> {
 /// The keywords that open a global.
 pub struct Binding {
     linkage: Option<Linkage>,
+    is_odr: bool,
     dso_local: bool,
     visibility: Visibility,
 }
@@ -101,6 +107,7 @@ pub struct Binding {
 impl Binding {
     fn apply(&self, global: &mut Global) {
         global.linkage = self.linkage.unwrap_or_default();
+        global.is_odr = self.is_odr;
         global.visibility = self.visibility;
         global.dso_local = self.dso_local
             || matches!(global.linkage, Linkage::Internal | Linkage::Private)
@@ -193,13 +200,14 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub fn linkage_and_visibility(&mut self) -> Binding {
+        let is_odr = self.text.starts_with("linkonce_odr") || self.text.starts_with("weak_odr");
         let linkage = self.text.keyword(linkage);
         let dso_local = !self.text.eat_word("dso_preemptable") && self.text.eat_word("dso_local");
         let visibility = self.text.keyword(visibility).unwrap_or_default();
         if !self.text.eat_word("dllimport") {
             self.text.eat_word("dllexport");
         }
-        Binding { linkage, dso_local, visibility }
+        Binding { linkage, is_odr, dso_local, visibility }
     }
 
     pub fn unnamed_addr(&mut self) -> bool {
@@ -233,7 +241,7 @@ impl<'a> Parser<'a, '_> {
         global.thread_local = self.thread_local()?;
         global.unnamed_addr = self.unnamed_addr();
         self.pointer_in_address_space()?;
-        self.text.eat_word("externally_initialized");
+        global.is_externally_initialized = self.text.eat_word("externally_initialized");
         let keyword = self.text;
         global.kind = match (self.text.take_word(), kind) {
             (word @ (b"global" | b"constant"), Kind::Variable) => {

@@ -2,7 +2,7 @@
 
 use ir::{
     Access, Align, BinaryOp, BlockId, Case, CastOp, Constant, Incoming, Instruction, List, Op,
-    Ordering, Predicate, Result, RmwOp, TailKind, Type, TypeId, Value,
+    OpFlags, Ordering, Predicate, Result, RmwOp, TailKind, Type, TypeId, Value,
 };
 
 use crate::cursor::{Cursor, error_at};
@@ -93,22 +93,6 @@ fn ordering(word: &[u8]) -> Option<Ordering> {
     })
 }
 
-/// The flags that only permit optimisation.
-fn flag(word: &[u8]) -> Option<()> {
-    match word {
-        b"nsw" | b"nuw" | b"exact" | b"disjoint" | b"nneg" | b"samesign" | b"inbounds"
-        | b"nusw" | b"fast" | b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"reassoc"
-        | b"afn" => Some(()),
-        _ => None,
-    }
-}
-
-/// Rules out most types and predicates without measuring the word.
-#[inline(always)]
-fn may_start_flag(start: &[u8; 2]) -> bool {
-    matches!(start, [b'n' | b'a' | b'c' | b'd' | b'f' | b'r', _] | b"ex" | b"in" | b"sa")
-}
-
 impl Parser<'_, '_> {
     /// Appends an instruction without its result, and gives that result's type.
     #[inline(always)]
@@ -143,7 +127,10 @@ impl Parser<'_, '_> {
             b"select" => self.select(),
             b"tail" => self.marked_call(TailKind::Tail),
             b"musttail" => self.marked_call(TailKind::MustTail),
-            b"notail" => self.marked_call(TailKind::None),
+            b"notail" => {
+                self.body.flag_next(OpFlags::NO_TAIL);
+                self.marked_call(TailKind::None)
+            }
             b"invoke" => self.invoke(),
             b"callbr" => self.call_branch(),
             b"switch" => self.switch(),
@@ -171,11 +158,6 @@ impl Parser<'_, '_> {
                 _ => Err(start.expected("an instruction")),
             },
         }
-    }
-
-    #[inline(always)]
-    pub fn skip_flags(&mut self) {
-        while self.text.ahead().is_some_and(may_start_flag) && self.text.keyword(flag).is_some() {}
     }
 
     #[inline(always)]
@@ -245,13 +227,13 @@ impl Parser<'_, '_> {
     }
 
     fn binary(&mut self, op: BinaryOp) -> Parsed {
-        self.skip_flags();
+        self.flags(OpFlags::all());
         let (ty, a, b) = self.operand_pair()?;
         Ok((Op::Binary(op, a, b), ty))
     }
 
     fn cast(&mut self, op: CastOp) -> Parsed {
-        self.skip_flags();
+        self.flags(!OpFlags::REASSOCIATES);
         let (_, value) = self.operand()?;
         self.text.expect_word("to")?;
         Ok((Op::Cast(op, value), self.value_type()?))
@@ -408,8 +390,10 @@ impl Parser<'_, '_> {
     }
 
     fn element_pointer(&mut self) -> Parsed {
-        let _ = self.text.eat_phrase("inbounds nuw ") || self.text.eat_phrase("inbounds ");
-        self.skip_flags();
+        if !self.module.keeps_hints {
+            let _ = self.text.eat_phrase("inbounds nuw ") || self.text.eat_phrase("inbounds ");
+        }
+        self.flags(OpFlags::IN_BOUNDS);
         let source = self.ty()?;
         let mark = self.body.values.mark();
         let (mut ty, base) = self.next_address()?;

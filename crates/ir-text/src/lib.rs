@@ -25,6 +25,7 @@ mod cursor;
 mod debug;
 mod foreign;
 mod globals;
+mod hints;
 mod instructions;
 mod locals;
 mod metadata;
@@ -43,8 +44,16 @@ pub use signature::{Signature, read_signature};
 
 /// Reads everything but the function bodies, which stay in `bytes` until they are asked for.
 pub fn read<'a>(bytes: &'a [u8]) -> Result<(Module<'a>, Box<dyn Bodies + 'a>)> {
+    read_keeping(bytes, false)
+}
+
+/// The same, and with [hints](Module::keeps_hints) if it `keeps_hints`.
+pub fn read_keeping<'a>(
+    bytes: &'a [u8],
+    keeps_hints: bool,
+) -> Result<(Module<'a>, Box<dyn Bodies + 'a>)> {
     let (mut outline, entities) = outline::skim(bytes)?;
-    let module = globals::read_module(&mut outline, entities)?;
+    let module = globals::read_module(&mut outline, entities, keeps_hints)?;
     Ok((module, Box::new(outline)))
 }
 

@@ -52,7 +52,7 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    fn seek_node(&mut self, offset: usize) -> Result<()> {
+    pub fn seek_node(&mut self, offset: usize) -> Result<()> {
         self.seek(offset);
         if self.text.peek_at(1).is_ascii_digit() {
             let index = self.node_index()?;
@@ -127,7 +127,10 @@ impl<'a> Parser<'a, '_> {
     pub fn items(&mut self, offset: usize, most: usize) -> Result<Vec<Item<'a>>> {
         let mut items = Vec::new();
         self.visit_operands(offset, most, |operand| {
-            items.push(if let Operand::Item(item) = operand { item } else { Item::Other });
+            items.push(match operand {
+                Operand::Item(item) => item,
+                Operand::Node(offset) => Item::Node(offset as u64),
+            });
         })?;
         Ok(items)
     }
@@ -143,7 +146,7 @@ impl<'a> Parser<'a, '_> {
     ) -> Result<()> {
         let node = self.text.offset();
         self.text.skip_metadata()?;
-        if !kind.is_read(self.body.wants_branch_weights) {
+        if !kind.is_read(self.body.wants_branch_weights, self.module.keeps_hints) {
             return Ok(());
         }
         let items = self.items(node, Attachment::MOST_ITEMS)?;

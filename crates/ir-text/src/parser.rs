@@ -1,6 +1,7 @@
 //! The parser's state. Its methods are in the modules that are named for what they parse.
 
-use ir::{Body, Constant, Error, Module, TypeId, Value, print};
+use ir::{AliasTag, Body, Constant, Error, Module, TypeId, Value, print};
+use rustc_hash::FxHashMap;
 
 use crate::attributes::AttributeBuffers;
 use crate::cursor::{Cursor, error_at};
@@ -36,6 +37,8 @@ pub struct Parser<'a, 'r> {
     pub members: Vec<Value>,
     /// The words of a wide integer.
     pub words: Vec<u64>,
+    /// By where their nodes are written.
+    pub alias_tags: FxHashMap<usize, AliasTag>,
 }
 
 impl<'a, 'r> Parser<'a, 'r> {
@@ -53,6 +56,7 @@ impl<'a, 'r> Parser<'a, 'r> {
             attributes: AttributeBuffers::default(),
             members: Vec::new(),
             words: Vec::new(),
+            alias_tags: FxHashMap::default(),
         }
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
 
-use crate::{Align, TypeId};
+use crate::{Align, FunctionHints, ParamHints, TypeId};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -59,11 +59,15 @@ pub struct ParamAttributes {
     pub pointee: Option<TypeId>,
     pub align: Option<Align>,
     pub stack_align: Option<Align>,
+    pub hints: ParamHints,
+    /// How many bytes can be read through the pointer, or fewer.
+    pub dereferenceable: u16,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FunctionAttributes {
     pub flags: FunctionFlags,
+    pub hints: FunctionHints,
     pub stack_align: Option<Align>,
     /// Every `"key"="value"` attribute, sorted by key.
     pub strings: Vec<(Box<str>, Box<str>)>,

@@ -7,8 +7,8 @@ use cranelift_entity::{EntityRef, entity_impl};
 use crate::debug::BodyDebug;
 use crate::metadata::Heading;
 use crate::{
-    Call, Case, Constants, GlobalId, Incoming, Instruction, Module, Op, Pool, Position, Result,
-    TypeId, Value,
+    Call, Case, Constants, GlobalId, Hint, Incoming, Instruction, Module, Op, OpFlags, Pool,
+    Position, Result, TypeId, Value,
 };
 
 /// Blocks are numbered in the order in which the input defines them.
@@ -17,7 +17,7 @@ pub struct BlockId(u32);
 entity_impl!(BlockId, "block");
 
 /// A body has at least one block, and each block ends with its only terminator.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Body {
     pub instructions: Vec<Instruction>,
     /// For each block, the index after its terminator.
@@ -43,6 +43,8 @@ pub struct Body {
     pub branch_weights: Vec<(u32, [u32; 2])>,
     /// In order, the indices of calls that have `!srcloc`, with its first number.
     pub cookies: Vec<(u32, u64)>,
+    /// The indices of instructions, in no order, with what only the optimiser needs of each.
+    pub hints: Vec<(u32, Hint)>,
 }
 
 impl Body {
@@ -63,6 +65,14 @@ impl Body {
         self.debug.clear();
         self.branch_weights.clear();
         self.cookies.clear();
+        self.hints.clear();
+    }
+
+    /// Gives flags to the instruction that is added next.
+    pub fn flag_next(&mut self, flags: OpFlags) {
+        if !flags.is_empty() {
+            self.hints.push((self.instructions.len() as u32, Hint::Flags(flags)));
+        }
     }
 
     /// The indices of a block's instructions.

@@ -96,7 +96,7 @@ pub struct InlineAsm {
     pub may_unwind: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Constants {
     pub entries: Vec<(TypeId, Constant)>,
     pub values: Pool<Value>,
@@ -141,6 +141,22 @@ pub struct ConstantRef<'a> {
     pub ty: TypeId,
     pub constant: Constant,
     pub table: &'a Constants,
+}
+
+impl ConstantRef<'_> {
+    /// Visits the constants that it is made of.
+    pub fn for_each_operand(self, visit: impl FnMut(Value)) {
+        let operands: &[Value] = match self.constant {
+            Constant::Aggregate(list) | Constant::ElementPointer { operands: list, .. } => {
+                &self.table.values[list]
+            }
+            Constant::Splat(a) | Constant::Cast(_, a) => &[a],
+            Constant::Binary(_, a, b) | Constant::Compare(_, a, b) => &[a, b],
+            Constant::Select { condition, if_true, if_false } => &[condition, if_true, if_false],
+            _ => &[],
+        };
+        operands.iter().copied().for_each(visit);
+    }
 }
 
 /// What a [`Value`] can refer to. Outside any function, the body is an empty one.

@@ -1,8 +1,8 @@
-//! Instructions. Flags that only permit optimisation, such as `nsw` and `fast`, are not kept.
+//! Instructions. Flags that only permit optimisation, such as `nsw`, are [hints](crate::Hint).
 
 use crate::{Align, AttributesId, BlockId, Convention, List, TypeId, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -24,7 +24,7 @@ pub enum BinaryOp {
     FRem,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CastOp {
     Trunc,
     ZExt,
@@ -43,7 +43,7 @@ pub enum CastOp {
 }
 
 /// A comparison by LLVM's number: 0–15 for `fcmp`, and 32–41 for `icmp`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Predicate(u8);
 
 impl Predicate {
@@ -54,6 +54,17 @@ impl Predicate {
     pub const INT_NAMES: [&str; 10] =
         ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
     pub const FIRST_INT: u8 = 32;
+
+    pub const EQ: Self = Self(32);
+    pub const NE: Self = Self(33);
+    pub const UGT: Self = Self(34);
+    pub const UGE: Self = Self(35);
+    pub const ULT: Self = Self(36);
+    pub const ULE: Self = Self(37);
+    pub const SGT: Self = Self(38);
+    pub const SGE: Self = Self(39);
+    pub const SLT: Self = Self(40);
+    pub const SLE: Self = Self(41);
 
     pub fn from_number(number: u64) -> Option<Self> {
         matches!(number, 0..=15 | 32..=41).then_some(Self(number as u8))
@@ -68,7 +79,7 @@ impl Predicate {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Ordering {
     #[default]
     NotAtomic,
@@ -80,7 +91,7 @@ pub enum Ordering {
     SequentiallyConsistent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     /// Where the input gives none, the reader supplies the type's alignment.
     pub align: Align,
@@ -88,7 +99,7 @@ pub struct Access {
     pub ordering: Ordering,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RmwOp {
     Xchg,
     Add,
@@ -113,7 +124,7 @@ pub enum RmwOp {
     FMinimum,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TailKind {
     None,
     Tail,

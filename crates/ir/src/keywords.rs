@@ -3,7 +3,7 @@
 //! Both readers and the printer go by this table, and an attribute that has no row is an error.
 //! Attributes that are strings are kept as they are, and the code generator has their table.
 
-use crate::{FunctionFlags as F, ParamFlags as P};
+use crate::{FunctionFlags as F, FunctionHints as H, ParamFlags as P, ParamHints as V, Promise};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keyword {
@@ -18,6 +18,8 @@ pub enum Keyword {
     /// It asks for hardening that no target has, so a function that has it is not compiled. It
     /// means nothing to a caller.
     Refused(F),
+    /// Only the IR optimiser reads it.
+    Hint(Promise),
     /// It cannot change what generated code does: it permits or forbids an optimisation that
     /// Downhaul does not make, or directs a pass that has run before.
     Inert(Bearer),
@@ -56,7 +58,7 @@ macro_rules! keywords {
 }
 
 use Bearer::{Either, Functions, Params};
-use Keyword::{Align, Function, Inert, Param, Pointee, Refused, StackAlign};
+use Keyword::{Align, Function, Hint, Inert, Param, Pointee, Refused, StackAlign};
 
 keywords! {
     1 b"align" Align,
@@ -105,34 +107,34 @@ keywords! {
     80 b"allocalign" Inert(Params),
     81 b"allocptr" Inert(Params),
     69 b"byref" Inert(Params),
-    102 b"captures" Inert(Params),
+    102 b"captures" Hint(Promise::Captures),
     103 b"dead_on_return" Inert(Params),
     91 b"dead_on_unwind" Inert(Params),
-    41 b"dereferenceable" Inert(Params),
+    41 b"dereferenceable" Hint(Promise::Dereferenceable),
     42 b"dereferenceable_or_null" Inert(Params),
     60 b"immarg" Inert(Params),
     94 b"initializes" Inert(Params),
-    9 b"noalias" Inert(Params),
-    11 b"nocapture" Inert(Params),
+    9 b"noalias" Hint(Promise::Param(V::NO_ALIAS)),
+    11 b"nocapture" Hint(Promise::Param(V::NO_CAPTURE)),
     99 b"noext" Inert(Params),
     87 b"nofpclass" Inert(Params),
-    39 b"nonnull" Inert(Params),
-    68 b"noundef" Inert(Params),
+    39 b"nonnull" Hint(Promise::Param(V::NON_NULL)),
+    68 b"noundef" Hint(Promise::Param(V::NO_UNDEF)),
     92 b"range" Inert(Params),
     89 b"writable" Inert(Params),
 
     // Promises about what a function does.
     62 b"nofree" Inert(Either),
-    20 b"readnone" Inert(Either),
-    21 b"readonly" Inert(Either),
+    20 b"readnone" Hint(Promise::Either(V::READ_ONLY, H::NO_MEMORY)),
+    21 b"readonly" Hint(Promise::Either(V::READ_ONLY, H::NO_WRITE)),
     52 b"writeonly" Inert(Either),
     82 b"allockind" Inert(Functions),
     51 b"allocsize" Inert(Functions),
-    45 b"argmemonly" Inert(Functions),
+    45 b"argmemonly" Hint(Promise::Function(H::NO_OTHER.union(H::NO_HIDDEN))),
     50 b"inaccessiblemem_or_argmemonly" Inert(Functions),
     49 b"inaccessiblememonly" Inert(Functions),
-    86 b"memory" Inert(Functions),
-    70 b"mustprogress" Inert(Functions),
+    86 b"memory" Hint(Promise::Memory),
+    70 b"mustprogress" Hint(Promise::Function(H::MUST_PROGRESS)),
     71 b"nocallback" Inert(Functions),
     105 b"nocreateundeforpoison" Inert(Functions),
     100 b"nodivergencesource" Inert(Functions),
@@ -140,22 +142,22 @@ keywords! {
     63 b"nosync" Inert(Functions),
     53 b"speculatable" Inert(Functions),
     74 b"vscale_range" Inert(Functions),
-    61 b"willreturn" Inert(Functions),
+    61 b"willreturn" Hint(Promise::Function(H::WILL_RETURN)),
 
     // Advice and limits for an optimiser.
-    2 b"alwaysinline" Inert(Functions),
+    2 b"alwaysinline" Hint(Promise::Function(H::ALWAYS_INLINE)),
     35 b"builtin" Inert(Functions),
-    43 b"convergent" Inert(Functions),
+    43 b"convergent" Hint(Promise::Function(H::CONVERGENT)),
     72 b"hot" Inert(Functions),
-    4 b"inlinehint" Inert(Functions),
+    4 b"inlinehint" Hint(Promise::Function(H::INLINE_HINT)),
     40 b"jumptable" Inert(Functions),
-    10 b"nobuiltin" Inert(Functions),
-    12 b"noduplicate" Inert(Functions),
-    14 b"noinline" Inert(Functions),
-    67 b"null_pointer_is_valid" Inert(Functions),
+    10 b"nobuiltin" Hint(Promise::Function(H::NO_BUILTIN)),
+    12 b"noduplicate" Hint(Promise::Function(H::NO_DUPLICATE)),
+    14 b"noinline" Hint(Promise::Function(H::NO_INLINE)),
+    67 b"null_pointer_is_valid" Hint(Promise::Function(H::NULL_IS_VALID)),
     88 b"optdebug" Inert(Functions),
     57 b"optforfuzzing" Inert(Functions),
-    54 b"strictfp" Inert(Functions),
+    54 b"strictfp" Hint(Promise::Function(H::STRICT_FLOATS)),
 
     // For the passes that instrument IR or split coroutines. What those leave undone is an
     // intrinsic, and is refused as that.
@@ -182,6 +184,16 @@ keywords! {
 }
 
 impl Keyword {
+    #[inline]
+    pub fn bearer(self) -> Bearer {
+        match self {
+            Align | StackAlign | Pointee(P::PREALLOCATED) | Hint(Promise::Either(..)) => Either,
+            Function(_) | Refused(_) | Hint(Promise::Function(_) | Promise::Memory) => Functions,
+            Param(_) | Pointee(_) | Hint(_) => Params,
+            Inert(bearer) => bearer,
+        }
+    }
+
     /// The name of each row that `is_wanted`.
     pub fn names(is_wanted: impl Fn(Self) -> bool) -> impl Iterator<Item = &'static str> {
         let rows = Self::ALL.iter().filter(move |row| is_wanted(row.1));

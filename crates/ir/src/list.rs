@@ -35,7 +35,7 @@ impl<T> List<T> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pool<T>(Vec<T>);
 
 impl<T> Default for Pool<T> {

@@ -5,8 +5,8 @@
 //! name that has no row is a front end's own, and means nothing.
 
 use crate::{
-    Body, Constant, Constants, Error, Flag, Global, GlobalId, Module, Name, Result, Value,
-    ValueKind,
+    Body, Constant, Constants, Error, Flag, Global, GlobalId, Hint, Module, Name, OpFlags, Result,
+    Value, ValueKind,
 };
 
 /// An operand of a node.
@@ -15,6 +15,8 @@ pub enum Item<'a> {
     Int(u64),
     String(Name<'a>),
     Global(GlobalId),
+    /// Another node, by a number that the reader knows it by.
+    Node(u64),
     Other,
 }
 
@@ -115,7 +117,7 @@ impl<'a> Module<'a> {
         match value {
             Item::Int(value) => self.flags.push((text(name), Flag::Int(*value))),
             Item::String(value) => self.flags.push((text(name), Flag::String(text(value)))),
-            Item::Global(_) | Item::Other => {}
+            Item::Global(_) | Item::Node(_) | Item::Other => {}
         }
         Ok(())
     }
@@ -139,6 +141,10 @@ pub enum Attachment {
     AbsoluteSymbol,
     Associated,
     Exclude,
+    /// These three are [hints](crate::Hint). Readers follow an alias tag themselves.
+    AliasTag,
+    Range,
+    Flag(OpFlags),
     /// Has its name.
     Refused(&'static str),
     /// It only informs an optimiser or a pass over IR.
@@ -162,6 +168,11 @@ impl Attachment {
             b"absolute_symbol" => Self::AbsoluteSymbol,
             b"associated" => Self::Associated,
             b"exclude" => Self::Exclude,
+            b"tbaa" => Self::AliasTag,
+            b"range" => Self::Range,
+            b"nonnull" => Self::Flag(OpFlags::NON_NULL),
+            b"noundef" => Self::Flag(OpFlags::NO_UNDEF),
+            b"invariant.load" => Self::Flag(OpFlags::INVARIANT),
             b"kcfi_type" => Self::Refused("kcfi_type"),
             b"pcsections" => Self::Refused("pcsections"),
             b"alias.scope"
@@ -179,7 +190,6 @@ impl Attachment {
             | b"fpmath"
             | b"implicit.ref"
             | b"invariant.group"
-            | b"invariant.load"
             | b"irr_loop"
             | b"llvm.access.group"
             | b"llvm.loop"
@@ -191,12 +201,8 @@ impl Attachment {
             | b"noalias"
             | b"noalias.addrspace"
             | b"nofree"
-            | b"nonnull"
             | b"nontemporal"
             | b"nosanitize"
-            | b"noundef"
-            | b"range"
-            | b"tbaa"
             | b"tbaa.struct"
             | b"type"
             | b"unpredictable"
@@ -207,9 +213,10 @@ impl Attachment {
 
     /// Whether a reader must list the node's items, and hand them on.
     #[inline]
-    pub fn is_read(self, wants_branch_weights: bool) -> bool {
+    pub fn is_read(self, wants_branch_weights: bool, keeps_hints: bool) -> bool {
         match self {
-            Self::Debug | Self::AssignId | Self::Inert => false,
+            Self::Debug | Self::AssignId | Self::AliasTag | Self::Inert => false,
+            Self::Range | Self::Flag(_) => keeps_hints,
             Self::Profile => wants_branch_weights,
             _ => true,
         }
@@ -274,6 +281,10 @@ impl Body {
         use Item::{Int, String};
         match (kind, items) {
             (Attachment::Cookie, &[Int(cookie), ..]) => self.cookies.push((index, cookie)),
+            (Attachment::Range, &[Int(low), Int(high)]) => {
+                self.hints.push((index, Hint::Range(low, high)));
+            }
+            (Attachment::Flag(flags), _) => self.hints.push((index, Hint::Flags(flags))),
             // `!"expected"` may stand before the weights.
             (
                 Attachment::Profile,

@@ -6,8 +6,8 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::debug::ModuleDebug;
 use crate::{
-    Align, Attributes, AttributesId, Constants, Convention, DataLayout, Error, FunctionAttributes,
-    FunctionAttributesId, Interner, Position, TypeId, Types, Value,
+    AliasTags, Align, Attributes, AttributesId, Constants, Convention, DataLayout, Error,
+    FunctionAttributes, FunctionAttributesId, Interner, Position, TypeId, Types, Value,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,6 +69,9 @@ pub struct Global<'a> {
     /// The type of the variable or function, not of its address.
     pub value_type: TypeId,
     pub linkage: Linkage,
+    /// Its linkage ends in `_odr`: any definition that takes its place does the same.
+    pub is_odr: bool,
+    pub is_externally_initialized: bool,
     pub visibility: Visibility,
     /// Also set where local linkage or visibility implies it.
     pub dso_local: bool,
@@ -122,6 +125,8 @@ impl<'a> Global<'a> {
             kind,
             value_type,
             linkage: Linkage::External,
+            is_odr: false,
+            is_externally_initialized: false,
             visibility: Visibility::Default,
             dso_local: false,
             unnamed_addr: false,
@@ -187,6 +192,9 @@ pub struct Module<'a> {
     pub attributes: Interner<AttributesId, Attributes>,
     pub function_attributes: Interner<FunctionAttributesId, FunctionAttributes>,
     pub debug: ModuleDebug,
+    /// Whether readers keep what only the optimiser needs.
+    pub keeps_hints: bool,
+    pub alias_tags: AliasTags,
 }
 
 impl Default for Module<'_> {
@@ -208,6 +216,8 @@ impl Default for Module<'_> {
             attributes: Interner::default(),
             function_attributes: Interner::default(),
             debug: ModuleDebug::default(),
+            keeps_hints: false,
+            alias_tags: AliasTags::default(),
         };
         module.attributes.intern(&Attributes::default());
         module.function_attributes.intern(&FunctionAttributes::default());

@@ -2,14 +2,15 @@
 
 use ir::debug::Source;
 use ir::metadata::{Attachment, Item};
-use ir::{Result, ValueKind};
+use ir::{AliasTag, AliasTags, Hint, Result, ValueKind};
+use smallvec::SmallVec;
 
 use super::Decoder;
 use crate::debug::numbered;
 use crate::metadata::items;
 use crate::stream::{Operands, Span};
 
-impl Decoder<'_> {
+impl<'r> Decoder<'r> {
     /// A record holds pairs of a kind and a node. That of an instruction starts with its index.
     pub(super) fn read_attachments(&mut self, span: Span, operands: &mut Operands) -> Result<()> {
         let has_debug = self.module.debug.is_present();
@@ -24,7 +25,13 @@ impl Decoder<'_> {
                         (Attachment::AssignId, Some(index)) if has_debug => {
                             debug.assignments.push((index, numbered(node)));
                         }
-                        (kind, _) if kind.is_read(self.body.wants_branch_weights) => {
+                        (Attachment::AliasTag, Some(index)) if self.keeps_hints => {
+                            let tag = self.alias_tag(node)?;
+                            self.body.hints.push((index, Hint::Alias(tag)));
+                        }
+                        (kind, _)
+                            if kind.is_read(self.body.wants_branch_weights, self.keeps_hints) =>
+                        {
                             self.attach(index, kind, node)?;
                         }
                         _ => {}
@@ -40,7 +47,19 @@ impl Decoder<'_> {
     }
 
     #[inline(never)]
-    fn attach(&mut self, index: Option<u32>, kind: Attachment, node: u64) -> Result<()> {
+    fn alias_tag(&mut self, node: u64) -> Result<AliasTag> {
+        let owner = usize::from(node >= self.tables.metadata.len());
+        if let Some(&known) = self.alias_tags[owner].get(&node) {
+            return Ok(known);
+        }
+        let (tags, items) = (&self.module.alias_tags, self.items(node, Attachment::MOST_ITEMS)?);
+        let tag =
+            tags.read(&items, |node| Ok(self.items(node, AliasTags::MOST_ITEMS)?.into_vec()))?;
+        self.alias_tags[owner].insert(node, tag);
+        Ok(tag)
+    }
+
+    fn items(&mut self, node: u64, most: usize) -> Result<SmallVec<[Item<'r>; 4]>> {
         let constant = |number: u64| match self.values.get(number as usize) {
             Some(&(value, _)) if let ValueKind::BodyConstant(_) = value.kind() => {
                 Item::of_constant(&self.body.constants, value)
@@ -49,7 +68,12 @@ impl Decoder<'_> {
             None => Item::Other,
         };
         let get = |number, most| self.calls.metadata(self.tables, number, most);
-        let items = items(node, Attachment::MOST_ITEMS, get, constant)?;
+        items(node, most, get, constant)
+    }
+
+    #[inline(never)]
+    fn attach(&mut self, index: Option<u32>, kind: Attachment, node: u64) -> Result<()> {
+        let items = self.items(node, Attachment::MOST_ITEMS)?;
         match index {
             Some(index) => self.body.attach_to(index, kind, &items),
             None => self.body.attach(kind, &items),

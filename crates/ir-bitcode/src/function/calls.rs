@@ -15,6 +15,7 @@ use crate::stream::Span;
 
 const TAIL: u64 = 1;
 const MUST_TAIL: u64 = 1 << 14;
+const NO_TAIL: u64 = 1 << 16;
 const HAS_FAST_MATH_FLAGS: u64 = 1 << 17;
 const DEBUG_PREFIX: &[u8] = b"llvm.dbg.";
 
@@ -78,6 +79,8 @@ impl<'r> Decoder<'r> {
             call.tail = TailKind::MustTail;
         } else if flags & TAIL != 0 {
             call.tail = TailKind::Tail;
+        } else if flags & NO_TAIL != 0 && self.keeps_hints {
+            self.body.flag_next(ir::OpFlags::NO_TAIL);
         }
         if !self.is_debug_intrinsic(&call) {
             let (call, ty) = self.add_call(call, record)?;

@@ -1,6 +1,9 @@
-//! The records of instructions. Flags that only permit optimisation come last, and go unread.
+//! The records of instructions. Flags that only permit optimisation come last, and are hints.
 
-use ir::{Access, Align, BlockId, Case, Error, Incoming, List, Op, Ordering, Result, Type, TypeId};
+use ir::{
+    Access, Align, BlockId, Case, Error, Incoming, List, Op, OpFlags, Ordering, Result, Type,
+    TypeId,
+};
 
 use super::Decoder;
 use crate::bits::signed;
@@ -71,12 +74,19 @@ impl Decoder<'_> {
                 let (left, ty) = self.next_typed_value(record)?;
                 let right = self.next_value(record)?;
                 let op = operators::binary(record.next()?, ty, &self.module.types)?;
+                if self.keeps_hints {
+                    self.body.flag_next(operators::binary_flags(op, record.optional()));
+                }
                 self.emit(Op::Binary(op, left, right), ty);
             }
             CAST => {
                 let (value, _) = self.next_typed_value(record)?;
                 let ty = self.next_value_type(record)?;
-                self.emit(Op::Cast(operators::cast(record.next()?)?, value), ty);
+                let op = operators::cast(record.next()?)?;
+                if self.keeps_hints {
+                    self.body.flag_next(operators::cast_flags(op, record.optional()));
+                }
+                self.emit(Op::Cast(op, value), ty);
             }
             COMPARE => {
                 let (left, ty) = self.next_typed_value(record)?;
@@ -234,7 +244,11 @@ impl Decoder<'_> {
 
     #[inline(always)]
     fn element_pointer(&mut self, record: &mut Record) -> Result<()> {
-        let _flags = record.next()?;
+        const IN_BOUNDS: u64 = 1;
+        let flags = record.next()?;
+        if self.keeps_hints && flags & IN_BOUNDS != 0 {
+            self.body.flag_next(OpFlags::IN_BOUNDS);
+        }
         let source = self.next_type(record)?;
         let start = self.body.values.mark();
         let (base, mut ty) = self.next_typed_value(record)?;

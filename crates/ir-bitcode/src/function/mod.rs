@@ -11,9 +11,10 @@ mod debug;
 mod instructions;
 
 use ir::{
-    BlockId, Bodies, Body, BodyReader, Error, GlobalId, Instruction, Module, Op, Result, Type,
-    TypeId, Value,
+    AliasTag, BlockId, Bodies, Body, BodyReader, Error, GlobalId, Instruction, Module, Op, Result,
+    Type, TypeId, Value,
 };
+use rustc_hash::FxHashMap;
 
 use crate::constants::{ConstantReader, Owner};
 use crate::module::Tables;
@@ -34,6 +35,8 @@ impl Bodies for Tables<'_> {
             body: Body::default(),
             values: values.collect(),
             constants: ConstantReader::default(),
+            keeps_hints: module.keeps_hints,
+            alias_tags: Default::default(),
             block_count: 0,
             locals_needed: 0,
             calls: calls::CallState::default(),
@@ -94,6 +97,9 @@ struct Decoder<'r> {
     /// By value number. The module's part stays from one function to the next.
     values: Vec<(Value, TypeId)>,
     constants: ConstantReader,
+    keeps_hints: bool,
+    /// By metadata number: those of the module, and those of the function.
+    alias_tags: [FxHashMap<u64, AliasTag>; 2],
     block_count: u64,
     /// How many local values the references forwards need there to be.
     locals_needed: u64,
@@ -109,6 +115,7 @@ impl Decoder<'_> {
         self.values.truncate(self.tables.constant_depths.len());
         self.locals_needed = 0;
         self.calls.clear();
+        self.alias_tags[1].clear();
         self.debug = debug::DebugState::default();
         self.body.debug.nodes.continue_from(&self.module.debug.nodes);
         if let Type::Function { params, .. } = &self.module.types[function_type] {

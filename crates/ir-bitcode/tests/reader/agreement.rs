@@ -1,13 +1,29 @@
 //! The bitcode reader and the text reader make the same module of the same IR.
 
-use crate::{IR_INPUTS, assemble, input, pipe, print, print_bitcode};
+use crate::{IR_INPUTS, assemble, input, pipe, print};
 
 #[track_caller]
 fn assert_agree(name: &str, bitcode: &[u8], text: &[u8]) {
     assert!(downhaul_ir_bitcode::is_bitcode(bitcode) && !downhaul_ir_bitcode::is_bitcode(text));
-    let from_bitcode = print_bitcode(bitcode).unwrap_or_else(|error| panic!("{name}: {error:?}"));
-    let from_text =
-        ir_text::read(text).and_then(print).unwrap_or_else(|error| panic!("{name}: {error:?}"));
+    assert_agree_keeping(name, bitcode, text, false);
+    // LLVM gives intrinsics hints of its own, so only text that it has written has them all.
+    if text.starts_with(b"; ModuleID") {
+        assert_agree_keeping(name, bitcode, text, true);
+    }
+}
+
+#[track_caller]
+fn assert_agree_keeping(name: &str, bitcode: &[u8], text: &[u8], keeps_hints: bool) {
+    let [from_bitcode, from_text] = [
+        downhaul_ir_bitcode::read_keeping(bitcode, keeps_hints),
+        ir_text::read_keeping(text, keeps_hints),
+    ]
+    .map(|read| read.and_then(print).unwrap_or_else(|error| panic!("{name}: {error:?}")));
+    // `llvm-dis` gives intrinsics the hints that its own version has for them.
+    let is_compared =
+        |line: &&str| !(keeps_hints && line.starts_with("declare") && line.contains("@llvm."));
+    let [from_bitcode, from_text] = [from_bitcode, from_text]
+        .map(|text| text.lines().filter(is_compared).collect::<Vec<_>>().join("\n"));
     assert!(from_bitcode.contains("define"), "{name} has no function");
     for (bitcode_line, text_line) in from_bitcode.lines().zip(from_text.lines()) {
         assert_eq!(bitcode_line, text_line, "in {name}, with bitcode on the left");

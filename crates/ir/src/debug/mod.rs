@@ -42,7 +42,7 @@ struct Entry {
     len: u32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Table {
     /// How many nodes come before this table's.
     base: u32,
@@ -58,6 +58,36 @@ impl Table {
         self.entries.clear();
         self.operands.clear();
         self.characters.clear();
+    }
+
+    /// Adds the nodes of a function to the module's table, so that other functions can refer to
+    /// them. Gives what turns an id of that function's into the module's.
+    pub fn absorb(&mut self, function: &Self) -> impl Fn(NodeId) -> NodeId + use<> {
+        let (base, count, first) = (function.base, function.len() as u32, self.len() as u32);
+        let rename = move |id: NodeId| match id.0.checked_sub(base) {
+            None | Some(0) => id,
+            Some(own) if own <= count => NodeId(first + own),
+            Some(_) => NodeId::NULL,
+        };
+        for &Entry { kind, start, len } in &function.entries {
+            let range = start as usize..start as usize + len as usize;
+            match kind {
+                Kind::String => _ = self.push_string(&function.characters[range]),
+                Kind::Local => _ = self.reserve(),
+                _ => {
+                    self.push(kind, &function.operands[range]);
+                    let operands = self.last_operands();
+                    let members = 0..if kind == Kind::Tuple { operands.len() } else { 0 };
+                    let fields = kind.fields().iter().filter(|field| field.is_node);
+                    for position in members.chain(fields.map(|field| field.position)) {
+                        if let Some(operand) = operands.get_mut(position) {
+                            *operand = rename((*operand).into()).0.into();
+                        }
+                    }
+                }
+            }
+        }
+        rename
     }
 
     pub fn len(&self) -> usize {
@@ -299,7 +329,7 @@ impl Record {
 }
 
 /// What a function says about its source.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct BodyDebug {
     pub nodes: Table,
     /// The function's `!dbg`. If that is null, the rest means nothing.

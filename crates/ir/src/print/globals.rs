@@ -83,8 +83,13 @@ pub fn global(module: &Module, id: GlobalId) -> impl Display {
             GlobalKind::IFunc(value) => write!(f, "{head} ifunc {ty}, {}", typed(scope, *value)),
             GlobalKind::Variable { initializer, constant: immutable } => {
                 let kind = if *immutable { "constant" } else { "global" };
+                let outside = when(global.is_externally_initialized, " externally_initialized");
                 let initializer = optional(" ", initializer.map(|value| constant(scope, value)));
-                write!(f, "{head} {kind} {ty}{initializer}{}", placement(module, global, ","))
+                write!(
+                    f,
+                    "{head}{outside} {kind} {ty}{initializer}{}",
+                    placement(module, global, ",")
+                )
             }
         }
     })
@@ -110,7 +115,14 @@ fn linkage(global: &Global) -> impl Display {
         Visibility::Hidden => " hidden",
         Visibility::Protected => " protected",
     };
-    from_fn(move |f| write!(f, "{linkage}{}{visibility}", when(global.dso_local, " dso_local")))
+    from_fn(move |f| {
+        write!(
+            f,
+            "{linkage}{}{}{visibility}",
+            when(global.is_odr, "_odr"),
+            when(global.dso_local, " dso_local")
+        )
+    })
 }
 
 fn placement(module: &Module, global: &Global, separator: &str) -> impl Display {

@@ -7,8 +7,8 @@ use cranelift_entity::EntityRef;
 use super::constants::{comparison, constant};
 use super::{attributes, keyword, optional, separated, when};
 use crate::{
-    Access, Align, BlockId, Instruction, List, Op, Ordering, RmwOp, Scope, TailKind, Type, TypeId,
-    Value, ValueKind,
+    Access, Align, BlockId, Hint, Instruction, List, Op, OpFlags, Ordering, RmwOp, Scope, TailKind,
+    Type, TypeId, Value, ValueKind,
 };
 
 /// The blocks of a body, with a line for each label and instruction.
@@ -42,6 +42,8 @@ struct Printer<'a> {
     scope: Scope<'a>,
     /// The printed number of each local value.
     numbers: Vec<usize>,
+    /// For each instruction.
+    flags: Vec<OpFlags>,
 }
 
 fn block_name(block: BlockId) -> impl Display {
@@ -94,7 +96,13 @@ impl<'a> Printer<'a> {
         for (number, result) in (arguments..).zip(results) {
             numbers[result as usize] = number;
         }
-        Self { scope, numbers }
+        let mut flags = vec![OpFlags::empty(); scope.body.instructions.len()];
+        for &(index, hint) in &scope.body.hints {
+            if let (Hint::Flags(more), Some(own)) = (hint, flags.get_mut(index as usize)) {
+                *own |= more;
+            }
+        }
+        Self { scope, numbers, flags }
     }
 
     fn ty(&self, ty: TypeId) -> impl Display {
@@ -151,20 +159,26 @@ impl<'a> Printer<'a> {
     fn write(&self, f: &mut Formatter, index: usize) -> fmt::Result {
         let Instruction { op, result } = self.scope.body.instructions[index];
         if result == Instruction::NO_RESULT {
-            return self.write_op(f, op, TypeId::VOID);
+            return self.write_op(f, op, self.flags[index], TypeId::VOID);
         }
         write!(f, "{} = ", self.value(Value::local(result)))?;
-        self.write_op(f, op, self.scope.body.local_types[result as usize])
+        self.write_op(f, op, self.flags[index], self.scope.body.local_types[result as usize])
     }
 
-    fn write_op(&self, f: &mut Formatter, op: Op, result: TypeId) -> fmt::Result {
+    fn write_op(&self, f: &mut Formatter, op: Op, flags: OpFlags, result: TypeId) -> fmt::Result {
         let body = self.scope.body;
         let ty = self.ty(result);
         let typed = |value| self.typed(value);
+        let flags = from_fn(|f| {
+            let mut present = OpFlags::KEYWORDS.iter().filter(|row| flags.contains(row.0));
+            present.try_for_each(|row| write!(f, " {}", row.1))
+        });
         match op {
-            Op::Binary(op, a, b) => write!(f, "{} {}, {}", keyword(op), typed(a), self.value(b)),
+            Op::Binary(op, a, b) => {
+                write!(f, "{}{flags} {}, {}", keyword(op), typed(a), self.value(b))
+            }
             Op::FNeg(a) => write!(f, "fneg {}", typed(a)),
-            Op::Cast(op, a) => write!(f, "{} {} to {ty}", keyword(op), typed(a)),
+            Op::Cast(op, a) => write!(f, "{}{flags} {} to {ty}", keyword(op), typed(a)),
             Op::Compare(predicate, a, b) => {
                 let (opcode, predicate) = comparison(predicate);
                 write!(f, "{opcode} {predicate} {}, {}", typed(a), self.value(b))
@@ -197,7 +211,7 @@ impl<'a> Printer<'a> {
             }
             Op::ElementPointer { source, operands } => {
                 let operands = separated(body.values[operands].iter().copied().map(typed));
-                write!(f, "getelementptr {}, {operands}", self.ty(source))
+                write!(f, "getelementptr{flags} {}, {operands}", self.ty(source))
             }
             Op::Fence { ordering: order, single_thread } => {
                 let scope = when(single_thread, " syncscope(\"singlethread\")");

@@ -25,7 +25,8 @@ const UNIQUE: ParamFlags = ParamFlags::STRUCT_RET
 fn placement(attributes: ParamAttributes) -> ParamAttributes {
     let flags = attributes.flags - EXTENSION - ParamFlags::RETURNED - ParamFlags::NEST;
     let kept = if flags.intersects(IN_MEMORY) { attributes } else { ParamAttributes::default() };
-    ParamAttributes { flags, stack_align: attributes.stack_align, ..kept }
+    let (pointee, align, stack_align) = (kept.pointee, kept.align, attributes.stack_align);
+    ParamAttributes { flags, pointee, align, stack_align, ..ParamAttributes::default() }
 }
 
 impl Rules<'_> {

@@ -8,20 +8,6 @@ use super::rules::{Lane, Rules};
 use crate::print::{self, brief};
 use crate::{Constant, ConstantRef, Constants, Error, Op, Result, Scope, Type, TypeId, Value};
 
-/// Visits the constants that `constant` is made of.
-pub fn for_each_operand(constant: ConstantRef, visit: impl FnMut(Value)) {
-    let operands: &[Value] = match constant.constant {
-        Constant::Aggregate(list) | Constant::ElementPointer { operands: list, .. } => {
-            &constant.table.values[list]
-        }
-        Constant::Splat(a) | Constant::Cast(_, a) => &[a],
-        Constant::Binary(_, a, b) | Constant::Compare(_, a, b) => &[a, b],
-        Constant::Select { condition, if_true, if_false } => &[condition, if_true, if_false],
-        _ => &[],
-    };
-    operands.iter().copied().for_each(visit);
-}
-
 pub fn is_inline_asm(scope: Scope, value: Value) -> bool {
     scope.constant(value).is_some_and(|found| matches!(found.constant, Constant::InlineAsm(_)))
 }
@@ -43,7 +29,7 @@ impl Search<'_> {
             if let Some(constant) = self.scope.constant(value)
                 && self.seen.insert(value)
             {
-                for_each_operand(constant, |operand| pending.push(operand));
+                constant.for_each_operand(|operand| pending.push(operand));
             }
         }
         false
@@ -135,7 +121,7 @@ impl Rules<'_> {
 
     fn composite(&self, whole: ConstantRef) -> Result<()> {
         let mut result = Ok(());
-        for_each_operand(whole, |operand| match self.scope.constant(operand) {
+        whole.for_each_operand(|operand| match self.scope.constant(operand) {
             None => result = Err(Error::new("a constant cannot hold a local value")),
             Some(ConstantRef { constant: Constant::InlineAsm(_), .. }) => {
                 result = Err(asm_as_value());

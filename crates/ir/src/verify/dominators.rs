@@ -103,7 +103,9 @@ pub struct Dominators {
     /// For each block, its node or `NONE`.
     numbers: Vec<u32>,
     nodes: Vec<Node>,
-    pending: Vec<(BlockId, u32)>,
+    /// The blocks to visit, and the node from which each was reached.
+    pending: Vec<BlockId>,
+    parents: Vec<u32>,
     path: Vec<usize>,
 }
 
@@ -114,25 +116,52 @@ impl Dominators {
 
     /// Finds them, unless that was done since they were cleared.
     #[inline]
-    pub fn complete(&mut self, body: &Body, predecessors: &mut Predecessors) {
+    pub(super) fn complete(&mut self, body: &Body, predecessors: &mut Predecessors) {
         if self.numbers.is_empty() {
             predecessors.complete(body);
-            self.number(body);
-            self.find_dominators(predecessors);
+            self.find(
+                body.block_ends.len(),
+                |block, visit| body.for_each_successor(block, |target| visit.push(target)),
+                |block| predecessors.of(block).iter().copied(),
+            );
             self.place_subtrees();
         }
     }
 
+    /// Finds the [immediate](Self::immediate) dominators in any graph of `count` blocks.
+    /// `successors` adds those of a block to a list.
+    #[inline]
+    pub fn find<P: Iterator<Item = BlockId>>(
+        &mut self,
+        count: usize,
+        successors: impl Fn(BlockId, &mut Vec<BlockId>),
+        predecessors: impl Fn(BlockId) -> P,
+    ) {
+        self.number(count, successors);
+        self.find_dominators(predecessors);
+    }
+
+    /// The immediate dominator of a block that can be reached. The entry block is its own.
+    #[inline]
+    pub fn immediate(&self, block: BlockId) -> BlockId {
+        self.nodes[self.nodes[self.numbers[block.index()] as usize].dominator as usize].block
+    }
+
     /// What `block` dominates. Empty if it is unreachable.
     #[inline]
-    pub fn span(&self, block: BlockId) -> Span {
+    pub(super) fn span(&self, block: BlockId) -> Span {
         self.nodes
             .get(self.numbers[block.index()] as usize)
             .map_or(Span::default(), |node| node.span)
     }
 
     /// What can only be reached through the edge between `from` and `to`.
-    pub fn edge_span(&mut self, predecessors: &Predecessors, from: BlockId, to: BlockId) -> Span {
+    pub(super) fn edge_span(
+        &mut self,
+        predecessors: &Predecessors,
+        from: BlockId,
+        to: BlockId,
+    ) -> Span {
         let span = self.span(to);
         let enters = |from: Span| !from.is_empty() && !span.contains(from.start);
         if !enters(self.span(from)) {
@@ -146,11 +175,13 @@ impl Dominators {
         if self.nodes[node].entries == 1 { span } else { Span::default() }
     }
 
-    fn number(&mut self, body: &Body) {
-        self.numbers.resize(body.block_ends.len(), NONE);
+    fn number(&mut self, count: usize, successors: impl Fn(BlockId, &mut Vec<BlockId>)) {
+        self.numbers.clear();
+        self.numbers.resize(count, NONE);
         self.nodes.clear();
-        self.pending.push((BlockId::new(0), 0));
-        while let Some((block, parent)) = self.pending.pop() {
+        self.pending.push(BlockId::new(0));
+        self.parents.push(0);
+        while let Some((block, parent)) = self.pending.pop().zip(self.parents.pop()) {
             if self.numbers[block.index()] != NONE {
                 continue;
             }
@@ -168,15 +199,19 @@ impl Dominators {
                 span: Span { start: 0, len: 1 },
                 entries: NONE,
             });
-            body.for_each_successor(block, |target| self.pending.push((target, number)));
+            successors(block, &mut self.pending);
+            self.parents.resize(self.pending.len(), number);
         }
     }
 
-    fn find_dominators(&mut self, predecessors: &Predecessors) {
+    fn find_dominators<P: Iterator<Item = BlockId>>(
+        &mut self,
+        predecessors: impl Fn(BlockId) -> P,
+    ) {
         for node in (1..self.nodes.len()).rev() {
             let Node { block, parent, .. } = self.nodes[node];
             let mut semidominator = parent;
-            for predecessor in predecessors.of(block) {
+            for predecessor in predecessors(block) {
                 let from = self.numbers[predecessor.index()];
                 if from as usize <= node {
                     semidominator = semidominator.min(from);

@@ -1,6 +1,6 @@
 //! Variables, function headers and aliases.
 
-use super::constants::{self, asm_as_value, for_each_operand, is_inline_asm};
+use super::constants::{self, asm_as_value, is_inline_asm};
 use super::rules::Rules;
 use crate::{
     Constant, Error, Function, Global, GlobalKind, Linkage, Result, Type, TypeId, Value, ValueKind,
@@ -170,7 +170,7 @@ impl AliasWalk {
             }
             *mark = Mark::OnPath;
             self.steps.push(Step::Leave(index as usize));
-            for_each_operand(constant, |operand| self.steps.push(Step::Enter(operand)));
+            constant.for_each_operand(|operand| self.steps.push(Step::Enter(operand)));
             if let Constant::Global(target) = constant.constant {
                 match &module.globals[target] {
                     Global { kind: GlobalKind::Alias(next) | GlobalKind::IFunc(next), .. } => {

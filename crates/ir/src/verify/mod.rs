@@ -27,7 +27,7 @@ macro_rules! ensure {
 
 mod calls;
 mod constants;
-mod dominators;
+pub(crate) mod dominators;
 mod flow;
 mod globals;
 mod instructions;

@@ -1,0 +1,203 @@
+//! What only the optimiser needs. Readers keep it only in a module that
+//! [keeps hints](crate::Module::keeps_hints), and any of it may be dropped.
+
+use std::hash::BuildHasher;
+
+use bitflags::bitflags;
+use cranelift_entity::entity_impl;
+use rustc_hash::FxBuildHasher;
+
+use crate::metadata::Item;
+use crate::{Interner, ParamAttributes, Result};
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct OpFlags: u16 {
+        const NUW = 1;
+        const NSW = 1 << 1;
+        const EXACT = 1 << 2;
+        const DISJOINT = 1 << 3;
+        /// `nneg`
+        const NON_NEGATIVE = 1 << 4;
+        const IN_BOUNDS = 1 << 5;
+        /// `reassoc`
+        const REASSOCIATES = 1 << 6;
+        const NO_TAIL = 1 << 7;
+        /// A load's `!nonnull`, `!noundef` and `!invariant.load`.
+        const NON_NULL = 1 << 8;
+        const NO_UNDEF = 1 << 9;
+        const INVARIANT = 1 << 10;
+        /// The optimiser's own: a parameter or a result is `noalias`.
+        const NO_ALIAS = 1 << 11;
+        /// The optimiser's own: an access is part of a copy, so its type says nothing of the data.
+        const RAW_BYTES = 1 << 12;
+    }
+
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct ParamHints: u8 {
+        const NO_ALIAS = 1;
+        /// No copy of the pointer through which memory is reached outlives the call.
+        const NO_CAPTURE = 1 << 1;
+        const NON_NULL = 1 << 2;
+        const NO_UNDEF = 1 << 3;
+        const READ_ONLY = 1 << 4;
+    }
+
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct FunctionHints: u16 {
+        const NO_READ_ARGUMENTS = 1;
+        const NO_WRITE_ARGUMENTS = 1 << 1;
+        const NO_READ_OTHER = 1 << 2;
+        const NO_WRITE_OTHER = 1 << 3;
+        /// It does not write `inaccessiblemem`, and reads that only if it reads other memory too.
+        const NO_HIDDEN = 1 << 4;
+        const WILL_RETURN = 1 << 5;
+        const MUST_PROGRESS = 1 << 6;
+        const ALWAYS_INLINE = 1 << 7;
+        const INLINE_HINT = 1 << 8;
+        const NO_INLINE = 1 << 9;
+        const CONVERGENT = 1 << 10;
+        const NO_DUPLICATE = 1 << 11;
+        const NO_BUILTIN = 1 << 12;
+        const NULL_IS_VALID = 1 << 13;
+        const STRICT_FLOATS = 1 << 14;
+
+        const NO_ARGUMENTS = Self::NO_READ_ARGUMENTS.bits() | Self::NO_WRITE_ARGUMENTS.bits();
+        const NO_OTHER = Self::NO_READ_OTHER.bits() | Self::NO_WRITE_OTHER.bits();
+        const NO_WRITE = Self::NO_WRITE_ARGUMENTS.bits() | Self::NO_WRITE_OTHER.bits();
+        const NO_MEMORY = Self::NO_ARGUMENTS.bits() | Self::NO_OTHER.bits() | Self::NO_HIDDEN.bits();
+    }
+}
+
+impl OpFlags {
+    /// Those that are keywords after an opcode, and that the printer writes.
+    pub const KEYWORDS: [(Self, &str); 6] = [
+        (Self::NUW, "nuw"),
+        (Self::NSW, "nsw"),
+        (Self::EXACT, "exact"),
+        (Self::DISJOINT, "disjoint"),
+        (Self::NON_NEGATIVE, "nneg"),
+        (Self::IN_BOUNDS, "inbounds"),
+    ];
+}
+
+impl FunctionHints {
+    /// What `memory(...)` says, given the access to arguments, to inaccessible memory and to any
+    /// other. In each, as in bitcode, the lowest bit is for reading and the next for writing.
+    pub fn of_memory([arguments, hidden, other]: [u64; 3]) -> Self {
+        let mut hints = Self::empty();
+        hints.set(Self::NO_READ_ARGUMENTS, arguments & 1 == 0);
+        hints.set(Self::NO_WRITE_ARGUMENTS, arguments & 2 == 0);
+        hints.set(Self::NO_READ_OTHER, other & 1 == 0);
+        hints.set(Self::NO_WRITE_OTHER, other & 2 == 0);
+        hints.set(Self::NO_HIDDEN, hidden == 0 || hidden == 1 && other & 1 == 1);
+        hints
+    }
+}
+
+/// What an attribute that is a keyword tells the optimiser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promise {
+    Param(ParamHints),
+    Function(FunctionHints),
+    /// Before LLVM 16, `readonly` and `readnone` were also given to functions.
+    Either(ParamHints, FunctionHints),
+    /// These three have arguments.
+    Captures,
+    Dereferenceable,
+    Memory,
+}
+
+impl Promise {
+    /// Takes in one that has no arguments.
+    pub fn apply(self, param: &mut ParamAttributes, function: &mut FunctionHints) {
+        match self {
+            Self::Param(hints) => param.hints |= hints,
+            Self::Function(hints) => *function |= hints,
+            Self::Either(of_param, of_function) => {
+                param.hints |= of_param;
+                *function |= of_function;
+            }
+            Self::Captures | Self::Dereferenceable | Self::Memory => {}
+        }
+    }
+}
+
+/// What is said of one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    Flags(OpFlags),
+    Alias(AliasTag),
+    /// `!range`: from the first up to before the second, which may wrap around.
+    Range(u64, u64),
+}
+
+/// A `!tbaa` node.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct AliasTag(u32);
+entity_impl!(AliasTag, "tag");
+
+impl AliasTag {
+    /// The access may be to anything.
+    pub const NONE: Self = Self(0);
+}
+
+/// Each tag is a path: the type that the access is into and the offset in that, then the same for
+/// the member there, and so on up to the root of the scalar types. A type is known by the hash of
+/// its name, as two that are taken for one can only seem to alias more.
+pub struct AliasTags(Interner<AliasTag, Vec<(u64, u64)>>);
+
+impl Default for AliasTags {
+    fn default() -> Self {
+        let paths = Interner::default();
+        paths.intern(&Vec::new());
+        Self(paths)
+    }
+}
+
+impl AliasTags {
+    const LONGEST_PATH: usize = 32;
+    /// A struct with more fields gives no tags.
+    pub const MOST_ITEMS: usize = 1024;
+
+    #[inline]
+    pub fn may_alias(&self, a: AliasTag, b: AliasTag) -> bool {
+        if a == b || a == AliasTag::NONE || b == AliasTag::NONE {
+            return true;
+        }
+        let (a, b) = (&self.0[a], &self.0[b]);
+        a.last() != b.last() || a.contains(&b[0]) || b.contains(&a[0])
+    }
+
+    /// Makes the tag that has these items. `items_of` lists those of any node.
+    pub fn read<'a>(
+        &self,
+        tag: &[Item],
+        mut items_of: impl FnMut(u64) -> Result<Vec<Item<'a>>>,
+    ) -> Result<AliasTag> {
+        let &[Item::Node(mut node), Item::Node(_), Item::Int(mut offset), ..] = tag else {
+            return Ok(AliasTag::NONE);
+        };
+        let mut path = Vec::new();
+        while path.len() < Self::LONGEST_PATH {
+            let items = items_of(node)?;
+            let (Some((Item::String(name), rest)), true) =
+                (items.split_first(), items.len() < Self::MOST_ITEMS)
+            else {
+                break;
+            };
+            path.push((FxBuildHasher.hash_one(&**name), offset));
+            let field = |pair: &[Item]| match *pair {
+                [Item::Node(ty), Item::Int(start)] if start <= offset => Some((ty, offset - start)),
+                [Item::Node(parent)] => Some((parent, offset)),
+                _ => None,
+            };
+            match rest.chunks(2).filter_map(field).last() {
+                Some(inner) => (node, offset) = inner,
+                None if rest.is_empty() && offset == 0 => return Ok(self.0.intern(&path)),
+                None => break,
+            }
+        }
+        Ok(AliasTag::NONE)
+    }
+}
