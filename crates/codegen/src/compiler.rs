@@ -1,26 +1,21 @@
-//! The pipeline of one worker.
+//! One worker, which runs the stages and shows what they make.
 //!
 //! Each stage runs over a whole batch of functions before the next starts. The code that a typical
 //! function passes through is several times a core's instruction cache, but that of one stage about
 //! fits in it.
 
 use std::mem;
-use std::rc::Rc;
 use std::time::Duration;
 
-use ir::{Body, Error, GlobalId, Module, Result, Scope};
-use mc::CodeBuffer;
-use mir::{Form, Inst};
-use regalloc::{Allocator, Registers, Strategy};
+use basis::{Options, Stage};
+use ir::{Body, Diagnostic, Error, Module, Result, Scope};
+use target::Target;
 
-use crate::debug::Recorder;
 use crate::explain::Explanation;
-use crate::linearize::Linearizer;
-use crate::select::SelectionBuffers;
-use crate::subtarget::{Subtarget, Subtargets};
+use crate::stages::{Row, STAGES, Tools};
+use crate::subtargets::Subtargets;
 use crate::trace::{self, Stopwatch};
-use crate::translate::{self, translate};
-use crate::{Builder, Emitter, Machine, Options, Selection, Stage, object};
+use crate::unit::{Source, Unit};
 
 /// What becomes of one function.
 #[derive(Default)]
@@ -39,60 +34,30 @@ pub struct Compiled {
     pub explanation: Option<Box<Explanation>>,
 }
 
-/// A function to compile.
-pub struct Source {
-    pub id: GlobalId,
-    pub body: Body,
-}
-
-/// What one function of a batch carries from each stage to the next.
-struct Lane<'a> {
-    builder: Builder<'a>,
-    notes: translate::Notes,
-    recorder: Recorder,
-}
-
 /// Keeps its memory from one batch to the next.
 pub struct Compiler<'a> {
     module: &'a Module<'a>,
-    machine: &'a dyn Machine,
     options: &'a Options,
     subtargets: Subtargets<'a>,
-    lanes: Vec<Lane<'a>>,
-    translation: translate::State,
-    /// A stage that rewrites the instructions swaps them with this.
-    scratch: Vec<Inst>,
-    selection: SelectionBuffers,
-    allocator: Allocator,
-    linearizer: Linearizer,
-    code: CodeBuffer,
+    tools: Tools<'a>,
+    units: Vec<Unit>,
     /// `None` if the module has no debug information.
     debug_encoding: Option<debuginfo::Encoding>,
     stopwatch: Stopwatch,
 }
 
-fn internal(stage: Stage, fault: String) -> Error {
-    Error::new(format!("internal error: bad MIR after {}: {fault}", stage.name()))
-}
-
 impl<'a> Compiler<'a> {
-    pub fn new(module: &'a Module<'a>, machine: &'a dyn Machine, options: &'a Options) -> Self {
+    pub fn new(module: &'a Module<'a>, target: &'a dyn Target, options: &'a Options) -> Self {
         Self {
             module,
-            machine,
             options,
-            subtargets: Subtargets::default(),
-            lanes: Vec::new(),
-            translation: translate::State::new(module, machine),
-            scratch: Vec::new(),
-            selection: SelectionBuffers::default(),
-            allocator: Allocator::default(),
-            linearizer: Linearizer::default(),
-            code: CodeBuffer::new(machine.format()),
+            subtargets: Subtargets::new(module, target, options),
+            tools: Tools::new(module, target, options),
+            units: Vec::new(),
             debug_encoding: debuginfo::Encoding::of(
                 module,
-                machine.format(),
-                machine.thread_offset(),
+                target.format(),
+                target.thread_offset(),
             ),
             stopwatch: Stopwatch::new(options.time_passes),
         }
@@ -101,96 +66,50 @@ impl<'a> Compiler<'a> {
     /// Fills `results`, which has a blank for each function of `batch`. An error may be that of any.
     pub fn compile(&mut self, batch: &[Source], results: &mut [Compiled]) -> Result<()> {
         let options = self.options;
-        let mut lanes = mem::take(&mut self.lanes);
-        for source in batch.iter().skip(lanes.len()) {
-            let builder = Builder::new(self.module, options, self.subtarget(source.id)?);
-            lanes.push(Lane { builder, notes: Default::default(), recorder: Default::default() });
+        let mut units = mem::take(&mut self.units);
+        for (index, source) in batch.iter().enumerate() {
+            let subtarget = self.subtargets.of(source.id)?;
+            match units.get_mut(index) {
+                Some(unit) => unit.subtarget = subtarget,
+                None => units.push(Unit::new(subtarget)),
+            }
         }
-        let shows_translation = options.print_after_all
-            || options.explain
-            || options.stop_after == Some(Stage::IrTranslator);
-        let is_run = |&stage: &Stage| {
-            (shows_translation || stage != Stage::IrTranslator)
-                && options.stop_after.is_none_or(|last| stage <= last)
+        let shows_all = options.print_after_all || options.explain;
+        let is_watched = shows_all || options.verify_mir || options.stop_after.is_some();
+        let is_run = |row: &&Row| match options.stop_after {
+            Some(last) if row.stage >= last => row.stage == last,
+            _ => shows_all || row.stage != Stage::IrTranslator,
         };
 
         self.stopwatch.restart();
-        for stage in Stage::ALL.into_iter().filter(is_run) {
-            for ((source, lane), compiled) in batch.iter().zip(&mut lanes).zip(&mut *results) {
-                self.run(stage, source, lane)?;
-                self.record(stage, &source.body, lane);
-                self.inspect(stage, source, lane, compiled)?;
+        for row in STAGES.iter().filter(is_run) {
+            for ((source, unit), compiled) in batch.iter().zip(&mut units).zip(&mut *results) {
+                (row.run)(&mut self.tools, source, unit)?;
+                self.stopwatch.lap(row.clock);
+                if unit.lowered.needs.has_debug_info {
+                    self.record(row.stage, &source.body, unit);
+                }
+                if is_watched {
+                    self.inspect(row, source, unit, compiled)?;
+                }
             }
         }
         if options.stop_after.is_none() {
-            for ((source, lane), compiled) in batch.iter().zip(&mut lanes).zip(results) {
-                let code = compiled.function.insert(self.encode(source, lane)?);
-                if let Some(explanation) = &mut compiled.explanation {
-                    explanation.record_code(&lane.builder, code);
-                }
-                compiled.diagnostics = mem::take(&mut lane.notes.diagnostics);
-                compiled.diagnostics.extend(self.check_stack_size(source, &lane.builder));
-                compiled.heading = source.body.heading.clone();
-                compiled.debug = self.describe(&source.body, lane)?;
+            for ((source, unit), compiled) in batch.iter().zip(&mut units).zip(results) {
+                self.finish(source, unit, compiled)?;
             }
         }
-        self.lanes = lanes;
-        Ok(())
-    }
-
-    fn check_stack_size(&self, source: &Source, builder: &Builder) -> Option<ir::Diagnostic> {
-        let Builder { frame, rules, subtarget, .. } = builder;
-        let limit = subtarget.stack_limit?;
-        let return_address = if rules.pushes_return_address { rules.word.bytes() } else { 0 };
-        let bytes = frame.bytes.saturating_sub(return_address);
-        (u64::from(bytes) > limit).then(|| {
-            let cause = Error::new(format!("stack frame size ({bytes}) exceeds limit ({limit})"));
-            let cause = Scope { module: self.module, body: &source.body }.locate_function(cause);
-            ir::Diagnostic::warning("frame-larger-than", self.module.blame(source.id, cause))
-        })
-    }
-
-    fn attributes(&self, id: GlobalId) -> Result<ir::FunctionAttributesId> {
-        let function = self.module.globals[id].function();
-        let function = function.ok_or_else(|| Error::new("not a function"))?;
-        Ok(self.module.attributes[function.attributes].function)
-    }
-
-    fn subtarget(&mut self, id: GlobalId) -> Result<Rc<Subtarget>> {
-        self.subtargets.get(self.module, self.machine, self.options, self.attributes(id)?)
-    }
-
-    fn run(&mut self, stage: Stage, source: &Source, lane: &mut Lane) -> Result<()> {
-        let builder = &mut lane.builder;
-        match stage {
-            Stage::IrTranslator | Stage::Legalizer => {
-                builder.reset(&self.subtarget(source.id)?, stage == Stage::IrTranslator);
-                let scope = Scope { module: self.module, body: &source.body };
-                translate(builder, &mut self.translation, scope, source.id)?;
-                mem::swap(&mut lane.notes, &mut self.translation.notes);
-                self.stopwatch.lap("translate");
-            }
-            // A legal type has one bank, so the builder has already chosen.
-            Stage::RegBankSelect => {}
-            Stage::InstructionSelect => self.select(builder, self.attributes(source.id)?)?,
-            Stage::RegAlloc => self.allocate(builder)?,
-            Stage::PrologEpilog => {
-                let Builder { function, frame, subtarget, .. } = builder;
-                let (target, isa) = (&*subtarget.target, &subtarget.isa);
-                self.linearizer.run(function, frame, target, isa, &mut self.scratch)?;
-                self.stopwatch.lap("frame");
-            }
-        }
+        self.units = units;
         Ok(())
     }
 
     /// Shows debug information what a stage has made.
-    fn record(&mut self, stage: Stage, body: &Body, Lane { builder, notes, recorder }: &mut Lane) {
-        let (function, isa) = (&builder.function, &builder.subtarget.isa);
+    fn record(&mut self, stage: Stage, body: &Body, unit: &mut Unit) {
+        let Unit { subtarget, lowered, recorder, .. } = unit;
+        let (function, isa) = (&lowered.function, &subtarget.isa);
         let scope = Scope { module: self.module, body };
         match stage {
-            _ if body.debug.subprogram.is_null() => return,
-            Stage::Legalizer => recorder.translated(scope, &notes.values, function),
+            Stage::Legalizer => recorder.translated(scope, &lowered.values, function),
             Stage::InstructionSelect => recorder.selected(function, isa),
             Stage::PrologEpilog => recorder.linearized(body, function, isa),
             _ => return,
@@ -198,113 +117,61 @@ impl<'a> Compiler<'a> {
         self.stopwatch.lap("debug");
     }
 
-    fn describe(
-        &mut self,
-        body: &Body,
-        Lane { builder, recorder, .. }: &mut Lane,
-    ) -> Result<Option<Box<debuginfo::Function>>> {
-        let Some(encoding) = self.debug_encoding.filter(|_| !body.debug.subprogram.is_null())
-        else {
-            return Ok(None);
-        };
-        let (scope, target) = (Scope { module: self.module, body }, &*builder.subtarget.target);
-        let described = recorder.describe(scope, encoding, &mut self.code, &builder.frame, target);
-        self.stopwatch.lap("debug");
-        Ok(described?.map(Box::new))
-    }
-
     /// Verifies, explains and prints as the options ask.
     fn inspect(
         &self,
-        stage: Stage,
-        &Source { id, ref body }: &Source,
-        Lane { builder, notes, .. }: &Lane,
+        &Row { stage, form, .. }: &Row,
+        source: &Source,
+        unit: &Unit,
         compiled: &mut Compiled,
     ) -> Result<()> {
+        let view = trace::View { module: self.module, unit, stage };
         if self.options.explain {
-            let explanation = compiled.explanation.get_or_insert_default();
-            explanation.record(builder, body, &notes.values, stage);
+            compiled.explanation.get_or_insert_default().record(&view, &source.body);
         }
-        let form = match stage {
-            Stage::Legalizer => Some(Form::Generic),
-            Stage::InstructionSelect => Some(Form::Selected),
-            Stage::RegAlloc => Some(Form::Allocated),
-            _ => None,
-        };
         if let Some(form) = form.filter(|_| self.options.verify_mir) {
-            let verified = mir::verify(&builder.function, &builder.subtarget.isa, form);
-            verified.map_err(|fault| internal(stage, fault))?;
+            mir::verify(&unit.lowered.function, &unit.subtarget.isa, form).map_err(|fault| {
+                Error::new(format!("internal error: bad MIR after {}: {fault}", stage.name()))
+            })?;
         }
         if self.options.print_after_all {
-            compiled.trace += &trace::print(builder, id, stage);
+            compiled.trace += &view.print(source.id);
         }
         if self.options.stop_after == Some(stage) {
-            compiled.mir = trace::print(builder, id, stage);
+            compiled.mir = view.print(source.id);
         }
         Ok(())
     }
 
-    fn select(
-        &mut self,
-        builder: &mut Builder,
-        attributes: ir::FunctionAttributesId,
-    ) -> Result<()> {
-        let Builder { function, frame, subtarget, .. } = builder;
-        let (buffers, scratch) = (&mut self.selection, &mut self.scratch);
-        let selection =
-            Selection::new(function, frame, self.options, &subtarget.isa, buffers, scratch);
-        subtarget.target.select(selection)?;
-        let policy = self.options.frame_pointer_of(&self.module.function_attributes[attributes]);
-        frame.choose_pointers(function, policy)?;
-        self.stopwatch.lap("select");
-        Ok(())
-    }
-
-    fn allocate(&mut self, builder: &mut Builder) -> Result<()> {
-        let Builder { function, frame, subtarget, .. } = builder;
-        let allocatable = subtarget.target.allocatable(frame);
-        let registers =
-            Registers { allocatable, callee_saved: allocatable.without(frame.layout.clobbers) };
-        let strategy = if frame.is_stepped { Strategy::Fast } else { Strategy::Global };
-        let written = self.allocator.run(
-            function,
-            &subtarget.isa,
-            &registers,
-            strategy,
-            self.options.verify_mir,
-            &mut self.scratch,
-        );
-        frame.written =
-            written.map_err(|fault| Error::new(format!("cannot allocate registers: {fault}")))?;
-        frame.saved = frame.written & registers.callee_saved;
-        self.stopwatch.lap("allocate");
-        Ok(())
-    }
-
-    fn encode(
-        &mut self,
-        &Source { id, ref body }: &Source,
-        Lane { builder, notes, recorder }: &mut Lane,
-    ) -> Result<mc::Function> {
-        let translate::Notes { exceptions, actions, .. } = notes;
-        let Builder { function, frame, subtarget, .. } = builder;
-        let mut emitter = Emitter {
-            code: &mut self.code,
-            function,
-            frame,
-            options: self.options,
-            actions,
-            least_alignment: object::function_alignment(self.module, id)?,
-            prologue_data: &object::prologue_data(self.module, id)?,
-            debug: (!body.debug.subprogram.is_null()).then_some(recorder),
-        };
-        subtarget.target.encode(&mut emitter)?;
-        emitter.code.occupy();
-        emitter.debug.into_iter().for_each(|debug| debug.end(emitter.code, function));
-        let finished =
-            self.code.finish(Some(exceptions)).map_err(|error| Error::new(error.to_string()));
+    fn finish(&mut self, source: &Source, unit: &mut Unit, compiled: &mut Compiled) -> Result<()> {
+        let code = compiled.function.insert(self.tools.encode(source, unit)?);
         self.stopwatch.lap("encode");
-        finished
+        if let Some(explanation) = &mut compiled.explanation {
+            explanation.record_code(self.module, code);
+        }
+        compiled.diagnostics = mem::take(&mut unit.lowered.diagnostics);
+        compiled.diagnostics.extend(self.check_stack_size(source, unit));
+        compiled.heading = source.body.heading.clone();
+        let Unit { subtarget, frame, recorder, .. } = unit;
+        if let Some(encoding) = self.debug_encoding.filter(|_| frame.needs.has_debug_info) {
+            let (scope, code) =
+                (Scope { module: self.module, body: &source.body }, &mut self.tools.code);
+            let described = recorder.describe(scope, encoding, code, frame, &*subtarget.backend)?;
+            compiled.debug = described.map(Box::new);
+            self.stopwatch.lap("debug");
+        }
+        Ok(())
+    }
+
+    fn check_stack_size(&self, source: &Source, unit: &Unit) -> Option<Diagnostic> {
+        let (limit, rules) = (unit.subtarget.stack_limit?, unit.subtarget.lowering.rules());
+        let return_address = if rules.pushes_return_address { rules.word.bytes() } else { 0 };
+        let bytes = unit.frame.bytes.saturating_sub(return_address);
+        (u64::from(bytes) > limit).then(|| {
+            let cause = Error::new(format!("stack frame size ({bytes}) exceeds limit ({limit})"));
+            let cause = Scope { module: self.module, body: &source.body }.locate_function(cause);
+            Diagnostic::warning("frame-larger-than", self.module.blame(source.id, cause))
+        })
     }
 
     /// Each stage's name, and its time over all functions.

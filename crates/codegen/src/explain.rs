@@ -1,11 +1,14 @@
 //! What `downhaul explain` shows of one function: each stage's lines with the IR instruction that
 //! they came from, and the frame.
 
+use basis::Stage;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use ir::{Body, GlobalId, Op};
-use mir::{Inst, Operand, PReg, Slot, SlotKind};
+use lower::Lowered;
+use mir::{Base, Inst, Operand, PReg, Slot, SlotKind};
 
-use crate::{Base, Builder, Stage, trace};
+use crate::trace::{self, View};
+use crate::unit::Unit;
 
 #[derive(Default)]
 pub struct Explanation {
@@ -39,26 +42,18 @@ impl Explanation {
     /// The origin of what receives the arguments and builds the frame.
     pub const ENTRY: u32 = Inst::NO_ORIGIN;
 
-    /// `values` has the operand of each of the body's locals.
-    pub(crate) fn record(
-        &mut self,
-        builder: &Builder,
-        body: &Body,
-        values: &[Operand],
-        stage: Stage,
-    ) {
-        let function = &builder.function;
-        let lines =
-            trace::lines(builder, stage).into_iter().zip(&function.insts).map(|(text, inst)| {
-                let has_origin =
-                    inst.opcode != mir::op::LABEL && inst.origin != Inst::SHARED_ORIGIN;
-                Line { text, origin: has_origin.then_some(inst.origin) }
-            });
+    pub(crate) fn record(&mut self, view: &View, body: &Body) {
+        let View { unit, stage, .. } = *view;
+        let Lowered { function, values, .. } = &unit.lowered;
+        let lines = view.lines().into_iter().zip(&function.insts).map(|(text, inst)| {
+            let has_origin = inst.opcode != mir::op::LABEL && inst.origin != Inst::SHARED_ORIGIN;
+            Line { text, origin: has_origin.then_some(inst.origin) }
+        });
         self.stages.push((stage, lines.collect()));
         match stage {
             Stage::Legalizer => self.note_allocas(body, values),
-            Stage::RegAlloc => self.note_users(builder),
-            Stage::PrologEpilog => self.note_frame(builder),
+            Stage::RegAlloc => self.note_users(unit),
+            Stage::PrologEpilog => self.note_frame(unit),
             _ => {}
         }
     }
@@ -73,9 +68,9 @@ impl Explanation {
         }
     }
 
-    fn note_users(&mut self, builder: &Builder) {
-        for inst in &builder.function.insts {
-            let roles = builder.subtarget.isa.descriptor(inst.opcode).roles;
+    fn note_users(&mut self, unit: &Unit) {
+        for inst in &unit.lowered.function.insts {
+            let roles = unit.subtarget.isa.descriptor(inst.opcode).roles;
             let operands = inst.operands.iter().zip(roles).filter(|it| it.1 != mir::Role::Raw);
             for slot in operands.filter_map(|(operand, _)| operand.slot()) {
                 self.users[slot].push(inst.origin);
@@ -83,14 +78,14 @@ impl Explanation {
         }
     }
 
-    fn note_frame(&mut self, builder: &Builder) {
-        let (frame, isa) = (&builder.frame, &builder.subtarget.isa);
+    fn note_frame(&mut self, unit: &Unit) {
+        let (frame, isa) = (&unit.frame, &unit.subtarget.isa);
         let mut area = |name: String, slot: Slot, offset: i32, bytes: u32| {
             let origins = if offset < 0 { vec![Self::ENTRY] } else { self.users[slot].clone() };
             let area = Area { name, place: frame.address(slot, offset), bytes, origins };
             self.frame.extend((bytes > 0).then_some(area));
         };
-        area("incoming arguments".into(), Slot::INCOMING, 0, frame.layout.stack_bytes);
+        area("incoming arguments".into(), Slot::INCOMING, 0, frame.needs.incoming_bytes);
 
         let saved: Vec<_> = frame.saved.iter().map(PReg::new).map(isa.register_name).collect();
         let name = match saved.is_empty() {
@@ -99,17 +94,17 @@ impl Explanation {
         };
         area(name, Slot::INCOMING, -(frame.shape.top_bytes as i32), frame.shape.top_bytes);
 
-        let mut slots: Vec<_> = builder.function.slots.iter().collect();
+        let mut slots: Vec<_> = unit.lowered.function.slots.iter().collect();
         slots.sort_by_key(|&(slot, _)| std::cmp::Reverse(frame.address(slot, 0).1));
         for (slot, data) in slots.into_iter().filter(|it| it.1.kind != SlotKind::Arguments) {
             area(format!("{slot}: {}", ir::print::keyword(data.kind)), slot, 0, data.bytes);
         }
-        area("outgoing arguments".into(), Slot::OUTGOING, 0, frame.outgoing_bytes);
+        area("outgoing arguments".into(), Slot::OUTGOING, 0, frame.needs.outgoing_bytes);
         self.frame_bytes = frame.bytes;
     }
 
-    pub(crate) fn record_code(&mut self, builder: &Builder, code: &mc::Function) {
-        let name = |index| trace::global_name(builder.module, GlobalId::new(index as usize));
+    pub(crate) fn record_code(&mut self, module: &ir::Module, code: &mc::Function) {
+        let name = |index| trace::global_name(module, GlobalId::new(index as usize));
         let lines = code.listed_lines(name).into_iter().map(|(text, origin)| {
             let is_instruction = text.starts_with('\t') && !text.starts_with("\t.");
             let has_origin = is_instruction && origin != Some(Inst::SHARED_ORIGIN);

@@ -2,15 +2,18 @@
 
 use std::time::{Duration, Instant};
 
+use basis::Stage;
 use cranelift_entity::EntityRef;
 use ir::{GlobalId, Module};
 use mir::VReg;
 
-use crate::{Builder, Stage};
+use crate::unit::Unit;
 
-struct Names<'a> {
-    builder: &'a Builder<'a>,
-    stage: Stage,
+/// A function as it is after a stage.
+pub(crate) struct View<'a> {
+    pub module: &'a Module<'a>,
+    pub unit: &'a Unit,
+    pub stage: Stage,
 }
 
 pub(crate) fn global_name(module: &Module, id: GlobalId) -> String {
@@ -20,30 +23,32 @@ pub(crate) fn global_name(module: &Module, id: GlobalId) -> String {
     }
 }
 
-impl mir::Names for Names<'_> {
+impl mir::Names for View<'_> {
     fn global(&self, index: u32) -> String {
-        global_name(self.builder.module, GlobalId::from_u32(index))
+        global_name(self.module, GlobalId::from_u32(index))
     }
 
     fn type_of(&self, vreg: VReg) -> String {
-        let ty = self.builder.function.vregs[vreg];
-        match self.builder.abstract_types[vreg] {
+        let Unit { subtarget, lowered, .. } = self.unit;
+        let ty = lowered.function.vregs[vreg];
+        match lowered.recorded_types[vreg] {
             Some(asked) => asked.to_string(),
             None if self.stage < Stage::RegBankSelect => ty.name().to_owned(),
-            None => format!("{}({})", self.builder.subtarget.isa.class(ty).name, ty.name()),
+            None => format!("{}({})", subtarget.isa.class(ty).name, ty.name()),
         }
     }
 }
 
-/// The function's MIR as it is after `stage`.
-pub(crate) fn print(builder: &Builder, id: GlobalId, stage: Stage) -> String {
-    let body = mir::print(&builder.function, &builder.subtarget.isa, &Names { builder, stage });
-    format!("function @{} after {}\n{body}\n", global_name(builder.module, id), stage.name())
-}
+impl View<'_> {
+    pub fn print(&self, id: GlobalId) -> String {
+        let body = mir::print(&self.unit.lowered.function, &self.unit.subtarget.isa, self);
+        format!("function @{} after {}\n{body}\n", global_name(self.module, id), self.stage.name())
+    }
 
-/// The text of each of the function's instructions.
-pub(crate) fn lines(builder: &Builder, stage: Stage) -> Vec<String> {
-    mir::print_lines(&builder.function, &builder.subtarget.isa, &Names { builder, stage })
+    /// The text of each instruction.
+    pub fn lines(&self) -> Vec<String> {
+        mir::print_lines(&self.unit.lowered.function, &self.unit.subtarget.isa, self)
+    }
 }
 
 /// Adds up the time of each stage. When it is off, it never reads the clock.
@@ -62,6 +67,7 @@ impl Stopwatch {
     }
 
     /// Charges the time since the last lap to `stage`.
+    #[inline]
     pub fn lap(&mut self, stage: &'static str) {
         let Some(last) = self.last else { return };
         match self.times.iter_mut().find(|known| known.0 == stage) {

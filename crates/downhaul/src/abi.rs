@@ -11,10 +11,11 @@
 //! # Ok::<(), downhaul::Error>(())
 //! ```
 
-use codegen::abi::{self, CallLayout, Location, PassedLeaf, Passing, Shape, Signature};
-use codegen::{Machine, Target};
 use ir::verify::Verifier;
 use ir::{AttributesId, Convention, Module, ParamFlags, TypeId};
+use lower::abi::{self, CallLayout, Location, PassedLeaf, Passing, Shape, Signature};
+use machine::Backend;
+use target::Target;
 
 use crate::{Error, Options, pipeline, targets};
 
@@ -107,10 +108,10 @@ pub fn of_signature(signature: &str, options: &Options) -> Result<Layout, Error>
             convention,
             variadic_arguments,
         } = ir_text::read_signature(signature)?;
-        let (machine, triple) = prepare(&mut module, options)?;
+        let (target, triple) = prepare(&mut module, options)?;
         describe(
             &module,
-            &*machine,
+            &*target,
             triple,
             (function_type, attributes, convention),
             &variadic_arguments,
@@ -128,38 +129,39 @@ pub fn of_signature(signature: &str, options: &Options) -> Result<Layout, Error>
 pub fn of_function(input: &[u8], name: &str, options: &Options) -> Result<Layout, Error> {
     let lay_out = || {
         let (mut module, _) = pipeline::read(input)?;
-        let (machine, triple) = prepare(&mut module, options)?;
+        let (target, triple) = prepare(&mut module, options)?;
         Verifier::default().verify_module(&module)?;
         let global = &module.globals[pipeline::function_named(&module, name)?];
         let (attributes, convention) =
             global.function().map(|it| (it.attributes, it.convention)).unwrap_or_default();
         let described =
-            describe(&module, &*machine, triple, (global.value_type, attributes, convention), &[]);
+            describe(&module, &*target, triple, (global.value_type, attributes, convention), &[]);
         described.map_err(|error| error.in_global(&global.name))
     };
     Error::catch(|| lay_out().map_err(Error::new)).map_err(|error| error.locate(input))
 }
 
-fn prepare(module: &mut Module, choices: &Options) -> ir::Result<(Box<dyn Machine>, String)> {
+fn prepare(module: &mut Module, choices: &Options) -> ir::Result<(Box<dyn Target>, String)> {
     let options = choices.resolve(module)?;
-    let machine = targets::machine(&options, module)?;
-    module.set_data_layout(machine.data_layout());
-    Ok((machine, options.triple.to_string()))
+    let target = targets::choose(&options, module)?;
+    module.set_data_layout(target.data_layout());
+    Ok((target, options.triple.to_string()))
 }
 
 fn describe(
     module: &Module,
-    machine: &dyn Machine,
+    target: &dyn Target,
     triple: String,
     (function_type, attributes, convention): (TypeId, AttributesId, Convention),
     unnamed: &[TypeId],
 ) -> ir::Result<Layout> {
-    let target = machine.target(module.function_attributes(attributes))?;
+    let generator = target.generator(module.function_attributes(attributes))?;
     let signature = Signature::new(module, function_type, attributes, convention, unnamed)?;
-    let layout: CallLayout = abi::lay_out_call(&*target, &signature)?;
-    let describer = Describer { module, target: &*target };
+    let layout: CallLayout =
+        abi::lay_out_call(&*generator.lowering, &generator.lowering.rules(), &signature)?;
+    let describer = Describer { module, backend: &*generator.backend };
     let has_pointer = layout.arguments().any(|param| param.has(ParamFlags::STRUCT_RET));
-    let name = target.isa().register_name;
+    let name = generator.backend.isa().register_name;
     Ok(Layout {
         target: triple,
         arguments: layout.params.iter().map(|param| describer.value(param)).collect(),
@@ -174,7 +176,7 @@ fn describe(
 
 struct Describer<'a> {
     module: &'a Module<'a>,
-    target: &'a dyn Target,
+    backend: &'a dyn Backend,
 }
 
 impl Describer<'_> {
@@ -235,7 +237,7 @@ impl Describer<'_> {
             bytes: 0,
             place: match part.location {
                 Location::Register(register) => {
-                    Place::Register((self.target.isa().register_name)(register))
+                    Place::Register((self.backend.isa().register_name)(register))
                 }
                 Location::Stack { offset, .. } => Place::Stack(offset),
             },

@@ -1,8 +1,10 @@
 //! What a worker does with a batch of functions: decode them, check them and compile them.
 
-use codegen::{Compiled, Compiler, Machine, OptLevel, Options, Source};
+use basis::{OptLevel, Options};
+use codegen::{Compiled, Compiler, Source};
 use ir::verify::Verifier;
 use ir::{Bodies, Body, BodyReader, GlobalId, Module};
+use target::Target;
 
 use crate::Error;
 use crate::times::Times;
@@ -12,7 +14,7 @@ use crate::workers::Worker;
 pub(crate) struct Context<'a> {
     pub module: &'a Module<'a>,
     pub bodies: &'a dyn Bodies,
-    pub machine: &'a dyn Machine,
+    pub target: &'a dyn Target,
     pub options: &'a Options,
     pub verify: bool,
     /// The function of each job.
@@ -31,13 +33,13 @@ pub(crate) struct FunctionWorker<'a> {
 
 impl<'a> FunctionWorker<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        let &Context { module, bodies, machine, options, .. } = context;
+        let &Context { module, bodies, target, options, .. } = context;
         Self {
             context,
             reader: bodies.reader(module),
             sources: Vec::new(),
             verifier: context.verify.then(Verifier::default),
-            compiler: Compiler::new(module, machine, options),
+            compiler: Compiler::new(module, target, options),
             times: Times::new(options.time_passes),
         }
     }

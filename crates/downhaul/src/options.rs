@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use codegen::Triple;
+use basis::Triple;
 use ir::{Flag, Module};
 
 /// Defines a public choice, with the names that the command line has for its values. The internal
@@ -30,9 +30,9 @@ macro_rules! choice {
         choice! { $(#[$attribute])* $choice { $($(#[$value_attribute])* $value = $name,)* } }
 
         impl $choice {
-            fn internal(self) -> codegen::$choice {
+            fn internal(self) -> basis::$choice {
                 match self {
-                    $(Self::$value => codegen::$choice::$value,)*
+                    $(Self::$value => basis::$choice::$value,)*
                 }
             }
         }
@@ -239,14 +239,14 @@ impl Default for Options {
 
 impl Options {
     /// Fills in what the caller left to the module.
-    pub(crate) fn resolve(&self, module: &Module) -> ir::Result<codegen::Options> {
-        let mut options = codegen::Options::new(self.resolve_triple(module)?);
+    pub(crate) fn resolve(&self, module: &Module) -> ir::Result<basis::Options> {
+        let mut options = basis::Options::new(self.resolve_triple(module)?);
         options.cpu = if self.cpu == "native" { host_cpu() } else { &self.cpu }.to_owned();
         options.features = self.features.clone();
         options.default_features = self.default_features.clone();
         options.relocation_model = match self.relocation_model.internal() {
-            codegen::RelocationModel::Pic if module.int_flag("PIE Level") != 0 => {
-                codegen::RelocationModel::Pie
+            basis::RelocationModel::Pic if module.int_flag("PIE Level") != 0 => {
+                basis::RelocationModel::Pie
             }
             model => model,
         };

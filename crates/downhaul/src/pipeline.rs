@@ -40,22 +40,22 @@ pub(crate) fn run(
     let mut times = Times::new(choices.time_passes);
     let (mut module, bodies) = times.measure("read", || read(input)).map_err(Error::new)?;
     let options = choices.resolve(&module).map_err(Error::new)?;
-    let machine = targets::machine(&options, &module).map_err(Error::new)?;
-    codegen::requests::check_module(&module, options.triple.arch).map_err(Error::new)?;
-    module.set_data_layout(machine.data_layout());
+    let target = targets::choose(&options, &module).map_err(Error::new)?;
+    lower::requests::check_module(&module, options.triple.arch).map_err(Error::new)?;
+    module.set_data_layout(target.data_layout());
     if choices.verify {
         let verify = || Verifier::default().verify_module(&module);
         times.measure("verify", verify).map_err(Error::new)?;
     }
 
     let (functions, sizes) = defined_functions(&module);
-    let unknown = codegen::unknown_features(machine.features(), &options, &module, &functions);
+    let unknown = target::unknown_features(target.features(), &options, &module, &functions);
     let warning = |text| Diagnostic::warning("unknown-target-feature", ir::Error::new(text));
     diagnostics.extend(unknown.into_iter().map(warning));
     let context = Context {
         module: &module,
         bodies: &*bodies,
-        machine: &*machine,
+        target: &*target,
         options: &options,
         verify: choices.verify,
         functions: &functions,
@@ -81,9 +81,9 @@ pub(crate) fn run(
             described.extend(product.debug.map(|debug| (id, *debug)));
             Some((id, product.function?, product.heading.signature))
         });
-        let object = times.measure("data", || object::describe(&module, &*machine, &options, code));
+        let object = times.measure("data", || object::describe(&module, &*target, &options, code));
         let mut object = object.map_err(Error::new)?;
-        if let Some(encoding) = Encoding::of(&module, machine.format(), machine.thread_offset()) {
+        if let Some(encoding) = Encoding::of(&module, target.format(), target.thread_offset()) {
             let aranges = choices.debug_aranges;
             let link = || debuginfo::link(&module, encoding, &described, aranges, &mut object);
             times.measure("link debug", link).map_err(Error::new)?;

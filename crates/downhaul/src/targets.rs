@@ -1,20 +1,21 @@
 //! Which crate serves which architecture.
 
-use codegen::{Arch, Machine, Options};
+use basis::{Arch, Options};
 use ir::{Error, Module, Result};
+use target::Target;
 
-type Constructor = fn(&Options, &Module) -> Result<Box<dyn Machine>>;
+type Constructor = fn(&Options, &Module) -> Result<Box<dyn Target>>;
 
 /// The crates that this build has, each with its Cargo feature and its architectures.
 const BUILT: &[(&str, Constructor, &[&str])] = &[
     #[cfg(feature = "x86")]
-    ("x86", x86::machine, &["x86-64", "x86"]),
+    ("x86", x86::target, &["x86-64", "x86"]),
     #[cfg(feature = "aarch64")]
-    ("aarch64", aarch64::machine, &["aarch64"]),
+    ("aarch64", aarch64::target, &["aarch64"]),
     #[cfg(feature = "arm")]
-    ("arm", arm::machine, &["arm", "armeb", "thumb"]),
+    ("arm", arm::target, &["arm", "armeb", "thumb"]),
     #[cfg(feature = "mips")]
-    ("mips", mips::machine, &["mips", "mipsel"]),
+    ("mips", mips::target, &["mips", "mipsel"]),
 ];
 
 /// The architectures that this build has, by the names that [`Options::arch`](crate::Options::arch)
@@ -23,7 +24,7 @@ pub fn architectures() -> impl Iterator<Item = &'static str> {
     BUILT.iter().flat_map(|built| built.2).copied()
 }
 
-pub(crate) fn machine(options: &Options, module: &Module) -> Result<Box<dyn Machine>> {
+pub(crate) fn choose(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
     let feature = match options.triple.arch {
         Arch::X86_64 | Arch::I686 => "x86",
         Arch::AArch64 => "aarch64",

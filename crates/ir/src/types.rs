@@ -7,7 +7,7 @@ use std::ops::Index;
 use cranelift_entity::{EntityRef, entity_impl};
 
 use crate::print::{ellipsis, separated};
-use crate::{Align, DataLayout, Interner};
+use crate::{Align, DataLayout, FloatKind, Interner};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TypeId(u32);
@@ -41,39 +41,6 @@ const PREDEFINED: [Type; 11] = [
     Type::Label,
     Type::Metadata,
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatKind {
-    Half,
-    BFloat,
-    Single,
-    Double,
-    X87,
-    Quad,
-}
-
-impl FloatKind {
-    pub fn bits(self) -> u32 {
-        match self {
-            Self::Half | Self::BFloat => 16,
-            Self::Single => 32,
-            Self::Double => 64,
-            Self::X87 => 80,
-            Self::Quad => 128,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Half => "half",
-            Self::BFloat => "bfloat",
-            Self::Single => "float",
-            Self::Double => "double",
-            Self::X87 => "x86_fp80",
-            Self::Quad => "fp128",
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {

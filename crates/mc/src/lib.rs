@@ -23,7 +23,7 @@ mod unwind;
 
 pub use code::{
     Branch, BranchForm, BranchKind, CodeBuffer, Function, FunctionStart, InstructionSet, JumpEntry,
-    Literal, Origin, Patch, Point, Statement, Template,
+    Literal, Origin, Patch, Point, Statement,
 };
 pub use error::{Error, Remark};
 pub use format::{

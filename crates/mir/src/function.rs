@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use cranelift_entity::PrimaryMap;
 
+use crate::assembly::Statement;
 use crate::{
-    Block, Inst, Isa, Kind, ListId, Operand, RegSet, Role, Slot, SymbolId, TableId, Traits, Ty,
-    VReg, op, positions,
+    Block, Exceptions, Inst, Isa, Kind, ListId, Operand, RegSet, Role, Slot, Symbol, SymbolId,
+    TableId, Traits, Ty, VReg, op, positions,
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,45 +83,6 @@ pub struct SlotData {
     pub kind: SlotKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SymbolName {
-    /// The index of one of the module's globals.
-    Global(u32),
-    /// A routine or variable of libgcc, libc or the linker.
-    Runtime(&'static str),
-    /// The indices of a function and of one of its IR blocks.
-    BlockAddress { function: u32, block: u32 },
-}
-
-/// From the most general to the most specific.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum TlsModel {
-    GeneralDynamic,
-    LocalDynamic,
-    InitialExec,
-    LocalExec,
-}
-
-/// A symbol, with what a selector needs to choose how to reach it.
-#[derive(Clone, Copy, Debug)]
-pub struct Symbol {
-    pub name: SymbolName,
-    /// It resolves inside the executable or shared library, so it needs no GOT or PLT entry.
-    pub dso_local: bool,
-    /// It is invisible outside this object.
-    pub internal: bool,
-    pub is_function: bool,
-    /// It may turn out to be null.
-    pub undefined_weak: bool,
-    /// It stands for a number, which does not move with the image and may take all the bits.
-    pub is_number: bool,
-    /// Calls to it go through the GOT, not the PLT.
-    pub non_lazy: bool,
-    pub log2_align: u8,
-    /// For a thread-local variable, the best model that is allowed.
-    pub tls: Option<TlsModel>,
-}
-
 /// The operands of an instruction that has more than fit in it, each with its own role.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct OperandList {
@@ -153,6 +115,8 @@ pub struct Function {
     /// Ranges of `table_blocks`.
     pub tables: PrimaryMap<TableId, Range<usize>>,
     pub table_blocks: Vec<Block>,
+    pub statements: Vec<Statement>,
+    pub exceptions: Exceptions,
     /// It calls something like `setjmp`. Such a call clobbers every register, and no two values
     /// may share a spill slot.
     pub calls_returns_twice: bool,
@@ -171,6 +135,8 @@ impl Function {
         self.list_items.clear();
         self.tables.clear();
         self.table_blocks.clear();
+        self.statements.clear();
+        self.exceptions.clear();
         self.calls_returns_twice = false;
         for _ in [Slot::OUTGOING, Slot::INCOMING] {
             self.slots.push(SlotData { bytes: 0, log2_align: 0, kind: SlotKind::Arguments });

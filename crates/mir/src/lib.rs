@@ -21,26 +21,35 @@
 //!
 //! This crate is internal to Downhaul. Neither its interface nor printed MIR is stable.
 
+pub mod assembly;
 mod descriptor;
+mod exceptions;
 pub mod flow;
 mod function;
 mod inst;
+mod low_type;
+mod needs;
 pub mod op;
 mod operand;
 mod print;
 mod registers;
 mod shuffle;
+mod symbol;
 mod ty;
 mod verify;
 mod weights;
 
 pub use descriptor::*;
+pub use exceptions::*;
 pub use function::*;
 pub use inst::*;
+pub use low_type::LowType;
+pub use needs::{Base, Needs};
 pub use operand::*;
 pub use print::{Names, print, print_lines};
 pub use registers::*;
 pub use shuffle::Shuffle;
+pub use symbol::*;
 pub use ty::*;
 pub use verify::{Form, verify};
 pub use weights::Weights;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use ir::{Body, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Type};
 use mc::{Symbol, SymbolKind};
-use rustc_hash::FxHashMap;
 
 use super::fold::{Folded, Folder};
+use super::numbers::Numbers;
 use super::{Builder, is_emitted};
 
 /// Where an alias or ifunc leads, through any other aliases.
@@ -45,16 +45,7 @@ pub(super) fn resolve(folder: &mut Folder) -> Result<Aliasees> {
     Ok(aliasees)
 }
 
-/// The aliases that stand for a number. Each use of one is that number, unless the alias
-/// [is replaceable](is_replaceable): some linkers would add the program's address to a relocation.
-pub(crate) type Numbers = FxHashMap<GlobalId, i64>;
-
-/// Whether a linker may take another definition.
-pub(crate) fn is_replaceable(global: &Global) -> bool {
-    matches!(global.linkage, Linkage::Weak | Linkage::LinkOnce)
-}
-
-pub(crate) fn numbers(module: &Module) -> Numbers {
+pub(super) fn numbers(module: &Module) -> Numbers {
     let aliasees = resolve(&mut Folder::new(Scope { module, body: &Body::default() }));
     // A fault is reported when the object is described.
     numbers_among(&aliasees.unwrap_or_default())

@@ -7,7 +7,7 @@ use ir::{
 use mc::Symbol;
 use rustc_hash::FxHashMap;
 
-use super::{Numbers, is_replaceable};
+use super::numbers::{Numbers, is_replaceable};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Folded {

@@ -5,10 +5,11 @@
 //! sections and alignments are those that `llc` chooses.
 
 mod aliases;
-mod alignment;
 mod fold;
 mod image;
+mod linking;
 mod notes;
+mod numbers;
 mod sections;
 mod size;
 mod structors;
@@ -16,17 +17,16 @@ mod symbols;
 
 use std::borrow::Cow;
 
+use basis::{Options, RelocationModel};
 use ir::{Body, Diagnostic, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope};
+use target::{PreferredAlignment, Target};
 
-pub(crate) use aliases::{Numbers, is_replaceable, numbers};
-pub use alignment::PreferredAlignment;
 use fold::Folder;
 use image::Image;
-pub(crate) use sections::is_large;
 use sections::{Contents, Sections};
 use symbols::Names;
 
-use crate::{Machine, Options, RelocationModel};
+pub(crate) use linking::Placements;
 
 const MAX_FUNCTION_ALIGNMENT: u64 = 1 << 28;
 const MAX_PROLOGUE_BYTES: u64 = 1 << 20;
@@ -43,27 +43,27 @@ pub fn is_emitted(global: &Global) -> bool {
 /// that [is emitted](is_emitted), in module order.
 pub fn describe<'a>(
     module: &'a Module<'a>,
-    machine: &'a dyn Machine,
+    target: &'a dyn Target,
     options: &Options,
     functions: impl IntoIterator<Item = (GlobalId, mc::Function, Option<[u32; 2]>)>,
 ) -> Result<mc::Object<'a>> {
     let no_body = Body::default();
     let scope = Scope { module, body: &no_body };
-    size::check(scope, machine.preferred_alignment())?;
+    size::check(scope, target.preferred_alignment())?;
     let names = Names::new(module);
     let mut builder = Builder {
         module,
-        object: mc::Object::new(machine.format()),
+        object: mc::Object::new(target.format()),
         names: &names,
-        sections: Sections::new(module, options, &names, scope, machine.large_data_threshold()),
-        preferred: machine.preferred_alignment(),
+        sections: Sections::new(module, options, &names, scope, target.large_data_threshold()),
+        preferred: target.preferred_alignment(),
         folder: Folder::new(scope),
         image: Image::default(),
     };
     let aliasees = aliases::resolve(&mut builder.folder)?;
     builder.folder.know_numbers(aliases::numbers_among(&aliasees));
     builder.declare_symbols(&aliasees)?;
-    if options.relocation_model == RelocationModel::Pic && machine.format().has_local_aliases {
+    if options.relocation_model == RelocationModel::Pic && target.format().has_local_aliases {
         builder.bind_locally(&aliasees);
     }
     for (id, code, signature) in functions {

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
+use basis::Options;
 use ir::{Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Type};
 use mc::{GroupKind, Section, SectionFlags as Flags, SectionId, Symbol, elf};
 use rustc_hash::FxHashSet;
 
 use super::image::{Image, may_need_plt};
 use super::symbols::Names;
-use crate::Options;
 
 /// Sections for tools, which are not loaded.
 const NOT_LOADED: [&[u8]; 6] = [
@@ -236,7 +236,7 @@ pub(super) fn zeros_take_no_room(variable: &Global) -> bool {
 /// Whether a global may lie more than 2 GiB from the code: x86-64 psABI, "Architectural
 /// Constraints". Code then takes its address from the GOT.
 #[inline]
-pub(crate) fn is_large(module: &Module, global: &Global, threshold: Option<u64>) -> bool {
+pub(super) fn is_large(module: &Module, global: &Global, threshold: Option<u64>) -> bool {
     let Some(threshold) = threshold.filter(|_| global.thread_local.is_none()) else { return false };
     let is_far = |name| [".lbss", ".ldata", ".lrodata"].iter().any(|it| in_family(name, it));
     match (&global.kind, global.is_large, global.section.as_deref()) {

@@ -35,9 +35,9 @@ pub fn explain(input: &[u8], function: &str, options: &Options) -> Result<String
 fn write(input: &[u8], name: &str, choices: &Options, layout: &abi::Layout) -> ir::Result<String> {
     let (mut module, bodies) = pipeline::read(input)?;
     let choices = Options { file_type: FileType::Assembly, stop_after: None, ..choices.clone() };
-    let options = codegen::Options { explain: true, ..choices.resolve(&module)? };
-    let machine = targets::machine(&options, &module)?;
-    module.set_data_layout(machine.data_layout());
+    let options = basis::Options { explain: true, ..choices.resolve(&module)? };
+    let target = targets::choose(&options, &module)?;
+    module.set_data_layout(target.data_layout());
     let id = pipeline::function_named(&module, name)?;
     let global = &module.globals[id];
 
@@ -53,7 +53,7 @@ fn write(input: &[u8], name: &str, choices: &Options, layout: &abi::Layout) -> i
         Verifier::default().verify_body(&module, id, &function.body)?;
         // It never changes the code, and would fill the assembly with labels.
         function.body.debug.clear();
-        Compiler::new(&module, &*machine, &options)
+        Compiler::new(&module, &*target, &options)
             .compile(slice::from_ref(&function), slice::from_mut(&mut compiled))
     };
     compile().map_err(|error| module.blame(id, error))?;

@@ -6,11 +6,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use basis::{OptLevel, Stage};
 use codegen::explain::{Explanation, Line};
-use codegen::{Base, OptLevel, Stage};
 use cranelift_entity::EntityRef;
 use html_escape::encode_text;
 use ir::{BlockId, Body, Op, ValueKind};
+use mir::Base;
 
 use super::graph;
 use super::source::Source;

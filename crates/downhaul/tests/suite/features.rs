@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
-use codegen::{FeatureSet, FeatureTable, Support};
 use libtest_mimic::Trial;
+use target::{FeatureSet, FeatureTable, Support};
 use xtask::project;
 
 use crate::cache::cached;

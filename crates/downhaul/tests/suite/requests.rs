@@ -3,10 +3,10 @@
 use std::fs;
 use std::process::Command;
 
-use codegen::requests::ATTRIBUTES;
 use ir::Keyword;
 use ir::metadata::Attachment;
 use libtest_mimic::Trial;
+use lower::requests::ATTRIBUTES;
 
 use crate::cache::in_folder;
 use crate::process::Run;

@@ -36,49 +36,6 @@ pub(crate) struct Boundary {
     pub ends_in_code: bool,
 }
 
-/// What the template of a statement of inline assembly needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Template {
-    /// Nothing: it is only space and comments.
-    Blank,
-    /// [`CodeBuffer::align`] with this many bytes.
-    Align(u32),
-    /// [`CodeBuffer::inline_assembly`], and so a listing of the whole function.
-    Assembly,
-}
-
-impl Template {
-    pub fn classify(template: &[u8]) -> Self {
-        let lines = template.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-        let mut lines = lines.filter(|line| !is_blank(line));
-        let Some(line) = lines.next() else { return Self::Blank };
-        let (name, operands) =
-            line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
-        match (name, number(operands), lines.next()) {
-            (b".p2align", Some(power @ 0..=12), None) => Self::Align(1 << power),
-            (b".balign", Some(bytes @ 1..=4096), None) if bytes.is_power_of_two() => {
-                Self::Align(bytes as u32)
-            }
-            _ => Self::Assembly,
-        }
-    }
-}
-
-/// Whether a trimmed line is empty, or a comment for every target's assembler.
-fn is_blank(line: &[u8]) -> bool {
-    let inside = line.strip_prefix(b"/*").and_then(|rest| rest.strip_suffix(b"*/"));
-    line.is_empty() || line[0] == b'#' || inside.is_some_and(|inside| !inside.contains(&b'*'))
-}
-
-fn number(text: &[u8]) -> Option<u64> {
-    let text = str::from_utf8(text.trim_ascii()).ok()?;
-    match text.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).ok(),
-        None if text.len() > 1 && text.starts_with('0') => u64::from_str_radix(text, 8).ok(),
-        None => text.parse().ok(),
-    }
-}
-
 /// The most bytes that `assembly` makes, macros aside. If it makes more, and a branch or literal
 /// over it is then out of reach, GNU `as` reports that: the code is never silently wrong.
 fn size_bound(assembly: &[u8], longest_instruction: u32) -> u32 {
@@ -87,7 +44,7 @@ fn size_bound(assembly: &[u8], longest_instruction: u32) -> u32 {
     for Line { name, operands, .. } in lines(assembly) {
         let mut values = operands.split(|&byte| byte == b',');
         let count = values.clone().count() as u64;
-        let first = values.next().and_then(number);
+        let first = values.next().and_then(basis::assembly_number);
         let times = repeats[repeats.len() - 1];
         let size = match name {
             b"" => 0,
@@ -145,18 +102,6 @@ impl CodeBuffer {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_real_instructions_need_the_assembler() {
-        for blank in ["", " \r\n\t", "# barrier", "/* ${0:q} */"] {
-            assert_eq!(Template::classify(blank.as_bytes()), Template::Blank, "{blank}");
-        }
-        assert_eq!(Template::classify(b"\t.p2align 5\n"), Template::Align(32));
-        assert_eq!(Template::classify(b".balign 0x10"), Template::Align(16));
-        for real in ["nop", ".p2align 4\nnop", ".p2align 4,,7", "/* a */ nop /* b */", "#\nnop"] {
-            assert_eq!(Template::classify(real.as_bytes()), Template::Assembly, "{real}");
-        }
-    }
 
     #[test]
     fn bounds_count_statements_space_and_repeats() {

@@ -17,7 +17,7 @@ mod tables;
 pub use buffer::{CodeBuffer, FunctionStart, InstructionSet, Patch};
 pub use function::Function;
 pub(crate) use function::{Part, Relocation, Target};
-pub use inline::{Origin, Statement, Template};
+pub use inline::{Origin, Statement};
 pub use islands::Literal;
 pub use points::Point;
 pub use relax::{Branch, BranchForm, BranchKind};

@@ -17,11 +17,11 @@ const ULEB128: u8 = 0x01;
 const EHABI_TYPE: DataRelocation =
     DataRelocation { kind: object::elf::R_ARM_TARGET2, size: 4, spelling: ".word {}(target2)" };
 
-/// A clause of a landing pad. A type is the symbol of its description; `None` matches all.
+/// A clause of a landing pad, which names types by the ids that [`ExceptionTable::add_type`] gave.
 #[derive(Clone, Copy, Debug)]
 pub enum Clause<'a> {
-    Catch(Option<Symbol>),
-    Filter(&'a [Option<Symbol>]),
+    Catch(u32),
+    Filter(&'a [u32]),
 }
 
 /// What a landing pad handles. The default only cleans up.
@@ -36,13 +36,11 @@ enum Selector {
     Filter(u32),
 }
 
-/// A function's personality, types and actions. It is apart from the code buffer because
-/// translation needs type ids. A worker keeps one, and clears it between functions.
+/// A function's personality, types and actions. A worker keeps one, and clears it between functions.
 #[derive(Debug, Default)]
 pub struct ExceptionTable {
     personality: Option<Symbol>,
     types: Vec<Option<Symbol>>,
-    type_ids: FxHashMap<Option<Symbol>, u32>,
     /// Lists of type ids, each ended by a zero.
     filters: Vec<u32>,
     /// A selector and the action after it. `Action(n)` is the record at `n - 1`.
@@ -54,7 +52,6 @@ impl ExceptionTable {
     pub fn clear(&mut self) {
         self.personality = None;
         self.types.clear();
-        self.type_ids.clear();
         self.filters.clear();
         self.records.clear();
         self.actions.clear();
@@ -69,12 +66,11 @@ impl ExceptionTable {
         self.personality
     }
 
-    /// The selector that a landing pad receives when it catches this type: `llvm.eh.typeid.for`.
-    pub fn type_id(&mut self, description: Option<Symbol>) -> u32 {
-        *self.type_ids.entry(description).or_insert_with(|| {
-            self.types.push(description);
-            self.types.len() as u32
-        })
+    /// Gives the selector that a landing pad receives when it catches this type, which is the
+    /// symbol of its description. `None` matches all.
+    pub fn add_type(&mut self, description: Option<Symbol>) -> u32 {
+        self.types.push(description);
+        self.types.len() as u32
     }
 
     /// The action of a landing pad that tries `clauses` in order, and with `cleanup` is also
@@ -86,13 +82,10 @@ impl ExceptionTable {
         }
         for clause in clauses.iter().rev() {
             let selector = match *clause {
-                Clause::Catch(description) => Selector::Catch(self.type_id(description)),
-                Clause::Filter(descriptions) => {
+                Clause::Catch(id) => Selector::Catch(id),
+                Clause::Filter(ids) => {
                     let start = self.filters.len() as u32;
-                    for &description in descriptions {
-                        let id = self.type_id(description);
-                        self.filters.push(id);
-                    }
+                    self.filters.extend(ids);
                     self.filters.push(0);
                     Selector::Filter(start)
                 }

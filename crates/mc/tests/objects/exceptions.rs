@@ -49,9 +49,8 @@ fn build(machine: &Machine, with_assembly: bool) -> Object<'_> {
 
     let mut table = ExceptionTable::default();
     table.set_personality(Symbol::Runtime("__gxx_personality_v0"));
-    assert_eq!([table.type_id(Some(int)), table.type_id(Some(double))], [1, 2]);
-    let clauses =
-        [Clause::Catch(Some(int)), Clause::Catch(Some(double)), Clause::Filter(&[Some(char)])];
+    assert_eq!([int, double, char].map(|ty| table.add_type(Some(ty))), [1, 2, 3]);
+    let clauses = [Clause::Catch(1), Clause::Catch(2), Clause::Filter(&[3])];
     let action = table.action(&clauses, false);
     let mut code = machine.begin();
     let pad = code.new_label();

@@ -1,0 +1,218 @@
+//! Target triples, as `llc`, clang and rustc spell them.
+
+use std::fmt;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arch {
+    X86_64,
+    /// `i386` to `i686`. As in `llc`, the CPU and not the triple says which instructions exist.
+    I686,
+    AArch64,
+    Arm {
+        /// The feature that the version stands for, such as `armv7-a`.
+        architecture: &'static str,
+        thumb: bool,
+        big_endian: bool,
+    },
+    Mips {
+        big_endian: bool,
+    },
+}
+
+/// The A and R profiles and what came before them. A triple spells each without its hyphen.
+const ARM_ARCHITECTURES: &str = "armv4 armv4t armv5t armv5te armv5tej armv6 armv6k armv6kz armv6t2 \
+    armv7-a armv7-r armv7ve armv8-a armv8-r armv8.1-a armv8.2-a armv8.3-a armv8.4-a armv8.5-a \
+    armv8.6-a armv8.7-a armv8.8-a armv8.9-a armv9-a armv9.1-a armv9.2-a armv9.3-a armv9.4-a \
+    armv9.5-a armv9.6-a armv9.7-a";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Os {
+    Linux,
+    /// Bare metal, or no system named.
+    None,
+}
+
+/// The C library that the triple's environment names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Environment {
+    Gnu,
+    Musl,
+    /// None named: `eabi`, `eabihf`, `elf` or nothing.
+    Plain,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Triple {
+    pub arch: Arch,
+    pub os: Os,
+    pub environment: Environment,
+    /// The environment ends in `hf`.
+    pub hard_float: bool,
+    spelling: Box<str>,
+}
+
+const SUPPORTED: &str =
+    "Downhaul writes ELF for x86_64, i686, aarch64, arm, armeb, thumbv7, mips and mipsel";
+
+impl Triple {
+    /// Reads `ARCH[-VENDOR][-OS][-ENVIRONMENT]`.
+    pub fn parse(spelling: &str) -> Result<Self> {
+        let refuse = |what: &str, name: &str| {
+            Error::new(format!("unsupported {what} `{name}` in the target `{spelling}`"))
+                .with_help(SUPPORTED)
+        };
+        let mut parts = spelling.split('-');
+        let arch_name = parts.next().unwrap_or_default();
+        let mut triple = Self {
+            arch: Arch::parse(arch_name).ok_or_else(|| refuse("architecture", arch_name))?,
+            os: Os::None,
+            environment: Environment::Plain,
+            hard_float: false,
+            spelling: spelling.into(),
+        };
+        for (index, part) in parts.enumerate() {
+            match part {
+                "linux" => triple.os = Os::Linux,
+                "gnu" | "gnueabi" | "gnueabihf" | "gnueabit64" | "gnueabihft64" | "gnut64" => {
+                    triple.environment = Environment::Gnu;
+                }
+                "musl" | "musleabi" | "musleabihf" => triple.environment = Environment::Musl,
+                "" | "none" | "unknown" | "elf" | "eabi" | "eabihf" => {}
+                "apple" => return Err(refuse("object format", "Mach-O")),
+                _ if starts_with_any(part, &["darwin", "macos", "ios", "macho"]) => {
+                    return Err(refuse("object format", "Mach-O"));
+                }
+                _ if starts_with_any(part, &["win", "mingw", "cygwin", "uefi", "msvc", "coff"]) => {
+                    return Err(refuse("object format", "COFF"));
+                }
+                // A vendor means nothing to the code. Any other word might change the ABI.
+                _ if index == 0 && !names_a_platform(part) => {}
+                _ => return Err(refuse("system or ABI", part)),
+            }
+            triple.hard_float |= part.contains("eabihf");
+        }
+        Ok(triple)
+    }
+
+    /// The triple with the architecture that `-march` names. Like `llc`, it keeps an ARM version.
+    pub fn with_arch(&self, name: &str) -> Result<Self> {
+        let (current, rest) = self.spelling.split_once('-').unwrap_or((&self.spelling, ""));
+        let name = match (name, self.arch, split_arm(current)) {
+            ("x86-64", ..) => "x86_64".to_owned(),
+            ("x86", ..) => "i386".to_owned(),
+            ("arm" | "armeb" | "thumb" | "thumbeb", Arch::Arm { .. }, Some((_, _, version))) => {
+                format!("{name}{version}")
+            }
+            _ => name.to_owned(),
+        };
+        Self::parse(format!("{name}-{rest}").trim_end_matches('-'))
+    }
+
+    pub fn is_big_endian(&self) -> bool {
+        matches!(self.arch, Arch::Arm { big_endian: true, .. } | Arch::Mips { big_endian: true })
+    }
+}
+
+impl fmt::Display for Triple {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spelling)
+    }
+}
+
+impl Arch {
+    fn parse(name: &str) -> Option<Self> {
+        Some(match name {
+            "x86_64" | "amd64" => Self::X86_64,
+            "i386" | "i486" | "i586" | "i686" => Self::I686,
+            "aarch64" | "arm64" => Self::AArch64,
+            "mips" | "mipseb" => Self::Mips { big_endian: true },
+            "mipsel" => Self::Mips { big_endian: false },
+            _ => {
+                let (thumb, big_endian, version) = split_arm(name)?;
+                Self::Arm { architecture: arm_architecture(version)?, thumb, big_endian }
+            }
+        })
+    }
+}
+
+fn arm_architecture(version: &str) -> Option<&'static str> {
+    let version = match version {
+        "" => "v4",
+        "v5" => "v5t",
+        "v5e" => "v5te",
+        "v6j" => "v6",
+        "v6hl" => "v6k",
+        "v6z" | "v6zk" => "v6kz",
+        "v7" | "v7l" | "v7hl" | "v7neon" => "v7a",
+        "v8" | "v8l" => "v8a",
+        "v9" => "v9a",
+        _ => version,
+    };
+    let spells =
+        |name: &&str| name["arm".len()..].bytes().filter(|&b| b != b'-').eq(version.bytes());
+    ARM_ARCHITECTURES.split(' ').find(spells)
+}
+
+/// Whether an ARM architecture's name says Thumb and big endian, and the version in it.
+fn split_arm(name: &str) -> Option<(bool, bool, &str)> {
+    let rest = name.strip_prefix("arm").or_else(|| name.strip_prefix("thumb"))?;
+    let version = rest.strip_prefix("eb").or_else(|| rest.strip_suffix("eb"));
+    Some((name.starts_with("thumb"), version.is_some(), version.unwrap_or(rest)))
+}
+
+/// Whether LLVM takes a word as a system or an environment, even where the vendor belongs.
+fn names_a_platform(word: &str) -> bool {
+    const STARTS: &str = "aix android bridgeos code16 cygnus dragonfly driverkit elfiamcu \
+        emscripten fuchsia gnu haiku hermit hurd itanium liteos lv2 managarm musl nacl ohos \
+        pauthtest ps4 ps5 rtems serenity solaris tvos visionos wasi watchos xros zos";
+    word.contains("bsd") || STARTS.split(' ').any(|start| word.starts_with(start))
+}
+
+fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_arm_variants() {
+        let arm = |architecture, thumb, big_endian| Arch::Arm { architecture, thumb, big_endian };
+        for (spelling, arch, hard_float) in [
+            ("thumbv7-linux-gnueabihf", arm("armv7-a", true, false), true),
+            ("armv5te-unknown-linux-gnueabi", arm("armv5te", false, false), false),
+            ("armebv7-none-eabihf", arm("armv7-a", false, true), true),
+            ("armv7eb-eabihf", arm("armv7-a", false, true), true),
+            ("armv8r-none-eabihf", arm("armv8-r", false, false), true),
+            ("arm", arm("armv4", false, false), false),
+        ] {
+            let triple = Triple::parse(spelling).unwrap();
+            assert_eq!((triple.arch, triple.hard_float), (arch, hard_float), "{spelling}");
+        }
+    }
+
+    #[test]
+    fn names_what_it_refuses() {
+        for (spelling, name) in [
+            ("riscv64-linux-gnu", "`riscv64`"),
+            ("x86_64-pc-windows-msvc", "`COFF`"),
+            ("arm64-apple-macosx14.0.0", "`Mach-O`"),
+            ("x86_64-linux-gnux32", "`gnux32`"),
+            ("x86_64-gnux32", "`gnux32`"),
+            ("aarch64-fuchsia", "`fuchsia`"),
+            ("thumbv6m-none-eabi", "`thumbv6m`"),
+        ] {
+            let message = Triple::parse(spelling).unwrap_err().to_string();
+            assert!(message.contains(name), "{message}");
+        }
+    }
+
+    #[test]
+    fn march_keeps_the_arm_version() {
+        let triple = Triple::parse("armv7-linux-gnueabihf").unwrap().with_arch("thumb").unwrap();
+        assert_eq!(triple.to_string(), "thumbv7-linux-gnueabihf");
+    }
+}

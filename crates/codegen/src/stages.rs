@@ -1,0 +1,114 @@
+//! The stages that a function goes through, in order.
+
+use basis::{Error, Options, Result, Stage};
+use ir::Module;
+use lower::{Lowered, Lowerer, Product};
+use machine::{Allocator, Emitter, Handlers, Linearizer, Selection, SelectionBuffers};
+use mc::CodeBuffer;
+use mir::{Form, Inst};
+use target::Target;
+
+use crate::object::{self, Placements};
+use crate::unit::{Source, Unit};
+
+pub(crate) struct Row {
+    pub stage: Stage,
+    /// What `-time-passes` charges it to.
+    pub clock: &'static str,
+    /// The form that the verifier expects afterward.
+    pub form: Option<Form>,
+    pub run: fn(&mut Tools, &Source, &mut Unit) -> Result<()>,
+}
+
+/// [`Tools::encode`] follows the last. The first runs only if its MIR is to be shown.
+#[rustfmt::skip]
+pub(crate) const STAGES: [Row; 6] = [
+    Row { stage: Stage::IrTranslator, clock: "translate", form: None, run: record },
+    Row { stage: Stage::Legalizer, clock: "translate", form: Some(Form::Generic), run: lower },
+    Row { stage: Stage::RegBankSelect, clock: "select", form: None, run: pick_banks },
+    Row { stage: Stage::InstructionSelect, clock: "select", form: Some(Form::Selected), run: select },
+    Row { stage: Stage::RegAlloc, clock: "allocate", form: Some(Form::Allocated), run: allocate },
+    Row { stage: Stage::PrologEpilog, clock: "frame", form: None, run: linearize },
+];
+
+/// What the stages of one worker keep from one function to the next.
+pub(crate) struct Tools<'a> {
+    module: &'a Module<'a>,
+    options: &'a Options,
+    lowerer: Lowerer<'a>,
+    /// A stage that rewrites the instructions swaps them with this.
+    scratch: Vec<Inst>,
+    selection: SelectionBuffers,
+    allocator: Allocator,
+    linearizer: Linearizer,
+    handlers: Handlers,
+    pub code: CodeBuffer,
+}
+
+fn record(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> Result<()> {
+    let subtarget = &unit.subtarget.lowering;
+    tools.lowerer.lower((*id, body), subtarget, Product::Record, &mut unit.lowered)
+}
+
+fn lower(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> Result<()> {
+    let subtarget = &unit.subtarget.lowering;
+    tools.lowerer.lower((*id, body), subtarget, Product::LegalCode, &mut unit.lowered)
+}
+
+/// A legal type has one bank, so lowering has already chosen.
+fn pick_banks(_: &mut Tools, _: &Source, _: &mut Unit) -> Result<()> {
+    Ok(())
+}
+
+fn select(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
+    let Unit { subtarget, lowered: Lowered { function, needs, .. }, frame, .. } = unit;
+    let Tools { options, selection, scratch, .. } = tools;
+    let selection = Selection::new(function, needs, options, &subtarget.isa, selection, scratch);
+    subtarget.backend.select(selection)?;
+    frame.start(function, *needs, subtarget.frame_pointer)
+}
+
+fn allocate(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
+    let Unit { subtarget, lowered: Lowered { function, .. }, frame, .. } = unit;
+    tools.allocator.run(function, frame, &*subtarget.backend, &subtarget.isa, &mut tools.scratch)
+}
+
+fn linearize(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
+    let Unit { subtarget, lowered: Lowered { function, .. }, frame, .. } = unit;
+    tools.linearizer.run(function, frame, &*subtarget.backend, &subtarget.isa, &mut tools.scratch)
+}
+
+impl<'a> Tools<'a> {
+    pub fn new(module: &'a Module<'a>, target: &'a dyn Target, options: &'a Options) -> Self {
+        Self {
+            module,
+            options,
+            lowerer: Lowerer::new(module, options, Placements::new(module, target)),
+            scratch: Vec::new(),
+            selection: SelectionBuffers::default(),
+            allocator: Allocator::new(options.verify_mir),
+            linearizer: Linearizer::default(),
+            handlers: Handlers::default(),
+            code: CodeBuffer::new(target.format()),
+        }
+    }
+
+    pub fn encode(&mut self, source: &Source, unit: &mut Unit) -> Result<mc::Function> {
+        let Unit { subtarget, lowered: Lowered { function, .. }, frame, recorder } = unit;
+        self.handlers.fill(&function.exceptions);
+        let mut emitter = Emitter {
+            code: &mut self.code,
+            function,
+            frame,
+            options: self.options,
+            handlers: &self.handlers,
+            least_alignment: object::function_alignment(self.module, source.id)?,
+            prologue_data: &object::prologue_data(self.module, source.id)?,
+            debug: frame.needs.has_debug_info.then_some(&mut recorder.steps),
+        };
+        subtarget.backend.encode(&mut emitter)?;
+        emitter.code.occupy();
+        emitter.debug.into_iter().for_each(|steps| steps.end(emitter.code, function));
+        self.code.finish(Some(&self.handlers.table)).map_err(|error| Error::new(error.to_string()))
+    }
+}

@@ -1,0 +1,85 @@
+//! A worker's subtargets. Functions share one if their string attributes are equal.
+
+use std::rc::Rc;
+
+use basis::{FramePointer, Options};
+use ir::{
+    Error, FunctionAttributes, FunctionAttributesId, FunctionFlags, GlobalId, Module, Result,
+};
+use lower::assembly::RegisterFile;
+use machine::{Backend, Frame};
+use mir::Isa;
+use rustc_hash::FxHashMap;
+use target::{Generator, Target};
+
+pub(crate) struct Subtarget {
+    pub lowering: lower::Subtarget,
+    pub backend: Rc<dyn Backend>,
+    pub isa: Isa,
+    pub frame_pointer: FramePointer,
+    /// A frame of more bytes gets a warning.
+    pub stack_limit: Option<u64>,
+}
+
+/// String attributes, and whether the function is `noimplicitfloat`.
+type Key<'m> = (&'m [(Box<str>, Box<str>)], bool);
+
+pub(crate) struct Subtargets<'m> {
+    module: &'m Module<'m>,
+    target: &'m dyn Target,
+    options: &'m Options,
+    by_id: FxHashMap<FunctionAttributesId, Rc<Subtarget>>,
+    by_key: FxHashMap<Key<'m>, Rc<Subtarget>>,
+}
+
+impl<'m> Subtargets<'m> {
+    pub fn new(module: &'m Module<'m>, target: &'m dyn Target, options: &'m Options) -> Self {
+        let (by_id, by_key) = Default::default();
+        Self { module, target, options, by_id, by_key }
+    }
+
+    pub fn of(&mut self, function: GlobalId) -> Result<Rc<Subtarget>> {
+        let function = self.module.globals[function].function();
+        let function = function.ok_or_else(|| Error::new("not a function"))?;
+        let id = self.module.attributes[function.attributes].function;
+        if let Some(known) = self.by_id.get(&id) {
+            return Ok(Rc::clone(known));
+        }
+        let attributes = &self.module.function_attributes[id];
+        lower::requests::check_keywords(attributes.flags)?;
+        let spares_floats = attributes.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT);
+        let key = (&attributes.strings[..], spares_floats);
+        let subtarget = match self.by_key.get(&key) {
+            Some(known) => Rc::clone(known),
+            None => Rc::new(self.make(attributes)?),
+        };
+        self.by_key.insert(key, Rc::clone(&subtarget));
+        self.by_id.insert(id, Rc::clone(&subtarget));
+        Ok(subtarget)
+    }
+
+    fn make(&self, attributes: &FunctionAttributes) -> Result<Subtarget> {
+        let Generator { lowering, backend } = self.target.generator(attributes)?;
+        let [sometimes, always] = [false, true].map(|reserves| {
+            let mut frame = Frame::default();
+            frame.reserves_frame_pointer = reserves;
+            backend.allocatable(&frame)
+        });
+        let isa = backend.isa();
+        let registers = RegisterFile { isa, sometimes, always };
+        let lowering =
+            lower::Subtarget::new(self.module, self.options, attributes, lowering, registers)?;
+        // As in `llc`, a function's own attribute wins over `-frame-pointer`.
+        let frame_pointer = match attributes.get("frame-pointer") {
+            Some("all") => FramePointer::All,
+            Some("non-leaf" | "non-leaf-no-reserve") => FramePointer::NonLeaf,
+            Some("reserved") => FramePointer::Reserved,
+            Some(_) => FramePointer::None,
+            None => self.options.frame_pointer,
+        };
+        let stack_limit = attributes.get("warn-stack-size").map(str::parse).transpose();
+        let stack_limit =
+            stack_limit.map_err(|_| Error::new("\"warn-stack-size\" takes a number of bytes"))?;
+        Ok(Subtarget { lowering, backend, isa, frame_pointer, stack_limit })
+    }
+}

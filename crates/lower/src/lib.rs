@@ -1,0 +1,30 @@
+//! Lowers LLVM IR to generic MIR that one target can select.
+//!
+//! A [`Lowerer`] walks a function once, and asks the [`Builder`] for each operation on any type. The
+//! builder hands it to one of the legalisers in [`legalize`], which emit only what the target's
+//! [`Rules`] allow. Calls move their values by the layouts of [`abi`].
+//!
+//! Nothing here asks which target it serves: all it knows comes through [`Lowering`].
+//!
+//! This crate is internal to Downhaul and has no stable interface.
+
+pub mod abi;
+pub mod assembly;
+mod builder;
+mod hooks;
+mod intrinsic;
+mod leaves;
+mod lowering;
+pub mod requests;
+mod rules;
+pub mod structures;
+mod subtarget;
+mod translate;
+
+pub use builder::{Builder, Count, FloatFunction, Form, Memory, Values};
+pub use intrinsic::IntrinsicCall;
+pub use leaves::{Leaf, flatten, ir_type, leaf_type};
+pub use lowering::Lowering;
+pub use rules::{Rounding, RoundingField, Rule, Rules};
+pub use subtarget::Subtarget;
+pub use translate::{Linking, Lowered, Lowerer, Placement, Product};

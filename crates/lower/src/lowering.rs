@@ -1,0 +1,42 @@
+//! What a target provides for lowering.
+
+use ir::Result;
+use mir::{LowType, Operand};
+
+use crate::abi::{Abi, CallLayout};
+use crate::assembly::Dialect;
+use crate::{Builder, IntrinsicCall, Rules};
+
+/// It depends only on the options, the module and a function's string attributes.
+pub trait Lowering: Abi {
+    fn rules(&self) -> Rules;
+
+    /// At the entry of a function that uses `va_start`, stores `registers`, which are the values
+    /// of [`CallLayout::unnamed`]. The result is handed to [`Lowering::va_start`].
+    fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand;
+
+    /// Fills the `va_list` at `list`. By default it is the pointer that `save_unnamed` gave.
+    fn va_start(&self, b: &mut Builder, _layout: &CallLayout, saved: Operand, list: Operand) {
+        b.store_word(saved, list, 0);
+    }
+
+    /// The `va_arg` instruction. See [`Builder::va_arg_from_pointer`].
+    fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand>;
+
+    /// The address of a thread-local variable, by way of `TLS_ADDRESS` and runtime calls.
+    fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand>;
+
+    /// Loads the value that stack protectors compare with.
+    fn stack_guard(&self, b: &mut Builder) -> Operand {
+        b.load_global_stack_guard()
+    }
+
+    /// Lowers an intrinsic that shared code does not know. `name` lacks its `llvm.`, and the
+    /// arguments are those that are not metadata. Gives a value for each leaf of the result.
+    fn intrinsic(&self, _b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+        Err(call.unsupported())
+    }
+
+    /// The constraints of inline assembly.
+    fn assembly(&self) -> &dyn Dialect;
+}

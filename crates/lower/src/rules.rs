@@ -1,0 +1,173 @@
+//! What a subtarget can do directly. The builder makes everything else out of that.
+
+use ir::{Align, FloatKind};
+use mir::{Opcode, Ty};
+
+/// Start from [`Rules::new`], which allows only what [`mir::op`] calls required:
+///
+/// ```
+/// use downhaul_lower::Rules;
+/// use mir::{Ty::*, op::*};
+///
+/// let has_divide = false;
+/// let mut rules = Rules::new(S32, &[F32, F64]);
+/// rules.on(&[SDIV, UDIV]).legal_if(has_divide, &[S32]);
+/// rules.on(&[FNEG, FSQRT]).legal(&[F32, F64]);
+/// assert!(rules.is_legal(FSQRT, F64) && !rules.is_legal(SDIV, S32));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rules {
+    /// The type of pointers, and the widest legal integer.
+    pub word: Ty,
+    pub stack_align: Align,
+    /// What the C library's `sinl` and its kin take.
+    pub long_double: FloatKind,
+    /// The least alignment, in bytes, that a full-width load or store of each type needs.
+    pub min_align: [u8; Ty::COUNT],
+    /// The same for 16-bit accesses.
+    pub min_align_of_halves: u8,
+    /// The narrowest legal `COMPARE_EXCHANGE` and `ATOMIC_*`, in bytes. Narrower ones become
+    /// loops over a word.
+    pub min_atomic_bytes: u8,
+    /// The widest atomic operation, in bytes, that calls libgcc's `__sync` routines if it has no
+    /// instruction. Others call libatomic.
+    pub max_sync_bytes: u8,
+    /// Whether atomic operations are plain ones under [`ThreadModel::Single`](basis::ThreadModel).
+    pub may_drop_atomics: bool,
+    /// The least alignment, in bytes, of `LOAD_PAIR` and `STORE_PAIR`.
+    pub min_align_of_pairs: u8,
+    /// Where `FLOAT_CONTROL` has the rounding mode.
+    pub rounding: RoundingField,
+    /// Whether a call leaves its return address on the stack, directly below the arguments.
+    pub pushes_return_address: bool,
+    /// Whether a frame pointer points at the caller's, with the return address in the next word.
+    pub chains_frames: bool,
+    /// Whether conventions have a register for `swifterror`. If not, it is an ordinary pointer.
+    pub swift_error: bool,
+    /// Whether arithmetic and loads in `S32` clear the upper half of an `S64` register.
+    pub clears_upper_half: bool,
+    /// Whether conventions can place an `inalloca` argument.
+    pub in_alloca: bool,
+    /// Whether a C++ cleanup ends by calling `__cxa_end_cleanup`, as under ARM's EHABI.
+    pub ends_cleanups: bool,
+    /// The routine that counts calls for `gprof`, if it is called like any other, and whether it
+    /// takes the return address.
+    pub call_counter: Option<(&'static str, bool)>,
+    /// The size of a `va_list`, which `va_copy` copies.
+    pub va_list_bytes: u8,
+    /// The most loads and stores that a `memcpy` becomes in place of a call.
+    pub max_inline_moves: u8,
+    types: u16,
+    legal: [u16; Opcode::FIRST_TARGET],
+    /// The operations on integers that pass through float or vector registers.
+    borrowers: Vec<Opcode>,
+}
+
+/// Two bits of a control register.
+#[derive(Clone, Copy, Debug)]
+pub struct RoundingField {
+    pub shift: u8,
+    /// What each value of the field means.
+    pub modes: [Rounding; 4],
+}
+
+/// In the order of C's `FLT_ROUNDS`.
+#[derive(Clone, Copy, Debug)]
+pub enum Rounding {
+    TowardZero,
+    ToNearest,
+    Upward,
+    Downward,
+}
+
+fn mask(types: &[Ty]) -> u16 {
+    types.iter().fold(0, |mask, &ty| mask | 1 << ty as u16)
+}
+
+impl Rules {
+    /// `others` are the float and vector types that have registers. A float that has none is
+    /// an integer, worked on by runtime calls. A vector that has none is a list of scalars.
+    /// Vector registers need a little-endian target, and come as all of [`Ty::VECTORS`]; besides
+    /// what is required, they must have bitwise operations, sums, differences, comparisons, and
+    /// logical shifts by one amount.
+    pub fn new(word: Ty, others: &[Ty]) -> Self {
+        use mir::op::*;
+
+        let integers = [Ty::S32, word];
+        let floats: Vec<Ty> = others.iter().copied().filter(|ty| ty.is_float()).collect();
+        let mut rules = Self {
+            word,
+            stack_align: Align::covering(2 * u64::from(word.bytes())),
+            long_double: FloatKind::Double,
+            min_align: [1; Ty::COUNT],
+            min_align_of_halves: 1,
+            min_atomic_bytes: 1,
+            max_sync_bytes: 0,
+            may_drop_atomics: false,
+            min_align_of_pairs: 1,
+            rounding: RoundingField { shift: 0, modes: [Rounding::ToNearest; 4] },
+            pushes_return_address: false,
+            chains_frames: true,
+            swift_error: false,
+            clears_upper_half: false,
+            in_alloca: false,
+            ends_cleanups: false,
+            call_counter: None,
+            va_list_bytes: word.bytes() as u8,
+            max_inline_moves: 4,
+            types: mask(&integers) | mask(others),
+            legal: [0; Opcode::FIRST_TARGET],
+            borrowers: Vec::new(),
+        };
+        rules.on(&[ADD, SUB, MUL, AND, OR, XOR, SHL, LSHR, ASHR, COMPARE]).legal(&integers);
+        rules.on(&[FADD, FSUB, FMUL, FDIV, COMPARE]).legal(&floats);
+        rules
+    }
+
+    pub fn on<'r>(&'r mut self, opcodes: &'r [Opcode]) -> Rule<'r> {
+        Rule { rules: self, opcodes }
+    }
+
+    /// For a function that may touch float and vector registers only where its IR has such values.
+    pub(crate) fn spare_float_registers(&mut self) {
+        for opcode in self.borrowers.drain(..) {
+            self.legal[opcode.index()] &= !mask(&[Ty::S32, Ty::S64]);
+        }
+    }
+
+    #[inline]
+    pub fn has_type(&self, ty: Ty) -> bool {
+        self.types & 1 << ty as u16 != 0
+    }
+
+    /// `FENCE`, `PREFETCH` and the operations on pairs of integers are looked up under the word.
+    #[inline]
+    pub fn is_legal(&self, opcode: Opcode, ty: Ty) -> bool {
+        self.legal[opcode.index()] & 1 << ty as u16 != 0
+    }
+}
+
+pub struct Rule<'r> {
+    rules: &'r mut Rules,
+    opcodes: &'r [Opcode],
+}
+
+impl Rule<'_> {
+    /// Types without registers are passed over.
+    pub fn legal(self, types: &[Ty]) -> Self {
+        for opcode in self.opcodes {
+            self.rules.legal[opcode.index()] |= mask(types) & self.rules.types;
+        }
+        self
+    }
+
+    /// Says that on integers they use float or vector registers, which `noimplicitfloat` forbids.
+    pub fn borrowing_floats(self) -> Self {
+        self.rules.borrowers.extend(self.opcodes);
+        self
+    }
+
+    pub fn legal_if(self, condition: bool, types: &[Ty]) -> Self {
+        if condition { self.legal(types) } else { self }
+    }
+}

@@ -1,0 +1,43 @@
+//! What lowering knows of the functions that share a target's features.
+
+use std::rc::Rc;
+
+use basis::Options;
+use ir::{FunctionAttributes, FunctionFlags, Module, Result};
+
+use crate::abi::Layouts;
+use crate::assembly::RegisterFile;
+use crate::hooks::Hooks;
+use crate::{Lowering, Rules, requests};
+
+pub struct Subtarget {
+    pub(crate) lowering: Rc<dyn Lowering>,
+    pub(crate) layouts: Rc<Layouts>,
+    pub(crate) registers: RegisterFile,
+    pub(crate) hooks: Hooks,
+}
+
+impl Subtarget {
+    /// It serves every function with the same strings, and the same `noimplicitfloat`.
+    pub fn new(
+        module: &Module,
+        options: &Options,
+        attributes: &FunctionAttributes,
+        lowering: Rc<dyn Lowering>,
+        registers: RegisterFile,
+    ) -> Result<Self> {
+        requests::check_function(module, attributes, options.triple.arch)?;
+        let mut rules = lowering.rules();
+        if attributes.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT) {
+            rules.spare_float_registers();
+        }
+        requests::check_stack_alignment(module, &rules)?;
+        let hooks = Hooks::new(attributes, &rules)?;
+        let layouts = Rc::new(Layouts::new(lowering.clone(), rules));
+        Ok(Self { lowering, layouts, registers, hooks })
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.layouts.rules
+    }
+}

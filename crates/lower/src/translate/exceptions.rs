@@ -1,0 +1,157 @@
+//! `invoke`, landing pads and `resume`.
+
+use ir::{BlockId, Call, Constant, Error, Instruction, Op, Result, Type, Value};
+use mir::{Block, Clause, Handler, Operand, Role, op};
+
+use super::Translator;
+use super::assembly::Exits;
+use crate::abi::Extension;
+use crate::builder::CallKind;
+
+impl Translator<'_, '_> {
+    pub(super) fn invoke(
+        &mut self,
+        instruction: &Instruction,
+        call: &Call,
+        normal: BlockId,
+        unwind: BlockId,
+    ) -> Result<()> {
+        let is_assembly = self.assembly_of(call).is_some_and(|source| source.may_unwind);
+        if !self.is_real_call(call) && !is_assembly {
+            let value = self.inline_call(call)?;
+            self.define(instruction, value);
+            return self.jump(normal);
+        }
+        // With PHIs, each edge has a pad of its own that passes their values on.
+        let has_own_pad = self.has_params(unwind);
+        let target = self.reach(unwind)?;
+        let pad = if has_own_pad { self.b.new_block() } else { target };
+        let errors = self.errors.current.clone();
+        let value = match is_assembly {
+            true => self.inline_assembly(call, Exits::LandingPad(pad))?,
+            false => {
+                let (layout, flags) = (self.call_layout(call)?, self.heed(call)?);
+                self.real_call(call, &layout, CallKind::Invoke(pad), flags)?
+            }
+        };
+        self.define(instruction, value);
+        self.jump(normal)?;
+        if has_own_pad {
+            self.errors.current = errors;
+            self.b.start_block(pad);
+            let landing = self.body.block(unwind).start + self.phis(unwind).count();
+            let caught = self.receive_exception(pad, landing)?;
+            let mut arguments = self.phi_inputs(unwind)?;
+            arguments.push(caught);
+            self.b.jump(target, &arguments);
+        }
+        Ok(())
+    }
+
+    /// Translates the `landingpad` at `index`, in a block that has just been started.
+    pub(super) fn start_landing_pad(&mut self, block: Block, index: usize) -> Result<()> {
+        self.b.function.blocks[block].is_cold = true;
+        if !self.has_params(self.block) {
+            let caught = self.receive_exception(block, index)?;
+            self.define(&self.body.instructions[index], caught);
+        }
+        Ok(())
+    }
+
+    fn receive_exception(&mut self, pad: Block, index: usize) -> Result<Operand> {
+        let instruction = &self.body.instructions[index];
+        self.add_handler(pad, instruction).map_err(|error| self.scope.locate(index, error))?;
+        let data = &mut self.b.function.blocks[pad];
+        (data.is_landing_pad, data.is_cold) = (true, true);
+        self.b.needs.has_landing_pads = true;
+
+        let registers = [(); 2].map(|()| self.b.vreg(self.b.rules.word));
+        let list = self.b.function.add_list(registers.map(|register| (register, Role::DEF)));
+        self.b.emit(op::LANDING_PAD, 0, [list.into()]);
+        let mut registers = registers.into_iter();
+        self.map_leaves(self.result_type(instruction), [], |b, leaf, []| match registers.next() {
+            Some(register) if leaf.ty.is_int() => {
+                b.resize(b.word(), leaf.ty, Extension::Zero, register)
+            }
+            _ => {
+                b.fail(Error::new("a `landingpad` gives only a pointer and a selector"));
+                b.zero(leaf.ty)
+            }
+        })
+    }
+
+    fn add_handler(&mut self, pad: Block, instruction: &Instruction) -> Result<()> {
+        let Op::LandingPad { cleanup, clauses } = instruction.op else {
+            return Err(Error::new("`invoke` unwinds to a block that is no landing pad"));
+        };
+        let personality =
+            self.function.personality.map(|routine| self.type_symbol(routine)).transpose()?;
+        let personality =
+            personality.flatten().ok_or_else(|| Error::new("the function has no personality"))?;
+        self.b.function.exceptions.personality = Some(personality);
+
+        // Types are numbered from the last clause, as in `llc`.
+        let (values, mut clauses) = (&self.body.values[clauses], Vec::new());
+        for &clause in values.iter().rev() {
+            let (is_filter, types) = self.clause_types(clause)?;
+            let ids: Vec<_> = types.into_iter().map(|ty| self.type_id(ty)).collect();
+            clauses.push(if is_filter { Clause::Filter(ids) } else { Clause::Catch(ids[0]) });
+        }
+        clauses.reverse();
+        self.b.function.exceptions.handlers.push(Handler { pad, clauses, cleanup });
+        Ok(())
+    }
+
+    /// The selector that a landing pad receives when it catches this type.
+    pub(super) fn type_id(&mut self, description: Option<u32>) -> u32 {
+        let types = &mut self.b.function.exceptions.types;
+        *self.state.type_ids.entry(description).or_insert_with(|| {
+            types.push(description);
+            types.len() as u32
+        })
+    }
+
+    /// Whether a clause is a filter, and the types that it names.
+    fn clause_types(&self, clause: Value) -> Result<(bool, Vec<Option<u32>>)> {
+        let Type::Array { len, .. } = self.scope.module.types[self.scope.type_of(clause)] else {
+            return Ok((false, vec![self.type_symbol(clause)?]));
+        };
+        let types = match self.scope.constant(clause).map(|filter| (filter.constant, filter.table))
+        {
+            Some((Constant::Aggregate(members), table)) => table.values[members]
+                .iter()
+                .map(|&member| self.type_symbol(member))
+                .collect::<Result<_>>()?,
+            _ => vec![None; len.min(1) as usize],
+        };
+        Ok((true, types))
+    }
+
+    /// The global that describes a type, or `None` for null.
+    pub(super) fn type_symbol(&self, value: Value) -> Result<Option<u32>> {
+        match (self.scope.global(value), self.scope.bits(value)) {
+            (Some(global), _) => Ok(Some(global.as_u32())),
+            (_, Some(0)) => Ok(None),
+            _ => Err(Error::new("an exception's type or personality must be a global or null")),
+        }
+    }
+
+    pub(super) fn resume(&mut self, exception: Value) -> Result<()> {
+        let personality = self.function.personality.and_then(|routine| self.scope.global(routine));
+        let is_cxx = personality
+            .is_some_and(|id| *self.scope.module.globals[id].name == *b"__gxx_personality_v0");
+        self.check_guard();
+        if self.b.rules.ends_cleanups && is_cxx {
+            // The C++ ABI for ARM, "Cleanups": the runtime has kept the exception itself.
+            self.b.call_runtime("__cxa_end_cleanup", None, &[]);
+        } else {
+            let mut pointer = self.value(exception)?;
+            while let [first, ..] = self.b.members(pointer) {
+                pointer = *first;
+            }
+            self.b.call_runtime("_Unwind_Resume", None, &[(self.b.word(), pointer)]);
+        }
+        self.b.emit(op::UNREACHABLE, 0, []);
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! Intrinsics that combine the lanes of a vector.
+
+use ir::BinaryOp;
+use mir::{Cond, LowType, Operand, op};
+
+use super::{Intrinsic, Site, build};
+use crate::{Builder, libm};
+
+pub(super) const TABLE: &[Intrinsic] = &[
+    build("vector.reduce.add", "L=I", |b, site| reduce_integers(b, site, op::ADD)),
+    build("vector.reduce.mul", "L=I", |b, site| reduce_integers(b, site, op::MUL)),
+    build("vector.reduce.and", "L=I", |b, site| reduce_integers(b, site, op::AND)),
+    build("vector.reduce.or", "L=I", |b, site| reduce_integers(b, site, op::OR)),
+    build("vector.reduce.xor", "L=I", |b, site| reduce_integers(b, site, op::XOR)),
+    build("vector.reduce.smin", "L=I", |b, site| reduce_integers(b, site, op::SMIN)),
+    build("vector.reduce.smax", "L=I", |b, site| reduce_integers(b, site, op::SMAX)),
+    build("vector.reduce.umin", "L=I", |b, site| reduce_integers(b, site, op::UMIN)),
+    build("vector.reduce.umax", "L=I", |b, site| reduce_integers(b, site, op::UMAX)),
+    build("vector.reduce.fadd", "L=LF", |b, site| reduce_by(b, site, BinaryOp::FAdd)),
+    build("vector.reduce.fmul", "L=LF", |b, site| reduce_by(b, site, BinaryOp::FMul)),
+    build("vector.reduce.fmin", "L=F", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.float_function(libm!("fmin", op::FMIN), ty, [x, y]))
+    }),
+    build("vector.reduce.fmax", "L=F", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.float_function(libm!("fmax", op::FMAX), ty, [x, y]))
+    }),
+    build("vector.reduce.fminimum", "L=F", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.float_extreme(Cond::FOlt, ty, x, y))
+    }),
+    build("vector.reduce.fmaximum", "L=F", |b, site| {
+        reduce(b, site, |b, ty, x, y| b.float_extreme(Cond::FOgt, ty, x, y))
+    }),
+];
+
+fn reduce_integers(b: &mut Builder, site: &Site, opcode: mir::Opcode) -> Operand {
+    b.reduce_lanes(opcode, site.ty(), site.arguments[0].1)
+}
+
+/// Combines the lanes of all the arguments, in order.
+fn reduce(
+    b: &mut Builder,
+    site: &Site,
+    combine: impl Fn(&mut Builder, LowType, Operand, Operand) -> Operand,
+) -> Operand {
+    let lanes: Vec<_> = site.arguments.iter().flat_map(|&(ty, value)| b.lanes(ty, value)).collect();
+    lanes[1..].iter().fold(lanes[0], |sum, &lane| combine(b, site.results[0], sum, lane))
+}
+
+fn reduce_by(b: &mut Builder, site: &Site, operation: BinaryOp) -> Operand {
+    reduce(b, site, |b, ty, x, y| b.binary(operation, ty, x, y))
+}

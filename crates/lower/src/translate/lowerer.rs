@@ -1,0 +1,141 @@
+//! The way into translation, and what comes out of it.
+
+use std::mem;
+use std::rc::Rc;
+
+use basis::{OptLevel, Options};
+use cranelift_entity::{EntityRef, SecondaryMap};
+use ir::{BlockId, Body, Convention, Error, FunctionFlags, GlobalId, Module, Result, Scope};
+use mir::{Function, LowType, Needs, Operand, VReg};
+
+use super::{State, Translator};
+use crate::abi::SignatureKey;
+use crate::{Builder, Subtarget, Values};
+
+/// What the object will make of a global, where that bears on the code that names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    Near,
+    /// It may lie beyond the reach of code, which then takes its address from the GOT.
+    Far,
+    /// An alias of this number, which no linker can change.
+    Number(i64),
+    /// An alias of a number, for which a linker may take another.
+    ReplaceableNumber,
+}
+
+pub trait Linking {
+    fn placement(&self, global: GlobalId) -> Placement;
+}
+
+/// What lowering is asked to make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    LegalCode,
+    /// The operations as the translator asks for them. They can only be printed.
+    Record,
+}
+
+/// One function in MIR. Its memory serves the next that is lowered into it.
+#[derive(Default)]
+pub struct Lowered {
+    pub function: Function,
+    pub needs: Needs,
+    /// The value of each of the body's locals.
+    pub values: Vec<Operand>,
+    /// In a [`Product::Record`], the type that each register stands for.
+    pub recorded_types: SecondaryMap<VReg, Option<LowType>>,
+    pub diagnostics: Vec<ir::Diagnostic>,
+}
+
+/// Lowers the functions of one module, on one thread.
+pub struct Lowerer<'m> {
+    module: &'m Module<'m>,
+    options: &'m Options,
+    linking: Box<dyn Linking + 'm>,
+    /// Made for the first function.
+    builder: Option<Builder<'m>>,
+    state: State,
+}
+
+impl<'m> Lowerer<'m> {
+    pub fn new(module: &'m Module<'m>, options: &'m Options, linking: impl Linking + 'm) -> Self {
+        let (linking, state) = (Box::new(linking), State::new(module));
+        Self { module, options, linking, builder: None, state }
+    }
+
+    pub fn lower(
+        &mut self,
+        (id, body): (GlobalId, &Body),
+        subtarget: &Subtarget,
+        product: Product,
+        out: &mut Lowered,
+    ) -> Result<()> {
+        let Self { module, options, ref mut state, .. } = *self;
+        let new_builder = || Builder::new(module, options, Rc::clone(&subtarget.layouts));
+        let b = self.builder.get_or_insert_with(new_builder);
+        let global = &module.globals[id];
+        let function = global.function().ok_or_else(|| Error::new("not a function"))?;
+        mem::swap(&mut b.function, &mut out.function);
+        mem::swap(&mut state.values, &mut out.values);
+        b.reset(&subtarget.layouts, product == Product::Record);
+        state.reset();
+        begin(b, global, function, body)?;
+        let mut translator = Translator {
+            optimises: !b.needs.is_stepped && product == Product::LegalCode,
+            b,
+            state,
+            subtarget,
+            linking: &*self.linking,
+            scope: Scope { module, body },
+            body,
+            id,
+            function,
+            attributes: module.function_attributes(function.attributes),
+            block: BlockId::new(0),
+            unnamed: Operand::NONE,
+            forwarded: Values::new(),
+            errors: Default::default(),
+            guard: Operand::NONE,
+            edits: Default::default(),
+        };
+        translator.run()?;
+        mem::swap(&mut b.function, &mut out.function);
+        mem::swap(&mut state.values, &mut out.values);
+        mem::swap(&mut b.abstract_types, &mut out.recorded_types);
+        (out.needs, out.diagnostics) = (b.needs, mem::take(&mut state.diagnostics));
+        Ok(())
+    }
+}
+
+/// Tells the builder what a function's signature and attributes say.
+fn begin(b: &mut Builder, global: &ir::Global, function: &ir::Function, body: &Body) -> Result<()> {
+    let &ir::Function { attributes, convention, .. } = function;
+    let (function_type, unnamed) = (global.value_type, Default::default());
+    b.layout =
+        b.layouts.of(b.module, SignatureKey { function_type, attributes, convention, unnamed })?;
+    b.layout.check_reach(Some(global))?;
+    let attributes = b.module.function_attributes(attributes);
+    let (has, stack_align) = (|flag| attributes.flags.contains(flag), b.rules.stack_align);
+    (b.flags, b.convention) = (attributes.flags, convention);
+    b.needs = Needs {
+        clobbers: b.layout.clobbers,
+        argument_registers: b.layout.argument_registers,
+        incoming_bytes: b.layout.stack_bytes,
+        home_bytes: b.layout.home_bytes,
+        stack_align,
+        preserves_all: convention == Convention::PRESERVE_ALL,
+        is_naked: has(FunctionFlags::NAKED),
+        shuns_red_zone: has(FunctionFlags::NO_RED_ZONE),
+        is_untracked: has(FunctionFlags::NO_CF_CHECK),
+        unwinds: !has(FunctionFlags::NO_UNWIND)
+            || has(FunctionFlags::UNWIND_TABLE)
+            || function.personality.is_some(),
+        has_debug_info: !body.debug.subprogram.is_null(),
+        is_stepped: b.options.opt_level == OptLevel::O0 || has(FunctionFlags::OPT_NONE),
+        realign: attributes.stack_align.or(attributes.get("stackrealign").map(|_| stack_align)),
+        ..Needs::default()
+    };
+    b.reserve(body.instructions.len());
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! What a target provides for the stages after lowering.
+
+use basis::Result;
+use mir::{Base, Function, Inst, Isa, PReg, RegSet};
+
+use crate::{Emitter, Frame, Selection};
+
+/// One instruction set with one set of features. The methods are in the order of the pipeline.
+pub trait Backend {
+    fn isa(&self) -> Isa;
+
+    /// Makes a [`Selector`](crate::Selector), and runs it.
+    fn select(&self, selection: Selection) -> Result<()>;
+
+    /// The registers that the allocator may hand out, given the pointers that the frame needs.
+    fn allocatable(&self, frame: &Frame) -> RegSet;
+
+    /// Calls [`Frame::lay_out`], and appends the instructions that build the frame.
+    fn prologue(&self, f: &mut Function, frame: &mut Frame, out: &mut Vec<Inst>) -> Result<()>;
+
+    /// Appends the instructions that take the frame down, and `exit` or what replaces it. Unless
+    /// `is_last`, more of the function follows, and unwind rules must be as they were before.
+    fn epilogue(&self, f: &Function, frame: &Frame, exit: Inst, is_last: bool, out: &mut Vec<Inst>);
+
+    /// Makes a conditional branch go exactly when it did not, if that can be done.
+    fn invert(&self, branch: &mut Inst) -> bool;
+
+    /// Calls [`Emitter::begin`], and encodes the function's stream.
+    fn encode(&self, emitter: &mut Emitter) -> Result<()>;
+
+    /// The DWARF number of one of the frame's pointers.
+    fn dwarf_base(&self, base: Base) -> u16;
+
+    /// The DWARF number of an allocatable register, if a debugger can read a scalar from it.
+    fn dwarf_register(&self, register: PReg) -> Option<u16>;
+}

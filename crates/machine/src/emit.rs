@@ -1,0 +1,185 @@
+//! What every target's encoder shares: labels, symbols, unwind facts and call sites.
+
+use basis::Options;
+use mc::{CodeBuffer, FunctionStart, InstructionSet, Label};
+use mir::assembly::Piece;
+use mir::{Block, Cfi, Function, Inst, Operand, SymbolName, op};
+
+use crate::debug::Steps;
+use crate::{Frame, Handlers};
+
+/// An encoder walks `function.insts`, in which blocks now fall through. It offers each instruction
+/// to [`Emitter::shared`] first, which leaves it its own, and `JUMP`, `COPY`, `SPILL` and `RELOAD`.
+pub struct Emitter<'a> {
+    pub code: &'a mut CodeBuffer,
+    pub function: &'a Function,
+    pub frame: &'a Frame,
+    pub options: &'a Options,
+    pub handlers: &'a Handlers,
+    /// The alignment that the IR function states, in bytes.
+    pub least_alignment: u32,
+    /// The bytes that [`Emitter::begin`] puts before the first instruction.
+    pub prologue_data: &'a [u8],
+    /// For a function that has debug information.
+    pub debug: Option<&'a mut Steps>,
+}
+
+/// The label of a block.
+#[inline]
+pub fn label(block: Block) -> Label {
+    Label(block.as_u32())
+}
+
+/// The symbol as relocations name it.
+#[inline]
+pub fn relocated(name: SymbolName) -> mc::Symbol {
+    match name {
+        SymbolName::Global(index) => mc::Symbol::Global(index),
+        SymbolName::Runtime(name) => mc::Symbol::Runtime(name),
+        SymbolName::BlockAddress { function, block } => {
+            mc::Symbol::BlockAddress { function, block }
+        }
+    }
+}
+
+impl<'a> Emitter<'a> {
+    /// `alignment` is the target's usual one for functions, in bytes.
+    pub fn begin(&mut self, instruction_set: &'static InstructionSet, alignment: u32) {
+        self.code.begin(FunctionStart {
+            instruction_set,
+            blocks: self.function.blocks.len() as u32,
+            alignment: alignment.max(self.least_alignment),
+            listing: self.options.assembly || self.frame.needs.has_inline_asm,
+            unwinds: self.frame.needs.unwinds,
+        });
+        if let Some(debug) = &mut self.debug {
+            debug.begin(self.code);
+            if self.frame.needs.has_inline_asm && self.assembly_has_frame_rules() {
+                self.code.list_debug_rules();
+            }
+        }
+        if !self.prologue_data.is_empty() {
+            let bytes = self.prologue_data;
+            self.code.data(|code| bytes.iter().for_each(|&byte| code.integer(1, byte.into())));
+        }
+    }
+
+    #[inline]
+    pub fn symbol(&self, operand: Operand) -> Option<&'a mir::Symbol> {
+        operand.symbol().map(|id| &self.function.symbols[id])
+    }
+
+    /// Deals with `inst` if it means the same on every target, and says whether it did.
+    #[inline]
+    pub fn shared(&mut self, inst: &Inst) -> bool {
+        self.mark(inst);
+        match inst.opcode {
+            op::LABEL => inst.operands[0].block().into_iter().for_each(|block| self.bind(block)),
+            op::CFI => self.cfi(inst),
+            op::UNREACHABLE | op::BARRIER | op::ENTRY | op::LANDING_PAD => {}
+            _ => return false,
+        }
+        true
+    }
+
+    /// The position of `inst`, which must lie in `function.insts`, if a step of the debug
+    /// information starts with it.
+    #[inline]
+    fn starts_step(&mut self, inst: &Inst) -> Option<usize> {
+        let debug = self.debug.as_mut()?;
+        self.function.insts.element_offset(inst).filter(|&at| debug.starts_step(inst, at))
+    }
+
+    /// Tells `explain` which IR instruction the next lines of the listing come from.
+    #[inline]
+    pub fn list_origin(&mut self, origin: u32) {
+        if self.options.explain {
+            self.code.list_origin(origin);
+        }
+    }
+
+    /// Tells debug information that the bytes of `inst` come next. [`Emitter::shared`] does so too.
+    #[inline]
+    pub fn mark(&mut self, inst: &Inst) {
+        self.list_origin(inst.origin);
+        if let Some((position, debug)) = self.starts_step(inst).zip(self.debug.as_mut()) {
+            debug.mark(self.code, inst, position, true);
+        }
+    }
+
+    /// Takes the place of [`Emitter::mark`] in an encoder that holds instructions back. It also takes
+    /// the unwind rules that only a debugger needs. [`Emitter::catch_up`] must follow.
+    #[inline]
+    pub fn mark_later(&mut self, inst: &Inst) {
+        self.list_origin(inst.origin);
+        let position = match inst.opcode {
+            op::CFI if !self.frame.needs.unwinds => self.function.insts.element_offset(inst),
+            _ => self.starts_step(inst),
+        };
+        self.debug.iter_mut().for_each(|debug| debug.waiting.extend(position));
+    }
+
+    /// Says that the bytes of the latest instruction come next. `is_exact` is false if an earlier
+    /// one is still held back.
+    #[inline]
+    pub fn catch_up(&mut self, is_exact: bool) {
+        let Some(debug) = self.debug.take_if(|debug| !debug.waiting.is_empty()) else { return };
+        for index in 0..debug.waiting.len() {
+            let position = debug.waiting[index];
+            match &self.function.insts[position] {
+                inst if inst.opcode == op::CFI => self.cfi(inst),
+                inst => debug.mark(self.code, inst, position, is_exact),
+            }
+        }
+        debug.waiting.clear();
+        self.debug = Some(debug);
+    }
+
+    fn bind(&mut self, block: Block) {
+        self.code.bind(label(block));
+        if let Some(source) = self.function.blocks[block].address_of {
+            self.code.define_block_address(source, label(block));
+        }
+    }
+
+    fn cfi(&mut self, inst: &Inst) {
+        let (register, offset) = (inst.operands[0].as_raw() as u16, inst.operands[1].as_raw());
+        self.code.cfi(match Cfi::ALL[usize::from(inst.aux)] {
+            Cfi::DefCfa => mc::Cfi::DefCfa { register, offset: offset as u32 },
+            Cfi::DefCfaOffset => mc::Cfi::DefCfaOffset(offset as u32),
+            Cfi::DefCfaRegister => mc::Cfi::DefCfaRegister(register),
+            Cfi::Offset => mc::Cfi::Offset { register, offset },
+            Cfi::Restore => mc::Cfi::Restore(register),
+            Cfi::RememberState => mc::Cfi::RememberState,
+            Cfi::RestoreState => mc::Cfi::RestoreState,
+            Cfi::NegateReturnAddressState => mc::Cfi::NegateRaState,
+        });
+    }
+
+    /// Call this before the bytes of a call, whose first operand is its list, and give the result
+    /// to [`Emitter::end_call`] at the place that the call returns to.
+    #[inline]
+    pub fn start_call(&mut self, call: &Inst) -> Option<(Label, Block)> {
+        let pad = self.function.lists[call.operands[0].list()?].landing_pad?;
+        Some((self.code.here(), pad))
+    }
+
+    #[inline]
+    pub fn end_call(&mut self, started: Option<(Label, Block)>) {
+        if let Some((start, pad)) = started {
+            self.code.call_site(start, label(pad), self.handlers.actions[pad]);
+        }
+    }
+
+    /// Whether statements may add to the function's unwind rules, with CFI directives or a macro
+    /// that is named after them, and do not start a frame of their own.
+    #[cold]
+    fn assembly_has_frame_rules(&self) -> bool {
+        let holds = |word: &str| {
+            let mut pieces =
+                self.function.statements.iter().flat_map(|statement| &statement.pieces);
+            pieces.any(|piece| matches!(piece, Piece::Text(text) if mc::contains(text, word)))
+        };
+        holds("cfi") && !holds("cfi_startproc")
+    }
+}

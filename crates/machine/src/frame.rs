@@ -1,0 +1,160 @@
+//! The stack frame, which grows downward:
+//!
+//! ```text
+//! incoming arguments
+//! ------------------------  the canonical frame address (CFA), `Slot::INCOMING`
+//! the target's part:        argument registers stored next to the stack arguments,
+//!                           the return address, saved registers
+//! (padding to realign)
+//! guard, buffers, locals and spills
+//! ------------------------  dynamic allocas push what follows further down
+//! outgoing arguments
+//! ------------------------  the stack pointer, `Slot::OUTGOING`
+//! ```
+//!
+//! The stack pointer stays put between the prologue and the epilogue, but for dynamic allocas.
+
+use basis::{Align, Error, FramePointer, Result};
+use cranelift_entity::SecondaryMap;
+use mir::{Base, Function, Needs, RegSet, Slot, SlotData, SlotKind};
+
+/// Each stage adds what it learns, in the order of the fields.
+#[derive(Debug, Default)]
+pub struct Frame {
+    pub needs: Needs,
+
+    pub has_frame_pointer: bool,
+    /// The frame pointer's register may not be allocated.
+    pub reserves_frame_pointer: bool,
+    /// A register keeps the stack pointer as the prologue leaves it, since the frame is both
+    /// realigned and dynamic.
+    pub has_base_pointer: bool,
+
+    /// After allocation, every register that the function writes or clobbers.
+    pub written: RegSet,
+    /// Those of them that its convention preserves. The prologue may add to them.
+    pub saved: RegSet,
+
+    /// After [`Frame::lay_out`], the shape that it was given.
+    pub shape: FrameShape,
+    /// From the CFA down to the stack pointer, before any realignment.
+    pub bytes: u32,
+    offsets: SecondaryMap<Slot, u32>,
+}
+
+/// The target's part of a frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FrameShape {
+    /// Its size, `bytes_below_incoming` included.
+    pub top_bytes: u32,
+    /// How far below the CFA the frame pointer points.
+    pub frame_pointer_depth: u32,
+    /// Where both would do, slots are reached from the frame pointer, not the stack pointer.
+    pub prefers_frame_pointer: bool,
+}
+
+impl Frame {
+    /// Offsets then fit an `i32`, with room to add a small one.
+    const MAX_BYTES: u64 = (1 << 31) - (1 << 20);
+    /// Slots up to this size lie nearest the register that they are reached from.
+    const SMALL_SLOT: u32 = 16;
+
+    /// Starts the frame of a selected function. It decides which pointers are needed, before
+    /// allocation takes their registers.
+    pub fn start(&mut self, function: &Function, needs: Needs, policy: FramePointer) -> Result<()> {
+        let mut offsets = std::mem::take(&mut self.offsets);
+        offsets.clear();
+        *self = Self { needs, offsets, ..Self::default() };
+        let largest = function.slots.values().map(|slot| slot.log2_align).max().unwrap_or(0);
+        let largest = Align::covering(1 << largest);
+        self.needs.realign =
+            self.needs.realign.max((largest > self.needs.stack_align).then_some(largest));
+        self.has_base_pointer = self.needs.realign.is_some() && self.needs.has_dynamic_allocas;
+        self.has_frame_pointer = self.needs.demands_frame_pointer
+            || self.needs.has_dynamic_allocas
+            || self.needs.realign.is_some()
+            || policy == FramePointer::All
+            || policy == FramePointer::NonLeaf && self.needs.has_calls;
+        self.reserves_frame_pointer = self.has_frame_pointer || policy != FramePointer::None;
+        self.needs.realign.map_or(Ok(()), Needs::check_alignment)
+    }
+
+    /// What the prologue subtracts from the stack pointer after building its own part.
+    pub fn local_bytes(&self) -> u32 {
+        self.bytes - self.shape.top_bytes
+    }
+
+    /// Places every slot. A spill slot is no more aligned than the stack.
+    pub fn lay_out(&mut self, function: &Function, shape: FrameShape) -> Result<()> {
+        self.shape = shape;
+        self.offsets.resize(function.slots.len());
+        let small_on_top = self.locals_base() == Base::FramePointer;
+        let rank = |slot: &SlotData| match slot.kind {
+            SlotKind::Arguments => None,
+            SlotKind::Guard => Some(3),
+            SlotKind::Buffer => Some(2),
+            _ => Some(u8::from((slot.bytes <= Self::SMALL_SLOT) == small_on_top)),
+        };
+        let mut end = u64::from(self.needs.aligned_outgoing_bytes());
+        for level in 0..4 {
+            let mut place = |(slot, data): (Slot, &SlotData)| {
+                if rank(data) == Some(level) {
+                    let align = Align::covering(1 << data.log2_align);
+                    let offset = align
+                        .min(self.needs.realign.unwrap_or(self.needs.stack_align))
+                        .round_up(end);
+                    self.offsets[slot] = offset as u32;
+                    end = offset + u64::from(data.bytes);
+                }
+            };
+            match small_on_top {
+                true => function.slots.iter().rev().for_each(&mut place),
+                false => function.slots.iter().for_each(&mut place),
+            }
+        }
+        let mut bytes = end + u64::from(shape.top_bytes);
+        if end > 0
+            || self.needs.has_calls
+            || self.needs.has_dynamic_allocas
+            || self.needs.has_inline_asm
+        {
+            bytes = self.needs.stack_align.round_up(bytes);
+        }
+        if bytes > Self::MAX_BYTES {
+            return Err(Error::new("the stack frame is larger than the limit of 2 GiB"));
+        }
+        self.bytes = bytes as u32;
+        Ok(())
+    }
+
+    pub fn locals_base(&self) -> Base {
+        match self.needs.realign {
+            Some(_) if self.has_base_pointer => Base::BasePointer,
+            Some(_) => Base::StackPointer,
+            None => self.incoming_base(),
+        }
+    }
+
+    fn incoming_base(&self) -> Base {
+        let needed = self.needs.has_dynamic_allocas || self.needs.realign.is_some();
+        match needed || self.has_frame_pointer && self.shape.prefers_frame_pointer {
+            true => Base::FramePointer,
+            false => Base::StackPointer,
+        }
+    }
+
+    /// The register and displacement that reach `offset` bytes into a slot.
+    #[inline]
+    pub fn address(&self, slot: Slot, offset: i32) -> (Base, i32) {
+        let (base, above_bottom) = match slot {
+            Slot::OUTGOING => return (Base::StackPointer, offset),
+            Slot::INCOMING => (self.incoming_base(), self.bytes),
+            _ => (self.locals_base(), self.offsets[slot]),
+        };
+        let base_above_bottom = match base {
+            Base::FramePointer => self.bytes - self.shape.frame_pointer_depth,
+            Base::StackPointer | Base::BasePointer => 0,
+        };
+        (base, (above_bottom.wrapping_sub(base_above_bottom) as i32).wrapping_add(offset))
+    }
+}

@@ -1,0 +1,204 @@
+//! The final order of a function: the prologue and epilogues go in, blocks that only jump go out,
+//! and a block falls through to the next where it can. An optimised function first has its
+//! [`tails`] merged and its blocks put in [`order`].
+
+mod order;
+mod tails;
+
+use std::ops::Range;
+
+use basis::Result;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use mir::flow::Flow;
+use mir::{Block, Function, Inst, Isa, Operand, Traits, op, positions};
+
+use crate::{Backend, Frame};
+
+/// A block's instructions, from its label on.
+#[derive(Clone, Copy)]
+struct Extent {
+    block: Block,
+    start: usize,
+    end: usize,
+}
+
+#[derive(Default)]
+pub struct Linearizer {
+    /// The blocks that are not bypassed, in the order of the stream.
+    extents: Vec<Extent>,
+    /// Where a jump to each block really goes.
+    destinations: Vec<Block>,
+    /// Set once a block's destination is final.
+    is_resolved: SecondaryMap<Block, bool>,
+    is_referenced: SecondaryMap<Block, bool>,
+    flow: Flow,
+    merger: tails::Merger,
+    arranger: order::Arranger,
+}
+
+/// The position of a branch's block operand.
+#[inline]
+fn target_position(isa: &Isa, inst: &Inst) -> Option<usize> {
+    positions(inst.block_mask() & !isa.descriptor(inst.opcode).raw).next()
+}
+
+impl Linearizer {
+    /// `out` is scratch.
+    #[inline(never)]
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        frame: &mut Frame,
+        target: &dyn Backend,
+        isa: &Isa,
+        out: &mut Vec<Inst>,
+    ) -> Result<()> {
+        if !frame.needs.is_stepped && function.blocks.len() > 1 {
+            self.improve(function, isa, out);
+        }
+        out.clear();
+        out.push(function.insts[0]);
+        target.prologue(function, frame, out)?;
+        let is_naked = frame.needs.is_naked;
+        if is_naked {
+            out.truncate(1);
+        }
+        self.thread_jumps(function, isa);
+        self.drop_jumps(function, target, isa);
+        out.reserve(function.insts.len());
+        for &Extent { block, start, end } in &self.extents {
+            let has_label =
+                self.is_referenced[block] || function.blocks[block].address_of.is_some();
+            // The entry's label went before the prologue.
+            match function.insts[start + usize::from(start == 0 || !has_label)..end] {
+                [ref code @ .., exit]
+                    if isa.descriptor(exit.opcode).is(Traits::EXIT) && !is_naked =>
+                {
+                    out.extend_from_slice(code);
+                    let first = out.len();
+                    target.epilogue(function, frame, exit, end == function.insts.len(), out);
+                    out[first..].iter_mut().for_each(|added| added.origin = exit.origin);
+                }
+                ref code => out.extend_from_slice(code),
+            }
+        }
+        std::mem::swap(&mut function.insts, out);
+        Ok(())
+    }
+
+    fn improve(&mut self, function: &mut Function, isa: &Isa, scratch: &mut Vec<Inst>) {
+        self.bypass_empty_blocks(function, isa);
+        // Code after `setjmp` may be entered by a way that the flow does not show.
+        if !function.calls_returns_twice && self.merger.run(function, isa, &self.flow, scratch) {
+            self.bypass_empty_blocks(function, isa);
+        }
+        self.arranger.run(function, isa, &self.flow, scratch);
+    }
+
+    /// Also brings the flow up to date.
+    fn bypass_empty_blocks(&mut self, function: &mut Function, isa: &Isa) {
+        self.thread_jumps(function, isa);
+        let mut len = 0;
+        for &Extent { start, end, .. } in &self.extents {
+            function.insts.copy_within(start..end, len);
+            len += end - start;
+        }
+        function.insts.truncate(len);
+        self.flow.compute(function, isa);
+    }
+
+    /// Sends each edge past the blocks that only jump, and lists the other blocks.
+    fn thread_jumps(&mut self, function: &mut Function, isa: &Isa) {
+        self.find_destinations(function);
+        for block in &mut function.table_blocks {
+            *block = self.destinations[block.index()];
+        }
+        for extent in &self.extents {
+            for inst in &mut function.insts[extent.exits()] {
+                if isa.descriptor(inst.opcode).is(Traits::BRANCH | Traits::TERMINATOR)
+                    && let Some(at) = target_position(isa, inst)
+                    && let Some(block) = inst.operands[at].block()
+                {
+                    inst.operands[at] = self.destinations[block.index()].into();
+                }
+            }
+        }
+    }
+
+    /// Going backward, a forward jump finds its target resolved. A backward jump to an empty block
+    /// makes that block stay, so no cycle of empty blocks vanishes.
+    fn find_destinations(&mut self, function: &Function) {
+        self.destinations.clear();
+        self.destinations.extend(function.blocks.keys());
+        self.is_resolved.clear();
+        self.is_resolved.resize(function.blocks.len());
+        self.extents.clear();
+        let mut end = function.insts.len();
+        while let Some(start) = function.insts[..end].iter().rposition(|it| it.opcode == op::LABEL)
+            && let Some(block) = function.insts[start].operands[0].block()
+        {
+            let (data, first) = (&function.blocks[block], &function.insts[start + 1]);
+            if first.opcode == op::JUMP
+                && start > 0
+                && !self.is_resolved[block]
+                && data.address_of.is_none()
+                && !data.is_landing_pad
+                && !data.keeps_jump
+                && let Some(next) = first.operands[1].block()
+            {
+                self.destinations[block.index()] = self.destinations[next.index()];
+                self.is_resolved[next] = true;
+            }
+            self.is_resolved[block] = true;
+            if self.destinations[block.index()] == block {
+                self.extents.push(Extent { block, start, end });
+            }
+            end = start;
+        }
+        self.extents.reverse();
+    }
+
+    /// Lets blocks fall through, and notes those that still need a label.
+    fn drop_jumps(&mut self, function: &mut Function, target: &dyn Backend, isa: &Isa) {
+        self.is_referenced.clear();
+        self.is_referenced.resize(function.blocks.len());
+        for index in 0..self.extents.len() {
+            let next = self.extents.get(index + 1).map(|next| next.block);
+            let extent = &mut self.extents[index];
+            let code = &mut function.insts[extent.start..extent.end];
+            let is_kept = code.len() == 2 && function.blocks[extent.block].keeps_jump;
+            let exits = extent.exits();
+            if !is_kept && next.is_some_and(|next| falls_through(code, next.into(), target, isa)) {
+                extent.end -= 1;
+            }
+            for inst in &function.insts[exits.start..extent.end] {
+                function.for_each_target(isa, inst, |block| self.is_referenced[block] = true);
+            }
+        }
+    }
+}
+
+impl Extent {
+    /// The instructions that can name another block.
+    fn exits(&self) -> Range<usize> {
+        self.end - 2..self.end
+    }
+}
+
+/// Whether the jump that ends `code` can go, as it or the branch before it leads to the block
+/// `next`. Such a branch is inverted.
+fn falls_through(code: &mut [Inst], next: Operand, target: &dyn Backend, isa: &Isa) -> bool {
+    let [.., before, jump @ Inst { opcode: op::JUMP, .. }] = code else { return false };
+    if jump.operands[1] == next {
+        return true;
+    }
+    let is_branch = isa.descriptor(before.opcode).is(Traits::BRANCH);
+    match target_position(isa, before) {
+        Some(at) if is_branch && before.operands[at] == next && target.invert(before) => {
+            let at = target_position(isa, before).unwrap_or(at);
+            before.operands[at] = jump.operands[1];
+            true
+        }
+        _ => false,
+    }
+}

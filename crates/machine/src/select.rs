@@ -1,0 +1,358 @@
+//! The shared half of instruction selection.
+//!
+//! Selection walks the generic stream backward. A pure instruction is selected only if something
+//! already selected reads its result, so folding an instruction into its user takes no more than
+//! reading its operands in place of its result.
+
+use basis::{Options, Result};
+use cranelift_entity::EntityRef;
+use mir::{Function, Inst, Isa, Needs, Opcode, Operand, Traits, Ty, VReg, op, positions};
+
+/// A target's selector. Within one call, instructions are emitted in the order in which they run.
+pub trait Selector<'a> {
+    fn selection(&mut self) -> &mut Selection<'a>;
+
+    /// Puts a constant, or the address of a slot or symbol, in `result`. This is never called
+    /// between an instruction that sets flags and one that reads them, unless the target does so.
+    fn constant(&mut self, result: Operand, ty: Ty, value: Operand) -> Result<()>;
+
+    /// Selects one generic instruction. What it emits must define the instruction's results.
+    fn select(&mut self, inst: &Inst) -> Result<()>;
+
+    /// The operand in a register, which is a new one unless it is in one already.
+    #[inline]
+    fn register(&mut self, operand: Operand, ty: Ty) -> Result<Operand> {
+        if operand.vreg().is_some() || operand.preg().is_some() {
+            return Ok(operand);
+        }
+        let result = self.selection().vreg(ty);
+        self.constant(result, ty, operand)?;
+        Ok(result)
+    }
+
+    /// Selects the whole function.
+    fn run(&mut self) -> Result<()> {
+        while let Some(inst) = self.selection().previous() {
+            match inst.opcode {
+                op::COPY if inst.operands[1].vreg().is_none() => {
+                    self.constant(inst.operands[0], inst.ty(), inst.operands[1])?;
+                }
+                op::ENTRY | op::LANDING_PAD => self.select(&inst)?,
+                op::LABEL => self.selection().push(inst),
+                op::JUMP if inst.operands[0].is_none() => self.selection().push(inst),
+                opcode if op::outlives_selection(opcode) => self.selection().emit_inst(inst),
+                _ => self.select(&inst)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// The index of its generic definition, or zero for a block parameter.
+    def: u32,
+    /// How many live generic instructions read it.
+    count: u32,
+    /// How many of them are loads and stores that have it as their base. It may fall short.
+    as_base: u16,
+    /// Whether a selected instruction reads it.
+    needed: bool,
+    /// It is a parameter that nothing reads.
+    is_dead: bool,
+}
+
+#[derive(Default)]
+pub struct SelectionBuffers {
+    usage: Vec<Usage>,
+    /// For each generic instruction, the number of effects that follow it.
+    effects_after: Vec<u32>,
+    /// The indices of the labels that selection has not yet passed.
+    labels: Vec<u32>,
+}
+
+pub struct Selection<'a> {
+    /// Its stream holds what has been selected, in no useful order.
+    pub function: &'a mut Function,
+    pub needs: &'a mut Needs,
+    pub options: &'a Options,
+    isa: &'a Isa,
+    generic: &'a mut [Inst],
+    buffers: &'a mut SelectionBuffers,
+    /// The index of the generic instruction that is being selected.
+    position: usize,
+    origin: u32,
+    /// Where its selected instructions start.
+    sequence_start: usize,
+}
+
+impl<'a> Selection<'a> {
+    /// `generic` is scratch.
+    pub fn new(
+        function: &'a mut Function,
+        needs: &'a mut Needs,
+        options: &'a Options,
+        isa: &'a Isa,
+        buffers: &'a mut SelectionBuffers,
+        generic: &'a mut Vec<Inst>,
+    ) -> Self {
+        std::mem::swap(&mut function.insts, generic);
+        function.insts.clear();
+        function.insts.reserve(generic.len());
+        buffers.count_uses(function, generic);
+        let position = generic.len();
+        Self {
+            function,
+            needs,
+            options,
+            isa,
+            generic,
+            buffers,
+            position,
+            origin: 0,
+            sequence_start: 0,
+        }
+    }
+
+    /// Moves to the next instruction that has to be selected. At the end, puts the stream in order.
+    #[inline]
+    fn previous(&mut self) -> Option<Inst> {
+        if let Some(sequence @ [_, _, ..]) = self.function.insts.get_mut(self.sequence_start..) {
+            sequence.reverse();
+        }
+        self.sequence_start = self.function.insts.len();
+        while self.position > 0 {
+            self.position -= 1;
+            let inst = &self.generic[self.position];
+            let is_needed = |vreg: VReg| self.buffers.usage[vreg.index()].needed;
+            if !has_read_result(inst, is_needed) && !has_effect(inst) {
+                continue;
+            }
+            self.origin = inst.origin;
+            let opcode = inst.opcode;
+            match opcode {
+                op::ZEXT | op::SEXT if self.merge_into_load() => continue,
+                op::LABEL => _ = self.buffers.labels.pop(),
+                _ => {}
+            }
+            return Some(self.generic[self.position]);
+        }
+        self.function.insts.reverse();
+        None
+    }
+
+    /// Makes a load that only the current extension reads do the extending itself.
+    #[inline(never)]
+    fn merge_into_load(&mut self) -> bool {
+        let inst = self.generic[self.position];
+        let [result, value, bits, ..] = inst.operands;
+        let Some(usage @ Usage { count: 1, needed: false, .. }) = self.usage(value) else {
+            return false;
+        };
+        let load = &mut self.generic[usage.def as usize];
+        let mut access = load.access();
+        let extends_all = access.bytes() as i32 * 8 == bits.as_raw();
+        if load.opcode != op::LOAD || !extends_all || !access.is_plain() || !access.is_aligned() {
+            return false;
+        }
+        access.signed = inst.opcode == op::SEXT;
+        (load.aux, load.operands[0]) = (access.aux(inst.ty()), result);
+        true
+    }
+
+    #[inline]
+    fn usage(&self, operand: Operand) -> Option<Usage> {
+        self.buffers.usage.get(operand.vreg()?.index()).copied()
+    }
+
+    #[inline]
+    pub fn vreg(&mut self, ty: Ty) -> Operand {
+        self.function.vregs.push(ty).into()
+    }
+
+    #[inline]
+    pub fn emit<const N: usize>(&mut self, opcode: Opcode, aux: u16, operands: [Operand; N]) {
+        self.emit_inst(Inst::new(opcode, aux, operands));
+    }
+
+    /// Finish an instruction's list before emitting it.
+    #[inline]
+    pub fn emit_inst(&mut self, inst: Inst) {
+        let usage = &mut self.buffers.usage;
+        let mut need = |vreg: VReg| {
+            if let Some(usage) = usage.get_mut(vreg.index()) {
+                usage.needed = true;
+            }
+        };
+        let descriptor = self.isa.descriptor(inst.opcode);
+        inst.vregs_at(descriptor.uses).for_each(|(_, vreg)| need(vreg));
+        if let Some(list) = self.function.list_of(self.isa, &inst) {
+            let uses = self.function.items(list).iter().filter(|item| item.1.is_use());
+            uses.filter_map(|item| item.0.vreg()).for_each(need);
+        }
+        self.needs.has_calls |= descriptor.is(Traits::CALL);
+        self.push(inst);
+    }
+
+    /// Is enough for an instruction that reads no register and calls nothing.
+    #[inline]
+    fn push(&mut self, inst: Inst) {
+        self.function.insts.push_mut(inst).origin = self.origin;
+    }
+
+    /// Defines `result` as `value`. If the last instruction has just made that, and nothing reads
+    /// it yet, it makes `result` instead.
+    pub fn define_as_last(&mut self, result: Operand, value: Operand, ty: Ty) {
+        let is_like = |vreg: VReg| self.function.vregs[vreg].bits() == ty.bits();
+        let is_temporary = value.vreg().is_some_and(is_like) && self.usage(value).is_none();
+        match self.function.insts[self.sequence_start..].last_mut() {
+            Some(last) if is_temporary && last.operands[0] == value => last.operands[0] = result,
+            _ => self.emit(op::COPY, ty as u16, [result, value]),
+        }
+    }
+
+    /// A constant as a 32- or 64-bit `ty` reads it, sign-extended.
+    #[inline]
+    pub fn signed(&self, operand: Operand, ty: Ty) -> Option<i64> {
+        self.function.signed(operand, ty)
+    }
+
+    /// Whether anything reads this result of the current instruction.
+    pub fn is_needed(&self, result: Operand) -> bool {
+        self.usage(result).is_none_or(|usage| usage.needed)
+    }
+
+    /// The pure computation in this block that defines `operand`, however many uses it has.
+    ///
+    /// Compare its type with the one that `operand` is read as: an `S64` result may be read as
+    /// `S32`, and the other way round.
+    #[inline]
+    pub fn definition(&self, operand: Operand) -> Option<Inst> {
+        let def = self.usage(operand)?.def;
+        let inst = &self.generic[def as usize];
+        let is_pure = inst.opcode != op::LOAD && !op::descriptor(inst.opcode).is(Traits::EFFECT);
+        (is_pure && def > *self.buffers.labels.last()?).then_some(*inst)
+    }
+
+    /// Its [`definition`](Self::definition), if that has this opcode and type and no other use.
+    #[inline]
+    pub fn foldable(&self, operand: Operand, opcode: Opcode, ty: Ty) -> Option<Inst> {
+        let inst = self.definition(operand)?;
+        (inst.opcode == opcode && inst.ty() == ty && self.has_one_use(operand)).then_some(inst)
+    }
+
+    /// The sum that defines `base`, if each of its users is an access that can add for itself. One in
+    /// another block keeps two registers busy in place of one, so it must be near.
+    #[inline]
+    pub fn address_sum(&self, base: Operand, word: Ty) -> Option<Inst> {
+        const NEAR: usize = 48;
+        let Usage { def, count, as_base, .. } = self.usage(base)?;
+        let inst = &self.generic[def as usize];
+        let is_shared = || {
+            count == as_base.into() && def as usize + NEAR > self.position && !self.needs.is_stepped
+        };
+        let folds = || {
+            count == 1 && self.buffers.labels.last().is_some_and(|&label| def > label)
+                || is_shared()
+        };
+        (inst.opcode == op::ADD && inst.ty() == word && folds()).then_some(*inst)
+    }
+
+    #[inline]
+    pub fn has_one_use(&self, operand: Operand) -> bool {
+        self.usage(operand).is_some_and(|usage| usage.count == 1)
+    }
+
+    /// The plain load that defines `operand`, if it has no other use and may move here.
+    #[inline]
+    pub fn foldable_load(&self, operand: Operand) -> Option<Inst> {
+        let usage = self.usage(operand).filter(|usage| usage.count == 1)?;
+        let (def, effects) = (usage.def as usize, &self.buffers.effects_after);
+        let inst = &self.generic[def];
+        let is_load = inst.opcode == op::LOAD && inst.access().is_plain();
+        (is_load && effects[def] == effects[self.position - 1]).then_some(*inst)
+    }
+}
+
+#[inline]
+fn has_effect(inst: &Inst) -> bool {
+    op::descriptor(inst.opcode).is(Traits::EFFECT)
+        || inst.opcode == op::LOAD && !inst.access().is_plain()
+}
+
+#[inline(always)]
+fn has_read_result(inst: &Inst, is_read: impl Fn(VReg) -> bool) -> bool {
+    let is_read = |index: usize| inst.operands[index].vreg().is_some_and(&is_read);
+    match op::descriptor(inst.opcode).defs {
+        1 => is_read(0),
+        results => positions(results).any(is_read),
+    }
+}
+
+impl SelectionBuffers {
+    /// Uses follow definitions, so one backward walk counts those in live instructions alone.
+    #[inline(never)]
+    fn count_uses(&mut self, function: &mut Function, generic: &[Inst]) {
+        self.usage.clear();
+        self.usage.resize(function.vregs.len(), Usage::default());
+        self.effects_after.clear();
+        self.effects_after.resize(generic.len(), 0);
+        self.labels.clear();
+        let (usage, mut effects) = (&mut self.usage[..], 0);
+        let places = generic.iter().zip(&mut self.effects_after).enumerate();
+        for (index, (inst, effects_after)) in places.rev() {
+            *effects_after = effects;
+            if has_effect(inst) {
+                effects += 1;
+            } else if !has_read_result(inst, |vreg| usage[vreg.index()].count > 0) {
+                continue;
+            }
+            match inst.opcode {
+                op::LABEL if let Some(block) = inst.operands[0].block() => {
+                    self.labels.push(index as u32);
+                    for param in function.blocks[block].params() {
+                        let usage = &mut usage[param.index()];
+                        usage.is_dead = usage.count == 0;
+                    }
+                }
+                op::JUMP => count_arguments(usage, function, inst),
+                _ => count_operands(usage, function, inst, index as u32),
+            }
+        }
+        self.labels.reverse();
+    }
+}
+
+/// A forward jump loses its arguments for parameters that have no use.
+#[inline]
+fn count_arguments(usage: &mut [Usage], function: &mut Function, jump: &Inst) {
+    let (Some(list), Some(target)) = (jump.operands[0].list(), jump.operands[1].block()) else {
+        return;
+    };
+    for (param, (argument, _)) in function.blocks[target].params().zip(function.items_mut(list)) {
+        match argument.vreg().filter(|_| !usage[param.index()].is_dead) {
+            Some(vreg) => usage[vreg.index()].count += 1,
+            None => *argument = Operand::NONE,
+        }
+    }
+}
+
+#[inline]
+fn count_operands(usage: &mut [Usage], function: &Function, inst: &Inst, index: u32) {
+    let descriptor = op::descriptor(inst.opcode);
+    for (_, vreg) in inst.vregs_at(descriptor.defs) {
+        usage[vreg.index()].def = index;
+    }
+    for (at, vreg) in inst.vregs_at(descriptor.uses) {
+        let usage = &mut usage[vreg.index()];
+        usage.count += 1;
+        let is_base = at == 1 && matches!(inst.opcode, op::LOAD | op::STORE);
+        usage.as_base = usage.as_base.saturating_add(is_base.into());
+    }
+    if let Some(list) = inst.operands[0].list()
+        && descriptor.is(Traits::EFFECT)
+    {
+        let uses = function.items(list).iter().filter(|item| item.1.is_use());
+        uses.filter_map(|item| item.0.vreg()).for_each(|vreg| usage[vreg.index()].count += 1);
+    }
+}

@@ -1,0 +1,137 @@
+//! The types of values that need not fit in a register.
+
+use std::fmt;
+
+use basis::FloatKind;
+
+use crate::Ty;
+
+/// An integer or float of any width, or a vector of them. A pointer is an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LowType {
+    /// The width of the scalar, or of one lane.
+    pub bits: u32,
+    /// Zero for a scalar.
+    pub lanes: u16,
+    pub float: Option<FloatKind>,
+}
+
+impl LowType {
+    pub const I1: Self = Self::int(1);
+    pub const I8: Self = Self::int(8);
+    pub const I16: Self = Self::int(16);
+    pub const I32: Self = Self::int(32);
+    pub const I64: Self = Self::int(64);
+    pub const I128: Self = Self::int(128);
+    pub const F32: Self = Self::float(FloatKind::Single);
+    pub const F64: Self = Self::float(FloatKind::Double);
+
+    /// The widest integer that can be a value. Multiplying one takes code of quadratic size.
+    pub const MAX_INT_BITS: u32 = 1 << 14;
+    pub const MAX_LANES: u32 = 1 << 14;
+    pub const MAX_VECTOR_BITS: u64 = 1 << 20;
+    /// The most members that an aggregate value can have, where each lane and each 64 bits count as
+    /// one. Passing it takes a few instructions for each, however short its type is to write. Memory
+    /// has no such limit.
+    pub const MAX_MEMBERS: u64 = 1 << 16;
+
+    pub const fn int(bits: u32) -> Self {
+        Self { bits, lanes: 0, float: None }
+    }
+
+    pub const fn float(kind: FloatKind) -> Self {
+        let bits = match kind {
+            FloatKind::Half | FloatKind::BFloat => 16,
+            FloatKind::Single => 32,
+            FloatKind::Double => 64,
+            FloatKind::X87 => 80,
+            FloatKind::Quad => 128,
+        };
+        Self { bits, lanes: 0, float: Some(kind) }
+    }
+
+    pub const fn with_lanes(self, lanes: u16) -> Self {
+        Self { lanes, ..self }
+    }
+
+    /// Integers of `bits`, in as many lanes as this has.
+    pub const fn with_int(self, bits: u32) -> Self {
+        Self { bits, lanes: self.lanes, float: None }
+    }
+
+    /// The vector that stands for this one in registers. A mask's lanes grow to fill one.
+    pub fn carrier(self) -> Self {
+        match (self.bits, u32::from(self.lanes)) {
+            (1, lanes @ 2..) => self.with_int((128 / lanes.next_power_of_two()).max(8)),
+            _ => self,
+        }
+    }
+
+    pub const fn lane(self) -> Self {
+        self.with_lanes(0)
+    }
+
+    pub const fn is_vector(self) -> bool {
+        self.lanes != 0
+    }
+
+    /// Whether it is a scalar integer.
+    pub const fn is_int(self) -> bool {
+        self.lanes == 0 && self.float.is_none()
+    }
+
+    pub fn total_bits(self) -> u32 {
+        self.bits * u32::from(self.lanes.max(1))
+    }
+
+    /// What it counts towards [`LowType::MAX_MEMBERS`].
+    pub fn members(self) -> u64 {
+        u64::from(self.lanes.max(1)) * u64::from(self.bits.div_ceil(64))
+    }
+
+    /// How many bytes a store writes.
+    pub fn store_bytes(self) -> u32 {
+        self.total_bits().div_ceil(8)
+    }
+
+    /// The register type that has exactly this shape, whether or not a target has it.
+    pub fn exact(self) -> Option<Ty> {
+        use FloatKind::{Double, Single, X87};
+        Some(match (self.lanes, self.bits, self.float) {
+            (0, 32, None) => Ty::S32,
+            (0, 64, None) => Ty::S64,
+            (0, _, Some(Single)) => Ty::F32,
+            (0, _, Some(Double)) => Ty::F64,
+            (0, _, Some(X87)) => Ty::F80,
+            (16, 8, None) => Ty::V16S8,
+            (8, 16, None) => Ty::V8S16,
+            (4, 32, None) => Ty::V4S32,
+            (2, 64, None) => Ty::V2S64,
+            (4, _, Some(Single)) => Ty::V4F32,
+            (2, _, Some(Double)) => Ty::V2F64,
+            _ => return None,
+        })
+    }
+}
+
+impl From<Ty> for LowType {
+    fn from(ty: Ty) -> Self {
+        let lane = match ty.lane() {
+            Ty::F32 => Self::F32,
+            Ty::F64 => Self::F64,
+            Ty::F80 => Self::float(FloatKind::X87),
+            _ => Self::int(ty.bits() / ty.lanes()),
+        };
+        if ty.is_vector() { lane.with_lanes(ty.lanes() as u16) } else { lane }
+    }
+}
+
+impl fmt::Display for LowType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.lanes, self.float) {
+            (0, None) => write!(f, "i{}", self.bits),
+            (0, Some(kind)) => f.write_str(kind.name()),
+            (lanes, _) => write!(f, "<{lanes} x {}>", self.lane()),
+        }
+    }
+}

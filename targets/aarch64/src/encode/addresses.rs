@@ -1,0 +1,197 @@
+//! Reaching slots, symbols and thread-local variables, at any distance.
+
+use machine::relocated;
+use mc::Symbol;
+use mc::elf::*;
+use mir::{Base, Inst, Kind, Operand, Slot, Ty};
+
+use super::{Encoder, NOTHING, X, assemble};
+use crate::immediate::is_arithmetic;
+use crate::inst::{Op, Reference, whole};
+use crate::regs::{BP, FP, IP0, SP, x};
+use crate::select::is_direct;
+
+/// An access with a scaled offset, with a small signed one, and with an index.
+pub type Forms = [Op; 3];
+pub const LOADS: Forms = [Op::Ldr, Op::Ldur, Op::LdrX];
+pub const STORES: Forms = [Op::Str, Op::Stur, Op::StrX];
+
+/// An ELF relocation type, and the modifier that asks an assembler for it.
+type Relocation = (RelocationType, &'static str);
+/// A symbol and an addend.
+type Place = (Symbol, i32);
+
+const PAGE: Relocation = (R_AARCH64_ADR_PREL_PG_HI21, "");
+const IN_PAGE: Relocation = (R_AARCH64_ADD_ABS_LO12_NC, ":lo12:");
+/// For each size of access.
+const ACCESS_IN_PAGE: [RelocationType; 5] = [
+    R_AARCH64_LDST8_ABS_LO12_NC,
+    R_AARCH64_LDST16_ABS_LO12_NC,
+    R_AARCH64_LDST32_ABS_LO12_NC,
+    R_AARCH64_LDST64_ABS_LO12_NC,
+    R_AARCH64_LDST128_ABS_LO12_NC,
+];
+const HALFWORDS: [Relocation; 4] = [
+    (R_AARCH64_MOVW_UABS_G0_NC, ":abs_g0_nc:"),
+    (R_AARCH64_MOVW_UABS_G1_NC, ":abs_g1_nc:"),
+    (R_AARCH64_MOVW_UABS_G2_NC, ":abs_g2_nc:"),
+    (R_AARCH64_MOVW_UABS_G3, ":abs_g3:"),
+];
+
+/// The page of an entry of the GOT, and a load from it.
+type Entry = [Relocation; 2];
+const GOT_ADDRESS: Entry =
+    [(R_AARCH64_ADR_GOT_PAGE, ":got:"), (R_AARCH64_LD64_GOT_LO12_NC, ":got_lo12:")];
+const GOT_TLS_OFFSET: Entry = [
+    (R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21, ":gottprel:"),
+    (R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC, ":gottprel_lo12:"),
+];
+const GOT_DESCRIPTOR: Entry =
+    [(R_AARCH64_TLSDESC_ADR_PAGE21, ":tlsdesc:"), (R_AARCH64_TLSDESC_LD64_LO12, ":tlsdesc_lo12:")];
+const DESCRIPTOR_IN_PAGE: Relocation = (R_AARCH64_TLSDESC_ADD_LO12, ":tlsdesc_lo12:");
+const TLS_HIGH: Relocation = (R_AARCH64_TLSLE_ADD_TPREL_HI12, ":tprel_hi12:");
+const TLS_LOW: Relocation = (R_AARCH64_TLSLE_ADD_TPREL_LO12_NC, ":tprel_lo12_nc:");
+
+impl Encoder<'_, '_> {
+    #[inline]
+    pub(super) fn relocated(&mut self, inst: Inst, (kind, modifier): Relocation, place: Place) {
+        let (symbol, addend) = place;
+        self.e.code.relocate(0, kind, symbol, addend.into());
+        assemble(self.e.code, &inst, Some(Reference { modifier, symbol, addend }));
+    }
+
+    fn place(&self, symbol: Operand, addend: i32) -> Place {
+        (relocated(self.e.symbol(symbol).expect("the selector gave a symbol").name), addend)
+    }
+
+    #[inline]
+    fn slot_address(&self, slot: Slot, offset: i32) -> (Operand, i32) {
+        match self.e.frame.address(slot, offset) {
+            (Base::StackPointer, offset) => (SP, offset),
+            (Base::FramePointer, offset) => (FP, offset),
+            (Base::BasePointer, offset) => (BP, offset),
+        }
+    }
+
+    /// `x16` may be the result, but not the source.
+    #[inline]
+    pub(super) fn add_offset(&mut self, result: Operand, from: Operand, offset: i32) {
+        let op = if offset < 0 { Op::SubImm } else { Op::AddImm };
+        match offset.abs() {
+            0 if result == from => {}
+            size if is_arithmetic(size.into()) => {
+                self.put(op, X, [result, from, Operand::raw(size)])
+            }
+            size @ ..0x100_0000 => {
+                // The stack pointer moves in one step, so that unwind rules always hold.
+                let between = if result == SP { IP0 } else { result };
+                self.put(op, X, [between, from, Operand::raw(size & !0xfff)]);
+                self.put(op, X, [result, between, Operand::raw(size & 0xfff)]);
+            }
+            _ => {
+                self.integer(IP0, Ty::S64, i64::from(offset) as u64);
+                self.put(Op::AddToSp, X, [result, from, IP0]);
+            }
+        }
+    }
+
+    pub(super) fn address(&mut self, result: Operand, of: Operand, offset: i32) {
+        if let Some(slot) = of.slot() {
+            let (base, offset) = self.slot_address(slot, offset);
+            self.add_offset(result, base, offset);
+        } else if self.e.symbol(of).is_some_and(is_direct) {
+            self.local_address(result, self.place(of, offset));
+        } else if self.e.symbol(of).is_some_and(|symbol| symbol.is_number) {
+            self.absolute_address(result, self.place(of, offset));
+        } else {
+            self.load_entry(result, result, GOT_ADDRESS, self.place(of, 0));
+            self.add_offset(result, result, offset);
+        }
+    }
+
+    fn absolute_address(&mut self, result: Operand, place: Place) {
+        for (index, relocation) in (0..).zip(HALFWORDS) {
+            let op = if index == 0 { Op::Movz } else { Op::Movk };
+            self.relocated(op.inst(X, [result, NOTHING, Operand::raw(index)]), relocation, place);
+        }
+    }
+
+    pub(super) fn local_address(&mut self, result: Operand, place: Place) {
+        if self.cpu.large_addresses {
+            self.absolute_address(result, place);
+        } else {
+            self.relocated(Op::Adrp.inst(X, [result, NOTHING]), PAGE, place);
+            self.relocated(Op::AddImm.inst(X, [result, result, NOTHING]), IN_PAGE, place);
+        }
+    }
+
+    fn load_entry(&mut self, result: Operand, page: Operand, entry: Entry, place: Place) {
+        self.relocated(Op::Adrp.inst(X, [page, NOTHING]), entry[0], place);
+        self.relocated(Op::Ldr.inst(whole(Ty::S64), [result, page, NOTHING]), entry[1], place);
+    }
+
+    #[inline]
+    pub(super) fn access(
+        &mut self,
+        forms: Forms,
+        aux: u16,
+        value: Operand,
+        base: Operand,
+        offset: i32,
+    ) {
+        let (base, offset) = match base.kind() {
+            Kind::Slot(slot) => self.slot_address(slot, offset),
+            Kind::Symbol(_) => {
+                return self.access_symbol(forms, aux, value, self.place(base, offset));
+            }
+            _ => (base, offset),
+        };
+        let [scaled, unscaled, indexed] = forms;
+        let inst = scaled.inst(aux, [value, base, Operand::raw(offset)]);
+        let reach = 0xfff << inst.access().log2_bytes;
+        if offset & !reach == 0 {
+            assemble(self.e.code, &inst, None);
+        } else if (-256..256).contains(&offset) {
+            self.put(unscaled, aux, [value, base, Operand::raw(offset)]);
+        } else if offset & 0xfff & !reach == 0 && offset.abs() < 0xff_f000 {
+            self.add_offset(IP0, base, offset & !0xfff);
+            self.put(scaled, aux, [value, IP0, Operand::raw(offset & 0xfff)]);
+        } else {
+            self.integer(IP0, Ty::S64, i64::from(offset) as u64);
+            self.put(indexed, aux, [value, base, IP0, NOTHING]);
+        }
+    }
+
+    pub(super) fn access_symbol(&mut self, forms: Forms, aux: u16, value: Operand, place: Place) {
+        let inst = forms[0].inst(aux, [value, IP0, NOTHING]);
+        if self.cpu.large_addresses {
+            self.local_address(IP0, place);
+            return assemble(self.e.code, &inst, None);
+        }
+        self.relocated(Op::Adrp.inst(X, [IP0, NOTHING]), PAGE, place);
+        let kind = ACCESS_IN_PAGE[usize::from(inst.access().log2_bytes)];
+        self.relocated(inst, (kind, IN_PAGE.1), place);
+    }
+
+    /// Linkers rewrite exactly this sequence. The resolver preserves all but `x0` and `x30`.
+    pub(super) fn tls_descriptor(&mut self, symbol: Operand) {
+        let (descriptor, resolver) = (x(0).into(), x(1).into());
+        let place = self.place(symbol, 0);
+        self.load_entry(resolver, descriptor, GOT_DESCRIPTOR, place);
+        let add = Op::AddImm.inst(X, [descriptor, descriptor, NOTHING]);
+        self.relocated(add, DESCRIPTOR_IN_PAGE, place);
+        self.e.code.relocate(0, R_AARCH64_TLSDESC_CALL, place.0, 0);
+        self.e.code.line(|text| write!(text, ".tlsdesccall {}", place.0));
+        self.put(Op::Blr, 0, [resolver]);
+    }
+
+    pub(super) fn tls_offset(&mut self, result: Operand, symbol: Operand) {
+        self.load_entry(result, result, GOT_TLS_OFFSET, self.place(symbol, 0));
+    }
+
+    pub(super) fn tls_local(&mut self, result: Operand, thread: Operand, symbol: Operand) {
+        let place = self.place(symbol, 0);
+        self.relocated(Op::AddPages.inst(X, [result, thread, NOTHING]), TLS_HIGH, place);
+        self.relocated(Op::AddImm.inst(X, [result, result, NOTHING]), TLS_LOW, place);
+    }
+}

@@ -1,0 +1,316 @@
+//! The prologue and the epilogue.
+//!
+//! Saved registers lie below the CFA and any room for argument registers or tail calls. Lowest is the frame record, or without a frame
+//! pointer the return address; then come the other general registers, and then the vector ones.
+
+use ir::Result;
+use machine::{Frame, FrameShape};
+use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, Ty};
+use smallvec::SmallVec;
+
+use crate::features::NEON;
+use crate::immediate::encode_bitmask;
+use crate::inst::{Hint, Op, whole};
+use crate::regs::*;
+use crate::subtarget::{Signing, Subtarget};
+
+const X: u16 = Ty::S64 as u16;
+/// How much of the stack a function may leave untouched when it calls another.
+const MOST_UNPROBED: u32 = 1024;
+
+pub fn allocatable(cpu: &Subtarget, frame: &Frame) -> RegSet {
+    let mut registers = if cpu.has(NEON) { GENERAL | SIMD } else { GENERAL };
+    if frame.reserves_frame_pointer {
+        registers = registers.without(FRAME_POINTER.units());
+    }
+    if frame.has_base_pointer {
+        registers = registers.without(BASE_POINTER.units());
+    }
+    registers.without(cpu.reserved)
+}
+
+/// One or two registers, `offset` bytes above the lowest saved one.
+#[derive(Clone, Copy)]
+struct Save {
+    first: Operand,
+    second: Option<Operand>,
+    ty: Ty,
+    offset: i32,
+}
+
+impl Save {
+    fn registers(self) -> impl Iterator<Item = (Operand, i32)> {
+        let offsets = [self.offset, self.offset + self.ty.bytes() as i32];
+        [self.first].into_iter().chain(self.second).zip(offsets)
+    }
+
+    fn access(self, single: Op, pair: Op, offset: i32) -> Inst {
+        match self.second {
+            Some(second) => {
+                pair.inst(whole(self.ty), [self.first, second, SP, Operand::raw(offset)])
+            }
+            None => single.inst(whole(self.ty), [self.first, SP, Operand::raw(offset)]),
+        }
+    }
+
+    /// Whether its access can also move the stack pointer by `bytes`, in either direction.
+    fn can_move_by(self, bytes: i32) -> bool {
+        bytes < if self.second.is_some() { 512 } else { 256 }
+    }
+}
+
+/// Where the saved registers go, and the size of their area.
+fn saves(frame: &Frame) -> (SmallVec<[Save; 12]>, i32) {
+    let record = frame.saved & RegSet::of(&[FRAME_POINTER, LINK]);
+    let lowest = if frame.has_frame_pointer { record } else { record & LINK.units() };
+    let (general, simd) = (frame.saved.without(lowest | SIMD), frame.saved & SIMD);
+    let simd_ty = if frame.needs.preserves_all { Ty::V2S64 } else { Ty::F64 };
+    let (mut saves, mut offset) = (SmallVec::new(), 0u32);
+    for (first, rest, ty) in [(lowest, general, Ty::S64), (RegSet::EMPTY, simd, simd_ty)] {
+        let mut registers =
+            first.iter().chain(rest.iter()).map(|unit| Operand::from(PReg::new(unit)));
+        offset = offset.next_multiple_of(ty.bytes());
+        while let Some(first) = registers.next() {
+            let second = registers.next();
+            saves.push(Save { first, second, ty, offset: offset as i32 });
+            offset += ty.bytes() << u32::from(second.is_some());
+        }
+    }
+    (saves, offset.next_multiple_of(16) as i32)
+}
+
+/// Where the return address is saved, from the CFA.
+pub fn return_address_offset(frame: &Frame) -> i32 {
+    8 * i32::from(frame.has_frame_pointer) - frame.shape.top_bytes as i32
+}
+
+fn registers_to_save(cpu: &Subtarget, frame: &Frame) -> RegSet {
+    let mut changed = frame.saved & allocatable(cpu, frame);
+    if frame.has_base_pointer {
+        changed |= BASE_POINTER.units();
+    }
+    if frame.needs.preserves_all && frame.needs.has_calls && cpu.has(NEON) {
+        changed |= HALF_PRESERVED;
+    }
+    if frame.has_frame_pointer {
+        changed |= RegSet::of(&[FRAME_POINTER, LINK]);
+    }
+    if frame.needs.has_calls || frame.needs.takes_return_address || frame.written.touches(LINK) {
+        changed |= LINK.units();
+    }
+    changed.without(frame.needs.clobbers)
+}
+
+pub fn signs_return_address(cpu: &Subtarget, frame: &Frame) -> bool {
+    match cpu.protection.signing {
+        Signing::None => false,
+        Signing::NonLeaf => frame.saved.touches(LINK),
+        Signing::All => true,
+    }
+}
+
+fn offset(to: Operand, from: Operand, bytes: i32) -> Inst {
+    Op::Offset.inst(X, [to, from, Operand::raw(bytes)])
+}
+
+/// Puts the bottom of a realigned frame in `result`. It follows from the frame pointer alone.
+pub fn realigned_bottom(frame: &Frame, result: Operand) -> Option<[Inst; 2]> {
+    let mask = encode_bitmask(-(frame.needs.realign?.bytes() as i64), true)?;
+    let lowered = offset(IP0, FP, -(frame.local_bytes() as i32));
+    Some([lowered, Op::AndImm.inst(X, [result, IP0, Operand::raw(mask)])])
+}
+
+/// Appends instructions, and what the unwinder must know of them.
+struct Writer<'a> {
+    frame: &'a Frame,
+    out: &'a mut Vec<Inst>,
+}
+
+impl Writer<'_> {
+    fn cfi(&mut self, directive: Cfi, register: Operand, offset: i32) {
+        if self.frame.needs.has_rules() {
+            self.out.push(directive.inst(dwarf_number(register), offset));
+        }
+    }
+
+    /// Follows the stack pointer, unless the frame pointer tells where the CFA is.
+    fn track(&mut self, directive: Cfi, register: Operand, bytes: u32) {
+        if !self.frame.has_frame_pointer {
+            self.cfi(directive, register, bytes as i32);
+        }
+    }
+
+    fn push_registers(&mut self, saves: &[Save], bytes: i32) {
+        let depth = self.frame.shape.top_bytes as i32;
+        if depth > bytes {
+            self.out.push(offset(SP, SP, bytes - depth));
+            self.cfi(Cfi::DefCfaOffset, SP, depth - bytes);
+        }
+        let Some((&lowest, others)) = saves.split_first() else { return };
+        if lowest.can_move_by(bytes) {
+            self.out.push(lowest.access(Op::StrPre, Op::StpPre, -bytes));
+            self.cfi(Cfi::DefCfaOffset, SP, depth);
+        } else {
+            self.out.push(offset(SP, SP, -bytes));
+            self.cfi(Cfi::DefCfaOffset, SP, depth);
+            self.out.push(lowest.access(Op::Str, Op::Stp, 0));
+        }
+        self.out.extend(others.iter().map(|save| save.access(Op::Str, Op::Stp, save.offset)));
+        if self.frame.has_frame_pointer {
+            self.out.push(offset(FP, SP, 0));
+            self.cfi(Cfi::DefCfaRegister, FP, 0);
+        }
+        for (register, offset) in saves.iter().flat_map(|save| save.registers()) {
+            self.cfi(Cfi::Offset, register, offset - depth);
+        }
+    }
+
+    fn pop_registers(&mut self, saves: &[Save], bytes: i32) {
+        let Some((&lowest, others)) = saves.split_first() else { return };
+        self.out.extend(others.iter().map(|save| save.access(Op::Ldr, Op::Ldp, save.offset)));
+        if self.frame.has_frame_pointer {
+            self.cfi(Cfi::DefCfaRegister, SP, 0);
+        }
+        if lowest.can_move_by(bytes) {
+            self.out.push(lowest.access(Op::LdrPost, Op::LdpPost, bytes));
+        } else {
+            self.out.extend([lowest.access(Op::Ldr, Op::Ldp, 0), offset(SP, SP, bytes)]);
+        }
+        self.cfi(Cfi::DefCfaOffset, SP, self.frame.needs.bytes_below_incoming as i32);
+        for (register, _) in saves.iter().flat_map(|save| save.registers()) {
+            self.cfi(Cfi::Restore, register, 0);
+        }
+    }
+
+    fn allocate_locals(&mut self, cpu: &Subtarget) {
+        let frame = self.frame;
+        let bytes = frame.local_bytes();
+        let deepest = u64::from(bytes) + frame.needs.realign.map_or(0, |align| align.bytes());
+        // A dynamic alloca's first step must start from a place that has been touched.
+        let unprobed = if frame.needs.has_dynamic_allocas { 0 } else { MOST_UNPROBED };
+        let probes = cpu.probe_bytes.is_some_and(|step| deepest > step.min(unprobed).into());
+        let bottom = if probes { IP0 } else { SP };
+        match realigned_bottom(frame, bottom) {
+            Some(realign) => self.out.extend(realign),
+            None if bytes == 0 => return,
+            None => self.out.push(offset(bottom, SP, -(bytes as i32))),
+        }
+        if probes {
+            self.track(Cfi::DefCfa, IP0, frame.bytes);
+            self.out.push(Op::ProbeTo.inst(X, [IP0]));
+            self.track(Cfi::DefCfaRegister, SP, 0);
+        } else {
+            self.track(Cfi::DefCfaOffset, SP, frame.bytes);
+        }
+        if frame.has_base_pointer {
+            self.out.push(offset(BP, SP, 0));
+        }
+    }
+
+    fn free_locals(&mut self) {
+        let frame = self.frame;
+        if frame.needs.has_dynamic_allocas || frame.needs.realign.is_some() {
+            self.out.push(offset(SP, FP, 0));
+        } else if frame.local_bytes() > 0 {
+            self.out.push(offset(SP, SP, frame.local_bytes() as i32));
+            self.track(Cfi::DefCfaOffset, SP, frame.shape.top_bytes);
+        }
+    }
+
+    fn toggle_signature(&mut self, hint: Hint) {
+        self.out.push(hint.inst());
+        self.cfi(Cfi::NegateReturnAddressState, LR, 0);
+    }
+
+    /// Authenticates the return address while the stack pointer is `depth` below where it was on
+    /// entry. It may not go back up, since a signal would then overwrite a tail call's arguments.
+    fn authenticate_from_below(&mut self, cpu: &Subtarget, depth: i32, keeps_ip1: bool) {
+        let kept = Save { first: IP1, second: None, ty: Ty::S64, offset: 0 };
+        if keeps_ip1 {
+            self.out.push(kept.access(Op::StrPre, Op::StpPre, -16));
+            self.cfi(Cfi::DefCfaOffset, SP, depth + 16);
+        }
+        let hint = if cpu.protection.b_key { Hint::Autib1716 } else { Hint::Autia1716 };
+        let modifier = offset(IP0, SP, depth + 16 * i32::from(keeps_ip1));
+        let (there, back) = (Op::Mov.inst(X, [IP1, LR]), Op::Mov.inst(X, [LR, IP1]));
+        self.out.extend([modifier, there, hint.inst(), back]);
+        self.cfi(Cfi::NegateReturnAddressState, LR, 0);
+        if keeps_ip1 {
+            self.out.push(kept.access(Op::LdrPost, Op::LdpPost, 16));
+            self.cfi(Cfi::DefCfaOffset, SP, depth);
+        }
+    }
+}
+
+pub fn prologue(
+    cpu: &Subtarget,
+    f: &Function,
+    frame: &mut Frame,
+    out: &mut Vec<Inst>,
+) -> Result<()> {
+    frame.saved = registers_to_save(cpu, frame);
+    let (saves, bytes) = saves(frame);
+    let top_bytes = bytes as u32 + frame.needs.bytes_below_incoming;
+    // Loads reach much further up from a register than down from it.
+    let shape =
+        FrameShape { top_bytes, frame_pointer_depth: top_bytes, prefers_frame_pointer: false };
+    frame.lay_out(f, shape)?;
+
+    let mut writer = Writer { frame, out };
+    // A call may land on a signing instruction as it may on `bti c`.
+    if signs_return_address(cpu, frame) {
+        writer.toggle_signature(if cpu.protection.b_key { Hint::Pacibsp } else { Hint::Paciasp });
+    } else if cpu.protection.marks_targets {
+        writer.out.push(Hint::BtiCall.inst());
+    }
+    writer.push_registers(&saves, bytes);
+    writer.allocate_locals(cpu);
+    Ok(())
+}
+
+pub fn epilogue(
+    cpu: &Subtarget,
+    frame: &Frame,
+    mut exit: Inst,
+    is_last: bool,
+    out: &mut Vec<Inst>,
+) {
+    let is_tail_call = Op::of(&exit) == Some(Op::TailCall);
+    // The callee's register may be about to be restored, and `bti c` accepts a jump only through
+    // `x16` or `x17`.
+    if is_tail_call && exit.operands[1].preg().is_some() {
+        out.push(Op::Mov.inst(X, [IP1, std::mem::replace(&mut exit.operands[1], IP1)]));
+    }
+    let mut popped = exit.operands[if is_tail_call { 2 } else { 1 }].as_raw();
+    let below = frame.needs.bytes_below_incoming as i32;
+    let signs = signs_return_address(cpu, frame);
+    let resumes = !is_last && (frame.bytes > 0 || signs);
+
+    let mut writer = Writer { frame, out };
+    if resumes {
+        writer.cfi(Cfi::RememberState, SP, 0);
+    }
+    writer.free_locals();
+    let (saves, bytes) = saves(frame);
+    writer.pop_registers(&saves, bytes);
+    // The signature depends on the stack pointer as it was on entry.
+    if !signs {
+        popped += below;
+    } else if popped < 0 {
+        writer.authenticate_from_below(cpu, below, exit.operands[1] == IP1);
+        popped += below;
+    } else {
+        if below > 0 {
+            writer.out.push(offset(SP, SP, below));
+            writer.cfi(Cfi::DefCfaOffset, SP, 0);
+        }
+        writer.toggle_signature(if cpu.protection.b_key { Hint::Autibsp } else { Hint::Autiasp });
+    }
+    if popped > 0 {
+        writer.out.push(offset(SP, SP, popped));
+    }
+    writer.out.push(exit);
+    if resumes {
+        writer.cfi(Cfi::RestoreState, SP, 0);
+    }
+}

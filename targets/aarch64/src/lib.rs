@@ -1,0 +1,158 @@
+//! Code generation for little-endian AArch64 with AAPCS64. Internal to Downhaul.
+//!
+//! # Invariants
+//!
+//! - `x16` and `x17` are never allocated. They hold nothing from one MIR instruction to the next,
+//!   except in a prologue or an epilogue. `x30` only ever holds a return address.
+//! - Register number 31 is two registers. In MIR the stack pointer is a physical register and the
+//!   zero register is the constant zero, which goes only where the instruction reads it as such.
+//! - No vector lives in `v8` to `v15`, of which a callee preserves only the low halves.
+
+mod abi;
+mod encode;
+mod features;
+mod frame;
+mod immediate;
+mod inline_asm;
+mod inst;
+mod legal;
+mod object;
+mod regs;
+mod select;
+mod subtarget;
+
+use basis::Options;
+use ir::{DataLayout, FunctionAttributes, Module, Result};
+use lower::abi::{Abi, CallLayout, Convention, Signature};
+use lower::assembly::Dialect;
+use lower::{Builder, IntrinsicCall, Lowering, Rules};
+use machine::{Backend, Emitter, Frame, Selection};
+use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet};
+use target::{FeatureTable, Features, Generator, PreferredAlignment, Target};
+
+use crate::subtarget::{Protection, Subtarget};
+
+pub use crate::features::FEATURES;
+
+pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
+    subtarget::check_module(options, module)?;
+    let features = Features::new(options, &FunctionAttributes::default()).resolve(&FEATURES, []);
+    Ok(Box::new(AArch64 {
+        options: options.clone(),
+        format: object::format(&features, module),
+        protection: Protection::of_module(module),
+    }))
+}
+
+struct AArch64 {
+    options: Options,
+    format: mc::Format,
+    /// For functions whose attributes do not say.
+    protection: Protection,
+}
+
+impl Target for AArch64 {
+    fn data_layout(&self) -> DataLayout {
+        DataLayout::default()
+    }
+
+    fn preferred_alignment(&self) -> PreferredAlignment {
+        PreferredAlignment { small_integer: 4, structure: 8 }
+    }
+
+    fn format(&self) -> &mc::Format {
+        &self.format
+    }
+
+    fn features(&self) -> &'static FeatureTable {
+        &FEATURES
+    }
+
+    fn generator(&self, function: &FunctionAttributes) -> Result<Generator> {
+        Ok(Generator::new(Subtarget::new(&self.options, self.protection, function)?))
+    }
+}
+
+impl Abi for Subtarget {
+    fn convention<'a>(&'a self, signature: &'a Signature) -> Result<Box<dyn Convention + 'a>> {
+        abi::convention(self, signature)
+    }
+}
+
+impl Lowering for Subtarget {
+    fn rules(&self) -> Rules {
+        legal::rules(self)
+    }
+
+    fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
+        abi::variadic::save_unnamed(b, layout, registers)
+    }
+
+    fn va_start(&self, b: &mut Builder, layout: &CallLayout, saved: Operand, list: Operand) {
+        abi::variadic::start(b, layout, saved, list);
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
+        abi::variadic::next(self, b, list, ty)
+    }
+
+    fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
+        Ok(b.define(mir::op::TLS_ADDRESS, mir::Ty::S64 as u16, [symbol]))
+    }
+
+    fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+        select::intrinsics::lower(b, call)
+    }
+
+    fn assembly(&self) -> &dyn Dialect {
+        self
+    }
+}
+
+impl Backend for Subtarget {
+    fn isa(&self) -> Isa {
+        Isa {
+            descriptors: inst::DESCRIPTORS,
+            classes: &regs::CLASSES,
+            class_of: regs::CLASS_OF,
+            register_name: regs::name,
+            suffix: inst::suffix,
+        }
+    }
+
+    fn select(&self, selection: Selection) -> Result<()> {
+        select::run(self, selection)
+    }
+
+    fn allocatable(&self, frame: &Frame) -> RegSet {
+        frame::allocatable(self, frame)
+    }
+
+    fn prologue(&self, f: &mut Function, frame: &mut Frame, out: &mut Vec<Inst>) -> Result<()> {
+        frame::prologue(self, f, frame, out)
+    }
+
+    fn epilogue(&self, _: &Function, frame: &Frame, exit: Inst, last: bool, out: &mut Vec<Inst>) {
+        frame::epilogue(self, frame, exit, last, out);
+    }
+
+    fn invert(&self, branch: &mut Inst) -> bool {
+        inst::invert(branch)
+    }
+
+    fn encode(&self, emitter: &mut Emitter) -> Result<()> {
+        encode::run(self, emitter)
+    }
+
+    fn dwarf_base(&self, base: Base) -> u16 {
+        regs::dwarf_number(match base {
+            Base::StackPointer => regs::SP,
+            Base::FramePointer => regs::FP,
+            Base::BasePointer => regs::BP,
+        })
+    }
+
+    fn dwarf_register(&self, register: PReg) -> Option<u16> {
+        Some(regs::dwarf_number(register.into()))
+    }
+}

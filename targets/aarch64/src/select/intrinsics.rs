@@ -1,0 +1,49 @@
+//! The system's intrinsics. `TARGET_PURE` and `TARGET_EFFECT` carry an instruction's opcode.
+
+use ir::{Error, Result};
+use lower::{Builder, IntrinsicCall};
+use mir::{Inst, Operand, Ty, op};
+
+use super::{Select, X, cannot_select};
+use crate::inst::Op;
+
+/// Those that take one number below the limit, and give nothing.
+const SYSTEM: [(&str, Op, i64); 4] = [
+    ("aarch64.hint", Op::Hint, 128),
+    ("aarch64.dmb", Op::Dmb, 16),
+    ("aarch64.dsb", Op::Dsb, 16),
+    ("aarch64.isb", Op::Isb, 16),
+];
+
+pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+    let uses = |first, op: Op| [first, Operand::NONE, Operand::NONE, Operand::raw(op as i32)];
+    if matches!(call.name, "thread.pointer" | "thread.pointer.p0") {
+        return Ok(vec![b.define(op::TARGET_PURE, X, uses(Operand::NONE, Op::ThreadPointer))]);
+    } else if matches!(call.name, "readcyclecounter" | "readsteadycounter") {
+        return Ok(vec![b.define(op::TARGET_EFFECT, X, uses(Operand::NONE, Op::VirtualCount))]);
+    }
+    let row = SYSTEM.iter().find(|row| row.0 == call.name && call.results.is_empty());
+    let (Some(&(name, op, limit)), &[(_, number)]) = (row, call.arguments) else {
+        return super::neon::lower(b, call);
+    };
+    if !b.function.signed(number, Ty::S32).is_some_and(|number| (0..limit).contains(&number)) {
+        return Err(Error::new(format!("`llvm.{name}` takes a constant below {limit}")));
+    }
+    b.define(op::TARGET_EFFECT, X, uses(number, op));
+    Ok(Vec::new())
+}
+
+impl Select<'_, '_> {
+    pub(super) fn intrinsic(&mut self, inst: &Inst) -> Result<()> {
+        let [result, first, _, _, number, _] = inst.operands;
+        let op = Op::numbered(number.as_raw() as usize).ok_or_else(|| cannot_select(inst))?;
+        match self.s.signed(first, Ty::S32) {
+            _ if let Some(row) = op.row().filter(|row| !row.intrinsic.0.is_empty()) => {
+                self.neon(op, row, inst);
+            }
+            Some(number) => self.emit(op, 0, [Operand::raw(number as i32)]),
+            None => self.emit(op, inst.aux, [result]),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+//! The CPU, features and hardening of one function.
+
+use basis::{CodeModel, Options};
+use ir::{Error, Flag, FunctionAttributes, Module, Result};
+use mir::RegSet;
+use target::{Feature, FeatureSet, Features};
+
+use crate::features::*;
+use crate::regs::x;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Subtarget {
+    pub features: FeatureSet,
+    /// It has floating-point and NEON registers.
+    pub has_simd: bool,
+    /// It has the atomic instructions of Armv8.1.
+    pub has_lse: bool,
+    /// An aligned `ldp` is indivisible.
+    pub has_lse2: bool,
+    pub strict_align: bool,
+    /// A 64-bit multiply-add must not directly follow a memory access.
+    pub has_erratum_835769: bool,
+    /// Addresses take 64 bits, and are not reached from the program counter.
+    pub large_addresses: bool,
+    pub reserved: RegSet,
+    pub protection: Protection,
+    /// The distance between stack probes, if the function wants them.
+    pub probe_bytes: Option<u32>,
+}
+
+/// Which functions sign their return address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Signing {
+    #[default]
+    None,
+    /// Those that store it.
+    NonLeaf,
+    All,
+}
+
+/// What `-mbranch-protection` and `-fstack-clash-protection` ask for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Protection {
+    pub signing: Signing,
+    pub b_key: bool,
+    /// Whatever an indirect branch may reach starts with `bti`.
+    pub marks_targets: bool,
+    probes: bool,
+    probe_size: u64,
+}
+
+fn unsupported(what: &str, name: &str) -> Error {
+    Error::new(format!("unsupported AArch64 {what} `{name}`"))
+}
+
+pub fn check_module(options: &Options, module: &Module) -> Result<()> {
+    if matches!(options.code_model, CodeModel::Kernel | CodeModel::Medium) {
+        let name = format!("{:?}", options.code_model).to_lowercase();
+        return Err(unsupported("code model", &name).with_help("use tiny, small or large"));
+    }
+    if let Some(Flag::String(routine)) = module.flag("probe-stack") {
+        asks_for_probes(routine)?;
+    }
+    match module.flag("stack-protector-guard") {
+        Some(Flag::String(place)) if &**place != "global" => {
+            Err(unsupported("stack protector guard", place))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Protection {
+    /// A flag of 1 speaks for every function. Clang writes 2, and gives each its own attributes.
+    pub fn of_module(module: &Module) -> Self {
+        let asks = |flag| module.int_flag(flag) == 1;
+        Self {
+            signing: match (asks("sign-return-address"), asks("sign-return-address-all")) {
+                (false, _) => Signing::None,
+                (true, false) => Signing::NonLeaf,
+                (true, true) => Signing::All,
+            },
+            b_key: asks("sign-return-address-with-bkey"),
+            marks_targets: asks("branch-target-enforcement"),
+            probes: matches!(module.flag("probe-stack"), Some(Flag::String(how)) if !how.is_empty()),
+            probe_size: module
+                .flag("stack-probe-size")
+                .map_or(4096, |_| module.int_flag("stack-probe-size")),
+        }
+    }
+
+    fn of_function(self, function: &FunctionAttributes) -> Result<Self> {
+        Ok(Self {
+            signing: match function.get("sign-return-address") {
+                None => self.signing,
+                Some("none") => Signing::None,
+                Some("non-leaf") => Signing::NonLeaf,
+                Some("all") => Signing::All,
+                Some(other) => return Err(unsupported("scope of return-address signing", other)),
+            },
+            b_key: match function.get("sign-return-address-key") {
+                None => self.b_key,
+                Some("a_key") => false,
+                Some("b_key") => true,
+                Some(other) => return Err(unsupported("key for return-address signing", other)),
+            },
+            marks_targets: function
+                .get("branch-target-enforcement")
+                .map_or(self.marks_targets, |value| value != "false"),
+            probes: function.get("probe-stack").map_or(Ok(self.probes), asks_for_probes)?,
+            probe_size: match function.get("stack-probe-size") {
+                None => self.probe_size,
+                Some(size) => size.parse().map_err(|_| unsupported("stack probe size", size))?,
+            },
+        })
+    }
+
+    /// The size is rounded down to one that a single `sub` can take from the stack pointer.
+    fn probe_bytes(self) -> Option<u32> {
+        self.probes.then_some(match self.probe_size {
+            bytes @ ..4096 => bytes.max(16) as u32 & !15,
+            bytes => bytes.min(0xff_f000) as u32 & !0xfff,
+        })
+    }
+}
+
+impl Subtarget {
+    pub fn new(
+        options: &Options,
+        usual: Protection,
+        function: &FunctionAttributes,
+    ) -> Result<Self> {
+        let chosen = Features::new(options, function);
+        let features = chosen.resolve(&FEATURES, []);
+        if let Some(name) = FEATURES.refused(&features) {
+            return Err(unsupported("feature", name));
+        }
+        if features.has(FP) && !features.has(NEON) {
+            return Err(unsupported("feature", "-neon").with_help("turn `fp-armv8` off as well"));
+        }
+        if features.has(FP) && chosen.soft_float {
+            let error = unsupported("function attribute", "use-soft-float");
+            return Err(error.with_help("turn `fp-armv8` off"));
+        }
+        let protection = usual.of_function(function)?;
+        Ok(Self {
+            features,
+            has_simd: features.has(NEON),
+            has_lse: features.has(LSE),
+            has_lse2: features.has(LSE2),
+            strict_align: features.has(STRICT_ALIGN),
+            has_erratum_835769: features.has(ERRATUM_835769),
+            large_addresses: options.code_model == CodeModel::Large && !options.is_pic(),
+            reserved: reserved(features),
+            protection,
+            probe_bytes: protection.probe_bytes(),
+        })
+    }
+
+    #[inline]
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.has(feature)
+    }
+}
+
+fn reserved(features: FeatureSet) -> RegSet {
+    let names = features.iter().map(|feature| FEATURES.name(feature));
+    let numbers = names.filter_map(|name| name.strip_prefix("reserve-x")?.parse().ok());
+    numbers.fold(RegSet::EMPTY, |reserved, number| reserved | x(number).units())
+}
+
+fn asks_for_probes(routine: &str) -> Result<bool> {
+    match routine {
+        "" | "inline-asm" => Ok(!routine.is_empty()),
+        _ => Err(unsupported("stack probe routine", routine)),
+    }
+}

@@ -1,0 +1,179 @@
+//! Constants and the addresses of symbols, made with `movw` and `movt` or loaded from an island.
+
+use mc::elf::*;
+use mc::{DataRelocation, Endian, Label, Literal, Symbol};
+use mir::{PReg, TlsModel};
+
+use super::Encoder;
+use super::assembler::{Assembler, UP, is_low, number};
+use super::branch::{ARM_PC, THUMB_PC};
+use super::vfp::MAX_OFFSET;
+use crate::inst::*;
+use crate::regs::{self, Name, PC};
+use crate::subtarget::Subtarget;
+
+const NARROW_LITERAL: u16 = 0x4800;
+const WIDE_REACH: u32 = 0xffc;
+
+/// GNU `as` reads a relocation's name after `.long`, but not after `.4byte`.
+const fn word(kind: RelocationType, spelling: &'static str) -> DataRelocation {
+    DataRelocation { kind, size: 4, spelling }
+}
+
+const ABSOLUTE: DataRelocation = word(R_ARM_ABS32, ".long {}");
+const RELATIVE: DataRelocation = word(R_ARM_REL32, ".long {}-.");
+const GOT_ENTRY: DataRelocation = word(R_ARM_GOT_PREL, ".long {}(GOT_PREL)");
+const TLS_INDEX: DataRelocation = word(R_ARM_TLS_GD32, ".long {}(TLSGD)");
+const TLS_GOT_ENTRY: DataRelocation = word(R_ARM_TLS_IE32, ".long {}(GOTTPOFF)");
+const TLS_OFFSET: DataRelocation = word(R_ARM_TLS_LE32, ".long {}(TPOFF)");
+
+/// A distance from `pc` cannot give null, so an undefined weak symbol has an entry too.
+pub fn needs_got(cpu: Subtarget, symbol: &mir::Symbol) -> bool {
+    cpu.pic && (!symbol.dso_local || symbol.undefined_weak)
+}
+
+/// Fills in an ARM load from `pc`, whose offset counts units of `1 << SCALE` bytes.
+fn patch_arm<const SCALE: u32>(code: &mut [u8], distance: i64, endian: Endian) -> bool {
+    let offset = distance as i32 - ARM_PC;
+    let field = offset.unsigned_abs() >> SCALE | if offset >= 0 { UP } else { 0 };
+    endian.insert(&mut code[..4], field.into(), field.into());
+    offset <= if SCALE == 0 { WIDE_REACH as i32 } else { MAX_OFFSET }
+}
+
+/// Thumb measures from `pc` rounded down to a word. The target is on a word, so its distance says
+/// whether the instruction is.
+fn from_aligned_pc(distance: i64) -> u64 {
+    (distance as u64).wrapping_sub(2) & !3
+}
+
+fn patch_narrow(code: &mut [u8], distance: i64, endian: Endian) -> bool {
+    endian.insert(&mut code[..2], 0xff, from_aligned_pc(distance) / 4);
+    from_aligned_pc(distance) <= MAX_OFFSET as u64
+}
+
+fn patch_wide(code: &mut [u8], distance: i64, endian: Endian) -> bool {
+    let up = u64::from(UP >> 16);
+    endian.insert(&mut code[..2], up, up);
+    endian.insert(&mut code[2..4], 0xfff, from_aligned_pc(distance));
+    from_aligned_pc(distance) <= WIDE_REACH.into()
+}
+
+fn patch_thumb_float(code: &mut [u8], distance: i64, endian: Endian) -> bool {
+    let up = u64::from(UP >> 16);
+    endian.insert(&mut code[..2], up, up);
+    patch_narrow(&mut code[2..], distance, endian)
+}
+
+fn patch_near_address(code: &mut [u8], distance: i64, endian: Endian) -> bool {
+    endian.insert(&mut code[2..4], 0xff, from_aligned_pc(distance));
+    from_aligned_pc(distance) <= 0xff
+}
+
+impl Assembler<'_> {
+    fn load_literal(&mut self, rt: PReg, literal: Literal) {
+        let is_float = regs::is_vfp(rt);
+        let is_narrow = self.thumb && is_low(rt);
+        let reach = if is_float || is_narrow { MAX_OFFSET as u32 } else { WIDE_REACH };
+        let label = self.code.literal(literal, reach);
+        let patch: mc::Patch = match (self.thumb, is_float) {
+            (false, false) => patch_arm::<0>,
+            (false, true) => patch_arm::<2>,
+            (true, false) if is_narrow => patch_narrow,
+            (true, false) => patch_wide,
+            (true, true) => patch_thumb_float,
+        };
+        self.code.fixup(0, label, patch);
+        let spell = |text: &mut mc::Text| write!(text, "ldr {}, {label}", Name(rt));
+        if is_float {
+            self.float_literal(rt, label);
+        } else if is_narrow {
+            self.code.instruction16(NARROW_LITERAL | (number(rt) << 8) as u16, spell);
+        } else {
+            self.wide(self.base(LDR) | number(PC) << 16 | number(rt) << 12, spell);
+        }
+    }
+
+    /// Thumb's `adr`, of a word that follows closely.
+    pub fn near_address(&mut self, rd: PReg, label: Label) {
+        self.code.fixup(0, label, patch_near_address);
+        let word = self.base(ADDW) | number(PC) << 16 | number(rd) << 8;
+        self.wide(word, |text| write!(text, "adr.w {}, {label}", Name(rd)));
+    }
+
+    /// Puts in `rd` the address that a PC-relative relocation gives, or the word at that address.
+    fn relative(&mut self, rd: PReg, relocation: DataRelocation, symbol: Symbol, offset: i32) {
+        let anchor = self.code.new_label();
+        let addend = (offset - if self.thumb { THUMB_PC } else { ARM_PC }).into();
+        self.load_literal(
+            rd,
+            Literal::Address { relocation, symbol, addend, anchor: Some(anchor) },
+        );
+        self.code.bind(anchor);
+        let loads = matches!(relocation.kind, R_ARM_GOT_PREL | R_ARM_TLS_IE32);
+        if loads && !self.thumb {
+            return self.indexed(LDR, rd, PC, rd, 0);
+        }
+        self.data(ADD, rd, PC, rd.into());
+        if loads {
+            self.memory(LDR, rd, rd, 0);
+        }
+    }
+}
+
+impl Encoder<'_, '_> {
+    #[inline]
+    pub(super) fn constant(&mut self, rd: PReg, bits: u64) {
+        let (cpu, word) = (self.cpu, bits as u32);
+        let mut asm = self.asm();
+        if regs::is_vfp(rd) {
+            let (value, literal) = match regs::is_double(rd) {
+                true => (f64::from_bits(bits), Literal::Double(bits)),
+                false => (f32::from_bits(word).into(), Literal::Word(word)),
+            };
+            match cpu.float_byte(value) {
+                Some(byte) => asm.float_immediate(rd, byte, value),
+                None => asm.load_literal(rd, literal),
+            }
+        } else if let Some(instruction) = cpu.single_move(word) {
+            asm.single_move(rd, instruction);
+        } else if cpu.uses_movt() {
+            asm.move_half(MOVW, rd, word & 0xffff, word & 0xffff);
+            asm.move_half(MOVT, rd, word >> 16, word >> 16);
+        } else {
+            asm.load_literal(rd, Literal::Word(word));
+        }
+    }
+
+    pub(super) fn symbol_address(&mut self, rd: PReg, source: &mir::Symbol, offset: i32) {
+        let (cpu, symbol, addend) = (self.cpu, machine::relocated(source.name), offset.into());
+        let mut asm = self.asm();
+        if cpu.pic && !source.is_number {
+            let relocation = if needs_got(cpu, source) { GOT_ENTRY } else { RELATIVE };
+            return asm.relative(rd, relocation, symbol, offset);
+        }
+        if !cpu.uses_movt() {
+            let literal = Literal::Address { relocation: ABSOLUTE, symbol, addend, anchor: None };
+            return asm.load_literal(rd, literal);
+        }
+        for (opcode, half, arm, thumb) in [
+            (MOVW, "lower16", R_ARM_MOVW_ABS_NC, R_ARM_THM_MOVW_ABS_NC),
+            (MOVT, "upper16", R_ARM_MOVT_ABS, R_ARM_THM_MOVT_ABS),
+        ] {
+            asm.code.relocate(0, if asm.thumb { thumb } else { arm }, symbol, addend);
+            asm.move_half(opcode, rd, 0, format_args!(":{half}:({symbol}+{offset})"));
+        }
+    }
+
+    pub(super) fn tls_operand(&mut self, rd: PReg, source: &mir::Symbol) {
+        let symbol = machine::relocated(source.name);
+        match source.tls {
+            Some(TlsModel::LocalExec) => {
+                let (relocation, anchor) = (TLS_OFFSET, None);
+                self.asm()
+                    .load_literal(rd, Literal::Address { relocation, symbol, addend: 0, anchor });
+            }
+            Some(TlsModel::InitialExec) => self.asm().relative(rd, TLS_GOT_ENTRY, symbol, 0),
+            _ => self.asm().relative(rd, TLS_INDEX, symbol, 0),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Prologues and epilogues. From the top, the target's part of a frame holds argument registers,
+//! saved core registers and saved doubles. A frame pointer points at its own saved value, with the
+//! return address in the next word.
+
+use ir::Result;
+use machine::{Frame, FrameShape};
+use mir::{Function, Inst, Operand, PReg, RegSet, SlotKind, Ty, op};
+
+use crate::inst::*;
+use crate::regs::{self, BASE_POINTER, IP, LR, SP};
+use crate::rules;
+use crate::subtarget::{RESERVE_R9, Subtarget, V4T, V5T};
+
+pub fn allocatable(cpu: Subtarget, frame: &Frame) -> RegSet {
+    let mut set = if cpu.has_vfp() { regs::CORE | regs::VFP } else { regs::CORE };
+    for (reserved, register) in [
+        (frame.reserves_frame_pointer, cpu.frame_pointer()),
+        (frame.has_base_pointer, BASE_POINTER),
+        (cpu.has(RESERVE_R9), regs::PLATFORM),
+    ] {
+        if reserved {
+            set = set.without(register.units());
+        }
+    }
+    set
+}
+
+/// The registers that a prologue pushes, in its order.
+struct Saves {
+    core: u16,
+    /// Those that would come between Thumb's frame pointer and the return address.
+    high: u16,
+    first_double: u32,
+    doubles: u32,
+}
+
+impl Saves {
+    fn new(cpu: Subtarget, frame: &Frame) -> Self {
+        let core = frame.saved.0 as u16;
+        let splits = frame.has_frame_pointer && cpu.frame_pointer() == regs::THUMB_FRAME_POINTER;
+        let high = if splits { core & RegSet::range(8, 11).0 as u16 } else { 0 };
+        let singles = regs::singles(frame.saved);
+        let first_double = singles.trailing_zeros() / 2;
+        let doubles = (32 - singles.leading_zeros()).div_ceil(2).saturating_sub(first_double);
+        Self { core: core & !high, high, first_double, doubles }
+    }
+
+    fn bytes(&self) -> u32 {
+        4 * (self.core | self.high).count_ones() + 8 * self.doubles
+    }
+}
+
+fn raw<const N: usize>(opcode: mir::Opcode, numbers: [u32; N]) -> Inst {
+    Inst::new(opcode, 0, numbers.map(|number| Operand::raw(number as i32)))
+}
+
+fn copy(to: PReg, from: PReg) -> Inst {
+    Inst::new(op::COPY, Ty::S32 as u16, [to.into(), from.into()])
+}
+
+/// Sets the stack pointer with an `opcode` that takes a register and a number. Thumb can compute
+/// little into it, so there the result passes through `lr`, which has been saved.
+fn set_stack_pointer(cpu: Subtarget, opcode: mir::Opcode, from: PReg, n: i32, out: &mut Vec<Inst>) {
+    let is_direct = opcode == ADD_CONSTANT && (!cpu.is_thumb() || n == 0);
+    let result = if is_direct { SP } else { LR };
+    out.push(Inst::new(opcode, 0, [result.into(), from.into(), Operand::raw(n)]));
+    out.extend((!is_direct).then(|| copy(SP, LR)));
+}
+
+fn shrink_stack(bytes: u32, out: &mut Vec<Inst>) {
+    let operands = [SP.into(), SP.into(), Operand::raw(bytes as i32)];
+    out.extend((bytes > 0).then(|| Inst::new(ADD_CONSTANT, 0, operands)));
+}
+
+pub fn prologue(
+    cpu: Subtarget,
+    function: &Function,
+    frame: &mut Frame,
+    out: &mut Vec<Inst>,
+) -> Result<()> {
+    let takes_nest = frame.needs.argument_registers.touches(IP);
+    let needs_lr =
+        frame.needs.has_calls || frame.has_frame_pointer || frame.needs.takes_return_address;
+    for (saved, register) in [
+        (needs_lr || takes_nest || frame.written.touches(LR), LR),
+        (frame.has_frame_pointer, cpu.frame_pointer()),
+        (frame.has_base_pointer, BASE_POINTER),
+    ] {
+        if saved {
+            frame.saved |= register.units();
+        }
+    }
+    let below = frame.needs.bytes_below_incoming;
+    let has_locals = function.slots.values().any(|slot| slot.kind != SlotKind::Arguments);
+    let is_misaligned = !(below + Saves::new(cpu, frame).bytes()).is_multiple_of(8);
+    if frame.needs.has_calls && is_misaligned && !has_locals && frame.needs.outgoing_bytes == 0 {
+        // One more register aligns the stack without an instruction.
+        let spare = RegSet::range(4, 7).without(frame.saved).iter().next();
+        frame.saved |= spare.map_or(RegSet::EMPTY, |unit| regs::core(unit).units());
+    }
+    let saves = Saves::new(cpu, frame);
+    let shape = FrameShape {
+        top_bytes: below + saves.bytes(),
+        frame_pointer_depth: below + 8,
+        prefers_frame_pointer: false,
+    };
+    frame.lay_out(function, shape)?;
+
+    let start = out.len();
+    out.extend((below > 0).then(|| raw(GROW_STACK, [below])));
+    out.extend((saves.core != 0).then(|| raw(PUSH, [saves.core.into()])));
+    if frame.has_frame_pointer {
+        out.push(raw(SET_FRAME_POINTER, [4 * saves.core.count_ones() - 8]));
+    }
+    out.extend((saves.high != 0).then(|| raw(PUSH, [saves.high.into()])));
+    out.extend((saves.doubles > 0).then(|| raw(VPUSH, [saves.first_double, saves.doubles])));
+    out.extend((frame.local_bytes() > 0).then(|| raw(GROW_STACK, [frame.local_bytes()])));
+    if let Some(align) = frame.needs.realign {
+        set_stack_pointer(cpu, ALIGN_DOWN, SP, align.log2().into(), out);
+    }
+    out.extend(frame.has_base_pointer.then(|| copy(BASE_POINTER, SP)));
+    out.extend(takes_nest.then(|| copy(LR, IP)));
+    if frame.needs.has_debug_info {
+        rules::add_to_prologue(cpu, out, start);
+    }
+    Ok(())
+}
+
+pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Inst>) {
+    let start = out.len();
+    let mut last_bytes = frame.needs.bytes_below_incoming;
+    if exit.opcode == TAIL_CALL {
+        last_bytes = last_bytes.wrapping_add_signed(exit.operands[2].as_raw());
+        // What the jump needs moves to `ip`, out of the way of the registers that come back.
+        if exit.aux != 0 {
+            out.push(copy(IP, LR));
+        } else if let Some(callee) = exit.operands[1].preg()
+            && !regs::ARGUMENTS.touches(callee)
+        {
+            out.push(copy(IP, callee));
+            exit.operands[1] = IP.into();
+        }
+    } else {
+        last_bytes += exit.operands[1].as_raw() as u32;
+    }
+
+    if frame.needs.has_dynamic_allocas || frame.needs.realign.is_some() {
+        let distance = frame.shape.top_bytes - frame.shape.frame_pointer_depth;
+        set_stack_pointer(cpu, ADD_CONSTANT, cpu.frame_pointer(), -(distance as i32), out);
+    } else {
+        shrink_stack(frame.local_bytes(), out);
+    }
+    let saves = Saves::new(cpu, frame);
+    out.extend((saves.doubles > 0).then(|| raw(VPOP, [saves.first_double, saves.doubles])));
+    out.extend((saves.high != 0).then(|| raw(POP, [saves.high.into()])));
+
+    // On ARMv4T, a load into `pc` cannot return to Thumb code.
+    let pops_pc = frame.saved.touches(LR) && (cpu.has(V5T) || !cpu.has(V4T));
+    if exit.opcode == RETURN && pops_pc && last_bytes == 0 {
+        exit.opcode = POP_RETURN;
+        exit.operands[1] = Operand::raw((saves.core & !(LR.units().0 as u16)).into());
+    } else {
+        out.extend((saves.core != 0).then(|| raw(POP, [saves.core.into()])));
+        shrink_stack(last_bytes, out);
+    }
+    out.push(exit);
+    if frame.needs.has_debug_info {
+        rules::add_to_epilogue(cpu, frame, out, start);
+    }
+}

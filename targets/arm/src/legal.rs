@@ -1,0 +1,50 @@
+//! What each subtarget does directly.
+
+use lower::Rounding::*;
+use lower::{RoundingField, Rules};
+use mir::Ty::{F32, F64, S32};
+use mir::op::*;
+
+use crate::subtarget::{FP64, Subtarget, V5T, V5TE, V6, V6T2, V7, VFP4_SINGLE};
+
+pub fn rules(cpu: Subtarget) -> Rules {
+    const FLOATS: &[mir::Ty] = &[F32, F64];
+    let floats = if cpu.has(FP64) { FLOATS } else { &[F32] };
+    let mut rules = Rules::new(S32, if cpu.has_vfp() { floats } else { &[] });
+    rules.min_align[F32 as usize] = 4;
+    rules.min_align[F64 as usize] = 4;
+    rules.ends_cleanups = true;
+    rules.swift_error = true;
+    rules.rounding = RoundingField { shift: 22, modes: [ToNearest, Upward, Downward, TowardZero] };
+    rules.min_align_of_pairs = if cpu.has(V7) || cpu.allows_unaligned() { 4 } else { 8 };
+    rules.min_atomic_bytes = if cpu.has_exclusives() { 1 } else { 4 };
+    rules.max_sync_bytes = if cpu.is_on_linux || cpu.has(V6) { 8 } else { 0 };
+    rules.may_drop_atomics = true;
+    if !cpu.allows_unaligned() {
+        rules.min_align[S32 as usize] = 4;
+        rules.min_align_of_halves = 2;
+    }
+
+    rules.on(&[ADD_PAIR, SUB_PAIR, COMPARE_PAIR, ROTATE_RIGHT]).legal(&[S32]);
+    rules.on(&[UMUL_WIDE, UMUL_HIGH, SMUL_HIGH]).legal(&[S32]);
+    rules.on(&[SDIV, UDIV, SREM, UREM]).legal_if(cpu.has_divide(), &[S32]);
+    rules.on(&[LEADING_ZEROS]).legal_if(cpu.has(V5T), &[S32]);
+    rules.on(&[PREFETCH]).legal_if(cpu.has(V5TE), &[S32]);
+    rules.on(&[BYTE_SWAP]).legal_if(cpu.has(V6), &[S32]);
+    rules.on(&[BIT_REVERSE, TRAILING_ZEROS]).legal_if(cpu.has(V6T2), &[S32]);
+
+    let has_word_exclusives = cpu.has_exclusives() || cpu.has(V6) && !cpu.is_thumb();
+    rules.on(&[FENCE, COMPARE_EXCHANGE, ATOMIC_SWAP]).legal_if(has_word_exclusives, &[S32]);
+    rules
+        .on(&[ATOMIC_ADD, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR])
+        .legal_if(has_word_exclusives, &[S32]);
+    rules.on(&[COMPARE_EXCHANGE_PAIR, ATOMIC_LOAD_PAIR]).legal_if(cpu.has_exclusives(), &[S32]);
+    rules.on(&[LOAD_PAIR, STORE_PAIR]).legal_if(cpu.has(V5TE), &[S32]);
+
+    rules.on(&[FNEG, FABS, FSQRT]).legal(FLOATS);
+    rules.on(&[FMA]).legal_if(cpu.has(VFP4_SINGLE), FLOATS);
+    rules.on(&[FLOAT_TO_S32, FLOAT_TO_U32, S32_TO_FLOAT, U32_TO_FLOAT]).legal(FLOATS);
+    rules.on(&[FLOAT_TO_BITS, BITS_TO_FLOAT]).legal(&[F32]);
+    rules.on(&[FLOAT_TO_BITS_PAIR, BITS_PAIR_TO_FLOAT]).legal(&[F64]);
+    rules
+}

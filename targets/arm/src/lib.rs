@@ -1,0 +1,168 @@
+//! Code generation for 32-bit Arm, in the ARM and Thumb-2 instruction sets. Internal to Downhaul.
+//!
+//! One selector serves both sets, which differ only in the constants and offsets that fit an
+//! instruction. The encoder has both forms of each.
+//!
+//! # Invariants
+//!
+//! - Condition flags never live from one MIR instruction to the next: a comparison and what reads
+//!   it are one instruction. So any Thumb instruction may take a 16-bit form that sets them, and
+//!   an IT block is never split.
+//! - `ip` is never allocated. The encoder uses it within one MIR instruction, for offsets out of
+//!   reach and in expansions.
+//! - Only `d0` to `d15` are used, which every VFP has. Vectors are computed lane by lane.
+
+mod abi;
+mod attributes;
+mod encode;
+mod features;
+mod frame;
+mod immediate;
+mod inline_asm;
+mod inst;
+mod intrinsics;
+mod legal;
+mod neon;
+mod object;
+mod regs;
+mod rules;
+mod select;
+mod subtarget;
+
+use basis::Options;
+use ir::{Align, DataLayout, FunctionAttributes, Module, Result};
+use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
+use lower::assembly::Dialect;
+use lower::{Builder, IntrinsicCall, Lowering, Rules};
+use machine::{Backend, Emitter, Frame, Selection};
+use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet};
+use target::{FeatureTable, Generator, PreferredAlignment, Target};
+
+use crate::subtarget::Subtarget;
+
+pub use crate::features::FEATURES;
+
+pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
+    let usual = Subtarget::of_module(options, module)?;
+    let covering = usual.covering(options, module)?;
+    let marking = attributes::Attributes::new(options, &usual, &covering, module);
+    let format = object::format(covering, &marking, module);
+    Ok(Box::new(Arm { options: options.clone(), format }))
+}
+
+struct Arm {
+    options: Options,
+    format: mc::Format,
+}
+
+impl Target for Arm {
+    fn data_layout(&self) -> DataLayout {
+        DataLayout {
+            big_endian: self.options.triple.is_big_endian(),
+            pointer_bytes: 4,
+            i128_align: 8,
+            v128_align: 8,
+            ..DataLayout::default()
+        }
+    }
+
+    fn preferred_alignment(&self) -> PreferredAlignment {
+        PreferredAlignment { small_integer: 1, structure: 4 }
+    }
+
+    fn format(&self) -> &mc::Format {
+        &self.format
+    }
+
+    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
+        let kind = mc::elf::R_ARM_TLS_LDO32;
+        let relocation = mc::DataRelocation { kind, size: 4, spelling: ".word {}(tlsldo)" };
+        Some(mc::ThreadOffset { relocation, addend: 0 })
+    }
+
+    fn features(&self) -> &'static FeatureTable {
+        &FEATURES
+    }
+
+    fn generator(&self, function: &FunctionAttributes) -> Result<Generator> {
+        Ok(Generator::new(Subtarget::new(&self.options, function)?))
+    }
+}
+
+impl Abi for Subtarget {
+    fn convention<'a>(&'a self, signature: &'a Signature) -> Result<Box<dyn Convention + 'a>> {
+        Ok(Box::new(abi::Aapcs::new(*self, signature)?))
+    }
+
+    fn routine(&self, name: &'static str) -> Routine {
+        abi::routine(name)
+    }
+}
+
+impl Lowering for Subtarget {
+    fn rules(&self) -> Rules {
+        legal::rules(*self)
+    }
+
+    fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
+        abi::save_unnamed(b, layout, registers)
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
+        Ok(b.va_arg_from_pointer(list, ty, 4, Align::covering(8)))
+    }
+
+    fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
+        Ok(abi::thread_local_address(*self, b, symbol))
+    }
+
+    fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+        intrinsics::lower(*self, b, call)
+    }
+
+    fn assembly(&self) -> &dyn Dialect {
+        self
+    }
+}
+
+impl Backend for Subtarget {
+    fn isa(&self) -> Isa {
+        inst::ISA
+    }
+
+    fn select(&self, selection: Selection) -> Result<()> {
+        select::run(*self, selection)
+    }
+
+    fn allocatable(&self, frame: &Frame) -> RegSet {
+        frame::allocatable(*self, frame)
+    }
+
+    fn prologue(&self, f: &mut Function, frame: &mut Frame, out: &mut Vec<Inst>) -> Result<()> {
+        frame::prologue(*self, f, frame, out)
+    }
+
+    fn epilogue(&self, _: &Function, frame: &Frame, exit: Inst, _: bool, out: &mut Vec<Inst>) {
+        frame::epilogue(*self, frame, exit, out);
+    }
+
+    fn invert(&self, branch: &mut Inst) -> bool {
+        inst::invert(branch)
+    }
+
+    fn encode(&self, emitter: &mut Emitter) -> Result<()> {
+        encode::run(*self, emitter)
+    }
+
+    fn dwarf_base(&self, base: Base) -> u16 {
+        regs::dwarf(match base {
+            Base::StackPointer => regs::SP,
+            Base::FramePointer => self.frame_pointer(),
+            Base::BasePointer => regs::BASE_POINTER,
+        })
+    }
+
+    fn dwarf_register(&self, register: PReg) -> Option<u16> {
+        Some(regs::dwarf(register))
+    }
+}

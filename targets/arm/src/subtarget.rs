@@ -1,0 +1,149 @@
+//! CPUs and features.
+
+use basis::{Arch, CodeModel, Environment, Options};
+use cranelift_entity::EntitySet;
+use ir::{Error, Flag, FunctionAttributes, Module, Result};
+use mir::PReg;
+use target::{Feature, FeatureSet, Features};
+
+use crate::regs;
+
+pub use crate::features::*;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Subtarget {
+    pub features: FeatureSet,
+    pub big_endian: bool,
+    pub pic: bool,
+    /// The C convention uses VFP registers, if there are any.
+    pub hard_float_abi: bool,
+    /// The environment is `eabi` or `eabihf`, not that of a Linux C library.
+    pub bare_eabi: bool,
+    /// The kernel helps with atomic operations.
+    pub is_on_linux: bool,
+}
+
+impl Subtarget {
+    pub fn new(options: &Options, function: &FunctionAttributes) -> Result<Self> {
+        let subtarget = Self::resolve(options, function)?;
+        if let Some(name) = FEATURES.refused(&subtarget.features) {
+            let cpu = Features::new(options, function).cpu;
+            return Err(Error::new(match FEATURES.cpu(cpu).and_then(|it| FEATURES.refused(&it)) {
+                Some(_) => format!("the CPU `{cpu}` is of the M profile, which is not supported"),
+                None => format!("the feature `+{name}` is not supported on ARM"),
+            }));
+        }
+        if subtarget.is_thumb() && !subtarget.has(V6T2) {
+            return Err(Error::new("this CPU has only Thumb-1, which is not supported")
+                .with_help("compile for ARM mode (`-marm`), or for ARMv6T2 or later"));
+        }
+        if subtarget.has(NO_ARM) && !subtarget.is_thumb() {
+            return Err(Error::new("a function with the feature `+noarm` must be in Thumb mode"));
+        }
+        Ok(subtarget)
+    }
+
+    /// That of the triple and the command line, if the module can be compiled at all.
+    pub fn of_module(options: &Options, module: &Module) -> Result<Self> {
+        if options.code_model != CodeModel::Small && options.code_model != CodeModel::Large {
+            let name = format!("{:?}", options.code_model).to_lowercase();
+            return Err(Error::new(format!("the code model `{name}` is not supported on ARM")));
+        }
+        if let Some(Flag::String(place)) = module.flag("stack-protector-guard")
+            && &**place != "global"
+        {
+            let message = format!("the stack protector guard `{place}` is not supported on ARM");
+            return Err(Error::new(message));
+        }
+        Self::resolve(options, &FunctionAttributes::default())
+    }
+
+    /// This with the features of every function that the module defines, for an assembler.
+    pub fn covering(self, options: &Options, module: &Module) -> Result<Self> {
+        let (mut last, mut features) = (None, self.features);
+        for attributes in defined_attributes(module) {
+            let chosen = Some(Features::new(options, attributes));
+            if std::mem::replace(&mut last, chosen) != chosen {
+                features = features | Self::resolve(options, attributes)?.features;
+            }
+        }
+        // The module's own assembly is in the triple's instruction set.
+        FEATURES.toggle(&mut features, THUMB, self.is_thumb());
+        Ok(Self { features, ..self })
+    }
+
+    fn resolve(options: &Options, function: &FunctionAttributes) -> Result<Self> {
+        let Arch::Arm { architecture, thumb, big_endian } = options.triple.arch else {
+            return Err(Error::new(format!("`{}` is not an ARM target", options.triple)));
+        };
+        let chosen = Features::new(options, function);
+        // As in `llc`, a CPU's architecture stands in for the triple's.
+        let of_triple = [
+            FEATURES.find(architecture).filter(|_| chosen.is_generic(&FEATURES)),
+            thumb.then_some(THUMB),
+            thumb.then_some(V4T),
+        ];
+        Ok(Self {
+            features: chosen.resolve(&FEATURES, of_triple.into_iter().flatten()),
+            big_endian,
+            pic: options.is_pic(),
+            hard_float_abi: options.hard_float_abi(),
+            is_on_linux: options.triple.os == basis::Os::Linux,
+            bare_eabi: options.triple.environment == Environment::Plain,
+        })
+    }
+
+    #[inline]
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.has(feature)
+    }
+
+    #[inline]
+    pub fn is_thumb(&self) -> bool {
+        self.has(THUMB)
+    }
+
+    /// Whether `float` is computed in VFP registers. For `double`, that also takes [`FP64`].
+    pub fn has_vfp(&self) -> bool {
+        self.has(VFP2_SINGLE) && !self.has(SOFT_FLOAT)
+    }
+
+    pub fn has_divide(&self) -> bool {
+        self.has(if self.is_thumb() { THUMB_DIVIDE } else { ARM_DIVIDE })
+    }
+
+    pub fn uses_movt(&self) -> bool {
+        self.has(V6T2) && !self.has(NO_MOVT)
+    }
+
+    pub fn allows_unaligned(&self) -> bool {
+        self.has(V6) && !self.has(STRICT_ALIGN)
+    }
+
+    /// Whether it has exclusive loads and stores of every size.
+    pub fn has_exclusives(&self) -> bool {
+        self.has(V7) || self.has(V6K) && !self.has(V6T2)
+    }
+
+    /// The last operand of the `mrc` that reads the thread pointer, unless a routine does.
+    pub fn thread_register(&self) -> Option<u8> {
+        let registers = [(READ_TPIDRURW, 2), (READ_TPIDRURO, 3), (READ_TPIDRPRW, 4)];
+        registers.iter().find(|register| self.has(register.0)).map(|register| register.1)
+    }
+
+    pub fn frame_pointer(&self) -> PReg {
+        match self.is_thumb() && !self.has(AAPCS_FRAME_CHAIN) {
+            true => regs::THUMB_FRAME_POINTER,
+            false => regs::ARM_FRAME_POINTER,
+        }
+    }
+}
+
+/// The attributes of the functions that a module defines, each group once.
+pub fn defined_attributes<'m>(module: &'m Module) -> impl Iterator<Item = &'m FunctionAttributes> {
+    let mut seen = EntitySet::new();
+    let definitions = module.globals.values().filter(|global| global.is_defined());
+    let groups =
+        definitions.filter_map(|it| Some(module.attributes[it.function()?.attributes].function));
+    groups.filter(move |&id| seen.insert(id)).map(|id| &module.function_attributes[id])
+}

@@ -1,0 +1,415 @@
+//! The encoder, which also fills delay slots.
+//!
+//! It holds back the latest instruction. If a branch or a call comes next and does not depend on
+//! it, that instruction goes into the delay slot. What only prepares the branch, such as the load
+//! of a callee's address, is written ahead of the held instruction where the two are independent.
+
+mod address;
+mod branch;
+#[cfg(test)]
+mod tests;
+mod word;
+
+use ir::{Error, Result};
+use machine::{Emitter, label, relocated};
+use mc::elf::R_MIPS_JALR;
+use mc::{InstructionSet, JumpEntry, Label};
+use mir::{Inst, Operand, PReg, Ty, op};
+
+use crate::inst::{OPS, Op};
+use crate::regs::{AT, GP, RA, T9};
+use crate::subtarget::{FloatMode, Subtarget};
+use crate::{Mips, object};
+use address::Reference;
+use word::{DTPREL_HI, DTPREL_LO, Effects, REGION, Word};
+
+pub use address::is_pooled_double;
+
+static MIPS32: InstructionSet = InstructionSet {
+    fill_with_nops: |padding, _| padding.fill(0),
+    shortest_instruction: 4,
+    // The `div` macro checks for zero and for overflow.
+    longest_instruction: 48,
+    mapping_symbol: None,
+    sets_low_bit: false,
+    directives: "",
+    island_jump: None,
+};
+
+pub fn run(target: &Mips, emitter: &mut Emitter) -> Result<()> {
+    emitter.begin(&MIPS32, 4);
+    let function = emitter.function;
+    let mut encoder = Encoder {
+        target,
+        cpu: target.cpu,
+        e: emitter,
+        held: None,
+        origin: Inst::NO_ORIGIN,
+        held_origin: Inst::NO_ORIGIN,
+        gp_is_stale: false,
+    };
+    encoder.push_options();
+    let is_stepped = encoder.e.frame.needs.is_stepped;
+    for inst in &function.insts {
+        // A debugger that stops at a call must see the assignment on the line before it.
+        if std::mem::replace(&mut encoder.origin, inst.origin) != inst.origin
+            && is_stepped
+            && encoder.holds_store()
+        {
+            encoder.flush();
+        }
+        encoder.e.mark_later(inst);
+        match Op::of(inst) {
+            Some(op) => encoder.instruction(op, inst),
+            None => encoder.generic(inst)?,
+        }
+    }
+    encoder.flush();
+    encoder.set("pop");
+    Ok(())
+}
+
+struct Encoder<'e, 'a> {
+    target: &'e Mips,
+    cpu: Subtarget,
+    e: &'e mut Emitter<'a>,
+    /// The latest instruction, which is not written yet.
+    held: Option<Word>,
+    /// Where the instruction that is being encoded came from, and where the held one did.
+    origin: u32,
+    held_origin: u32,
+    /// A call may have changed `$gp` since it was last loaded.
+    gp_is_stale: bool,
+}
+
+#[inline]
+fn register(operand: Operand) -> PReg {
+    PReg::new(operand.unit())
+}
+
+/// A machine instruction as MIR has it.
+#[inline]
+fn word_of(op: Op, inst: &Inst) -> Word {
+    let count = usize::from(op.row().form.registers);
+    let unit = |index: usize| if index < count { inst.operands[index].unit() } else { 0 };
+    Word { op, units: [0, 1, 2].map(unit), immediate: inst.operands[count].as_raw().into() }
+}
+
+impl Encoder<'_, '_> {
+    fn set(&mut self, option: &str) {
+        self.e.code.line(|text| write!(text, ".set {option}"));
+    }
+
+    /// Tells an assembler to take the function's instructions as they are.
+    fn push_options(&mut self) {
+        if !self.e.code.is_listing() {
+            return;
+        }
+        let cpu = self.cpu;
+        for option in ["push", "noreorder", "nomacro", "noat", object::architecture(&cpu)] {
+            self.set(option);
+        }
+        // LLVM's assembler forgets `fp=64` when it is given an architecture.
+        let floats = object::float_options(&cpu);
+        if cpu.float == FloatMode::Fp64 || floats != object::float_options(&self.target.marking) {
+            floats.iter().for_each(|option| self.set(option));
+        }
+    }
+
+    #[inline]
+    fn holds_store(&self) -> bool {
+        use Op::*;
+        self.held
+            .as_ref()
+            .is_some_and(|held| matches!(held.op, Sb | Sh | Sw | Swl | Swr | Swc1 | Sdc1))
+    }
+
+    /// Writes what was held, or a delay slot's filler.
+    #[inline]
+    fn write_held(&mut self, word: Word) {
+        self.e.list_origin(self.held_origin);
+        word.write(self.e.code);
+        self.e.list_origin(self.origin);
+    }
+
+    #[inline]
+    fn flush(&mut self) {
+        if let Some(held) = self.held.take() {
+            self.write_held(held);
+        }
+        self.e.catch_up(true);
+    }
+
+    /// Appends an instruction that may go into a delay slot.
+    #[inline]
+    fn put(&mut self, word: Word) {
+        self.flush();
+        (self.held, self.held_origin) = (Some(word), self.origin);
+    }
+
+    /// Appends an instruction that must stay where it is.
+    fn put_fixed(&mut self, word: Word) {
+        self.flush();
+        word.write(self.e.code);
+    }
+
+    /// Appends an instruction that reads no memory which the function can change. The held
+    /// instruction stays held, if the two are independent.
+    #[inline]
+    fn put_early(&mut self, word: Word) {
+        match &self.held {
+            Some(held) if held.effects().commutes_with(word.effects()) => {
+                self.e.catch_up(false);
+                word.write(self.e.code);
+            }
+            _ => self.put(word),
+        }
+    }
+
+    /// The instruction for the delay slot of a branch that is about to be written.
+    #[inline]
+    fn take_filler(&mut self, branch: Effects) -> Word {
+        let filler = self.held.take_if(|held| held.effects().commutes_with(branch));
+        if filler.is_some() {
+            self.e.catch_up(false);
+        }
+        self.flush();
+        self.held_origin = if filler.is_some() { self.held_origin } else { self.origin };
+        filler.unwrap_or(Word::new(Op::Nop, []))
+    }
+
+    #[inline]
+    fn branch(&mut self, word: Word, block: Operand) {
+        self.restore_gp_for_successor();
+        let filler = self.take_filler(word.effects().and_writes(branch::DESTROYED));
+        if let Some(block) = block.block() {
+            branch::write(self.e.code, &word, label(block), self.cpu.pic);
+        }
+        self.write_held(filler);
+    }
+
+    /// A jump or call that is not to a label. `hint` lets the linker make it a direct branch.
+    #[inline]
+    fn jump(&mut self, word: Word, hint: Option<mc::Symbol>) {
+        let filler = self.take_filler(word.effects());
+        if let Some(callee) = hint {
+            self.e.code.relocate(0, R_MIPS_JALR, callee, 0);
+            self.e.code.line(|text| write!(text, ".reloc ., R_MIPS_JALR, {callee}"));
+        }
+        word.write(self.e.code);
+        self.write_held(filler);
+    }
+
+    #[inline]
+    fn generic(&mut self, inst: &Inst) -> Result<()> {
+        let [first, second, ..] = inst.operands;
+        let by_type = |[word, single, double]: [Op; 3]| match inst.ty() {
+            Ty::F32 => single,
+            Ty::F64 => double,
+            _ => word,
+        };
+        match inst.opcode {
+            op::COPY => {
+                let op = by_type([Op::Or, Op::MovS, Op::MovD]);
+                self.put(Word::new(op, [register(first), register(second)]));
+            }
+            op::SPILL => {
+                self.access(by_type([Op::Sw, Op::Swc1, Op::Sdc1]), register(first), second, 0)
+            }
+            op::RELOAD => {
+                self.access(by_type([Op::Lw, Op::Lwc1, Op::Ldc1]), register(first), second, 0)
+            }
+            op::JUMP => self.branch(Word::new(Op::B, []), second),
+            op::ENTRY | op::BARRIER => {}
+            op::INLINE_ASM => {
+                self.restore_gp_for_successor();
+                self.flush();
+                self.e.inline_assembly(self.target, inst)?;
+            }
+            op::CFI if !self.e.frame.needs.unwinds => {}
+            op::LANDING_PAD => self.forget_gp(),
+            op::UNREACHABLE => self.gp_is_stale = false,
+            other => {
+                if other == op::LABEL {
+                    self.restore_gp_for_successor();
+                }
+                self.flush();
+                if !self.e.shared(inst) {
+                    let name = op::descriptor(other).name;
+                    return Err(Error::new(format!("MIPS has no encoding for `{name}`")));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn forget_gp(&mut self) {
+        self.gp_is_stale = self.e.frame.saved.touches(GP);
+    }
+
+    #[inline]
+    fn instruction(&mut self, op: Op, inst: &Inst) {
+        use Op::*;
+        let [first, second, third, ..] = inst.operands;
+        match op {
+            Lb | Lbu | Lh | Lhu | Lw | Lwc1 | Ldc1 | Sb | Sh | Sw | Swc1 | Sdc1 => {
+                self.access(op, register(first), second, third.as_raw());
+            }
+            Beq | Bne => self.branch(word_of(op, inst), third),
+            Blez | Bgtz | Bltz | Bgez => self.branch(word_of(op, inst), second),
+            Bc1f | Bc1t => self.branch(word_of(op, inst), first),
+            Break | Sync | Teq | Cfc1 => self.put_fixed(word_of(op, inst)),
+            Slt | Sltu | Slti | Sltiu => self.put_early(word_of(op, inst)),
+            Rdhwr => {
+                self.flush();
+                self.set("push");
+                self.set("mips32r2");
+                self.put_fixed(word_of(op, inst));
+                self.set("pop");
+            }
+            Constant => self.constant(register(first), second.as_raw()),
+            Address => self.address(register(first), second, third.as_raw()),
+            Call => self.call(inst),
+            Return => {
+                self.gp_is_stale = false;
+                self.jump(Word::new(Jr, [RA]), None);
+            }
+            _ if op.is_pseudo() => self.expand(op, inst),
+            _ => self.put(word_of(op, inst)),
+        }
+    }
+
+    /// The pseudo-instructions that are rare.
+    fn expand(&mut self, op: Op, inst: &Inst) {
+        let [first, second, third, ..] = inst.operands;
+        match op {
+            Op::SingleConstant => {
+                let bits = self.scratch_constant(second.as_raw());
+                self.put(Word::new(Op::Mtc1, [register(first), bits]));
+            }
+            Op::DoubleConstant => {
+                self.double_constant(register(first), second.as_raw(), third.as_raw());
+            }
+            Op::BuildDouble => {
+                self.build_double(register(first), register(second), register(third));
+            }
+            Op::UpperHalf => {
+                let (op, half) = self.upper_half([Op::Mfhc1, Op::Mfc1], register(second));
+                self.put(Word::new(op, [register(first), half]));
+            }
+            Op::LoadUnaligned => self.unaligned([Op::Lwl, Op::Lwr], [first, second, third]),
+            Op::StoreUnaligned => self.unaligned([Op::Swl, Op::Swr], [first, second, third]),
+            Op::TlsEntry | Op::TlsOffset => match self.e.symbol(second) {
+                Some(variable) if op == Op::TlsEntry => self.tls_entry(register(first), variable),
+                Some(variable) => {
+                    let symbol = relocated(variable.name);
+                    self.both_halves(register(first), symbol, [DTPREL_HI, DTPREL_LO]);
+                }
+                None => unreachable!("a thread-local variable is a symbol"),
+            },
+            Op::ReturnAddress => {
+                let load = self.load_saved(register(first), RA);
+                self.put(load);
+            }
+            Op::SetGp => self.set_gp(),
+            Op::LoadCallee => self.prepare_call(first),
+            Op::TailCall => {
+                self.gp_is_stale = false;
+                self.transfer([Op::J, Op::Jr], second);
+            }
+            Op::JumpTable => self.jump_table(register(first), second),
+            Op::JumpIndirect => {
+                self.restore_gp_for_successor();
+                self.jump(Word::new(Op::Jr, [register(first)]), None);
+            }
+            Op::Atomic | Op::AtomicSwap | Op::CompareExchange => self.atomic(op, inst),
+            _ => unreachable!("`{}` is not a rare pseudo-instruction", op.row().mnemonic),
+        }
+    }
+
+    /// Release 1 has no instruction for the upper half of a double, which is the odd register.
+    fn upper_half(&self, [upper, plain]: [Op; 2], double: PReg) -> (Op, PReg) {
+        if self.cpu.has_r2() { (upper, double) } else { (plain, PReg::new(double.unit() + 1)) }
+    }
+
+    fn build_double(&mut self, to: PReg, low: PReg, high: PReg) {
+        // With 64-bit registers `mtc1` leaves the upper half undefined, so it comes first.
+        self.put(Word::new(Op::Mtc1, [to, low]));
+        let (op, half) = self.upper_half([Op::Mthc1, Op::Mtc1], to);
+        self.put(Word::new(op, [half, high]));
+    }
+
+    #[inline]
+    fn prepare_call(&mut self, callee: Operand) {
+        match self.e.symbol(callee) {
+            Some(symbol) if self.target.calls_through_register(symbol) => {
+                self.load_callee(symbol.into());
+            }
+            _ => {}
+        }
+    }
+
+    /// Goes to a callee, once [`Self::prepare_call`] has run.
+    #[inline]
+    fn transfer(&mut self, [direct, indirect]: [Op; 2], callee: Operand) {
+        match self.e.symbol(callee) {
+            Some(symbol) if !self.target.calls_through_register(symbol) => {
+                self.jump(Word::new(direct, []).with(REGION.of(relocated(symbol.name), 0)), None);
+            }
+            symbol => {
+                // The linker can shorten only a call to a function that it finds in the output.
+                let hinted = symbol.filter(|symbol| self.cpu.pic && symbol.is_function);
+                self.jump(Word::new(indirect, [T9]), hinted.map(|symbol| relocated(symbol.name)));
+            }
+        }
+    }
+
+    #[inline]
+    fn call(&mut self, inst: &Inst) {
+        let site = self.e.start_call(inst);
+        self.prepare_call(inst.operands[1]);
+        self.transfer([Op::Jal, Op::Jalr], inst.operands[1]);
+        self.e.end_call(site);
+        self.forget_gp();
+    }
+
+    fn jump_table(&mut self, offset: PReg, table: Operand) {
+        let relocation = if self.cpu.pic { object::FROM_GP } else { object::ADDRESS };
+        let blocks = table.table().map_or(&[][..], |table| self.e.function.table(table));
+        let entry = JumpEntry::Relocated { relocation, addend: 0 };
+        let table = self.e.code.jump_table(entry, blocks.iter().copied().map(label));
+        self.restore_gp_for_successor();
+        let low = self.near_symbol(AT, Reference::local(table), 0);
+        self.put(Word::new(Op::Addu, [AT, AT, offset]));
+        self.put(Word::new(Op::Lw, [AT, AT]).with(low));
+        if self.cpu.pic {
+            self.put(Word::new(Op::Addu, [AT, AT, GP]));
+        }
+        self.jump(Word::new(Op::Jr, [AT]), None);
+    }
+
+    /// A loop that repeats until nothing comes between its `ll` and its `sc`.
+    fn atomic(&mut self, op: Op, inst: &Inst) {
+        let [old, address, value] = [0, 1, 2].map(|index| register(inst.operands[index]));
+        self.flush();
+        let code = &mut *self.e.code;
+        let (retry, done): (Label, Label) = (code.here(), code.new_label());
+        let mut distance = -12;
+        Word::new(Op::Ll, [old, address]).write(code);
+        let update = match op {
+            Op::Atomic => Word::new(OPS[usize::from(inst.aux)], [AT, old, value]),
+            Op::AtomicSwap => Word::copy(AT, value),
+            _ => {
+                Word::new(Op::Bne, [old, value]).write_branch(code, done, 20);
+                distance -= 4;
+                Word::copy(AT, register(inst.operands[3]))
+            }
+        };
+        update.write(code);
+        Word::new(Op::Sc, [AT, address]).write(code);
+        Word::new(Op::Beq, [AT]).write_branch(code, retry, distance);
+        Word::new(Op::Nop, []).write(code);
+        code.bind(done);
+    }
+}

@@ -1,0 +1,303 @@
+//! Branches, calls, and the sequences that have labels or a shape that linkers know.
+
+use machine::{label, relocated};
+use mc::elf::*;
+use mc::{
+    Branch, BranchForm, BranchKind, Cfi, CodeBuffer, DataRelocation, JumpEntry, Label, Symbol,
+};
+use mir::{Inst, Operand, PReg};
+
+use super::assembler::{Address, Arg, Fields};
+use super::listing::Line;
+use super::{Encoder, register};
+use crate::inst as x;
+use crate::inst::{Cc, Mode, Reach, Size};
+use crate::regs::{RAX, RBX, RCX, RDI, RSP};
+
+const RET: u8 = 0xc3;
+const RET_AND_POP: u8 = 0xc2;
+const SHORT_JUMP: u8 = 0xeb;
+const SHORT_JCC: u8 = 0x70;
+const NEAR_JCC: [u8; 2] = [0x0f, 0x80];
+const NOTRACK: u8 = 0x3e;
+const ADDRESS_SIZE: u8 = 0x67;
+
+/// A way to reach other code: the opcode with a 32-bit distance, and the digit of the indirect form.
+#[derive(Clone, Copy)]
+struct Transfer {
+    opcode: mir::Opcode,
+    direct: u8,
+    digit: u8,
+}
+
+const CALL: Transfer = Transfer { opcode: x::CALL, direct: 0xe8, digit: 2 };
+const JUMP: Transfer = Transfer { opcode: x::JUMP_TO, direct: 0xe9, digit: 4 };
+
+const SHORT: BranchForm = BranchForm { size: 2, min: -126, max: 129 };
+
+const fn near(size: u32) -> BranchForm {
+    BranchForm { size, min: i32::MIN + 8, max: i32::MAX }
+}
+
+static UNCONDITIONAL: BranchKind = BranchKind { forms: &[SHORT, near(5)], encode: encode_jump };
+static CONDITIONAL: BranchKind = BranchKind { forms: &[SHORT, near(6)], encode: encode_jcc };
+
+fn encode_jump(code: &mut CodeBuffer, branch: Branch) {
+    if branch.form == 0 {
+        code.put(&[SHORT_JUMP, (branch.distance - 2) as u8]);
+    } else {
+        code.put8(JUMP.direct);
+        code.put32((branch.distance - 5) as u32);
+    }
+    code.line(|text| write!(text, "jmp {}", branch.target));
+}
+
+fn encode_jcc(code: &mut CodeBuffer, branch: Branch) {
+    let cc = branch.operand as u8;
+    if branch.form == 0 {
+        code.put(&[SHORT_JCC | cc, (branch.distance - 2) as u8]);
+    } else {
+        code.put(&[NEAR_JCC[0], NEAR_JCC[1] | cc]);
+        code.put32((branch.distance - 6) as u32);
+    }
+    code.line(|text| write!(text, "j{} {}", Cc::ALL[usize::from(cc)].name(), branch.target));
+}
+
+impl Encoder<'_, '_> {
+    pub(super) fn control(&mut self, inst: &Inst) {
+        let [first, second, third, ..] = inst.operands;
+        match inst.opcode {
+            x::JCC => {
+                let cc = Mode(inst.aux).cc();
+                first.block().into_iter().for_each(|block| self.branch(cc, label(block)));
+            }
+            x::CALL => self.call(inst),
+            x::RET => self.ret(second.as_raw()),
+            x::TAIL_JUMP => self.transfer(JUMP, inst),
+            x::UD1 => self.checked_trap(first),
+            x::JUMP_TO => self.indirect(JUMP, register(first).into(), false),
+            x::SWITCH => self.switch(inst),
+            x::TLS_CALL => self.tls_call(third, Mode(inst.aux).reach()),
+            x::GOT => self.got(register(first)),
+            x::PROBE => self.probe(register(third)),
+            _ => unreachable!("every pseudo-instruction has an expansion"),
+        }
+    }
+
+    /// Marks a place that an indirect branch may reach.
+    pub(super) fn branch_target(&mut self) {
+        if self.target.platform.tracks_branches {
+            let opcode = if self.target.is_64_bit() { x::ENDBR64 } else { x::ENDBR32 };
+            self.asm().bare(opcode);
+        }
+    }
+
+    pub(super) fn jump(&mut self, target: Label) {
+        self.emitter.code.branch(&UNCONDITIONAL, target, 0);
+    }
+
+    pub(super) fn branch(&mut self, cc: Cc, target: Label) {
+        match cc {
+            Cc::NeOrP => {
+                self.branch(Cc::Ne, target);
+                self.branch(Cc::P, target);
+            }
+            Cc::EAndNp => {
+                let unordered = self.emitter.code.new_label();
+                self.branch(Cc::P, unordered);
+                self.branch(Cc::E, target);
+                self.emitter.code.bind(unordered);
+            }
+            _ => self.emitter.code.branch(&CONDITIONAL, target, cc as u64),
+        }
+    }
+
+    /// One that `is_untracked` may reach code without an `endbr`.
+    fn indirect(&mut self, transfer: Transfer, target: Arg, is_untracked: bool) {
+        let (row, word) = (x::encoding(transfer.opcode), self.target.word_size);
+        let has_prefix = is_untracked && self.target.platform.tracks_branches;
+        let mut asm = self.asm();
+        if has_prefix {
+            asm.code.put8(NOTRACK);
+        }
+        asm.put(&Fields::new(row.code, row.sizing, word).digit(transfer.digit, target));
+        if asm.code.is_listing() {
+            let mut line = Line::new(row, word, [target, Arg::None, Arg::None]);
+            if has_prefix {
+                line.mnemonic.insert_str(0, "notrack ");
+            }
+            asm.line(Line { is_indirect: true, ..line });
+        }
+    }
+
+    fn direct(&mut self, transfer: Transfer, symbol: Symbol, is_local: bool) {
+        let (kind, suffix) = match self.target.is_64_bit() {
+            true => (R_X86_64_PLT32, if is_local { "" } else { "@PLT" }),
+            false if is_local || !self.target.platform.is_pic => (R_386_PC32, ""),
+            false => (R_386_PLT32, "@PLT"),
+        };
+        let spelling = x::encoding(transfer.opcode).spelling;
+        self.emitter.code.relocate(1, kind, symbol, -4);
+        self.emitter.code.instruction(&[transfer.direct, 0, 0, 0, 0], |text| {
+            write!(text, "{spelling} {symbol}{suffix}");
+        });
+    }
+
+    /// Sanitizers' runtimes and Linux read the kind from these very bytes.
+    fn checked_trap(&mut self, kind: Operand) {
+        let kind = self.function.constant(kind).unwrap_or(0) as i32;
+        let (row, is_64_bit) = (x::encoding(x::UD1), self.target.is_64_bit());
+        if is_64_bit {
+            self.emitter.code.put8(ADDRESS_SIZE);
+        }
+        let fields = Fields::new(row.code, row.sizing, Size::Long);
+        self.asm().put(&fields.operands(RAX.into(), Address::at(RAX, kind).into()));
+        self.emitter.code.line(|text| write!(text, "{} {kind}(%eax), %eax", row.spelling));
+    }
+
+    fn transfer(&mut self, transfer: Transfer, inst: &Inst) {
+        let [list, callee, ..] = inst.operands;
+        let is_untracked = list.list().is_some_and(|list| self.function.lists[list].is_untracked);
+        match self.emitter.symbol(callee) {
+            None => self.indirect(transfer, register(callee).into(), is_untracked),
+            Some(symbol) if symbol.non_lazy && !symbol.dso_local && self.target.is_64_bit() => {
+                let entry = self.symbolic(relocated(symbol.name), Reach::Got);
+                self.indirect(transfer, entry.into(), is_untracked);
+            }
+            Some(symbol) => self.direct(transfer, relocated(symbol.name), symbol.dso_local),
+        }
+    }
+
+    /// Tells an unwinder that goes by the stack pointer how far below its usual place that is.
+    fn note_stack_depth(&mut self, bytes: i32) {
+        if !self.frame.has_frame_pointer {
+            self.emitter.code.cfi(Cfi::DefCfaOffset(self.frame.bytes.wrapping_add_signed(bytes)));
+        }
+    }
+
+    fn call(&mut self, inst: &Inst) {
+        let [_, _, popped, st0, st1, slot] = inst.operands;
+        let started = self.emitter.start_call(inst);
+        self.transfer(CALL, inst);
+        self.emitter.end_call(started);
+        if self.function.calls_returns_twice {
+            self.branch_target();
+        }
+        if let popped @ 1.. = popped.as_raw() {
+            let word = self.target.word_size;
+            self.note_stack_depth(-popped);
+            self.asm().op(x::SUB, word, RSP, Arg::Immediate(popped.into()));
+            self.note_stack_depth(0);
+        }
+        if self.target.has(crate::subtarget::AVX) {
+            self.receive_upper_halves(inst);
+        }
+        for (result, size) in [st0, st1].into_iter().zip(Mode(inst.aux).results()) {
+            if !result.is_none() {
+                self.pop_x87(size, result, slot);
+            }
+        }
+    }
+
+    fn ret(&mut self, popped: i32) {
+        let word = self.target.word_size;
+        match u16::try_from(popped).map(u16::to_le_bytes) {
+            Ok([0, 0]) => self.emitter.code.instruction(&[RET], |text| text.push("ret")),
+            Ok([low, high]) => {
+                let bytes = [RET_AND_POP, low, high];
+                self.emitter.code.instruction(&bytes, |text| write!(text, "ret ${popped}"));
+            }
+            Err(_) => {
+                self.asm().op(x::POP, word, RCX, Arg::None);
+                self.asm().op(x::ADD, word, RSP, Arg::Immediate(popped.into()));
+                self.asm().op(x::PUSH, word, RCX, Arg::None);
+                self.ret(0);
+            }
+        }
+    }
+
+    fn switch(&mut self, inst: &Inst) {
+        const GOT_OFFSET: DataRelocation =
+            DataRelocation { kind: R_386_GOTOFF, size: 4, spelling: ".long {}@GOTOFF" };
+        let [index, table, got, target, base, _] = inst.operands;
+        let (platform, word) = (self.target.platform, self.target.word_size);
+        let relocations = crate::object::data_relocations(platform.is_64_bit);
+        let entry = match relocations.absolute(word.bytes() as u8) {
+            Some(relocation) if !platform.is_pic => JumpEntry::Relocated { relocation, addend: 0 },
+            _ if platform.is_64_bit => JumpEntry::FromTable { size: 4 },
+            _ => JumpEntry::Relocated { relocation: GOT_OFFSET, addend: 0 },
+        };
+        let blocks = table.table().map_or(&[][..], |table| self.function.table(table));
+        let table = self.emitter.code.jump_table(entry, blocks.iter().copied().map(label));
+        let row = |address, log2_scale| Address { index: index.preg(), log2_scale, ..address };
+        let start =
+            self.symbolic(table, if got.is_none() { Reach::Direct } else { Reach::GotOffset });
+        let destination = if !platform.is_pic {
+            row(start, word.bytes().ilog2() as u8).into()
+        } else if platform.is_64_bit {
+            let (target, base) = (register(target), register(base));
+            self.asm().op(x::LEA, word, base, start);
+            self.asm().op(x::MOVSXL, word, target, row(Address::at(base, 0), 2));
+            self.asm().op(x::ADD, word, target, base);
+            target.into()
+        } else {
+            let target = register(target);
+            self.asm().op(x::MOV, word, target, row(Address { base: got.preg(), ..start }, 2));
+            self.asm().op(x::ADD, word, target, register(got));
+            target.into()
+        };
+        self.indirect(JUMP, destination, true);
+    }
+
+    /// Linkers rewrite these sequences into faster models, so each byte is prescribed.
+    fn tls_call(&mut self, variable: Operand, reach: Reach) {
+        let Some(variable) = self.emitter.symbol(variable) else { return };
+        let argument = self.symbolic(relocated(variable.name), reach);
+        let is_general = reach == Reach::GeneralDynamic;
+        if !self.target.is_64_bit() {
+            let (base, index) = if is_general { (None, Some(RBX)) } else { (Some(RBX), None) };
+            self.asm().op(x::LEA, Size::Long, RAX, Address { base, index, ..argument });
+            return self.direct(CALL, Symbol::Runtime("___tls_get_addr"), false);
+        }
+        if is_general {
+            self.emitter.code.instruction(&[0x66], |text| text.push(".byte 0x66"));
+        }
+        self.asm().op(x::LEA, Size::Quad, RDI, argument);
+        if is_general {
+            let padding = [0x66, 0x66, 0x48];
+            self.emitter.code.instruction(&padding, |text| text.push(".byte 0x66, 0x66, 0x48"));
+        }
+        self.direct(CALL, Symbol::Runtime("__tls_get_addr"), false);
+    }
+
+    /// CPUs and shadow stacks know that a call of the next instruction never returns.
+    fn got(&mut self, to: PReg) {
+        let next = self.emitter.code.new_label();
+        self.emitter
+            .code
+            .instruction(&[CALL.direct, 0, 0, 0, 0], |text| write!(text, "call {next}"));
+        self.emitter.code.bind(next);
+        self.note_stack_depth(4);
+        self.asm().op(x::POP, Size::Long, to, Arg::None);
+        self.note_stack_depth(0);
+        let (got, field) =
+            (Symbol::Runtime("_GLOBAL_OFFSET_TABLE_"), if to == RAX { 1 } else { 2 });
+        self.emitter.code.relocate_from(field, R_386_GOTPC, got, 0, next);
+        self.asm().put(&Fields::add_immediate(to));
+        self.emitter.code.line(|text| {
+            write!(text, "addl ${got}+(.-{next}), %{}", crate::regs::name(to, Size::Long));
+        });
+    }
+
+    fn probe(&mut self, bottom: PReg) {
+        let word = self.target.word_size;
+        let interval = Arg::Immediate(self.target.probe_interval.unwrap_or(0).into());
+        let again = self.emitter.code.here();
+        self.touch_stack();
+        self.asm().op(x::SUB, word, RSP, interval);
+        self.asm().op(x::CMP, word, RSP, bottom);
+        self.branch(Cc::A, again);
+        self.asm().op(x::MOV, word, RSP, bottom);
+        self.touch_stack();
+    }
+}

@@ -1,0 +1,302 @@
+//! Prologues and epilogues.
+//!
+//! Below the return address come any room for the arguments of tail calls, the frame pointer if
+//! there is one, and the pushed registers. The x87 cells and saved SSE registers share the
+//! function's last slot.
+
+use ir::{Align, Error, Result};
+use machine::{Frame, FrameShape};
+use mir::{Cfi, Function, Inst, Opcode, Operand, PReg, RegSet, Slot, SlotData, SlotKind};
+
+use crate::inst as x;
+use crate::inst::{Mode, Size};
+use crate::regs::{self, CELLS, EXTENDED, FIRST_CELL, GPRS, RBP, RBX, RSP, XMMS};
+use crate::subtarget::Subtarget;
+
+const NONE: Operand = Operand::NONE;
+/// What signal handlers leave alone below the stack pointer, on x86-64.
+const RED_ZONE: u32 = 128;
+/// The room for a cell or a saved SSE register.
+const CELL_BYTES: u32 = 16;
+
+pub fn allocatable(target: &Subtarget, frame: &Frame) -> RegSet {
+    let mut set = (GPRS | CELLS).without(RSP.units());
+    if target.has_sse_registers() {
+        set |= XMMS;
+    }
+    if !target.is_64_bit() {
+        set &= !EXTENDED;
+    }
+    if frame.reserves_frame_pointer {
+        set &= !RBP.units();
+    }
+    if frame.has_base_pointer {
+        set &= !target.base_pointer().units();
+    }
+    set
+}
+
+fn last_slot(function: &Function) -> Slot {
+    Slot::from_u32(function.slots.len() as u32 - 1)
+}
+
+/// The slot and offset of an x87 cell.
+pub fn cell(function: &Function, frame: &Frame, unit: u8) -> (Slot, i32) {
+    let index = (frame.saved & XMMS).count() + u32::from(unit - FIRST_CELL);
+    (last_slot(function), (index * CELL_BYTES) as i32)
+}
+
+pub fn prologue(
+    target: &Subtarget,
+    function: &mut Function,
+    frame: &mut Frame,
+    out: &mut Vec<Inst>,
+) -> Result<()> {
+    frame.saved &= GPRS | XMMS;
+    let cells = (frame.written & CELLS).iter().last().map_or(0, |unit| unit - FIRST_CELL + 1);
+    let bytes = ((frame.saved & XMMS).count() + u32::from(cells)) * CELL_BYTES;
+    if bytes != 0 {
+        function.slots.push(SlotData { bytes, log2_align: 3, kind: SlotKind::Spill });
+    }
+    let preserved = !frame.needs.clobbers;
+    if frame.has_base_pointer {
+        let register = target.base_pointer().units();
+        let clobbers = |list| !(function.lists[list].clobbers & register).is_empty();
+        let calls = function.insts.iter().filter(|inst| inst.opcode == x::CALL);
+        let mut lists = calls.filter_map(|call| call.operands[0].list());
+        if !function.calls_returns_twice && lists.any(clobbers) {
+            let message = "a frame that is both realigned and dynamic needs a base pointer, which \
+                           a call clobbers";
+            return Err(Error::new(message));
+        }
+        frame.saved |= register & preserved;
+    }
+    if frame.has_frame_pointer {
+        frame.saved &= !RBP.units();
+    }
+    lay_out(target, function, frame)?;
+    if probes(target, frame) {
+        frame.saved |= RBX.units() & preserved;
+        lay_out(target, function, frame)?;
+    }
+    Writer { target, frame, out }.prologue(function);
+    Ok(())
+}
+
+fn lay_out(target: &Subtarget, function: &Function, frame: &mut Frame) -> Result<()> {
+    let pushes = 1 + u32::from(frame.has_frame_pointer) + (frame.saved & GPRS).count();
+    let shape = FrameShape {
+        top_bytes: pushes * target.word_bytes() + frame.needs.bytes_below_incoming,
+        frame_pointer_depth: 2 * target.word_bytes() + frame.needs.bytes_below_incoming,
+        prefers_frame_pointer: true,
+    };
+    frame.lay_out(function, shape)
+}
+
+/// Whether the prologue could step over a guard page.
+fn probes(target: &Subtarget, frame: &Frame) -> bool {
+    let most = u64::from(frame.local_bytes()) + frame.needs.realign.map_or(0, Align::bytes);
+    target.probe_interval.is_some_and(|interval| most >= interval.into())
+}
+
+pub fn epilogue(
+    target: &Subtarget,
+    function: &Function,
+    frame: &Frame,
+    exit: Inst,
+    is_last: bool,
+    out: &mut Vec<Inst>,
+) {
+    let mut writer = Writer { target, frame, out };
+    writer.epilogue(function, exit);
+    if is_last {
+        return;
+    }
+    if frame.has_frame_pointer {
+        writer.cfi(Cfi::DefCfa, RBP, frame.shape.frame_pointer_depth as i32);
+    } else if frame.bytes > target.word_bytes() {
+        writer.cfa_offset(frame.bytes);
+    }
+}
+
+struct Writer<'a> {
+    target: &'a Subtarget,
+    frame: &'a Frame,
+    out: &'a mut Vec<Inst>,
+}
+
+impl Writer<'_> {
+    fn emit<const N: usize>(&mut self, opcode: Opcode, mode: Mode, operands: [Operand; N]) {
+        self.out.push(Inst::new(opcode, (mode | self.target.word_size).0, operands));
+    }
+
+    fn copy(&mut self, to: PReg, from: PReg) {
+        self.emit(x::MOV, Mode::default(), [to.into(), NONE, from.into()]);
+    }
+
+    fn cfi(&mut self, rule: Cfi, register: PReg, offset: i32) {
+        if self.frame.needs.has_rules() {
+            self.out.push(rule.inst(regs::dwarf(register, self.target.is_64_bit()), offset));
+        }
+    }
+
+    /// Says how far the stack pointer is below the CFA, if the unwinder goes by it.
+    fn cfa_offset(&mut self, depth: u32) {
+        if !self.frame.has_frame_pointer {
+            self.cfi(Cfi::DefCfaOffset, RSP, depth as i32);
+        }
+    }
+
+    fn pushed(&self) -> impl DoubleEndedIterator<Item = PReg> + use<> {
+        let saved = self.frame.saved;
+        (0..16).map(PReg::new).filter(move |&register| saved.touches(register))
+    }
+
+    /// What the stack pointer moves by for the locals. Slots in the red zone are reached from the
+    /// frame pointer, so their addresses do not depend on this.
+    fn reserved_bytes(&self) -> i32 {
+        let frame = self.frame;
+        let in_red_zone = self.target.is_64_bit()
+            && frame.has_frame_pointer
+            && frame.local_bytes() <= RED_ZONE
+            && frame.needs.home_bytes == 0
+            && !(frame.needs.has_calls
+                || frame.needs.has_dynamic_allocas
+                || frame.needs.has_inline_asm)
+            && frame.needs.realign.is_none()
+            && !probes(self.target, frame)
+            && !frame.needs.shuns_red_zone;
+        if in_red_zone { 0 } else { frame.local_bytes() as i32 }
+    }
+
+    fn move_sse_registers(&mut self, function: &Function, opcode: Opcode, position: usize) {
+        for (index, unit) in (self.frame.saved & XMMS).iter().enumerate() {
+            let offset = Operand::small((index as u32 * CELL_BYTES) as i16);
+            let mut operands = [NONE, NONE, NONE, last_slot(function).into(), NONE, offset];
+            operands[position] = PReg::new(unit).into();
+            self.out.push(Inst::new(opcode, (Mode::MEMORY | Size::Packed).0, operands));
+        }
+    }
+
+    fn prologue(&mut self, function: &mut Function) {
+        let (frame, word) = (self.frame, self.target.word_bytes());
+        let mut depth = word + frame.needs.bytes_below_incoming;
+        if depth > word {
+            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(word as i32 - depth as i32)]);
+            self.cfi(Cfi::DefCfaOffset, RSP, depth as i32);
+        }
+        if frame.has_frame_pointer {
+            depth += word;
+            self.emit(x::PUSH, Mode::default(), [NONE, NONE, RBP.into()]);
+            self.cfi(Cfi::DefCfaOffset, RSP, depth as i32);
+            self.cfi(Cfi::Offset, RBP, -(depth as i32));
+            self.copy(RBP, RSP);
+            self.cfi(Cfi::DefCfaRegister, RBP, 0);
+        }
+        let first_saved = depth + word;
+        for register in self.pushed().rev() {
+            depth += word;
+            self.emit(x::PUSH, Mode::default(), [NONE, NONE, register.into()]);
+            self.cfa_offset(depth);
+        }
+        for (register, index) in self.pushed().rev().zip(0..) {
+            self.cfi(Cfi::Offset, register, -((first_saved + index * word) as i32));
+        }
+        self.reserve_locals(function);
+        if frame.has_base_pointer {
+            self.copy(self.target.base_pointer(), RSP);
+        }
+        self.move_sse_registers(function, x::FSTORE, 2);
+    }
+
+    fn reserve_locals(&mut self, function: &mut Function) {
+        let (frame, bytes) = (self.frame, self.reserved_bytes());
+        let probes = probes(self.target, frame);
+        let bottom = if probes { RBX } else { RSP }.into();
+        if probes {
+            let offset = function.int((-bytes).into());
+            self.emit(x::LEA, Mode::MEMORY, [bottom, NONE, NONE, RSP.into(), NONE, offset]);
+        } else if bytes != 0 {
+            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(-bytes)]);
+            self.cfa_offset(frame.bytes);
+        }
+        if let Some(align) = frame.needs.realign {
+            let mask = function.int(-(align.bytes() as i64));
+            self.emit(x::AND, Mode::default(), [bottom, bottom, mask]);
+        }
+        if probes && frame.has_frame_pointer {
+            self.emit(x::PROBE, Mode::default(), [NONE, NONE, bottom]);
+        } else if probes {
+            self.cfi(Cfi::DefCfa, RBX, frame.bytes as i32);
+            self.emit(x::PROBE, Mode::default(), [NONE, NONE, bottom]);
+            self.cfi(Cfi::DefCfaRegister, RSP, 0);
+        }
+    }
+
+    fn epilogue(&mut self, function: &Function, exit: Inst) {
+        let (frame, word) = (self.frame, self.target.word_bytes());
+        self.move_sse_registers(function, x::FMOV, 0);
+        let pushed_bytes = (frame.saved & GPRS).count() * word;
+        let bytes = self.reserved_bytes();
+        let is_unknown = frame.needs.has_dynamic_allocas || frame.needs.realign.is_some();
+        if frame.has_frame_pointer && pushed_bytes == 0 && (is_unknown || bytes != 0) {
+            self.out.push(Inst::new(x::LEAVE, 0, []));
+            self.cfi(Cfi::DefCfa, RSP, (word + frame.needs.bytes_below_incoming) as i32);
+            return self.leave(exit);
+        }
+        let mut depth = frame.shape.top_bytes;
+        if is_unknown {
+            let offset = Operand::small(-(pushed_bytes as i16));
+            self.emit(x::LEA, Mode::MEMORY, [RSP.into(), NONE, NONE, RBP.into(), NONE, offset]);
+        } else if bytes != 0 {
+            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(bytes)]);
+            self.cfa_offset(depth);
+        }
+        let callee = exit.operands[1].preg().filter(|_| exit.opcode == x::TAIL_JUMP);
+        if let Some(callee) = callee.filter(|&register| frame.saved.touches(register)) {
+            return self.return_into(callee, exit);
+        }
+        for register in self.pushed() {
+            depth -= word;
+            self.emit(x::POP, Mode::default(), [register.into()]);
+            self.cfa_offset(depth);
+        }
+        if frame.has_frame_pointer {
+            self.emit(x::POP, Mode::default(), [RBP.into()]);
+            self.cfi(Cfi::DefCfa, RSP, (word + frame.needs.bytes_below_incoming) as i32);
+        }
+        self.leave(exit);
+    }
+
+    /// Moves the stack pointer to the return address, which a tail call may have moved.
+    fn leave(&mut self, exit: Inst) {
+        let shift = if exit.opcode == x::TAIL_JUMP { exit.operands[2].as_raw() } else { 0 };
+        let bytes = self.frame.needs.bytes_below_incoming as i32 + shift;
+        if bytes != 0 {
+            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(bytes)]);
+        }
+        if self.frame.needs.bytes_below_incoming != 0 {
+            self.cfi(Cfi::DefCfaOffset, RSP, self.target.word_bytes() as i32);
+        }
+        self.out.push(exit);
+    }
+
+    /// A tail call that leaves no register free for the callee's address pushes it, and uses `ret`
+    /// both to jump there and to drop the saved registers.
+    fn return_into(&mut self, callee: PReg, exit: Inst) {
+        let (top, word) = (self.frame.shape.top_bytes, self.target.word_bytes());
+        self.emit(x::PUSH, Mode::default(), [NONE, NONE, callee.into()]);
+        self.cfi(Cfi::DefCfa, RSP, (top + word) as i32);
+        let registers = self.pushed().chain(self.frame.has_frame_pointer.then_some(RBP));
+        for (register, index) in registers.zip(1..) {
+            let offset = Operand::small(index * word as i16);
+            self.emit(
+                x::MOV,
+                Mode::MEMORY,
+                [register.into(), NONE, NONE, RSP.into(), NONE, offset],
+            );
+        }
+        let popped = (top - word) as i32 + exit.operands[2].as_raw();
+        self.out.push(Inst::new(x::RET, 0, [exit.operands[0], Operand::raw(popped)]));
+    }
+}

@@ -1,0 +1,244 @@
+//! Code generation for x86-64 and i686, which share one selector and one encoder.
+//!
+//! # Invariants
+//!
+//! - Flags and the x87 stack hold nothing between the code for two generic instructions. The only
+//!   exception is a result on its way to `ret`.
+//! - The upper half of a register that holds an `S32` may be anything.
+//! - Vectors use the legacy SSE encodings where they exist. The upper half of a `ymm` register
+//!   holds nothing but an argument or a result on its way.
+//! - A listing assembles to the bytes that the encoder makes.
+//!
+//! This crate is internal to Downhaul and has no stable interface.
+
+mod abi;
+mod encode;
+mod features;
+mod frame;
+mod inline_asm;
+mod inst;
+mod intrinsics;
+mod legal;
+mod object;
+mod regs;
+mod select;
+mod subtarget;
+
+use basis::{CodeModel, Options};
+use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
+use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
+use lower::assembly::Dialect;
+use lower::{Builder, IntrinsicCall, Lowering, Rules};
+use machine::{Backend, Emitter, Frame, Selection};
+use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, op};
+use target::{FeatureTable, Generator, PreferredAlignment, Target};
+
+use inst::{Mode, Size};
+use subtarget::{Guard, Platform, Subtarget};
+
+pub use features::FEATURES;
+
+/// The target for an `x86_64` or `i686` triple.
+pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
+    let is_64_bit = options.triple.arch == basis::Arch::X86_64;
+    if options.code_model == CodeModel::Tiny || !is_64_bit && options.code_model != CodeModel::Small
+    {
+        let name = format!("{:?}", options.code_model).to_lowercase();
+        return Err(Error::new(format!("the {name} code model is not supported on this target"))
+            .with_help("use the small code model"));
+    }
+    let platform = Platform::new(options, module)?;
+    let large_data_threshold = match (options.code_model, module.flag("Large Data Threshold")) {
+        (CodeModel::Medium | CodeModel::Large, Some(&ir::Flag::Int(bytes))) => bytes,
+        (CodeModel::Medium, _) => 1 << 16,
+        (CodeModel::Large, _) => 0,
+        _ => u64::MAX,
+    };
+    let (format, options) = (object::format(&platform), options.clone());
+    Ok(Box::new(X86 { platform, format, options, large_data_threshold }))
+}
+
+struct X86 {
+    platform: Platform,
+    format: mc::Format,
+    options: Options,
+    large_data_threshold: u64,
+}
+
+impl Target for X86 {
+    fn data_layout(&self) -> DataLayout {
+        let wide = DataLayout::default();
+        match self.platform.is_64_bit {
+            true => wide,
+            false => {
+                DataLayout { pointer_bytes: 4, i64_align: 4, f64_align: 4, f80_align: 4, ..wide }
+            }
+        }
+    }
+
+    fn preferred_alignment(&self) -> PreferredAlignment {
+        PreferredAlignment { small_integer: 1, structure: 8 }
+    }
+
+    fn format(&self) -> &mc::Format {
+        &self.format
+    }
+
+    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
+        let (kind, size, spelling) = match self.format.class {
+            mc::Class::Elf64 => (mc::elf::R_X86_64_DTPOFF64, 8, ".quad {}@DTPOFF"),
+            mc::Class::Elf32 => (mc::elf::R_386_TLS_LDO_32, 4, ".long {}@DTPOFF"),
+        };
+        Some(mc::ThreadOffset {
+            relocation: mc::DataRelocation { kind, size, spelling },
+            addend: 0,
+        })
+    }
+
+    fn large_data_threshold(&self) -> Option<u64> {
+        self.platform.is_64_bit.then_some(self.large_data_threshold)
+    }
+
+    fn features(&self) -> &'static FeatureTable {
+        &FEATURES
+    }
+
+    fn generator(&self, function: &FunctionAttributes) -> Result<Generator> {
+        Ok(Generator::new(Subtarget::new(self.platform, &self.options, function)?))
+    }
+}
+
+impl Abi for Subtarget {
+    fn convention<'a>(&'a self, signature: &'a Signature) -> Result<Box<dyn Convention + 'a>> {
+        abi::convention(self, signature)
+    }
+
+    fn routine(&self, name: &'static str) -> Routine {
+        abi::routine(self, name)
+    }
+}
+
+impl Lowering for Subtarget {
+    fn rules(&self) -> Rules {
+        legal::rules(self)
+    }
+
+    fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
+        abi::varargs::save_unnamed(self, b, layout, registers)
+    }
+
+    fn va_start(&self, b: &mut Builder, layout: &CallLayout, saved: Operand, list: Operand) {
+        abi::varargs::va_start(self, b, layout, saved, list);
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
+        abi::varargs::va_arg(self, b, list, ty)
+    }
+
+    fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
+        Ok(b.define(op::TLS_ADDRESS, self.word as u16, [symbol]))
+    }
+
+    fn stack_guard(&self, b: &mut Builder) -> Operand {
+        match self.platform.guard {
+            Guard::Thread(_) if b.options.code_model == CodeModel::Kernel => {
+                let error =
+                    Error::new("the kernel code model's stack guard in %gs is not supported");
+                b.fail(error.with_help("use -mstack-protector-guard=global"));
+                Operand::ZERO
+            }
+            Guard::Global => b.load_global_stack_guard(),
+            Guard::Thread(offset) => self.load_from_thread(b, offset),
+        }
+    }
+
+    fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+        match call.name.trim_end_matches(".p0") {
+            "thread.pointer" => Ok(vec![self.load_from_thread(b, 0)]),
+            "addressofreturnaddress" => {
+                let below = -i64::from(self.word_bytes());
+                Ok(vec![b.offset(mir::Slot::INCOMING.into(), below)])
+            }
+            "readcyclecounter" => {
+                intrinsics::lower(b, &IntrinsicCall { name: "x86.rdtsc", ..*call })
+            }
+            _ => intrinsics::lower(b, call),
+        }
+    }
+
+    fn assembly(&self) -> &dyn Dialect {
+        self
+    }
+}
+
+impl Backend for Subtarget {
+    fn isa(&self) -> Isa {
+        let is_64_bit = self.is_64_bit();
+        Isa {
+            descriptors: if is_64_bit { inst::DESCRIPTORS_64 } else { inst::DESCRIPTORS_32 },
+            classes: &regs::CLASSES,
+            class_of: regs::banks(self.has(subtarget::SSE2)),
+            register_name: match is_64_bit {
+                true => |register| regs::name(register, Size::Quad),
+                false => |register| regs::name(register, Size::Long),
+            },
+            suffix: inst::suffix,
+        }
+    }
+
+    fn select(&self, selection: Selection) -> Result<()> {
+        select::select(self, selection)
+    }
+
+    fn allocatable(&self, frame: &Frame) -> RegSet {
+        frame::allocatable(self, frame)
+    }
+
+    fn prologue(&self, f: &mut Function, frame: &mut Frame, out: &mut Vec<Inst>) -> Result<()> {
+        frame::prologue(self, f, frame, out)
+    }
+
+    fn epilogue(
+        &self,
+        f: &Function,
+        frame: &Frame,
+        exit: Inst,
+        is_last: bool,
+        out: &mut Vec<Inst>,
+    ) {
+        frame::epilogue(self, f, frame, exit, is_last, out);
+    }
+
+    fn invert(&self, branch: &mut Inst) -> bool {
+        if branch.opcode == inst::JCC {
+            branch.aux = Mode::from(Mode(branch.aux).cc().inverse()).0;
+        }
+        branch.opcode == inst::JCC
+    }
+
+    fn encode(&self, emitter: &mut Emitter) -> Result<()> {
+        encode::encode(self, self.isa(), emitter)
+    }
+
+    fn dwarf_base(&self, base: Base) -> u16 {
+        let register = match base {
+            Base::StackPointer => regs::RSP,
+            Base::FramePointer => regs::RBP,
+            Base::BasePointer => self.base_pointer(),
+        };
+        regs::dwarf(register, self.is_64_bit())
+    }
+
+    fn dwarf_register(&self, register: PReg) -> Option<u16> {
+        (register.unit() < regs::FIRST_CELL).then(|| regs::dwarf(register, self.is_64_bit()))
+    }
+}
+
+impl Subtarget {
+    /// Each call loads anew, so that a stack guard is never read from a spill slot.
+    fn load_from_thread(&self, b: &mut Builder, offset: i32) -> Operand {
+        let (offset, none) = (b.function.int(offset.into()), Operand::NONE);
+        let number = Operand::raw(select::effect::LOAD_FROM_THREAD);
+        b.define(op::TARGET_EFFECT, self.word as u16, [offset, none, none, number])
+    }
+}

@@ -1,0 +1,180 @@
+//! CPUs, features, and the attributes that change how a function is compiled.
+
+use basis::{Arch, CodeModel, Options, Os};
+use ir::{Align, Error, Flag, FunctionAttributes, Module, Result};
+use mir::{PReg, Ty};
+use target::{Feature, FeatureSet, Features};
+
+use crate::inst::Size;
+use crate::regs::{R15, RSI};
+
+pub use crate::features::*;
+
+/// Where the stack protector's value is.
+#[derive(Clone, Copy, Debug)]
+pub enum Guard {
+    Global,
+    /// At this offset in the thread's segment.
+    Thread(i32),
+}
+
+/// What holds for every function of a module.
+#[derive(Clone, Copy, Debug)]
+pub struct Platform {
+    pub is_64_bit: bool,
+    /// Code holds no absolute address. Only the small code model is sure that one fits 32 bits.
+    pub is_pic: bool,
+    /// Indirect branches must land on `endbr`.
+    pub tracks_branches: bool,
+    pub has_shadow_stack: bool,
+    pub guard: Guard,
+    /// What the stack is aligned to at every call.
+    pub stack_align: Align,
+    /// What `-mregparm` says, for the runtime routines of i686.
+    pub register_words: u32,
+}
+
+impl Platform {
+    pub fn new(options: &Options, module: &Module) -> Result<Self> {
+        let is_64_bit = options.triple.arch == Arch::X86_64;
+        let text = |name| match module.flag(name) {
+            Some(Flag::String(text)) => Some(&**text),
+            _ => None,
+        };
+        let (segment, offset) = if is_64_bit { ("fs", 0x28) } else { ("gs", 0x14) };
+        if text("stack-protector-guard-reg").is_some_and(|chosen| chosen != segment)
+            || text("stack-protector-guard-symbol").is_some()
+        {
+            let message = format!("a stack guard must be global or at an offset in %{segment}");
+            return Err(Error::new(message));
+        }
+        let guard = match (text("stack-protector-guard"), options.triple.os) {
+            (Some("global"), _) | (None, Os::None) => Guard::Global,
+            _ => Guard::Thread(match module.flag("stack-protector-guard-offset") {
+                Some(&Flag::Int(chosen)) => chosen as i32,
+                _ => offset,
+            }),
+        };
+        // Sixteen bytes on i686 is an amendment of Linux's to the System V ABI.
+        let usual_align = if is_64_bit || options.triple.os == Os::Linux { 16 } else { 4 };
+        let least_align = if is_64_bit { 8 } else { 4 };
+        let stack_align = Some(module.int_flag("override-stack-alignment"))
+            .filter(|bytes| bytes.is_power_of_two() && (least_align..=4096).contains(bytes));
+        let register_words = module.int_flag("NumRegisterParameters").min(3) as u32;
+        Ok(Self {
+            is_64_bit,
+            is_pic: options.is_pic() || options.code_model != CodeModel::Small,
+            tracks_branches: module.int_flag("cf-protection-branch") != 0,
+            has_shadow_stack: module.int_flag("cf-protection-return") != 0,
+            guard,
+            stack_align: Align::covering(stack_align.unwrap_or(usual_align)),
+            register_words: if is_64_bit { 0 } else { register_words },
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Subtarget {
+    pub platform: Platform,
+    /// The type of pointers, and their operand size.
+    pub word: Ty,
+    pub word_size: Size,
+    /// The stack is touched at least once in this many bytes as it grows.
+    pub probe_interval: Option<u32>,
+    pub features: FeatureSet,
+}
+
+impl Subtarget {
+    pub fn new(
+        platform: Platform,
+        options: &Options,
+        function: &FunctionAttributes,
+    ) -> Result<Self> {
+        let features = features(platform, Features::new(options, function))?;
+        let word = if platform.is_64_bit { Ty::S64 } else { Ty::S32 };
+        let probe_interval = probe_interval(function)?;
+        Ok(Self { platform, word, word_size: Size::of(word), probe_interval, features })
+    }
+
+    #[inline]
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.has(feature)
+    }
+
+    #[inline]
+    pub fn is_64_bit(&self) -> bool {
+        self.platform.is_64_bit
+    }
+
+    #[inline]
+    pub fn word_bytes(&self) -> u32 {
+        self.word.bytes()
+    }
+
+    /// Whether values of this type live in x87 cells.
+    #[inline]
+    pub fn is_x87(&self, ty: Ty) -> bool {
+        ty == Ty::F80 || ty.is_float() && !self.has(SSE2)
+    }
+
+    /// Whether values are kept or passed in `xmm` registers.
+    pub fn has_sse_registers(&self) -> bool {
+        self.has(if self.is_64_bit() { SSE } else { SSE2 })
+    }
+
+    /// Whether floats are computed on the x87, and yet passed in `xmm` registers.
+    #[inline]
+    pub fn passes_cells_in_sse(&self) -> bool {
+        !self.has(SSE2) && self.has_sse_registers() && self.has(X87)
+    }
+
+    /// Whether addresses are offsets from a register that points to the GOT.
+    #[inline]
+    pub fn needs_got_register(&self) -> bool {
+        self.platform.is_pic && !self.is_64_bit()
+    }
+
+    /// Not `rbx`, which `cmpxchg16b` and i686's PLT need.
+    pub fn base_pointer(&self) -> PReg {
+        if self.is_64_bit() { R15 } else { RSI }
+    }
+}
+
+fn features(platform: Platform, chosen: Features) -> Result<FeatureSet> {
+    if platform.is_64_bit && FEATURES.cpu(chosen.cpu).is_none() {
+        let help = "name a level such as x86-64-v2, and add features with -mattr";
+        return Err(Error::new(format!("unknown x86 CPU `{}`", chosen.cpu)).with_help(help));
+    }
+    let (of_triple, other_mode): (&[_], _) = match platform.is_64_bit {
+        true => (&[MODE_64, X87, CX8, SSE2], MODE_32),
+        false => (&[MODE_32], MODE_64),
+    };
+    let mut features = chosen.resolve(&FEATURES, of_triple.iter().copied());
+    if let Some(name) = FEATURES.refused(&features) {
+        return Err(Error::new(format!("`{name}` is not supported on x86")));
+    }
+    if features.has(other_mode) {
+        let message = format!("the feature `{}` contradicts the triple", FEATURES.name(other_mode));
+        return Err(Error::new(message));
+    }
+    if platform.is_64_bit || features.has(SSE) {
+        FEATURES.toggle(&mut features, CMOV, true);
+    }
+    if features.has(SOFT_FLOAT) {
+        FEATURES.toggle(&mut features, X87, false);
+        FEATURES.toggle(&mut features, SSE, false);
+    }
+    Ok(features)
+}
+
+fn probe_interval(function: &FunctionAttributes) -> Result<Option<u32>> {
+    match function.get("probe-stack") {
+        None | Some("") => Ok(None),
+        Some("inline-asm") => {
+            let chosen = function.get("stack-probe-size").and_then(|text| text.parse().ok());
+            Ok(Some(chosen.unwrap_or(4096u32).clamp(16, 1 << 30) & !15))
+        }
+        Some(name) => Err(Error::new(format!("probing the stack with `{name}` is not supported"))
+            .with_help("use \"probe-stack\"=\"inline-asm\"")),
+    }
+}
