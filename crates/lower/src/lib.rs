@@ -11,19 +11,23 @@
 pub mod abi;
 pub mod assembly;
 mod builder;
+pub mod calls;
 mod hooks;
 mod intrinsic;
 mod leaves;
+pub mod legalize;
 mod lowering;
+mod operations;
 pub mod requests;
 mod rules;
-pub mod structures;
 mod subtarget;
 mod translate;
 
-pub use builder::{Builder, Count, FloatFunction, Form, Memory, Values};
+pub use builder::{Builder, Form, Memory, Values};
 pub use intrinsic::IntrinsicCall;
 pub use leaves::{Leaf, flatten, ir_type, leaf_type};
+pub use legalize::counting::Count;
+pub use legalize::floats::FloatFunction;
 pub use lowering::Lowering;
 pub use rules::{Rounding, RoundingField, Rule, Rules};
 pub use subtarget::Subtarget;

@@ -5,6 +5,7 @@ use mir::{LowType, Operand};
 
 use crate::abi::{Abi, CallLayout};
 use crate::assembly::Dialect;
+use crate::legalize::memory;
 use crate::{Builder, IntrinsicCall, Rules};
 
 /// It depends only on the options, the module and a function's string attributes.
@@ -20,7 +21,7 @@ pub trait Lowering: Abi {
         b.store_word(saved, list, 0);
     }
 
-    /// The `va_arg` instruction. See [`Builder::va_arg_from_pointer`].
+    /// The `va_arg` instruction. See [`va_arg_from_pointer`](crate::calls::variadic::va_arg_from_pointer).
     fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand>;
 
     /// The address of a thread-local variable, by way of `TLS_ADDRESS` and runtime calls.
@@ -28,7 +29,7 @@ pub trait Lowering: Abi {
 
     /// Loads the value that stack protectors compare with.
     fn stack_guard(&self, b: &mut Builder) -> Operand {
-        b.load_global_stack_guard()
+        memory::load_global_stack_guard(b)
     }
 
     /// Lowers an intrinsic that shared code does not know. `name` lacks its `llvm.`, and the

@@ -33,6 +33,7 @@ use basis::Options;
 use ir::{Align, DataLayout, FunctionAttributes, Module, Result};
 use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
+use lower::calls::variadic;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
 use machine::{Backend, Emitter, Frame, Selection};
 use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet};
@@ -109,7 +110,7 @@ impl Lowering for Subtarget {
     }
 
     fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
-        Ok(b.va_arg_from_pointer(list, ty, 4, Align::covering(8)))
+        Ok(variadic::va_arg_from_pointer(b, list, ty, 4, Align::covering(8)))
     }
 
     fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {

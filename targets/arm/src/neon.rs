@@ -1,7 +1,7 @@
 //! The intrinsics of `llvm.arm.neon` that move data. Like all vectors here, they go lane by lane.
 
 use ir::{BinaryOp, Result};
-use lower::structures::{self, Order};
+use lower::legalize::vectors::structures::{self, Order};
 use lower::{Builder, IntrinsicCall};
 use mir::{Operand, Ty};
 
@@ -19,7 +19,7 @@ const ROWS: &[(&[&str], Build)] = &[
 pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
     let name = call.stem().strip_prefix("arm.neon.").unwrap_or_default();
     let row = ROWS.iter().find(|row| row.0.contains(&name)).ok_or_else(|| call.unsupported())?;
-    b.describe_intrinsic(call).or_else(|| row.1(b, call)).ok_or_else(|| call.mistyped())
+    b.record_intrinsic(call).or_else(|| row.1(b, call)).ok_or_else(|| call.mistyped())
 }
 
 fn load(b: &mut Builder, call: &IntrinsicCall, order: Order) -> Option<Vec<Operand>> {

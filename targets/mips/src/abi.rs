@@ -4,6 +4,7 @@
 use ir::{Align, BinaryOp, Error, FloatKind, ParamFlags, Result};
 use lower::Builder;
 use lower::abi::{CallLayout, Convention, Part, PassedLeaf, Passing, Shape, Signature, StackArea};
+use lower::calls::variadic;
 use mir::{LowType, Operand, PReg, RegSet, Slot, TlsModel, Ty, op};
 
 use crate::regs::{A0, A1, A2, A3, T8, V0, V1};
@@ -241,7 +242,7 @@ pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand])
 }
 
 pub fn va_arg(b: &mut Builder, list: Operand, ty: LowType) -> Operand {
-    b.va_arg_from_pointer(list, ty, 4, DOUBLEWORD)
+    variadic::va_arg_from_pointer(b, list, ty, 4, DOUBLEWORD)
 }
 
 /// The operations that `TARGET_PURE` stands for.

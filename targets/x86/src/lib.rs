@@ -28,6 +28,7 @@ use basis::{CodeModel, Options};
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
 use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
+use lower::legalize::memory;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
 use machine::{Backend, Emitter, Frame, Selection};
 use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, op};
@@ -147,7 +148,7 @@ impl Lowering for Subtarget {
                 b.fail(error.with_help("use -mstack-protector-guard=global"));
                 Operand::ZERO
             }
-            Guard::Global => b.load_global_stack_guard(),
+            Guard::Global => memory::load_global_stack_guard(b),
             Guard::Thread(offset) => self.load_from_thread(b, offset),
         }
     }

@@ -5,6 +5,7 @@
 pub(crate) mod constraints;
 pub(crate) mod crowding;
 mod dialect;
+pub(crate) mod operands;
 pub(crate) mod plan;
 mod register_file;
 pub(crate) mod template;

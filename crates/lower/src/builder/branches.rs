@@ -4,7 +4,7 @@
 use mir::{Block, Cond, Odds, Operand, Ty, op};
 
 use super::Builder;
-use super::word::Test;
+use super::Test;
 
 /// How deep a tree of `and` and `or` is followed.
 const DEEPEST: u32 = 3;
@@ -41,7 +41,7 @@ impl Builder<'_> {
     }
 
     /// One of two integers. Two conditional moves are shorter than two booleans and one.
-    pub(super) fn choose_by_each_test(
+    pub(crate) fn choose_by_each_test(
         &mut self,
         ty: Ty,
         condition: Operand,

@@ -3,7 +3,7 @@
 use mir::{Block, BlockData, LowType, Operand, Role, op};
 
 use super::Builder;
-use super::word::Test;
+use super::Test;
 
 impl Builder<'_> {
     pub fn new_block(&mut self) -> Block {
@@ -42,12 +42,10 @@ impl Builder<'_> {
         arguments.iter().for_each(|&value| self.list_registers(value, Role::USE));
         for (index, param) in (start..).zip(self.function.blocks[target].params()) {
             let mut value = self.function.list_items[index].0;
-            if !self.is_abstract {
-                if !self.needs.is_stepped {
-                    value = self.argument_for(param, value);
-                }
-                self.function.list_items[index].0 = self.in_vreg(value, self.function.vregs[param]);
+            if self.optimises {
+                value = self.argument_for(param, value);
             }
+            self.function.list_items[index].0 = self.as_argument(value, self.function.vregs[param]);
         }
         self.function.close_list(start).into()
     }
@@ -66,7 +64,7 @@ impl Builder<'_> {
     }
 
     #[inline]
-    pub(super) fn branch_on(&mut self, test: Test, yes: Block, no: Block) {
+    pub(crate) fn branch_on(&mut self, test: Test, yes: Block, no: Block) {
         self.emit(op::BRANCH, test.cond.aux(test.ty, test.ty), [test.a, test.b, yes.into()]);
         self.jump(no, &[]);
     }

@@ -10,7 +10,7 @@ use super::Builder;
 
 /// What is known of a virtual register, within the width of its own type.
 #[derive(Clone, Copy)]
-pub(super) struct Facts {
+pub(crate) struct Facts {
     /// The index of its definition. That of a parameter means nothing.
     pub def: u32,
     /// It is the zero extension of this many bits.
@@ -31,7 +31,7 @@ impl Facts {
 impl Builder<'_> {
     /// Read as `ty`, the value is the zero extension of this many bits.
     #[inline]
-    pub(super) fn zero_from(&self, value: Operand, ty: Ty) -> u32 {
+    pub(crate) fn zero_from(&self, value: Operand, ty: Ty) -> u32 {
         match (value.vreg(), self.function.signed(value, ty)) {
             (Some(vreg), _) if self.function.vregs[vreg].bits() >= ty.bits() => {
                 u32::from(self.facts[vreg.index()].zero_from).min(ty.bits())
@@ -43,7 +43,7 @@ impl Builder<'_> {
 
     /// Read as `ty`, the value is the sign extension of this many bits.
     #[inline]
-    pub(super) fn sign_from(&self, value: Operand, ty: Ty) -> u32 {
+    pub(crate) fn sign_from(&self, value: Operand, ty: Ty) -> u32 {
         match (value.vreg(), self.function.signed(value, ty)) {
             (Some(vreg), _) if self.function.vregs[vreg].bits() >= ty.bits() => {
                 let facts = self.facts[vreg.index()];
@@ -56,7 +56,7 @@ impl Builder<'_> {
 
     /// Notes that a new register holds the zero extension of `bits`.
     #[inline]
-    pub(super) fn known_zero_from(&mut self, value: Operand, bits: u32) -> Operand {
+    pub(crate) fn known_zero_from(&mut self, value: Operand, bits: u32) -> Operand {
         if let Some(vreg) = value.vreg() {
             let known = &mut self.facts[vreg.index()].zero_from;
             *known = bits.min((*known).into()) as u8;
@@ -65,7 +65,7 @@ impl Builder<'_> {
     }
 
     #[inline]
-    pub(super) fn known_sign_from(&mut self, value: Operand, bits: u32) -> Operand {
+    pub(crate) fn known_sign_from(&mut self, value: Operand, bits: u32) -> Operand {
         if let Some(vreg) = value.vreg() {
             let known = &mut self.facts[vreg.index()].sign_from;
             *known = bits.min((*known).into()) as u8;
@@ -75,7 +75,7 @@ impl Builder<'_> {
 
     /// Makes an `S32` the `S64` that is its zero extension, if its definition leaves that anyway.
     #[inline]
-    pub(super) fn widen_in_place(&mut self, value: Operand) -> bool {
+    pub(crate) fn widen_in_place(&mut self, value: Operand) -> bool {
         let Some(vreg) = value.vreg().filter(|_| self.rules.clears_upper_half) else {
             return false;
         };
@@ -95,7 +95,7 @@ impl Builder<'_> {
 
     /// Makes the load of an `S32` extend its sign to an `S64`, for all its users.
     #[inline]
-    pub(super) fn widen_load(&mut self, value: Operand) -> bool {
+    pub(crate) fn widen_load(&mut self, value: Operand) -> bool {
         let Some((vreg, load)) = value.vreg().zip(self.defined_by(value, LOAD)) else {
             return false;
         };
@@ -121,7 +121,7 @@ impl Builder<'_> {
     }
 
     /// An argument for `param`, extended as that has promised.
-    pub(super) fn argument_for(&mut self, param: VReg, mut value: Operand) -> Operand {
+    pub(crate) fn argument_for(&mut self, param: VReg, mut value: Operand) -> Operand {
         let (ty, facts) = (self.function.vregs[param], self.facts[param.index()]);
         if !ty.is_int() {
             return value;

@@ -10,9 +10,9 @@ use super::Translator;
 use crate::Values;
 use crate::assembly::Wanted;
 use crate::assembly::constraints::{self, Direction, Entry};
+use crate::assembly::operands::{self, Given, Operands};
 use crate::assembly::plan::{Known, plan};
 use crate::assembly::template::{self, Template};
-use crate::builder::{Given, Operands};
 
 /// Where control can go from a statement, other than on.
 #[derive(Clone, Copy)]
@@ -105,8 +105,9 @@ impl<'a> Translator<'a, '_> {
         }
 
         let taken = (!outputs.is_empty() && !edges.is_empty()).then(|| self.join_edges(&edges));
-        let values =
-            outputs.iter().filter_map(|(at, output)| self.b.take_output(output, given[*at]));
+        let values = outputs
+            .iter()
+            .filter_map(|(at, output)| operands::take_output(self.b, output, given[*at]));
         let values: Values = values.collect();
         let value =
             if self.leaf_type(result)?.is_some() { values[0] } else { self.b.bundle(&values) };

@@ -13,7 +13,8 @@ use super::assembly::Exits;
 use super::swift_error::error_position;
 use crate::Values;
 use crate::abi::{CallLayout, Jumps, SignatureKey};
-use crate::builder::{CallKind, CallSite, Urgency};
+use crate::calls::tail::{self, Urgency};
+use crate::calls::{CallKind, CallSite, site};
 
 impl Translator<'_, '_> {
     /// The intrinsic that `call` names.
@@ -97,7 +98,9 @@ impl Translator<'_, '_> {
         (urgency == Urgency::Required || self.is_in_tail_position(index) && is_in_reach())
             && (urgency > Urgency::Optional || is_allowed())
             && self.returns_error_of(call, layout)
-            && self.b.can_tail_call(layout, urgency, |at| self.is_own_parameter(call, layout, at))
+            && tail::is_possible(self.b, layout, urgency, |at| {
+                self.is_own_parameter(call, layout, at)
+            })
     }
 
     fn urgency(&self, call: &Call) -> Urgency {
@@ -203,8 +206,10 @@ impl Translator<'_, '_> {
             arguments[at] = self.read_error(self.body.values[call.args][at])?;
         }
         let forwarded = if call.tail == TailKind::MustTail { &self.forwarded[..] } else { &[] };
-        let result =
-            self.b.call(CallSite { layout, callee, arguments: &arguments, kind, flags, forwarded });
+        let result = site::call(
+            self.b,
+            CallSite { layout, callee, arguments: &arguments, kind, flags, forwarded },
+        );
         if let Some(at) = error.filter(|_| kind != CallKind::Tail) {
             self.write_error(self.body.values[call.args][at], self.b.returned_error)?;
         }

@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::Translator;
 use super::assembly::Exits;
-use crate::builder::SwitchCase;
+use crate::calls::boundary;
+use crate::legalize::switch::{self, SwitchCase};
 use crate::{Memory, Values};
 
 /// In a PHI with more inputs, one is found through a map.
@@ -253,7 +254,7 @@ impl<'a> Translator<'a, '_> {
                 self.call_hook(self.subtarget.hooks.exit);
                 self.check_guard();
                 let error = self.error_to_return()?;
-                self.b.leave(value, error);
+                boundary::leave(self.b, value, error);
             }
             Op::Switch { value, default, cases } => {
                 self.switch(value, default, &body.cases[cases])?
@@ -307,7 +308,7 @@ impl<'a> Translator<'a, '_> {
         let is_impossible = matches!(first, Op::Unreachable) && !self.b.options.trap_unreachable;
         let default = if is_impossible { None } else { Some(self.edge(default)?) };
         let tables = self.attributes.get("no-jump-tables") != Some("true");
-        self.b.switch(ty, value, &mut runs, default, tables);
+        switch::switch(self.b, ty, value, &mut runs, default, tables);
         self.state.flow.cases = runs;
         Ok(())
     }

@@ -6,7 +6,7 @@ use mir::{Block, Clause, Handler, Operand, Role, op};
 use super::Translator;
 use super::assembly::Exits;
 use crate::abi::Extension;
-use crate::builder::CallKind;
+use crate::calls::CallKind;
 
 impl Translator<'_, '_> {
     pub(super) fn invoke(

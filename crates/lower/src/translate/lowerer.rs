@@ -10,6 +10,7 @@ use mir::{Function, LowType, Needs, Operand, VReg};
 
 use super::{State, Translator};
 use crate::abi::SignatureKey;
+use crate::builder::Sink;
 use crate::{Builder, Subtarget, Values};
 
 /// What the object will make of a global, where that bears on the code that names it.
@@ -78,11 +79,16 @@ impl<'m> Lowerer<'m> {
         let function = global.function().ok_or_else(|| Error::new("not a function"))?;
         mem::swap(&mut b.function, &mut out.function);
         mem::swap(&mut state.values, &mut out.values);
-        b.reset(&subtarget.layouts, product == Product::Record);
+        let sink = match product {
+            Product::LegalCode => Sink::Code,
+            Product::Record => Sink::Record(SecondaryMap::new()),
+        };
+        b.reset(&subtarget.layouts, sink);
         state.reset();
         begin(b, global, function, body)?;
+        b.optimises = !b.needs.is_stepped && product == Product::LegalCode;
         let mut translator = Translator {
-            optimises: !b.needs.is_stepped && product == Product::LegalCode,
+            optimises: b.optimises,
             b,
             state,
             subtarget,
@@ -102,7 +108,7 @@ impl<'m> Lowerer<'m> {
         translator.run()?;
         mem::swap(&mut b.function, &mut out.function);
         mem::swap(&mut state.values, &mut out.values);
-        mem::swap(&mut b.abstract_types, &mut out.recorded_types);
+        out.recorded_types = b.sink.take_types();
         (out.needs, out.diagnostics) = (b.needs, mem::take(&mut state.diagnostics));
         Ok(())
     }

@@ -6,6 +6,7 @@ use mir::{LowType, Operand};
 use super::Translator;
 use super::edits::{SMALL, Version};
 use crate::Values;
+use crate::legalize::vectors::lanes;
 
 /// A lane of a large vector, and the member of its bundle that holds it.
 struct Lane {
@@ -100,7 +101,7 @@ impl Translator<'_, '_> {
         let is_first = matches!(source, Some(Constant::Undef)) && self.scope.bits(index) == Some(0);
         let ((ty, vector), lane, index) =
             (self.typed(vector)?, self.value(element)?, self.typed(index)?);
-        let started = if is_first { self.b.start_vector(ty, lane) } else { None };
+        let started = if is_first { lanes::start_vector(self.b, ty, lane) } else { None };
         Ok(started.unwrap_or_else(|| self.b.insert_element(ty, vector, lane, index)))
     }
 }

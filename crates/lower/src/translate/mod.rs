@@ -31,6 +31,7 @@ use ir::{
 use mir::{LowType, Operand};
 use rustc_hash::FxHashMap;
 
+use crate::calls::boundary;
 use crate::{Builder, Leaf, Subtarget, Values, flatten, leaf_type};
 
 pub use lowerer::{Linking, Lowered, Lowerer, Placement, Product};
@@ -123,7 +124,7 @@ impl Translator<'_, '_> {
         let is_variadic = matches!(function_type, Type::Function { variadic: true, .. });
         let starts_list = is_variadic && self.uses_va_start();
         let needs_unnamed = starts_list || is_variadic && self.forwards_unnamed();
-        self.forwarded = self.b.enter(&mut self.state.values, needs_unnamed);
+        self.forwarded = boundary::enter(self.b, &mut self.state.values, needs_unnamed);
         self.state.values.resize(self.body.local_types.len(), Operand::NONE);
         if starts_list {
             let layout = Rc::clone(&self.b.layout);

@@ -8,6 +8,7 @@ use mir::{Cond, LowType, Operand, Order};
 use super::{Translator, little_endian};
 use crate::Memory;
 use crate::abi::Extension;
+use crate::legalize::vectors::{masks, shuffle};
 
 /// The condition of a predicate, or the constant that it always gives.
 pub(super) fn condition(predicate: Predicate) -> std::result::Result<Cond, bool> {
@@ -113,7 +114,7 @@ impl Translator<'_, '_> {
             Op::Shuffle { first, second, mask } => {
                 let mask = self.shuffle_mask(mask)?;
                 let ((ty, first), second) = (self.typed(first)?, self.value(second)?);
-                self.b.shuffle(ty, [first, second], &mask)
+                shuffle::shuffle(self.b, ty, [first, second], &mask)
             }
             Op::VaArg(list) => {
                 let (list, ty) = (self.value(list)?, self.low(ty)?);
@@ -146,7 +147,7 @@ impl Translator<'_, '_> {
         let ((mask_ty, condition), ty) = (self.typed(condition)?, self.scope.type_of(yes));
         let choices = [self.value(yes)?, self.value(no)?];
         self.map_leaves(ty, choices, |b, leaf, [yes, no]| match mask_ty.is_vector() {
-            true => b.select_lanes(leaf.ty, condition, yes, no),
+            true => masks::select_lanes(b, leaf.ty, condition, yes, no),
             false => b.select(leaf.ty, condition, yes, no),
         })
     }

@@ -3,6 +3,7 @@
 
 use ir::{Align, BinaryOp, CastOp, Convention, Error, Result};
 use lower::abi::{CallLayout, Shape};
+use lower::calls::variadic;
 use lower::{Builder, Memory};
 use mir::{Cond, LowType, Operand, Slot, SlotKind, Ty};
 
@@ -80,7 +81,7 @@ pub fn start(b: &mut Builder, layout: &CallLayout, middle: Operand, list: Operan
 /// The `va_arg` instruction, for what travels in one register or in an even pair.
 pub fn next(cpu: &Subtarget, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
     if b.convention == Convention::WIN64 && ty.store_bytes() <= 8 {
-        return Ok(b.va_arg_from_pointer(list, ty, 8, Align::covering(8)));
+        return Ok(variadic::va_arg_from_pointer(b, list, ty, 8, Align::covering(8)));
     }
     let carriers = Carriers::of(cpu, ty);
     let area = if carriers.ty.is_int() { GENERAL } else { VECTOR };

@@ -15,7 +15,7 @@
 
 use ir::{BinaryOp, Result};
 use lower::abi::Extension;
-use lower::structures::{self, Order};
+use lower::legalize::vectors::structures::{self, Order};
 use lower::{Builder, IntrinsicCall};
 use mir::{Inst, LowType, Opcode, Operand, Ty, op};
 
@@ -56,7 +56,7 @@ pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
     let composed = COMPOSED.iter().find(|row| row.0.contains(&short_name));
     let results = match (op.filter(|_| !name.is_empty()), composed) {
         (None, None) => return Err(call.unsupported()),
-        _ if b.is_abstract() => b.describe_intrinsic(call),
+        _ if let Some(recorded) = b.record_intrinsic(call) => Some(recorded),
         (Some(op), _) => instruction(b, op, call.results, call.arguments).map(|it| vec![it]),
         (_, Some((_, build))) => build(b, call),
     };

@@ -7,6 +7,7 @@
 
 use ir::{Align, BinaryOp, CastOp, Convention, Error, FloatKind, Result};
 use lower::abi::CallLayout;
+use lower::calls::variadic;
 use lower::{Builder, Memory};
 use mir::{Access, Cond, LowType, Operand, Order, PReg, Slot, SlotKind, Ty, op};
 
@@ -51,7 +52,7 @@ pub fn save_unnamed(
     };
     for (&(register, ty), &value) in layout.unnamed.iter().zip(registers) {
         let offset = place(gprs, register);
-        if b.rules.has_type(ty) || b.is_abstract() {
+        if b.rules.has_type(ty) {
             b.store(ty.into(), value, area, offset, aligned(ty.bytes().into()));
         } else {
             // SSE without SSE2 has no vectors for the builder, but can store one.
@@ -96,14 +97,14 @@ pub fn va_arg(target: &Subtarget, b: &mut Builder, list: Operand, ty: LowType) -
     let bytes = i64::from(ty.store_bytes());
     if !has_save_area(target, b) && (!target.is_64_bit() || bytes <= 8) {
         let most = Align::covering(if bytes >= 16 { 16 } else { 4 });
-        return Ok(b.va_arg_from_pointer(list, ty, target.word_bytes(), most));
+        return Ok(variadic::va_arg_from_pointer(b, list, ty, target.word_bytes(), most));
     }
     if bytes > 16 || !has_save_area(target, b) {
         return Err(Error::new(format!("`va_arg` of a `{ty}` is not supported")));
     }
     let on_stack = |b: &mut Builder| {
         let overflow = b.offset(list, OVERFLOW_AREA);
-        b.va_arg_from_pointer(overflow, ty, 8, Align::covering(16))
+        variadic::va_arg_from_pointer(b, overflow, ty, 8, Align::covering(16))
     };
     let (field, step, end) = match ty.float {
         Some(FloatKind::X87) => return Ok(on_stack(b)),

@@ -19,6 +19,7 @@ mod composed;
 
 use ir::{Align, Error, Result};
 use lower::abi::Extension;
+use lower::legalize::vectors::shuffle;
 use lower::{Builder, IntrinsicCall, Memory, Values};
 use mir::{LowType, Operand, SlotKind, Ty, op};
 
@@ -53,12 +54,12 @@ pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
     let name = call.name.strip_prefix("x86.").ok_or_else(|| call.unsupported())?;
     if let Some(row) = row_named(name) {
         check(b, call, ROWS[row].pattern)?;
-        return Ok(b.describe_intrinsic(call).unwrap_or_else(|| instruction(b, row, call)));
+        return Ok(b.record_intrinsic(call).unwrap_or_else(|| instruction(b, row, call)));
     }
     let row = composed::ROWS.iter().find(|row| row.names.contains(&name));
     let row = row.ok_or_else(|| call.unsupported())?;
     check(b, call, row.pattern)?;
-    Ok(b.describe_intrinsic(call).unwrap_or_else(|| (row.build)(b, call)))
+    Ok(b.record_intrinsic(call).unwrap_or_else(|| (row.build)(b, call)))
 }
 
 fn check(b: &Builder, call: &IntrinsicCall, pattern: &str) -> Result<()> {
@@ -75,7 +76,7 @@ fn check(b: &Builder, call: &IntrinsicCall, pattern: &str) -> Result<()> {
             b'W' => is_vector,
             b'v' => is_vector && bits == 128,
             b'q' => ty == LowType::I64,
-            b'i' => ty.is_int() && (b.is_abstract() || value.is_constant()),
+            b'i' => ty.is_int() && value.is_constant(),
             _ => ty.is_int() && ty.bits <= b.word().bits,
         }
     };
@@ -130,7 +131,7 @@ fn instruction(b: &mut Builder, row: usize, call: &IntrinsicCall) -> Vec<Operand
         [only] => only,
         // A conversion has filled the low half of each.
         [low, high] if ty.total_bits() == 128 => {
-            b.shuffle(Ty::V2F64.into(), [low, high], &[Some(0), Some(2)])
+            shuffle::shuffle(b, Ty::V2F64.into(), [low, high], &[Some(0), Some(2)])
         }
         _ => b.bundle(&results),
     }]

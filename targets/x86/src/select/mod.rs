@@ -64,7 +64,9 @@ impl<'a> Selector<'a> for Select<'a, '_> {
             op::LOAD => self.load(inst),
             op::STORE => self.store(inst),
             op::BRANCH => self.branch(inst),
-            op::CALL => return self.with_cells_in_sse(control::list(inst), |it| it.call(inst)),
+            op::CALL => {
+                return self.with_cells_in_sse(control::list(inst), |it| it.call(inst));
+            }
             op::ENTRY | op::RETURN | op::TAIL_CALL => {
                 self.with_cells_in_sse(control::list(inst), |it| it.control(inst));
             }

@@ -9,6 +9,7 @@ use mir::Operand;
 
 use super::{Intrinsic, Site, Translator, build, translated};
 use crate::Builder;
+use crate::legalize::floats::encoding;
 use crate::translate::operations::condition;
 
 pub(super) const TABLE: &[Intrinsic] = &[
@@ -55,7 +56,7 @@ fn compare(t: &mut Translator, call: &Call, site: &Site) -> Result<Operand> {
 /// Comparisons are quiet, so this raises "invalid" for a NaN by subtracting infinity from itself.
 fn signal_on_nan(b: &mut Builder, site: &Site) {
     let (ty, [x, y]) = (site.ty(), site.values());
-    let infinity = b.power_of_two(ty.float.unwrap_or(ir::FloatKind::Double), i32::MAX);
+    let infinity = encoding::power_of_two(b, ty.float.unwrap_or(ir::FloatKind::Double), i32::MAX);
     let signals = b.map_lanes(ty, [(ty, x), (ty, y)], |b, [x, y]| {
         let (unordered, zero) = (b.compare(mir::Cond::FUno, ty.lane(), x, y), b.zero(ty.lane()));
         let value = b.select(ty.lane(), unordered, infinity, zero);

@@ -6,6 +6,8 @@ use mir::{Cond, LowType, Operand, SlotKind, Ty, op};
 
 use super::{Intrinsic, Site, build, each_lane};
 use crate::abi::Extension;
+use crate::legalize::floats::{self, arithmetic, encoding};
+use crate::legalize::vectors::masks;
 use crate::{Builder, FloatFunction, Memory, Rounding, libm};
 
 macro_rules! unary {
@@ -15,9 +17,9 @@ macro_rules! unary {
 }
 
 pub(super) const TABLE: &[Intrinsic] = &[
-    build("fabs", "F=F", |b, site| b.float_abs(site.ty(), site.arguments[0].1)),
+    build("fabs", "F=F", |b, site| arithmetic::absolute(b, site.ty(), site.arguments[0].1)),
     build("copysign", "F=FF", |b, site| {
-        b.copy_sign(site.ty(), site.arguments[0].1, site.arguments[1].1)
+        arithmetic::copy_sign(b, site.ty(), site.arguments[0].1, site.arguments[1].1)
     }),
     build("fma", "F=FFF", |b, site| apply::<3>(b, site, libm!("fma", op::FMA))),
     build("fmuladd", "F=FFF", multiply_add),
@@ -29,11 +31,11 @@ pub(super) const TABLE: &[Intrinsic] = &[
     build("atan2", "F=FF", |b, site| apply::<2>(b, site, libm!("atan2"))),
     build("arithmetic.fence", "F=F", |_, site| site.arguments[0].1),
     each_lane("powi", "F=Fn", |b, site| {
-        b.float_power(kind(site), site.arguments[0].1, site.arguments[1])
+        arithmetic::power(b, kind(site), site.arguments[0].1, site.arguments[1])
     }),
     each_lane("ldexp", "F=FJ", |b, site| {
-        let name = |b: &mut Builder, kind| b.libm_name(libm!("ldexp"), kind);
-        b.float_with_int(name, kind(site), site.arguments[0].1, site.arguments[1])
+        let name = |b: &mut Builder, kind| floats::libm_name(b, libm!("ldexp"), kind);
+        arithmetic::with_int(b, name, kind(site), site.arguments[0].1, site.arguments[1])
     }),
     each_lane("minimumnum", "F=FF", |b, site| extreme_number(b, site, Cond::FOlt)),
     each_lane("maximumnum", "F=FF", |b, site| extreme_number(b, site, Cond::FOgt)),
@@ -51,7 +53,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
         b.bundle(&results)
     }),
     build("canonicalize", "F=F", |b, site| {
-        let one = b.power_of_two(kind(site), 0);
+        let one = encoding::power_of_two(b, kind(site), 0);
         let one = b.splat(site.ty(), one);
         b.binary(BinaryOp::FMul, site.ty(), site.arguments[0].1, one)
     }),
@@ -104,7 +106,7 @@ fn apply<const N: usize>(b: &mut Builder, site: &Site, function: FloatFunction) 
 }
 
 fn extreme(b: &mut Builder, site: &Site, cond: Cond) -> Operand {
-    b.float_extreme(cond, site.ty(), site.arguments[0].1, site.arguments[1].1)
+    arithmetic::extreme(b, cond, site.ty(), site.arguments[0].1, site.arguments[1].1)
 }
 
 /// `minnum` and `maxnum`. Floats of 16 bits stay out of libm, since on MIPS the quiet bit that they
@@ -119,7 +121,7 @@ fn number_wins(b: &mut Builder, site: &Site, function: FloatFunction, cond: Cond
     let [is_better, other_is_nan] =
         [(cond, x), (Cond::FUno, y)].map(|(cond, value)| b.compare(cond, ty, value, y));
     let takes_first = b.binary(BinaryOp::Or, ty.with_int(1), is_better, other_is_nan);
-    b.select_lanes(ty, takes_first, x, y)
+    masks::select_lanes(b, ty, takes_first, x, y)
 }
 
 /// Fused where that is one instruction, as `llc` does.
@@ -140,7 +142,7 @@ fn extreme_number(b: &mut Builder, site: &Site, cond: Cond) -> Operand {
         let is_nan = b.compare(Cond::FUno, ty, value, value);
         b.select(ty, is_nan, other, value)
     });
-    b.float_extreme(cond, ty, x, y)
+    arithmetic::extreme(b, cond, ty, x, y)
 }
 
 /// `FLT_ROUNDS`. The routines that stand in for an FPU round to the nearest.
@@ -173,7 +175,7 @@ fn rounded(b: &mut Builder, site: &Site, long: FloatFunction, long_long: FloatFu
     } else {
         (long_long, LowType::I64)
     };
-    let name = b.libm_name(function, kind);
+    let name = floats::libm_name(b, function, kind);
     let result = b.call_runtime(name, Some(int), &[(LowType::float(kind), value)]);
     b.resize(int, site.results[0], Extension::Sign, result)
 }
@@ -181,7 +183,7 @@ fn rounded(b: &mut Builder, site: &Site, long: FloatFunction, long_long: FloatFu
 /// A function of libm that stores a second result, which is an `int` or a float.
 fn with_second_result(b: &mut Builder, site: &Site, function: FloatFunction) -> Operand {
     let (kind, value) = at_least_single(b, site);
-    let (ty, name) = (LowType::float(kind), b.libm_name(function, kind));
+    let (ty, name) = (LowType::float(kind), floats::libm_name(b, function, kind));
     let (second, cast) =
         if site.results[1].is_int() { (LowType::I32, CastOp::SExt) } else { (ty, CastOp::FpTrunc) };
     let align = Align::covering(second.store_bytes().into()).min(b.rules.stack_align);
@@ -199,10 +201,11 @@ fn with_second_result(b: &mut Builder, site: &Site, function: FloatFunction) -> 
 fn is_class(b: &mut Builder, site: &Site) -> Operand {
     let (kind, int, flag) = (kind(site), LowType::int(site.ty().bits), LowType::I1);
     let mask = b.function.constant(site.arguments[1].1).unwrap_or(0);
-    let [magnitude, negative] = b.split_float(kind, int, site.arguments[0].1);
+    let [magnitude, negative] = encoding::split_float(b, kind, int, site.arguments[0].1);
     let positive = b.binary_by(BinaryOp::Xor, flag, negative, 1);
-    let fraction = Builder::precision(kind) - 1;
-    let (infinity, quiet_bit) = (b.infinite_magnitude(kind, int), b.single_bit(int, fraction - 1));
+    let fraction = encoding::precision(kind) - 1;
+    let (infinity, quiet_bit) =
+        (encoding::infinite_magnitude(b, kind, int), b.single_bit(int, fraction - 1));
     let bounds = [
         b.zero(int),
         b.int(int, 1),
@@ -238,7 +241,8 @@ fn saturating(b: &mut Builder, site: &Site, signed: bool) -> Operand {
     let ((kind, value), int) = (at_least_single(b, site), site.results[0]);
     let (ty, value_bits) = (LowType::float(kind), int.bits - u32::from(signed));
     let converted = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, ty, int, value);
-    let (largest, limit) = (b.low_bits(int, value_bits), b.power_of_two(kind, value_bits as i32));
+    let (largest, limit) =
+        (b.low_bits(int, value_bits), encoding::power_of_two(b, kind, value_bits as i32));
     let (smallest, floor) = match signed {
         true => (b.single_bit(int, value_bits), b.float_negate(ty, limit)),
         false => (b.zero(int), b.zero(ty)),

@@ -5,6 +5,8 @@ use ir::CastOp;
 use mir::{Cond, LowType, Operand, op};
 
 use super::{Intrinsic, Site, build, each_lane, lanewise};
+use crate::legalize::counting;
+use crate::legalize::vectors::{lanewise, masks};
 use crate::{Builder, Count};
 
 pub(super) const TABLE: &[Intrinsic] = &[
@@ -12,7 +14,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
     build("smax", "I=II", |b, site| extreme(b, site, Cond::Sgt)),
     build("umin", "I=II", |b, site| extreme(b, site, Cond::Ult)),
     build("umax", "I=II", |b, site| extreme(b, site, Cond::Ugt)),
-    lanewise("abs", "I=In", |b, site| b.absolute(site.ty(), site.arguments[0].1)),
+    lanewise("abs", "I=In", |b, site| lanewise::absolute(b, site.ty(), site.arguments[0].1)),
     lanewise("ctlz", "I=In", |b, site| {
         b.count(Count::LeadingZeros, site.ty(), site.arguments[0].1)
     }),
@@ -22,8 +24,8 @@ pub(super) const TABLE: &[Intrinsic] = &[
     lanewise("ctpop", "I=I", |b, site| b.count(Count::Ones, site.ty(), site.arguments[0].1)),
     lanewise("bswap", "I=I", |b, site| b.reverse(8, site.ty(), site.arguments[0].1)),
     lanewise("bitreverse", "I=I", |b, site| b.reverse(1, site.ty(), site.arguments[0].1)),
-    lanewise("fshl", "I=III", |b, site| b.funnel_shift(Shl, site.ty(), site.values())),
-    lanewise("fshr", "I=III", |b, site| b.funnel_shift(LShr, site.ty(), site.values())),
+    lanewise("fshl", "I=III", |b, site| counting::funnel_shift(b, Shl, site.ty(), site.values())),
+    lanewise("fshr", "I=III", |b, site| counting::funnel_shift(b, LShr, site.ty(), site.values())),
     lanewise("scmp", "J=II", |b, site| three_way(b, site, Cond::Slt)),
     lanewise("ucmp", "J=II", |b, site| three_way(b, site, Cond::Ult)),
     lanewise("sadd.with.overflow", "IB=II", |b, site| with_overflow(b, site, Add, true)),
@@ -125,5 +127,5 @@ fn saturating(b: &mut Builder, site: &Site, operation: BinaryOp, signed: bool) -
         b.int(ty, if operation == Sub { 0 } else { -1 })
     };
     let [result, overflowed] = checked(b, site, operation, signed);
-    b.select_lanes(ty, overflowed, limit, result)
+    masks::select_lanes(b, ty, overflowed, limit, result)
 }

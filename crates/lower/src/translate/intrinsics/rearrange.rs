@@ -5,12 +5,13 @@ use mir::{Cond, LowType, Operand, SlotKind, Ty};
 
 use super::{Intrinsic, Site, build};
 use crate::abi::Extension;
+use crate::legalize::vectors::shuffle;
 use crate::{Builder, Memory, Values};
 
 pub(super) const TABLE: &[Intrinsic] = &[
     build("vector.reverse", "V=V", |b, site| {
         let mask: Vec<_> = (0..site.ty().lanes.into()).rev().map(Some).collect();
-        b.shuffle(site.ty(), [site.arguments[0].1; 2], &mask)
+        shuffle::shuffle(b, site.ty(), [site.arguments[0].1; 2], &mask)
     }),
     build("vector.extract", "W=Vn", |b, site| {
         let (ty, count) = (site.ty(), site.results[0].lanes);
@@ -69,9 +70,8 @@ pub(super) const TABLE: &[Intrinsic] = &[
 
 /// The last argument, which is a constant in `range`.
 fn position(b: &mut Builder, site: &Site, range: std::ops::RangeInclusive<i64>) -> i64 {
-    let (ty, value) = site.arguments[site.arguments.len() - 1];
-    let word = b.resize(ty, LowType::I32, Extension::Sign, value);
-    let constant = if b.is_abstract() { Some(0) } else { b.function.signed(word, Ty::S32) };
+    let lowest_word = b.spread(site.arguments[site.arguments.len() - 1].1)[0];
+    let constant = b.function.signed(lowest_word, Ty::S32);
     constant.filter(|constant| range.contains(constant)).unwrap_or_else(|| {
         b.fail(Error::new("a position in a vector must be a constant, and in range"));
         0
@@ -86,7 +86,7 @@ fn run_of_lanes(
     count: u16,
 ) -> Operand {
     let mask: Vec<_> = (first..).take(count.into()).map(Some).collect();
-    b.shuffle(ty, from, &mask)
+    shuffle::shuffle(b, ty, from, &mask)
 }
 
 fn splice(b: &mut Builder, site: &Site, first: i64) -> Operand {
@@ -98,9 +98,10 @@ fn insert(b: &mut Builder, site: &Site) -> Operand {
     let (lanes, count) = (u32::from(ty.lanes), u32::from(part_ty.lanes));
     let first = position(b, site, 0..=i64::from(lanes) - i64::from(count)) as u32;
     let within = |at: u32| at.checked_sub(first).filter(|&at| at < count);
-    let placed = b.shuffle(part_ty, [part; 2], &(0..lanes).map(within).collect::<Vec<_>>());
+    let placed =
+        shuffle::shuffle(b, part_ty, [part; 2], &(0..lanes).map(within).collect::<Vec<_>>());
     let mask: Vec<_> = (0..lanes).map(|at| Some(within(at).map_or(at, |_| lanes + at))).collect();
-    b.shuffle(ty, [site.arguments[0].1, placed], &mask)
+    shuffle::shuffle(b, ty, [site.arguments[0].1, placed], &mask)
 }
 
 /// Whether `whole` has as many lanes as `count` of `part`. It is an error if not.
@@ -115,7 +116,7 @@ fn divides(b: &mut Builder, whole: LowType, part: LowType, count: usize) -> bool
 fn interleave(b: &mut Builder, site: &Site) -> Operand {
     let vectors: Values = site.arguments.iter().map(|argument| argument.1).collect();
     match divides(b, site.results[0], site.ty(), vectors.len()) {
-        true => b.interleave(site.ty(), &vectors),
+        true => shuffle::interleave(b, site.ty(), &vectors),
         false => Operand::NONE,
     }
 }
@@ -124,7 +125,8 @@ fn deinterleave(b: &mut Builder, site: &Site) -> Operand {
     if !divides(b, site.ty(), site.results[0], site.results.len()) {
         return Operand::NONE;
     }
-    let vectors = b.deinterleave(site.ty(), site.arguments[0].1, site.results.len() as u32);
+    let vectors =
+        shuffle::deinterleave(b, site.ty(), site.arguments[0].1, site.results.len() as u32);
     b.bundle(&vectors)
 }
 

@@ -7,6 +7,7 @@ use mir::{Cond, LowType, Operand, op};
 
 use super::{Intrinsic, Site, Translator, build, translated};
 use crate::abi::Extension;
+use crate::legalize::memory::copy;
 use crate::requests::{self, Places};
 use crate::{Builder, IntrinsicCall, Memory, ir_type};
 
@@ -63,7 +64,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
     }),
     translated("memset.inline", "=pbnn", |t, call, site| {
         let ([to, byte], (size, memory)) = (site.values(), extent(t, call, site, 1));
-        t.b.fill_inline(to, byte, size, memory);
+        copy::fill_inline(t.b, to, byte, size, memory);
         Ok(Operand::NONE)
     }),
     translated("experimental.memset.pattern", "=p?nn", fill_with_pattern),
@@ -76,7 +77,8 @@ pub(super) const TABLE: &[Intrinsic] = &[
     translated("va_start", "=p", va_start),
     build("va_copy", "=pp", |b, site| {
         let memory = Memory::aligned(Align::covering(b.rules.word.bytes().into()));
-        b.copy_inline(
+        copy::copy_inline(
+            b,
             site.arguments[0].1,
             site.arguments[1].1,
             b.rules.va_list_bytes.into(),
@@ -144,7 +146,7 @@ fn copy_inline(t: &mut Translator, call: &Call, site: &Site) -> Result<Operand> 
     let bytes = t.scope.bits(t.body.values[call.args][2]);
     let bytes = bytes
         .ok_or_else(|| Error::new("`llvm.memcpy.inline` of a variable size is not supported"))?;
-    t.b.copy_inline(to, from, bytes, memory);
+    copy::copy_inline(t.b, to, from, bytes, memory);
     Ok(Operand::NONE)
 }
 

@@ -4,6 +4,7 @@ use ir::BinaryOp;
 use mir::{Cond, LowType, Operand, op};
 
 use super::{Intrinsic, Site, build};
+use crate::legalize::floats::arithmetic;
 use crate::{Builder, libm};
 
 pub(super) const TABLE: &[Intrinsic] = &[
@@ -25,10 +26,10 @@ pub(super) const TABLE: &[Intrinsic] = &[
         reduce(b, site, |b, ty, x, y| b.float_function(libm!("fmax", op::FMAX), ty, [x, y]))
     }),
     build("vector.reduce.fminimum", "L=F", |b, site| {
-        reduce(b, site, |b, ty, x, y| b.float_extreme(Cond::FOlt, ty, x, y))
+        reduce(b, site, |b, ty, x, y| arithmetic::extreme(b, Cond::FOlt, ty, x, y))
     }),
     build("vector.reduce.fmaximum", "L=F", |b, site| {
-        reduce(b, site, |b, ty, x, y| b.float_extreme(Cond::FOgt, ty, x, y))
+        reduce(b, site, |b, ty, x, y| arithmetic::extreme(b, Cond::FOgt, ty, x, y))
     }),
 ];
 

@@ -1,0 +1,65 @@
+//! A function's own entry and returns.
+
+use std::rc::Rc;
+
+use ir::{Align, BinaryOp, FunctionFlags, ParamFlags};
+use mir::{Block, ListId, LowType, Operand, PReg, RegSet, Role, Slot, SlotKind, Ty, op};
+use smallvec::SmallVec;
+
+use super::moves::{Outgoing, register_parts};
+use crate::abi::{CallLayout, Extension, Location, Part, PassedLeaf, Passing, Shape};
+use crate::calls::moves;
+use crate::{Builder, Memory, Values};
+
+/// Starts the function. Appends the value of each parameter to `values`, and with `unnamed`
+/// gives those of [`CallLayout::unnamed`], then of [`CallLayout::implicit`].
+pub(crate) fn enter(b: &mut Builder, values: &mut Vec<Operand>, unnamed: bool) -> Values {
+    let layout = Rc::clone(&b.layout);
+    let entry = b.new_block();
+    b.start_block(entry);
+    let mut next = b.function.list_items.len();
+    moves::list_incoming(b, layout.arguments().flat_map(register_parts));
+    let implicit = layout.implicit.filter(|_| unnamed);
+    let named_end = b.function.list_items.len();
+    moves::list_incoming(b, layout.unnamed.iter().copied().filter(|_| unnamed));
+    moves::list_incoming(b, implicit.map(|(register, _)| (register, Ty::S32)).into_iter());
+    let unnamed = b.function.list_items[named_end..].iter().map(|item| item.0).collect();
+    let list = b.function.close_list(next);
+    b.emit(op::ENTRY, 0, [list.into()]);
+    if let Some(pointer) = &layout.demoted {
+        b.result_pointer = moves::receive(b, pointer, &mut next);
+    }
+    for param in &layout.params {
+        let value = moves::receive(b, param, &mut next);
+        if param.has(ParamFlags::STRUCT_RET) && layout.demoted.is_none() {
+            b.result_pointer = value;
+        }
+        values.push(value);
+    }
+    unnamed
+}
+
+/// Ends the block by returning `value`, which is nothing for `void`, and any `swifterror`.
+pub(crate) fn leave(b: &mut Builder, value: Operand, error: Operand) {
+    let layout = Rc::clone(&b.layout);
+    let mut outgoing = Outgoing::new();
+    if layout.demoted.is_none() {
+        moves::send(b, &layout.result, value, Slot::INCOMING.into(), &mut outgoing);
+    } else {
+        let memory = Memory::aligned(b.module.types.layout(layout.result.ty).align);
+        for (index, leaf) in (0..).zip(&layout.result.leaves) {
+            let value = if layout.result.is_aggregate { b.member(value, index) } else { value };
+            b.store(leaf.ty, value, b.result_pointer, leaf.offset as i64, memory.at(leaf.offset));
+        }
+    }
+    outgoing.extend(layout.error_register.map(|register| (error, b.rules.word, register)));
+    if let Some(register) = layout.returns_sret
+        && !b.result_pointer.is_none()
+        && outgoing.iter().all(|queued| queued.2 != register)
+    {
+        outgoing.push((b.result_pointer, b.rules.word, register));
+    }
+    let start = moves::list_outgoing(b, &outgoing);
+    let list = b.function.close_list(start);
+    b.emit(op::RETURN, 0, [list.into(), Operand::raw(layout.callee_pops as i32)]);
+}

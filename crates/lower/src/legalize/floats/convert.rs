@@ -1,0 +1,217 @@
+//! The conversions among floats and integers that instructions or libgcc can do.
+
+use ir::{BinaryOp, CastOp, FloatKind};
+use mir::{Cond, LowType, Opcode, Operand, Ty, convert_aux, op};
+
+use super::{is_short, modes};
+use crate::Builder;
+use crate::abi::Extension;
+use crate::legalize::floats::{self, encoding};
+
+/// Between two floats, or between a float and an integer.
+pub(crate) fn cast(
+    b: &mut Builder,
+    signed: bool,
+    from: LowType,
+    to: LowType,
+    value: Operand,
+) -> Operand {
+    match (from.float, to.float) {
+        (Some(from), Some(to)) => between_floats(b, from, to, value),
+        (Some(from), None) => float_to_int(b, signed, from, to, value),
+        (None, to) => int_to_float(b, signed, from, to.unwrap_or(FloatKind::Double), value),
+    }
+}
+
+pub(crate) fn between_floats(
+    b: &mut Builder,
+    from: FloatKind,
+    to: FloatKind,
+    value: Operand,
+) -> Operand {
+    use FloatKind::{Double, Quad, Single, X87};
+    if from == to {
+        return value;
+    } else if is_short(from) {
+        let single = encoding::widen_short(b, from, value);
+        return between_floats(b, Single, to, single);
+    } else if is_short(to) && b.is_strict {
+        let wide = if from == Single { Double } else { from };
+        let value = between_floats(b, from, wide, value);
+        let rounded = encoding::round_as_short(b, wide, to, value);
+        return encoding::narrow_to_short(b, wide, to, rounded);
+    } else if is_short(to) {
+        return encoding::narrow_to_short(b, from, to, value);
+    } else if let (Some(from), Some(to)) = (floats::register(b, from), floats::register(b, to)) {
+        return b.define(op::FCONVERT, convert_aux(to, from), [value]);
+    }
+    let names = match (from, to.bits() > from.bits()) {
+        (Single, _) => modes!("__extendsf", "2"),
+        (Double, true) => modes!("__extenddf", "2"),
+        (Double, false) => modes!("__truncdf", "2"),
+        (X87, true) => modes!("__extendxf", "2"),
+        (Quad, _) => modes!("__trunctf", "2"),
+        _ => modes!("__truncxf", "2"),
+    };
+    floats::mode_name(b, names, from);
+    let name = floats::mode_name(b, names, to);
+    b.call_runtime(name, Some(LowType::float(to)), &[(LowType::float(from), value)])
+}
+
+/// The width, of 32, 64 or more bits, in which an integer is converted, and whether it is then
+/// signed. An unsigned one with a bit to spare counts as signed.
+fn conversion_width(signed: bool, int: LowType) -> (LowType, bool) {
+    let bits = int.bits.next_power_of_two().max(32);
+    (LowType::int(bits), signed || int.bits < bits)
+}
+
+fn converts(b: &Builder, opcode: Opcode, kind: FloatKind) -> Option<Ty> {
+    floats::register(b, kind).filter(|&float| b.rules.is_legal(opcode, float))
+}
+
+fn int_to_float(
+    b: &mut Builder,
+    signed: bool,
+    from: LowType,
+    to: FloatKind,
+    value: Operand,
+) -> Operand {
+    let (int, as_signed) = conversion_width(signed, from);
+    if int.bits > 2 * b.word().bits || to == FloatKind::BFloat {
+        return encoding::int_to_float_by_bits(b, signed, from, to, value);
+    } else if to == FloatKind::Half {
+        // What a `float` has to round is far too large for a `half` anyway.
+        let single = int_to_float(b, signed, from, FloatKind::Single, value);
+        return between_floats(b, FloatKind::Single, to, single);
+    }
+    let extension = if signed { Extension::Sign } else { Extension::Zero };
+    let value = b.resize(from, int, extension, value);
+    if let Some(result) = native_int_to_float(b, as_signed, int, to, value) {
+        return result;
+    }
+    let names = match (int.bits, as_signed) {
+        (32, true) => modes!("__floatsi", ""),
+        (32, false) => modes!("__floatunsi", ""),
+        (64, true) => modes!("__floatdi", ""),
+        (64, false) => modes!("__floatundi", ""),
+        (_, true) => modes!("__floatti", ""),
+        (_, false) => modes!("__floatunti", ""),
+    };
+    let name = floats::mode_name(b, names, to);
+    b.call_runtime(name, Some(LowType::float(to)), &[(int, value)])
+}
+
+fn native_int_to_float(
+    b: &mut Builder,
+    signed: bool,
+    int: LowType,
+    to: FloatKind,
+    value: Operand,
+) -> Option<Operand> {
+    let opcode = match (int.bits, signed) {
+        (32, true) => op::S32_TO_FLOAT,
+        (32, false) => op::U32_TO_FLOAT,
+        (64, true) if int != b.word() => op::S64_PAIR_TO_FLOAT,
+        (64, true) => op::S64_TO_FLOAT,
+        (64, false) => op::U64_TO_FLOAT,
+        _ => return None,
+    };
+    if let Some(float) = converts(b, opcode, to) {
+        return Some(match *b.members(value) {
+            [low, high] => b.define(opcode, float as u16, [low, high]),
+            _ => b.define(opcode, float as u16, [value]),
+        });
+    } else if signed {
+        return None;
+    } else if int.bits == 32 {
+        let wide = b.resize(int, LowType::I64, Extension::Zero, value);
+        if let Some(result) = native_int_to_float(b, true, LowType::I64, to, wide) {
+            return Some(result);
+        }
+    }
+    let ty = LowType::float(to);
+    let is_exact = encoding::precision(to) >= int.bits;
+    let large = b.compare_with(Cond::Slt, int, value, 0);
+    let mut reduced = value;
+    if !is_exact {
+        // Halve a value that looks negative, keeping the lost bit for the rounding.
+        let half = b.binary_by(BinaryOp::LShr, int, value, 1);
+        let lost = b.binary_by(BinaryOp::And, int, value, 1);
+        let half = b.binary(BinaryOp::Or, int, half, lost);
+        reduced = b.select(int, large, half, value);
+    }
+    let result = native_int_to_float(b, true, int, to, reduced)?;
+    // Each sum is exact, so that only the conversion can raise an exception.
+    let missing = if is_exact { encoding::power_of_two(b, to, int.bits as i32) } else { result };
+    let zero = b.zero(ty);
+    let missing = b.select(ty, large, missing, zero);
+    Some(b.binary(BinaryOp::FAdd, ty, result, missing))
+}
+
+fn float_to_int(
+    b: &mut Builder,
+    signed: bool,
+    from: FloatKind,
+    to: LowType,
+    value: Operand,
+) -> Operand {
+    let (int, as_signed) = conversion_width(signed, to);
+    if is_short(from) {
+        let single = encoding::widen_short(b, from, value);
+        return float_to_int(b, signed, FloatKind::Single, to, single);
+    } else if int.bits > 2 * b.word().bits {
+        return encoding::float_to_int_by_bits(b, from, to, value);
+    }
+    let result = native_float_to_int(b, as_signed, from, int, value).unwrap_or_else(|| {
+        let names = match (int.bits, as_signed) {
+            (32, true) => modes!("__fix", "si"),
+            (32, false) => modes!("__fixuns", "si"),
+            (64, true) => modes!("__fix", "di"),
+            (64, false) => modes!("__fixuns", "di"),
+            (_, true) => modes!("__fix", "ti"),
+            (_, false) => modes!("__fixuns", "ti"),
+        };
+        let name = floats::mode_name(b, names, from);
+        b.call_runtime(name, Some(int), &[(LowType::float(from), value)])
+    });
+    b.resize(int, to, Extension::Any, result)
+}
+
+fn native_float_to_int(
+    b: &mut Builder,
+    signed: bool,
+    from: FloatKind,
+    int: LowType,
+    value: Operand,
+) -> Option<Operand> {
+    let (opcode, register) = match (int.bits, signed) {
+        (32, true) => (op::FLOAT_TO_S32, Ty::S32),
+        (32, false) => (op::FLOAT_TO_U32, Ty::S32),
+        (64, true) if int != b.word() => {
+            let float = converts(b, op::FLOAT_TO_S64_PAIR, from)?;
+            let pair = b.define_pair(op::FLOAT_TO_S64_PAIR, float as u16, [value]);
+            return Some(b.bundle(&pair));
+        }
+        (64, true) => (op::FLOAT_TO_S64, Ty::S64),
+        (64, false) => (op::FLOAT_TO_U64, Ty::S64),
+        _ => return None,
+    };
+    if let Some(float) = converts(b, opcode, from) {
+        return Some(b.define_as(register, opcode, float as u16, [value]));
+    } else if signed || floats::register(b, from).is_none() {
+        return None;
+    } else if int.bits == 32
+        && let Some(wide) = native_float_to_int(b, true, from, LowType::I64, value)
+    {
+        return Some(b.resize(LowType::I64, int, Extension::Any, wide));
+    }
+    // Take the top bit's worth away before a signed conversion, and put the bit back after.
+    let (ty, limit) = (LowType::float(from), encoding::power_of_two(b, from, int.bits as i32 - 1));
+    let (large, zero) = (b.compare(Cond::FOge, ty, value, limit), b.zero(ty));
+    let worth = b.select(ty, large, limit, zero);
+    let reduced = b.binary(BinaryOp::FSub, ty, value, worth);
+    let result = native_float_to_int(b, true, from, int, reduced)?;
+    let bit = b.resize(LowType::I1, int, Extension::Zero, large);
+    let top = b.binary_by(BinaryOp::Shl, int, bit, (int.bits - 1).into());
+    Some(b.binary(BinaryOp::Xor, int, result, top))
+}

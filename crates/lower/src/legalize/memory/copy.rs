@@ -1,0 +1,141 @@
+//! Copying and filling memory.
+
+use ir::{Align, BinaryOp};
+use mir::{Cond, LowType, Operand, Ty};
+use smallvec::SmallVec;
+
+use crate::abi::Extension;
+use crate::legalize::memory;
+use crate::{Builder, Memory};
+
+/// The type and offset of each load or store that covers a run of bytes.
+type Moves = SmallVec<[(LowType, u32); 8]>;
+
+/// A longer copy that may make no call is a loop.
+const MOST_UNROLLED_MOVES: usize = 16;
+
+/// The widest type of at most `bytes` that can be moved at this alignment.
+fn widest_move(b: &Builder, bytes: u64, align: Align) -> LowType {
+    let vectors =
+        b.rules.has_type(Ty::V2S64) && !b.flags.contains(ir::FunctionFlags::NO_IMPLICIT_FLOAT);
+    let word = b.rules.word;
+    if vectors && bytes >= 16 && memory::can_access(b, Ty::V2S64, 16, align) {
+        return Ty::V4S32.into();
+    }
+    let fits = |size: &u32| u64::from(*size) <= bytes && memory::can_access(b, word, *size, align);
+    LowType::int([word.bytes(), 4, 2].into_iter().find(fits).unwrap_or(1) * 8)
+}
+
+fn plan_moves(b: &Builder, bytes: u64, align: Align, most: usize) -> Option<Moves> {
+    let mut moves = Moves::new();
+    let mut done = 0;
+    while u64::from(done) < bytes {
+        let ty = widest_move(b, bytes - u64::from(done), align.at_offset(done.into()));
+        moves.push((ty, done));
+        done += ty.store_bytes();
+        if moves.len() > most {
+            return None;
+        }
+    }
+    Some(moves)
+}
+
+/// The moves for a size that is constant and small.
+fn short_moves(b: &Builder, size: Operand, align: Align) -> Option<Moves> {
+    let bytes = b.function.signed(size, b.rules.word)?;
+    plan_moves(b, bytes as u64, align, b.rules.max_inline_moves.into())
+}
+
+pub(crate) fn copy(
+    b: &mut Builder,
+    to: Operand,
+    from: Operand,
+    size: Operand,
+    memory: Memory,
+    overlaps: bool,
+) {
+    match short_moves(b, size, memory.align) {
+        Some(moves) if overlaps => make_moves(b, to, from, &moves, memory),
+        Some(moves) => moves.chunks(1).for_each(|one| make_moves(b, to, from, one, memory)),
+        None => {
+            let arguments = [to, from, size].map(|value| (b.word(), value));
+            b.call_runtime(if overlaps { "memmove" } else { "memcpy" }, None, &arguments);
+        }
+    }
+}
+
+/// Makes all the loads, then all the stores.
+fn make_moves(
+    b: &mut Builder,
+    to: Operand,
+    from: Operand,
+    moves: &[(LowType, u32)],
+    memory: Memory,
+) {
+    let loads = moves.iter().map(|&(ty, at)| b.load(ty, from, at.into(), memory.at(at.into())));
+    let values: super::Values = loads.collect();
+    for (&(ty, at), value) in moves.iter().zip(values) {
+        b.store(ty, value, to, at.into(), memory.at(at.into()));
+    }
+}
+
+/// A copy that makes no call, so that it can fill the arguments of one.
+pub fn copy_inline(b: &mut Builder, to: Operand, from: Operand, bytes: u64, memory: Memory) {
+    if let Some(moves) = plan_moves(b, bytes, memory.align, MOST_UNROLLED_MOVES) {
+        return moves.chunks(1).for_each(|one| make_moves(b, to, from, one, memory));
+    }
+    let (word, ty) = (b.word(), widest_move(b, bytes, memory.align));
+    let step = u64::from(ty.store_bytes());
+    let whole = bytes - bytes % step;
+    b.repeat([(word, Operand::ZERO)], |b, [done]| {
+        let [to, from] = [to, from].map(|base| b.binary(BinaryOp::Add, word, base, done));
+        make_moves(b, to, from, &[(ty, 0)], memory.at(step));
+        let done = b.offset(done, step as i64);
+        ([done], b.compare_with(Cond::Ne, word, done, whole as i64))
+    });
+    let [to, from] = [to, from].map(|base| b.offset(base, whole as i64));
+    copy_inline(b, to, from, bytes - whole, memory.at(whole));
+}
+
+pub(crate) fn fill(b: &mut Builder, to: Operand, byte: Operand, size: Operand, memory: Memory) {
+    match short_moves(b, size, memory.align).filter(|_| byte.is_constant()) {
+        Some(moves) => store_bytes(b, to, byte, &moves, memory),
+        None => {
+            let byte = b.resize(LowType::I8, LowType::I32, Extension::Zero, byte);
+            let arguments = [(b.word(), to), (LowType::I32, byte), (b.word(), size)];
+            b.call_runtime("memset", None, &arguments);
+        }
+    }
+}
+
+/// A `memset` that makes no call.
+pub fn fill_inline(b: &mut Builder, to: Operand, byte: Operand, size: Operand, memory: Memory) {
+    if let Some(moves) = short_moves(b, size, memory.align) {
+        return store_bytes(b, to, byte, &moves, memory);
+    }
+    let word = b.word();
+    let any = b.compare_with(Cond::Ne, word, size, 0);
+    b.only_if(any, |b| {
+        b.repeat([(word, Operand::ZERO)], |b, [done]| {
+            let address = b.binary(BinaryOp::Add, word, to, done);
+            b.store(LowType::I8, byte, address, 0, memory.at(1));
+            let done = b.offset(done, 1);
+            ([done], b.compare(Cond::Ne, word, done, size))
+        });
+    });
+}
+
+fn store_bytes(
+    b: &mut Builder,
+    to: Operand,
+    byte: Operand,
+    moves: &[(LowType, u32)],
+    memory: Memory,
+) {
+    for &(ty, at) in moves {
+        let lane = b.resize(LowType::I8, ty.lane(), Extension::Zero, byte);
+        let lane = b.binary_by(BinaryOp::Mul, ty.lane(), lane, 0x0101_0101_0101_0101);
+        let value = b.splat(ty, lane);
+        b.store(ty, value, to, at.into(), memory.at(at.into()));
+    }
+}
