@@ -7,6 +7,7 @@ use ir::{Body, Error, FloatKind, Result, Scope, Type};
 use machine::debug::{Location, Mark, Sightings, Steps};
 use machine::{Backend, Frame};
 use mc::CodeBuffer;
+use mir::generic::Binary;
 use mir::{Function, Inst, Isa, Operand, Slot, op};
 use rustc_hash::FxHashMap;
 
@@ -68,8 +69,8 @@ impl Recorder {
     fn find_frame_addresses(&mut self, function: &Function) {
         self.frame_addresses.clear();
         for inst in function.insts.iter().filter(|inst| inst.opcode == op::ADD) {
-            let [result, base, offset, ..] = inst.operands;
-            let offset = function.signed(offset, inst.ty()).and_then(|it| it.try_into().ok());
+            let Binary { ty, result, a: base, b: offset, .. } = inst.parts();
+            let offset = function.signed(offset, ty).and_then(|it| it.try_into().ok());
             self.frame_addresses.extend(base.slot().zip(offset).map(|address| (result, address)));
         }
         self.in_registers.retain(|(local, operand)| {

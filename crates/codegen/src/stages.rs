@@ -5,7 +5,7 @@ use ir::Module;
 use lower::{Lowered, Lowerer, Product};
 use machine::{Allocator, Emitter, Handlers, Linearizer, Selection, SelectionBuffers};
 use mc::CodeBuffer;
-use mir::{Form, Inst};
+use mir::{Form, Rewriter};
 use target::Target;
 
 use crate::object::{self, Placements};
@@ -36,8 +36,7 @@ pub(crate) struct Tools<'a> {
     module: &'a Module<'a>,
     options: &'a Options,
     lowerer: Lowerer<'a>,
-    /// A stage that rewrites the instructions swaps them with this.
-    scratch: Vec<Inst>,
+    rewriter: Rewriter,
     selection: SelectionBuffers,
     allocator: Allocator,
     linearizer: Linearizer,
@@ -62,20 +61,20 @@ fn pick_banks(_: &mut Tools, _: &Source, _: &mut Unit) -> Result<()> {
 
 fn select(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, needs, .. }, frame, .. } = unit;
-    let Tools { options, selection, scratch, .. } = tools;
-    let selection = Selection::new(function, needs, options, &subtarget.isa, selection, scratch);
+    let Tools { options, selection, rewriter, .. } = tools;
+    let selection = Selection::new(function, needs, options, &subtarget.isa, selection, rewriter);
     subtarget.backend.select(selection)?;
     frame.start(function, *needs, subtarget.frame_pointer)
 }
 
 fn allocate(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, .. }, frame, .. } = unit;
-    tools.allocator.run(function, frame, &*subtarget.backend, &subtarget.isa, &mut tools.scratch)
+    tools.allocator.run(function, frame, &*subtarget.backend, &subtarget.isa, &mut tools.rewriter)
 }
 
 fn linearize(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, .. }, frame, .. } = unit;
-    tools.linearizer.run(function, frame, &*subtarget.backend, &subtarget.isa, &mut tools.scratch)
+    tools.linearizer.run(function, frame, &*subtarget.backend, &subtarget.isa, &mut tools.rewriter)
 }
 
 impl<'a> Tools<'a> {
@@ -84,7 +83,7 @@ impl<'a> Tools<'a> {
             module,
             options,
             lowerer: Lowerer::new(module, options, Placements::new(module, target)),
-            scratch: Vec::new(),
+            rewriter: Rewriter::default(),
             selection: SelectionBuffers::default(),
             allocator: Allocator::new(options.verify_mir),
             linearizer: Linearizer::default(),

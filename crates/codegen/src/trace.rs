@@ -33,8 +33,8 @@ impl mir::Names for View<'_> {
         let ty = lowered.function.vregs[vreg];
         match lowered.recorded_types[vreg] {
             Some(asked) => asked.to_string(),
-            None if self.stage < Stage::RegBankSelect => ty.name().to_owned(),
-            None => format!("{}({})", subtarget.isa.class(ty).name, ty.name()),
+            None if self.stage < Stage::RegBankSelect => ty.to_string(),
+            None => format!("{}({ty})", subtarget.isa.class(ty).name),
         }
     }
 }

@@ -148,10 +148,10 @@ impl Builder<'_> {
             Form::Register(register)
                 if legal(register) && (ty.exact() == Some(register) || register.is_vector()) =>
             {
-                Some(self.define(opcode, register as u16, uses))
+                Some(self.define(opcode, register, uses))
             }
             Form::Pieces(piece, count) if legal(piece) => Some(self.collect(count, |b, at| {
-                b.define(opcode, piece as u16, uses.map(|value| b.member(value, at)))
+                b.define(opcode, piece, uses.map(|value| b.member(value, at)))
             })),
             _ => None,
         }

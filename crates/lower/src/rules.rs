@@ -1,13 +1,13 @@
 //! What a subtarget can do directly. The builder makes everything else out of that.
 
 use ir::{Align, FloatKind};
-use mir::{Opcode, Ty};
+use mir::{Opcode, Ty, TypeSet};
 
 /// Start from [`Rules::new`], which allows only what [`mir::op`] calls required:
 ///
 /// ```
 /// use downhaul_lower::Rules;
-/// use mir::{Ty::*, op::*};
+/// use mir::{types::*, op::*};
 ///
 /// let has_divide = false;
 /// let mut rules = Rules::new(S32, &[F32, F64]);
@@ -57,8 +57,8 @@ pub struct Rules {
     pub va_list_bytes: u8,
     /// The most loads and stores that a `memcpy` becomes in place of a call.
     pub max_inline_moves: u8,
-    types: u16,
-    legal: [u16; Opcode::FIRST_TARGET],
+    types: TypeSet,
+    legal: [TypeSet; Opcode::FIRST_TARGET],
     /// The operations on integers that pass through float or vector registers.
     borrowers: Vec<Opcode>,
 }
@@ -78,10 +78,6 @@ pub enum Rounding {
     ToNearest,
     Upward,
     Downward,
-}
-
-fn mask(types: &[Ty]) -> u16 {
-    types.iter().fold(0, |mask, &ty| mask | 1 << ty as u16)
 }
 
 impl Rules {
@@ -115,8 +111,8 @@ impl Rules {
             call_counter: None,
             va_list_bytes: word.bytes() as u8,
             max_inline_moves: 4,
-            types: mask(&integers) | mask(others),
-            legal: [0; Opcode::FIRST_TARGET],
+            types: integers.iter().chain(others).copied().collect(),
+            legal: [TypeSet::default(); Opcode::FIRST_TARGET],
             borrowers: Vec::new(),
         };
         rules.on(&[ADD, SUB, MUL, AND, OR, XOR, SHL, LSHR, ASHR, COMPARE]).legal(&integers);
@@ -131,19 +127,19 @@ impl Rules {
     /// For a function that may touch float and vector registers only where its IR has such values.
     pub(crate) fn spare_float_registers(&mut self) {
         for opcode in self.borrowers.drain(..) {
-            self.legal[opcode.index()] &= !mask(&[Ty::S32, Ty::S64]);
+            [Ty::S32, Ty::S64].into_iter().for_each(|ty| self.legal[opcode.index()].remove(ty));
         }
     }
 
     #[inline]
     pub fn has_type(&self, ty: Ty) -> bool {
-        self.types & 1 << ty as u16 != 0
+        self.types.contains(ty)
     }
 
     /// `FENCE`, `PREFETCH` and the operations on pairs of integers are looked up under the word.
     #[inline]
     pub fn is_legal(&self, opcode: Opcode, ty: Ty) -> bool {
-        self.legal[opcode.index()] & 1 << ty as u16 != 0
+        self.legal[opcode.index()].contains(ty)
     }
 }
 
@@ -155,8 +151,9 @@ pub struct Rule<'r> {
 impl Rule<'_> {
     /// Types without registers are passed over.
     pub fn legal(self, types: &[Ty]) -> Self {
-        for opcode in self.opcodes {
-            self.rules.legal[opcode.index()] |= mask(types) & self.rules.types;
+        let Rules { types: held, legal, .. } = &mut *self.rules;
+        for &ty in types.iter().filter(|&&ty| held.contains(ty)) {
+            self.opcodes.iter().for_each(|opcode| legal[opcode.index()].insert(ty));
         }
         self
     }

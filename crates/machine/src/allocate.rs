@@ -1,7 +1,7 @@
 //! Hands a selected function to the allocator, with the registers that its frame leaves.
 
 use basis::{Error, Result};
-use mir::{Function, Inst, Isa};
+use mir::{Function, Isa, Rewriter};
 use regalloc::{Registers, Strategy};
 
 use crate::{Backend, Frame};
@@ -25,14 +25,14 @@ impl Allocator {
         frame: &mut Frame,
         backend: &dyn Backend,
         isa: &Isa,
-        scratch: &mut Vec<Inst>,
+        rewriter: &mut Rewriter,
     ) -> Result<()> {
         let allocatable = backend.allocatable(frame);
         let registers =
             Registers { allocatable, callee_saved: allocatable.without(frame.needs.clobbers) };
         let strategy = if frame.needs.is_stepped { Strategy::Fast } else { Strategy::Global };
         let written =
-            self.allocator.run(function, isa, &registers, strategy, self.verifies, scratch);
+            self.allocator.run(function, isa, &registers, strategy, self.verifies, rewriter);
         frame.written =
             written.map_err(|fault| Error::new(format!("cannot allocate registers: {fault}")))?;
         frame.saved = frame.written & registers.callee_saved;

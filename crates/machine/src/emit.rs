@@ -3,6 +3,7 @@
 use basis::Options;
 use mc::{CodeBuffer, FunctionStart, InstructionSet, Label};
 use mir::assembly::Piece;
+use mir::generic::{self, Unwind};
 use mir::{Block, Cfi, Function, Inst, Operand, SymbolName, op};
 
 use crate::debug::Steps;
@@ -74,7 +75,7 @@ impl<'a> Emitter<'a> {
     pub fn shared(&mut self, inst: &Inst) -> bool {
         self.mark(inst);
         match inst.opcode {
-            op::LABEL => inst.operands[0].block().into_iter().for_each(|block| self.bind(block)),
+            op::LABEL => self.bind(inst.parts::<generic::Label>().block),
             op::CFI => self.cfi(inst),
             op::UNREACHABLE | op::BARRIER | op::ENTRY | op::LANDING_PAD => {}
             _ => return false,
@@ -143,8 +144,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn cfi(&mut self, inst: &Inst) {
-        let (register, offset) = (inst.operands[0].as_raw() as u16, inst.operands[1].as_raw());
-        self.code.cfi(match Cfi::ALL[usize::from(inst.aux)] {
+        let Unwind { step, register, offset } = inst.parts();
+        let register = register as u16;
+        self.code.cfi(match step {
             Cfi::DefCfa => mc::Cfi::DefCfa { register, offset: offset as u32 },
             Cfi::DefCfaOffset => mc::Cfi::DefCfaOffset(offset as u32),
             Cfi::DefCfaRegister => mc::Cfi::DefCfaRegister(register),
@@ -160,7 +162,7 @@ impl<'a> Emitter<'a> {
     /// to [`Emitter::end_call`] at the place that the call returns to.
     #[inline]
     pub fn start_call(&mut self, call: &Inst) -> Option<(Label, Block)> {
-        let pad = self.function.lists[call.operands[0].list()?].landing_pad?;
+        let pad = self.function.lists[call.list()?].landing_pad?;
         Some((self.code.here(), pad))
     }
 

@@ -6,7 +6,10 @@
 
 use basis::{Options, Result};
 use cranelift_entity::EntityRef;
-use mir::{Function, Inst, Isa, Needs, Opcode, Operand, Traits, Ty, VReg, op, positions};
+use mir::generic::{Extend, Jump, Label, Load, Move};
+use mir::{
+    Access, Function, Inst, Isa, Needs, Opcode, Operand, Rewriter, Traits, Ty, VReg, op, positions,
+};
 
 /// A target's selector. Within one call, instructions are emitted in the order in which they run.
 pub trait Selector<'a> {
@@ -34,12 +37,15 @@ pub trait Selector<'a> {
     fn run(&mut self) -> Result<()> {
         while let Some(inst) = self.selection().previous() {
             match inst.opcode {
-                op::COPY if inst.operands[1].vreg().is_none() => {
-                    self.constant(inst.operands[0], inst.ty(), inst.operands[1])?;
+                op::COPY
+                    if let Move { ty, result, value } = inst.parts()
+                        && value.vreg().is_none() =>
+                {
+                    self.constant(result, ty, value)?;
                 }
                 op::ENTRY | op::LANDING_PAD => self.select(&inst)?,
                 op::LABEL => self.selection().push(inst),
-                op::JUMP if inst.operands[0].is_none() => self.selection().push(inst),
+                op::JUMP if inst.list().is_none() => self.selection().push(inst),
                 opcode if op::outlives_selection(opcode) => self.selection().emit_inst(inst),
                 _ => self.select(&inst)?,
             }
@@ -87,18 +93,15 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    /// `generic` is scratch.
     pub fn new(
         function: &'a mut Function,
         needs: &'a mut Needs,
         options: &'a Options,
         isa: &'a Isa,
         buffers: &'a mut SelectionBuffers,
-        generic: &'a mut Vec<Inst>,
+        rewriter: &'a mut Rewriter,
     ) -> Self {
-        std::mem::swap(&mut function.insts, generic);
-        function.insts.clear();
-        function.insts.reserve(generic.len());
+        let generic = rewriter.take(function);
         buffers.count_uses(function, generic);
         let position = generic.len();
         Self {
@@ -144,19 +147,21 @@ impl<'a> Selection<'a> {
     /// Makes a load that only the current extension reads do the extending itself.
     #[inline(never)]
     fn merge_into_load(&mut self) -> bool {
-        let inst = self.generic[self.position];
-        let [result, value, bits, ..] = inst.operands;
+        let Extend { opcode, ty, result, value, bits } = self.generic[self.position].parts();
         let Some(usage @ Usage { count: 1, needed: false, .. }) = self.usage(value) else {
             return false;
         };
-        let load = &mut self.generic[usage.def as usize];
-        let mut access = load.access();
-        let extends_all = access.bytes() as i32 * 8 == bits.as_raw();
-        if load.opcode != op::LOAD || !extends_all || !access.is_plain() || !access.is_aligned() {
+        let inst = &mut self.generic[usage.def as usize];
+        let Some(load @ Load { access, .. }) = inst.view() else { return false };
+        if access.bytes() * 8 != bits || !access.is_plain() || !access.is_aligned {
             return false;
         }
-        access.signed = inst.opcode == op::SEXT;
-        (load.aux, load.operands[0]) = (access.aux(inst.ty()), result);
+        inst.replace(Load {
+            ty,
+            access: Access { signed: opcode == op::SEXT, ..access },
+            result,
+            ..load
+        });
         true
     }
 
@@ -206,8 +211,8 @@ impl<'a> Selection<'a> {
         let is_like = |vreg: VReg| self.function.vregs[vreg].bits() == ty.bits();
         let is_temporary = value.vreg().is_some_and(is_like) && self.usage(value).is_none();
         match self.function.insts[self.sequence_start..].last_mut() {
-            Some(last) if is_temporary && last.operands[0] == value => last.operands[0] = result,
-            _ => self.emit(op::COPY, ty as u16, [result, value]),
+            Some(last) if is_temporary && last.result() == value => last.operands[0] = result,
+            _ => self.emit_inst(Move { ty, result, value }.into()),
         }
     }
 
@@ -308,7 +313,8 @@ impl SelectionBuffers {
                 continue;
             }
             match inst.opcode {
-                op::LABEL if let Some(block) = inst.operands[0].block() => {
+                op::LABEL => {
+                    let Label { block } = inst.parts();
                     self.labels.push(index as u32);
                     for param in function.blocks[block].params() {
                         let usage = &mut usage[param.index()];
@@ -326,9 +332,7 @@ impl SelectionBuffers {
 /// A forward jump loses its arguments for parameters that have no use.
 #[inline]
 fn count_arguments(usage: &mut [Usage], function: &mut Function, jump: &Inst) {
-    let (Some(list), Some(target)) = (jump.operands[0].list(), jump.operands[1].block()) else {
-        return;
-    };
+    let Jump { arguments: Some(list), target } = jump.parts() else { return };
     for (param, (argument, _)) in function.blocks[target].params().zip(function.items_mut(list)) {
         match argument.vreg().filter(|_| !usage[param.index()].is_dead) {
             Some(vreg) => usage[vreg.index()].count += 1,
@@ -349,7 +353,7 @@ fn count_operands(usage: &mut [Usage], function: &Function, inst: &Inst, index: 
         let is_base = at == 1 && matches!(inst.opcode, op::LOAD | op::STORE);
         usage.as_base = usage.as_base.saturating_add(is_base.into());
     }
-    if let Some(list) = inst.operands[0].list()
+    if let Some(list) = inst.list()
         && descriptor.is(Traits::EFFECT)
     {
         let uses = function.items(list).iter().filter(|item| item.1.is_use());

@@ -179,8 +179,8 @@ pub struct Isa {
     /// By opcode, as [`descriptors!`](crate::descriptors) makes them.
     pub descriptors: &'static [Descriptor],
     pub classes: &'static [RegClass],
-    /// The register bank of each legal type, indexed by `ty as usize`.
-    pub class_of: [ClassId; Ty::COUNT],
+    /// The register bank of each legal type, indexed by [`Ty::index`].
+    pub class_of: &'static [ClassId; Ty::COUNT],
     pub register_name: fn(PReg) -> String,
     /// What a target instruction's `aux` says, to print after its name.
     pub suffix: fn(&Inst) -> String,
@@ -194,6 +194,6 @@ impl Isa {
 
     #[inline]
     pub fn class(&self, ty: Ty) -> &'static RegClass {
-        &self.classes[usize::from(self.class_of[ty as usize].0)]
+        &self.classes[usize::from(self.class_of[ty.index()].0)]
     }
 }

@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 
-use crate::{Block, Function, Isa, op};
+use crate::generic::{Jump, Label};
+use crate::{Block, Function, Isa};
 
 /// Stands for no position or block, and compares above all of them.
 pub const NEVER: u32 = u32::MAX;
@@ -80,9 +81,7 @@ impl Flow {
         self.node_of.clear();
         self.node_of.resize(function.blocks.len(), NEVER);
         for (start, inst) in (0..).zip(&function.insts) {
-            if inst.opcode == op::LABEL
-                && let Some(block) = inst.operands[0].block()
-            {
+            if let Some(Label { block }) = inst.view() {
                 let index = self.nodes.len() as u32;
                 self.node_of[block.as_u32() as usize] = index;
                 self.nodes.push(Node {
@@ -114,7 +113,7 @@ impl Flow {
             self.nodes[index].first_successor = self.successors.len() as u32;
             let end = self.nodes[index].end as usize;
             let (before, last) = (&function.insts[end - 2], &function.insts[end - 1]);
-            if let Some(target) = last.operands[1].block().filter(|_| last.opcode == op::JUMP) {
+            if let Some(Jump { target, .. }) = last.view() {
                 self.add_edge(index, target);
                 let add_branch = |target| {
                     self.nodes[index].exit = end as u32 - 2;

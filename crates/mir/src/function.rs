@@ -6,7 +6,7 @@ use cranelift_entity::PrimaryMap;
 
 use crate::assembly::Statement;
 use crate::{
-    Block, Exceptions, Inst, Isa, Kind, ListId, Operand, RegSet, Role, Slot, Symbol, SymbolId,
+    Block, Constants, Exceptions, Inst, Isa, ListId, Operand, RegSet, Role, Slot, Symbol, SymbolId,
     TableId, Traits, Ty, VReg, op, positions,
 };
 
@@ -109,7 +109,7 @@ pub struct Function {
     pub blocks: PrimaryMap<Block, BlockData>,
     pub slots: PrimaryMap<Slot, SlotData>,
     pub symbols: PrimaryMap<SymbolId, Symbol>,
-    pub constants: Vec<u128>,
+    pub constants: Constants,
     pub lists: PrimaryMap<ListId, OperandList>,
     pub list_items: Vec<(Operand, Role)>,
     /// Ranges of `table_blocks`.
@@ -145,35 +145,19 @@ impl Function {
 
     #[inline]
     pub fn int(&mut self, value: i64) -> Operand {
-        Operand::try_imm(value).unwrap_or_else(|| self.pool(value as u128))
+        self.constants.int(value)
     }
 
     /// A constant of up to 128 bits. Lane 0 of a vector is lowest.
+    #[inline]
     pub fn bits(&mut self, bits: u128) -> Operand {
-        match i64::try_from(bits as i128) {
-            Ok(value) => self.int(value),
-            Err(_) => {
-                // Vector code repeats its constants, and an allocator reuses only equal operands.
-                let mut recent = self.constants.iter().enumerate().rev().take(8);
-                let earlier = recent.find(|&(_, &other)| other == bits).map(|(index, _)| index);
-                earlier.map_or_else(|| self.pool(bits), Operand::pooled)
-            }
-        }
+        self.constants.bits(bits)
     }
 
-    fn pool(&mut self, bits: u128) -> Operand {
-        self.constants.push(bits);
-        Operand::pooled(self.constants.len() - 1)
-    }
-
-    /// All the bits of a constant. Those beyond the type of its use may be anything.
+    /// The low 128 bits of a constant. Those beyond the type of its use may be anything.
     #[inline]
     pub fn constant(&self, operand: Operand) -> Option<u128> {
-        match operand.kind() {
-            Kind::Imm(value) => Some(value as u128),
-            Kind::Const(index) => Some(self.constants[index as usize]),
-            _ => None,
-        }
+        self.constants.low_bits(operand)
     }
 
     /// A constant as a 32- or 64-bit `ty` reads it, sign-extended.
@@ -230,7 +214,7 @@ impl Function {
     /// An instruction's list, or a jump's arguments.
     #[inline]
     pub fn list_of(&self, isa: &Isa, inst: &Inst) -> Option<ListId> {
-        let list = inst.operands[0].list()?;
+        let list = inst.list()?;
         (inst.opcode == op::JUMP || isa.descriptor(inst.opcode).is(Traits::LIST)).then_some(list)
     }
 
@@ -276,7 +260,7 @@ impl Function {
     /// fewer blocks, lists and tables than instructions.
     #[inline]
     pub fn fits_operands(&self) -> bool {
-        let pooled = self.constants.len() | self.slots.len() | self.symbols.len();
+        let pooled = self.constants.count() | self.slots.len() | self.symbols.len();
         (self.insts.len() | self.vregs.len() | self.list_items.len() | pooled) < Self::MAX_ENTRIES
     }
 

@@ -1,37 +1,15 @@
 //! The instruction, and what generic ones keep in `aux`.
 
 use crate::operand::{BLOCK, LIST, TABLE, VREG};
-use crate::{Operand, Ty, VReg, positions};
+use crate::{ListId, Opcode, Operand, Ty, VReg, op, positions};
 
 pub const MAX_OPERANDS: usize = 6;
-
-/// One of the generic opcodes in [`op`](crate::op), or a target's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Opcode(pub(crate) u16);
-
-impl Opcode {
-    /// Generic opcodes are numbered below this.
-    pub const FIRST_TARGET: usize = 128;
-
-    pub const fn target(index: u16) -> Self {
-        Self(Self::FIRST_TARGET as u16 + index)
-    }
-
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    #[inline]
-    pub const fn target_index(self) -> Option<usize> {
-        self.index().checked_sub(Self::FIRST_TARGET)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inst {
     pub opcode: Opcode,
-    /// A target's opcodes use these bits as they like.
+    /// A generic opcode has its type in the low byte, and a second type, a comparison or an access in
+    /// the high one. A target's opcodes use these bits as they like.
     pub aux: u16,
     /// Those that the opcode lacks are [`Operand::NONE`].
     pub operands: [Operand; MAX_OPERANDS],
@@ -76,40 +54,73 @@ impl Inst {
         positions(found).filter_map(|index| Some((index, self.operands[index].vreg()?)))
     }
 
+    /// The list of an instruction whose opcode has [`Traits::LIST`](crate::Traits::LIST), or the
+    /// arguments of a jump.
+    #[inline]
+    pub fn list(&self) -> Option<ListId> {
+        self.operands[0].list()
+    }
+
+    /// The first operand, which is the result of an instruction that has one.
+    #[inline]
+    pub fn result(&self) -> Operand {
+        self.operands[0]
+    }
+
     /// The type that a generic instruction works in, which is usually that of its result.
     #[inline]
     pub fn ty(&self) -> Ty {
-        Ty::from_code(self.aux)
+        Ty::from_aux(self.aux)
     }
 
-    /// The type of what is compared or converted.
+    /// The type of what a generic instruction compares or converts.
     #[inline]
     pub fn source_ty(&self) -> Ty {
-        Ty::from_code(self.aux >> 4)
+        match self.opcode {
+            op::FCONVERT => Ty::from_aux(self.aux >> 8),
+            _ => self.comparison().ty,
+        }
     }
 
     #[inline]
     pub fn cond(&self) -> Cond {
-        Cond::ALL[usize::from(self.aux >> 8)]
+        Cond::ALL[usize::from(self.aux >> 8 & 31)]
+    }
+
+    /// Only a `COMPARE` may compare vectors, and those have as many lanes as its result.
+    #[inline]
+    pub(crate) fn comparison(&self) -> Comparison {
+        let shape = if self.opcode == op::COMPARE { self.ty() } else { Ty::S32 };
+        Comparison { cond: self.cond(), ty: shape.with_lane_code((self.aux >> 13) as u8) }
     }
 
     #[inline]
     pub fn access(&self) -> Access {
         let field = |shift: u16, bits: u16| (self.aux >> shift & ((1 << bits) - 1)) as u8;
         Access {
-            log2_bytes: field(4, 3),
-            log2_align: field(7, 3),
-            order: Order::ALL[usize::from(field(10, 2))],
-            volatile: field(12, 1) != 0,
-            signed: field(13, 1) != 0,
+            log2_bytes: field(8, 3),
+            is_aligned: field(11, 1) != 0,
+            order: Order::ALL[usize::from(field(12, 2))],
+            volatile: field(14, 1) != 0,
+            signed: field(15, 1) != 0,
         }
     }
 }
 
-/// The `aux` of an instruction that has [`Inst::source_ty`].
-#[inline]
-pub fn convert_aux(ty: Ty, source: Ty) -> u16 {
-    ty as u16 | (source as u16) << 4
+/// A test of two values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Comparison {
+    pub cond: Cond,
+    /// The type of each. Its lanes are neither `BF16` nor `S1`.
+    pub ty: Ty,
+}
+
+impl Comparison {
+    #[inline]
+    pub(crate) fn aux(self) -> u16 {
+        debug_assert!((self.ty.lane_kind() as u8) < 8);
+        (self.cond as u16) << 8 | self.ty.aux() << 13
+    }
 }
 
 /// A comparison. Of the float ones, `O` is false and `U` is true if either side is a NaN.
@@ -150,12 +161,6 @@ impl Cond {
             FOle, FUgt, FOge, FUlt, FOne, FUeq, FOrd, FUno,
         ]
     };
-
-    /// The `aux` of a comparison of two `source` values, in an instruction that gives a `ty`.
-    #[inline]
-    pub fn aux(self, ty: Ty, source: Ty) -> u16 {
-        convert_aux(ty, source) | (self as u16) << 8
-    }
 
     /// True exactly when this is false.
     #[inline]
@@ -224,7 +229,8 @@ impl Order {
 pub struct Access {
     /// An `F80` counts as 16 bytes, but touches only 10.
     pub log2_bytes: u8,
-    pub log2_align: u8,
+    /// The address is a multiple of that size.
+    pub is_aligned: bool,
     pub order: Order,
     pub volatile: bool,
     /// A narrow load extends its sign, not zeros.
@@ -232,24 +238,25 @@ pub struct Access {
 }
 
 impl Access {
+    /// A plain and aligned access to all of a `ty`.
+    #[inline]
+    pub fn whole(ty: Ty) -> Self {
+        Self { log2_bytes: ty.bytes().trailing_zeros() as u8, is_aligned: true, ..Self::default() }
+    }
+
     #[inline]
     pub fn aux(self, ty: Ty) -> u16 {
-        ty as u16
-            | u16::from(self.log2_bytes) << 4
-            | u16::from(self.log2_align.min(7)) << 7
-            | (self.order as u16) << 10
-            | u16::from(self.volatile) << 12
-            | u16::from(self.signed) << 13
+        ty.aux()
+            | u16::from(self.log2_bytes) << 8
+            | u16::from(self.is_aligned) << 11
+            | (self.order as u16) << 12
+            | u16::from(self.volatile) << 14
+            | u16::from(self.signed) << 15
     }
 
     #[inline]
     pub fn bytes(self) -> u32 {
         1 << self.log2_bytes
-    }
-
-    #[inline]
-    pub fn is_aligned(self) -> bool {
-        self.log2_align >= self.log2_bytes
     }
 
     /// Whether it may be dropped, moved or merged like an ordinary computation.
@@ -259,7 +266,7 @@ impl Access {
     }
 }
 
-/// The `aux` of [`op::CFI`](crate::op::CFI). Its operands are a DWARF register and an offset.
+/// The `aux` of [`op::CFI`]. Its operands are a DWARF register and an offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cfi {
     /// The frame address is the register plus the offset.
@@ -289,6 +296,6 @@ impl Cfi {
 
     pub fn inst(self, register: u16, offset: i32) -> Inst {
         let operands = [Operand::raw(register.into()), Operand::raw(offset)];
-        Inst::new(crate::op::CFI, self as u16, operands)
+        Inst::new(op::CFI, self as u16, operands)
     }
 }

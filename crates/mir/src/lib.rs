@@ -22,34 +22,47 @@
 //! This crate is internal to Downhaul. Neither its interface nor printed MIR is stable.
 
 pub mod assembly;
+mod constants;
 mod descriptor;
 mod exceptions;
 pub mod flow;
 mod function;
+pub mod generic;
 mod inst;
+mod loops;
 mod low_type;
 mod needs;
 pub mod op;
+mod opcode;
 mod operand;
 mod print;
+mod ranking;
 mod registers;
+mod rewrite;
 mod shuffle;
 mod symbol;
 mod ty;
 mod verify;
+mod view;
 mod weights;
 
+pub use constants::Constants;
 pub use descriptor::*;
 pub use exceptions::*;
 pub use function::*;
 pub use inst::*;
+pub use loops::Loops;
 pub use low_type::LowType;
 pub use needs::{Base, Needs};
+pub use opcode::Opcode;
 pub use operand::*;
 pub use print::{Names, print, print_lines};
+pub use ranking::Ranking;
 pub use registers::*;
-pub use shuffle::Shuffle;
+pub use rewrite::Rewriter;
+pub use shuffle::{ByteShuffle, Shuffle};
 pub use symbol::*;
 pub use ty::*;
 pub use verify::{Form, verify};
+pub use view::*;
 pub use weights::Weights;

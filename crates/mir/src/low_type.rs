@@ -4,7 +4,7 @@ use std::fmt;
 
 use basis::FloatKind;
 
-use crate::Ty;
+use crate::{Lane, Ty};
 
 /// An integer or float of any width, or a vector of them. A pointer is an integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,33 +94,37 @@ impl LowType {
         self.total_bits().div_ceil(8)
     }
 
-    /// The register type that has exactly this shape, whether or not a target has it.
+    /// The register type that has exactly this shape, whether or not a target has it. No lane or
+    /// scalar is a mask's bit or a float of 16 bits, and no scalar is narrower than 32 bits.
+    #[inline]
     pub fn exact(self) -> Option<Ty> {
-        use FloatKind::{Double, Single, X87};
-        Some(match (self.lanes, self.bits, self.float) {
-            (0, 32, None) => Ty::S32,
-            (0, 64, None) => Ty::S64,
-            (0, _, Some(Single)) => Ty::F32,
-            (0, _, Some(Double)) => Ty::F64,
-            (0, _, Some(X87)) => Ty::F80,
-            (16, 8, None) => Ty::V16S8,
-            (8, 16, None) => Ty::V8S16,
-            (4, 32, None) => Ty::V4S32,
-            (2, 64, None) => Ty::V2S64,
-            (4, _, Some(Single)) => Ty::V4F32,
-            (2, _, Some(Double)) => Ty::V2F64,
+        let lane = match (self.bits, self.float) {
+            (32, None) => Lane::S32,
+            (64, None) => Lane::S64,
+            (_, Some(FloatKind::Single)) => Lane::F32,
+            (_, Some(FloatKind::Double)) => Lane::F64,
+            (_, Some(FloatKind::X87)) if self.lanes == 0 => Lane::F80,
+            (8, None) if self.lanes > 1 => Lane::S8,
+            (16, None) if self.lanes > 1 => Lane::S16,
             _ => return None,
-        })
+        };
+        match self.lanes {
+            0 => Ty::fixed(lane, 1),
+            1 => None,
+            lanes => Ty::fixed(lane, lanes.into()),
+        }
     }
 }
 
 impl From<Ty> for LowType {
     fn from(ty: Ty) -> Self {
-        let lane = match ty.lane() {
-            Ty::F32 => Self::F32,
-            Ty::F64 => Self::F64,
-            Ty::F80 => Self::float(FloatKind::X87),
-            _ => Self::int(ty.bits() / ty.lanes()),
+        let lane = match ty.lane_kind() {
+            Lane::F16 => Self::float(FloatKind::Half),
+            Lane::BF16 => Self::float(FloatKind::BFloat),
+            Lane::F32 => Self::F32,
+            Lane::F64 => Self::F64,
+            Lane::F80 => Self::float(FloatKind::X87),
+            _ => Self::int(ty.lane_bits()),
         };
         if ty.is_vector() { lane.with_lanes(ty.lanes() as u16) } else { lane }
     }

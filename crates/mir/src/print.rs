@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 
+use crate::generic::{Jump, Label, Recorded};
 use crate::op::{self, Aux};
 use crate::{
     Cfi, Function, Inst, Isa, Kind, Operand, Order, Place, Role, Slot, SlotKind, SymbolName, VReg,
@@ -38,21 +39,16 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn line(&self, inst: &Inst) -> String {
-        match (inst.opcode, inst.operands.map(Operand::kind)) {
-            (op::LABEL, [Kind::Block(block), ..]) => {
-                let params = self.function.blocks[block].params();
-                let params: Vec<_> = params.map(|p| self.operand(p.into(), Role::DEF)).collect();
-                format!("{block}{}:", parenthesised(&params))
-            }
-            (op::JUMP, [arguments, Kind::Block(block), ..]) => {
-                let items = match arguments {
-                    Kind::List(list) => self.function.items(list),
-                    _ => &[],
-                };
-                let arguments: Vec<_> = items.iter().map(|item| self.plain(item.0)).collect();
-                format!("  jump {block}{}", parenthesised(&arguments))
-            }
-            _ => self.instruction(inst),
+        if let Some(Label { block }) = inst.view() {
+            let params = self.function.blocks[block].params();
+            let params: Vec<_> = params.map(|p| self.operand(p.into(), Role::DEF)).collect();
+            format!("{block}{}:", parenthesised(&params))
+        } else if let Some(Jump { arguments, target }) = inst.view() {
+            let items = arguments.map_or(&[][..], |list| self.function.items(list));
+            let arguments: Vec<_> = items.iter().map(|item| self.plain(item.0)).collect();
+            format!("  jump {target}{}", parenthesised(&arguments))
+        } else {
+            self.instruction(inst)
         }
     }
 
@@ -61,8 +57,8 @@ impl Printer<'_> {
         let list = self.function.list_of(self.isa, inst);
         let mut name = descriptor.name.to_lowercase() + &self.suffix(inst);
         let mut own = usize::from(list.is_some())..inst.operands.len();
-        if inst.opcode == op::ABSTRACT {
-            name = self.plain(inst.operands[1]).split_off(1);
+        if let Some(Recorded { name: symbol, .. }) = inst.view() {
+            name = self.plain(symbol).split_off(1);
             own = 0..0;
         }
         let own = own.map(|index| (inst.operands[index], descriptor.roles[index]));
@@ -84,21 +80,21 @@ impl Printer<'_> {
         if inst.opcode.target_index().is_some() {
             return (self.isa.suffix)(inst);
         }
-        let (ty, source) = (inst.ty().name(), inst.source_ty().name());
+        let ty = inst.ty();
         match op::aux(inst.opcode) {
             Aux::Nothing => String::new(),
             Aux::Type => format!(".{ty}"),
-            Aux::Types => format!(".{source}"),
-            Aux::Cond => format!(".{:?}.{source}", inst.cond()).to_lowercase(),
+            Aux::Types => format!(".{}", inst.source_ty()),
+            Aux::Cond => format!(".{:?}.{}", inst.cond(), inst.source_ty()).to_lowercase(),
             Aux::Cfi => format!(".{:?}", Cfi::ALL[usize::from(inst.aux)]),
             Aux::Access => {
                 let access = inst.access();
                 let words = [
-                    Some(ty.to_owned()),
+                    Some(ty.to_string()),
                     (access.bytes() != inst.ty().bytes()).then(|| {
                         format!("{}{}", if access.signed { "i" } else { "u" }, access.bytes() * 8)
                     }),
-                    (!access.is_aligned()).then(|| format!("align{}", 1 << access.log2_align)),
+                    (!access.is_aligned).then(|| "unaligned".to_owned()),
                     access.volatile.then(|| "volatile".to_owned()),
                     (access.order != Order::Plain).then(|| format!("{:?}", access.order)),
                 ];
@@ -136,8 +132,11 @@ impl Printer<'_> {
             Kind::VReg(vreg) => vreg.to_string(),
             Kind::PReg(register) => format!("${}", (self.isa.register_name)(register)),
             Kind::Imm(value) => value.to_string(),
-            Kind::Const(index) => {
-                let bits = self.function.constants[index as usize];
+            Kind::Const(_) if let Some(bytes) = self.function.constants.wide_bytes(operand) => {
+                bytes.iter().rev().fold("0x".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+            }
+            Kind::Const(_) => {
+                let bits = self.function.constant(operand).unwrap_or_default();
                 match i64::try_from(bits as i128) {
                     Ok(narrow) => format!("{narrow:#x}"),
                     Err(_) => format!("{bits:#x}"),

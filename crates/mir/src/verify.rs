@@ -2,6 +2,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
+use crate::generic::Label;
 use crate::{Block, Function, Inst, Isa, Kind, Place, Role, Traits, VReg, op};
 
 /// How far a function has come.
@@ -22,8 +23,7 @@ pub fn verify(function: &Function, isa: &Isa, form: Form) -> Result<(), String> 
         placed: SecondaryMap::new(),
         ending: Ending::Closed,
     };
-    for inst in function.insts.iter().filter(|inst| inst.opcode == op::LABEL) {
-        let block = inst.operands[0].block().ok_or("a label has no block")?;
+    for Label { block } in function.insts.iter().filter_map(Inst::view) {
         if std::mem::replace(&mut verifier.placed[block], true) {
             return Err(format!("{block} has two labels"));
         }
@@ -78,7 +78,7 @@ impl Verifier<'_> {
             let params = function.blocks[block].params();
             require(params.len() == arguments.len(), "arguments and parameters differ in number")?;
             for (param, argument) in params.zip(arguments) {
-                let class = |vreg: VReg| self.isa.class_of[function.vregs[vreg] as usize];
+                let class = |vreg: VReg| self.isa.class_of[function.vregs[vreg].index()];
                 let same_class = argument.0.vreg().is_none_or(|vreg| class(vreg) == class(param));
                 require(same_class, "an argument is not of its parameter's class")?;
             }
@@ -96,7 +96,7 @@ impl Verifier<'_> {
         let own = inst.operands.into_iter().zip(self.isa.descriptor(inst.opcode).roles);
         let list = function.list_of(self.isa, inst).map_or(&[][..], |list| function.items(list));
         let mut defs = Vec::new();
-        if let Some(block) = inst.operands[0].block().filter(|_| inst.opcode == op::LABEL) {
+        if let Some(Label { block }) = inst.view() {
             defs.extend(function.blocks[block].params());
         }
         for (operand, role) in own.chain(list.iter().copied()).filter(|item| item.1 != Role::Raw) {

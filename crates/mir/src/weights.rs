@@ -4,11 +4,10 @@
 //! that reaches its header, and its exits share that same mass. A weight is the mass times a factor
 //! for each enclosing loop, plus a little for the size of the code.
 //!
-//! The stream may put a merge before some of its predecessors, so *earlier* and *backward* here
-//! refer to reverse post-order.
+//! *Earlier* and *backward* here refer to the [`Ranking`].
 
-use crate::flow::{Flow, NEVER};
-use crate::{Function, Inst, Isa, Traits, op};
+use crate::flow::Flow;
+use crate::{Function, Inst, Isa, Loops, Ranking, Traits, op};
 
 const LOG2_TRIPS: u32 = 3;
 const DEEPEST: u32 = 10;
@@ -48,14 +47,6 @@ impl Outgoing {
 
 #[derive(Clone, Copy)]
 struct Node {
-    /// Its index in reverse post-order.
-    rank: u32,
-    /// The header of the innermost loop around it. A header is not around itself.
-    enclosing: u32,
-    /// An outer header, or itself: the union-find link while loops are found.
-    link: u32,
-    is_header: bool,
-    depth: u32,
     odds: f32,
     branch_odds: f32,
     mass: f32,
@@ -74,11 +65,8 @@ pub struct Weights {
     incoming: Vec<Incoming>,
     /// Parallel to the successors in [`Flow`].
     outgoing: Vec<Outgoing>,
-    /// The nodes in reverse post-order.
-    order: Vec<u32>,
-    /// Nodes, each with how many of its edges the search has followed.
-    path: Vec<(u32, u32)>,
-    stack: Vec<u32>,
+    ranking: Ranking,
+    loops: Loops,
 }
 
 impl Weights {
@@ -93,22 +81,17 @@ impl Weights {
 
     #[inline]
     pub fn rank(&self, node: usize) -> u32 {
-        self.nodes[node].rank
-    }
-
-    #[inline]
-    fn is_forward(&self, from: usize, to: usize) -> bool {
-        self.rank(from) < self.rank(to)
+        self.ranking.rank(node)
     }
 
     #[inline]
     pub fn is_header(&self, node: usize) -> bool {
-        self.nodes[node].is_header
+        self.loops.is_header(node)
     }
 
     /// How many loops hold a node.
     pub fn depth(&self, node: usize) -> u32 {
-        self.nodes[node].depth
+        self.loops.depth(node)
     }
 
     /// Whether a node is cold, or leads only to such nodes.
@@ -123,7 +106,7 @@ impl Weights {
 
     #[inline]
     pub fn node_ranked(&self, rank: usize) -> usize {
-        self.order[rank] as usize
+        self.ranking.node_ranked(rank)
     }
 
     #[inline]
@@ -147,11 +130,6 @@ impl Weights {
             let has_call =
                 || function.insts[node.start as usize..node.end as usize].iter().any(is_call);
             self.nodes.push(Node {
-                rank: NEVER,
-                enclosing: NEVER,
-                link: index,
-                is_header: false,
-                depth: 0,
                 odds: if data.is_cold || data.is_landing_pad || never_returns {
                     RARE
                 } else if node.predecessor_count == 1 && has_call() {
@@ -170,45 +148,14 @@ impl Weights {
         }
         self.incoming.resize(edge_count as usize, Incoming::default());
         self.outgoing.resize(edge_count as usize, Outgoing::default());
-        self.find_order(flow);
-        for from in 0..flow.nodes.len() {
-            for to in flow.successors(from) {
-                self.nodes[to].is_header |= !self.is_forward(from, to);
-                self.add_incoming(to, Incoming { from: from as u32, cost: 0.0 });
-            }
-        }
-        for node in self.order.iter().rev().map(|&node| node as usize) {
+        self.ranking.compute(flow);
+        self.loops.compute(&self.ranking);
+        for node in self.ranking.nodes().rev() {
             if !flow.edges(node).is_empty() && flow.successors(node).all(|to| self.is_rare(to)) {
                 self.nodes[node].odds = RARE;
             }
         }
-        self.find_loops();
         self.spread_mass(flow);
-    }
-
-    /// Blocks that the first cannot reach come before it.
-    fn find_order(&mut self, flow: &Flow) {
-        self.order.clear();
-        for start in 0..self.nodes.len() {
-            let mut next = Some(start);
-            while next.is_some() || !self.path.is_empty() {
-                if let Some(node) = next.filter(|&node| self.nodes[node].rank == NEVER) {
-                    self.nodes[node].rank = 0;
-                    self.path.push((node as u32, 0));
-                }
-                let Some((node, followed)) = self.path.last_mut() else { break };
-                next = flow.successor(*node as usize, *followed as usize);
-                *followed += 1;
-                if next.is_none() {
-                    self.order.push(*node);
-                    self.path.pop();
-                }
-            }
-        }
-        self.order.reverse();
-        for (rank, &node) in (0..).zip(&self.order) {
-            self.nodes[node as usize].rank = rank;
-        }
     }
 
     fn add_incoming(&mut self, node: usize, edge: Incoming) {
@@ -216,51 +163,16 @@ impl Weights {
         self.nodes[node].incoming_end += 1;
     }
 
-    fn outermost(&mut self, mut node: u32) -> u32 {
-        while self.nodes[node as usize].link != node {
-            let parent = self.nodes[node as usize].link;
-            self.nodes[node as usize].link = self.nodes[parent as usize].link;
-            node = parent;
-        }
-        node
-    }
-
-    /// A loop is the blocks after its header that can reach the header. Inner ones come first.
-    fn find_loops(&mut self) {
-        let mut stack = std::mem::take(&mut self.stack);
-        for rank in (0..self.order.len()).rev() {
-            let header = self.order[rank];
-            stack.extend(self.nodes[header as usize].is_header.then_some(header));
-            while let Some(node) = stack.pop() {
-                for index in 0..self.incoming(node as usize).len() {
-                    let source = self.outermost(self.incoming(node as usize)[index].from);
-                    if self.is_forward(header as usize, source as usize) {
-                        let member = &mut self.nodes[source as usize];
-                        (member.enclosing, member.link) = (header, header);
-                        stack.push(source);
-                    }
-                }
-            }
-        }
-        self.stack = stack;
-        for index in self.order.iter().map(|&node| node as usize) {
-            let Node { enclosing, is_header, .. } = self.nodes[index];
-            let outer = self.nodes.get(enclosing as usize).map_or(0, |header| header.depth);
-            self.nodes[index].depth = outer + u32::from(is_header);
-        }
-    }
-
     /// How many loops hold an edge, and the header of the outermost one that it leaves.
     fn classify(&self, from: usize, to: usize) -> (u32, Option<usize>) {
-        let (source, target) = (&self.nodes[from], &self.nodes[to]);
-        let depth = (target.depth - u32::from(target.is_header && source.rank < target.rank))
-            .min(source.depth);
-        if depth == source.depth {
+        let (loops, own_depth) = (&self.loops, self.depth(from));
+        let enters = loops.is_header(to) && self.ranking.is_forward(from, to);
+        let depth = (loops.depth(to) - u32::from(enters)).min(own_depth);
+        if depth == own_depth {
             return (depth, None);
         }
-        let innermost = if source.is_header { from } else { source.enclosing as usize };
-        let levels = (source.depth - depth - 1).min(DEEPEST);
-        (depth, Some((0..levels).fold(innermost, |left, _| self.nodes[left].enclosing as usize)))
+        let levels = (own_depth - depth - 1).min(DEEPEST);
+        (depth, (0..levels).fold(loops.innermost(from), |left, _| loops.enclosing(left?)))
     }
 
     /// What is known of each edge from a node, apart from its target. None is above 1.
@@ -278,11 +190,11 @@ impl Weights {
                     self.nodes[header].exit_odds += odds * self.nodes[to].odds;
                 }
             }
-            self.nodes[from].incoming_end -= flow.nodes[from].predecessor_count;
         }
-        for rank in 0..self.order.len() {
-            let from = self.order[rank] as usize;
-            let Node { mut mass, odds, depth, is_header, .. } = self.nodes[from];
+        for rank in 0..self.nodes.len() {
+            let from = self.node_ranked(rank);
+            let Node { mut mass, odds, .. } = self.nodes[from];
+            let (depth, is_header) = (self.depth(from), self.is_header(from));
             if is_header && odds > RARE {
                 mass = mass.max(LEAST_LOOP / trips(depth));
             }
@@ -299,7 +211,7 @@ impl Weights {
                     };
                 let target = &mut self.nodes[to];
                 let weight = weigh(share * target.odds, depth);
-                if target.rank as usize > rank {
+                if self.ranking.is_forward(from, to) {
                     target.mass += share * target.odds;
                     target.inflow += weight;
                 }
@@ -311,7 +223,7 @@ impl Weights {
         for from in 0..self.nodes.len() {
             for edge in &mut self.outgoing[flow.edges(from)] {
                 let target = &self.nodes[edge.to as usize];
-                if target.rank > self.nodes[from].rank {
+                if self.ranking.is_forward(from, edge.to as usize) {
                     edge.share = edge.weight / target.inflow;
                 }
             }

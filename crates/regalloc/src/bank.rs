@@ -86,7 +86,8 @@ impl Bank {
 }
 
 pub struct Banks {
-    of_type: [Bank; Ty::COUNT],
+    of_class: [Bank; 8],
+    class_of: &'static [mir::ClassId; Ty::COUNT],
     pub allocatable: RegSet,
     pub callee_saved: RegSet,
 }
@@ -98,11 +99,11 @@ impl Banks {
     pub fn new(isa: &Isa, registers: &Registers) -> Self {
         let Registers { allocatable, callee_saved } = *registers;
         // A type that the target lacks may name any class, or one that does not exist.
-        let of_type = isa.class_of.map(|class| match isa.classes.get(usize::from(class.0)) {
+        let of_class = std::array::from_fn(|class| match isa.classes.get(class) {
             Some(class) => Bank::new(class, allocatable),
             None => Bank { firsts: RegSet::EMPTY, log2_units: 0 },
         });
-        Self { of_type, allocatable, callee_saved }
+        Self { of_class, class_of: isa.class_of, allocatable, callee_saved }
     }
 
     #[inline]
@@ -125,6 +126,6 @@ impl Index<Ty> for Banks {
 
     #[inline]
     fn index(&self, ty: Ty) -> &Bank {
-        &self.of_type[ty as usize]
+        &self.of_class[usize::from(self.class_of[ty.index()].0 & 7)]
     }
 }

@@ -64,15 +64,15 @@ impl<'a> Emitter<'a> {
 
     #[inline]
     pub fn spill(&mut self, ty: Ty, register: PReg, slot: Slot) {
-        self.insert(op::SPILL, ty as u16, [register.into(), slot.into()]);
+        self.insert(op::SPILL, ty.aux(), [register.into(), slot.into()]);
     }
 
     #[inline]
     pub fn load(&mut self, ty: Ty, to: PReg, from: Source) {
         self.written |= to.units();
         match from {
-            Source::Register(from) => self.insert(op::COPY, ty as u16, [to.into(), from.into()]),
-            Source::Slot(slot) => self.insert(op::RELOAD, ty as u16, [to.into(), slot.into()]),
+            Source::Register(from) => self.insert(op::COPY, ty.aux(), [to.into(), from.into()]),
+            Source::Slot(slot) => self.insert(op::RELOAD, ty.aux(), [to.into(), slot.into()]),
             Source::Repeat(position) => {
                 let mut inst = self.input[position as usize];
                 let result = self.isa.descriptor(inst.opcode).defs.trailing_zeros();

@@ -28,7 +28,7 @@ mod values;
 mod walk;
 
 use mir::flow::Flow;
-use mir::{Function, Inst, Isa, RegSet};
+use mir::{Function, Isa, RegSet, Rewriter};
 
 use bank::Banks;
 use plan::Plan;
@@ -66,7 +66,7 @@ impl Allocator {
     /// Allocates `function` in place, and gives every unit that it then writes or clobbers.
     ///
     /// It fails if an instruction asks for more than the registers can give. With `check`, it
-    /// also proves the result, and fails if that is wrong. `old` is scratch.
+    /// also proves the result, and fails if that is wrong.
     pub fn run(
         &mut self,
         function: &mut Function,
@@ -74,7 +74,7 @@ impl Allocator {
         registers: &Registers,
         strategy: Strategy,
         check: bool,
-        old: &mut Vec<Inst>,
+        rewriter: &mut Rewriter,
     ) -> Result<RegSet, String> {
         let original = check.then(|| check::Original::of(function));
         let first_slot = function.slots.len();
@@ -89,16 +89,14 @@ impl Allocator {
             self.values.compute(function, isa, &self.flow, registers, Strategy::Fast);
         }
         let plan = is_planned.then_some(&self.plan);
-        std::mem::swap(old, &mut function.insts);
-        function.insts.clear();
-        function.insts.reserve(old.len());
+        let old = &*rewriter.take(function);
         let job = walk::Job { isa, banks: &banks, input: old, flow: &self.flow, plan };
         let walk = if is_planned { walk::run::<true> } else { walk::run::<false> };
         let written = walk(job, function, &mut self.values, &mut self.buffers)?;
         if let Some(plan) = plan {
-            self.buffers.ledger.settle(function, plan, &self.values, old);
+            self.buffers.ledger.settle(function, plan, &self.values, rewriter);
             let (allocatable, openings) = (registers.allocatable, &self.buffers.openings);
-            self.polish.run(function, isa, allocatable, &mut self.flow, openings, old);
+            self.polish.run(function, isa, allocatable, &mut self.flow, openings, rewriter);
             self.slot_order.run(function, first_slot);
         }
         if let Some(original) = original {

@@ -14,7 +14,7 @@ use crate::inst::{Hint, Op, whole};
 use crate::regs::*;
 use crate::subtarget::{Signing, Subtarget};
 
-const X: u16 = Ty::S64 as u16;
+const X: u16 = Ty::S64.aux();
 /// How much of the stack a function may leave untouched when it calls another.
 const MOST_UNPROBED: u32 = 1024;
 

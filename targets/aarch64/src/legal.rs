@@ -3,8 +3,9 @@
 use ir::FloatKind;
 use lower::Rounding::*;
 use lower::{RoundingField, Rules};
-use mir::Ty::{self, *};
+use mir::Ty;
 use mir::op::*;
+use mir::types::*;
 
 use crate::subtarget::Subtarget;
 
@@ -25,7 +26,8 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.rounding = RoundingField { shift: 22, modes: [ToNearest, Upward, Downward, TowardZero] };
     if cpu.strict_align {
         rules.min_align_of_pairs = 8;
-        rules.min_align = std::array::from_fn(|code| Ty::from_code(code as u16).bytes() as u8);
+        rules.min_align =
+            std::array::from_fn(|code| Ty::from_aux(code as u16).bytes().min(16) as u8);
         rules.min_align_of_halves = 2;
     }
 

@@ -97,7 +97,7 @@ impl Lowering for Subtarget {
     }
 
     fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
-        Ok(b.define(mir::op::TLS_ADDRESS, mir::Ty::S64 as u16, [symbol]))
+        Ok(b.define(mir::op::TLS_ADDRESS, mir::Ty::S64, [symbol]))
     }
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
@@ -114,7 +114,7 @@ impl Backend for Subtarget {
         Isa {
             descriptors: inst::DESCRIPTORS,
             classes: &regs::CLASSES,
-            class_of: regs::CLASS_OF,
+            class_of: &regs::CLASS_OF,
             register_name: regs::name,
             suffix: inst::suffix,
         }

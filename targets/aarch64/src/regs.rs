@@ -46,10 +46,10 @@ pub static CLASSES: [RegClass; 3] = [
 
 pub const CLASS_OF: [ClassId; Ty::COUNT] = {
     let mut classes = [ClassId(2); Ty::COUNT];
-    classes[Ty::S32 as usize] = ClassId(0);
-    classes[Ty::S64 as usize] = ClassId(0);
-    classes[Ty::F32 as usize] = ClassId(1);
-    classes[Ty::F64 as usize] = ClassId(1);
+    classes[Ty::S32.index()] = ClassId(0);
+    classes[Ty::S64.index()] = ClassId(0);
+    classes[Ty::F32.index()] = ClassId(1);
+    classes[Ty::F64.index()] = ClassId(1);
     classes
 };
 

@@ -416,7 +416,7 @@ pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand])
 /// general-dynamic ones, as in `llc`.
 pub fn thread_local_address(cpu: Subtarget, b: &mut Builder, symbol: Operand) -> Operand {
     let word = LowType::I32;
-    let operand = b.define(op::TLS_ADDRESS, Ty::S32 as u16, [symbol]);
+    let operand = b.define(op::TLS_ADDRESS, Ty::S32, [symbol]);
     let model = symbol.symbol().and_then(|id| b.function.symbols[id].tls);
     if model < Some(TlsModel::InitialExec) {
         return b.call_runtime("__tls_get_addr", Some(word), &[(word, operand)]);
@@ -429,8 +429,7 @@ pub fn thread_pointer(cpu: Subtarget, b: &mut Builder) -> Operand {
     let Some(number) = cpu.thread_register() else {
         return b.call_runtime("__aeabi_read_tp", Some(LowType::I32), &[]);
     };
-    let none = Operand::NONE;
-    b.define(op::TARGET_PURE, Ty::S32 as u16, [none, none, none, Operand::raw(number.into())])
+    b.define_custom(op::TARGET_PURE, Ty::S32, number.into(), &[])
 }
 
 /// The Run-time ABI's name for a libgcc routine. All of these use the base variant.

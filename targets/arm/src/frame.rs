@@ -55,7 +55,7 @@ fn raw<const N: usize>(opcode: mir::Opcode, numbers: [u32; N]) -> Inst {
 }
 
 fn copy(to: PReg, from: PReg) -> Inst {
-    Inst::new(op::COPY, Ty::S32 as u16, [to.into(), from.into()])
+    Inst::new(op::COPY, Ty::S32.aux(), [to.into(), from.into()])
 }
 
 /// Sets the stack pointer with an `opcode` that takes a register and a number. Thumb can compute

@@ -283,7 +283,7 @@ instructions! {
 pub static ISA: Isa = Isa {
     descriptors: DESCRIPTORS,
     classes: &regs::CLASSES,
-    class_of: regs::CLASS_OF,
+    class_of: &regs::CLASS_OF,
     register_name: |register| regs::Name(register).to_string(),
     suffix,
 };

@@ -29,7 +29,6 @@ pub fn lower(cpu: Subtarget, b: &mut Builder, call: &IntrinsicCall) -> Result<Ve
     if b.function.constant(number).is_none_or(|number| number >= limit as u128) {
         return Err(Error::new(format!("`llvm.{name}` takes a constant below {limit}")));
     }
-    let uses = [number, Operand::NONE, Operand::NONE, to_operand(opcode)];
-    b.define(op::TARGET_EFFECT, Ty::S32 as u16, uses);
+    b.define_custom(op::TARGET_EFFECT, Ty::S32, to_operand(opcode).as_raw(), &[number]);
     Ok(Vec::new())
 }

@@ -2,8 +2,8 @@
 
 use lower::Rounding::*;
 use lower::{RoundingField, Rules};
-use mir::Ty::{F32, F64, S32};
 use mir::op::*;
+use mir::types::{F32, F64, S32};
 
 use crate::subtarget::{FP64, Subtarget, V5T, V5TE, V6, V6T2, V7, VFP4_SINGLE};
 
@@ -11,8 +11,8 @@ pub fn rules(cpu: Subtarget) -> Rules {
     const FLOATS: &[mir::Ty] = &[F32, F64];
     let floats = if cpu.has(FP64) { FLOATS } else { &[F32] };
     let mut rules = Rules::new(S32, if cpu.has_vfp() { floats } else { &[] });
-    rules.min_align[F32 as usize] = 4;
-    rules.min_align[F64 as usize] = 4;
+    rules.min_align[F32.index()] = 4;
+    rules.min_align[F64.index()] = 4;
     rules.ends_cleanups = true;
     rules.swift_error = true;
     rules.rounding = RoundingField { shift: 22, modes: [ToNearest, Upward, Downward, TowardZero] };
@@ -21,7 +21,7 @@ pub fn rules(cpu: Subtarget) -> Rules {
     rules.max_sync_bytes = if cpu.is_on_linux || cpu.has(V6) { 8 } else { 0 };
     rules.may_drop_atomics = true;
     if !cpu.allows_unaligned() {
-        rules.min_align[S32 as usize] = 4;
+        rules.min_align[S32.index()] = 4;
         rules.min_align_of_halves = 2;
     }
 

@@ -42,8 +42,8 @@ pub static CLASSES: [RegClass; 3] = [
 
 pub const CLASS_OF: [ClassId; Ty::COUNT] = {
     let mut classes = [ClassId(0); Ty::COUNT];
-    classes[Ty::F32 as usize] = ClassId(1);
-    classes[Ty::F64 as usize] = ClassId(2);
+    classes[Ty::F32.index()] = ClassId(1);
+    classes[Ty::F64.index()] = ClassId(2);
     classes
 };
 

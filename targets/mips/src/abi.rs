@@ -194,7 +194,7 @@ impl Fast {
             (A0.unit()..A0.unit() + 12).map(PReg::new).chain([T8, V1]).find(is_free)
         } else {
             let file = self.cpu.float_file();
-            let class = file.classes()[usize::from(file.class_of()[ty as usize].0)];
+            let class = file.classes()[usize::from(file.class_of()[ty.index()].0)];
             let all = (0..FAST_FLOAT_REGISTERS).map(|number| file.register(number, ty));
             all.filter(|register| class.members.touches(PReg::new(register.unit()))).find(is_free)
         }?;
@@ -254,8 +254,7 @@ pub enum Pure {
 }
 
 fn pure(b: &mut Builder, operation: Pure, operand: Operand) -> Operand {
-    let operands = [operand, Operand::NONE, Operand::NONE, Operand::raw(operation as i32)];
-    b.define(op::TARGET_PURE, Ty::S32 as u16, operands)
+    b.define_custom(op::TARGET_PURE, Ty::S32, operation as i32, &[operand])
 }
 
 pub fn thread_pointer(b: &mut Builder) -> Operand {
@@ -265,7 +264,7 @@ pub fn thread_pointer(b: &mut Builder) -> Operand {
 pub fn thread_local_address(b: &mut Builder, symbol: Operand) -> Operand {
     let word = b.word();
     let model = symbol.symbol().and_then(|id| b.function.symbols[id].tls);
-    let entry = b.define(op::TLS_ADDRESS, Ty::S32 as u16, [symbol]);
+    let entry = b.define(op::TLS_ADDRESS, Ty::S32, [symbol]);
     if model >= Some(TlsModel::InitialExec) {
         let thread = thread_pointer(b);
         return b.binary(BinaryOp::Add, word, thread, entry);

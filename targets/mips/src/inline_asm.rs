@@ -131,7 +131,7 @@ impl Dialect for Mips {
 
     fn off_limits(&self, ty: Ty) -> RegSet {
         let file = self.cpu.float_file();
-        let class = &file.classes()[usize::from(file.class_of()[ty as usize].0)];
+        let class = &file.classes()[usize::from(file.class_of()[ty.index()].0)];
         let others = if class.log2_units == 0 { !class.members } else { !FLOATS };
         others | RegSet::of(&[FP, S7])
     }

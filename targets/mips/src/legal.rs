@@ -2,8 +2,8 @@
 
 use lower::Rounding::*;
 use lower::{RoundingField, Rules};
-use mir::Ty::{F32, F64, S32};
 use mir::op::*;
+use mir::types::{F32, F64, S32};
 
 use crate::subtarget::Subtarget;
 
@@ -12,8 +12,8 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     let mut rules = Rules::new(S32, if cpu.has_fpu() { &floats } else { &[] });
 
     // A word at any alignment takes `lwl` and `lwr`. Nothing else may be misaligned.
-    rules.min_align[F32 as usize] = 4;
-    rules.min_align[F64 as usize] = 8;
+    rules.min_align[F32.index()] = 4;
+    rules.min_align[F64.index()] = 8;
     rules.min_align_of_halves = 2;
     rules.chains_frames = false;
     rules.min_atomic_bytes = 4;

@@ -66,11 +66,18 @@ impl FloatFile {
         }
     }
 
-    pub fn class_of(self) -> [ClassId; Ty::COUNT] {
-        let mut class_of = [ClassId(0); Ty::COUNT];
-        class_of[Ty::F32 as usize] = ClassId(1);
-        class_of[Ty::F64 as usize] = ClassId(if self == Self::Paired { 2 } else { 1 });
-        class_of
+    pub fn class_of(self) -> &'static [ClassId; Ty::COUNT] {
+        const fn with_doubles_in(doubles: u8) -> [ClassId; Ty::COUNT] {
+            let mut class_of = [ClassId(0); Ty::COUNT];
+            class_of[Ty::F32.index()] = ClassId(1);
+            class_of[Ty::F64.index()] = ClassId(doubles);
+            class_of
+        }
+        if self == Self::Paired {
+            &const { with_doubles_in(2) }
+        } else {
+            &const { with_doubles_in(1) }
+        }
     }
 
     /// The register `$f<number>`, holding a `ty`.

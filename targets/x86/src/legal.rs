@@ -3,8 +3,9 @@
 use ir::FloatKind;
 use lower::Rounding::*;
 use lower::{RoundingField, Rules};
-use mir::Ty::{self, *};
+use mir::Ty;
 use mir::op::*;
+use mir::types::*;
 
 use crate::subtarget as cpu;
 use crate::subtarget::Subtarget;

@@ -137,7 +137,7 @@ impl Lowering for Subtarget {
     }
 
     fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
-        Ok(b.define(op::TLS_ADDRESS, self.word as u16, [symbol]))
+        Ok(b.define(op::TLS_ADDRESS, self.word, [symbol]))
     }
 
     fn stack_guard(&self, b: &mut Builder) -> Operand {
@@ -238,8 +238,7 @@ impl Backend for Subtarget {
 impl Subtarget {
     /// Each call loads anew, so that a stack guard is never read from a spill slot.
     fn load_from_thread(&self, b: &mut Builder, offset: i32) -> Operand {
-        let (offset, none) = (b.function.int(offset.into()), Operand::NONE);
-        let number = Operand::raw(select::effect::LOAD_FROM_THREAD);
-        b.define(op::TARGET_EFFECT, self.word as u16, [offset, none, none, number])
+        let offset = b.function.int(offset.into());
+        b.define_custom(op::TARGET_EFFECT, self.word, select::effect::LOAD_FROM_THREAD, &[offset])
     }
 }

@@ -74,13 +74,15 @@ pub static CLASSES: [RegClass; 4] = [
     RegClass { name: "byte", members: RegSet::range(0, 3), log2_units: 0 },
 ];
 
-pub fn banks(has_sse2: bool) -> [ClassId; Ty::COUNT] {
-    std::array::from_fn(|code| match Ty::from_code(code as u16) {
-        Ty::S32 | Ty::S64 => GPR,
-        Ty::F80 => CELL,
-        Ty::F32 | Ty::F64 if !has_sse2 => CELL,
-        _ => XMM,
-    })
+pub fn banks(has_sse2: bool) -> &'static [ClassId; Ty::COUNT] {
+    const fn with_floats_in(floats: ClassId) -> [ClassId; Ty::COUNT] {
+        let mut classes = [XMM; Ty::COUNT];
+        (classes[Ty::S32.index()], classes[Ty::S64.index()]) = (GPR, GPR);
+        (classes[Ty::F32.index()], classes[Ty::F64.index()]) = (floats, floats);
+        classes[Ty::F80.index()] = CELL;
+        classes
+    }
+    if has_sse2 { &const { with_floats_in(XMM) } } else { &const { with_floats_in(CELL) } }
 }
 
 /// A register's name, without its `%`. Only those of general registers depend on `size`.

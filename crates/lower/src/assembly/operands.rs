@@ -4,7 +4,7 @@ use std::mem;
 
 use ir::{Align, Error};
 use mir::assembly::{Argument, File, Register, Spot, Statement, Step};
-use mir::{Inst, Isa, LowType, Operand, PReg, Place, RegSet, Role, SlotKind, Ty, op};
+use mir::{Isa, LowType, Operand, PReg, Place, RegSet, Role, SlotKind, Ty, op};
 use smallvec::{SmallVec, smallvec};
 
 use crate::abi::{Extension, Location, Part};
@@ -352,7 +352,7 @@ impl<'a> Operands<'a> {
         let spots = (0..count).map(|part| {
             // A copy is another value, so no other input can share its register.
             let input = inputs.get(part).map(|&value| match is_early {
-                true => b.define(op::COPY, carrier as u16, [value]),
+                true => b.define(op::COPY, carrier, [value]),
                 false => b.in_vreg(value, carrier),
             });
             let result = is_output.then(|| b.vreg(carrier));

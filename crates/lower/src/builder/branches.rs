@@ -1,10 +1,10 @@
 //! The conditions of optimised code: how likely each is, and a branch or choice for each
 //! comparison in one that joins several.
 
+use mir::generic::Binary;
 use mir::{Block, Cond, Odds, Operand, Ty, op};
 
-use super::Builder;
-use super::Test;
+use super::{Builder, Test};
 
 /// How deep a tree of `and` and `or` is followed.
 const DEEPEST: u32 = 3;
@@ -62,8 +62,8 @@ impl Builder<'_> {
     /// Whether `value` is an `and` rather than an `or`, and its sides, if those need no code but
     /// their branches.
     fn joined_comparisons(&self, value: Operand, depth: u32) -> Option<(bool, Operand, Operand)> {
-        let inst = self.defined_by(value, op::AND).or_else(|| self.defined_by(value, op::OR))?;
-        let [_, first, second, ..] = inst.operands;
+        let Binary { opcode, a: first, b: second, .. } =
+            self.defined_by(value, op::AND).or_else(|| self.defined_by(value, op::OR))?;
         let is_test = |side| {
             self.comparison_here(side).is_some()
                 || self.joined_comparisons(side, depth - 1).is_some()
@@ -71,13 +71,13 @@ impl Builder<'_> {
         let splits = depth > 0
             && first.vreg().and(second.vreg()).is_some()
             && (is_test(first) || is_test(second));
-        splits.then_some((inst.opcode == op::AND, first, second))
+        splits.then_some((opcode == op::AND, first, second))
     }
 
     /// Ball and Larus's rules: values are seldom equal, and seldom negative.
     fn guess_odds(&self, test: Test) -> Odds {
-        let is_flag =
-            self.zero_from(test.a, test.ty) <= 1 || self.defined_by(test.a, op::AND).is_some();
+        let is_flag = self.zero_from(test.a, test.ty) <= 1
+            || self.defined_by::<Binary>(test.a, op::AND).is_some();
         let is_about_zero = matches!(self.function.signed(test.b, test.ty), Some(-1..=1));
         match test.cond {
             _ if is_flag => Odds::EVEN,

@@ -1,9 +1,9 @@
 //! Blocks, their parameters, and the jumps between them.
 
-use mir::{Block, BlockData, LowType, Operand, Role, op};
+use mir::generic::{Branch, Jump, Label};
+use mir::{Block, BlockData, ListId, LowType, Operand, Role};
 
-use super::Builder;
-use super::Test;
+use super::{Builder, Test};
 
 impl Builder<'_> {
     pub fn new_block(&mut self) -> Block {
@@ -24,20 +24,18 @@ impl Builder<'_> {
     #[inline]
     pub fn start_block(&mut self, block: Block) {
         self.block_start = self.function.insts.len() as u32;
-        self.emit(op::LABEL, 0, [block.into()]);
+        self.push(Label { block });
     }
 
     /// Ends the block. `arguments` has a value for each parameter of `target`.
     #[inline]
     pub fn jump(&mut self, target: Block, arguments: &[Operand]) {
-        let list = match self.function.blocks[target].param_count {
-            0 => Operand::NONE,
-            _ => self.jump_arguments(target, arguments),
-        };
-        self.emit(op::JUMP, 0, [list, target.into()]);
+        let has_params = self.function.blocks[target].param_count != 0;
+        let arguments = has_params.then(|| self.jump_arguments(target, arguments));
+        self.push(Jump { arguments, target });
     }
 
-    fn jump_arguments(&mut self, target: Block, arguments: &[Operand]) -> Operand {
+    fn jump_arguments(&mut self, target: Block, arguments: &[Operand]) -> ListId {
         let start = self.function.list_items.len();
         arguments.iter().for_each(|&value| self.list_registers(value, Role::USE));
         for (index, param) in (start..).zip(self.function.blocks[target].params()) {
@@ -47,13 +45,13 @@ impl Builder<'_> {
             }
             self.function.list_items[index].0 = self.as_argument(value, self.function.vregs[param]);
         }
-        self.function.close_list(start).into()
+        self.function.close_list(start)
     }
 
     /// What is known of the block that is being filled.
     pub(crate) fn current_block(&mut self) -> &mut BlockData {
-        let label = &self.function.insts[self.block_start as usize];
-        &mut self.function.blocks[label.operands[0].block().expect("a label names its block")]
+        let Label { block } = self.function.insts[self.block_start as usize].parts();
+        &mut self.function.blocks[block]
     }
 
     /// Ends the block. Neither target may have parameters.
@@ -65,7 +63,7 @@ impl Builder<'_> {
 
     #[inline]
     pub(crate) fn branch_on(&mut self, test: Test, yes: Block, no: Block) {
-        self.emit(op::BRANCH, test.cond.aux(test.ty, test.ty), [test.a, test.b, yes.into()]);
+        self.push(Branch { test: test.comparison(), a: test.a, b: test.b, target: yes });
         self.jump(no, &[]);
     }
 

@@ -3,6 +3,7 @@
 //! For a block's parameter, a fact is a promise that every jump there keeps.
 
 use cranelift_entity::EntityRef;
+use mir::generic::Load;
 use mir::op::{ADD, AND, ASHR, COMPARE, LOAD, LSHR, MUL, OR, SHL, SUB, XOR, ZEXT};
 use mir::{Access, Block, Operand, Ty, VReg};
 
@@ -24,7 +25,9 @@ pub(crate) struct Facts {
 impl Facts {
     #[inline]
     pub fn new(def: u32, ty: Ty) -> Self {
-        Self { def, zero_from: ty.bits() as u8, sign_from: ty.bits() as u8, seen: [0, 1] }
+        // Nothing is known of what is wider than this.
+        let bits = ty.bits().min(128) as u8;
+        Self { def, zero_from: bits, sign_from: bits, seen: [0, 1] }
     }
 }
 
@@ -84,7 +87,7 @@ impl Builder<'_> {
             matches!(
                 inst.opcode,
                 LOAD | ADD | SUB | MUL | AND | OR | XOR | SHL | LSHR | ASHR | ZEXT | COMPARE
-            ) && inst.operands[0] == value
+            ) && inst.result() == value
                 && inst.ty() == Ty::S32
         });
         if clears {
@@ -96,17 +99,17 @@ impl Builder<'_> {
     /// Makes the load of an `S32` extend its sign to an `S64`, for all its users.
     #[inline]
     pub(crate) fn widen_load(&mut self, value: Operand) -> bool {
-        let Some((vreg, load)) = value.vreg().zip(self.defined_by(value, LOAD)) else {
+        let Some((vreg, load)) = value.vreg().zip(self.defined_by::<Load>(value, LOAD)) else {
             return false;
         };
-        let access = Access { signed: true, ..load.access() };
+        let access = Access { signed: true, ..load.access };
         let widens = self.function.vregs[vreg] == Ty::S32
             && access.bytes() == 4
             && access.is_plain()
-            && access.is_aligned();
+            && access.is_aligned;
         if widens {
             let facts = &mut self.facts[vreg.index()];
-            self.function.insts[facts.def as usize].aux = access.aux(Ty::S64);
+            self.function.insts[facts.def as usize].replace(Load { ty: Ty::S64, access, ..load });
             (self.function.vregs[vreg], facts.zero_from) = (Ty::S64, 64);
         }
         widens

@@ -1,7 +1,8 @@
 //! Operations on one `S32` or `S64`, folded where that is free.
 
+use mir::generic::{Binary, Compare, Extend, Select};
 use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, OR, SHL, SUB, XOR};
-use mir::{Cond, Inst, Opcode, Operand, Ty};
+use mir::{Comparison, Cond, Opcode, Operand, Ty};
 
 use super::Builder;
 
@@ -12,6 +13,20 @@ pub(crate) struct Test {
     pub ty: Ty,
     pub a: Operand,
     pub b: Operand,
+}
+
+impl Test {
+    #[inline]
+    pub fn comparison(self) -> Comparison {
+        Comparison { cond: self.cond, ty: self.ty }
+    }
+}
+
+impl From<Compare> for Test {
+    #[inline]
+    fn from(Compare { test: Comparison { cond, ty }, a, b, .. }: Compare) -> Self {
+        Self { cond, ty, a, b }
+    }
 }
 
 #[inline]
@@ -104,8 +119,8 @@ impl Builder<'_> {
     /// The two sides of the addition of a constant that defines `value`.
     #[inline]
     pub(crate) fn sum_with_constant(&self, value: Operand, ty: Ty) -> Option<(Operand, i64)> {
-        let add = self.defined_by(value, ADD).filter(|add| add.ty() == ty)?;
-        Some((add.operands[1], self.function.signed(add.operands[2], ty)?))
+        let add = self.defined_by::<Binary>(value, ADD).filter(|add| add.ty == ty)?;
+        Some((add.a, self.function.signed(add.b, ty)?))
     }
 
     /// A value as a base, which may be a slot or symbol, and a constant that is added to it.
@@ -113,12 +128,10 @@ impl Builder<'_> {
         let mut offset = 0i64;
         // The bound keeps a long chain of sums from costing more than a few steps.
         for _ in 0..8 {
-            let Some(add @ Inst { operands: [_, base, term, ..], .. }) =
-                self.defined_by(value, op::ADD)
-            else {
+            let Some(Binary { ty, a: base, b: term, .. }) = self.defined_by(value, ADD) else {
                 break;
             };
-            let Some(term) = self.function.signed(term, add.ty()) else { break };
+            let Some(term) = self.function.signed(term, ty) else { break };
             (value, offset) = (base, offset.wrapping_add(term));
         }
         (value, offset)
@@ -126,7 +139,7 @@ impl Builder<'_> {
 
     #[inline]
     fn emit_arith(&mut self, opcode: Opcode, ty: Ty, a: Operand, b: Operand) -> Operand {
-        let result = self.define(opcode, ty as u16, [a, b]);
+        let result = self.define(opcode, ty, [a, b]);
         if matches!(opcode, AND | OR | XOR) {
             let zeros = [a, b].map(|value| self.zero_from(value, ty));
             let zeros = if opcode == AND { zeros[0].min(zeros[1]) } else { zeros[0].max(zeros[1]) };
@@ -153,7 +166,7 @@ impl Builder<'_> {
                 _ => constant >> by,
             });
         }
-        let result = self.define(opcode, ty as u16, [value, Operand::small(by as i16)]);
+        let result = self.define(opcode, ty, [value, Operand::small(by as i16)]);
         match opcode {
             SHL => self.known_zero_from(result, zeros + by),
             LSHR => self.known_zero_from(result, zeros - by),
@@ -172,8 +185,20 @@ impl Builder<'_> {
         match self.function.signed(by, Ty::S32) {
             Some(by) => self.shift(opcode, ty, value, by as u32),
             None if value == Operand::ZERO => value,
-            None => self.define(opcode, ty as u16, [value, by]),
+            None => self.define(opcode, ty, [value, by]),
         }
+    }
+
+    #[inline]
+    fn emit_extension(&mut self, opcode: Opcode, ty: Ty, value: Operand, bits: u32) -> Operand {
+        self.define_by(ty, |result| Extend { opcode, ty, result, value, bits })
+    }
+
+    /// A comparison of legal scalars or vectors as it stands, which gives a `ty`.
+    #[inline]
+    pub(crate) fn emit_comparison(&mut self, ty: Ty, test: Test) -> Operand {
+        let Test { a, b, .. } = test;
+        self.define_by(ty, |result| Compare { ty, test: test.comparison(), result, a, b })
     }
 
     /// Clears all but the low `bits`.
@@ -189,13 +214,13 @@ impl Builder<'_> {
         }
         let known = if bits <= 32 { bits.min(self.zero_from(value, Ty::S32)) } else { bits };
         let result = match bits {
-            8 | 16 | 32 => self.define(op::ZEXT, ty as u16, [value, Operand::raw(bits as i32)]),
+            8 | 16 | 32 => self.emit_extension(op::ZEXT, ty, value, bits),
             0..32 if self.zero_from(value, Ty::S32) <= bits => {
-                self.define(op::ZEXT, ty as u16, [value, Operand::raw(32)])
+                self.emit_extension(op::ZEXT, ty, value, 32)
             }
             _ => {
                 let mask = self.function.int(low_mask(bits));
-                self.define(AND, ty as u16, [value, mask])
+                self.define(AND, ty, [value, mask])
             }
         };
         self.known_zero_from(result, known)
@@ -214,10 +239,10 @@ impl Builder<'_> {
             return value;
         }
         let result = match bits {
-            8 | 16 | 32 => self.define(op::SEXT, ty as u16, [value, Operand::raw(bits as i32)]),
+            8 | 16 | 32 => self.emit_extension(op::SEXT, ty, value, bits),
             1 => {
                 let bit = self.zero_extend(ty, value, 1);
-                self.define(SUB, ty as u16, [Operand::ZERO, bit])
+                self.define(SUB, ty, [Operand::ZERO, bit])
             }
             _ => {
                 let high = self.shift(SHL, ty, value, ty.bits() - bits);
@@ -247,7 +272,7 @@ impl Builder<'_> {
                 _ => {}
             }
         }
-        let result = self.define(op::COMPARE, cond.aux(Ty::S32, ty), [a, b]);
+        let result = self.emit_comparison(Ty::S32, test);
         self.known_zero_from(result, 1)
     }
 
@@ -260,9 +285,7 @@ impl Builder<'_> {
     #[inline]
     pub(crate) fn comparison_here(&self, value: Operand) -> Option<Test> {
         const NEAR: u32 = 32;
-        let inst = self.defined_by(value, op::COMPARE)?;
-        let [_, a, b, ..] = inst.operands;
-        let test = Test { cond: inst.cond(), ty: inst.source_ty(), a, b };
+        let test @ Test { b, .. } = self.defined_by::<Compare>(value, op::COMPARE)?.into();
         let def = self.facts(value)?.def;
         let sinks = || self.optimises && (b.is_constant() || def + NEAR > self.block_start);
         (def > self.block_start || sinks()).then_some(test)
@@ -288,26 +311,19 @@ impl Builder<'_> {
         {
             return if holds(cond, a, b) { yes } else { no };
         }
-        let result = self.define(op::SELECT, cond.aux(ty, compared), [a, b, yes, no]);
+        let result = self.define_by(ty, |result| Select {
+            ty,
+            test: test.comparison(),
+            result,
+            a,
+            b,
+            if_true: yes,
+            if_false: no,
+        });
         if ty.is_int() {
             self.known_zero_from(result, self.zero_from(yes, ty).max(self.zero_from(no, ty)));
             self.known_sign_from(result, self.sign_from(yes, ty).max(self.sign_from(no, ty)));
         }
         result
-    }
-
-    /// Appends an instruction with two results.
-    pub(crate) fn define_pair<const N: usize>(
-        &mut self,
-        opcode: Opcode,
-        aux: u16,
-        uses: [Operand; N],
-    ) -> [Operand; 2] {
-        let pair = [self.vreg(self.rules.word), self.vreg(self.rules.word)];
-        let mut operands = [Operand::NONE; mir::MAX_OPERANDS];
-        operands[..2].copy_from_slice(&pair);
-        operands[2..N + 2].copy_from_slice(&uses);
-        self.emit(opcode, aux, operands);
-        pair
     }
 }

@@ -1,7 +1,7 @@
 //! What is known of an access to memory.
 
 use ir::Align;
-use mir::{Access, Order, Ty};
+use mir::{Access, Order};
 
 use super::Builder;
 
@@ -29,10 +29,16 @@ impl Memory {
     }
 
     #[inline]
-    pub(crate) fn aux(self, ty: Ty, bytes: u32) -> u16 {
+    pub(crate) fn access(self, bytes: u32) -> Access {
         let Self { align, volatile, order } = self;
         let log2_bytes = bytes.next_power_of_two().trailing_zeros() as u8;
-        Access { log2_bytes, log2_align: align.log2(), order, volatile, signed: false }.aux(ty)
+        Access {
+            log2_bytes,
+            is_aligned: align.log2() >= log2_bytes,
+            order,
+            volatile,
+            signed: false,
+        }
     }
 }
 

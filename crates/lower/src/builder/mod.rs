@@ -17,20 +17,22 @@ use std::rc::Rc;
 
 use basis::Options;
 use cranelift_entity::EntityRef;
-use facts::Facts;
-pub(crate) use fold::{Test, low_mask, sign_extend};
 use ir::{Align, Error, Module};
-pub use memory::Memory;
+use mir::generic::{Bare, Custom, Listed};
 use mir::{
     Function, Inst, LowType, Needs, Opcode, Operand, Role, SlotData, SlotKind, Symbol, SymbolName,
-    Ty, op,
+    Ty, View, op,
 };
-pub(crate) use sink::Sink;
-pub(crate) use values::Packing;
-pub use values::{Form, Values};
 
 use crate::Rules;
 use crate::abi::{CallLayout, Layouts};
+use facts::Facts;
+
+pub(crate) use fold::{Test, low_mask, sign_extend};
+pub use memory::Memory;
+pub(crate) use sink::Sink;
+pub(crate) use values::Packing;
+pub use values::{Form, Values};
 
 pub struct Builder<'m> {
     pub function: Function,
@@ -148,41 +150,66 @@ impl<'m> Builder<'m> {
     }
 
     /// Appends an instruction, which must be legal.
-    #[inline]
-    pub fn emit<const N: usize>(&mut self, opcode: Opcode, aux: u16, operands: [Operand; N]) {
-        self.function.insts.push(Inst { origin: self.origin, ..Inst::new(opcode, aux, operands) });
+    #[inline(always)]
+    pub fn push(&mut self, inst: impl Into<Inst>) {
+        self.function.insts.push(Inst { origin: self.origin, ..inst.into() });
     }
 
-    /// Appends a legal instruction that has one result, of the type in `aux`, and gives that.
+    /// Appends the instruction that `make` gives for a new register of `ty`, and gives that register.
+    #[inline(always)]
+    pub fn define_by<V: Into<Inst>>(&mut self, ty: Ty, make: impl FnOnce(Operand) -> V) -> Operand {
+        let result = self.vreg(ty);
+        self.push(make(result));
+        result
+    }
+
+    /// The same for two words, the low one first.
+    pub(crate) fn define_pair<V: Into<Inst>>(
+        &mut self,
+        make: impl FnOnce(Operand, Operand) -> V,
+    ) -> [Operand; 2] {
+        let [low, high] = [self.vreg(self.rules.word), self.vreg(self.rules.word)];
+        self.push(make(low, high));
+        [low, high]
+    }
+
+    /// Appends an operation that has a result of `ty`, and otherwise only these uses.
     #[inline]
     pub fn define<const N: usize>(
         &mut self,
         opcode: Opcode,
-        aux: u16,
+        ty: Ty,
         uses: [Operand; N],
     ) -> Operand {
-        self.define_as(Ty::from_code(aux), opcode, aux, uses)
+        debug_assert!(op::aux(opcode) == op::Aux::Type && op::descriptor(opcode).raw == 0);
+        self.define_by(ty, |result| {
+            let mut inst = Inst::new(opcode, ty.aux(), [result]);
+            inst.operands[1..=N].copy_from_slice(&uses);
+            inst
+        })
     }
 
-    #[inline]
-    pub fn define_as<const N: usize>(
+    /// Appends an operation that the target numbers itself, and gives its result.
+    pub fn define_custom(
         &mut self,
-        ty: Ty,
         opcode: Opcode,
-        aux: u16,
-        uses: [Operand; N],
+        ty: Ty,
+        number: i32,
+        uses: &[Operand],
     ) -> Operand {
-        let result = self.vreg(ty);
-        let mut inst = Inst { origin: self.origin, ..Inst::new(opcode, aux, [result]) };
-        inst.operands[1..=N].copy_from_slice(&uses);
-        self.function.insts.push(inst);
-        result
+        let [a, b, c, d] = std::array::from_fn(|at| uses.get(at).copied().unwrap_or(Operand::NONE));
+        self.define_by(ty, |result| Custom { opcode, ty, detail: 0, result, a, b, c, number, d })
+    }
+
+    /// Ends the block, and says that control never gets here.
+    pub(crate) fn unreachable(&mut self) {
+        self.push(Bare { opcode: op::UNREACHABLE });
     }
 
     /// The value in a virtual register.
     #[inline]
     pub fn in_vreg(&mut self, value: Operand, ty: Ty) -> Operand {
-        if value.vreg().is_some() { value } else { self.define(op::COPY, ty as u16, [value]) }
+        if value.vreg().is_some() { value } else { self.define(op::COPY, ty, [value]) }
     }
 
     #[inline]
@@ -192,15 +219,15 @@ impl<'m> Builder<'m> {
 
     /// The instruction that defines `value`, if it has this opcode.
     #[inline]
-    pub(crate) fn defined_by(&self, value: Operand, opcode: Opcode) -> Option<Inst> {
+    pub(crate) fn defined_by<V: View>(&self, value: Operand, opcode: Opcode) -> Option<V> {
         let inst = self.function.insts.get(self.facts(value)?.def as usize)?;
-        (inst.opcode == opcode && inst.operands[0] == value).then_some(*inst)
+        (inst.opcode == opcode && inst.result() == value).then(|| inst.parts())
     }
 
     /// The instruction whose first operand defines `value`.
     pub(crate) fn definition(&self, value: Operand) -> Option<Inst> {
         let inst = self.function.insts.get(self.facts(value)?.def as usize)?;
-        (inst.operands[0] == value && op::descriptor(inst.opcode).defs & 1 != 0).then_some(*inst)
+        (inst.result() == value && op::descriptor(inst.opcode).defs & 1 != 0).then_some(*inst)
     }
 
     pub(crate) fn is_in_this_block(&self, value: Operand) -> bool {
@@ -211,7 +238,7 @@ impl<'m> Builder<'m> {
     pub fn keep(&mut self, value: Operand) {
         if self.members(value).is_empty() {
             let list = self.function.add_list(value.vreg().map(|_| (value, Role::USE)));
-            return self.emit(op::BARRIER, 0, [list.into()]);
+            return self.push(Listed { opcode: op::BARRIER, list });
         }
         self.spread(value).into_iter().for_each(|member| self.keep(member));
     }

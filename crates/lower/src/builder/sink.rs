@@ -3,7 +3,8 @@
 //! register, whatever its type.
 
 use cranelift_entity::SecondaryMap;
-use mir::{LowType, Operand, Role, Ty, VReg, op};
+use mir::generic::Recorded;
+use mir::{LowType, Operand, Role, Ty, VReg};
 
 use super::Builder;
 use crate::IntrinsicCall;
@@ -121,8 +122,8 @@ impl Builder<'_> {
         let start = self.function.list_items.len();
         results.iter().for_each(|&value| self.list_registers(value, Role::DEF));
         uses.iter().for_each(|&value| self.list_registers(value, Role::USE));
-        let operands = [self.function.close_list(start).into(), self.runtime_symbol(name, true)];
-        self.emit(op::ABSTRACT, 0, operands);
+        let (list, name) = (self.function.close_list(start), self.runtime_symbol(name, true));
+        self.push(Recorded { list, name });
         results
     }
 }

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use ir::{Align, BinaryOp, FunctionFlags, ParamFlags};
-use mir::{Block, ListId, LowType, Operand, PReg, RegSet, Role, Slot, SlotKind, Ty, op};
-use smallvec::SmallVec;
+use ir::ParamFlags;
+use mir::generic::{Listed, Return};
+use mir::{Operand, Slot, Ty, op};
 
 use super::moves::{Outgoing, register_parts};
-use crate::abi::{CallLayout, Extension, Location, Part, PassedLeaf, Passing, Shape};
 use crate::calls::moves;
 use crate::{Builder, Memory, Values};
 
@@ -25,7 +24,7 @@ pub(crate) fn enter(b: &mut Builder, values: &mut Vec<Operand>, unnamed: bool) -
     moves::list_incoming(b, implicit.map(|(register, _)| (register, Ty::S32)).into_iter());
     let unnamed = b.function.list_items[named_end..].iter().map(|item| item.0).collect();
     let list = b.function.close_list(next);
-    b.emit(op::ENTRY, 0, [list.into()]);
+    b.push(Listed { opcode: op::ENTRY, list });
     if let Some(pointer) = &layout.demoted {
         b.result_pointer = moves::receive(b, pointer, &mut next);
     }
@@ -61,5 +60,5 @@ pub(crate) fn leave(b: &mut Builder, value: Operand, error: Operand) {
     }
     let start = moves::list_outgoing(b, &outgoing);
     let list = b.function.close_list(start);
-    b.emit(op::RETURN, 0, [list.into(), Operand::raw(layout.callee_pops as i32)]);
+    b.push(Return { list, popped_bytes: layout.callee_pops });
 }

@@ -8,14 +8,10 @@ pub(crate) mod site;
 pub(crate) mod tail;
 pub mod variadic;
 
-use std::rc::Rc;
+use ir::FunctionFlags;
+use mir::{Block, Operand};
 
-use ir::{Align, BinaryOp, FunctionFlags, ParamFlags};
-use mir::{Block, ListId, LowType, Operand, PReg, RegSet, Role, Slot, SlotKind, Ty, op};
-use smallvec::SmallVec;
-
-use crate::abi::{CallLayout, Extension, Location, Part, PassedLeaf, Passing, Shape};
-use crate::{Builder, Memory, Values};
+use crate::abi::CallLayout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CallKind {

@@ -1,13 +1,11 @@
 //! The move step of call lowering. [`send`] serves call arguments and returns, and [`receive`]
 //! serves formal arguments and call results.
 
-use std::rc::Rc;
-
-use ir::{Align, BinaryOp, FunctionFlags, ParamFlags};
-use mir::{Block, ListId, LowType, Operand, PReg, RegSet, Role, Slot, SlotKind, Ty, op};
+use ir::{Align, BinaryOp};
+use mir::{LowType, Operand, PReg, Role, Slot, SlotKind, Ty};
 use smallvec::SmallVec;
 
-use crate::abi::{CallLayout, Extension, Location, Part, PassedLeaf, Passing, Shape};
+use crate::abi::{Extension, Location, Part, PassedLeaf, Passing, Shape};
 use crate::calls::parts;
 use crate::legalize::memory::copy;
 use crate::{Builder, Memory, Values};

@@ -1,13 +1,10 @@
 //! A call of another function.
 
-use std::rc::Rc;
-
-use ir::{Align, BinaryOp, FunctionFlags, ParamFlags};
-use mir::{Block, ListId, LowType, Operand, PReg, RegSet, Role, Slot, SlotKind, Ty, op};
-use smallvec::SmallVec;
+use ir::FunctionFlags;
+use mir::generic::Call;
+use mir::{Inst, ListId, Operand, RegSet, Role, Slot, SlotKind, Ty};
 
 use super::moves::{Outgoing, register_parts};
-use crate::abi::{CallLayout, Extension, Location, Part, PassedLeaf, Passing, Shape};
 use crate::calls::{CallKind, CallSite, moves, tail};
 use crate::{Builder, Memory, Values};
 
@@ -73,7 +70,7 @@ fn emit_call(b: &mut Builder, list: ListId, site: &CallSite) {
     b.needs.outgoing_bytes = b.needs.outgoing_bytes.max(layout.stack_bytes);
     b.needs.realign = b.needs.realign.max(layout.stack_align);
     b.function.lists[list].clobbers = layout.clobbers;
-    b.emit(op::CALL, 0, [list.into(), site.callee, Operand::raw(layout.callee_pops as i32)]);
+    b.push(Call { list, callee: site.callee, popped_bytes: layout.callee_pops });
     mark_call(b, site.flags);
     if let CallKind::Invoke(pad) = site.kind {
         b.function.lists[list].landing_pad = Some(pad);
@@ -93,7 +90,7 @@ fn mark_call(b: &mut Builder, flags: FunctionFlags) {
     let block = b.current_block();
     block.is_unique |= flags.contains(F::NO_MERGE);
     block.is_cold |= flags.contains(F::COLD);
-    let Some(list) = b.function.insts.last().and_then(|call| call.operands[0].list()) else {
+    let Some(list) = b.function.insts.last().and_then(Inst::list) else {
         return;
     };
     b.function.lists[list].is_untracked = flags.contains(F::NO_CF_CHECK);

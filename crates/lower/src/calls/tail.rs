@@ -4,7 +4,7 @@
 //! their arguments the two areas end at the same address, so the new one may start above the old
 //! one, or below it in space that the prologue reserves.
 
-use mir::{Operand, Slot, SlotKind, Ty, op};
+use mir::{Operand, Slot, SlotKind, Ty, generic};
 
 use super::moves::{Outgoing, register_parts};
 use crate::abi::{CallLayout, Location, Part, PassedLeaf, Shape};
@@ -126,5 +126,5 @@ pub(crate) fn finish(b: &mut Builder, tail: &TailCall, site: &CallSite, mut sent
     }
     let start = moves::list_outgoing(b, &sent);
     let list = b.function.close_list(start);
-    b.emit(op::TAIL_CALL, 0, [list.into(), site.callee, Operand::raw(tail.shift)]);
+    b.push(generic::TailCall { list, callee: site.callee, shift: tail.shift });
 }

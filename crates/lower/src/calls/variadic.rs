@@ -1,11 +1,9 @@
 //! What most targets share of variadic functions.
 
 use ir::Align;
-use mir::{Access, LowType, Opcode, Operand, Order, Ty, op};
+use mir::{LowType, Operand};
 
-use crate::abi::Extension;
-use crate::builder::sign_extend;
-use crate::{Builder, Form, Memory, Values, ir_type};
+use crate::{Builder, Memory, ir_type};
 
 /// `va_arg` for a `va_list` that points at the next argument. Arguments take a multiple of
 /// `slot_bytes`, and are aligned as their type asks, but to no more than `max_align`.

@@ -1,10 +1,9 @@
 //! Changes of type that keep a value's bits.
 
 use ir::Align;
-use mir::op::{self, ASHR, LSHR, OR, SHL};
-use mir::{LowType, Operand, SlotKind, Ty};
+use mir::generic::{ToPair, Unary};
+use mir::{LowType, Operand, SlotKind, Ty, op};
 
-use crate::abi::Extension;
 use crate::legalize::integers::widths;
 use crate::legalize::vectors::{masks, registers};
 use crate::{Builder, Form, Memory, Values};
@@ -66,9 +65,20 @@ fn as_integer(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
     if let Some(bits) = b.function.constant(value) {
         b.constant(int, &[bits as u64, (bits >> 64) as u64])
     } else if b.rules.is_legal(op::FLOAT_TO_BITS, float) && ty.bits <= b.word().bits {
-        b.define_as(widths::int_register(b, ty.bits), op::FLOAT_TO_BITS, float as u16, [value])
+        b.define_by(widths::int_register(b, ty.bits), |result| Unary {
+            opcode: op::FLOAT_TO_BITS,
+            ty: float,
+            result,
+            value,
+        })
     } else if b.rules.is_legal(op::FLOAT_TO_BITS_PAIR, float) {
-        let pair = b.define_pair(op::FLOAT_TO_BITS_PAIR, float as u16, [value]);
+        let pair = b.define_pair(|low, high| ToPair {
+            opcode: op::FLOAT_TO_BITS_PAIR,
+            ty: float,
+            low,
+            high,
+            value,
+        });
         b.bundle(&pair)
     } else {
         through_memory(b, ty, int, value)
@@ -101,9 +111,9 @@ fn integer_as(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
     if let Some(bits) = b.pack_constants(&words, b.word().bits) {
         b.function.bits(bits)
     } else if b.rules.is_legal(op::BITS_TO_FLOAT, float) && words.len() == 1 {
-        b.define(op::BITS_TO_FLOAT, float as u16, [value])
+        b.define(op::BITS_TO_FLOAT, float, [value])
     } else if b.rules.is_legal(op::BITS_PAIR_TO_FLOAT, float) {
-        b.define(op::BITS_PAIR_TO_FLOAT, float as u16, [words[0], words[1]])
+        b.define(op::BITS_PAIR_TO_FLOAT, float, [words[0], words[1]])
     } else {
         through_memory(b, LowType::int(ty.bits), ty, value)
     }

@@ -1,7 +1,6 @@
 //! Choosing between two values of any type.
 
-use ir::BinaryOp;
-use mir::{Cond, LowType, Opcode, Operand, Ty, op};
+use mir::{Cond, LowType, Operand, Ty, op};
 
 use crate::legalize::vectors::masks;
 use crate::{Builder, Form};

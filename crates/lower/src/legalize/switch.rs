@@ -1,6 +1,7 @@
 //! A switch becomes a binary search over runs of cases and jump tables.
 
 use ir::BinaryOp;
+use mir::generic::TableJump;
 use mir::{Block, Cond, LowType, Operand, op};
 
 use crate::Builder;
@@ -111,5 +112,5 @@ fn try_cluster(b: &mut Builder, search: Search, cases: &[SwitchCase], otherwise:
     }
     let index = b.resize(ty, b.word(), Extension::Zero, index);
     let table = b.function.add_table(entries);
-    b.emit(op::JUMP_TABLE, 0, [index, table.into()]);
+    b.push(TableJump { opcode: op::JUMP_TABLE, value: index, table });
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ir::{BlockId, Call, Constant, Error, InlineAsm, Instruction, Result, Type, TypeId, Value};
 use mir::assembly::Argument;
-use mir::{Block, Cond, LowType, Operand, SymbolName, op};
+use mir::{Block, Cond, LowType, Operand, SymbolName, generic};
 
 use super::Translator;
 use crate::Values;
@@ -90,11 +90,8 @@ impl<'a> Translator<'a, '_> {
         let list = self.b.function.add_list(items);
         self.b.function.lists[list].clobbers = clobbers.without(syntax.stack_pointer.units());
         let edges: Vec<_> = targets.iter().map(|_| self.b.new_block()).collect();
-        let table = match edges.is_empty() {
-            true => Operand::NONE,
-            false => self.b.function.add_table(edges.iter().copied()).into(),
-        };
-        self.b.emit(op::INLINE_ASM, 0, [list.into(), Operand::raw(statements as i32), table]);
+        let table = (!edges.is_empty()).then(|| self.b.function.add_table(edges.iter().copied()));
+        self.b.push(generic::InlineAsm { list, statement: statements as u32, targets: table });
         if let Exits::LandingPad(pad) = exits {
             self.b.function.lists[list].landing_pad = Some(pad);
         }

@@ -5,6 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use ir::{BlockId, Case, Constant, Incoming, Instruction, Op, Result, Value};
+use mir::generic::{TableJump, Trap};
 use mir::{Block, Cond, Odds, Operand, SlotKind, op};
 use rustc_hash::FxHashMap;
 
@@ -273,9 +274,9 @@ impl<'a> Translator<'a, '_> {
             }
             _ => {
                 if self.b.options.trap_unreachable && !self.b.needs.is_naked {
-                    self.b.emit(op::TRAP, 0, []);
+                    self.b.push(Trap { kind: Operand::NONE });
                 }
-                self.b.emit(op::UNREACHABLE, 0, []);
+                self.b.unreachable();
             }
         }
         self.finish_edges()
@@ -334,7 +335,7 @@ impl<'a> Translator<'a, '_> {
             blocks.push(block);
         }
         let table = self.b.function.add_table(blocks);
-        self.b.emit(op::INDIRECT_JUMP, 0, [address, table.into()]);
+        self.b.push(TableJump { opcode: op::INDIRECT_JUMP, value: address, table });
         for (block, target) in landings {
             self.b.start_block(block);
             let (target_block, values) = (self.reach(target)?, self.move_phis(target, None)?);

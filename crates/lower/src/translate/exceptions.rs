@@ -1,6 +1,7 @@
 //! `invoke`, landing pads and `resume`.
 
 use ir::{BlockId, Call, Constant, Error, Instruction, Op, Result, Type, Value};
+use mir::generic::Listed;
 use mir::{Block, Clause, Handler, Operand, Role, op};
 
 use super::Translator;
@@ -67,7 +68,7 @@ impl Translator<'_, '_> {
 
         let registers = [(); 2].map(|()| self.b.vreg(self.b.rules.word));
         let list = self.b.function.add_list(registers.map(|register| (register, Role::DEF)));
-        self.b.emit(op::LANDING_PAD, 0, [list.into()]);
+        self.b.push(Listed { opcode: op::LANDING_PAD, list });
         let mut registers = registers.into_iter();
         self.map_leaves(self.result_type(instruction), [], |b, leaf, []| match registers.next() {
             Some(register) if leaf.ty.is_int() => {
@@ -151,7 +152,7 @@ impl Translator<'_, '_> {
             }
             self.b.call_runtime("_Unwind_Resume", None, &[(self.b.word(), pointer)]);
         }
-        self.b.emit(op::UNREACHABLE, 0, []);
+        self.b.unreachable();
         Ok(())
     }
 }

@@ -21,7 +21,7 @@ impl Translator<'_, '_> {
         }
         if takes_caller {
             self.b.needs.takes_return_address = true;
-            arguments.push((word, self.b.define(op::RETURN_ADDRESS, self.b.rules.word as u16, [])));
+            arguments.push((word, self.b.define(op::RETURN_ADDRESS, self.b.rules.word, [])));
         }
         self.b.call_runtime(name, None, &arguments);
     }

@@ -2,7 +2,8 @@
 
 use cranelift_entity::EntityRef;
 use ir::{Align, BinaryOp, FunctionFlags, Op, Result, Type, TypeId, Types, Value, ValueKind};
-use mir::{Cond, Needs, Operand, SlotKind, op};
+use mir::generic::DynamicAlloca;
+use mir::{Cond, Needs, Operand, SlotKind};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
@@ -73,8 +74,8 @@ impl Translator<'_, '_> {
         let bytes = self.b.offset(bytes, stack_align.bytes() as i64 - 1);
         let bytes = self.b.binary_by(BinaryOp::And, word, bytes, -(stack_align.bytes() as i64));
         self.b.needs.has_dynamic_allocas = true;
-        let align = Operand::raw(align.max(stack_align).bytes() as i32);
-        Ok(self.b.define(op::DYNAMIC_ALLOCA, self.b.rules.word as u16, [bytes, align]))
+        let (ty, alignment) = (self.b.rules.word, align.max(stack_align).bytes() as u32);
+        Ok(self.b.define_by(ty, |result| DynamicAlloca { ty, result, bytes, alignment }))
     }
 
     /// The rules of the language reference for `ssp`, `sspstrong` and `sspreq`.
@@ -154,7 +155,7 @@ impl Translator<'_, '_> {
         let intact = self.b.new_block();
         self.b.branch_or_continue(is_intact, intact);
         self.b.call_runtime("__stack_chk_fail", None, &[]);
-        self.b.emit(op::UNREACHABLE, 0, []);
+        self.b.unreachable();
         self.b.start_block(intact);
     }
 }

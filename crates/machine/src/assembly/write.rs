@@ -6,6 +6,7 @@ use std::sync::Arc;
 use basis::{Error, Result};
 use mc::{Label, Symbol, Text};
 use mir::assembly::{Argument, Piece, Register, Spot, Staged, Statement, Step};
+use mir::generic::InlineAsm;
 use mir::{Base, Inst, ListId, LowType, PReg, RegSet, Slot};
 
 use super::{Address, Shown, State, Style};
@@ -33,9 +34,8 @@ impl Emitter<'_> {
     #[cold]
     pub fn inline_assembly(&mut self, target: &dyn Spelling, inst: &Inst) -> Result<()> {
         let (function, frame) = (self.function, self.frame);
-        let [list, index, table, ..] = inst.operands;
-        let list = list.list().expect("the opcode has a list");
-        let statement = &function.statements[index.as_raw() as usize];
+        let InlineAsm { list, statement, targets } = inst.parts();
+        let statement = &function.statements[statement as usize];
         let frame_registers = target.frame_registers(frame);
         let mut saved = function.lists[list].clobbers & frame_registers;
         if let Some(alignment) = statement.only_alignment {
@@ -71,7 +71,7 @@ impl Emitter<'_> {
             return Ok(());
         }
 
-        let blocks = table.table().map_or(&[][..], |table| function.table(table));
+        let blocks = targets.map_or(&[][..], |table| function.table(table));
         let has_detours =
             !(blocks.is_empty() || statement.after.is_empty() && writer.pushed() == 0);
         writer.labels.extend(blocks.iter().map(|&block| match has_detours {

@@ -5,6 +5,7 @@
 //! and its opcode, and ignored if those do not tell it from every other.
 
 use cranelift_entity::SecondaryMap;
+use mir::generic::Move;
 use mir::{Function, Inst, Isa, ListId, Operand, PReg, Role, Traits, VReg, op};
 use rustc_hash::FxHashMap;
 
@@ -47,7 +48,7 @@ fn key(inst: &Inst) -> (u32, usize) {
 
 /// The list of an instruction other than a jump, which loses its own in allocation.
 fn list_of(isa: &Isa, inst: &Inst) -> Option<ListId> {
-    inst.operands[0].list().filter(|_| isa.descriptor(inst.opcode).is(Traits::LIST))
+    inst.list().filter(|_| isa.descriptor(inst.opcode).is(Traits::LIST))
 }
 
 /// An instruction's own operands, and then those of its list.
@@ -65,8 +66,8 @@ impl Sightings {
     /// copy is replaced with its original.
     pub fn expect(&mut self, function: &Function, isa: &Isa, values: &mut [(u32, Operand)]) {
         self.originals.clear();
-        for copy in function.insts.iter().filter(|inst| inst.opcode == op::COPY) {
-            if let (Some(result), Some(source)) = (copy.operands[0].vreg(), copy.operands[1].vreg())
+        for Move { result, value, .. } in function.insts.iter().filter_map(Inst::view) {
+            if let (Some(result), Some(source)) = (result.vreg(), value.vreg())
                 && function.vregs[result] == function.vregs[source]
             {
                 self.originals[result] = Some(self.original(source));

@@ -10,6 +10,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
+use mir::generic::{self, Move, Spill};
 use mir::{
     Block, Function, Inst, Isa, Operand, PReg, RegSet, Role, Slot, SlotKind, Traits, op, positions,
 };
@@ -95,9 +96,9 @@ impl Tracker {
         self.pool.clear();
         self.unchanged_since.clear();
         self.unchanged_since.resize(u64::BITS as usize, 0);
-        let labels = (0..).zip(&function.insts).filter(|(_, inst)| inst.opcode == op::LABEL);
-        let labels =
-            labels.filter_map(|(position, inst)| Some((position, inst.operands[0].block()?)));
+        let labels = (0..).zip(&function.insts);
+        let labels = labels
+            .filter_map(|(position, inst)| Some((position, inst.view::<generic::Label>()?.block)));
         labels.clone().for_each(|(position, block)| self.labels[block].position = position);
 
         self.is_solved = false;
@@ -121,10 +122,12 @@ impl Tracker {
         let mut sightings = &sightings[sightings.partition_point(|it| it.position < start)..];
         let mut falls_through = true;
         for (position, inst) in (start + 1..).zip(&function.insts[start as usize + 1..]) {
-            match (inst.opcode, inst.operands[0].block()) {
-                (op::LABEL, Some(next)) if falls_through => return self.meet(next),
-                (op::LABEL, _) => return,
-                (op::CFI, _) => continue,
+            match inst.opcode {
+                op::LABEL if falls_through => {
+                    return self.meet(inst.parts::<generic::Label>().block);
+                }
+                op::LABEL => return,
+                op::CFI => continue,
                 _ => {}
             }
             let here;
@@ -272,14 +275,13 @@ impl Tracker {
 /// From where to where an instruction copies a value.
 #[inline]
 fn transfer(inst: &Inst) -> Option<(Location, Location)> {
-    let first = || inst.operands[0].preg().map(Location::Register);
-    let slot = || Some(Location::Slot(inst.operands[1].slot()?, inst.ty().bytes() as u8));
-    match inst.opcode {
-        op::COPY => inst.operands[1].preg().map(Location::Register).zip(first()),
-        op::SPILL => first().zip(slot()),
-        op::RELOAD => slot().zip(first()),
-        _ => None,
+    let in_register = |operand: Operand| operand.preg().map(Location::Register);
+    if let Some(Move { result, value, .. }) = inst.view() {
+        return in_register(value).zip(in_register(result));
     }
+    let Spill { opcode, ty, register, slot } = inst.view()?;
+    let (register, slot) = (in_register(register)?, Location::Slot(slot, ty.bytes() as u8));
+    Some(if opcode == op::SPILL { (register, slot) } else { (slot, register) })
 }
 
 fn spill_slots(function: &Function, isa: &Isa, inst: &Inst) -> impl Iterator<Item = Slot> {

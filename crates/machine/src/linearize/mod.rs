@@ -10,7 +10,8 @@ use std::ops::Range;
 use basis::Result;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mir::flow::Flow;
-use mir::{Block, Function, Inst, Isa, Operand, Traits, op, positions};
+use mir::generic::{Jump, Label};
+use mir::{Block, Function, Inst, Isa, Operand, Rewriter, Traits, op, positions};
 
 use crate::{Backend, Frame};
 
@@ -31,6 +32,8 @@ pub struct Linearizer {
     /// Set once a block's destination is final.
     is_resolved: SecondaryMap<Block, bool>,
     is_referenced: SecondaryMap<Block, bool>,
+    /// A prologue or an epilogue.
+    added: Vec<Inst>,
     flow: Flow,
     merger: tails::Merger,
     arranger: order::Arranger,
@@ -43,7 +46,6 @@ fn target_position(isa: &Isa, inst: &Inst) -> Option<usize> {
 }
 
 impl Linearizer {
-    /// `out` is scratch.
     #[inline(never)]
     pub fn run(
         &mut self,
@@ -51,48 +53,48 @@ impl Linearizer {
         frame: &mut Frame,
         target: &dyn Backend,
         isa: &Isa,
-        out: &mut Vec<Inst>,
+        rewriter: &mut Rewriter,
     ) -> Result<()> {
         if !frame.needs.is_stepped && function.blocks.len() > 1 {
-            self.improve(function, isa, out);
+            self.improve(function, isa, rewriter);
         }
-        out.clear();
-        out.push(function.insts[0]);
-        target.prologue(function, frame, out)?;
+        self.added.clear();
+        self.added.push(function.insts[0]);
+        target.prologue(function, frame, &mut self.added)?;
         let is_naked = frame.needs.is_naked;
         if is_naked {
-            out.truncate(1);
+            self.added.truncate(1);
         }
         self.thread_jumps(function, isa);
         self.drop_jumps(function, target, isa);
-        out.reserve(function.insts.len());
+        let old = &*rewriter.take(function);
+        function.insts.append(&mut self.added);
         for &Extent { block, start, end } in &self.extents {
             let has_label =
                 self.is_referenced[block] || function.blocks[block].address_of.is_some();
             // The entry's label went before the prologue.
-            match function.insts[start + usize::from(start == 0 || !has_label)..end] {
+            match old[start + usize::from(start == 0 || !has_label)..end] {
                 [ref code @ .., exit]
                     if isa.descriptor(exit.opcode).is(Traits::EXIT) && !is_naked =>
                 {
-                    out.extend_from_slice(code);
-                    let first = out.len();
-                    target.epilogue(function, frame, exit, end == function.insts.len(), out);
-                    out[first..].iter_mut().for_each(|added| added.origin = exit.origin);
+                    function.insts.extend_from_slice(code);
+                    target.epilogue(function, frame, exit, end == old.len(), &mut self.added);
+                    self.added.iter_mut().for_each(|added| added.origin = exit.origin);
+                    function.insts.append(&mut self.added);
                 }
-                ref code => out.extend_from_slice(code),
+                ref code => function.insts.extend_from_slice(code),
             }
         }
-        std::mem::swap(&mut function.insts, out);
         Ok(())
     }
 
-    fn improve(&mut self, function: &mut Function, isa: &Isa, scratch: &mut Vec<Inst>) {
+    fn improve(&mut self, function: &mut Function, isa: &Isa, rewriter: &mut Rewriter) {
         self.bypass_empty_blocks(function, isa);
         // Code after `setjmp` may be entered by a way that the flow does not show.
-        if !function.calls_returns_twice && self.merger.run(function, isa, &self.flow, scratch) {
+        if !function.calls_returns_twice && self.merger.run(function, isa, &self.flow, rewriter) {
             self.bypass_empty_blocks(function, isa);
         }
-        self.arranger.run(function, isa, &self.flow, scratch);
+        self.arranger.run(function, isa, &self.flow, rewriter);
     }
 
     /// Also brings the flow up to date.
@@ -135,16 +137,15 @@ impl Linearizer {
         self.extents.clear();
         let mut end = function.insts.len();
         while let Some(start) = function.insts[..end].iter().rposition(|it| it.opcode == op::LABEL)
-            && let Some(block) = function.insts[start].operands[0].block()
         {
+            let Label { block } = function.insts[start].parts();
             let (data, first) = (&function.blocks[block], &function.insts[start + 1]);
-            if first.opcode == op::JUMP
+            if let Some(Jump { target: next, .. }) = first.view()
                 && start > 0
                 && !self.is_resolved[block]
                 && data.address_of.is_none()
                 && !data.is_landing_pad
                 && !data.keeps_jump
-                && let Some(next) = first.operands[1].block()
             {
                 self.destinations[block.index()] = self.destinations[next.index()];
                 self.is_resolved[next] = true;
@@ -188,15 +189,16 @@ impl Extent {
 /// Whether the jump that ends `code` can go, as it or the branch before it leads to the block
 /// `next`. Such a branch is inverted.
 fn falls_through(code: &mut [Inst], next: Operand, target: &dyn Backend, isa: &Isa) -> bool {
-    let [.., before, jump @ Inst { opcode: op::JUMP, .. }] = code else { return false };
-    if jump.operands[1] == next {
+    let [.., before, last] = code else { return false };
+    let Some(Jump { target: other, .. }) = last.view() else { return false };
+    if Operand::from(other) == next {
         return true;
     }
     let is_branch = isa.descriptor(before.opcode).is(Traits::BRANCH);
     match target_position(isa, before) {
         Some(at) if is_branch && before.operands[at] == next && target.invert(before) => {
             let at = target_position(isa, before).unwrap_or(at);
-            before.operands[at] = jump.operands[1];
+            before.operands[at] = other.into();
             true
         }
         _ => false,

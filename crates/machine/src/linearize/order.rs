@@ -5,7 +5,7 @@
 //! of the input, which keeps most branches short.
 
 use mir::flow::{Flow, NEVER};
-use mir::{Function, Inst, Isa, Traits, Weights, op};
+use mir::{Function, Inst, Isa, Rewriter, Traits, Weights, op};
 
 /// Falling through in place of a plain jump saves an instruction, and not just a change of course.
 const JUMP_BONUS: f32 = 1.5;
@@ -38,15 +38,19 @@ pub struct Arranger {
 }
 
 impl Arranger {
-    /// `old` is scratch.
-    pub fn run(&mut self, function: &mut Function, isa: &Isa, flow: &Flow, old: &mut Vec<Inst>) {
+    pub fn run(
+        &mut self,
+        function: &mut Function,
+        isa: &Isa,
+        flow: &Flow,
+        rewriter: &mut Rewriter,
+    ) {
         self.weights.compute(function, isa, flow);
         self.find_rare_blocks(flow);
         self.list_edges(function, flow);
         self.join_chains();
         self.rank_chains();
-        std::mem::swap(old, &mut function.insts);
-        function.insts.clear();
+        let old = &*rewriter.take(function);
         let mut spare_edges = MOST_REPEATED_EDGES;
         for node in self.chains.iter().flat_map(|chain| self.chain(chain.1)) {
             let code =
@@ -108,7 +112,7 @@ impl Arranger {
             let edges = self.weights.outgoing(flow, from);
             let exit = &function.insts[node.exit as usize];
             // The other edges of a call or of inline assembly cannot be turned round.
-            let turnable = if exit.operands[0].list().is_some() { &edges[..1] } else { edges };
+            let turnable = if exit.list().is_some() { &edges[..1] } else { edges };
             for edge in turnable {
                 let to = edge.to as usize;
                 let factor = match turnable.len() {

@@ -6,7 +6,8 @@
 use std::cmp::Ordering;
 
 use mir::flow::{Flow, NEVER};
-use mir::{Block, BlockData, Function, Inst, Isa, Operand, Traits, op};
+use mir::generic::{Jump, Label};
+use mir::{Block, BlockData, Function, Inst, Isa, Operand, Rewriter, Traits, op};
 
 use super::order::plain_successor;
 
@@ -42,13 +43,13 @@ pub struct Merger {
 }
 
 impl Merger {
-    /// Says whether anything changed. `old` is scratch.
+    /// Says whether anything changed.
     pub fn run(
         &mut self,
         function: &mut Function,
         isa: &Isa,
         flow: &Flow,
-        old: &mut Vec<Inst>,
+        rewriter: &mut Rewriter,
     ) -> bool {
         self.find_bodies(function, flow);
         let code = Code { function, isa };
@@ -57,7 +58,7 @@ impl Merger {
         if self.edits.is_empty() {
             return false;
         }
-        std::mem::swap(old, &mut function.insts);
+        let old = rewriter.take(function);
         self.apply_edits(function, old);
         true
     }
@@ -106,19 +107,17 @@ impl Merger {
         for _ in &self.splits {
             function.blocks.push(BlockData::default());
         }
-        let block_at = |position: usize| -> Operand {
+        let block_at = |position: usize| {
             Block::from_u32((first_new + self.splits.partition_point(|&it| it < position)) as u32)
-                .into()
         };
-        function.insts.clear();
         let mut done = 0;
         for &(position, edit) in &self.edits {
             function.insts.extend(&old[done..position]);
             let target = if let Edit::Leave(to) = edit { to } else { position };
-            function.insts.push(Inst::new(op::JUMP, 0, [Operand::NONE, block_at(target)]));
+            function.insts.push(Jump { arguments: None, target: block_at(target) }.into());
             done = position;
             match edit {
-                Edit::Split => function.insts.push(Inst::new(op::LABEL, 0, [block_at(position)])),
+                Edit::Split => function.insts.push(Label { block: block_at(position) }.into()),
                 Edit::Leave(_) => {
                     done += old[done..].iter().take_while(|inst| inst.opcode != op::LABEL).count();
                 }

@@ -40,7 +40,7 @@ pub(super) fn run(original: &Original, function: &Function, facts: &Facts) -> Re
         let [first, second] = claim.wanted.map(|vreg| facts.name(vreg));
         let mut orders = [[first, second], [second, first]].into_iter();
         if !orders.any(|names| prover.prove(claim.block, claim.found, names)) {
-            let (vreg, ty) = (claim.wanted[0], function.vregs[claim.wanted[0]].name());
+            let (vreg, ty) = (claim.wanted[0], function.vregs[claim.wanted[0]]);
             return Err(Fault { at: claim.at, what: format!("it may not read {vreg}:{ty}") });
         }
     }

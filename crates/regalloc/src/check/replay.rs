@@ -148,7 +148,7 @@ impl Replay<'_> {
     }
 
     fn first_of(&mut self, recipe: Recipe, result: VReg) -> VReg {
-        let class = |vreg: VReg| self.isa.class_of[self.function.vregs[vreg] as usize];
+        let class = |vreg: VReg| self.isa.class_of[self.function.vregs[vreg].index()];
         let firsts = self.recipes.entry(recipe).or_default();
         firsts.iter().copied().find(|&first| class(first) == class(result)).unwrap_or_else(|| {
             firsts.push(result);

@@ -5,9 +5,9 @@ pub mod slots;
 mod speculate;
 pub mod stores;
 
-use mir::{Function, Inst, Isa, RegSet};
-
 use mir::flow::Flow;
+use mir::{Function, Isa, RegSet, Rewriter};
+
 use redundant::Facts;
 
 /// What the walk knew at the start of a block.
@@ -25,7 +25,7 @@ pub struct Polish {
 }
 
 impl Polish {
-    /// `openings` is by block. `old` is scratch.
+    /// `openings` is by block.
     pub fn run(
         &mut self,
         function: &mut Function,
@@ -33,11 +33,10 @@ impl Polish {
         allocatable: RegSet,
         flow: &mut Flow,
         openings: &[Opening],
-        old: &mut Vec<Inst>,
+        rewriter: &mut Rewriter,
     ) {
         flow.compute(function, isa);
-        std::mem::swap(old, &mut function.insts);
-        function.insts.clear();
+        let old = &*rewriter.take(function);
         self.facts.reset(allocatable);
         self.is_emptied.clear();
         self.is_emptied.resize(flow.nodes.len(), false);

@@ -4,11 +4,11 @@
 //! rare paths. Where it costs less, one store after the definition replaces all of those. For a web
 //! it can cost less still to store only what flows into it, since its members share a slot.
 
-use mir::{Function, Inst, PReg, Slot, VReg, op};
+use mir::flow::NEVER;
+use mir::{Function, Inst, PReg, Rewriter, Slot, VReg, op};
 
 use crate::plan::Plan;
 use crate::values::{Keeping, Values};
-use mir::flow::NEVER;
 
 /// Nothing waits for a store, so its size counts for more than that of other instructions.
 const BYTES: f32 = 0.2;
@@ -53,13 +53,12 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// `old` is scratch.
     pub fn settle(
         &mut self,
         function: &mut Function,
         plan: &Plan,
         values: &Values,
-        old: &mut Vec<Inst>,
+        rewriter: &mut Rewriter,
     ) {
         let owner = |vreg: VReg| match values[vreg].keeping {
             Keeping::Tracked => plan.slot_owner(vreg).0,
@@ -90,8 +89,7 @@ impl Ledger {
             }
         }
 
-        std::mem::swap(old, &mut function.insts);
-        function.insts.clear();
+        let old = &*rewriter.take(function);
         let mut copied = 0;
         for &Chance { site, vreg, register, index, .. } in &self.chances {
             let (own, web) = (self.costs[at(vreg)], self.costs[at(owner(vreg))]);
@@ -111,7 +109,7 @@ impl Ledger {
             if is_chosen {
                 let slot = Slot::from_u32(values[owner(vreg)].slot);
                 let store =
-                    Inst::new(op::SPILL, values[vreg].ty as u16, [register.into(), slot.into()]);
+                    Inst::new(op::SPILL, values[vreg].ty.aux(), [register.into(), slot.into()]);
                 function.insts.push(Inst { origin: old[copied - 1].origin, ..store });
             }
         }

@@ -31,7 +31,7 @@ fn allocate(program: &mut Program, strategy: Strategy) -> Result<RegSet, String>
         &program.registers,
         strategy,
         true,
-        &mut Vec::new(),
+        &mut mir::Rewriter::default(),
     )
 }
 

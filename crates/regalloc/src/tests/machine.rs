@@ -61,12 +61,12 @@ pub const ISA: Isa = Isa {
         class("double", 0x5555_5555 << FIRST_FLOAT, 1),
         class("vector", 0x1111_1111 << FIRST_FLOAT, 2),
     ],
-    class_of: {
+    class_of: &{
         let mut classes = [ClassId(4); Ty::COUNT];
-        classes[Ty::S32 as usize] = ClassId(0);
-        classes[Ty::S64 as usize] = ClassId(0);
-        classes[Ty::F32 as usize] = ClassId(2);
-        classes[Ty::F64 as usize] = ClassId(3);
+        classes[Ty::S32.index()] = ClassId(0);
+        classes[Ty::S64.index()] = ClassId(0);
+        classes[Ty::F32.index()] = ClassId(2);
+        classes[Ty::F64.index()] = ClassId(3);
         classes
     },
     register_name: |register| match register.unit().checked_sub(FIRST_FLOAT) {

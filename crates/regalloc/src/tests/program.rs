@@ -96,6 +96,6 @@ impl Names for Program {
     }
 
     fn type_of(&self, vreg: VReg) -> String {
-        self.function.vregs[vreg].name().to_owned()
+        self.function.vregs[vreg].to_string()
     }
 }

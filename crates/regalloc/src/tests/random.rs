@@ -172,7 +172,7 @@ impl Generator {
 
     /// A value of the class of `ty`, most often a recent one.
     fn operand(&mut self, ty: Ty) -> VReg {
-        let class = |ty: Ty| ISA.class_of[ty as usize];
+        let class = |ty: Ty| ISA.class_of[ty.index()];
         let values = self.scope.iter().rev().copied();
         let values = values.filter(|&vreg| class(self.program.function.vregs[vreg]) == class(ty));
         let values: Vec<_> = values.take(self.random.pick(&[2, 6, 100])).collect();
@@ -220,7 +220,7 @@ impl Generator {
             CALL => self.call(None),
             op::INLINE_ASM => self.statement(Operand::NONE),
             _ => {
-                let (mut inst, mut results) = (Inst::new(opcode, ty as u16, []), Vec::new());
+                let (mut inst, mut results) = (Inst::new(opcode, ty.aux(), []), Vec::new());
                 for (index, role) in ISA.descriptor(opcode).roles.into_iter().enumerate() {
                     if role.is_use() {
                         inst.operands[index] = self.operand(ty).into();
@@ -351,9 +351,14 @@ fn allocations_are_proven_and_behave_the_same(strategy: Strategy) {
         mir::verify(&program.function, &ISA, mir::Form::Selected).unwrap();
         let expected = (seed % 8 == 0).then(|| traces(&program));
         let registers = program.registers;
-        if let Err(fault) =
-            allocator.run(&mut program.function, &ISA, &registers, strategy, true, &mut Vec::new())
-        {
+        if let Err(fault) = allocator.run(
+            &mut program.function,
+            &ISA,
+            &registers,
+            strategy,
+            true,
+            &mut mir::Rewriter::default(),
+        ) {
             panic!("seed {seed}: {fault}\n{}\n{}", generate(seed).text(), program.text());
         }
         mir::verify(&program.function, &ISA, mir::Form::Allocated).unwrap();
@@ -400,7 +405,14 @@ fn the_checker_rejects_every_corruption_that_changes_behaviour() {
         let (original, registers) = (Original::of(&program.function), program.registers);
         let strategy = [Strategy::Fast, Strategy::Global][seed as usize % 2];
         let written = allocator
-            .run(&mut program.function, &ISA, &registers, strategy, false, &mut Vec::new())
+            .run(
+                &mut program.function,
+                &ISA,
+                &registers,
+                strategy,
+                false,
+                &mut mir::Rewriter::default(),
+            )
             .unwrap();
         let (insts, expected) = (program.function.insts.clone(), traces(&program));
         let mut random = Random(seed);

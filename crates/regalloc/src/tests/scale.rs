@@ -27,7 +27,7 @@ fn stays_in_proportion(build: fn(&mut Program)) {
         let Program { mut function, registers } = program;
         let size = function.insts.len() + function.list_items.len();
         Allocator::default()
-            .run(&mut function, &ISA, &registers, strategy, true, &mut Vec::new())
+            .run(&mut function, &ISA, &registers, strategy, true, &mut mir::Rewriter::default())
             .unwrap();
         assert!(function.insts.len() <= 3 * size);
     }

@@ -11,7 +11,7 @@ impl Encoder<'_, '_> {
     pub(super) fn compare_exchange(&mut self, inst: &Inst) {
         let [old, address, expected, new, ..] = inst.operands;
         self.put(Op::Ldxr, inst.aux, [old, address]);
-        self.put(Op::Cmp, inst.ty() as u16, [old, expected, Shift::NONE]);
+        self.put(Op::Cmp, inst.ty().aux(), [old, expected, Shift::NONE]);
         self.put(Op::BCond, 0, [skipping(3), Condition::Ne.holds()]);
         self.put(Op::Stxr, inst.aux, [IP0, new, address]);
         self.put(Op::Cbnz, W, [skipping(-4), IP0]);
@@ -38,7 +38,7 @@ impl Encoder<'_, '_> {
         let [old, address, mut new, ..] = inst.operands;
         self.put(Op::Ldxr, inst.aux, [old, address]);
         if let Some(operation) = operation {
-            self.put(operation, inst.ty() as u16, [IP1, old, new, Shift::NONE]);
+            self.put(operation, inst.ty().aux(), [IP1, old, new, Shift::NONE]);
             new = IP1;
         }
         self.put(Op::Stxr, inst.aux, [IP0, new, address]);

@@ -49,7 +49,7 @@ impl Encoder<'_, '_> {
     pub(super) fn integer(&mut self, result: Operand, ty: Ty, value: u64) {
         if value <= 0xffff {
             let operands = [result, Operand::raw(value as i32), Operand::raw(0)];
-            return self.put(Op::Movz, ty as u16, operands);
+            return self.put(Op::Movz, ty.aux(), operands);
         }
         // Writing half of a register clears the rest.
         let (ty, count) = if value >> 32 == 0 { (Ty::S32, 2) } else { (Ty::S64, 4) };
@@ -61,12 +61,12 @@ impl Encoder<'_, '_> {
         if needed > 1
             && let Some(mask) = encode_bitmask(value as i64, is_wide(ty))
         {
-            return self.put(Op::OrrImm, ty as u16, [result, ZR, Operand::raw(mask)]);
+            return self.put(Op::OrrImm, ty.aux(), [result, ZR, Operand::raw(mask)]);
         }
         for (index, &half) in (0..).zip(halves) {
             if half != fill || needed == 0 && index == 0 {
                 let field = if op == Op::Movn { !half } else { half };
-                self.put(op, ty as u16, [result, Operand::raw(field.into()), Operand::raw(index)]);
+                self.put(op, ty.aux(), [result, Operand::raw(field.into()), Operand::raw(index)]);
                 op = Op::Movk;
             }
         }
@@ -74,12 +74,12 @@ impl Encoder<'_, '_> {
 
     fn float(&mut self, result: Operand, ty: Ty, bits: u64) {
         if bits == 0 {
-            self.put(Op::FmovFromBits, ty as u16, [result, ZR]);
+            self.put(Op::FmovFromBits, ty.aux(), [result, ZR]);
         } else if let Some(field) = encode_float(bits, is_wide(ty)) {
-            self.put(Op::FmovImm, ty as u16, [result, Operand::raw(field)]);
+            self.put(Op::FmovImm, ty.aux(), [result, Operand::raw(field)]);
         } else if ty == Ty::F32 || halfwords(bits).iter().filter(|&&half| half != 0).count() == 1 {
             self.integer(IP0, Ty::S64, bits);
-            self.put(Op::FmovFromBits, ty as u16, [result, IP0]);
+            self.put(Op::FmovFromBits, ty.aux(), [result, IP0]);
         } else {
             self.pooled(result, ty, &bits.to_le_bytes());
         }

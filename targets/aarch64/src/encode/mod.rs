@@ -16,8 +16,8 @@ use crate::inst::{Condition, Extend, Hint, Op, Reference, spell, whole};
 use crate::regs::*;
 use crate::subtarget::Subtarget;
 
-const X: u16 = Ty::S64 as u16;
-const W: u16 = Ty::S32 as u16;
+const X: u16 = Ty::S64.aux();
+const W: u16 = Ty::S32.aux();
 const NOTHING: Operand = Operand::raw(0);
 
 static A64: InstructionSet = InstructionSet {

@@ -225,7 +225,9 @@ impl Row {
     #[inline]
     pub fn encode(&self, inst: &Inst) -> u32 {
         let fields = self.fields.iter().zip(inst.operands);
-        let start = self.bits & !(u32::from(inst.aux / SHORT) * Q) | self.sizing.encode(inst);
+        // Of the instructions that are not for vectors, only a load that extends a sign has that bit.
+        let is_short = inst.aux & SHORT != 0 && inst.ty().is_vector();
+        let start = self.bits & !(u32::from(is_short) * Q) | self.sizing.encode(inst);
         fields.fold(start, |bits, (field, operand)| bits | field.encode(operand, inst))
     }
 }
@@ -233,8 +235,7 @@ impl Row {
 /// The `aux` of a plain access to a whole `ty`.
 #[inline]
 pub fn whole(ty: Ty) -> u16 {
-    let log2_bytes = ty.bytes().trailing_zeros() as u8;
-    Access { log2_bytes, log2_align: log2_bytes, ..Access::default() }.aux(ty)
+    Access::whole(ty).aux(ty)
 }
 
 /// A test of the flags. Each differs from its inverse in the lowest bit.

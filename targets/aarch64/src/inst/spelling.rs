@@ -134,8 +134,8 @@ pub fn suffix(inst: &Inst) -> String {
     let row = op.and_then(Op::row);
     let is_untyped = row.is_some_and(|row| row.sizing == Sizing::Fixed && inst.aux == 0)
         || matches!(op, Some(Op::Call | Op::TailCall | Op::Return | Op::JumpTable));
-    let mut suffix = if is_untyped { String::new() } else { format!(".{}", ty.name()) };
-    if inst.aux & SHORT != 0 {
+    let mut suffix = if is_untyped { String::new() } else { format!(".{}", ty) };
+    if inst.aux & SHORT != 0 && ty.is_vector() {
         suffix += ".short";
     }
     let is_access = row.is_some_and(|row| matches!(row.sizing, Sizing::Load | Sizing::Store))

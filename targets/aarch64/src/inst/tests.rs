@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use mc::Text;
-use mir::Ty::*;
+use mir::types::*;
 use mir::{Access, Inst, Operand, Order, Ty};
 use object::{Object, ObjectSection};
 
@@ -27,8 +27,7 @@ fn variants(op: Op, row: &Row) -> Vec<u16> {
         // A short vector has at least two lanes, and to reduce it takes four.
         let least = if spelled("{f0") || spelled("{g0") { 8 } else { 4 };
         let has_short = |ty: Ty| ty.lanes() >= least && !row.intrinsic.1.starts_with('Q');
-        let both =
-            |ty: Ty| [ty as u16].into_iter().chain(has_short(ty).then_some(ty as u16 | SHORT));
+        let both = |ty: Ty| [ty.aux()].into_iter().chain(has_short(ty).then_some(ty.aux() | SHORT));
         return types.flat_map(both).collect();
     }
     let types: &[Ty] = match row.sizing {
@@ -55,7 +54,7 @@ fn variants(op: Op, row: &Row) -> Vec<u16> {
         Sizing::Element | Sizing::Fixed if spelled("{v") || spelled("{e") => &Ty::VECTORS,
         Sizing::Element | Sizing::Fixed => &[S64],
     };
-    types.iter().map(|&ty| ty as u16).collect()
+    types.iter().map(|&ty| ty.aux()).collect()
 }
 
 /// Registers differ by position, so that a misplaced one shows.

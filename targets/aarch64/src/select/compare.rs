@@ -13,7 +13,7 @@ impl Select<'_, '_> {
     #[inline]
     fn set_flags(&mut self, inst: &Inst, a: Operand, b: Operand) -> Condition {
         let (cond, ty) = (inst.cond(), inst.source_ty());
-        let (aux, constant) = (ty as u16, self.s.signed(b, ty));
+        let (aux, constant) = (ty.aux(), self.s.signed(b, ty));
         if ty.is_float() {
             let a = self.reg(a, ty);
             if constant == Some(0) {
@@ -47,10 +47,10 @@ impl Select<'_, '_> {
     fn test_bits(&mut self, ty: Ty, value: Operand, mask: Operand) {
         let value = self.reg(value, ty);
         match self.s.signed(mask, ty).and_then(|mask| encode_bitmask(mask, is_wide(ty))) {
-            Some(mask) => self.emit(Op::TstImm, ty as u16, [value, Operand::raw(mask)]),
+            Some(mask) => self.emit(Op::TstImm, ty.aux(), [value, Operand::raw(mask)]),
             None => {
                 let mask = self.reg(mask, ty);
-                self.emit(Op::Tst, ty as u16, [value, mask]);
+                self.emit(Op::Tst, ty.aux(), [value, mask]);
             }
         }
     }
@@ -66,7 +66,7 @@ impl Select<'_, '_> {
                 None => {
                     let op = if cond == Cond::Eq { Op::Cbz } else { Op::Cbnz };
                     let a = self.reg(a, ty);
-                    return self.emit(op, ty as u16, [block, a]);
+                    return self.emit(op, ty.aux(), [block, a]);
                 }
                 Some(and) => match self.s.signed(and.operands[2], ty) {
                     Some(mask) if mask.count_ones() == 1 => {
@@ -79,7 +79,7 @@ impl Select<'_, '_> {
         };
         let (op, value) = (if if_set { Op::Tbnz } else { Op::Tbz }, self.reg(value, ty));
         let width = if bit < 32 { Ty::S32 } else { Ty::S64 };
-        self.emit(op, width as u16, [block, value, Operand::raw(bit as i32)]);
+        self.emit(op, width.aux(), [block, value, Operand::raw(bit as i32)]);
     }
 
     #[inline]
@@ -92,7 +92,7 @@ impl Select<'_, '_> {
     pub(super) fn compare(&mut self, inst: &Inst) {
         let [result, a, b, ..] = inst.operands;
         let condition = self.set_flags(inst, a, b);
-        self.emit(Op::Csinc, Ty::S32 as u16, [result, ZR, ZR, condition.fails()]);
+        self.emit(Op::Csinc, Ty::S32.aux(), [result, ZR, ZR, condition.fails()]);
     }
 
     pub(super) fn compare_pair(&mut self, inst: &Inst) {
@@ -101,7 +101,7 @@ impl Select<'_, '_> {
         self.emit(Op::Cmp, X, [a_low, b_low, Shift::NONE]);
         self.emit(Op::Sbcs, X, [ZR, a_high, b_high]);
         let condition = Condition::after_compare(inst.cond());
-        self.emit(Op::Csinc, Ty::S32 as u16, [result, ZR, ZR, condition.fails()]);
+        self.emit(Op::Csinc, Ty::S32.aux(), [result, ZR, ZR, condition.fails()]);
     }
 
     /// Making a constant leaves the flags alone, so that can follow the comparison.
@@ -111,11 +111,11 @@ impl Select<'_, '_> {
         if !ty.is_int() {
             let [yes, no] = [yes, no].map(|value| self.reg(value, ty));
             if ty.is_float() {
-                return self.emit(Op::Fcsel, ty as u16, [result, yes, no, condition.holds()]);
+                return self.emit(Op::Fcsel, ty.aux(), [result, yes, no, condition.holds()]);
             }
             let bits = self.define(Op::Csinv, Ty::S64, [ZR, ZR, condition.fails()]);
             let mask = self.define(Op::DupInt, Ty::V2S64, [bits]);
-            return self.emit(Op::VBsl, ty as u16, [result, mask, yes, no]);
+            return self.emit(Op::VBsl, ty.aux(), [result, mask, yes, no]);
         }
         let (op, first, second, test) = match (yes, no) {
             (_, Operand::ONE) => (Op::Csinc, yes, ZR, condition.holds()),
@@ -125,6 +125,6 @@ impl Select<'_, '_> {
             _ => (Op::Csel, yes, no, condition.holds()),
         };
         let [first, second] = [first, second].map(|value| self.reg_or_zero(value, ty));
-        self.emit(op, ty as u16, [result, first, second, test]);
+        self.emit(op, ty.aux(), [result, first, second, test]);
     }
 }

@@ -34,8 +34,8 @@ impl Select<'_, '_> {
                 let top = Operand::raw(b.as_raw() - 1);
                 match (inst.opcode, b.as_raw()) {
                     (op::SEXT, _) => self.emit(Op::Sbfm, inst.aux, [result, a, raw(0), top]),
-                    (_, 32) => self.emit(Op::Mov, Ty::S32 as u16, [result, a]),
-                    _ => self.emit(Op::Ubfm, Ty::S32 as u16, [result, a, raw(0), top]),
+                    (_, 32) => self.emit(Op::Mov, Ty::S32.aux(), [result, a]),
+                    _ => self.emit(Op::Ubfm, Ty::S32.aux(), [result, a, raw(0), top]),
                 }
             }
             op::MUL => self.plain::<2>(Op::Mul, inst, ty),
@@ -70,7 +70,7 @@ impl Select<'_, '_> {
     /// The same operands in a machine instruction, with the `N` sources in registers of `ty`.
     #[inline]
     pub(super) fn plain<const N: usize>(&mut self, op: Op, inst: &Inst, ty: Ty) {
-        let mut selected = Inst { opcode: op.opcode(), aux: inst.ty() as u16, ..*inst };
+        let mut selected = Inst { opcode: op.opcode(), aux: inst.ty().aux(), ..*inst };
         for source in &mut selected.operands[1..=N] {
             *source = self.reg(*source, ty);
         }
@@ -156,7 +156,7 @@ impl Select<'_, '_> {
             },
         };
         let (op, [first, second, third]) = operands;
-        self.emit(op, ty as u16, [result, first, second, third]);
+        self.emit(op, ty.aux(), [result, first, second, third]);
         true
     }
 
@@ -170,19 +170,19 @@ impl Select<'_, '_> {
             let op = if constant < 0 { Op::SubImm } else { Op::AddImm };
             if is_arithmetic(constant.wrapping_abs()) {
                 let a = self.reg(a, ty);
-                return self.emit(op, ty as u16, [result, a, raw(constant.abs())]);
+                return self.emit(op, ty.aux(), [result, a, raw(constant.abs())]);
             }
         }
         if !self.fold_sum(result, ty, a, b, OPS) && !self.fold_sum(result, ty, b, a, OPS) {
             let [a, b] = [a, b].map(|value| self.reg(value, ty));
-            self.emit(Op::Add, ty as u16, [result, a, b, Shift::NONE]);
+            self.emit(Op::Add, ty.aux(), [result, a, b, Shift::NONE]);
         }
     }
 
     fn subtract(&mut self, result: Operand, ty: Ty, a: Operand, b: Operand) {
         if !self.fold_sum(result, ty, a, b, [Op::Sub, Op::SubExt, Op::Msub]) {
             let [a, b] = [a, b].map(|value| self.reg_or_zero(value, ty));
-            self.emit(Op::Sub, ty as u16, [result, a, b, Shift::NONE]);
+            self.emit(Op::Sub, ty.aux(), [result, a, b, Shift::NONE]);
         }
     }
 
@@ -271,6 +271,6 @@ impl Select<'_, '_> {
         // An `F32` may be spilled, and comes back with the rest of its register clear, as it was.
         let counts = self.define(Op::VCnt, Ty::F64, [bytes]);
         let sum = self.define(Op::VSumBytes, Ty::F32, [counts]);
-        self.emit(Op::FmovToBits, Ty::F32 as u16, [result, sum]);
+        self.emit(Op::FmovToBits, Ty::F32.aux(), [result, sum]);
     }
 }

@@ -4,7 +4,7 @@ use ir::{Error, Result};
 use lower::{Builder, IntrinsicCall};
 use mir::{Inst, Operand, Ty, op};
 
-use super::{Select, X, cannot_select};
+use super::{Select, cannot_select};
 use crate::inst::Op;
 
 /// Those that take one number below the limit, and give nothing.
@@ -16,11 +16,10 @@ const SYSTEM: [(&str, Op, i64); 4] = [
 ];
 
 pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
-    let uses = |first, op: Op| [first, Operand::NONE, Operand::NONE, Operand::raw(op as i32)];
     if matches!(call.name, "thread.pointer" | "thread.pointer.p0") {
-        return Ok(vec![b.define(op::TARGET_PURE, X, uses(Operand::NONE, Op::ThreadPointer))]);
+        return Ok(vec![b.define_custom(op::TARGET_PURE, Ty::S64, Op::ThreadPointer as i32, &[])]);
     } else if matches!(call.name, "readcyclecounter" | "readsteadycounter") {
-        return Ok(vec![b.define(op::TARGET_EFFECT, X, uses(Operand::NONE, Op::VirtualCount))]);
+        return Ok(vec![b.define_custom(op::TARGET_EFFECT, Ty::S64, Op::VirtualCount as i32, &[])]);
     }
     let row = SYSTEM.iter().find(|row| row.0 == call.name && call.results.is_empty());
     let (Some(&(name, op, limit)), &[(_, number)]) = (row, call.arguments) else {
@@ -29,7 +28,7 @@ pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
     if !b.function.signed(number, Ty::S32).is_some_and(|number| (0..limit).contains(&number)) {
         return Err(Error::new(format!("`llvm.{name}` takes a constant below {limit}")));
     }
-    b.define(op::TARGET_EFFECT, X, uses(number, op));
+    b.define_custom(op::TARGET_EFFECT, Ty::S64, op as i32, &[number]);
     Ok(Vec::new())
 }
 

@@ -17,7 +17,7 @@ use crate::inst::{Op, Shift};
 use crate::regs::{FP, SP, ZR, x};
 use crate::subtarget::Subtarget;
 
-const X: u16 = Ty::S64 as u16;
+const X: u16 = Ty::S64.aux();
 const NOTHING: Operand = Operand::raw(0);
 
 /// The numbers that `brk` has for `llvm.trap` and `llvm.debugtrap`.
@@ -119,7 +119,7 @@ impl<'a> Selector<'a> for Select<'_, 'a> {
 #[cold]
 fn cannot_select(inst: &Inst) -> Error {
     let name = op::descriptor(inst.opcode).name.to_lowercase();
-    Error::new(format!("AArch64 has no instruction for `{name}.{}`", inst.ty().name()))
+    Error::new(format!("AArch64 has no instruction for `{name}.{}`", inst.ty()))
 }
 
 impl Select<'_, '_> {
@@ -132,7 +132,7 @@ impl Select<'_, '_> {
     #[inline]
     fn define<const N: usize>(&mut self, op: Op, ty: Ty, uses: [Operand; N]) -> Operand {
         let result = self.s.vreg(ty);
-        let mut inst = op.inst(ty as u16, [result]);
+        let mut inst = op.inst(ty.aux(), [result]);
         inst.operands[1..=N].copy_from_slice(&uses);
         self.s.emit_inst(inst);
         result
@@ -141,7 +141,7 @@ impl Select<'_, '_> {
     #[inline]
     fn materialize(&mut self, result: Operand, ty: Ty, value: Operand) {
         match value.is_constant() {
-            true => self.emit(Op::Constant, ty as u16, [result, value]),
+            true => self.emit(Op::Constant, ty.aux(), [result, value]),
             false => self.emit(Op::Address, X, [result, value, NOTHING]),
         }
     }

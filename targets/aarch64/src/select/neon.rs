@@ -17,6 +17,7 @@ use ir::{BinaryOp, Result};
 use lower::abi::Extension;
 use lower::legalize::vectors::structures::{self, Order};
 use lower::{Builder, IntrinsicCall};
+use mir::generic::Custom;
 use mir::{Inst, LowType, Opcode, Operand, Ty, op};
 
 use super::Select;
@@ -106,16 +107,27 @@ fn instruction(
     let (row, &[result]) = (op.row()?, results) else { return None };
     let types: Vec<_> = [(result, NONE)].into_iter().chain(arguments.iter().copied()).collect();
     let (own, pattern) = (own_type(b, row, &types)?, row.intrinsic.1.as_bytes());
-    let mut uses = [NONE, NONE, NONE, Operand::raw(op as i32)];
+    let mut uses = [NONE; 3];
     for ((slot, &(ty, value)), letter) in uses.iter_mut().zip(arguments).zip(&pattern[2..]) {
         *slot = if *letter == b'e' { b.splat(ty.with_lanes(2), value) } else { value };
     }
     if pattern[0] == b'w' {
-        return Some(b.define(op::TARGET_PURE, Ty::S32 as u16, uses));
+        return Some(b.define_custom(op::TARGET_PURE, Ty::S32, op as i32, &uses));
     }
     let piece = own.with_lanes((128 / own.bits) as u16).exact()?;
-    let short = if own.total_bits() == 64 { SHORT } else { 0 };
-    let value = b.define(op::TARGET_PURE, piece as u16 | short, uses);
+    let detail = if own.total_bits() == 64 { (SHORT >> 8) as u8 } else { 0 };
+    let (opcode, number, [first, second, c]) = (op::TARGET_PURE, op as i32, uses);
+    let value = b.define_by(piece, |result| Custom {
+        opcode,
+        ty: piece,
+        detail,
+        result,
+        a: first,
+        b: second,
+        c,
+        number,
+        d: NONE,
+    });
     if result.lanes > 1 {
         return Some(value);
     }

@@ -30,17 +30,13 @@ impl Select<'_, '_> {
         } else if let Some((distance, operands)) = shuffle.fit_slide() {
             let [low, high] = self.operands_of(operands);
             let distance = Operand::raw(distance.into());
-            return self.emit(Op::VExt, BYTES as u16, [result, low, high, distance]);
+            return self.emit(Op::VExt, BYTES.aux(), [result, low, high, distance]);
         }
         for &ty in &integers[..3] {
             let last = ty.lanes() as u8 - 1;
             if let Some([source, _]) = shuffle.fit(16 / (last + 1), |lane| last - lane) {
                 let halves = self.define(Op::VRev64, ty, [source]);
-                return self.emit(
-                    Op::VExt,
-                    BYTES as u16,
-                    [result, halves, halves, Operand::raw(8)],
-                );
+                return self.emit(Op::VExt, BYTES.aux(), [result, halves, halves, Operand::raw(8)]);
             }
         }
         let [first, second] = [0, 1].map(|source| shuffle.only(source));
@@ -51,13 +47,13 @@ impl Select<'_, '_> {
         let [table, indices] = look_up(self, first);
         // An index beyond the table gives zero, or for `tbx` keeps the byte.
         if shuffle.is_unary() || shuffle.sources[1] == Operand::ZERO {
-            return self.emit(Op::VTbl, BYTES as u16, [result, table, indices]);
+            return self.emit(Op::VTbl, BYTES.aux(), [result, table, indices]);
         }
         let is_in_place = first.defined().all(|(at, pick)| at == pick);
         let start =
             if is_in_place { table } else { self.define(Op::VTbl, BYTES, [table, indices]) };
         let [table, indices] = look_up(self, second);
-        self.emit(Op::VTbx, BYTES as u16, [result, start, table, indices]);
+        self.emit(Op::VTbx, BYTES.aux(), [result, start, table, indices]);
     }
 
     /// Puts the operands of a fit in registers. One that may be anything is the other.
@@ -68,7 +64,7 @@ impl Select<'_, '_> {
 
     /// Does the shuffle by one instruction on the lanes of a `ty`, if there is one.
     fn permute(&mut self, result: Operand, shuffle: &Shuffle, ty: Ty) -> bool {
-        let (count, aux) = (ty.lanes() as u8, ty as u16);
+        let (count, aux) = (ty.lanes() as u8, ty.aux());
         let width = 16 / count;
         let number = |lane: u8| Operand::raw((lane % count).into());
         let Some((_, first)) = shuffle.defined().next() else { return false };

@@ -14,7 +14,7 @@ type Fused = (Op, u16, [Operand; 3]);
 /// The `aux` of an instruction that reads the same half as this generic one widens.
 fn narrow_half(widening: &Inst) -> u16 {
     let narrow = Ty::VECTORS[widening.ty().lane_bits().ilog2() as usize - 4];
-    narrow as u16 | if widening.operands[2] == NOTHING { SHORT } else { 0 }
+    narrow.aux() | if widening.operands[2] == NOTHING { SHORT } else { 0 }
 }
 
 /// The scalar and vector forms of a float operation with one source.
@@ -115,7 +115,7 @@ impl Select<'_, '_> {
                     let value = self.reg(value, ty);
                     self.define(Op::VUzp1, Ty::V4S32, [value, value])
                 });
-                self.emit(Op::VUmull, Ty::V4S32 as u16 | SHORT, [result, a, b]);
+                self.emit(Op::VUmull, Ty::V4S32.aux() | SHORT, [result, a, b]);
             }
             op::UMUL_HIGH => {
                 let [a, b] = [a, b].map(|value| self.reg(value, ty));
@@ -270,7 +270,7 @@ impl Select<'_, '_> {
             None => {
                 let op = if ty.lane().is_int() { Op::FmovFromBits } else { Op::Fmov };
                 let value = self.reg(value, ty.lane());
-                self.emit(op, float as u16, [result, value]);
+                self.emit(op, float.aux(), [result, value]);
             }
         }
     }
@@ -301,7 +301,7 @@ impl Select<'_, '_> {
             }
         };
         let [a, b] = uses.map(|value| if value.is_none() { value } else { self.reg(value, ty) });
-        self.emit(op, ty as u16, [result, a, b]);
+        self.emit(op, ty.aux(), [result, a, b]);
     }
 
     /// NEON tests for equal, greater and at least. The rest swap, combine or invert those.
@@ -321,14 +321,14 @@ impl Select<'_, '_> {
             Cond::FOrd => {
                 let (above, below) =
                     (self.define(Op::VFcmge, ty, [a, b]), self.define(Op::VFcmgt, ty, [b, a]));
-                return self.emit(Op::VOrr, ty as u16, [result, above, below]);
+                return self.emit(Op::VOrr, ty.aux(), [result, above, below]);
             }
             _ => {
                 let inverse = self.s.vreg(ty);
                 self.lane_mask(inverse, cond.inverse(), ty, a, b);
-                return self.emit(Op::VNot, ty as u16, [result, inverse]);
+                return self.emit(Op::VNot, ty.aux(), [result, inverse]);
             }
         };
-        self.emit(op, ty as u16, [result, a, b]);
+        self.emit(op, ty.aux(), [result, a, b]);
     }
 }

@@ -31,11 +31,11 @@ impl<'a> Selector<'a> for ArmSelector<'a> {
             Kind::Slot(_) => SLOT_ADDRESS,
             Kind::Symbol(_) => SYMBOL_ADDRESS,
             Kind::Imm(_) | Kind::Const(_) => {
-                self.s.emit(CONSTANT, ty as u16, [result, value]);
+                self.s.emit(CONSTANT, ty.aux(), [result, value]);
                 return Ok(());
             }
             Kind::PReg(_) => {
-                self.s.emit(op::COPY, ty as u16, [result, value]);
+                self.s.emit(op::COPY, ty.aux(), [result, value]);
                 return Ok(());
             }
             other => return Err(Error::new(format!("internal error: {other:?} is no value"))),

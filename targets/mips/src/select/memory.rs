@@ -13,8 +13,7 @@ impl MipsSelector<'_> {
         let base = match base.kind() {
             Kind::VReg(_) | Kind::Slot(_) => base,
             Kind::Symbol(_)
-                if inst.access().is_aligned()
-                    && (!self.cpu.pic || fits_signed(offset.as_raw())) =>
+                if inst.access().is_aligned && (!self.cpu.pic || fits_signed(offset.as_raw())) =>
             {
                 self.reaches_data();
                 base
@@ -41,7 +40,7 @@ impl MipsSelector<'_> {
             (_, 0, false) => Op::Lbu,
             (_, 1, true) => Op::Lh,
             (_, 1, false) => Op::Lhu,
-            _ if access.is_aligned() => Op::Lw,
+            _ if access.is_aligned => Op::Lw,
             _ => Op::LoadUnaligned,
         };
         let (base, offset) = self.base(inst);
@@ -57,7 +56,7 @@ impl MipsSelector<'_> {
             (Ty::F32, _) if !value.is_constant() => (Op::Swc1, self.in_vreg(value, ty)),
             (_, 0) => (Op::Sb, self.gpr(value)),
             (_, 1) => (Op::Sh, self.gpr(value)),
-            _ if access.is_aligned() => (Op::Sw, self.gpr(value)),
+            _ if access.is_aligned => (Op::Sw, self.gpr(value)),
             _ => (Op::StoreUnaligned, self.gpr(value)),
         };
         let (base, offset) = self.base(inst);

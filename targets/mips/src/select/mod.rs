@@ -110,7 +110,7 @@ impl MipsSelector<'_> {
         let Some(bits) = self.s.function.constant(value) else {
             return match value.kind() {
                 Kind::Slot(_) | Kind::Symbol(_) => self.address(result, value, 0),
-                _ => self.s.emit(op::COPY, ty as u16, [result, value]),
+                _ => self.s.emit(op::COPY, ty.aux(), [result, value]),
             };
         };
         let (low, high) = (bits as i32, (bits >> 32) as i32);

@@ -9,7 +9,8 @@ use ir::{Align, BinaryOp, CastOp, Convention, Error, FloatKind, Result};
 use lower::abi::CallLayout;
 use lower::calls::variadic;
 use lower::{Builder, Memory};
-use mir::{Access, Cond, LowType, Operand, Order, PReg, Slot, SlotKind, Ty, op};
+use mir::generic::Store;
+use mir::{Access, Cond, LowType, Operand, PReg, Slot, SlotKind, Ty};
 
 use super::{sysv, win64};
 use crate::regs::{FIRST_XMM, XMMS};
@@ -56,14 +57,13 @@ pub fn save_unnamed(
             b.store(ty.into(), value, area, offset, aligned(ty.bytes().into()));
         } else {
             // SSE without SSE2 has no vectors for the builder, but can store one.
-            let access = Access {
-                log2_bytes: 4,
-                log2_align: 4,
-                order: Order::Plain,
-                volatile: false,
-                signed: false,
-            };
-            b.emit(op::STORE, access.aux(ty), [value, area, Operand::raw(offset as i32)]);
+            b.push(Store {
+                ty,
+                access: Access::whole(ty),
+                value,
+                base: area,
+                offset: offset as i32,
+            });
         }
     }
     area

@@ -21,6 +21,7 @@ use ir::{Align, Error, Result};
 use lower::abi::Extension;
 use lower::legalize::vectors::shuffle;
 use lower::{Builder, IntrinsicCall, Memory, Values};
+use mir::generic::Custom;
 use mir::{LowType, Operand, SlotKind, Ty, op};
 
 use crate::inst::intrinsics::{ROWS, Shape};
@@ -35,9 +36,9 @@ pub struct Request {
 }
 
 impl Request {
-    fn number(self) -> Operand {
+    fn number(self) -> i32 {
         let immediate = self.immediate.map_or(0, |byte| 1 << 8 | i32::from(byte));
-        Operand::raw(immediate << 16 | i32::from(self.row))
+        immediate << 16 | i32::from(self.row)
     }
 
     pub fn of(number: Operand) -> Self {
@@ -110,7 +111,7 @@ fn instruction(b: &mut Builder, row: usize, call: &IntrinsicCall) -> Vec<Operand
     let first = arguments.first().map_or(NONE, |argument| argument.1);
     match ROWS[row].shape {
         Shape::Bare | Shape::Address(_) => {
-            b.emit(op::TARGET_EFFECT, 0, [NONE, first, NONE, NONE, request.number()]);
+            b.push(effect(Ty::S32, request, first, NONE));
             return Vec::new();
         }
         Shape::Counter | Shape::Random(_) => return through_slot(b, request, first, call.results),
@@ -123,8 +124,8 @@ fn instruction(b: &mut Builder, row: usize, call: &IntrinsicCall) -> Vec<Operand
             Some(&(_, value)) => b.members(value).get(half).copied().unwrap_or(value),
             None => NONE,
         };
-        let uses = [piece(0), piece(1), piece(2), request.number(), piece(3)];
-        b.define(op::TARGET_PURE, register(b, ty) as u16, uses)
+        let uses = [0, 1, 2, 3].map(piece);
+        b.define_custom(op::TARGET_PURE, register(b, ty), request.number(), &uses)
     });
     let results: Values = results.collect();
     vec![match results[..] {
@@ -137,6 +138,12 @@ fn instruction(b: &mut Builder, row: usize, call: &IntrinsicCall) -> Vec<Operand
     }]
 }
 
+/// An instruction that has no result in a register.
+fn effect(ty: Ty, request: Request, a: Operand, b: Operand) -> Custom {
+    let (opcode, number) = (op::TARGET_EFFECT, request.number());
+    Custom { opcode, ty, detail: 0, result: NONE, a, b, c: NONE, number, d: NONE }
+}
+
 /// An instruction with several results stores them, the first at 0 and the second at 8.
 fn through_slot(
     b: &mut Builder,
@@ -146,8 +153,7 @@ fn through_slot(
 ) -> Vec<Operand> {
     let memory = Memory::aligned(Align::covering(4));
     let slot = b.slot(12, memory.align, SlotKind::Local);
-    let uses = [NONE, argument, slot, NONE, request.number()];
-    b.emit(op::TARGET_EFFECT, register(b, results[0]) as u16, uses);
+    b.push(effect(register(b, results[0]), request, argument, slot));
     let first = b.load(results[0], slot, 0, memory);
     let second = results.get(1).map(|&ty| {
         let value = b.load(LowType::I32, slot, 8, memory);

@@ -168,7 +168,7 @@ impl Select<'_, '_> {
     pub(super) fn whole_load(&self, operand: Operand, ty: Ty) -> Option<Inst> {
         self.s.foldable_load(operand).filter(|load| {
             let access = load.access();
-            access.bytes() >= ty.bytes() && (!ty.is_vector() || access.is_aligned())
+            access.bytes() >= ty.bytes() && (!ty.is_vector() || access.is_aligned)
         })
     }
 

@@ -94,7 +94,7 @@ impl<'a> Selector<'a> for Select<'a, '_> {
 #[cold]
 fn unselectable(inst: &Inst) -> Error {
     let name = op::descriptor(inst.opcode).name;
-    Error::new(format!("internal error: x86 cannot select {name} of {}", inst.ty().name()))
+    Error::new(format!("internal error: x86 cannot select {name} of {}", inst.ty()))
 }
 
 impl Select<'_, '_> {

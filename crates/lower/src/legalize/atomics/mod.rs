@@ -8,7 +8,8 @@ mod routines;
 use basis::ThreadModel;
 use ir::BinaryOp::{self, Add, And, LShr, Or, Shl, Sub, Xor};
 use ir::{Align, RmwOp};
-use mir::{Cond, LowType, Operand, Order, Role, Ty, op};
+use mir::generic::{CompareExchange, Fence, PairExchange, Update};
+use mir::{Access, Cond, LowType, Operand, Order, Role, Ty, op};
 
 use crate::abi::Extension;
 use crate::legalize::floats::arithmetic;
@@ -59,7 +60,7 @@ pub(crate) fn fence(b: &mut Builder, order: Order) {
     if drops_atomics(b) {
         b.keep(Operand::NONE);
     } else if b.rules.is_legal(op::FENCE, word) {
-        b.emit(op::FENCE, Memory { order, ..b.word_memory() }.aux(word, word.bytes()), []);
+        b.push(Fence { ty: word, access: Access { order, ..Access::whole(word) } });
     } else {
         b.call_runtime("__sync_synchronize", None, &[]);
     }
@@ -129,8 +130,15 @@ pub(crate) fn compare_exchange(
         Way::Native => {
             let register = atomic_register(b, int);
             let expected = b.zero_extend(register, expected, int.bits);
-            let aux = memory.aux(register, bytes);
-            let old = b.define(op::COMPARE_EXCHANGE, aux, [address, expected, new]);
+            let access = memory.access(bytes);
+            let old = b.define_by(register, |old| CompareExchange {
+                ty: register,
+                access,
+                old,
+                address,
+                expected,
+                new,
+            });
             b.known_zero_from(old, int.bits)
         }
         Way::InsideWord => compare_exchange_inside_word(b, int, address, expected, new, memory),
@@ -162,7 +170,7 @@ fn compare_exchange_pair(
     let uses: Vec<_> = uses.into_iter().map(|value| (b.in_vreg(value, word), Role::USE)).collect();
     let old = [b.vreg(word), b.vreg(word)];
     let list = b.function.add_list(old.map(|half| (half, Role::DEF)).into_iter().chain(uses));
-    b.emit(op::COMPARE_EXCHANGE_PAIR, memory.aux(word, 2 * word.bytes()), [list.into()]);
+    b.push(PairExchange { ty: word, access: memory.access(2 * word.bytes()), list });
     b.bundle(&old)
 }
 
@@ -223,7 +231,15 @@ pub(crate) fn update(
     {
         let bits = b.bitcast(ty, int, value);
         let bits = if operation == RmwOp::Sub { b.negate(int, bits) } else { bits };
-        let old = b.define(opcode, memory.aux(register, int.store_bytes()), [address, bits]);
+        let access = memory.access(int.store_bytes());
+        let old = b.define_by(register, |old| Update {
+            opcode,
+            ty: register,
+            access,
+            old,
+            address,
+            value: bits,
+        });
         return b.bitcast(int, ty, old);
     }
     if matches!(way, Way::Sync | Way::Library) {

@@ -1,14 +1,14 @@
 //! Floating-point arithmetic: native, by runtime calls, or for 16-bit types by way of `float`.
 
 use ir::BinaryOp::{self, And, FAdd, FMul};
-use ir::{Error, FloatKind};
-use mir::{Cond, LowType, Opcode, Operand, Ty, op};
+use ir::FloatKind;
+use mir::{Cond, LowType, Operand, Ty, op};
 
 use super::{is_short, modes};
 use crate::abi::{Answer, Extension};
 use crate::legalize::floats::{self, FloatFunction, convert, encoding};
 use crate::legalize::integers::{self, opcode_of};
-use crate::{Builder, Form, libm};
+use crate::{Builder, libm};
 
 /// Works on 16-bit floats as `float`s, and rounds the result back.
 fn promoted<const N: usize>(
@@ -38,7 +38,7 @@ pub(crate) fn binary(
         _ => return builder.float_function(libm!("fmod"), ty, [a, b]),
     };
     if let Some(register) = floats::register(builder, kind) {
-        builder.define(opcode_of(operation).0, register as u16, [a, b])
+        builder.define(opcode_of(operation).0, register, [a, b])
     } else if is_short(kind) {
         promoted(builder, kind, [a, b], |builder, [a, b]| {
             binary(builder, operation, FloatKind::Single, a, b)

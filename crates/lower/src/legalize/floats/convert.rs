@@ -1,7 +1,8 @@
 //! The conversions among floats and integers that instructions or libgcc can do.
 
-use ir::{BinaryOp, CastOp, FloatKind};
-use mir::{Cond, LowType, Opcode, Operand, Ty, convert_aux, op};
+use ir::{BinaryOp, FloatKind};
+use mir::generic::{Convert, ToPair, Unary};
+use mir::{Cond, LowType, Opcode, Operand, SourceTy, Ty, op};
 
 use super::{is_short, modes};
 use crate::Builder;
@@ -21,6 +22,11 @@ pub(crate) fn cast(
         (Some(from), None) => float_to_int(b, signed, from, to, value),
         (None, to) => int_to_float(b, signed, from, to.unwrap_or(FloatKind::Double), value),
     }
+}
+
+/// A conversion between legal types.
+pub(crate) fn emit(b: &mut Builder, from: Ty, ty: Ty, value: Operand) -> Operand {
+    b.define_by(ty, |result| Convert { ty, source: SourceTy(from), result, value })
 }
 
 pub(crate) fn between_floats(
@@ -43,7 +49,7 @@ pub(crate) fn between_floats(
     } else if is_short(to) {
         return encoding::narrow_to_short(b, from, to, value);
     } else if let (Some(from), Some(to)) = (floats::register(b, from), floats::register(b, to)) {
-        return b.define(op::FCONVERT, convert_aux(to, from), [value]);
+        return emit(b, from, to, value);
     }
     let names = match (from, to.bits() > from.bits()) {
         (Single, _) => modes!("__extendsf", "2"),
@@ -118,8 +124,8 @@ fn native_int_to_float(
     };
     if let Some(float) = converts(b, opcode, to) {
         return Some(match *b.members(value) {
-            [low, high] => b.define(opcode, float as u16, [low, high]),
-            _ => b.define(opcode, float as u16, [value]),
+            [low, high] => b.define(opcode, float, [low, high]),
+            _ => b.define(opcode, float, [value]),
         });
     } else if signed {
         return None;
@@ -189,7 +195,13 @@ fn native_float_to_int(
         (32, false) => (op::FLOAT_TO_U32, Ty::S32),
         (64, true) if int != b.word() => {
             let float = converts(b, op::FLOAT_TO_S64_PAIR, from)?;
-            let pair = b.define_pair(op::FLOAT_TO_S64_PAIR, float as u16, [value]);
+            let pair = b.define_pair(|low, high| ToPair {
+                opcode: op::FLOAT_TO_S64_PAIR,
+                ty: float,
+                low,
+                high,
+                value,
+            });
             return Some(b.bundle(&pair));
         }
         (64, true) => (op::FLOAT_TO_S64, Ty::S64),
@@ -197,7 +209,7 @@ fn native_float_to_int(
         _ => return None,
     };
     if let Some(float) = converts(b, opcode, from) {
-        return Some(b.define_as(register, opcode, float as u16, [value]));
+        return Some(b.define_by(register, |result| Unary { opcode, ty: float, result, value }));
     } else if signed || floats::register(b, from).is_none() {
         return None;
     } else if int.bits == 32

@@ -4,11 +4,9 @@ pub mod arithmetic;
 pub(crate) mod convert;
 pub mod encoding;
 
-use ir::{BinaryOp, Error, FloatKind};
-use mir::{Cond, LowType, Opcode, Operand, Ty, op};
+use ir::{Error, FloatKind};
+use mir::{LowType, Opcode, Ty};
 
-use crate::abi::{Answer, Extension};
-use crate::legalize::integers::opcode_of;
 use crate::{Builder, Form};
 
 /// libgcc's names for a routine on `float`, `double`, `x86_fp80` and `fp128`.

@@ -1,7 +1,7 @@
 //! Division and remainder: by shifts, by a reciprocal, natively, by a call, or bit by bit.
 
 use ir::BinaryOp;
-use mir::op::{self, ADD, ASHR, LSHR, MUL, SDIV, SREM, SUB, UDIV, UREM};
+use mir::op::{self, ADD, ASHR, LSHR, SDIV, SREM, SUB, UDIV, UREM};
 use mir::{Cond, LowType, Opcode, Operand, Ty};
 
 use crate::abi::Extension;
@@ -52,7 +52,7 @@ pub(crate) fn divide(
             let by_constant =
                 divisor.and_then(|by| divide_by_constant(builder, signed, register, a, by));
             if by_constant.is_none() && builder.rules.is_legal(opcode, register) {
-                return builder.define(opcode, register as u16, [a, b]);
+                return builder.define(opcode, register, [a, b]);
             }
             by_constant.or_else(|| builder.try_native(division, full, [a, b]))
         }

@@ -1,12 +1,12 @@
 //! Products that are wider than their factors.
 
 use ir::BinaryOp;
-use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, SDIV, SREM, SUB, UDIV, UREM};
-use mir::{Cond, LowType, Opcode, Operand, Ty};
+use mir::generic::WideMultiply;
+use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, SUB};
+use mir::{Cond, LowType, Operand, Ty};
 
+use crate::Builder;
 use crate::abi::Extension;
-use crate::builder::low_mask;
-use crate::{Builder, Form};
 
 /// The low and high words of the unsigned product of two words.
 pub(crate) fn wide(builder: &mut Builder, a: Operand, b: Operand) -> [Operand; 2] {
@@ -14,7 +14,7 @@ pub(crate) fn wide(builder: &mut Builder, a: Operand, b: Operand) -> [Operand; 2
     if builder.zero_from(a, word).min(builder.zero_from(b, word)) <= 1 {
         [builder.arith(MUL, word, a, b), Operand::ZERO]
     } else if builder.rules.is_legal(op::UMUL_WIDE, word) {
-        builder.define_pair(op::UMUL_WIDE, word as u16, [a, b])
+        builder.define_pair(|low, high| WideMultiply { ty: word, low, high, a, b })
     } else {
         [builder.arith(MUL, word, a, b), high(builder, false, word, a, b)]
     }
@@ -25,7 +25,7 @@ pub(crate) fn high(builder: &mut Builder, signed: bool, ty: Ty, a: Operand, b: O
     let (word, bits) = (builder.rules.word, ty.bits());
     let opcode = if signed { op::SMUL_HIGH } else { op::UMUL_HIGH };
     if builder.rules.is_legal(opcode, ty) {
-        builder.define(opcode, ty as u16, [a, b])
+        builder.define(opcode, ty, [a, b])
     } else if ty != word {
         let [a, b] = [a, b].map(|value| builder.extend(signed, word, value, bits));
         let product = builder.arith(MUL, word, a, b);
@@ -38,7 +38,7 @@ pub(crate) fn high(builder: &mut Builder, signed: bool, ty: Ty, a: Operand, b: O
             builder.arith(SUB, ty, high, excess)
         })
     } else if builder.rules.is_legal(op::UMUL_WIDE, ty) {
-        builder.define_pair(op::UMUL_WIDE, ty as u16, [a, b])[1]
+        builder.define_pair(|low, high| WideMultiply { ty, low, high, a, b })[1]
     } else {
         high_by_halves(builder, ty, a, b)
     }

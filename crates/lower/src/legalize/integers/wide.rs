@@ -1,7 +1,8 @@
 //! Integers wider than a word, as lists of words.
 
+use mir::generic::{PairBinary, PairCompare};
 use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, OR, SHL, SUB, XOR};
-use mir::{Cond, Opcode, Operand, SlotKind, Ty};
+use mir::{Comparison, Cond, Opcode, Operand, SlotKind, Ty};
 
 use crate::builder::Test;
 use crate::legalize::integers::multiply;
@@ -54,7 +55,16 @@ fn add_words(builder: &mut Builder, opcode: Opcode, a: &[Operand], b: &[Operand]
         && b0 != Operand::ZERO
         && !(a0.is_constant() && (b0.is_constant() || opcode == ADD && a0 == Operand::ZERO))
     {
-        return Values::from_slice(&builder.define_pair(pair, word as u16, [a0, a1, b0, b1]));
+        return Values::from_slice(&builder.define_pair(|low, high| PairBinary {
+            opcode: pair,
+            ty: word,
+            low,
+            high,
+            a_low: a0,
+            a_high: a1,
+            b_low: b0,
+            b_high: b1,
+        }));
     }
     let mut carry = Operand::ZERO;
     let mut sum = Values::new();
@@ -226,8 +236,16 @@ pub(crate) fn compare(
         return builder.compare_words(cond, word, a[last], b[last]);
     } else if last == 1 && builder.rules.is_legal(op::COMPARE_PAIR, word) {
         let (cond, a, b) = if is_less_or_not { (cond, a, b) } else { (cond.swapped(), b, a) };
-        let aux = cond.aux(Ty::S32, word);
-        let result = builder.define(op::COMPARE_PAIR, aux, [a[0], a[1], b[0], b[1]]);
+        let (test, [a_low, a_high, b_low, b_high]) =
+            (Comparison { cond, ty: word }, [a[0], a[1], b[0], b[1]]);
+        let result = builder.define_by(Ty::S32, |result| PairCompare {
+            test,
+            result,
+            a_low,
+            a_high,
+            b_low,
+            b_high,
+        });
         return builder.known_zero_from(result, 1);
     }
     let unsigned = match cond {

@@ -1,12 +1,11 @@
 //! Cutting, extending and joining scalar integers.
 
-use ir::Align;
-use mir::op::{self, ASHR, LSHR, OR, SHL};
-use mir::{LowType, Operand, SlotKind, Ty};
+use mir::op::{ASHR, LSHR, OR, SHL};
+use mir::{LowType, Operand, Ty};
 
 use crate::abi::Extension;
 use crate::legalize::integers::wide;
-use crate::{Builder, Form, Memory, Values};
+use crate::{Builder, Form, Values};
 
 #[inline]
 pub(crate) fn resize(

@@ -3,12 +3,13 @@
 pub mod copy;
 
 use ir::Align;
-use mir::{Access, LowType, Opcode, Operand, Order, Ty, op};
+use mir::generic::{Load, PairAccess, Store};
+use mir::{LowType, Opcode, Operand, Ty, op};
 
 use crate::abi::Extension;
 use crate::builder::sign_extend;
 use crate::legalize::vectors::registers;
-use crate::{Builder, Form, Memory, Values, ir_type};
+use crate::{Builder, Form, Memory, Values};
 
 /// Leaves a target room to add a frame offset, or that of a word within the access.
 const LARGEST_OFFSET: i64 = 1 << 19;
@@ -27,16 +28,14 @@ fn moved_as(b: &Builder, ty: LowType) -> LowType {
     }
 }
 
-/// The base and offset operands of an access, with any constant in the base moved over.
+/// The base and offset of an access, with any constant in the base moved over.
 #[inline(always)]
-fn address(b: &mut Builder, base: Operand, offset: i64) -> [Operand; 2] {
+fn address(b: &mut Builder, base: Operand, offset: i64) -> (Operand, i32) {
     let word = b.rules.word;
     let (inner, constant) = b.sum_with_constant(base, word).unwrap_or((base, 0));
     match sign_extend(constant.wrapping_add(offset), word.bits()) {
-        total if total.unsigned_abs() < LARGEST_OFFSET as u64 => {
-            [inner, Operand::raw(total as i32)]
-        }
-        _ => [b.offset(base, offset), Operand::raw(0)],
+        total if total.unsigned_abs() < LARGEST_OFFSET as u64 => (inner, total as i32),
+        _ => (b.offset(base, offset), 0),
     }
 }
 
@@ -47,8 +46,8 @@ pub(crate) fn can_access(b: &Builder, ty: Ty, bytes: u32, align: Align) -> bool 
         ..16 if ty.is_vector() => return false,
         1 => 1,
         2 => b.rules.min_align_of_halves,
-        4 if ty.is_int() => b.rules.min_align[Ty::S32 as usize],
-        _ if bytes == ty.bits() / 8 => b.rules.min_align[ty as usize],
+        4 if ty.is_int() => b.rules.min_align[Ty::S32.index()],
+        _ if bytes == ty.bits() / 8 => b.rules.min_align[ty.index()],
         _ => return false,
     };
     align.bytes() >= least.into()
@@ -90,8 +89,9 @@ fn load_any(b: &mut Builder, ty: LowType, base: Operand, offset: i64, memory: Me
     let bytes = ty.store_bytes();
     match b.form(ty) {
         Form::Register(register) if can_access(b, register, bytes, memory.align) => {
-            let address = address(b, base, offset);
-            let value = b.define_as(register, op::LOAD, memory.aux(register, bytes), address);
+            let ((base, offset), access) = (address(b, base, offset), memory.access(bytes));
+            let value =
+                b.define_by(register, |result| Load { ty: register, access, result, base, offset });
             b.known_zero_from(value, bytes * 8)
         }
         form => load_in_pieces(b, ty, form, base, offset, memory),
@@ -152,8 +152,8 @@ pub(crate) fn load_pair(
     address: Operand,
     memory: Memory,
 ) -> Operand {
-    let word = b.rules.word;
-    let pair = b.define_pair(opcode, memory.aux(word, word.bytes()), [address]);
+    let (ty, access) = (b.rules.word, memory.access(b.rules.word.bytes()));
+    let pair = b.define_pair(|low, high| PairAccess { opcode, ty, access, low, high, address });
     b.bundle(&pair)
 }
 
@@ -188,8 +188,8 @@ fn store_any(
             store_padded(b, ty, value, base, offset, memory)
         }
         Form::Register(register) if can_access(b, register, bytes, memory.align) => {
-            let [base, offset] = address(b, base, offset);
-            b.emit(op::STORE, memory.aux(register, bytes), [value, base, offset]);
+            let (base, offset) = address(b, base, offset);
+            b.push(Store { ty: register, access: memory.access(bytes), value, base, offset });
         }
         form => store_in_pieces(b, ty, form, value, base, offset, memory),
     }
@@ -243,7 +243,8 @@ fn store_in_pieces(
         _ if is_volatile_pair(b, op::STORE_PAIR, ty, memory) => {
             let ([low, high], word) = ([0, 1].map(|at| b.member(value, at)), b.rules.word);
             let address = b.offset(base, offset);
-            b.emit(op::STORE_PAIR, memory.aux(word, word.bytes()), [low, high, address]);
+            let access = memory.access(word.bytes());
+            b.push(PairAccess { opcode: op::STORE_PAIR, ty: word, access, low, high, address });
         }
         _ => {
             let mut position = 0;

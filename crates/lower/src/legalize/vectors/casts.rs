@@ -2,10 +2,9 @@
 
 use ir::BinaryOp::{And, FAdd, FMul, FSub, LShr, Or};
 use ir::{CastOp, FloatKind};
-use mir::{Cond, LowType, Opcode, Operand, Shuffle, Ty, convert_aux, op};
+use mir::{Cond, LowType, Operand, Ty, op};
 
-use super::registers::integer_piece;
-use crate::legalize::floats::encoding;
+use crate::legalize::floats::{self, encoding};
 use crate::legalize::vectors::{masks, registers, shuffle};
 use crate::{Builder, Values};
 
@@ -23,11 +22,12 @@ pub(crate) fn cast(
         (None, None) => Some(resize_lanes(b, signed, from, to, value)),
         (None, Some(_)) => lanes_to_floats(b, signed, from, to, value),
         (Some(_), None) => lanes_to_integers(b, signed, from, to, value),
-        _ if to.bits > from.bits => {
-            let aux = convert_aux(Ty::V2F64, Ty::V4F32);
-            Some(convert_halves(b, op::FCONVERT, aux, to, value))
-        }
-        _ => Some(convert_to_halves(b, op::FCONVERT, convert_aux(Ty::V4F32, Ty::V2F64), value)),
+        _ if to.bits > from.bits => Some(convert_halves(b, to, value, |b, half| {
+            floats::convert::emit(b, Ty::V4F32, Ty::V2F64, half)
+        })),
+        _ => Some(convert_to_halves(b, value, |b, whole| {
+            floats::convert::emit(b, Ty::V2F64, Ty::V4F32, whole)
+        })),
     };
     native.unwrap_or_else(|| {
         b.map_lanes(to, [(from, value)], |b, [it]| b.cast(cast, from.lane(), to.lane(), it))
@@ -68,23 +68,26 @@ fn resize_lanes(
 /// Makes each register of a `to` from half of one of `value`.
 fn convert_halves(
     b: &mut Builder,
-    opcode: Opcode,
-    aux: u16,
     to: LowType,
     value: Operand,
+    convert: fn(&mut Builder, Operand) -> Operand,
 ) -> Operand {
     let pieces = (0..to.total_bits().div_ceil(128)).map(|index| {
         let source = b.piece(value, index / 2);
         let source = if index % 2 == 0 { source } else { registers::upper_half(b, source) };
-        b.define(opcode, aux, [source])
+        convert(b, source)
     });
     let pieces: Values = pieces.collect();
     b.pack(&pieces)
 }
 
 /// Makes half a register from each one of `value`.
-fn convert_to_halves(b: &mut Builder, opcode: Opcode, aux: u16, value: Operand) -> Operand {
-    let halves = b.map_pieces([value], |b, source| b.define(opcode, aux, source));
+fn convert_to_halves(
+    b: &mut Builder,
+    value: Operand,
+    convert: fn(&mut Builder, Operand) -> Operand,
+) -> Operand {
+    let halves = b.map_pieces([value], |b, [source]| convert(b, source));
     let halves = b.spread(halves);
     let pieces = halves.chunks(2).map(|pair| {
         registers::gather_bytes(
@@ -118,8 +121,9 @@ fn lanes_to_floats(
         return None;
     } else if signed || from.bits < 32 {
         let value = resize_lanes(b, signed, from, words, value);
-        return (to.bits == 64 && b.rules.is_legal(op::S32_TO_FLOAT, Ty::V2F64))
-            .then(|| convert_halves(b, op::S32_TO_FLOAT, Ty::V2F64 as u16, to, value));
+        return (to.bits == 64 && b.rules.is_legal(op::S32_TO_FLOAT, Ty::V2F64)).then(|| {
+            convert_halves(b, to, value, |b, half| b.define(op::S32_TO_FLOAT, Ty::V2F64, [half]))
+        });
     } else if to.bits == 64 {
         // The integer becomes the fraction of a float in which the last place is worth one.
         let offset = encoding::power_of_two(b, FloatKind::Double, 52);
@@ -153,9 +157,10 @@ fn lanes_to_integers(
     let fits_word = from.bits == 64 && to.bits + u32::from(!signed) <= 32;
     let (bits, whole) = match b.try_native(opcode, from, [value]) {
         Some(whole) => (from.bits, whole),
-        None if fits_word && b.rules.is_legal(op::FLOAT_TO_S32, Ty::V2F64) => {
-            (32, convert_to_halves(b, op::FLOAT_TO_S32, Ty::V2F64 as u16, value))
-        }
+        None if fits_word && b.rules.is_legal(op::FLOAT_TO_S32, Ty::V2F64) => (
+            32,
+            convert_to_halves(b, value, |b, whole| b.define(op::FLOAT_TO_S32, Ty::V2F64, [whole])),
+        ),
         None => return None,
     };
     Some(resize_lanes(b, signed, to.with_int(bits), to, whole))

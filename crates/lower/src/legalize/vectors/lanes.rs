@@ -1,12 +1,12 @@
 //! Reaching the lanes of a vector, and making one from lanes.
 
 use ir::{Align, BinaryOp};
-use mir::{Cond, LowType, Operand, Shuffle, SlotKind, Ty, op};
+use mir::{Cond, LowType, Operand, SlotKind, Ty};
 
 use crate::abi::Extension;
-use crate::builder::{Packing, sign_extend};
+use crate::builder::Packing;
 use crate::legalize::vectors::{masks, registers};
-use crate::{Builder, Form, Memory, Values};
+use crate::{Builder, Memory, Values};
 
 /// A lane of a longer vector is found by its address, not by comparing the index with each.
 const MOST_LANES_TO_COMPARE: u16 = 4;
@@ -153,10 +153,10 @@ fn replace_lane(
             let (position, lane) = (index / piece.lanes(), carried(b, ty, lane));
             let words = b.spread(lane);
             let shape = if words.len() == 2 { Ty::V4S32 } else { piece };
-            let first = (index % piece.lanes()) as i32 * words.len() as i32;
+            let first = index % piece.lanes() * words.len() as u32;
             let register = b.piece(vector, position);
             let changed = (first..).zip(words).fold(register, |register, (at, word)| {
-                b.define(op::INSERT_LANE, shape as u16, [register, word, Operand::raw(at)])
+                registers::insert_lane(b, shape, register, word, at)
             });
             if count == 1 {
                 return changed;

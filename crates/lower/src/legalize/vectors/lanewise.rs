@@ -3,6 +3,7 @@
 
 use ir::BinaryOp::{self, AShr, Add, And, LShr, Mul, Or, Shl, Sub, Xor};
 use ir::CastOp;
+use mir::generic::{Binary, Reduce, Unary};
 use mir::{Cond, LowType, Opcode, Operand, Ty, op};
 
 use crate::Builder;
@@ -85,12 +86,12 @@ fn shift_lanes(
         return b.map_pieces([a], |b, [a]| shift_register(b, opcode, piece, a, amount));
     }
     let first = b.piece(by, 0);
-    let splat = b.defined_by(first, op::SPLAT).filter(|inst| inst.ty() == piece);
+    let splat = b.defined_by::<Unary>(first, op::SPLAT).filter(|splat| splat.ty == piece);
     if let Some(splat) = splat.filter(|_| b.members(by).iter().all(|&it| it == first))
         && piece != Ty::V16S8
     {
-        let amount = b.zero_extend(Ty::S32, splat.operands[1], ty.bits.min(32));
-        return b.map_pieces([a], |b, [a]| b.define(opcode, piece as u16, [a, amount]));
+        let amount = b.zero_extend(Ty::S32, splat.value, ty.bits.min(32));
+        return b.map_pieces([a], |b, [a]| b.define(opcode, piece, [a, amount]));
     }
     if operation == Shl && ty.bits <= 32 && is_constant_vector(b, by) {
         let one = b.int(ty, 1);
@@ -108,16 +109,15 @@ fn shift_lanes(
 }
 
 fn shift_register(b: &mut Builder, opcode: Opcode, piece: Ty, value: Operand, by: u32) -> Operand {
-    let inner = b.defined_by(value, opcode).filter(|inst| inst.ty() == piece);
-    let inner = inner.and_then(|inst| {
-        Some((inst.operands[1], b.function.signed(inst.operands[2], Ty::S32)? as u32))
-    });
+    let inner = b.defined_by::<Binary>(value, opcode).filter(|shift| shift.ty == piece);
+    let inner =
+        inner.and_then(|shift| Some((shift.a, b.function.signed(shift.b, Ty::S32)? as u32)));
     let (value, by) = inner.map_or((value, by), |(value, earlier)| (value, earlier + by));
     let last = piece.lane_bits() - 1;
     match by {
         0 => value,
         _ if by > last && opcode != op::ASHR => Operand::ZERO,
-        _ => b.define(opcode, piece as u16, [value, Operand::small(by.min(last) as i16)]),
+        _ => b.define(opcode, piece, [value, Operand::small(by.min(last) as i16)]),
     }
 }
 
@@ -152,10 +152,10 @@ fn has_empty_upper_halves(b: &Builder, register: Operand) -> bool {
     let is_small = |it| b.function.constant(it).is_some_and(|bits| bits & UPPER_HALVES == 0);
     is_small(register)
         || b.definition(register).is_some_and(|inst| match inst.opcode {
-            op::AND => is_small(inst.operands[2]),
+            op::AND => is_small(inst.parts::<Binary>().b),
             op::WIDEN_ZERO => inst.ty() == Ty::V2S64,
             op::LSHR if inst.ty() == Ty::V2S64 => {
-                b.function.signed(inst.operands[2], Ty::S32) >= Some(32)
+                b.function.signed(inst.parts::<Binary>().b, Ty::S32) >= Some(32)
             }
             _ => false,
         })
@@ -283,8 +283,14 @@ pub(crate) fn reduce_lanes(
         && !matches!(opcode, op::MUL | op::AND | op::OR | op::XOR);
     while ty.lanes > 2 {
         if is_native && matches!(ty.total_bits(), 64 | 128) {
-            let uses = [opcode.index() as i32, ty.store_bytes() as i32].map(Operand::raw);
-            let result = b.define(op::REDUCE, piece as u16, [value, uses[0], uses[1]]);
+            let bytes = ty.store_bytes();
+            let result = b.define_by(piece, |result| Reduce {
+                ty: piece,
+                result,
+                vector: value,
+                by: opcode,
+                bytes,
+            });
             return b.lane(ty, result, 0);
         }
         let lanes: Vec<_> = (0..ty.lanes.into()).map(Some).collect();

@@ -5,10 +5,11 @@
 //! first looks whether it only undoes another, and what is left unused is never selected.
 
 use ir::BinaryOp;
+use mir::generic::{Binary, Compare, Unary, Widen};
 use mir::{Cond, LowType, Opcode, Operand, Ty, op};
 
 use super::registers::integer_piece;
-use crate::builder::Packing;
+use crate::builder::{Packing, Test};
 use crate::legalize::vectors::registers;
 use crate::{Builder, Values};
 
@@ -41,8 +42,8 @@ fn change_mask_width(b: &mut Builder, mut ty: LowType, bits: u32, mut value: Ope
 fn pack_masks(b: &mut Builder, piece: Ty, pair: &[Operand]) -> Operand {
     let wide = integer_piece(2 * piece.lane_bits());
     let source = |half: usize| {
-        let inst = b.defined_by(pair[half], op::WIDEN_MASK)?;
-        (inst.ty() == wide && inst.operands[2].as_raw() == half as i32).then_some(inst.operands[1])
+        let Widen { ty, vector, is_upper, .. } = b.defined_by(pair[half], op::WIDEN_MASK)?;
+        (ty == wide && is_upper == (half == 1)).then_some(vector)
     };
     if let Some(narrow) = source(0).filter(|&it| pair.len() == 1 || source(1) == Some(it)) {
         return narrow;
@@ -52,7 +53,7 @@ fn pack_masks(b: &mut Builder, piece: Ty, pair: &[Operand]) -> Operand {
         let byte = |at: usize| Some((pair[at / 8], (at % 8 * 2) as u8));
         return registers::gather_bytes(b, std::array::from_fn(byte));
     }
-    b.define(op::PACK_MASKS, piece as u16, pair)
+    b.define(op::PACK_MASKS, piece, pair)
 }
 
 /// The width of lanes at which a mask costs nothing. A constant has none.
@@ -61,12 +62,12 @@ pub(crate) fn natural_width(b: &Builder, ty: LowType, mask: Operand) -> Option<u
     piece.vreg()?;
     let mut bits = ty.carrier().bits;
     while let Some(inst) = b.definition(piece) {
-        bits = match inst.opcode {
-            op::PACK_MASKS if inst.ty().lane_bits() == bits => bits * 2,
-            op::WIDEN_MASK if inst.ty().lane_bits() == bits => bits / 2,
+        (bits, piece) = match inst.opcode {
+            _ if inst.ty().lane_bits() != bits => break,
+            op::PACK_MASKS => (bits * 2, inst.parts::<Binary>().a),
+            op::WIDEN_MASK => (bits / 2, inst.parts::<Widen>().vector),
             _ => break,
         };
-        piece = inst.operands[1];
     }
     Some(bits)
 }
@@ -119,8 +120,8 @@ pub(crate) fn compare_lanes(
         return builder.binary_by(BinaryOp::Xor, mask, differ, (cond == Cond::FUeq).into());
     }
     let lanes = builder.map_pieces([a, b], |builder, [a, b]| {
-        let (cond, uses) = if a.is_constant() { (cond.swapped(), [b, a]) } else { (cond, [a, b]) };
-        builder.define(op::COMPARE, cond.aux(integer_piece(piece.lane_bits()), piece), uses)
+        let (cond, a, b) = if a.is_constant() { (cond.swapped(), b, a) } else { (cond, a, b) };
+        builder.emit_comparison(integer_piece(piece.lane_bits()), Test { cond, ty: piece, a, b })
     });
     mask_from(builder, ty.with_int(piece.lane_bits()), lanes)
 }
@@ -148,7 +149,7 @@ pub fn select_lanes(
         match (yes, no) {
             (_, Operand::ZERO) => b.binary(BinaryOp::And, int.into(), mask, yes),
             (Operand::ALL_ONES, _) => b.binary(BinaryOp::Or, int.into(), mask, no),
-            _ => b.define(op::BLEND, piece as u16, [mask, yes, no]),
+            _ => b.define(op::BLEND, piece, [mask, yes, no]),
         }
     })
 }
@@ -156,11 +157,11 @@ pub fn select_lanes(
 /// The complement of a register, if that is cheaper than the register itself.
 fn opposite(builder: &mut Builder, register: Operand) -> Option<Operand> {
     let inst = builder.definition(register)?;
-    let [_, a, b, ..] = inst.operands;
     match inst.opcode {
-        op::XOR if b == Operand::ALL_ONES => Some(a),
+        op::XOR if let Binary { a, b: Operand::ALL_ONES, .. } = inst.parts() => Some(a),
         op::COMPARE if inst.cond() == Cond::Ne && builder.is_in_this_block(register) => {
-            Some(builder.define(op::COMPARE, Cond::Eq.aux(inst.ty(), inst.source_ty()), [a, b]))
+            let test = Test { cond: Cond::Eq, ..inst.parts::<Compare>().into() };
+            Some(builder.emit_comparison(inst.ty(), test))
         }
         _ => None,
     }
@@ -189,13 +190,18 @@ fn lane_bits(b: &mut Builder, piece: Ty, register: Operand) -> Operand {
         let weighted = b.binary(BinaryOp::And, ty, register, weights);
         return sum_of_weights(b, piece, weighted);
     }
-    let comparison = b.defined_by(register, op::COMPARE).filter(|it| it.source_ty() == piece);
-    let (signs, is_inverted) = match comparison.map(|it| (it.cond(), it.operands)) {
-        Some((Cond::Slt, [_, value, Operand::ZERO, ..])) => (value, false),
-        Some((Cond::Sgt, [_, value, Operand::ALL_ONES, ..])) => (value, true),
+    let comparison = b.defined_by::<Compare>(register, op::COMPARE).map(Test::from);
+    let (signs, is_inverted) = match comparison.filter(|test| test.ty == piece) {
+        Some(Test { cond: Cond::Slt, a, b: Operand::ZERO, .. }) => (a, false),
+        Some(Test { cond: Cond::Sgt, a, b: Operand::ALL_ONES, .. }) => (a, true),
         _ => opposite(b, register).map_or((register, false), |other| (other, true)),
     };
-    let bits = b.define_as(Ty::S32, op::SIGN_MASK, piece as u16, [signs]);
+    let bits = b.define_by(Ty::S32, |result| Unary {
+        opcode: op::SIGN_MASK,
+        ty: piece,
+        result,
+        value: signs,
+    });
     let bits = b.known_zero_from(bits, count);
     b.arith_constant(op::XOR, Ty::S32, bits, if is_inverted { (1 << count) - 1 } else { 0 })
 }
@@ -222,7 +228,7 @@ pub(crate) fn bits_to_mask(b: &mut Builder, ty: LowType, bits: Operand) -> Opera
         let spread =
             registers::gather_bytes(b, std::array::from_fn(|at| Some((low, lane_of(at) / 8))));
         let chosen = b.binary(BinaryOp::And, Ty::V16S8.into(), spread, weights);
-        b.define(op::COMPARE, Cond::Eq.aux(Ty::V16S8, Ty::V16S8), [chosen, weights])
+        b.emit_comparison(Ty::V16S8, Test { cond: Cond::Eq, ty: Ty::V16S8, a: chosen, b: weights })
     });
     let pieces: Values = pieces.collect();
     b.pack(&pieces)

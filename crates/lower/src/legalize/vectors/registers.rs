@@ -1,12 +1,10 @@
 //! Operations on one vector register: reaching its lanes, filling it, and moving its bytes.
 
-use ir::BinaryOp::{self, And, FAdd, FMul, FSub, LShr, Or};
-use ir::{Align, CastOp, FloatKind};
-use mir::{Cond, LowType, Opcode, Operand, Shuffle, SlotKind, Ty, convert_aux, op};
+use mir::generic::{Binary, ExtractLane, InsertLane, Unary, Widen};
+use mir::{Inst, LowType, Opcode, Operand, Shuffle, Ty, op};
 
-use crate::abi::Extension;
 use crate::builder::{Packing, sign_extend};
-use crate::{Builder, Form, Memory, Values};
+use crate::{Builder, Values};
 
 /// How many instructions a search for the origin of a lane, or for an equal splat, looks at.
 const LONGEST_TRACE: u32 = 16;
@@ -23,10 +21,24 @@ pub(crate) fn has_split_lanes(b: &Builder, piece: Ty) -> bool {
 
 pub(crate) fn extract_lane(b: &mut Builder, piece: Ty, register: Operand, at: u32) -> Operand {
     trace_lane(b, piece, register, at).unwrap_or_else(|(register, at)| {
-        let uses = [register, Operand::raw(at as i32)];
-        let lane = b.define_as(piece.lane(), op::EXTRACT_LANE, piece as u16, uses);
+        let lane = b.define_by(piece.lane(), |result| ExtractLane {
+            ty: piece,
+            result,
+            vector: register,
+            lane: at,
+        });
         b.known_zero_from(lane, piece.lane_bits())
     })
+}
+
+pub(crate) fn insert_lane(
+    b: &mut Builder,
+    ty: Ty,
+    vector: Operand,
+    value: Operand,
+    lane: u32,
+) -> Operand {
+    b.define_by(ty, |result| InsertLane { ty, result, vector, value, lane })
 }
 
 /// A lane of a packed vector, if it is a constant or came from a scalar.
@@ -51,12 +63,16 @@ fn trace_lane(
     let (bits, width) = (piece.lane_bits(), piece.lane_bits() as usize / 8);
     for _ in 0..LONGEST_TRACE {
         let Some(inst) = b.definition(register) else { break };
-        let ([_, first, value, position, ..], is_alike) = (inst.operands, inst.ty() == piece);
+        let is_alike = inst.ty() == piece;
         match inst.opcode {
-            op::SPLAT if is_alike => return Ok(first),
-            op::LOW_LANE if inst.ty().lane() == piece.lane() && at == 0 => return Ok(first),
-            op::INSERT_LANE if is_alike && position.as_raw() == at as i32 => return Ok(value),
-            op::INSERT_LANE if is_alike => register = first,
+            op::SPLAT if is_alike => return Ok(inst.parts::<Unary>().value),
+            op::LOW_LANE if inst.ty().lane() == piece.lane() && at == 0 => {
+                return Ok(inst.parts::<Unary>().value);
+            }
+            op::INSERT_LANE if is_alike => match inst.parts() {
+                InsertLane { value, lane, .. } if lane == at => return Ok(value),
+                InsertLane { vector, .. } => register = vector,
+            },
             op::SHUFFLE => {
                 let shuffle = Shuffle::of(&b.function, &inst);
                 let picks = &shuffle.picks[at as usize * width..][..width];
@@ -89,28 +105,28 @@ pub(crate) fn fill_register(b: &mut Builder, piece: Ty, lanes: &[Operand]) -> Op
         return low_lane(b, piece, only);
     } else if lanes.iter().all(|&it| it == lanes[0]) && b.rules.is_legal(op::SPLAT, piece) {
         let recent = b.function.insts[b.block_start as usize..].iter().rev();
-        let earlier = recent.take(LONGEST_TRACE as usize).find(|inst| {
-            (inst.opcode, inst.aux, inst.operands[1]) == (op::SPLAT, piece as u16, lanes[0])
-        });
-        let earlier = earlier.map(|inst| inst.operands[0]);
-        return earlier.unwrap_or_else(|| b.define(op::SPLAT, piece as u16, [lanes[0]]));
+        let mut recent = recent.take(LONGEST_TRACE as usize).filter_map(Inst::view::<Unary>);
+        let earlier =
+            recent.find(|it| (it.opcode, it.ty, it.value) == (op::SPLAT, piece, lanes[0]));
+        let earlier = earlier.map(|splat| splat.result);
+        return earlier.unwrap_or_else(|| b.define(op::SPLAT, piece, [lanes[0]]));
     }
     let constant_or_zero = |&lane: &Operand| if lane.is_constant() { lane } else { Operand::ZERO };
     let constants: Values = lanes.iter().map(constant_or_zero).collect();
     let bits = b.pack_constants(&constants, piece.lane_bits()).unwrap_or_default();
     let variable = lanes.iter().enumerate().filter(|(_, lane)| !lane.is_constant());
     variable.fold(b.function.bits(bits), |register, (at, &lane)| {
-        b.define(op::INSERT_LANE, piece as u16, [register, lane, Operand::raw(at as i32)])
+        insert_lane(b, piece, register, lane, at as u32)
     })
 }
 
 /// A register with `value` in its first lane, and anything in the others.
 pub(crate) fn low_lane(b: &mut Builder, piece: Ty, value: Operand) -> Operand {
     let piece = if piece.lanes() > 4 { Ty::V4S32 } else { piece };
-    match b.defined_by(value, op::EXTRACT_LANE).map(|inst| (inst.ty(), inst.operands)) {
+    match b.defined_by(value, op::EXTRACT_LANE) {
         _ if value.is_constant() => fill_register(b, piece, &[value]),
-        Some((ty, [_, from, at, ..])) if ty == piece && at.as_raw() == 0 => from,
-        _ => b.define(op::LOW_LANE, piece as u16, [value]),
+        Some(ExtractLane { ty, vector, lane: 0, .. }) if ty == piece => vector,
+        _ => b.define(op::LOW_LANE, piece, [value]),
     }
 }
 
@@ -141,9 +157,9 @@ pub(crate) fn gather_bytes(b: &mut Builder, mut bytes: [Option<(Operand, u8)>; 1
         });
         let shuffle = Shuffle { sources: [gathered, next], picks };
         if shuffle.defined().any(|(at, pick)| at != pick) {
-            let picks = b.function.bits(shuffle.bits());
+            let picks = shuffle.pooled(&mut b.function);
             let second = if next == gathered { Operand::ZERO } else { next };
-            gathered = b.define(op::SHUFFLE, Ty::V16S8 as u16, [gathered, second, picks]);
+            gathered = b.define(op::SHUFFLE, Ty::V16S8, [gathered, second, picks]);
             shuffle.defined().for_each(|(at, _)| bytes[usize::from(at)] = Some((gathered, at)));
         }
     }
@@ -160,7 +176,7 @@ pub(crate) fn widen_lanes(b: &mut Builder, opcode: Opcode, ty: LowType, value: O
     let (narrow, wide) = (integer_piece(ty.bits), integer_piece(2 * ty.bits));
     let pieces = (0..ty.total_bits().div_ceil(64)).map(|index| {
         let (source, half) = (b.piece(value, index / 2), index % 2);
-        let packing = b.defined_by(source, op::PACK_MASKS).filter(|it| it.ty() == narrow);
+        let packing = b.defined_by::<Binary>(source, op::PACK_MASKS).filter(|it| it.ty == narrow);
         match (b.function.constant(source), packing) {
             (Some(bits), _) => {
                 let lanes = (0..wide.lanes()).map(|at| {
@@ -173,8 +189,14 @@ pub(crate) fn widen_lanes(b: &mut Builder, opcode: Opcode, ty: LowType, value: O
                 });
                 b.function.bits(lanes.sum())
             }
-            (_, Some(inst)) if opcode == op::WIDEN_MASK => inst.operands[1 + half as usize],
-            _ => b.define(opcode, wide as u16, [source, Operand::raw(half as i32)]),
+            (_, Some(pack)) if opcode == op::WIDEN_MASK => [pack.a, pack.b][half as usize],
+            _ => b.define_by(wide, |result| Widen {
+                opcode,
+                ty: wide,
+                result,
+                vector: source,
+                is_upper: half == 1,
+            }),
         }
     });
     let pieces: Values = pieces.collect();

@@ -1,10 +1,7 @@
 //! Moving lanes within and between vectors.
 
-use ir::BinaryOp::{And, FAdd, FMul, FSub, LShr, Or};
-use ir::{CastOp, FloatKind};
-use mir::{Cond, LowType, Opcode, Operand, Shuffle, Ty, convert_aux, op};
+use mir::{LowType, Operand};
 
-use super::registers::integer_piece;
 use crate::legalize::vectors::{masks, registers};
 use crate::{Builder, Values};
 

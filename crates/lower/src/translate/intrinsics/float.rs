@@ -151,7 +151,7 @@ fn rounding_mode(b: &mut Builder, site: &Site) -> Operand {
     if !b.rules.has_type(Ty::F32) {
         return b.int(site.results[0], Rounding::ToNearest as i64);
     }
-    let control = b.define(op::FLOAT_CONTROL, Ty::S32 as u16, []);
+    let control = b.define(op::FLOAT_CONTROL, Ty::S32, []);
     let index = b.binary_by(BinaryOp::LShr, ty, control, field.shift.into());
     let index = b.binary_by(BinaryOp::And, ty, index, 3);
     let position = b.binary_by(BinaryOp::Shl, ty, index, 1);

@@ -29,7 +29,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
     build("returnaddress", "p=n", |b, site| {
         if site.arguments[0].1 == Operand::ZERO {
             b.needs.takes_return_address = true;
-            return b.define(op::RETURN_ADDRESS, b.rules.word as u16, []);
+            return b.define(op::RETURN_ADDRESS, b.rules.word, []);
         }
         let record = frame_address(b, site.arguments[0].1);
         b.load_word(record, b.rules.word.bytes().into())
@@ -39,7 +39,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
 /// Follows the chain of frame pointers, which holds only if the callers keep theirs.
 fn frame_address(b: &mut Builder, depth: Operand) -> Operand {
     b.needs.demands_frame_pointer = true;
-    let own = b.define(op::FRAME_ADDRESS, b.rules.word as u16, []);
+    let own = b.define(op::FRAME_ADDRESS, b.rules.word, []);
     if depth == Operand::ZERO {
         return own;
     } else if !b.rules.chains_frames {
@@ -105,7 +105,7 @@ fn named_register(t: &mut Translator, call: &Call, site: &Site) -> Result<Operan
         return Err(Error::new(format!("`{name}` is not a reserved register of this target")));
     };
     if is_read && units == target.syntax().stack_pointer {
-        return Ok(t.b.define(op::STACK_SAVE, t.b.rules.word as u16, []));
+        return Ok(t.b.define(op::STACK_SAVE, t.b.rules.word, []));
     } else if !is_read && sometimes.touches(units) {
         return Err(Error::new("writing the frame pointer is not supported"));
     }

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use ir::{Align, BinaryOp, Call, Error, Result};
-use mir::{Cond, LowType, Operand, op};
+use mir::generic::{Bare, DynamicAlloca, Prefetch, StackRestore, Trap};
+use mir::{Cond, Inst, LowType, Operand, op};
 
 use super::{Intrinsic, Site, Translator, build, translated};
 use crate::abi::Extension;
@@ -70,7 +71,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
     translated("experimental.memset.pattern", "=p?nn", fill_with_pattern),
     translated("readcyclecounter", "n=", |t, _, site| Ok(counter(t, site, "readcyclecounter"))),
     translated("readsteadycounter", "n=", |t, _, site| Ok(counter(t, site, "readsteadycounter"))),
-    build("stackaddress", "p=", |b, _| b.define(op::STACK_SAVE, b.rules.word as u16, [])),
+    build("stackaddress", "p=", |b, _| b.define(op::STACK_SAVE, b.rules.word, [])),
     build("get.dynamic.area.offset", "n=", dynamic_area_offset),
     build("load.relative", "p=pn", load_relative),
     build("prefetch", "=pnnn", prefetch),
@@ -86,19 +87,19 @@ pub(super) const TABLE: &[Intrinsic] = &[
         );
         Operand::NONE
     }),
-    build("stacksave", "p=", |b, _| b.define(op::STACK_SAVE, b.rules.word as u16, [])),
+    build("stacksave", "p=", |b, _| b.define(op::STACK_SAVE, b.rules.word, [])),
     build("stackrestore", "=p", |b, site| {
         b.needs.has_dynamic_allocas = true;
-        b.emit(op::STACK_RESTORE, b.rules.word as u16, site.values::<1>());
+        b.push(StackRestore { ty: b.rules.word, value: site.arguments[0].1 });
         Operand::NONE
     }),
-    translated("trap", "=", |t, call, _| trap(t, call, op::TRAP, Operand::NONE)),
+    translated("trap", "=", |t, call, _| trap(t, call, Trap { kind: Operand::NONE })),
     translated("ubsantrap", "=n", |t, call, site| {
         let kind = t.b.function.constant(site.arguments[0].1);
         let kind = kind.ok_or_else(|| Error::new("`llvm.ubsantrap` takes a constant"))?;
-        trap(t, call, op::TRAP, Operand::small((kind as u8).into()))
+        trap(t, call, Trap { kind: Operand::small((kind as u8).into()) })
     }),
-    translated("debugtrap", "=", |t, call, _| trap(t, call, op::BREAKPOINT, Operand::NONE)),
+    translated("debugtrap", "=", |t, call, _| trap(t, call, Bare { opcode: op::BREAKPOINT })),
     build("clear_cache", "=pp", |b, site| b.call_runtime("__clear_cache", None, &site.arguments)),
     translated("eh.typeid.for", "n=p", |t, call, site| {
         let description = t.type_symbol(t.body.values[call.args][0])?;
@@ -107,10 +108,10 @@ pub(super) const TABLE: &[Intrinsic] = &[
     }),
 ];
 
-fn trap(t: &mut Translator, call: &Call, opcode: mir::Opcode, kind: Operand) -> Result<Operand> {
+fn trap(t: &mut Translator, call: &Call, inst: impl Into<Inst>) -> Result<Operand> {
     let attributes = t.scope.module.function_attributes(call.attributes);
     requests::check_strings(attributes, t.b.options.triple.arch, Places::TRAP)?;
-    t.b.emit(opcode, 0, [kind]);
+    t.b.push(inst);
     Ok(Operand::NONE)
 }
 
@@ -177,10 +178,11 @@ fn counter(Translator { b, subtarget, .. }: &mut Translator, site: &Site, name: 
 
 /// How far above the stack pointer a dynamic alloca lies.
 fn dynamic_area_offset(b: &mut Builder, site: &Site) -> Operand {
-    let (word, align) = (b.rules.word as u16, Operand::raw(b.rules.stack_align.bytes() as i32));
+    let (ty, alignment) = (b.rules.word, b.rules.stack_align.bytes() as u32);
     b.needs.has_dynamic_allocas = true;
-    let area = b.define(op::DYNAMIC_ALLOCA, word, [Operand::ZERO, align]);
-    let bottom = b.define(op::STACK_SAVE, word, []);
+    let area =
+        b.define_by(ty, |result| DynamicAlloca { ty, result, bytes: Operand::ZERO, alignment });
+    let bottom = b.define(op::STACK_SAVE, ty, []);
     let offset = b.binary(BinaryOp::Sub, b.word(), area, bottom);
     b.resize(b.word(), site.results[0], Extension::Zero, offset)
 }
@@ -197,10 +199,14 @@ fn load_relative(b: &mut Builder, site: &Site) -> Operand {
 fn prefetch(b: &mut Builder, site: &Site) -> Operand {
     let (word, [address, for_writing, locality, is_data]) = (b.rules.word, site.values());
     if b.rules.is_legal(op::PREFETCH, word) && is_data == Operand::ONE {
-        let [for_writing, locality] = [(for_writing, 1), (locality, 3)].map(|(value, mask)| {
-            Operand::raw(b.function.constant(value).unwrap_or(0) as i32 & mask)
+        let [for_writing, locality] =
+            [for_writing, locality].map(|value| b.function.constant(value).unwrap_or(0) as u32);
+        b.push(Prefetch {
+            ty: word,
+            address,
+            for_writing: for_writing & 1 != 0,
+            locality: locality & 3,
         });
-        b.emit(op::PREFETCH, word as u16, [address, for_writing, locality]);
     }
     Operand::NONE
 }

@@ -1,0 +1,225 @@
+//! Instructions by the names of their parts.
+//!
+//! A *view* is a struct with a field for each part of the instructions of one shape. Code builds an
+//! [`Inst`] from one, and reads an `Inst` as one, so only the view's declaration knows which
+//! operand is which. Reading costs nothing for the fields that are not used.
+
+use crate::{
+    Access, Block, Cfi, Comparison, Inst, ListId, Opcode, Operand, PReg, Slot, TableId, Ty,
+};
+
+pub trait View: Into<Inst> {
+    /// Whether the instructions with this opcode have this shape.
+    fn fits(opcode: Opcode) -> bool;
+
+    /// Prefer [`Inst::view`] and [`Inst::parts`].
+    fn read(inst: &Inst) -> Self;
+}
+
+impl Inst {
+    /// Its parts, if it has that shape.
+    #[inline(always)]
+    pub fn view<V: View>(&self) -> Option<V> {
+        V::fits(self.opcode).then(|| V::read(self))
+    }
+
+    /// The parts of an instruction whose opcode is known to have that shape.
+    #[inline(always)]
+    pub fn parts<V: View>(&self) -> V {
+        debug_assert!(
+            V::fits(self.opcode),
+            "{:?} is no {}",
+            self.opcode,
+            std::any::type_name::<V>()
+        );
+        V::read(self)
+    }
+
+    /// Makes it another instruction that has the same origin.
+    #[inline(always)]
+    pub fn replace(&mut self, view: impl Into<Self>) {
+        *self = Self { origin: self.origin, ..view.into() };
+    }
+}
+
+/// A part of an instruction that lies in its opcode or its `aux`.
+pub trait HeadPart {
+    fn read(inst: &Inst) -> Self;
+
+    /// The bits that it takes are still clear.
+    fn write(self, inst: &mut Inst);
+}
+
+/// A part of an instruction that is one operand.
+pub trait OperandPart {
+    /// Its role must be [`Role::Raw`](crate::Role::Raw).
+    const IS_RAW: bool = false;
+
+    fn read(operand: Operand) -> Self;
+
+    fn write(self) -> Operand;
+}
+
+/// Declares views. Each has its name, its opcodes, the [`HeadPart`]s in square brackets, and the
+/// [`OperandPart`]s in order. One of those without a type is an [`Operand`]. A view of several
+/// opcodes has a head part of the type [`Opcode`].
+#[macro_export]
+macro_rules! views {
+    (@type) => { $crate::Operand };
+    (@type $ty:ty) => { $ty };
+    ($(
+        $(#[$doc:meta])*
+        $name:ident($first:path $(| $other:path)*)
+        [$($(#[$head_doc:meta])* $head:ident: $head_ty:ty),* $(,)?]
+        { $($(#[$part_doc:meta])* $part:ident $(: $part_ty:ty)?),* $(,)? }
+    )*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct $name {
+            $($(#[$head_doc])* pub $head: $head_ty,)*
+            $($(#[$part_doc])* pub $part: $crate::views!(@type $($part_ty)?),)*
+        }
+
+        impl $crate::View for $name {
+            #[inline(always)]
+            fn fits(opcode: $crate::Opcode) -> bool {
+                matches!(opcode, $first $(| $other)*)
+            }
+
+            #[inline(always)]
+            fn read(inst: &$crate::Inst) -> Self {
+                let [$($part,)* ..] = inst.operands;
+                Self {
+                    $($head: $crate::HeadPart::read(inst),)*
+                    $($part: $crate::OperandPart::read($part),)*
+                }
+            }
+        }
+
+        impl From<$name> for $crate::Inst {
+            #[inline(always)]
+            fn from($name { $($head,)* $($part,)* }: $name) -> Self {
+                let mut inst = Self::new($first, 0, [$($crate::OperandPart::write($part)),*]);
+                let _inst = &mut inst;
+                $($crate::HeadPart::write($head, _inst);)*
+                debug_assert!(<$name as $crate::View>::fits(inst.opcode));
+                inst
+            }
+        }
+
+        #[cfg(test)]
+        impl $name {
+            /// For each operand, whether it is raw.
+            pub const RAW: &[bool] =
+                &[$(<$crate::views!(@type $($part_ty)?) as $crate::OperandPart>::IS_RAW),*];
+        }
+    )*};
+}
+
+macro_rules! head_parts {
+    ($($ty:ty: |$inst:ident| $read:expr, |$part:ident| $write:expr;)*) => {$(
+        impl HeadPart for $ty {
+            #[inline(always)]
+            fn read($inst: &Inst) -> Self {
+                $read
+            }
+
+            #[inline(always)]
+            fn write(self, $inst: &mut Inst) {
+                let $part = self;
+                $write;
+            }
+        }
+    )*};
+}
+
+/// The type that a conversion starts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SourceTy(pub Ty);
+
+head_parts! {
+    Opcode: |inst| inst.opcode, |opcode| inst.opcode = opcode;
+    Ty: |inst| inst.ty(), |ty| inst.aux |= ty.aux();
+    SourceTy: |inst| Self(Ty::from_aux(inst.aux >> 8)), |source| inst.aux |= source.0.aux() << 8;
+    Access: |inst| inst.access(), |access| inst.aux |= access.aux(Ty::from_aux(0));
+    Comparison: |inst| inst.comparison(), |test| inst.aux |= test.aux();
+    Cfi: |inst| Cfi::ALL[usize::from(inst.aux)], |step| inst.aux = step as u16;
+    // The high byte of `aux`, which a target uses as it likes.
+    u8: |inst| (inst.aux >> 8) as u8, |byte| inst.aux |= u16::from(byte) << 8;
+}
+
+impl OperandPart for Operand {
+    #[inline(always)]
+    fn read(operand: Operand) -> Self {
+        operand
+    }
+
+    #[inline(always)]
+    fn write(self) -> Operand {
+        self
+    }
+}
+
+macro_rules! raw_parts {
+    ($($ty:ty: |$bits:ident| $read:expr, |$part:ident| $write:expr;)*) => {$(
+        impl OperandPart for $ty {
+            const IS_RAW: bool = true;
+
+            #[inline(always)]
+            fn read(operand: Operand) -> Self {
+                let $bits = operand.as_raw();
+                $read
+            }
+
+            #[inline(always)]
+            fn write(self) -> Operand {
+                let $part = self;
+                Operand::raw($write)
+            }
+        }
+    )*};
+}
+
+raw_parts! {
+    i32: |bits| bits, |number| number;
+    u32: |bits| bits as u32, |number| number as i32;
+    bool: |bits| bits != 0, |flag| flag.into();
+    Opcode: |bits| Self(bits as u16), |opcode| opcode.0.into();
+}
+
+macro_rules! tagged_parts {
+    ($($ty:ident $getter:ident $unchecked:expr,)*) => {$(
+        impl OperandPart for $ty {
+            #[inline(always)]
+            fn read(operand: Operand) -> Self {
+                debug_assert!(operand.$getter().is_some(), "{:?}", operand.kind());
+                $unchecked(operand.as_raw() as u32 & Operand::MAX_INDEX)
+            }
+
+            #[inline(always)]
+            fn write(self) -> Operand {
+                self.into()
+            }
+        }
+
+        impl OperandPart for Option<$ty> {
+            #[inline(always)]
+            fn read(operand: Operand) -> Self {
+                operand.$getter()
+            }
+
+            #[inline(always)]
+            fn write(self) -> Operand {
+                self.map_or(Operand::NONE, Operand::from)
+            }
+        }
+    )*};
+}
+
+tagged_parts! {
+    Block block Block::from_bits,
+    ListId list ListId::from_bits,
+    TableId table TableId::from_bits,
+    Slot slot Slot::from_bits,
+    PReg preg |bits| PReg(bits as u8),
+}
