@@ -1,8 +1,10 @@
-//! What every stage speaks of: errors, the user's options, triples, alignments and float formats.
+//! What every stage speaks of: errors, the user's options, triples, alignments, float formats
+//! and dominators.
 //!
 //! This crate is internal to Downhaul and has no stable interface.
 
 mod align;
+pub mod dominators;
 pub mod error;
 mod float;
 mod literal;

@@ -24,6 +24,7 @@
 pub mod assembly;
 mod constants;
 mod descriptor;
+mod dominators;
 mod exceptions;
 pub mod flow;
 mod function;
@@ -48,6 +49,7 @@ mod weights;
 
 pub use constants::Constants;
 pub use descriptor::*;
+pub use dominators::Dominators;
 pub use exceptions::*;
 pub use function::*;
 pub use inst::*;

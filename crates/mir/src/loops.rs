@@ -12,7 +12,7 @@
 //! ```
 //!
 //! A loop that has several entries gets one header like any other. A pass that moves code out of a
-//! loop must therefore ask whether the header dominates the block.
+//! loop must therefore ask whether the header [dominates](crate::Dominators) the block.
 
 use crate::Ranking;
 use crate::flow::NEVER;

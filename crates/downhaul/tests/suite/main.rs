@@ -16,6 +16,7 @@ mod features;
 mod file_tests;
 mod folder;
 mod generated;
+mod layers;
 mod library;
 mod manual;
 mod names;
@@ -55,6 +56,7 @@ fn main() -> ExitCode {
         explain::trials,
         faults::trials,
         features::trials,
+        layers::trials,
         library::trials,
         manual::trials,
         names::trials,

@@ -73,10 +73,12 @@ impl Flow {
 
     /// Whether each path to the start of `block` passes `home`.
     pub fn dominates(&mut self, body: &Body, home: Home, block: BlockId) -> bool {
-        self.dominators.complete(body, &mut self.predecessors);
+        self.predecessors.complete_with(&mut self.dominators, body);
         let place = self.dominators.span(block);
         let region = match Self::edge_target(body, home) {
-            Some(normal) => self.dominators.edge_span(&self.predecessors, home.block(), normal),
+            Some(normal) => {
+                self.dominators.edge_span(self.predecessors.of(normal), home.block(), normal)
+            }
             None => self.dominators.span(home.block()).without_first(),
         };
         place.is_empty() || region.contains(place.start)
