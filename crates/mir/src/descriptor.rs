@@ -73,13 +73,24 @@ bitflags! {
         const CALL = 1 << 3;
         /// Its first operand is an [`OperandList`](crate::OperandList).
         const LIST = 1 << 4;
-        /// Generic only: it stays when nothing uses its results, and no load moves past it.
+        /// It does something that no other trait describes. It stays when nothing uses its results,
+        /// and keeps its order with accesses and with other effects.
         const EFFECT = 1 << 5;
         /// It has one definition and no uses, leaves the flags alone, and gives the same value
         /// anywhere in the function, so an allocator may repeat it in place of a reload.
         const CHEAP = 1 << 6;
         /// Its two uses at indices 1 and 2 may be exchanged.
         const COMMUTES = 1 << 7;
+        /// With some operands at least, it reads memory that may change.
+        const READS_MEMORY = 1 << 8;
+        const WRITES_MEMORY = 1 << 9;
+        /// It needs the flags that the last [`Self::SETS_FLAGS`] in its block left.
+        const READS_FLAGS = 1 << 10;
+        const SETS_FLAGS = 1 << 11;
+        /// It may change the flags to anything.
+        const CLOBBERS_FLAGS = 1 << 12;
+        /// Some operands make it trap, so it may be dropped but not run ahead of a branch.
+        const TRAPS = 1 << 13;
     }
 }
 
