@@ -9,10 +9,10 @@ use ir::{
 };
 
 use crate::bits::signed;
-use crate::module::Tables;
+use crate::operators;
 use crate::record::{Allowance, Record, malformed, unknown, unsupported};
 use crate::stream::{Block, Operands, Span};
-use crate::{function, operators};
+use crate::tables::{Tables, block_count};
 
 const SET_TYPE: u32 = 1;
 const NULL: u32 = 2;
@@ -223,7 +223,7 @@ impl Decoder<'_> {
             BLOCK_ADDRESS => {
                 let [_type, function, block] = record.take()?;
                 let function = self.global(function)?;
-                if block >= function::block_count(self.tables, function)? {
+                if block >= block_count(self.tables, function)? {
                     return Err(malformed("a `blockaddress` names an undefined block"));
                 }
                 Constant::BlockAddress { function, block: BlockId::from_u32(block as u32) }

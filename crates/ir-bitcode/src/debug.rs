@@ -4,7 +4,7 @@ use ir::debug::{Kind, Node, NodeId, Nodes, Table};
 use ir::{GlobalId, Result};
 
 use crate::bits::signed;
-use crate::metadata::{self, visit_strings};
+use crate::metadata_records::{self as metadata, visit_strings};
 use crate::record::malformed;
 use crate::stream::{Block, Operands};
 

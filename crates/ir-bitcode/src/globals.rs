@@ -7,8 +7,8 @@ use ir::{
     TlsModel, Type, Value, Visibility,
 };
 
-use crate::module::Tables;
 use crate::record::{Allowance, Record, alignment, malformed, unknown, unsupported};
+use crate::tables::Tables;
 use crate::types;
 
 pub const VARIABLE: u32 = 7;

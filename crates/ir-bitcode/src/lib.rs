@@ -19,10 +19,12 @@ mod debug;
 mod function;
 mod globals;
 mod metadata;
+mod metadata_records;
 mod module;
 mod operators;
 mod record;
 mod stream;
+mod tables;
 mod types;
 
 pub use container::is_bitcode;

@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use ir::{Error, GlobalId, GlobalKind, Module, Result};
+use ir::{Error, GlobalKind, Module, Result};
 
 use crate::attributes::AttributeTable;
 use crate::constants::{ConstantReader, Owner};
-use crate::container::{Container, Producer};
+use crate::container::Container;
 use crate::globals::{self, GlobalReader};
 use crate::metadata::{Kinds, MetadataTable};
 use crate::record::{Allowance, malformed, unknown};
 use crate::stream::{Block, Entry, Operands, Span, Stream, block_id};
+use crate::tables::{BodyPlace, Tables};
 use crate::types::TypeTable;
 
 const VERSION: u32 = 1;
@@ -30,35 +31,6 @@ const KNOWN_VERSION: u64 = 2;
 
 /// About how many bits an instruction takes.
 const INSTRUCTION_BITS: u64 = 64;
-
-/// What the numbers in function bodies refer to.
-pub struct Tables<'a> {
-    pub stream: Stream<'a>,
-    pub producer: Producer,
-    pub types: TypeTable,
-    pub attributes: AttributeTable,
-    pub metadata: MetadataTable<'a>,
-    pub kinds: Kinds,
-    pub bundle_tags: Vec<Vec<u8>>,
-    /// For each value number of the module, how deeply its constant nests. The number is also the
-    /// constant's index.
-    pub constant_depths: Vec<u16>,
-    /// By global.
-    bodies: Vec<Option<BodyPlace>>,
-}
-
-pub struct BodyPlace {
-    pub span: Span,
-    /// Known once a `blockaddress` has been checked against it.
-    pub block_count: OnceLock<u32>,
-}
-
-impl Tables<'_> {
-    pub fn body(&self, function: GlobalId) -> Result<&BodyPlace> {
-        let place = self.bodies.get(function.as_u32() as usize).and_then(Option::as_ref);
-        place.ok_or_else(|| malformed("a global is not a function with a body"))
-    }
-}
 
 pub fn read<'a>(container: &Container<'a>, keeps_hints: bool) -> Result<(Module<'a>, Tables<'a>)> {
     let mut reader = ModuleReader {

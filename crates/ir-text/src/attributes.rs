@@ -4,25 +4,11 @@ use ir::{
     Align, Attributes, AttributesId, Bearer, Convention, FunctionAttributes, FunctionAttributesId,
     Keyword, ParamAttributes, Result,
 };
-use rustc_hash::FxHashMap;
 
+use crate::buffers::AttributeBuffers;
 use crate::cursor::error_at;
+use crate::outline::Group;
 use crate::parser::Parser;
-
-/// A list of function attributes. LLVM lets the function's alignment stand among them.
-#[derive(Clone, Copy, Default)]
-pub struct Group {
-    pub attributes: FunctionAttributesId,
-    pub align: Option<Align>,
-}
-
-#[derive(Default)]
-pub struct AttributeBuffers {
-    /// The list that is being parsed.
-    pub open: Attributes,
-    /// Spares the lock that the module's table takes.
-    known: FxHashMap<Attributes, AttributesId>,
-}
 
 /// Conventions of other targets, which a module may still declare.
 fn foreign_convention(name: &[u8]) -> Option<Convention> {

@@ -8,9 +8,8 @@ use ir::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::attributes::Group;
 use crate::cursor::{Cursor, Identifier, error_at};
-use crate::outline::{ENTITY, Entities, Kind, Outline, Symbol};
+use crate::outline::{ENTITY, Entities, Group, Kind, Outline, Symbol};
 use crate::parser::{Parser, Task};
 
 /// Clang's output has about this many bytes for each instruction.

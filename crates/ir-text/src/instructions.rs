@@ -5,9 +5,9 @@ use ir::{
     OpFlags, Ordering, Predicate, Result, RmwOp, TailKind, Type, TypeId, Value,
 };
 
+use crate::buffers::Shape;
 use crate::cursor::{Cursor, error_at};
 use crate::parser::Parser;
-use crate::types::Shape;
 
 pub type Parsed = Result<(Op, TypeId)>;
 

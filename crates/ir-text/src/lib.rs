@@ -19,6 +19,7 @@
 
 mod attributes;
 mod body;
+mod buffers;
 mod calls;
 mod constants;
 mod cursor;
@@ -29,6 +30,7 @@ mod hints;
 mod instructions;
 mod locals;
 mod metadata;
+mod names;
 mod numbers;
 mod outline;
 mod parser;

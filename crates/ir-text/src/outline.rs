@@ -6,11 +6,13 @@ use std::sync::OnceLock;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use ir::metadata::Named;
-use ir::{BlockId, Comdat, ComdatId, GlobalId, Name, Position, Result, TypeId};
+use ir::{
+    Align, BlockId, Comdat, ComdatId, FunctionAttributesId, GlobalId, Name, Position, Result,
+    TypeId,
+};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use crate::attributes::Group;
 use crate::cursor::{Cursor, Identifier, error_at};
 use crate::foreign;
 
@@ -360,4 +362,11 @@ impl<'a> Skimmer<'a> {
         self.entities.implicit_callers.dedup();
         intrinsics
     }
+}
+
+/// A list of function attributes. LLVM lets the function's alignment stand among them.
+#[derive(Clone, Copy, Default)]
+pub struct Group {
+    pub attributes: FunctionAttributesId,
+    pub align: Option<Align>,
 }

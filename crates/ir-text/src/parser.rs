@@ -3,12 +3,10 @@
 use ir::{AliasTag, Body, Constant, Error, Module, TypeId, Value, print};
 use rustc_hash::FxHashMap;
 
-use crate::attributes::AttributeBuffers;
+use crate::buffers::{AttributeBuffers, DebugState, TypeCache};
 use crate::cursor::{Cursor, error_at};
-use crate::debug::DebugState;
 use crate::locals::Locals;
 use crate::outline::Outline;
-use crate::types::TypeCache;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {

@@ -2,39 +2,13 @@
 
 use cranelift_entity::EntityRef;
 use ir::{FloatKind, Result, Type, TypeId, Types};
-use rustc_hash::FxHashMap;
 
+use crate::buffers::Shape;
 use crate::cursor::error_at;
 use crate::outline::ENTITY;
 use crate::parser::{Parser, Task};
 
 const MAX_INT_BITS: u32 = 1 << 23;
-
-/// The types that are made of a list of others.
-#[derive(Clone, Copy)]
-pub enum Shape {
-    Struct,
-    PackedStruct,
-    /// The result comes first in the list.
-    Function,
-    VariadicFunction,
-}
-
-impl Shape {
-    pub fn function(variadic: bool) -> Self {
-        if variadic { Self::VariadicFunction } else { Self::Function }
-    }
-}
-
-/// Finds a type again with no allocation, and without the lock that the module's table takes.
-#[derive(Default)]
-pub struct TypeCache {
-    simple: FxHashMap<Type, TypeId>,
-    /// For each [`Shape`].
-    lists: [FxHashMap<Box<[TypeId]>, TypeId>; 4],
-    /// The members of the types that are open.
-    pub members: Vec<TypeId>,
-}
 
 /// Where a type is written.
 #[derive(Clone, Copy, Default)]

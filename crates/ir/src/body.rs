@@ -2,19 +2,13 @@
 
 use std::ops::Range;
 
-use cranelift_entity::{EntityRef, entity_impl};
+use cranelift_entity::EntityRef;
 
 use crate::debug::BodyDebug;
-use crate::metadata::Heading;
 use crate::{
-    Call, Case, Constants, GlobalId, Hint, Incoming, Instruction, Module, Op, OpFlags, Pool,
-    Position, Result, TypeId, Value,
+    BlockId, Call, Case, Constants, Hint, Incoming, Instruction, Op, OpFlags, Pool, Position,
+    TypeId, Value,
 };
-
-/// Blocks are numbered in the order in which the input defines them.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BlockId(u32);
-entity_impl!(BlockId, "block");
 
 /// A body has at least one block, and each block ends with its only terminator.
 #[derive(Clone, Debug, Default)]
@@ -162,13 +156,11 @@ impl Body {
     }
 }
 
-/// The function bodies of a module, still in the form that the input has.
-pub trait Bodies: Sync {
-    /// A reader with buffers of its own, for one worker.
-    fn reader<'r>(&'r self, module: &'r Module<'r>) -> Box<dyn BodyReader + 'r>;
-}
-
-pub trait BodyReader {
-    /// Replaces `body` with that of `function`, which the module defines.
-    fn read(&mut self, function: GlobalId, body: &mut Body) -> Result<()>;
+/// What the attachments of a function's definition say. Bitcode has them in the body.
+#[derive(Clone, Debug, Default)]
+pub struct Heading {
+    /// `!func_sanitize`: the words before the function, by which callers check its type.
+    pub signature: Option<[u32; 2]>,
+    /// For [`Global::section_prefix`].
+    pub section_prefix: Option<Box<[u8]>>,
 }

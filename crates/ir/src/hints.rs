@@ -1,14 +1,8 @@
 //! What only the optimiser needs. Readers keep it only in a module that
 //! [keeps hints](crate::Module::keeps_hints), and any of it may be dropped.
 
-use std::hash::BuildHasher;
-
 use bitflags::bitflags;
 use cranelift_entity::entity_impl;
-use rustc_hash::FxBuildHasher;
-
-use crate::metadata::Item;
-use crate::{Interner, ParamAttributes, Result};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -95,34 +89,6 @@ impl FunctionHints {
     }
 }
 
-/// What an attribute that is a keyword tells the optimiser.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Promise {
-    Param(ParamHints),
-    Function(FunctionHints),
-    /// Before LLVM 16, `readonly` and `readnone` were also given to functions.
-    Either(ParamHints, FunctionHints),
-    /// These three have arguments.
-    Captures,
-    Dereferenceable,
-    Memory,
-}
-
-impl Promise {
-    /// Takes in one that has no arguments.
-    pub fn apply(self, param: &mut ParamAttributes, function: &mut FunctionHints) {
-        match self {
-            Self::Param(hints) => param.hints |= hints,
-            Self::Function(hints) => *function |= hints,
-            Self::Either(of_param, of_function) => {
-                param.hints |= of_param;
-                *function |= of_function;
-            }
-            Self::Captures | Self::Dereferenceable | Self::Memory => {}
-        }
-    }
-}
-
 /// What is said of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
@@ -140,64 +106,4 @@ entity_impl!(AliasTag, "tag");
 impl AliasTag {
     /// The access may be to anything.
     pub const NONE: Self = Self(0);
-}
-
-/// Each tag is a path: the type that the access is into and the offset in that, then the same for
-/// the member there, and so on up to the root of the scalar types. A type is known by the hash of
-/// its name, as two that are taken for one can only seem to alias more.
-pub struct AliasTags(Interner<AliasTag, Vec<(u64, u64)>>);
-
-impl Default for AliasTags {
-    fn default() -> Self {
-        let paths = Interner::default();
-        paths.intern(&Vec::new());
-        Self(paths)
-    }
-}
-
-impl AliasTags {
-    const LONGEST_PATH: usize = 32;
-    /// A struct with more fields gives no tags.
-    pub const MOST_ITEMS: usize = 1024;
-
-    #[inline]
-    pub fn may_alias(&self, a: AliasTag, b: AliasTag) -> bool {
-        if a == b || a == AliasTag::NONE || b == AliasTag::NONE {
-            return true;
-        }
-        let (a, b) = (&self.0[a], &self.0[b]);
-        a.last() != b.last() || a.contains(&b[0]) || b.contains(&a[0])
-    }
-
-    /// Makes the tag that has these items. `items_of` lists those of any node.
-    pub fn read<'a>(
-        &self,
-        tag: &[Item],
-        mut items_of: impl FnMut(u64) -> Result<Vec<Item<'a>>>,
-    ) -> Result<AliasTag> {
-        let &[Item::Node(mut node), Item::Node(_), Item::Int(mut offset), ..] = tag else {
-            return Ok(AliasTag::NONE);
-        };
-        let mut path = Vec::new();
-        while path.len() < Self::LONGEST_PATH {
-            let items = items_of(node)?;
-            let (Some((Item::String(name), rest)), true) =
-                (items.split_first(), items.len() < Self::MOST_ITEMS)
-            else {
-                break;
-            };
-            path.push((FxBuildHasher.hash_one(&**name), offset));
-            let field = |pair: &[Item]| match *pair {
-                [Item::Node(ty), Item::Int(start)] if start <= offset => Some((ty, offset - start)),
-                [Item::Node(parent)] => Some((parent, offset)),
-                _ => None,
-            };
-            match rest.chunks(2).filter_map(field).last() {
-                Some(inner) => (node, offset) = inner,
-                None if rest.is_empty() && offset == 0 => return Ok(self.0.intern(&path)),
-                None => break,
-            }
-        }
-        Ok(AliasTag::NONE)
-    }
 }

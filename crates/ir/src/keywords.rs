@@ -3,7 +3,13 @@
 //! Both readers and the printer go by this table, and an attribute that has no row is an error.
 //! Attributes that are strings are kept as they are, and the code generator has their table.
 
-use crate::{FunctionFlags as F, FunctionHints as H, ParamFlags as P, ParamHints as V, Promise};
+use Bearer::{Either, Functions, Params};
+use Keyword::{Align, Function, Hint, Inert, Param, Pointee, Refused, StackAlign};
+
+use crate::{
+    FunctionFlags as F, FunctionHints, FunctionHints as H, ParamAttributes, ParamFlags as P,
+    ParamHints, ParamHints as V,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keyword {
@@ -56,9 +62,6 @@ macro_rules! keywords {
         }
     };
 }
-
-use Bearer::{Either, Functions, Params};
-use Keyword::{Align, Function, Hint, Inert, Param, Pointee, Refused, StackAlign};
 
 keywords! {
     1 b"align" Align,
@@ -198,5 +201,33 @@ impl Keyword {
     pub fn names(is_wanted: impl Fn(Self) -> bool) -> impl Iterator<Item = &'static str> {
         let rows = Self::ALL.iter().filter(move |row| is_wanted(row.1));
         rows.filter_map(|row| str::from_utf8(row.0).ok())
+    }
+}
+
+/// What an attribute that is a keyword tells the optimiser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promise {
+    Param(ParamHints),
+    Function(FunctionHints),
+    /// Before LLVM 16, `readonly` and `readnone` were also given to functions.
+    Either(ParamHints, FunctionHints),
+    /// These three have arguments.
+    Captures,
+    Dereferenceable,
+    Memory,
+}
+
+impl Promise {
+    /// Takes in one that has no arguments.
+    pub fn apply(self, param: &mut ParamAttributes, function: &mut FunctionHints) {
+        match self {
+            Self::Param(hints) => param.hints |= hints,
+            Self::Function(hints) => *function |= hints,
+            Self::Either(of_param, of_function) => {
+                param.hints |= of_param;
+                *function |= of_function;
+            }
+            Self::Captures | Self::Dereferenceable | Self::Memory => {}
+        }
     }
 }

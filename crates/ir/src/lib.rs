@@ -9,13 +9,17 @@
 //!
 //! This crate is internal to Downhaul and has no stable interface.
 
+mod alias_tags;
 mod attributes;
+mod bodies;
 mod body;
 mod constants;
 pub mod debug;
 mod hints;
+mod ids;
 mod instructions;
 mod interner;
+mod item;
 mod keywords;
 mod layout;
 mod list;
@@ -23,20 +27,26 @@ mod locate;
 pub mod metadata;
 mod module;
 pub mod print;
+mod scope;
+mod spelling;
 mod types;
 pub mod verify;
 
+pub use alias_tags::AliasTags;
 pub use attributes::*;
 pub use basis::error::*;
 pub use basis::{Align, FloatKind};
+pub use bodies::*;
 pub use body::*;
 pub use constants::*;
 pub use hints::*;
+pub use ids::*;
 pub use instructions::*;
 pub use interner::Interner;
-pub use keywords::{Bearer, Keyword};
+pub use keywords::{Bearer, Keyword, Promise};
 pub use layout::*;
 pub use list::{List, Pool};
 pub use module::*;
+pub use scope::Scope;
 pub use types::*;
 pub use verify::dominators::Dominators;

@@ -4,35 +4,9 @@
 //! A reader finds a node and lists its [`Item`]s, and this file says what they mean. As in LLVM, a
 //! name that has no row is a front end's own, and means nothing.
 
-use crate::{
-    Body, Constant, Constants, Error, Flag, Global, GlobalId, Hint, Module, Name, OpFlags, Result,
-    Value, ValueKind,
-};
-
-/// An operand of a node.
-#[derive(Clone, Debug)]
-pub enum Item<'a> {
-    Int(u64),
-    String(Name<'a>),
-    Global(GlobalId),
-    /// Another node, by a number that the reader knows it by.
-    Node(u64),
-    Other,
-}
-
-impl Item<'_> {
-    /// What stands for a constant of `table`, which is the module's unless `value` is a body's.
-    pub fn of_constant(table: &Constants, value: Value) -> Self {
-        let (ValueKind::ModuleConstant(index) | ValueKind::BodyConstant(index)) = value.kind()
-        else {
-            return Self::Other;
-        };
-        match table.entries.get(index as usize) {
-            Some(&(_, Constant::Bits(bits))) => Self::Int(bits),
-            _ => table.global(value).map_or(Self::Other, Self::Global),
-        }
-    }
-}
+pub use crate::body::Heading;
+pub use crate::item::Item;
+use crate::{Body, Error, Flag, Global, Hint, Module, OpFlags, Result};
 
 /// What the nodes of some named metadata are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -228,15 +202,6 @@ impl Attachment {
             _ => Ok(()),
         }
     }
-}
-
-/// What the attachments of a function's definition say. Bitcode has them in the body.
-#[derive(Clone, Debug, Default)]
-pub struct Heading {
-    /// `!func_sanitize`: the words before the function, by which callers check its type.
-    pub signature: Option<[u32; 2]>,
-    /// For [`Global::section_prefix`].
-    pub section_prefix: Option<Box<[u8]>>,
 }
 
 impl<'a> Global<'a> {

@@ -1,25 +1,17 @@
 //! The module: globals, and the tables that all functions share.
 
-use std::borrow::Cow;
-
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::debug::ModuleDebug;
 use crate::{
     AliasTags, Align, Attributes, AttributesId, Constants, Convention, DataLayout, Error,
-    FunctionAttributes, FunctionAttributesId, Interner, Position, TypeId, Types, Value,
+    FunctionAttributes, FunctionAttributesId, GlobalId, Interner, Name, Position, TypeId, Types,
+    Value,
 };
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct GlobalId(u32);
-entity_impl!(GlobalId, "global");
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ComdatId(u32);
 entity_impl!(ComdatId, "comdat");
-
-/// Bytes that need not be UTF-8, borrowed from the input where they can be.
-pub type Name<'a> = Cow<'a, [u8]>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Linkage {

@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use cranelift_entity::{EntityRef, entity_impl};
 
-use crate::print::{ellipsis, separated};
+use crate::spelling::{ellipsis, separated};
 use crate::{Align, DataLayout, FloatKind, Interner};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

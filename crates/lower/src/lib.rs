@@ -26,7 +26,7 @@ mod translate;
 pub use builder::{Builder, Form, Memory, Values};
 pub use intrinsic::IntrinsicCall;
 pub use leaves::{Leaf, flatten, ir_type, leaf_type};
-pub use legalize::counting::Count;
+pub use legalize::Count;
 pub use legalize::floats::FloatFunction;
 pub use lowering::Lowering;
 pub use rules::{Rounding, RoundingField, Rule, Rules};

@@ -6,12 +6,11 @@ use mir::{Cond, LowType, Opcode, Operand, Order, op};
 
 use crate::abi::Extension;
 use crate::calls::runtime;
-use crate::legalize::counting::{self, Count};
 use crate::legalize::floats::{FloatFunction, arithmetic, convert};
 use crate::legalize::integers::{self, multiply, opcode_of, widths};
 use crate::legalize::memory::{self, copy};
 use crate::legalize::vectors::{casts, lanes, lanewise, masks};
-use crate::legalize::{atomics, bitcast, choices};
+use crate::legalize::{Count, atomics, bitcast, choices, counting};
 use crate::{Builder, Form, Memory, Values};
 
 /// In the order of [`Cond::ALL`].

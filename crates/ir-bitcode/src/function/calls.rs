@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use super::Decoder;
 use crate::globals::convention;
 use crate::metadata::{Metadata, MetadataTable};
-use crate::module::Tables;
 use crate::record::{Record, malformed, unsupported};
 use crate::stream::Span;
+use crate::tables::Tables;
 
 const TAIL: u64 = 1;
 const MUST_TAIL: u64 = 1 << 14;

@@ -17,11 +17,10 @@ use ir::{
 use rustc_hash::FxHashMap;
 
 use crate::constants::{ConstantReader, Owner};
-use crate::module::Tables;
 use crate::record::{Record, malformed};
 use crate::stream::{Block, Entry, Operands, Span, block_id};
+use crate::tables::{Tables, read_block_count};
 
-const DECLARE_BLOCKS: u32 = 1;
 const BLOCK_ADDRESS_USERS: u32 = 60;
 
 impl Bodies for Tables<'_> {
@@ -45,28 +44,6 @@ impl Bodies for Tables<'_> {
         };
         Box::new(Reader { decoder, operands: Operands::default() })
     }
-}
-
-/// How many blocks `function` has, which is the first thing that its body says.
-pub fn block_count(tables: &Tables, function: GlobalId) -> Result<u64> {
-    let place = tables.body(function)?;
-    if let Some(&count) = place.block_count.get() {
-        return Ok(count.into());
-    }
-    let count = read_block_count(&mut tables.stream.open(place.span))?;
-    place.block_count.get_or_init(|| count as u32);
-    Ok(count)
-}
-
-fn read_block_count(block: &mut Block) -> Result<u64> {
-    let mut count = 0;
-    if let Entry::Record(DECLARE_BLOCKS) = block.next()? {
-        block.visit_operands(|operand| count = operand)?;
-    }
-    if count == 0 || count > Value::MAX_INDEX.into() {
-        return Err(malformed("a body does not begin with a valid count of blocks"));
-    }
-    Ok(count)
 }
 
 struct Reader<'r> {

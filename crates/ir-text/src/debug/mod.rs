@@ -7,35 +7,10 @@
 mod keywords;
 
 use ir::debug::{Kind, MOST_OPERANDS, ModuleDebug, NodeId, Record, Source, Table, traits};
-use ir::{GlobalId, Name, Result, ValueKind};
-use rustc_hash::FxHashMap;
+use ir::{Result, ValueKind};
 
 use crate::cursor::Cursor;
 use crate::parser::{Parser, Task};
-
-/// The nodes that are being added to the parser's `body.debug.nodes`.
-#[derive(Default)]
-pub struct DebugState<'a> {
-    /// Nodes that have an id, with where they are written.
-    unparsed: Vec<(NodeId, usize)>,
-    strings: FxHashMap<Name<'a>, NodeId>,
-    /// The function's copies of numbered locations.
-    locations: FxHashMap<NodeId, NodeId>,
-    /// The latest `!dbg` of an instruction, which the next one often repeats.
-    latest: (NodeId, Source),
-    /// Where the `!dbg` attachments of globals are written.
-    pub attachments: Vec<(GlobalId, usize)>,
-    operands: Vec<u64>,
-}
-
-impl DebugState<'_> {
-    pub fn clear(&mut self) {
-        self.unparsed.clear();
-        self.strings.clear();
-        self.locations.clear();
-        self.latest = Default::default();
-    }
-}
 
 impl Cursor<'_> {
     fn at_location(&self) -> bool {

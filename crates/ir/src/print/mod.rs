@@ -13,11 +13,12 @@ mod instructions;
 
 use std::fmt::{self, Display, Write, from_fn};
 
+use crate::spelling::{ellipsis, separated};
+use crate::{Bodies, Body, Module, Result, Scope};
+
 pub use constants::constant;
 pub use globals::{global, module};
 pub use instructions::{body, instruction, instructions};
-
-use crate::{Bodies, Body, Module, Result, Scope};
 
 /// A module with the body of each function that it defines.
 pub fn module_with_bodies(module: &Module, bodies: &dyn Bodies) -> Result<String> {
@@ -53,25 +54,6 @@ pub fn brief(item: impl Display) -> String {
         text.0.push_str("...");
     }
     text.0
-}
-
-/// Items with commas between them.
-pub(crate) fn separated(items: impl Iterator<Item: Display> + Clone) -> impl Display {
-    from_fn(move |f| {
-        for (index, item) in items.clone().enumerate() {
-            write!(f, "{}{item}", if index == 0 { "" } else { ", " })?;
-        }
-        Ok(())
-    })
-}
-
-/// What ends a list of `params` parameters.
-pub(crate) fn ellipsis(variadic: bool, params: usize) -> &'static str {
-    match (variadic, params) {
-        (false, _) => "",
-        (true, 0) => "...",
-        (true, _) => ", ...",
-    }
 }
 
 fn when(condition: bool, text: &str) -> &str {

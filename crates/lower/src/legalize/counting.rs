@@ -4,15 +4,9 @@ use ir::BinaryOp::{self, Add, And, LShr, Mul, Or, Shl, Sub, URem, Xor};
 use mir::{Cond, LowType, Operand, op};
 
 use crate::abi::Extension;
+use crate::legalize::Count;
 use crate::legalize::vectors::lanewise;
 use crate::{Builder, Form};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Count {
-    LeadingZeros,
-    TrailingZeros,
-    Ones,
-}
 
 /// Runs of `width` ones between runs of as many zeros, with ones lowest.
 fn alternating(width: u32) -> i64 {

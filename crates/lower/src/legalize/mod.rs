@@ -13,3 +13,11 @@ pub mod integers;
 pub mod memory;
 pub(crate) mod switch;
 pub mod vectors;
+
+/// Which bits of an integer to count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    LeadingZeros,
+    TrailingZeros,
+    Ones,
+}

@@ -9,8 +9,7 @@ use mir::{Cond, LowType, Operand};
 
 use crate::Builder;
 use crate::abi::Extension::{Any, Zero};
-use crate::legalize::counting::Count;
-use crate::legalize::integers;
+use crate::legalize::{Count, integers};
 
 fn exponent_bits(kind: FloatKind) -> u32 {
     match kind {

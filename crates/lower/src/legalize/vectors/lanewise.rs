@@ -8,7 +8,7 @@ use mir::{Cond, LowType, Opcode, Operand, Ty, op};
 
 use crate::Builder;
 use crate::builder::{Packing, sign_extend};
-use crate::legalize::counting::Count;
+use crate::legalize::Count;
 use crate::legalize::integers::{self, divide, opcode_of};
 use crate::legalize::vectors::{masks, registers, shuffle};
 
