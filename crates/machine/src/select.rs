@@ -3,6 +3,17 @@
 //! Selection walks the generic stream backward. A pure instruction is selected only if something
 //! already selected reads its result, so folding an instruction into its user takes no more than
 //! reading its operands in place of its result.
+//!
+//! A first backward walk counts each register's uses in live code, and the *effects* (stores, calls,
+//! labels) after each instruction. A load may move to its user if no effect lies between. A
+//! register is *needed* once a selected instruction reads it. Until the walk ends, the function's
+//! stream holds the selected sequences last first, each of them reversed.
+//!
+//! ```text
+//! %1 = add %0, 8       3. Nothing needs %1, so it is skipped.
+//! %2 = load %1, 0      2. Nothing needs %2 either.
+//! %3 = add %4, %2      1. Folds both: `%3 = add %4, [%0 + 8]` needs %4 and %0.
+//! ```
 
 use basis::{Options, Result};
 use cranelift_entity::EntityRef;

@@ -3,6 +3,8 @@
 //! A block with one predecessor and no parameters continues that predecessor's tree, and so
 //! starts as the predecessor ended. Every other block is the root of a tree. A *position* is the
 //! index of an instruction in the stream.
+//!
+//! In a diamond, the top and both arms are one tree, and the block where they meet starts another.
 
 use std::ops::Range;
 

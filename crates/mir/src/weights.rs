@@ -5,6 +5,9 @@
 //! for each enclosing loop, plus a little for the size of the code.
 //!
 //! *Earlier* and *backward* here refer to the [`Ranking`].
+//!
+//! So with even odds each arm of an `if` weighs a half. Inside a loop it weighs four, as the loop is
+//! taken to go round eight times, and the block after the loop weighs one again.
 
 use crate::flow::Flow;
 use crate::{Function, Inst, Isa, Loops, Ranking, Traits, op};

@@ -1,6 +1,15 @@
 //! What is known of the upper bits of integer registers, so that most extensions emit nothing.
 //!
 //! For a block's parameter, a fact is a promise that every jump there keeps.
+//!
+//! Each register has two numbers: how many low bits it is the zero extension of, and the same for the
+//! sign. They are set when it is defined, from its operands' own, so they cost no walk.
+//!
+//! ```text
+//! %1 = load.u8 %0      zero from 8
+//! %2 = lshr %1, 4      zero from 4, and so sign from 5
+//! zext i8 %2 to i32    is %2, and so is sext
+//! ```
 
 use cranelift_entity::EntityRef;
 use mir::generic::Load;

@@ -1,4 +1,12 @@
 //! A switch becomes a binary search over runs of cases and jump tables.
+//!
+//! Sorted cases that are neighbours and have one target merge into a *run*. Runs are then cut, from
+//! the lowest, into *clusters*: as many as are dense enough for a table, or else one. The search
+//! halves the clusters until few are left, and tries those in turn.
+//!
+//! ```text
+//! 1→a 2→a 3→b 5→c 6→d 900→e     runs: 1–2, 3, 5, 6, 900     clusters: table 1–6, and 900
+//! ```
 
 use ir::BinaryOp;
 use mir::generic::TableJump;

@@ -6,6 +6,9 @@
 //! and earlier versions stay as they were. Insertions and extractions at a constant place read a
 //! version as it is. A result that has any other use is a bundle, which costs no more than that
 //! use does.
+//!
+//! So `%b = insertvalue %a, %x, 7` shares all of `%a` but the nodes on the way to member 7, and
+//! `extractvalue %b, 8` misses in the trie and reads the first bundle.
 
 use ir::{Op, Result, Value, ValueKind};
 use mir::Operand;

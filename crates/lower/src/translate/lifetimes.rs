@@ -2,6 +2,10 @@
 //!
 //! An alloca *may be alive* wherever some path has passed its `lifetime.start` but not its
 //! `lifetime.end`. Only the largest take part, so that a set of them is one machine word or two.
+//!
+//! Two are *rivals* if one may be alive where the other starts. Sets flow forward until none grows.
+//! Then each alloca, from the largest, joins the first slot that holds none of its rivals, whose first
+//! member is its *owner*. In `start a; start b; end a; start c`, `c` shares the slot of `a`.
 
 use std::cmp::Reverse;
 

@@ -3,6 +3,15 @@
 //! This is Pettis and Hansen's method: edges, from the most gainful down, join blocks into chains.
 //! A loop that ends in a plain jump thereby turns until it ends in its test. Chains keep the order
 //! of the input, which keeps most branches short.
+//!
+//! A *chain* is a run of blocks of which each falls into the next. An edge joins two chains only if
+//! it leads from the end of one to the start of another, so no chain is ever cut or closed.
+//!
+//! ```text
+//! entry → test ⇄ body      body → test gains most, and then test → body would close the chain.
+//!          ↓               test → exit is next, and entry → test finds its target taken.
+//!         exit             The order is entry, body, test, exit, with one jump, into the loop.
+//! ```
 
 use mir::flow::{Flow, NEVER};
 use mir::{Function, Inst, Isa, Rewriter, Traits, Weights, op};

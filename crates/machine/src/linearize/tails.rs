@@ -2,6 +2,16 @@
 //!
 //! Blocks are sorted by their successor and then by their code, read backward. Each then shares
 //! its longest tail with the one before it.
+//!
+//! A *body* is a block without its label and its jump. Its *owner* is the earlier body that really
+//! holds the shared tail, since the one just before may have given its own away. All edits are
+//! planned on the old stream, and made in one copy.
+//!
+//! ```text
+//! p: a b c d, jump x       p: a, jump n
+//! q: e b c d, jump x   →   n: b c d, jump x
+//!                          q: e, jump n
+//! ```
 
 use std::cmp::Ordering;
 

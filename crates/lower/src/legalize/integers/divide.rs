@@ -1,4 +1,9 @@
 //! Division and remainder: by shifts, by a reciprocal, natively, by a call, or bit by bit.
+//!
+//! The first of those ways that applies is taken, after both sides are extended to fill their
+//! registers. A constant divisor `d` becomes a multiplier just above 2^k / d, where k is large enough
+//! that the error never reaches the quotient: `x / 10` on 32 bits is `x * 0xcccccccd >> 35`. A
+//! remainder that the target lacks is `x - x / d * d`.
 
 use ir::BinaryOp;
 use mir::op::{self, ADD, ASHR, LSHR, SDIV, SREM, SUB, UDIV, UREM};

@@ -1,4 +1,14 @@
 //! Integers wider than a word, as lists of words.
+//!
+//! The lowest word comes first, and the spare bits of the last may be anything, so only a right
+//! shift or a comparison extends it. Where the target has no instruction for a pair, a carry is a
+//! comparison: a sum has wrapped if it is below one of its terms.
+//!
+//! ```text
+//! add i96 on 32 bits:   s0 = a0 + b0        c = s0 < a0
+//!                       t = a1 + b1         s1 = t + c        c = (t < a1) | (s1 < t)
+//!                       s2 = a2 + b2 + c
+//! ```
 
 use mir::generic::{PairBinary, PairCompare};
 use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, OR, SHL, SUB, XOR};

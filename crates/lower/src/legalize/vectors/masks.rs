@@ -3,6 +3,9 @@
 //! A mask's type alone says how wide its lanes are, so that it can cross blocks. A comparison
 //! gives lanes of its own width, though, and a select wants those of its own. So a change of width
 //! first looks whether it only undoes another, and what is left unused is never selected.
+//!
+//! A `<8 x i1>` has lanes of 16 bits. Comparing two `<8 x i32>` gives two registers, which
+//! `PACK_MASKS` joins. A select of `<8 x i32>` by that mask finds the two again, and the packing dies.
 
 use ir::BinaryOp;
 use mir::generic::{Binary, Compare, Unary, Widen};
