@@ -28,6 +28,12 @@ impl PReg {
         self.0 >> 6
     }
 
+    /// Its units within its bank.
+    #[inline]
+    pub const fn mask(self) -> UnitMask {
+        self.units()
+    }
+
     #[inline]
     pub const fn units(self) -> RegSet {
         UNITS[self.0 as usize]
@@ -49,7 +55,20 @@ static UNITS: [RegSet; 256] = {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RegSet(pub u64);
 
+/// A set of the units of one bank.
+pub use RegSet as UnitMask;
+
 impl RegSet {
+    /// Those of its units that lie in one bank.
+    pub const fn bank(self, bank: u8) -> UnitMask {
+        if bank == 0 { self } else { Self::EMPTY }
+    }
+
+    /// Those of its units whose numbers are multiples of `step`, a power of two.
+    pub const fn every(self, step: u8) -> Self {
+        Self(self.0 & (u64::MAX / ((1 << step) - 1)))
+    }
+
     pub const EMPTY: Self = Self(0);
 
     pub const fn of(registers: &[PReg]) -> Self {

@@ -105,7 +105,7 @@ impl Subtarget {
     /// A pair starts at an even register, as `casp` needs.
     fn in_general(&self, ty: LowType) -> Option<Registers> {
         let registers = Registers::general(Ty::S64, ty)?;
-        let even = x_range(0, 15) & RegSet(0x5555);
+        let even = x_range(0, 15).every(2);
         Some(if registers.second.is_some() { registers.among(even) } else { registers })
     }
 }

@@ -36,9 +36,9 @@ struct Saves {
 
 impl Saves {
     fn new(cpu: Subtarget, frame: &Frame) -> Self {
-        let core = frame.saved.0 as u16;
+        let core = frame.saved.bank(0).0 as u16;
         let splits = frame.has_frame_pointer && cpu.frame_pointer() == regs::THUMB_FRAME_POINTER;
-        let high = if splits { core & RegSet::range(8, 11).0 as u16 } else { 0 };
+        let high = if splits { core & RegSet::range(8, 11).bank(0).0 as u16 } else { 0 };
         let singles = regs::singles(frame.saved);
         let first_double = singles.trailing_zeros() / 2;
         let doubles = (32 - singles.leading_zeros()).div_ceil(2).saturating_sub(first_double);
@@ -158,7 +158,7 @@ pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Ins
     let pops_pc = frame.saved.touches(LR) && (cpu.has(V5T) || !cpu.has(V4T));
     if exit.opcode == RETURN && pops_pc && last_bytes == 0 {
         exit.opcode = POP_RETURN;
-        exit.operands[1] = Operand::raw((saves.core & !(LR.units().0 as u16)).into());
+        exit.operands[1] = Operand::raw((saves.core & !(LR.mask().0 as u16)).into());
     } else {
         out.extend((saves.core != 0).then(|| raw(POP, [saves.core.into()])));
         shrink_stack(last_bytes, out);

@@ -14,8 +14,6 @@ use crate::regs::*;
 use crate::subtarget::{FEATURES, RESERVE_R9, Subtarget, V4T, V6T2, V8};
 
 const FIRST_SINGLE: u8 = single(0).unit();
-const EVEN: RegSet = RegSet(0x5555_5555_5555_5555);
-const EVERY_FOURTH: RegSet = RegSet(0x1111_1111_1111_1111);
 const CONDITIONS: [&str; 16] = [
     "eq", "ne", "cs", "hs", "cc", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le",
 ];
@@ -99,7 +97,7 @@ impl Subtarget {
     /// A pair starts at an even register, as `ldrd` and `ldrexd` need.
     fn in_core(self, ty: LowType, members: Option<RegSet>) -> Option<Registers> {
         let registers = Registers::general(Ty::S32, ty)?;
-        let pairs = || members.unwrap_or(CORE) & RegSet::range(0, 10) & EVEN;
+        let pairs = || members.unwrap_or(CORE) & RegSet::range(0, 10).every(2);
         Some(Registers { members: registers.second.map(|_| pairs()).or(members), ..registers })
     }
 
@@ -109,9 +107,9 @@ impl Subtarget {
         let limited = |any: Registers, members| if singles < 32 { any.among(members) } else { any };
         let registers = match ty.total_bits() {
             ..=32 => limited(Registers::any(Ty::F32), first),
-            64 => Registers { log2_units: 1, ..limited(Registers::any(Ty::F64), first & EVEN) },
+            64 => Registers { log2_units: 1, ..limited(Registers::any(Ty::F64), first.every(2)) },
             128 => {
-                let staged = Registers::through_memory(File::Allocated, first & EVERY_FOURTH);
+                let staged = Registers::through_memory(File::Allocated, first.every(4));
                 Registers { log2_units: 2, ..staged }
             }
             _ => return None,
@@ -169,10 +167,11 @@ impl Dialect for Subtarget {
             "l" if self.is_thumb() => self.in_core(operand.ty?, Some(RegSet::range(0, 7)))?,
             "r" | "l" => self.in_core(operand.ty?, None)?,
             "h" if self.is_thumb() => self.in_core(operand.ty?, Some(RegSet::range(8, 12)))?,
-            "Te" => self.in_core(operand.ty?, Some(CORE & EVEN))?,
-            "To" => {
-                self.in_core(operand.ty.filter(|ty| ty.bits <= 32)?, Some(CORE.without(EVEN)))?
-            }
+            "Te" => self.in_core(operand.ty?, Some(CORE.every(2)))?,
+            "To" => self.in_core(
+                operand.ty.filter(|ty| ty.bits <= 32)?,
+                Some(CORE.without(CORE.every(2))),
+            )?,
             "w" | "t" => self.in_vfp(operand.ty?, 32)?,
             "x" => self.in_vfp(operand.ty?, 16)?,
             _ => {

@@ -2,7 +2,7 @@
 //! reads these.
 
 use machine::Frame;
-use mir::{Cfi, Inst, RegSet};
+use mir::{Cfi, Inst, UnitMask};
 
 use crate::inst::*;
 use crate::regs::{self, SP};
@@ -12,7 +12,7 @@ use crate::subtarget::Subtarget;
 fn moved(step: &Inst) -> (i32, Vec<u16>) {
     let [first, count] = [0, 1].map(|index| step.operands[index].as_raw());
     match step.opcode {
-        PUSH | POP => (4, RegSet(first as u64).iter().map(u16::from).collect()),
+        PUSH | POP => (4, UnitMask(first as u64).iter().map(u16::from).collect()),
         VPUSH | VPOP => {
             (8, (first..first + count).map(|n| regs::dwarf(regs::double(n as u8))).collect())
         }

@@ -3,7 +3,7 @@
 //! A machine instruction's MIR operands are its registers, in the order of its [`Form`], and then
 //! its immediate or block. A pseudo-instruction is one that the encoder expands.
 
-use mir::{Descriptor, Inst, Opcode, RegSet, Role, Traits};
+use mir::{Descriptor, Inst, Opcode, Role, Traits, UnitMask};
 
 use crate::regs::{RA, T9, V1};
 
@@ -18,8 +18,8 @@ const FD: u32 = SA;
 
 /// Stand-ins for the floating-point condition and for HI and LO, when instructions are reordered.
 /// They take the units of the kernel's registers, which no instruction here names.
-pub const CONDITION: RegSet = RegSet(1 << 26);
-pub const HI_LO: RegSet = RegSet(1 << 27);
+pub const CONDITION: UnitMask = UnitMask(1 << 26);
+pub const HI_LO: UnitMask = UnitMask(1 << 27);
 
 /// Where an instruction keeps its operands.
 #[derive(Clone, Copy, Debug)]
@@ -36,8 +36,8 @@ pub struct Form {
     pub immediate_place: u32,
     pub writes_first: bool,
     /// What it reads or writes without naming it.
-    pub reads: RegSet,
-    pub writes: RegSet,
+    pub reads: UnitMask,
+    pub writes: UnitMask,
 }
 
 impl Form {
@@ -52,8 +52,8 @@ impl Form {
             immediate_mask: 0,
             immediate_place: 0,
             writes_first: !roles.is_empty() && roles[0].is_def(),
-            reads: RegSet::EMPTY,
-            writes: RegSet::EMPTY,
+            reads: UnitMask::EMPTY,
+            writes: UnitMask::EMPTY,
         }
     }
 
@@ -65,11 +65,11 @@ impl Form {
         Self { immediate_mask: (1 << bits) - 1, immediate_place: place, ..self }
     }
 
-    const fn reading(self, reads: RegSet) -> Self {
+    const fn reading(self, reads: UnitMask) -> Self {
         Self { reads, ..self }
     }
 
-    const fn writing(self, writes: RegSet) -> Self {
+    const fn writing(self, writes: UnitMask) -> Self {
         Self { writes, ..self }
     }
 }
@@ -313,11 +313,11 @@ instructions! {
     Bc1f "bc1f" BRANCH_FLAG, cop1(0x08), BRANCH;
     Bc1t "bc1t" BRANCH_FLAG, cop1(0x08) | ON_TRUE, BRANCH;
     B "b" BRANCH_ALWAYS, major(0x04);
-    Bal "bal" BRANCH_ALWAYS.writing(RA.units()), regimm(0x11);
+    Bal "bal" BRANCH_ALWAYS.writing(RA.mask()), regimm(0x11);
     J "j" JUMP, major(0x02);
-    Jal "jal" JUMP.writing(RA.units()), major(0x03);
+    Jal "jal" JUMP.writing(RA.mask()), major(0x03);
     Jr "jr" JUMP_REGISTER, special(0x08);
-    Jalr "jalr" JUMP_REGISTER.writing(RA.units()), special(0x09) | (RA.unit() as u32 * RD);
+    Jalr "jalr" JUMP_REGISTER.writing(RA.mask()), special(0x09) | (RA.unit() as u32 * RD);
 
     /// `result, value`: any 32 bits.
     Constant "li" Form::pseudo(&[D, R]), 0, CHEAP;

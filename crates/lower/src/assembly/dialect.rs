@@ -122,7 +122,7 @@ impl Registers {
     }
 
     pub const fn at(self, register: Register) -> Self {
-        Self { file: register.file, ..self.among(RegSet(1 << register.units.unit())) }
+        Self { file: register.file, ..self.among(PReg::new(register.units.unit()).units()) }
     }
 }
 

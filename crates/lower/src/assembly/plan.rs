@@ -89,7 +89,7 @@ pub fn plan(target: &dyn Dialect, constraints: &Constraints, known: &[Known]) ->
     for (_, index) in order {
         plan.place(target, &entries[index], index)?;
     }
-    for stack in [plan.inputs, plan.outputs].map(|units| units.of(File::Stack).0) {
+    for stack in [plan.inputs, plan.outputs].map(|units| units.of(File::Stack).bank(0).0) {
         if stack & (stack + 1) != 0 {
             return Err(Error::new(
                 "inline assembly leaves a gap among its register stack operands",

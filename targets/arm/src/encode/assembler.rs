@@ -425,7 +425,7 @@ impl<'c> Assembler<'c> {
             let names: Vec<_> = registers().map(|register| Name(register).to_string()).collect();
             write!(text, "{name} {{{}}}", names.join(", "));
         };
-        let extra = if opcode == PUSH { LR } else { PC }.units().0 as u16;
+        let extra = if opcode == PUSH { LR } else { PC }.mask().0 as u16;
         if self.thumb && mask & !extra < 0x100 {
             let half = narrow | u16::from(mask & extra != 0) << 8 | mask & 0xff;
             return self.code.instruction16(half, spell);

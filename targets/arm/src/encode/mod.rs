@@ -243,7 +243,7 @@ impl Encoder<'_, '_> {
                     INDIRECT_JUMP => self.asm().copy(PC, register(first)),
                     TAIL_CALL => self.tail_call(a),
                     RETURN => self.jump_to(LR),
-                    _ => self.asm().multiple(POP, a.as_raw() as u16 | PC.units().0 as u16),
+                    _ => self.asm().multiple(POP, a.as_raw() as u16 | PC.mask().0 as u16),
                 }
                 self.e.code.offer_island();
             }

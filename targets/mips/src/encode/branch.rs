@@ -4,14 +4,14 @@
 //! branch skips to that slot, so its instruction runs on both paths, as after a short one.
 
 use mc::{Branch, BranchForm, BranchKind, CodeBuffer, Label};
-use mir::RegSet;
+use mir::UnitMask;
 
 use super::word::{REGION, Word, halves};
 use crate::inst::{HI_LO, OPS, Op};
 use crate::regs::{AT, RA};
 
 /// What a long form destroys before its delay slot runs.
-pub const DESTROYED: RegSet = AT.units().union(HI_LO);
+pub const DESTROYED: UnitMask = AT.mask().union(HI_LO);
 
 const SHORT: BranchForm = BranchForm { size: 4, min: 4 - (1 << 17), max: 1 << 17 };
 /// The sizes of an inverted branch with its `nop`, and of the two long jumps.

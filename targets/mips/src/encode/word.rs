@@ -2,7 +2,7 @@
 
 use mc::elf::*;
 use mc::{CodeBuffer, Label, Symbol, Text};
-use mir::{PReg, RegSet};
+use mir::{PReg, UnitMask};
 
 use crate::inst::Op;
 use crate::regs::{FIRST_FLOAT, GENERAL_NAMES, ZERO};
@@ -101,7 +101,7 @@ impl Word {
     pub fn effects(&self) -> Effects {
         let form = &self.op.row().form;
         let [first, second, third] =
-            self.units.map(|unit| RegSet(1 << (unit & !(unit / FIRST_FLOAT))));
+            self.units.map(|unit| UnitMask(1 << (unit & !(unit / FIRST_FLOAT))));
         let writes = if form.writes_first { first | form.writes } else { form.writes };
         Effects { writes, touches: first | second | third | form.reads | writes }
     }
@@ -167,12 +167,12 @@ impl Word {
 /// The registers of an instruction, as far as they keep it in its place.
 #[derive(Clone, Copy, Debug)]
 pub struct Effects {
-    pub writes: RegSet,
-    pub touches: RegSet,
+    pub writes: UnitMask,
+    pub touches: UnitMask,
 }
 
 impl Effects {
-    pub fn and_writes(self, more: RegSet) -> Self {
+    pub fn and_writes(self, more: UnitMask) -> Self {
         Self { writes: self.writes | more, touches: self.touches | more }
     }
 
