@@ -128,7 +128,7 @@ pub fn of_signature(signature: &str, options: &Options) -> Result<Layout, Error>
 /// If the module is malformed or has no such function, or the target lacks its convention.
 pub fn of_function(input: &[u8], name: &str, options: &Options) -> Result<Layout, Error> {
     let lay_out = || {
-        let (mut module, _) = pipeline::read(input)?;
+        let (mut module, _) = pipeline::read(input, false)?;
         let (target, triple) = prepare(&mut module, options)?;
         Verifier::default().verify_module(&module)?;
         let global = &module.globals[pipeline::function_named(&module, name)?];

@@ -27,6 +27,7 @@ mod error;
 mod explain;
 mod functions;
 mod message;
+mod optimize;
 mod options;
 mod pipeline;
 mod targets;

@@ -135,10 +135,12 @@ choice! { internal
     }
 }
 
-choice! { internal
-    /// A point in the pipeline at which machine IR can be printed. The printed form is for
+choice! {
+    /// A point in the pipeline at which the code can be printed. The form of machine IR is for
     /// people, and may change in any release.
     Stage {
+        /// LLVM IR without debug information, as the IR optimiser leaves it. This turns that on.
+        OptimizeIr = "optimize-ir",
         /// Generic instructions, as translated from the IR.
         IrTranslator = "irtranslator",
         /// Only operations and types that the target has.
@@ -185,6 +187,12 @@ pub struct Options {
     pub thread_model: ThreadModel,
     /// How much compile time to spend on faster code.
     pub opt_level: OptLevel,
+    /// Optimises the IR itself first, as LLVM's middle end does. It is for IR that nothing has
+    /// optimised yet.
+    pub optimize_ir: bool,
+    /// Stops the IR optimiser after this many rewrites, to find one that is wrong. A warning names
+    /// the last.
+    pub optimize_ir_limit: Option<u64>,
     /// Gives each function a section of its own.
     pub function_sections: bool,
     /// Gives each variable a section of its own.
@@ -223,6 +231,8 @@ impl Default for Options {
             fp_contract: FpContract::On,
             thread_model: ThreadModel::Posix,
             opt_level: OptLevel::O0,
+            optimize_ir: false,
+            optimize_ir_limit: None,
             function_sections: false,
             data_sections: false,
             trap_unreachable: false,
@@ -237,7 +247,19 @@ impl Default for Options {
     }
 }
 
+impl Stage {
+    /// The code generator's stage of the same name.
+    fn internal(self) -> Option<basis::Stage> {
+        let name = Self::NAMES.iter().find(|entry| entry.1 == self)?.0;
+        basis::Stage::ALL.into_iter().find(|stage| stage.name() == name)
+    }
+}
+
 impl Options {
+    pub(crate) fn optimizes_ir(&self) -> bool {
+        self.optimize_ir || self.stop_after == Some(Stage::OptimizeIr)
+    }
+
     /// Fills in what the caller left to the module.
     pub(crate) fn resolve(&self, module: &Module) -> ir::Result<basis::Options> {
         let mut options = basis::Options::new(self.resolve_triple(module)?);
@@ -262,7 +284,7 @@ impl Options {
         options.trap_unreachable = self.trap_unreachable;
         options.assembly = self.file_type == FileType::Assembly;
         options.verify_mir = self.verify_mir;
-        options.stop_after = self.stop_after.map(Stage::internal);
+        options.stop_after = self.stop_after.and_then(Stage::internal);
         options.print_after_all = self.print_after_all;
         options.time_passes = self.time_passes;
         Ok(options)

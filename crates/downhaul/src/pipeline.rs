@@ -8,10 +8,16 @@ use ir::{Diagnostic, GlobalId, Module};
 use crate::functions::{Context, FunctionWorker};
 use crate::times::Times;
 use crate::workers::{self, Finished};
-use crate::{Error, Options, Output, targets};
+use crate::{Error, Options, Output, Stage, optimize, targets};
 
-pub(crate) fn read(input: &[u8]) -> ir::Result<(Module<'_>, Box<dyn ir::Bodies + '_>)> {
-    if ir_bitcode::is_bitcode(input) { ir_bitcode::read(input) } else { ir_text::read(input) }
+pub(crate) fn read(
+    input: &[u8],
+    keeps_hints: bool,
+) -> ir::Result<(Module<'_>, Box<dyn ir::Bodies + '_>)> {
+    match ir_bitcode::is_bitcode(input) {
+        true => ir_bitcode::read_keeping(input, keeps_hints),
+        false => ir_text::read_keeping(input, keeps_hints),
+    }
 }
 
 /// The function that the user named, with or without its `@`.
@@ -38,7 +44,8 @@ pub(crate) fn run(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Output, Error> {
     let mut times = Times::new(choices.time_passes);
-    let (mut module, bodies) = times.measure("read", || read(input)).map_err(Error::new)?;
+    let read = || read(input, choices.optimizes_ir());
+    let (mut module, mut bodies) = times.measure("read", read).map_err(Error::new)?;
     let options = choices.resolve(&module).map_err(Error::new)?;
     let target = targets::choose(&options, &module).map_err(Error::new)?;
     lower::requests::check_module(&module, options.triple.arch).map_err(Error::new)?;
@@ -46,6 +53,21 @@ pub(crate) fn run(
     if choices.verify {
         let verify = || Verifier::default().verify_module(&module);
         times.measure("verify", verify).map_err(Error::new)?;
+    }
+    if choices.optimizes_ir() {
+        let target = (&*target, options.triple.arch);
+        bodies = Box::new(optimize::run(
+            (&mut module, &*bodies),
+            target,
+            (choices, None),
+            &mut times,
+            diagnostics,
+        )?);
+    }
+    if choices.stop_after == Some(Stage::OptimizeIr) {
+        module.triple = Some(options.triple.to_string());
+        let text = ir::print::module_with_bodies(&module, &*bodies).map_err(Error::new)?;
+        return Ok(Output { bytes: text.into_bytes(), times: times.stages, ..Output::default() });
     }
 
     let (functions, sizes) = defined_functions(&module);

@@ -50,7 +50,26 @@ pub(crate) fn run_all<W: Worker>(
     new_worker: impl Fn() -> W + Sync,
 ) -> Result<Finished<W>, Error> {
     let threads = thread_count(sizes, limit);
-    let queue = Queue { batches: batches(sizes, threads), next: AtomicUsize::new(0) };
+    run_batches(sizes, batches(sizes, threads), threads, new_worker)
+}
+
+/// The same, but jobs start one at a time and in their order, so that one may wait for an earlier.
+pub(crate) fn run_in_order<W: Worker>(
+    sizes: &[u32],
+    limit: Option<NonZeroUsize>,
+    new_worker: impl Fn() -> W + Sync,
+) -> Result<Finished<W>, Error> {
+    let batches = (0..sizes.len()).map(|job| vec![job]).collect();
+    run_batches(sizes, batches, thread_count(sizes, limit), new_worker)
+}
+
+fn run_batches<W: Worker>(
+    sizes: &[u32],
+    batches: Vec<Vec<usize>>,
+    threads: usize,
+    new_worker: impl Fn() -> W + Sync,
+) -> Result<Finished<W>, Error> {
+    let queue = Queue { batches, next: AtomicUsize::new(0) };
     let work = || queue.drain(new_worker());
     let shares = thread::scope(|scope| {
         // A thread that the system refuses only leaves more for the others.

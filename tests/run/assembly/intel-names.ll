@@ -1,5 +1,6 @@
 ; targets: x86_64
 ; also: asm
+; skip: optimize-ir, which drops what only assembly names
 ; Symbols that are named like the keywords and registers of Intel syntax.
 module asm ".intel_syntax"
 module asm ".text"

@@ -1,6 +1,7 @@
 // The frames and return addresses of callers.
 // targets: x86_64 i686 aarch64 armv7 thumbv7
 // levels: O0
+// skip: optimize-ir, which inlines the frames
 #include <stdio.h>
 
 static void *frames[2], *returns[2];

@@ -2,6 +2,7 @@
 ; targets: x86_64 armv7
 ; flags: -data-sections
 ; also: asm
+; skip: optimize-ir, which leaves no use of `@used`
 ; ldflags: -Wl,--gc-sections -Wl,-z,start-stop-gc
 
 @used = internal global i32 1

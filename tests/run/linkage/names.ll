@@ -1,5 +1,6 @@
 ; Numbered, quoted and escaped names, and definitions that are not for this object.
 ; also: asm
+; skip: optimize-ir, which takes this `@abs` for the library's
 
 @0 = private global i32 1
 @1 = internal global i32 2

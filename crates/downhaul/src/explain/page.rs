@@ -4,6 +4,7 @@
 //! What can be clicked has `data-from`: the IR instructions that it stands for. A line also has
 //! `data-folded`: those that have no line of their own in its column, and that it took in.
 
+use std::collections::HashMap;
 use std::fmt::{self, Display, Formatter};
 
 use basis::{OptLevel, Stage};
@@ -25,6 +26,8 @@ pub(super) struct Page<'a> {
     pub level: OptLevel,
     pub body: &'a Body,
     pub source: &'a Source,
+    /// The input, if `body` is what the IR optimiser has made of it.
+    pub before: Option<(&'a Body, &'a Source)>,
     pub explanation: &'a Explanation,
     pub layout: &'a Layout,
 }
@@ -50,7 +53,17 @@ impl Display for Page<'_> {
         )?;
 
         writeln!(f, "<main>")?;
-        self.column(f, ("ir", "IR", true), &self.ir_lines())?;
+        let lines = ir_lines(self.body, self.source, |index| Some(index as u32));
+        match self.before {
+            None => self.column(f, ("ir", "IR", true), &lines)?,
+            Some((body, source)) => {
+                // A line of text stands for the last instruction that has been made of it.
+                let made: HashMap<_, _> = self.body.text_offsets.iter().zip(0..).collect();
+                let origin = |index| made.get(body.text_offsets.get(index)?).copied();
+                self.column(f, ("ir", "IR", true), &ir_lines(body, source, origin))?;
+                self.column(f, ("optimize-ir", "optimize-ir", true), &lines)?;
+            }
+        }
         for (stage, lines) in &self.explanation.stages {
             // These differ least from the column that follows them.
             let is_open =
@@ -68,21 +81,20 @@ impl Display for Page<'_> {
     }
 }
 
-impl Page<'_> {
-    fn ir_lines(&self) -> Vec<Line> {
-        let mut lines =
-            vec![Line { text: self.source.header.clone(), origin: Some(Explanation::ENTRY) }];
-        for (block, label) in self.source.labels.iter().enumerate() {
-            lines.push(Line { text: format!("{label}:"), origin: None });
-            lines.extend(self.body.block(BlockId::new(block)).map(|index| Line {
-                text: format!("  {}", self.source.instructions[index]),
-                origin: Some(index as u32),
-            }));
-        }
-        lines.push(Line { text: "}".to_owned(), origin: None });
-        lines
+fn ir_lines(body: &Body, source: &Source, origin: impl Fn(usize) -> Option<u32>) -> Vec<Line> {
+    let mut lines = vec![Line { text: source.header.clone(), origin: Some(Explanation::ENTRY) }];
+    for (block, label) in source.labels.iter().enumerate() {
+        lines.push(Line { text: format!("{label}:"), origin: None });
+        lines.extend(body.block(BlockId::new(block)).map(|index| Line {
+            text: format!("  {}", source.instructions[index]),
+            origin: origin(index),
+        }));
     }
+    lines.push(Line { text: "}".to_owned(), origin: None });
+    lines
+}
 
+impl Page<'_> {
     /// For each IR instruction, its operands that have none of `lines`, and so on through theirs.
     fn folded(&self, lines: &[Line]) -> Vec<Vec<u32>> {
         let instructions = &self.body.instructions;

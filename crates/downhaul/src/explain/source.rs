@@ -11,13 +11,17 @@ pub(super) struct Source {
 }
 
 impl Source {
+    pub fn printed(scope: Scope, function: GlobalId) -> Self {
+        Self {
+            header: format!("{} {{", print::global(scope.module, function)),
+            labels: (0..scope.body.block_ends.len()).map(|block| format!("b{block}")).collect(),
+            instructions: print::instructions(scope),
+        }
+    }
+
     pub fn new(input: &[u8], scope: Scope, function: GlobalId) -> Self {
         let Some(&start) = scope.module.text_offsets.get(function.index()) else {
-            return Self {
-                header: format!("{} {{", print::global(scope.module, function)),
-                labels: (0..scope.body.block_ends.len()).map(|block| format!("b{block}")).collect(),
-                instructions: print::instructions(scope),
-            };
+            return Self::printed(scope, function);
         };
         let body = scope.body;
         let text = |start: u32, end: u32| tidy(&input[start as usize..end as usize]);

@@ -256,7 +256,7 @@ fn traces_go_to_standard_error() -> Outcome {
         folder.command(DOWNHAUL, "hello.ll -o - -print-after-all -time-passes").finish()?;
     assert_eq!(output.stdout, folder.succeed("hello.ll -o -")?);
     let trace = text(&output.stderr);
-    for word in downhaul::Stage::NAMES.iter().map(|stage| stage.0).chain(["total"]) {
+    for word in downhaul::Stage::NAMES[1..].iter().map(|stage| stage.0).chain(["total"]) {
         assert!(trace.contains(word), "no {word} in {trace}");
     }
     Ok(())

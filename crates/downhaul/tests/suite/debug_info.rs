@@ -10,6 +10,7 @@ use libtest_mimic::Trial;
 use crate::Outcome;
 use crate::cache::in_folder;
 use crate::debugger::{Program, targets_of};
+use crate::ir_optimizer::RAW;
 use crate::process::{Run, downhaul, expect_same, text};
 use crate::source::Source;
 
@@ -30,7 +31,10 @@ pub fn trials() -> Vec<Trial> {
 fn check(program: &Program, folder: &Path) -> Outcome {
     // Without unwind tables, most functions get an entry in `.debug_frame`.
     let optimized = ["-O2", "-gdwarf-4", "-fno-asynchronous-unwind-tables"];
-    for (level, clang_flags) in [("-O0", &["-O0"][..]), ("-O2", &optimized)] {
+    let ways = [("-O0", &["-O0"][..]), ("-O2", &optimized), ("-optimize-ir", &RAW)];
+    for (level, clang_flags) in
+        ways.into_iter().take(2 + usize::from(program.target.name == "x86_64"))
+    {
         let module = program.module(clang_flags)?;
         let compile = |input: &Path, flags: &[&str], output: &str| {
             let mut command = downhaul();

@@ -13,6 +13,7 @@ use xtask::{TARGETS, Target, with_deadline};
 
 use crate::Outcome;
 use crate::cache::{cached, in_folder};
+use crate::ir_optimizer::RAW;
 use crate::process::{Run, downhaul, expect_same, text};
 use crate::source::Source;
 
@@ -191,10 +192,10 @@ fn is_never_wrong(program: &Program, folder: &Path) -> Outcome {
     let commands: Vec<_> = commands.split('|').map(String::from).collect();
     let expected = program.reference(&commands)?;
     let expected = observations(&expected);
-    for level in ["-O0", "-O2"] {
+    for (level, clang_flags) in [("-O0", &["-O2"][..]), ("-O2", &["-O2"]), ("-optimize-ir", &RAW)] {
         let mut backend = downhaul();
         backend.arg(level);
-        let actual = program.debug(backend, &program.module(&["-O2"])?, &commands, folder)?;
+        let actual = program.debug(backend, &program.module(clang_flags)?, &commands, folder)?;
         let actual = observations(&actual);
         if actual.len() != expected.len() {
             return Err(format!("{} stops at {level}, not {}", actual.len(), expected.len()).into());

@@ -56,7 +56,7 @@ fn follows_a_click(page: &mut Browser) -> Outcome {
 
     page.click("#ir p", "%product = mul")?;
     assert_eq!(page.texts("#ir .lit")?, ["%product = mul i32 %item, %factor"]);
-    for (stage, _) in downhaul::Stage::NAMES {
+    for (stage, _) in &downhaul::Stage::NAMES[1..] {
         let lit = page.texts(&format!("#{stage} .lit"))?;
         assert!(lit.iter().any(|line| line.contains("mul")) && lit.len() <= 3, "{stage}: {lit:?}");
     }

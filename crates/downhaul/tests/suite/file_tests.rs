@@ -1,6 +1,7 @@
-//! Tests that hold the command's exact output: MIR or assembly in `tests/mir`, and messages in
-//! `tests/errors`.
+//! Tests that hold the command's exact output: optimised IR in `tests/ir`, MIR or assembly in
+//! `tests/mir`, and messages in `tests/errors`.
 
+use std::process::Command;
 use std::{env, fs};
 
 use libtest_mimic::Trial;
@@ -16,7 +17,7 @@ pub fn trials() -> Vec<Trial> {
             Trial::test(format!("{folder}::{}", source.name), move || check(&source, status))
         })
     };
-    group("mir", 0).chain(group("errors", 1)).collect()
+    group("ir", 0).chain(group("mir", 0)).chain(group("errors", 1)).collect()
 }
 
 fn check(source: &Source, status: i32) -> Outcome {
@@ -48,6 +49,11 @@ fn transcript(source: &Source, flags: &str, status: i32) -> Outcome<String> {
     let printed = text(&output.stdout) + &text(&output.stderr);
     if output.status.code() != Some(status) || printed.starts_with("error: internal") {
         return Err(format!("`{flags}` ended with {}\n{printed}", output.status).into());
+    }
+    if flags.contains("-stop-after=optimize-ir") {
+        let file = tempfile::NamedTempFile::new()?;
+        fs::write(&file, &output.stdout)?;
+        Command::new("llvm-as-22").arg("-disable-output").arg(file.path()).succeed()?;
     }
     Ok(format!("; run: {flags}\n{printed}"))
 }

@@ -16,6 +16,7 @@ mod features;
 mod file_tests;
 mod folder;
 mod generated;
+mod ir_optimizer;
 mod layers;
 mod library;
 mod manual;
@@ -56,6 +57,7 @@ fn main() -> ExitCode {
         explain::trials,
         faults::trials,
         features::trials,
+        ir_optimizer::trials,
         layers::trials,
         library::trials,
         manual::trials,

@@ -19,6 +19,7 @@ use crate::{Outcome, encoding};
 enum Route {
     Object,
     Optimized,
+    OptimizedIr,
     Encoding,
     Assembly,
     Static,
@@ -39,6 +40,10 @@ const OPTIONAL_ROUTES: [(&str, Route); 7] = [
     ("gold", Route::Gold),
     ("lld", Route::Lld),
 ];
+
+/// The IR optimiser sees little of a target but its word and byte order. It runs on these, and on
+/// the first that a program names.
+const IR_TARGETS: [&str; 2] = ["aarch64", "mips"];
 
 /// Any test may include any header, so all of them are part of each key in the cache.
 static HEADERS: LazyLock<String> =
@@ -94,7 +99,17 @@ fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
     };
 
     let mut cases = Vec::new();
-    for target in targets {
+    for (index, target) in targets.into_iter().enumerate() {
+        if (index == 0 || IR_TARGETS.contains(&target.name))
+            && !source.names("skip").contains(&"optimize-ir")
+        {
+            let name = format!("optimize-ir::{}::{}", target.name, source.name);
+            let clang_level = levels[0].map(|level| format!("-{level}"));
+            cases.push((
+                name,
+                Case { source: source.clone(), target, clang_level, route: Route::OptimizedIr },
+            ));
+        }
         for level in &levels {
             for &(route_name, route) in &routes {
                 let suffix = level.map(|level| format!("::{level}")).unwrap_or_default();
@@ -109,13 +124,15 @@ fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
 
 impl Case {
     fn check(&self, folder: &Path) -> Outcome {
-        let module = self.module()?;
+        let optimizes_ir = self.route == Route::OptimizedIr;
+        let module = self.module(optimizes_ir)?;
         let (object, assembly) = (folder.join("test.o"), folder.join("test.s"));
         let compile = |kind: &str, output: &Path| {
-            let level = (self.route == Route::Optimized).then_some("-O2");
+            let level = (self.route == Route::Optimized || optimizes_ir).then_some("-O2");
             downhaul()
                 .args(self.flags())
                 .args(level)
+                .args(optimizes_ir.then_some("-optimize-ir"))
                 .args([kind, "-o"])
                 .args([output, &module])
                 .succeed()
@@ -132,7 +149,7 @@ impl Case {
             return encoding::compare(self.target, &assembly, &object);
         }
         let actual = self.link_and_run(&object, self.route)?;
-        let expected = fs::read(self.expected_output(&module)?)?;
+        let expected = fs::read(self.expected_output(&self.module(false)?)?)?;
         expect_same(("reference", &text(&expected)), ("downhaul", &text(&actual)))
     }
 
@@ -160,10 +177,12 @@ impl Case {
         flags
     }
 
-    fn module(&self) -> Outcome<PathBuf> {
+    /// What `is_raw` is meant to be optimised, but no pass has run on it.
+    fn module(&self, is_raw: bool) -> Outcome<PathBuf> {
         let Some(level) = &self.clang_level else { return Ok(self.source.path.clone()) };
         let mut clang = self.target.clang();
         clang.arg(level).arg(if self.route == Route::Static { "-fno-pic" } else { "-fPIC" });
+        clang.args(crate::ir_optimizer::RAW.into_iter().filter(|_| is_raw));
         clang.args(self.source.words("cflags")).arg(&self.source.path);
         cached("module.bc", (format!("{clang:?}"), &self.source.text, &*HEADERS), |output| {
             clang.arg("-o").arg(output).succeed().map(drop)

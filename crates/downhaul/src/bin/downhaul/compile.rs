@@ -57,7 +57,7 @@ pub fn level() -> Arg {
         .value_parser(one_of(OptLevel::NAMES.iter().copied()))
 }
 
-fn file_arguments() -> [Arg; 7] {
+fn file_arguments() -> [Arg; 8] {
     [
         input(),
         letter("output", 'o')
@@ -68,6 +68,7 @@ fn file_arguments() -> [Arg; 7] {
             .default_value("asm")
             .value_parser(one_of(or_none(FileType::NAMES, "null"))),
         level(),
+        optimize_ir(),
         letter("threads", 'j')
             .value_name("COUNT")
             .help("The most threads to use [default: one for each processor]")
@@ -75,6 +76,10 @@ fn file_arguments() -> [Arg; 7] {
         switch("fatal-warnings", "Make the assembler's warnings errors"),
         switch("no-warn", "Hide the assembler's warnings"),
     ]
+}
+
+pub fn optimize_ir() -> Arg {
+    switch("optimize-ir", "Optimise the IR first, in place of LLVM's middle end")
 }
 
 pub fn target_arguments() -> [Arg; 14] {
@@ -103,12 +108,14 @@ pub fn target_arguments() -> [Arg; 14] {
     ]
 }
 
-fn debugging_arguments() -> [Arg; 5] {
+fn debugging_arguments() -> [Arg; 6] {
     [
         switch("disable-verify", "Do not check the IR"),
         switch("verify-machineinstrs", "Check machine IR after each stage"),
-        valued("stop-after", "STAGE", "Write the machine IR after this stage")
+        valued("stop-after", "STAGE", "Write the IR or machine IR after this stage")
             .value_parser(one_of(Stage::NAMES.iter().copied())),
+        valued("optimize-ir-limit", "COUNT", "Stop the IR optimiser after this many rewrites")
+            .value_parser(value_parser!(u64)),
         switch("print-after-all", "Print machine IR after each stage, to standard error"),
         switch("time-passes", "Print where the time went, to standard error"),
     ]
@@ -118,7 +125,7 @@ pub fn value<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str)
     matches.get_one::<T>(name).cloned()
 }
 
-/// What [`level`] and [`target_arguments`] say.
+/// What [`level`], [`optimize_ir`] and [`target_arguments`] say.
 pub fn code_options(matches: &ArgMatches) -> Options {
     let is_on = |name| value(matches, name) == Some(true);
     let features = matches.get_many::<String>("mattr").unwrap_or_default();
@@ -136,6 +143,7 @@ pub fn code_options(matches: &ArgMatches) -> Options {
     options.fp_contract = value(matches, "fp-contract").unwrap_or(FpContract::On);
     options.thread_model = value(matches, "thread-model").unwrap_or(ThreadModel::Posix);
     options.opt_level = value(matches, "level").unwrap_or(OptLevel::O2);
+    options.optimize_ir = is_on("optimize-ir");
     options.function_sections = is_on("function-sections");
     options.data_sections = is_on("data-sections");
     options.trap_unreachable = is_on("trap-unreachable");
@@ -151,6 +159,7 @@ fn options(matches: &ArgMatches) -> Options {
     options.threads = value(matches, "threads");
     options.verify_mir = is_on("verify-machineinstrs");
     options.stop_after = value(matches, "stop-after");
+    options.optimize_ir_limit = value(matches, "optimize-ir-limit");
     options.print_after_all = is_on("print-after-all");
     options.time_passes = is_on("time-passes");
     options

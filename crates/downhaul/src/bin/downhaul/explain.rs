@@ -23,7 +23,7 @@ fn arguments(command: Command) -> Command {
     command
         .args_override_self(true)
         .args([compile::input(), valued("function", "NAME", "The function").required(true), output])
-        .arg(compile::level())
+        .args([compile::level(), compile::optimize_ir()])
         .args(compile::target_arguments())
 }
 

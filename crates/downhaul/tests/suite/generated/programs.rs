@@ -10,10 +10,10 @@ use libtest_mimic::Trial;
 use xtask::{TARGETS, Target};
 
 use super::text::{Body, DOUBLE, FLOAT, HASHING, Ty, int, name_constant};
-use super::{link_and_run, our_object, reference_output, seed};
+use super::{compile, link_and_run, our_object, reference_output, seed};
 use crate::Outcome;
 use crate::cache::{cached, in_folder};
-use crate::process::{Run, expect_same};
+use crate::process::{Run, downhaul, expect_same};
 
 /// Each function is a program of its own, with its own line of output.
 const FUNCTIONS: usize = 20;
@@ -64,7 +64,11 @@ fn check(target: &Target, seed: u64, folder: &Path) -> Outcome {
         let actual = link_and_run(target, &[object], &folder.join("program"))?;
         expect_same(("llc", &expected), (&format!("downhaul {level}"), &actual))?;
     }
-    Ok(())
+    let (mut compiler, object) = (downhaul(), folder.join("test.o"));
+    compiler.arg("-optimize-ir");
+    compile(compiler, target, "-O2", &in_memory, &object)?;
+    let actual = link_and_run(target, &[object], &folder.join("program"))?;
+    expect_same(("llc", &expected), ("downhaul -optimize-ir", &actual))
 }
 
 struct Signature {

@@ -84,7 +84,13 @@ pub fn trials() -> Vec<Trial> {
                 let suffix = extension.map(|name| format!("::{name}")).unwrap_or_default();
                 let name = format!("operations::{}::{}{suffix}", target.name, family.name);
                 trials.push(Trial::test(name.clone(), move || {
-                    in_folder(&name, |folder| check(family, target, extension, folder))
+                    in_folder(&name, |folder| check(family, target, extension, false, folder))
+                }));
+            }
+            if applies && ["x86_64", "mips"].contains(&target.name) {
+                let name = format!("operations::{}::{}::optimize-ir", target.name, family.name);
+                trials.push(Trial::test(name.clone(), move || {
+                    in_folder(&name, |folder| check(family, target, None, true, folder))
                 }));
             }
         }
@@ -96,6 +102,7 @@ fn check(
     family: &Family,
     target: &'static Target,
     extension: Option<&str>,
+    optimizes_ir: bool,
     folder: &Path,
 ) -> Outcome {
     let module = Program::of(family);
@@ -103,6 +110,7 @@ fn check(
     let expected = reference_output(oracle, &[&module])?;
     let (mut compiler, object) = (downhaul(), folder.join("test.o"));
     compiler.args(extension.map(|name| format!("-mattr=+{name}")));
+    compiler.args(optimizes_ir.then_some("-optimize-ir"));
     compile(compiler, target, family.level, &module, &object)?;
     let runner = if extension.is_some() { &target.emulated() } else { target };
     let actual = link_and_run(runner, &[object], &folder.join("program"))?;
