@@ -1,7 +1,7 @@
 //! What a target provides for the stages after lowering.
 
 use basis::Result;
-use mir::{Base, Function, Inst, Isa, PReg, RegSet};
+use mir::{Base, Function, Inst, Isa, PReg, RegSet, Traits};
 
 use crate::{Emitter, Frame, Selection};
 
@@ -11,6 +11,12 @@ pub trait Backend {
 
     /// Makes a [`Selector`](crate::Selector), and runs it.
     fn select(&self, selection: Selection) -> Result<()>;
+
+    /// What an instruction may do, as [`Traits::effects`] names it. A target whose descriptors
+    /// cover several forms of an opcode can say less than they do.
+    fn effects(&self, inst: &Inst) -> Traits {
+        inst.effects(self.isa().descriptor(inst.opcode))
+    }
 
     /// The registers that the allocator may hand out, given the pointers that the frame needs.
     fn allocatable(&self, frame: &Frame) -> RegSet;

@@ -25,4 +25,4 @@ pub use emit::{Emitter, label, relocated};
 pub use frame::{Frame, FrameShape};
 pub use handlers::Handlers;
 pub use linearize::Linearizer;
-pub use select::{Selection, SelectionBuffers, Selector};
+pub use select::{Selection, SelectionBuffers, Selector, unselectable};

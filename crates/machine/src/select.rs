@@ -4,6 +4,17 @@
 //! already selected reads its result, so folding an instruction into its user takes no more than
 //! reading its operands in place of its result.
 //!
+//! A first walk counts the uses of each register in live instructions, which tells a target whether
+//! folding would repeat work. The second calls the target, and marks as *needed* each register that
+//! an emitted instruction reads. Uses follow definitions, so by the time that the walk reaches a
+//! definition, its mark is final.
+//!
+//! ```text
+//! %2 = shl %1, 2          skipped: nothing needs %2
+//! %3 = add %0, %2         skipped: nothing needs %3
+//! %4 = load %3            selected first, as `mov (%0,%1,4), %4`, which needs %0 and %1
+//! ```
+//!
 //! A first backward walk counts each register's uses in live code, and the *effects* (stores, calls,
 //! labels) after each instruction. A load may move to its user if no effect lies between. A
 //! register is *needed* once a selected instruction reads it. Until the walk ends, the function's
@@ -15,33 +26,37 @@
 //! %3 = add %4, %2      1. Folds both: `%3 = add %4, [%0 + 8]` needs %4 and %0.
 //! ```
 
-use basis::{Options, Result};
+use basis::{Error, Options, Result};
 use cranelift_entity::EntityRef;
-use mir::generic::{Extend, Jump, Label, Load, Move};
+use mir::generic::{Binary, Extend, ExtractLane, Jump, Label, Listed, Load, Move};
 use mir::{
-    Access, Function, Inst, Isa, Needs, Opcode, Operand, Rewriter, Traits, Ty, VReg, op, positions,
+    Access, Function, Inst, Isa, ListId, Needs, Opcode, Operand, PReg, Rewriter, Role, Symbol,
+    Traits, Ty, VReg, View, op, positions,
 };
 
 /// A target's selector. Within one call, instructions are emitted in the order in which they run.
 pub trait Selector<'a> {
+    /// Where the unwinder leaves the exception pointer and the selector for a landing pad.
+    const EXCEPTION_REGISTERS: [PReg; 2];
+
     fn selection(&mut self) -> &mut Selection<'a>;
 
     /// Puts a constant, or the address of a slot or symbol, in `result`. This is never called
     /// between an instruction that sets flags and one that reads them, unless the target does so.
-    fn constant(&mut self, result: Operand, ty: Ty, value: Operand) -> Result<()>;
+    fn constant(&mut self, result: Operand, ty: Ty, value: Operand);
 
     /// Selects one generic instruction. What it emits must define the instruction's results.
     fn select(&mut self, inst: &Inst) -> Result<()>;
 
     /// The operand in a register, which is a new one unless it is in one already.
     #[inline]
-    fn register(&mut self, operand: Operand, ty: Ty) -> Result<Operand> {
-        if operand.vreg().is_some() || operand.preg().is_some() {
-            return Ok(operand);
+    fn register(&mut self, operand: Operand, ty: Ty) -> Operand {
+        if operand.vreg().is_some() {
+            return operand;
         }
         let result = self.selection().vreg(ty);
-        self.constant(result, ty, operand)?;
-        Ok(result)
+        self.constant(result, ty, operand);
+        result
     }
 
     /// Selects the whole function.
@@ -52,17 +67,29 @@ pub trait Selector<'a> {
                     if let Move { ty, result, value } = inst.parts()
                         && value.vreg().is_none() =>
                 {
-                    self.constant(result, ty, value)?;
+                    self.constant(result, ty, value);
                 }
-                op::ENTRY | op::LANDING_PAD => self.select(&inst)?,
+                op::ENTRY => self.select(&inst)?,
+                op::LANDING_PAD => {
+                    let (s, Listed { list, .. }) = (self.selection(), inst.parts());
+                    s.set_roles(list, Self::EXCEPTION_REGISTERS.map(Role::def_in));
+                    s.emit(inst);
+                }
                 op::LABEL => self.selection().push(inst),
                 op::JUMP if inst.list().is_none() => self.selection().push(inst),
-                opcode if op::outlives_selection(opcode) => self.selection().emit_inst(inst),
+                opcode if op::outlives_selection(opcode) => self.selection().emit(inst),
                 _ => self.select(&inst)?,
             }
         }
         Ok(())
     }
+}
+
+/// The error for an instruction that a target's rules call legal, and that its selector lacks.
+#[cold]
+pub fn unselectable(inst: &Inst) -> Error {
+    let name = op::descriptor(inst.opcode).name.to_lowercase();
+    Error::new(format!("internal error: this target cannot select `{name}.{}`", inst.ty()))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -186,14 +213,19 @@ impl<'a> Selection<'a> {
         self.function.vregs.push(ty).into()
     }
 
-    #[inline]
-    pub fn emit<const N: usize>(&mut self, opcode: Opcode, aux: u16, operands: [Operand; N]) {
-        self.emit_inst(Inst::new(opcode, aux, operands));
+    /// Gives the first items of a list the places that an instruction needs them in.
+    pub fn set_roles(&mut self, list: ListId, roles: impl IntoIterator<Item = Role>) {
+        self.function.items_mut(list).iter_mut().zip(roles).for_each(|(item, role)| item.1 = role);
     }
 
     /// Finish an instruction's list before emitting it.
+    #[inline(always)]
+    pub fn emit(&mut self, inst: impl Into<Inst>) {
+        self.emit_inst(inst.into());
+    }
+
     #[inline]
-    pub fn emit_inst(&mut self, inst: Inst) {
+    fn emit_inst(&mut self, inst: Inst) {
         let usage = &mut self.buffers.usage;
         let mut need = |vreg: VReg| {
             if let Some(usage) = usage.get_mut(vreg.index()) {
@@ -223,7 +255,7 @@ impl<'a> Selection<'a> {
         let is_temporary = value.vreg().is_some_and(is_like) && self.usage(value).is_none();
         match self.function.insts[self.sequence_start..].last_mut() {
             Some(last) if is_temporary && last.result() == value => last.operands[0] = result,
-            _ => self.emit_inst(Move { ty, result, value }.into()),
+            _ => self.emit(Move { ty, result, value }),
         }
     }
 
@@ -231,6 +263,11 @@ impl<'a> Selection<'a> {
     #[inline]
     pub fn signed(&self, operand: Operand, ty: Ty) -> Option<i64> {
         self.function.signed(operand, ty)
+    }
+
+    #[inline]
+    pub fn symbol(&self, operand: Operand) -> Option<&Symbol> {
+        operand.symbol().map(|id| &self.function.symbols[id])
     }
 
     /// Whether anything reads this result of the current instruction.
@@ -250,17 +287,46 @@ impl<'a> Selection<'a> {
         (is_pure && def > *self.buffers.labels.last()?).then_some(*inst)
     }
 
-    /// Its [`definition`](Self::definition), if that has this opcode and type and no other use.
+    /// The parts of its [`definition`](Self::definition), if that has this opcode.
     #[inline]
-    pub fn foldable(&self, operand: Operand, opcode: Opcode, ty: Ty) -> Option<Inst> {
+    pub fn defined_by<V: View>(&self, operand: Operand, opcode: Opcode) -> Option<V> {
+        self.definition(operand).filter(|inst| inst.opcode == opcode).map(|inst| inst.parts())
+    }
+
+    /// Its [`definition`](Self::definition), if that has this type and no other use.
+    #[inline]
+    pub fn sole_definition(&self, operand: Operand, ty: Ty) -> Option<Inst> {
+        if !self.has_one_use(operand) {
+            return None;
+        }
+        self.definition(operand).filter(|inst| inst.ty() == ty)
+    }
+
+    /// What a vector is the complement of.
+    pub fn complemented(&self, operand: Operand) -> Option<Operand> {
+        let Binary { a, b, .. } = self.defined_by(operand, op::XOR)?;
+        (b == Operand::ALL_ONES).then_some(a)
+    }
+
+    /// The vector whose first lane `operand` is, if that has no other use.
+    #[inline]
+    pub fn first_lane_of(&self, operand: Operand) -> Option<Operand> {
+        let ExtractLane { vector, lane, .. } = self.defined_by(operand, op::EXTRACT_LANE)?;
+        (lane == 0 && self.has_one_use(operand)).then_some(vector)
+    }
+
+    /// The parts of its [`sole_definition`](Self::sole_definition), if that has this opcode.
+    #[inline]
+    pub fn foldable<V: View>(&self, operand: Operand, opcode: Opcode, ty: Ty) -> Option<V> {
         let inst = self.definition(operand)?;
-        (inst.opcode == opcode && inst.ty() == ty && self.has_one_use(operand)).then_some(inst)
+        (inst.opcode == opcode && inst.ty() == ty && self.has_one_use(operand))
+            .then(|| inst.parts())
     }
 
     /// The sum that defines `base`, if each of its users is an access that can add for itself. One in
     /// another block keeps two registers busy in place of one, so it must be near.
     #[inline]
-    pub fn address_sum(&self, base: Operand, word: Ty) -> Option<Inst> {
+    pub fn address_sum(&self, base: Operand, word: Ty) -> Option<Binary> {
         const NEAR: usize = 48;
         let Usage { def, count, as_base, .. } = self.usage(base)?;
         let inst = &self.generic[def as usize];
@@ -271,7 +337,7 @@ impl<'a> Selection<'a> {
             count == 1 && self.buffers.labels.last().is_some_and(|&label| def > label)
                 || is_shared()
         };
-        (inst.opcode == op::ADD && inst.ty() == word && folds()).then_some(*inst)
+        (inst.opcode == op::ADD && inst.ty() == word && folds()).then(|| inst.parts())
     }
 
     #[inline]
@@ -281,12 +347,12 @@ impl<'a> Selection<'a> {
 
     /// The plain load that defines `operand`, if it has no other use and may move here.
     #[inline]
-    pub fn foldable_load(&self, operand: Operand) -> Option<Inst> {
+    pub fn foldable_load(&self, operand: Operand) -> Option<Load> {
         let usage = self.usage(operand).filter(|usage| usage.count == 1)?;
         let (def, effects) = (usage.def as usize, &self.buffers.effects_after);
         let inst = &self.generic[def];
         let is_load = inst.opcode == op::LOAD && inst.access().is_plain();
-        (is_load && effects[def] == effects[self.position - 1]).then_some(*inst)
+        (is_load && effects[def] == effects[self.position - 1]).then(|| inst.parts())
     }
 }
 

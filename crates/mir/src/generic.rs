@@ -89,31 +89,17 @@ views! {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Cond, Inst, Lane, Operand, Order, Role, View, op};
+    use crate::{Cond, Inst, Lane, Operand, Order, Shape, View, misfit, op};
 
     #[test]
     fn each_opcode_has_one_view_whose_parts_have_its_roles() {
-        macro_rules! shapes {
-            ($($name:ident)*) => { [$(($name::fits as fn(Opcode) -> bool, $name::RAW)),*] };
-        }
-        let shapes = shapes!(
-            Label Jump Branch TableJump Bare Trap Listed Call TailCall Return InlineAsm Unwind
-            Recorded Move Spill Nullary Unary Binary MultiplyAdd Extend Convert Compare Select
-            WideMultiply PairBinary PairCompare ToPair FromPair ExtractLane InsertLane Permute Blend
-            Widen Reduce Load Store PairAccess Fence CompareExchange PairExchange Update Prefetch
-            DynamicAlloca StackRestore Custom
-        );
         for (index, descriptor) in (0..).zip(op::DESCRIPTORS) {
-            let fitting: Vec<_> = shapes.iter().filter(|shape| shape.0(Opcode(index))).collect();
-            let [(_, raw)] = fitting[..] else { panic!("{} has not one view", descriptor.name) };
-            let (named, rest) = descriptor.roles.split_at(raw.len());
-            assert!(
-                named.iter().map(|&role| role == Role::Raw).eq(raw.iter().copied()),
-                "{}",
-                descriptor.name
-            );
-            assert!(rest.iter().all(|&role| role == Role::Other), "{}", descriptor.name);
+            let fitting = SHAPES.iter().filter(|shape| shape.0(Opcode(index)));
+            assert_eq!(fitting.count(), 1, "{}", descriptor.name);
         }
+        assert_eq!(misfit(SHAPES, op::DESCRIPTORS), None);
+        let wrong: Shape = (Load::fits, Binary::RAW);
+        assert_eq!(misfit(&[wrong], op::DESCRIPTORS), Some("LOAD"));
     }
 
     #[test]

@@ -55,18 +55,18 @@ generic_opcodes! {
     /// `result, register`, in one class. It must leave the flags alone.
     COPY Type [D U];
     /// `register, slot`: stores it, leaving the flags alone. Only allocators make these.
-    SPILL Type [U O] EFFECT;
+    SPILL Type [U O] EFFECT WRITES_MEMORY;
     /// `register, slot`: loads it, leaving the flags alone. Only allocators make these.
-    RELOAD Type [D O];
+    RELOAD Type [D O] READS_MEMORY;
     /// `register, offset`: a fact for the unwinder.
     CFI Cfi [R R] EFFECT;
     /// Control never gets here. It has no bytes.
     UNREACHABLE Nothing [] TERMINATOR EFFECT;
     /// `list`: keeps loads from moving, and the uses in its list alive. It has no bytes.
-    BARRIER Nothing [O] LIST EFFECT;
+    BARRIER Nothing [O] LIST EFFECT MEMORY;
     /// `list, statement, targets`: an index into the function's inline assembly. With a table of
     /// targets it acts like a conditional branch.
-    INLINE_ASM Nothing [O R O] LIST EFFECT;
+    INLINE_ASM Nothing [O R O] LIST EFFECT MEMORY CLOBBERS_FLAGS;
 
     // The selector must emit these too, and may add what has to follow them. They have no bytes.
 
@@ -97,9 +97,9 @@ generic_opcodes! {
     BREAKPOINT Nothing [] EFFECT;
 
     /// `result, base, offset`.
-    LOAD Access [D U R];
+    LOAD Access [D U R] READS_MEMORY;
     /// `value, base, offset`.
-    STORE Access [U U R] EFFECT;
+    STORE Access [U U R] EFFECT WRITES_MEMORY;
 
     ADD Type [D U U];
     SUB Type [D U U];
@@ -125,7 +125,7 @@ generic_opcodes! {
     /// `result, bytes, alignment`: moves the stack pointer down by `bytes`, a multiple of the
     /// stack's alignment, and further if `alignment` needs it. The result is the new space, which
     /// lies above the area for outgoing arguments.
-    DYNAMIC_ALLOCA Type [D U R] EFFECT;
+    DYNAMIC_ALLOCA Type [D U R] EFFECT MEMORY;
     /// `result`: the stack pointer.
     STACK_SAVE Type [D] EFFECT;
     STACK_RESTORE Type [U] EFFECT;
@@ -164,10 +164,10 @@ generic_opcodes! {
 
     // Optional.
 
-    SDIV Type [D U U];
-    UDIV Type [D U U];
-    SREM Type [D U U];
-    UREM Type [D U U];
+    SDIV Type [D U U] TRAPS;
+    UDIV Type [D U U] TRAPS;
+    SREM Type [D U U] TRAPS;
+    UREM Type [D U U] TRAPS;
     /// The upper half of the double-width product.
     UMUL_HIGH Type [D U U];
     SMUL_HIGH Type [D U U];
@@ -257,25 +257,25 @@ generic_opcodes! {
     FLOAT_CONTROL Type [D] EFFECT;
 
     /// `result pair, address`: a volatile access of two words by one instruction.
-    LOAD_PAIR Access [D D U] EFFECT;
+    LOAD_PAIR Access [D D U] EFFECT READS_MEMORY;
     /// `pair, address`.
-    STORE_PAIR Access [U U U] EFFECT;
+    STORE_PAIR Access [U U U] EFFECT WRITES_MEMORY;
     /// Like `LOAD_PAIR`, but indivisible. It writes nothing, so the memory may be read-only.
-    ATOMIC_LOAD_PAIR Access [D D U] EFFECT;
+    ATOMIC_LOAD_PAIR Access [D D U] EFFECT READS_MEMORY;
     /// Orders memory between threads, as strongly as the access's order says.
-    FENCE Access [] EFFECT;
+    FENCE Access [] EFFECT MEMORY;
     /// `old, address, expected, new`. It never fails spuriously. A narrow `expected` is
     /// zero-extended, and so must `old` be.
-    COMPARE_EXCHANGE Access [D U U U] EFFECT;
+    COMPARE_EXCHANGE Access [D U U U] EFFECT MEMORY;
     /// `list`: the old pair, the address, the expected pair and the new pair, in any place. The
     /// selector gives them the places that it needs.
-    COMPARE_EXCHANGE_PAIR Access [O] LIST EFFECT;
+    COMPARE_EXCHANGE_PAIR Access [O] LIST EFFECT MEMORY;
     /// `old, address, value`. The upper bits of a narrow `old` may be anything.
-    ATOMIC_SWAP Access [D U U] EFFECT;
-    ATOMIC_ADD Access [D U U] EFFECT;
-    ATOMIC_AND Access [D U U] EFFECT;
-    ATOMIC_OR Access [D U U] EFFECT;
-    ATOMIC_XOR Access [D U U] EFFECT;
+    ATOMIC_SWAP Access [D U U] EFFECT MEMORY;
+    ATOMIC_ADD Access [D U U] EFFECT MEMORY;
+    ATOMIC_AND Access [D U U] EFFECT MEMORY;
+    ATOMIC_OR Access [D U U] EFFECT MEMORY;
+    ATOMIC_XOR Access [D U U] EFFECT MEMORY;
     /// `address, for_writing, locality`.
     PREFETCH Type [U R R] EFFECT;
 
@@ -285,11 +285,11 @@ generic_opcodes! {
     TLS_ADDRESS Type [D O];
     /// `result, a, b, c, number, d`: an operation that the target numbers itself.
     TARGET_PURE Type [D U U U R U];
-    TARGET_EFFECT Type [D U U U R] EFFECT;
+    TARGET_EFFECT Type [D U U U R] EFFECT MEMORY;
 
     /// `list, name`: an operation on types that need not be legal, named by a symbol. The builder
     /// makes these in place of legal code, to show what the translator asked of it.
-    ABSTRACT Nothing [O O] LIST EFFECT;
+    ABSTRACT Nothing [O O] LIST EFFECT MEMORY;
 }
 
 #[inline]

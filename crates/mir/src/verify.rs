@@ -22,6 +22,7 @@ pub fn verify(function: &Function, isa: &Isa, form: Form) -> Result<(), String> 
         defined: EntitySet::new(),
         placed: SecondaryMap::new(),
         ending: Ending::Closed,
+        has_flags: false,
     };
     for Label { block } in function.insts.iter().filter_map(Inst::view) {
         if std::mem::replace(&mut verifier.placed[block], true) {
@@ -31,6 +32,7 @@ pub fn verify(function: &Function, isa: &Isa, form: Form) -> Result<(), String> 
     for (index, inst) in function.insts.iter().enumerate() {
         let name = isa.descriptor(inst.opcode).name;
         let checked = verifier.structure(inst).and_then(|()| verifier.operands(inst));
+        let checked = checked.and_then(|()| verifier.flags(inst));
         checked.map_err(|fault| format!("instruction {index} ({name}): {fault}"))?;
     }
     require(verifier.ending == Ending::Closed, "the last block has no terminator")
@@ -50,6 +52,8 @@ struct Verifier<'a> {
     defined: EntitySet<VReg>,
     placed: SecondaryMap<Block, bool>,
     ending: Ending,
+    /// An instruction of this block has set the flags, and none has clobbered them since.
+    has_flags: bool,
 }
 
 fn require(holds: bool, fault: &str) -> Result<(), String> {
@@ -88,6 +92,16 @@ impl Verifier<'_> {
             false if targets.is_empty() => Ending::Open,
             false => Ending::NeedsJump,
         };
+        Ok(())
+    }
+
+    fn flags(&mut self, inst: &Inst) -> Result<(), String> {
+        let effects = self.isa.descriptor(inst.opcode).traits.effects();
+        require(self.has_flags || !effects.contains(Traits::READS_FLAGS), "no flags are set here")?;
+        if effects.contains(Traits::CLOBBERS_FLAGS) || inst.opcode == op::LABEL {
+            self.has_flags = false;
+        }
+        self.has_flags |= effects.contains(Traits::SETS_FLAGS);
         Ok(())
     }
 

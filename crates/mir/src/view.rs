@@ -5,10 +5,14 @@
 //! operand is which. Reading costs nothing for the fields that are not used.
 
 use crate::{
-    Access, Block, Cfi, Comparison, Inst, ListId, Opcode, Operand, PReg, Slot, TableId, Ty,
+    Access, Block, Cfi, Comparison, Descriptor, Inst, ListId, Opcode, Operand, PReg, Role, Slot,
+    TableId, Ty,
 };
 
 pub trait View: Into<Inst> {
+    /// For each operand, whether it is raw.
+    const RAW: &[bool];
+
     /// Whether the instructions with this opcode have this shape.
     fn fits(opcode: Opcode) -> bool;
 
@@ -33,6 +37,19 @@ impl Inst {
             std::any::type_name::<V>()
         );
         V::read(self)
+    }
+
+    /// `result = opcode(sources)`, where no part needs more of a name than that.
+    #[inline(always)]
+    pub fn computing<const N: usize>(
+        opcode: impl Into<Opcode>,
+        aux: u16,
+        result: Operand,
+        sources: [Operand; N],
+    ) -> Self {
+        let mut inst = Self::new(opcode.into(), aux, [result]);
+        inst.operands[1..=N].copy_from_slice(&sources);
+        inst
     }
 
     /// Makes it another instruction that has the same origin.
@@ -62,14 +79,21 @@ pub trait OperandPart {
 
 /// Declares views. Each has its name, its opcodes, the [`HeadPart`]s in square brackets, and the
 /// [`OperandPart`]s in order. One of those without a type is an [`Operand`]. A view of several
-/// opcodes has a head part of the type [`Opcode`].
+/// opcodes has a head part that holds the opcode. In place of opcodes, `if` may name a function that
+/// tests one.
+///
+/// A module has one use of this macro, which for tests lists the views in `SHAPES`.
 #[macro_export]
 macro_rules! views {
+    (@fits $opcode:ident if $test:path) => { $test($opcode) };
+    (@fits $opcode:ident $($each:path)|+) => { matches!($opcode, $($each)|+) };
+    (@first if $test:path) => { $crate::op::LABEL };
+    (@first $first:path $(| $other:path)*) => { $first };
     (@type) => { $crate::Operand };
     (@type $ty:ty) => { $ty };
     ($(
         $(#[$doc:meta])*
-        $name:ident($first:path $(| $other:path)*)
+        $name:ident($($opcodes:tt)*)
         [$($(#[$head_doc:meta])* $head:ident: $head_ty:ty),* $(,)?]
         { $($(#[$part_doc:meta])* $part:ident $(: $part_ty:ty)?),* $(,)? }
     )*) => {$(
@@ -81,9 +105,12 @@ macro_rules! views {
         }
 
         impl $crate::View for $name {
+            const RAW: &[bool] =
+                &[$(<$crate::views!(@type $($part_ty)?) as $crate::OperandPart>::IS_RAW),*];
+
             #[inline(always)]
             fn fits(opcode: $crate::Opcode) -> bool {
-                matches!(opcode, $first $(| $other)*)
+                $crate::views!(@fits opcode $($opcodes)*)
             }
 
             #[inline(always)]
@@ -99,33 +126,50 @@ macro_rules! views {
         impl From<$name> for $crate::Inst {
             #[inline(always)]
             fn from($name { $($head,)* $($part,)* }: $name) -> Self {
-                let mut inst = Self::new($first, 0, [$($crate::OperandPart::write($part)),*]);
+                let opcode = $crate::views!(@first $($opcodes)*);
+                let mut inst = Self::new(opcode, 0, [$($crate::OperandPart::write($part)),*]);
                 let _inst = &mut inst;
                 $($crate::HeadPart::write($head, _inst);)*
                 debug_assert!(<$name as $crate::View>::fits(inst.opcode));
                 inst
             }
         }
+    )*
 
         #[cfg(test)]
-        impl $name {
-            /// For each operand, whether it is raw.
-            pub const RAW: &[bool] =
-                &[$(<$crate::views!(@type $($part_ty)?) as $crate::OperandPart>::IS_RAW),*];
-        }
-    )*};
+        pub const SHAPES: &[$crate::Shape] =
+            &[$((<$name as $crate::View>::fits, <$name as $crate::View>::RAW)),*];
+    };
 }
 
+/// Whether an opcode fits a view, and its [`View::RAW`].
+pub type Shape = (fn(Opcode) -> bool, &'static [bool]);
+
+/// The name of an opcode that fits a view whose parts do not have that opcode's roles.
+pub fn misfit(shapes: &[Shape], descriptors: &[Descriptor]) -> Option<&'static str> {
+    let differs = |descriptor: &Descriptor, raw: &[bool]| {
+        let (named, rest) = descriptor.roles.split_at(raw.len());
+        !named.iter().map(|&role| role == Role::Raw).eq(raw.iter().copied())
+            || rest.iter().any(|&role| role != Role::Other)
+    };
+    let misfits = |&(index, descriptor): &(u16, &Descriptor)| {
+        shapes.iter().any(|&(fits, raw)| fits(Opcode(index)) && differs(descriptor, raw))
+    };
+    (0..).zip(descriptors).find(misfits).map(|(_, descriptor)| descriptor.name)
+}
+
+/// Implements [`HeadPart`]: for each type, how to read it from an instruction and how to write it.
+#[macro_export]
 macro_rules! head_parts {
     ($($ty:ty: |$inst:ident| $read:expr, |$part:ident| $write:expr;)*) => {$(
-        impl HeadPart for $ty {
+        impl $crate::HeadPart for $ty {
             #[inline(always)]
-            fn read($inst: &Inst) -> Self {
+            fn read($inst: &$crate::Inst) -> Self {
                 $read
             }
 
             #[inline(always)]
-            fn write(self, $inst: &mut Inst) {
+            fn write(self, $inst: &mut $crate::Inst) {
                 let $part = self;
                 $write;
             }
@@ -144,7 +188,8 @@ head_parts! {
     Access: |inst| inst.access(), |access| inst.aux |= access.aux(Ty::from_aux(0));
     Comparison: |inst| inst.comparison(), |test| inst.aux |= test.aux();
     Cfi: |inst| Cfi::ALL[usize::from(inst.aux)], |step| inst.aux = step as u16;
-    // The high byte of `aux`, which a target uses as it likes.
+    // All of `aux`, and its high byte, which a target uses as it likes.
+    u16: |inst| inst.aux, |aux| inst.aux = aux;
     u8: |inst| (inst.aux >> 8) as u8, |byte| inst.aux |= u16::from(byte) << 8;
 }
 
@@ -160,21 +205,23 @@ impl OperandPart for Operand {
     }
 }
 
+/// Implements a raw [`OperandPart`]: for each type, how to get it from 32 bits and back.
+#[macro_export]
 macro_rules! raw_parts {
     ($($ty:ty: |$bits:ident| $read:expr, |$part:ident| $write:expr;)*) => {$(
-        impl OperandPart for $ty {
+        impl $crate::OperandPart for $ty {
             const IS_RAW: bool = true;
 
             #[inline(always)]
-            fn read(operand: Operand) -> Self {
+            fn read(operand: $crate::Operand) -> Self {
                 let $bits = operand.as_raw();
                 $read
             }
 
             #[inline(always)]
-            fn write(self) -> Operand {
+            fn write(self) -> $crate::Operand {
                 let $part = self;
-                Operand::raw($write)
+                $crate::Operand::raw($write)
             }
         }
     )*};

@@ -15,6 +15,7 @@ mod frame;
 mod immediate;
 mod inline_asm;
 mod inst;
+mod intrinsics;
 mod legal;
 mod object;
 mod regs;
@@ -27,9 +28,10 @@ use lower::abi::{Abi, CallLayout, Convention, Signature};
 use lower::assembly::Dialect;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
 use machine::{Backend, Emitter, Frame, Selection};
-use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet};
+use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, Traits};
 use target::{FeatureTable, Features, Generator, PreferredAlignment, Target};
 
+use crate::inst::Op;
 use crate::subtarget::{Protection, Subtarget};
 
 pub use crate::features::FEATURES;
@@ -89,11 +91,11 @@ impl Lowering for Subtarget {
     }
 
     fn va_start(&self, b: &mut Builder, layout: &CallLayout, saved: Operand, list: Operand) {
-        abi::variadic::start(b, layout, saved, list);
+        abi::variadic::va_start(b, layout, saved, list);
     }
 
     fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
-        abi::variadic::next(self, b, list, ty)
+        abi::variadic::va_arg(self, b, list, ty)
     }
 
     fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
@@ -101,7 +103,7 @@ impl Lowering for Subtarget {
     }
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
-        select::intrinsics::lower(b, call)
+        intrinsics::lower(b, call)
     }
 
     fn assembly(&self) -> &dyn Dialect {
@@ -122,6 +124,18 @@ impl Backend for Subtarget {
 
     fn select(&self, selection: Selection) -> Result<()> {
         select::run(self, selection)
+    }
+
+    fn effects(&self, inst: &Inst) -> Traits {
+        let effects = inst.effects(&inst::DESCRIPTORS[inst.opcode.index()]);
+        match Op::of(inst) {
+            Some(Op::Load | Op::Store | Op::LdrX | Op::LdrW | Op::StrX | Op::StrW)
+                if inst.access().is_plain() =>
+            {
+                effects - Traits::EFFECT
+            }
+            _ => effects,
+        }
     }
 
     fn allocatable(&self, frame: &Frame) -> RegSet {

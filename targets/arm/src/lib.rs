@@ -22,7 +22,6 @@ mod inline_asm;
 mod inst;
 mod intrinsics;
 mod legal;
-mod neon;
 mod object;
 mod regs;
 mod rules;
@@ -30,10 +29,9 @@ mod select;
 mod subtarget;
 
 use basis::Options;
-use ir::{Align, DataLayout, FunctionAttributes, Module, Result};
+use ir::{DataLayout, FunctionAttributes, Module, Result};
 use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
-use lower::calls::variadic;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
 use machine::{Backend, Emitter, Frame, Selection};
 use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet};
@@ -96,7 +94,7 @@ impl Abi for Subtarget {
     }
 
     fn routine(&self, name: &'static str) -> Routine {
-        abi::routine(name)
+        abi::routines::routine(name)
     }
 }
 
@@ -106,15 +104,15 @@ impl Lowering for Subtarget {
     }
 
     fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
-        abi::save_unnamed(b, layout, registers)
+        abi::variadic::save_unnamed(b, layout, registers)
     }
 
     fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
-        Ok(variadic::va_arg_from_pointer(b, list, ty, 4, Align::covering(8)))
+        Ok(abi::variadic::va_arg(b, list, ty))
     }
 
     fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
-        Ok(abi::thread_local_address(*self, b, symbol))
+        Ok(abi::thread_local::address(*self, b, symbol))
     }
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {

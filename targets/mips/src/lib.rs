@@ -15,6 +15,7 @@ mod features;
 mod frame;
 mod inline_asm;
 mod inst;
+mod intrinsics;
 mod legal;
 mod object;
 mod regs;
@@ -173,22 +174,19 @@ impl Lowering for Mips {
     }
 
     fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
-        abi::save_unnamed(b, layout, registers)
+        abi::variadic::save_unnamed(b, layout, registers)
     }
 
     fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
-        Ok(abi::va_arg(b, list, ty))
+        Ok(abi::variadic::va_arg(b, list, ty))
     }
 
     fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
-        Ok(abi::thread_local_address(b, symbol))
+        Ok(abi::thread_local::address(b, symbol))
     }
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
-        match call.name {
-            "thread.pointer" | "thread.pointer.p0" => Ok(vec![abi::thread_pointer(b)]),
-            _ => Err(call.unsupported()),
-        }
+        intrinsics::lower(b, call)
     }
 
     fn assembly(&self) -> &dyn Dialect {

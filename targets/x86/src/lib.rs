@@ -22,6 +22,7 @@ mod legal;
 mod object;
 mod regs;
 mod select;
+mod size;
 mod subtarget;
 
 use basis::{CodeModel, Options};
@@ -31,10 +32,10 @@ use lower::assembly::Dialect;
 use lower::legalize::memory;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
 use machine::{Backend, Emitter, Frame, Selection};
-use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, op};
+use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, Traits, op};
 use target::{FeatureTable, Generator, PreferredAlignment, Target};
 
-use inst::{Mode, Size};
+use inst::Size;
 use subtarget::{Guard, Platform, Subtarget};
 
 pub use features::FEATURES;
@@ -125,15 +126,15 @@ impl Lowering for Subtarget {
     }
 
     fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
-        abi::varargs::save_unnamed(self, b, layout, registers)
+        abi::variadic::save_unnamed(self, b, layout, registers)
     }
 
     fn va_start(&self, b: &mut Builder, layout: &CallLayout, saved: Operand, list: Operand) {
-        abi::varargs::va_start(self, b, layout, saved, list);
+        abi::variadic::va_start(self, b, layout, saved, list);
     }
 
     fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
-        abi::varargs::va_arg(self, b, list, ty)
+        abi::variadic::va_arg(self, b, list, ty)
     }
 
     fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
@@ -188,7 +189,11 @@ impl Backend for Subtarget {
     }
 
     fn select(&self, selection: Selection) -> Result<()> {
-        select::select(self, selection)
+        select::run(self, selection)
+    }
+
+    fn effects(&self, inst: &Inst) -> Traits {
+        inst::effects(inst)
     }
 
     fn allocatable(&self, frame: &Frame) -> RegSet {
@@ -211,10 +216,7 @@ impl Backend for Subtarget {
     }
 
     fn invert(&self, branch: &mut Inst) -> bool {
-        if branch.opcode == inst::JCC {
-            branch.aux = Mode::from(Mode(branch.aux).cc().inverse()).0;
-        }
-        branch.opcode == inst::JCC
+        inst::invert(branch)
     }
 
     fn encode(&self, emitter: &mut Emitter) -> Result<()> {
@@ -239,6 +241,6 @@ impl Subtarget {
     /// Each call loads anew, so that a stack guard is never read from a spill slot.
     fn load_from_thread(&self, b: &mut Builder, offset: i32) -> Operand {
         let offset = b.function.int(offset.into());
-        b.define_custom(op::TARGET_EFFECT, self.word, select::effect::LOAD_FROM_THREAD, &[offset])
+        b.define_custom(op::TARGET_EFFECT, self.word, intrinsics::LOAD_FROM_THREAD, &[offset])
     }
 }

@@ -5,7 +5,7 @@
 
 use mir::{ClassId, PReg, RegClass, RegSet, Ty};
 
-use crate::inst::Size;
+use crate::size::Size;
 
 pub const RAX: PReg = PReg::new(0);
 pub const RCX: PReg = PReg::new(1);

@@ -64,7 +64,7 @@ pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand])
     b.offset(slot, middle)
 }
 
-pub fn start(b: &mut Builder, layout: &CallLayout, middle: Operand, list: Operand) {
+pub fn va_start(b: &mut Builder, layout: &CallLayout, middle: Operand, list: Operand) {
     if b.convention == Convention::WIN64 {
         return b.store_word(middle, list, 0);
     }
@@ -79,7 +79,7 @@ pub fn start(b: &mut Builder, layout: &CallLayout, middle: Operand, list: Operan
 }
 
 /// The `va_arg` instruction, for what travels in one register or in an even pair.
-pub fn next(cpu: &Subtarget, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
+pub fn va_arg(cpu: &Subtarget, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
     if b.convention == Convention::WIN64 && ty.store_bytes() <= 8 {
         return Ok(variadic::va_arg_from_pointer(b, list, ty, 8, Align::covering(8)));
     }

@@ -6,12 +6,29 @@ mod spelling;
 mod table;
 #[cfg(test)]
 mod tests;
+pub mod views;
 
-use mir::{Access, Cond, Inst, Operand, Order, Role, Ty};
+use mir::{Access, Cond, Descriptor, Inst, Operand, Order, RegSet, Role, Ty};
 pub use spelling::{Reference, spell, suffix};
-pub use table::{DESCRIPTORS, Op};
+pub use table::Op;
 
 use crate::regs::number;
+
+pub static DESCRIPTORS: &[Descriptor] = mir::descriptors!(&table::descriptors());
+
+impl Op {
+    /// Pseudo-instructions, which come last in the table, have none.
+    #[inline]
+    pub fn row(self) -> Option<&'static Row> {
+        table::ROWS[..Self::Constant as usize].get(self as usize)
+    }
+
+    /// With its operands in the order of its row.
+    #[inline]
+    pub fn inst<const N: usize>(self, aux: u16, operands: [Operand; N]) -> Inst {
+        Inst::new(self.opcode(), aux, operands)
+    }
+}
 
 pub struct Row {
     bits: u32,
@@ -20,8 +37,11 @@ pub struct Row {
     spelling: &'static str,
     /// The letters of the sizes of lane that it takes, unless its sizing says.
     pub lanes: &'static str,
-    /// The name and [pattern](crate::select::neon) of the intrinsic that it is, or nothing.
+    /// The name and [pattern](crate::intrinsics::neon) of the intrinsic that it is, or nothing.
     pub intrinsic: (&'static str, &'static str),
+    /// A machine instruction's roles follow from its fields.
+    pseudo_roles: &'static [Role],
+    clobbers: RegSet,
 }
 
 /// In the `aux` of a vector instruction, this makes it work on 64 bits. One that widens or narrows
@@ -258,6 +278,11 @@ pub enum Condition {
 }
 
 impl Condition {
+    const ALL: [Self; 14] = {
+        use Condition::*;
+        [Eq, Ne, Hs, Lo, Mi, Pl, Vs, Vc, Hi, Ls, Ge, Lt, Gt, Le]
+    };
+
     /// What holds after `cmp` or `fcmp`. An unordered `fcmp` sets only C and V.
     #[inline]
     pub fn after_compare(cond: Cond) -> Self {
@@ -286,8 +311,8 @@ impl Condition {
     }
 
     #[inline]
-    pub fn fails(self) -> Operand {
-        Operand::raw(self as i32 ^ 1)
+    pub fn inverse(self) -> Self {
+        Self::ALL[self as usize ^ 1]
     }
 }
 
@@ -302,9 +327,24 @@ impl Shift {
     pub const NONE: Operand = Operand::raw(0);
 
     #[inline]
-    pub fn by(self, amount: i32) -> Operand {
-        Operand::raw((self as i32) << 6 | amount)
+    pub fn by(self, amount: i32) -> Modifier {
+        Modifier((self as i32) << 6 | amount)
     }
+}
+
+/// What an instruction does to its last register first: a [`Shift`] or an [`Extend`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Modifier(i32);
+
+impl Modifier {
+    pub const NONE: Self = Self(0);
+    /// For a 64-bit index: multiplies it by the size of the access.
+    pub const SCALED: Self = Self(1);
+}
+
+mir::raw_parts! {
+    Modifier: |bits| Self(bits), |modifier| modifier.0;
+    Condition: |bits| Self::ALL[bits as usize], |condition| condition as i32;
 }
 
 /// An extension of the low 8, 16 or 32 bits of a register.
@@ -317,8 +357,13 @@ pub struct Extend {
 impl Extend {
     /// The extension, and then a shift left by up to 4.
     #[inline]
+    pub fn and_shift(self, amount: i32) -> Modifier {
+        Modifier(i32::from(self.signed) << 5 | (self.bits / 16) << 3 | amount)
+    }
+
+    /// The same as an operand of [`Op::inst`].
     pub fn shifted(self, amount: i32) -> Operand {
-        Operand::raw(i32::from(self.signed) << 5 | (self.bits / 16) << 3 | amount)
+        mir::OperandPart::write(self.and_shift(amount))
     }
 }
 
@@ -339,7 +384,7 @@ pub enum Hint {
 
 impl Hint {
     pub fn inst(self) -> Inst {
-        Op::Hint.inst(0, [Operand::raw(self as i32)])
+        views::System { op: Op::Hint, number: self as i32 }.into()
     }
 }
 
@@ -347,7 +392,10 @@ impl Hint {
 #[inline]
 pub fn invert(branch: &mut Inst) -> bool {
     match Op::of(branch) {
-        Some(Op::BCond) => branch.operands[1] = Operand::raw(branch.operands[1].as_raw() ^ 1),
+        Some(Op::BCond) => {
+            let views::FlagsBranch { target, condition } = branch.parts();
+            branch.replace(views::FlagsBranch { target, condition: condition.inverse() });
+        }
         Some(Op::Cbz) => branch.opcode = Op::Cbnz.opcode(),
         Some(Op::Cbnz) => branch.opcode = Op::Cbz.opcode(),
         Some(Op::Tbz) => branch.opcode = Op::Tbnz.opcode(),

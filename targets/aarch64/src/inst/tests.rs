@@ -1,14 +1,14 @@
-//! Has `llvm-mc-22` assemble the spelling of every row, in each of its types.
+//! Checks the table against its own spellings, and has `llvm-mc-22` assemble those.
 
 use std::fs;
 use std::process::Command;
 
 use mc::Text;
 use mir::types::*;
-use mir::{Access, Inst, Operand, Order, Ty};
+use mir::{Access, Inst, Operand, OperandPart, Order, Traits, Ty};
 use object::{Object, ObjectSection};
 
-use super::{Extend, Field, Op, Row, SHORT, Shift, Sizing, spell};
+use super::{DESCRIPTORS, Extend, Field, Op, Row, SHORT, Shift, Sizing, spell, views};
 use crate::immediate::encode_bitmask;
 use crate::regs::x;
 
@@ -70,9 +70,9 @@ fn sample(field: Field, position: u8, ty: Ty) -> Operand {
         | Field::Rn
         | Field::Ra
         | Field::Rm => return x(3 + 7 * position).into(),
-        Field::Shift => return Shift::RightSigned.by(21),
-        Field::Extend => return Extend { bits: 16, signed: true }.shifted(3),
-        Field::Widen => return Extend { bits: 32, signed: false }.shifted(1),
+        Field::Shift => return Shift::RightSigned.by(21).write(),
+        Field::Extend => return Extend { bits: 16, signed: true }.and_shift(3).write(),
+        Field::Widen => return Extend { bits: 32, signed: false }.and_shift(1).write(),
         Field::Bitmask => encode_bitmask(0x0ff0_0ff0_0ff0_0ff0, ty == S64).unwrap(),
         Field::Imm12 => 0x5a_3000,
         Field::Halfword | Field::Scale | Field::Lane | Field::SourceLane | Field::ByteShift => 1,
@@ -117,5 +117,30 @@ fn every_row_is_encoded_as_llvm_mc_does() {
     let lines = str::from_utf8(text.as_bytes()).unwrap().lines();
     for ((line, ours), theirs) in lines.zip(words).zip(theirs) {
         assert_eq!(ours, theirs, "{line}: {ours:08x} should be {theirs:08x}");
+    }
+}
+
+#[test]
+fn views_have_the_roles_of_their_opcodes() {
+    assert_eq!(mir::misfit(views::SHAPES, DESCRIPTORS), None);
+}
+
+#[test]
+fn effects_agree_with_spellings() {
+    for (op, row) in (0..).map_while(Op::numbered).filter_map(|op| Some((op, op.row()?))) {
+        let starts = |starts: &[&str]| starts.iter().any(|start| row.spelling.starts_with(start));
+        let does_both =
+            matches!(row.sizing, Sizing::Cas | Sizing::Update) || starts(&["dmb", "dsb", "isb"]);
+        let has_condition =
+            row.fields.iter().any(|it| matches!(it, Field::Cond | Field::BranchCond));
+        let setters = ["cmp ", "cmn ", "tst ", "adds ", "subs ", "sbcs ", "ccmp ", "fcmp "];
+        for (effect, expected) in [
+            (Traits::READS_MEMORY, does_both || starts(&["ld"])),
+            (Traits::WRITES_MEMORY, does_both || starts(&["st"])),
+            (Traits::READS_FLAGS, has_condition || starts(&["adc", "sbc"])),
+            (Traits::SETS_FLAGS, starts(&setters)),
+        ] {
+            assert_eq!(DESCRIPTORS[op.opcode().index()].is(effect), expected, "{op:?}: {effect:?}");
+        }
     }
 }

@@ -1,48 +1,38 @@
-//! The system's intrinsics. `TARGET_PURE` and `TARGET_EFFECT` carry an instruction's opcode.
+//! The instructions that [intrinsics](crate::intrinsics) ask for by number.
 
-use ir::{Error, Result};
-use lower::{Builder, IntrinsicCall};
-use mir::{Inst, Operand, Ty, op};
+use ir::Result;
+use machine::{Selector, unselectable};
+use mir::generic::Custom;
+use mir::{Inst, Operand, OperandPart, Ty};
 
-use super::{Select, cannot_select};
-use crate::inst::Op;
-
-/// Those that take one number below the limit, and give nothing.
-const SYSTEM: [(&str, Op, i64); 4] = [
-    ("aarch64.hint", Op::Hint, 128),
-    ("aarch64.dmb", Op::Dmb, 16),
-    ("aarch64.dsb", Op::Dsb, 16),
-    ("aarch64.isb", Op::Isb, 16),
-];
-
-pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
-    if matches!(call.name, "thread.pointer" | "thread.pointer.p0") {
-        return Ok(vec![b.define_custom(op::TARGET_PURE, Ty::S64, Op::ThreadPointer as i32, &[])]);
-    } else if matches!(call.name, "readcyclecounter" | "readsteadycounter") {
-        return Ok(vec![b.define_custom(op::TARGET_EFFECT, Ty::S64, Op::VirtualCount as i32, &[])]);
-    }
-    let row = SYSTEM.iter().find(|row| row.0 == call.name && call.results.is_empty());
-    let (Some(&(name, op, limit)), &[(_, number)]) = (row, call.arguments) else {
-        return super::neon::lower(b, call);
-    };
-    if !b.function.signed(number, Ty::S32).is_some_and(|number| (0..limit).contains(&number)) {
-        return Err(Error::new(format!("`llvm.{name}` takes a constant below {limit}")));
-    }
-    b.define_custom(op::TARGET_EFFECT, Ty::S64, op as i32, &[number]);
-    Ok(Vec::new())
-}
+use super::Select;
+use crate::inst::{Op, Row, views as own};
 
 impl Select<'_, '_> {
     pub(super) fn intrinsic(&mut self, inst: &Inst) -> Result<()> {
-        let [result, first, _, _, number, _] = inst.operands;
-        let op = Op::numbered(number.as_raw() as usize).ok_or_else(|| cannot_select(inst))?;
-        match self.s.signed(first, Ty::S32) {
+        let Custom { result, a, b, c, number, .. } = inst.parts();
+        let op = Op::numbered(number as usize).ok_or_else(|| unselectable(inst))?;
+        match self.s.signed(a, Ty::S32) {
             _ if let Some(row) = op.row().filter(|row| !row.intrinsic.0.is_empty()) => {
-                self.neon(op, row, inst);
+                let sources = self.sources(row, [a, b, c]);
+                self.emit(op, inst.aux, result, sources);
             }
-            Some(number) => self.emit(op, 0, [Operand::raw(number as i32)]),
-            None => self.emit(op, inst.aux, [result]),
+            Some(number) => self.s.emit(own::System { op, number: number as i32 }),
+            None => self.emit(op, inst.aux, result, []),
         }
         Ok(())
+    }
+
+    /// Each argument in the place that the row's pattern gives it.
+    fn sources(&mut self, row: &Row, mut arguments: [Operand; 3]) -> [Operand; 3] {
+        for (value, letter) in arguments.iter_mut().zip(row.intrinsic.1.bytes().skip(2)) {
+            *value = match letter {
+                b'l' | b'r' => (self.s.signed(*value, Ty::S32).unwrap_or(0) as i32).write(),
+                b'w' => self.register(*value, Ty::S32),
+                b'x' => self.register(*value, Ty::S64),
+                _ => self.register(*value, Ty::V2S64),
+            };
+        }
+        arguments
     }
 }

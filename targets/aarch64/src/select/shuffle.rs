@@ -1,9 +1,10 @@
 //! Shuffles: one of NEON's fixed permutations, or else a look-up in a table.
 
+use machine::Selector;
 use mir::{Operand, Shuffle, Ty};
 
 use super::Select;
-use crate::inst::Op;
+use crate::inst::{Op, views as own};
 
 const BYTES: Ty = Ty::V16S8;
 
@@ -28,62 +29,64 @@ impl Select<'_, '_> {
         if integers.iter().rev().any(|&ty| self.permute(result, &shuffle, ty)) {
             return;
         } else if let Some((distance, operands)) = shuffle.fit_slide() {
-            let [low, high] = self.operands_of(operands);
-            let distance = Operand::raw(distance.into());
-            return self.emit(Op::VExt, BYTES.aux(), [result, low, high, distance]);
+            let operands = self.operands_of(operands);
+            return self.slide(result, operands, distance.into());
         }
         for &ty in &integers[..3] {
             let last = ty.lanes() as u8 - 1;
             if let Some([source, _]) = shuffle.fit(16 / (last + 1), |lane| last - lane) {
                 let halves = self.define(Op::VRev64, ty, [source]);
-                return self.emit(Op::VExt, BYTES.aux(), [result, halves, halves, Operand::raw(8)]);
+                return self.slide(result, [halves; 2], 8);
             }
         }
         let [first, second] = [0, 1].map(|source| shuffle.only(source));
         let look_up = |this: &mut Self, part: Shuffle| {
             let indices = this.s.function.bits(part.bits());
-            [part.sources[0], indices].map(|value| this.reg(value, BYTES))
+            [part.sources[0], indices].map(|value| this.register(value, BYTES))
         };
         let [table, indices] = look_up(self, first);
         // An index beyond the table gives zero, or for `tbx` keeps the byte.
         if shuffle.is_unary() || shuffle.sources[1] == Operand::ZERO {
-            return self.emit(Op::VTbl, BYTES.aux(), [result, table, indices]);
+            return self.emit(Op::VTbl, BYTES.aux(), result, [table, indices]);
         }
         let is_in_place = first.defined().all(|(at, pick)| at == pick);
         let start =
             if is_in_place { table } else { self.define(Op::VTbl, BYTES, [table, indices]) };
         let [table, indices] = look_up(self, second);
-        self.emit(Op::VTbx, BYTES.aux(), [result, start, table, indices]);
+        self.emit(Op::VTbx, BYTES.aux(), result, [start, table, indices]);
+    }
+
+    fn slide(&mut self, result: Operand, [a, b]: [Operand; 2], start: i32) {
+        self.s.emit(own::Extract { op: Op::VExt, ty: BYTES, result, a, b, start });
     }
 
     /// Puts the operands of a fit in registers. One that may be anything is the other.
     fn operands_of(&mut self, [a, b]: [Operand; 2]) -> [Operand; 2] {
         let pair = [if a.is_none() { b } else { a }, if b.is_none() { a } else { b }];
-        pair.map(|value| self.reg(value, BYTES))
+        pair.map(|value| self.register(value, BYTES))
     }
 
     /// Does the shuffle by one instruction on the lanes of a `ty`, if there is one.
     fn permute(&mut self, result: Operand, shuffle: &Shuffle, ty: Ty) -> bool {
         let (count, aux) = (ty.lanes() as u8, ty.aux());
         let width = 16 / count;
-        let number = |lane: u8| Operand::raw((lane % count).into());
         let Some((_, first)) = shuffle.defined().next() else { return false };
         if let Some([source, _]) = shuffle.fit(width, |_| first / width % count) {
-            let source = self.reg(source, ty);
-            self.emit(Op::DupLane, aux, [result, source, number(first / width)]);
+            let source = self.register(source, ty);
+            self.emit_immediate(Op::DupLane, aux, result, source, (first / width % count).into());
             return true;
         }
         for (op, pattern) in PERMUTATIONS {
             if let Some(operands) = shuffle.fit(width, |lane| pattern(lane, count)) {
                 let [a, b] = self.operands_of(operands);
-                self.emit(op, aux, [result, a, b]);
+                self.emit(op, aux, result, [a, b]);
                 return true;
             }
         }
         for (op, group) in REVERSALS.into_iter().filter(|reversal| reversal.1 > width) {
             if let Some(operands) = shuffle.fit(width, |lane| lane ^ (group / width - 1)) {
                 let [source, _] = self.operands_of(operands);
-                self.emit(op, aux, [result, source]);
+                self.emit(op, aux, result, [source]);
                 return true;
             }
         }
@@ -96,7 +99,8 @@ impl Select<'_, '_> {
             let pattern = |lane| if lane == to { count + from } else { lane };
             if let Some(operands) = shuffle.fit(width, pattern) {
                 let [vector, source] = self.operands_of(operands);
-                self.emit(Op::InsLane, aux, [result, vector, source, number(to), number(from)]);
+                let (lane, source_lane) = (to.into(), from.into());
+                self.s.emit(own::InsertLane { ty, result, vector, source, lane, source_lane });
                 return true;
             }
         }

@@ -1,127 +1,83 @@
-//! Comparisons with what reads them, and calls.
+//! Calls, returns, indirect jumps and the stack.
 
 use ir::{Error, Result};
-use machine::Selector;
-use mir::{Cond, Inst, Opcode, Operand, Place, Role, Slot, Ty, op};
+use mir::generic::{Call, DynamicAlloca, Listed, Return, StackRestore, TableJump, TailCall, Unary};
+use mir::{Inst, ListId, Operand, Place, Role, Slot, op};
 
-use super::{ArmSelector, unselected};
-use crate::inst::*;
-use crate::regs::{self, IP, LR};
+use super::Select;
+use crate::inst::{views as own, *};
+use crate::regs::{self, IP, LR, SP};
 use crate::subtarget::LONG_CALLS;
 
-impl ArmSelector<'_> {
-    #[inline]
-    fn test_aux(compare: Opcode, cond: Cond) -> Result<u16> {
-        let condition = Condition::after_compare(cond).ok_or_else(|| unselected(op::COMPARE))?;
-        Ok(Test { compare, condition }.aux())
-    }
-
-    /// The `aux` and the two operands of an instruction that makes the comparison of `inst`.
-    #[inline]
-    fn test(&mut self, inst: &Inst, a: Operand, b: Operand) -> Result<(u16, Operand, Operand)> {
-        let (cond, ty) = (inst.cond(), inst.source_ty());
-        if ty.is_float() {
-            let is_zero = self.s.signed(b, ty) == Some(0);
-            let (a, b) = (self.register(a, ty)?, if is_zero { b } else { self.register(b, ty)? });
-            return Ok((Self::test_aux(VCMP, cond)?, a, b));
-        }
-        let (compare, a, b) = match self.word(b) {
-            Some(0) if cond.is_equality() => match self.s.foldable(a, op::AND, Ty::S32) {
-                Some(and) => (TST, and.operands[1], and.operands[2]),
-                None => (CMP, a, b),
-            },
-            Some(value) if !self.cpu.fits(value) && self.cpu.fits(value.wrapping_neg()) => {
-                (CMN, a, self.int(value.wrapping_neg()))
+impl Select<'_> {
+    /// Selects `inst` if it is one of these but no call, and says whether it was.
+    pub(super) fn control(&mut self, inst: &Inst) -> bool {
+        match inst.opcode {
+            op::ENTRY => {
+                self.move_nest(inst.parts::<Listed>().list);
+                self.s.emit(*inst);
             }
-            _ => (CMP, a, b),
-        };
-        let a = self.core(a)?;
-        let (b, shift) = self.flexible(b)?;
-        Ok((Self::test_aux(compare, cond)? | shift.aux(), a, b))
-    }
-
-    pub(super) fn compare(&mut self, inst: &Inst) -> Result<()> {
-        let [result, a, b, c, d, _] = inst.operands;
-        if inst.opcode == op::COMPARE_PAIR {
-            let [a, b, c, d] = self.pairs([a, b, c, d])?;
-            self.s.emit(SET_PAIR, Self::test_aux(CMP, inst.cond())?, [result, a, b, c, d]);
-        } else {
-            let (aux, a, b) = self.test(inst, a, b)?;
-            self.s.emit(SET, aux, [result, a, b]);
+            op::RETURN => {
+                let Return { list, popped_bytes } = inst.parts();
+                self.s.emit(own::Return { list, popped_bytes });
+            }
+            op::JUMP_TABLE | op::INDIRECT_JUMP => {
+                let TableJump { opcode, value, table } = inst.parts();
+                let opcode = if opcode == op::JUMP_TABLE { JUMP_TABLE } else { INDIRECT_JUMP };
+                let value = self.core(value);
+                self.s.emit(own::TableJump { opcode, value, table });
+            }
+            op::TRAP => self.s.emit(Inst::new(UDF, 0, [])),
+            op::BREAKPOINT => self.s.emit(Inst::new(BKPT, 0, [])),
+            op::DYNAMIC_ALLOCA => {
+                let DynamicAlloca { result, bytes, alignment, .. } = inst.parts();
+                let bytes = self.unshifted(bytes);
+                self.s.emit(own::Alloca { result, bytes, alignment });
+            }
+            op::STACK_SAVE => self.emit(MOV, inst.result(), [SP.into()]),
+            op::STACK_RESTORE => {
+                let StackRestore { ty, value } = inst.parts();
+                self.plain(MOV, ty, SP.into(), [value]);
+            }
+            op::FRAME_ADDRESS => self.emit(MOV, inst.result(), [self.cpu.frame_pointer().into()]),
+            op::RETURN_ADDRESS => self.return_address(inst.result()),
+            op::TLS_ADDRESS => {
+                let Unary { result, value, .. } = inst.parts();
+                self.emit(TLS_OPERAND, result, [value]);
+            }
+            _ => return false,
         }
-        Ok(())
-    }
-
-    pub(super) fn branch(&mut self, inst: &Inst) -> Result<()> {
-        let [a, b, block, ..] = inst.operands;
-        if inst.cond().is_equality()
-            && b == Operand::ZERO
-            && let Some(pair) = self.s.foldable(a, op::COMPARE_PAIR, Ty::S32)
-        {
-            let cond = if inst.cond() == Cond::Ne { pair.cond() } else { pair.cond().inverse() };
-            let [_, a, b, c, d, _] = pair.operands;
-            let [a, b, c, d] = self.pairs([a, b, c, d])?;
-            self.s.emit(BRANCH_PAIR, Self::test_aux(CMP, cond)?, [a, b, c, d, block]);
-            return Ok(());
-        }
-        let (aux, a, b) = self.test(inst, a, b)?;
-        self.s.emit(BRANCH, aux, [a, b, block]);
-        Ok(())
-    }
-
-    pub(super) fn choose(&mut self, inst: &Inst) -> Result<()> {
-        let [result, a, b, if_true, if_false, _] = inst.operands;
-        let (aux, a, b) = self.test(inst, a, b)?;
-        let mut arm = |value| match self.word(value).and_then(|word| self.cpu.single_move(word)) {
-            Some(_) if inst.ty() == Ty::S32 => Ok(value),
-            _ => self.register(value, inst.ty()),
-        };
-        let operands = [result, a, b, arm(if_true)?, arm(if_false)?];
-        self.s.emit(SELECT, aux, operands);
-        Ok(())
+        true
     }
 
     /// Moves a `nest` argument from `ip`, which the encoder may overwrite at any time, to `lr`.
-    /// The prologue and the call itself copy between the two. Says whether there was one.
-    fn move_nest(&mut self, inst: &Inst) -> bool {
-        let Some(list) = inst.operands[0].list() else { return false };
+    /// The prologue and the call itself copy between the two.
+    fn move_nest(&mut self, list: ListId) -> own::HasNest {
         for (_, role) in self.s.function.items_mut(list) {
             if let Role::Use(Place::Fixed(register @ IP)) | Role::Def(Place::Fixed(register @ IP)) =
                 role
             {
                 *register = LR;
-                return true;
+                return own::HasNest(true);
             }
         }
-        false
+        own::HasNest(false)
     }
 
-    pub(super) fn entry(&mut self, inst: &Inst) {
-        self.move_nest(inst);
-        self.s.emit_inst(*inst);
+    /// A symbol that a branch can reach, or else a register.
+    fn callee(&mut self, callee: Operand) -> Operand {
+        let is_far = self.s.symbol(callee).is_none_or(|it| it.non_lazy) || self.cpu.has(LONG_CALLS);
+        if is_far { self.core(callee) } else { callee }
     }
 
-    pub(super) fn landing_pad(&mut self, inst: &Inst) {
-        if let Some(list) = inst.operands[0].list() {
-            for (number, item) in (0..).zip(self.s.function.items_mut(list)) {
-                item.1 = Role::def_in(regs::core(number));
-            }
-        }
-        self.s.emit_inst(*inst);
+    pub(super) fn call(&mut self, Call { list, callee, popped_bytes }: Call) {
+        let (callee, nest) = (self.callee(callee), self.move_nest(list));
+        self.s.emit(own::Call { opcode: CALL, nest, list, callee, bytes: popped_bytes as i32 });
     }
 
-    pub(super) fn call(&mut self, inst: &Inst) -> Result<()> {
-        let [list, mut callee, bytes, ..] = inst.operands;
-        let symbol = callee.symbol().map(|id| &self.s.function.symbols[id]);
-        if symbol.is_none_or(|symbol| symbol.non_lazy) || self.cpu.has(LONG_CALLS) {
-            callee = self.core(callee)?;
-        }
-        let has_nest = self.move_nest(inst);
-        if inst.opcode == op::CALL {
-            self.s.emit(CALL, has_nest.into(), [list, callee, bytes]);
-            return Ok(());
-        }
-        if let (true, Some(_), Some(list)) = (has_nest, callee.vreg(), list.list()) {
+    pub(super) fn tail_call(&mut self, TailCall { list, callee, shift }: TailCall) -> Result<()> {
+        let (mut callee, nest) = (self.callee(callee), self.move_nest(list));
+        if nest.0 && callee.vreg().is_some() {
             // With `ip` taken, only an argument register outlives the epilogue.
             let last = regs::core(3);
             if self.s.function.items(list).iter().any(|item| item.1 == Role::use_in(last)) {
@@ -131,14 +87,14 @@ impl ArmSelector<'_> {
             self.s.function.extend_list(list, callee, Role::use_in(last));
             callee = last.into();
         }
-        self.s.emit(TAIL_CALL, has_nest.into(), [list, callee, bytes]);
+        self.s.emit(own::Call { opcode: TAIL_CALL, nest, list, callee, bytes: shift });
         Ok(())
     }
 
     /// Loads it from where the prologue saves it.
-    pub(super) fn return_address(&mut self, result: Operand) {
+    fn return_address(&mut self, value: Operand) {
         self.s.needs.takes_return_address = true;
-        let offset = Operand::raw(-4 - self.s.needs.bytes_below_incoming as i32);
-        self.s.emit(LDR, 0, [result, Slot::INCOMING.into(), Operand::NONE, offset]);
+        let (base, number) = (Slot::INCOMING.into(), -4 - self.s.needs.bytes_below_incoming as i32);
+        self.s.emit(own::Memory { opcode: LDR, value, base, index: Operand::NONE, number });
     }
 }

@@ -1,55 +1,61 @@
 //! Loads, stores and atomics. Barriers follow the usual mapping of C11 to ARMv7: one before a
 //! release, and one after an acquire or a sequentially consistent store.
 
-use ir::Result;
 use machine::Selector;
-use mir::{Inst, Opcode, Operand, Order, Place, Role, Ty, op};
+use mir::generic::{
+    Binary, CompareExchange, Load, PairAccess, PairExchange, Prefetch, Store, Update,
+};
+use mir::{Access, Inst, Opcode, Operand, Order, Place, Role, Ty, op};
 
-use super::ArmSelector;
-use crate::inst::*;
+use super::Select;
+use crate::inst::{views as own, *};
 use crate::regs;
 
-impl ArmSelector<'_> {
-    pub(super) fn access(&mut self, inst: &Inst) -> Result<()> {
-        let [mut value, base, offset, ..] = inst.operands;
-        let (access, mut ty, stores) = (inst.access(), inst.ty(), inst.opcode == op::STORE);
-        if stores {
-            if ty == Ty::F32 && value.is_constant() {
-                ty = Ty::S32;
-            }
-            value = self.register(value, ty)?;
-        }
-        let (load, store) = match (access.log2_bytes, access.signed) {
-            _ if ty.is_float() => (VLDR, VSTR),
-            (0, false) => (LDRB, STRB),
-            (0, true) => (LDRSB, STRB),
-            (1, false) => (LDRH, STRH),
-            (1, true) => (LDRSH, STRH),
-            _ => (LDR, STR),
-        };
-        let opcode = if stores { store } else { load };
-        let [base, index, number] = self.address(opcode, base, offset)?;
-        if stores && access.order >= Order::AcquireRelease {
-            self.barrier();
-        }
-        self.s.emit(opcode, 0, [value, base, index, number]);
-        if access.order >= if stores { Order::Sequential } else { Order::AcquireRelease } {
-            self.barrier();
-        }
-        Ok(())
+/// The load and the store.
+#[inline]
+fn opcodes(ty: Ty, access: Access) -> (Opcode, Opcode) {
+    match (access.log2_bytes, access.signed) {
+        _ if ty.is_float() => (VLDR, VSTR),
+        (0, false) => (LDRB, STRB),
+        (0, true) => (LDRSB, STRB),
+        (1, false) => (LDRH, STRH),
+        (1, true) => (LDRSH, STRH),
+        _ => (LDR, STR),
+    }
+}
+
+impl Select<'_> {
+    pub(super) fn load(&mut self, Load { ty, access, result, base, offset }: Load) {
+        let load = self.access(opcodes(ty, access).0, result, base, offset);
+        self.s.emit(load);
+        self.barrier_if(access.order >= Order::AcquireRelease);
+    }
+
+    pub(super) fn store(&mut self, Store { ty, access, value, base, offset }: Store) {
+        let ty = if ty == Ty::F32 && value.is_constant() { Ty::S32 } else { ty };
+        let value = self.register(value, ty);
+        let store = self.access(opcodes(ty, access).1, value, base, offset);
+        self.barrier_if(access.order >= Order::AcquireRelease);
+        self.s.emit(store);
+        self.barrier_if(access.order == Order::Sequential);
     }
 
     #[inline]
-    fn address(&mut self, opcode: Opcode, base: Operand, offset: Operand) -> Result<[Operand; 3]> {
+    fn access(
+        &mut self,
+        opcode: Opcode,
+        value: Operand,
+        base: Operand,
+        offset: i32,
+    ) -> own::Memory {
+        let plain = own::Memory { opcode, value, base, index: Operand::NONE, number: offset };
         if base.slot().is_some() {
-            return Ok([base, Operand::NONE, offset]);
+            return plain;
         }
-        let may_index = offset.as_raw() == 0 && !matches!(opcode, VLDR | VSTR);
-        let sum = if may_index { self.s.foldable(base, op::ADD, Ty::S32) } else { None };
-        let Some(Inst { operands: [_, a, b, ..], .. }) =
-            sum.filter(|sum| !sum.operands[2].is_constant())
-        else {
-            return Ok([self.core(base)?, Operand::NONE, offset]);
+        let may_index = offset == 0 && !matches!(opcode, VLDR | VSTR);
+        let sum = if may_index { self.s.foldable::<Binary>(base, op::ADD, Ty::S32) } else { None };
+        let Some(Binary { a, b, .. }) = sum.filter(|sum| !sum.b.is_constant()) else {
+            return own::Memory { base: self.core(base), ..plain };
         };
         let most = match opcode {
             _ if self.cpu.is_thumb() => 3,
@@ -57,76 +63,89 @@ impl ArmSelector<'_> {
             _ => 0,
         };
         let scaled = |base, index| {
-            let (index, shift) = self.shifted(index)?;
-            (shift.kind == ShiftKind::Left && shift.amount <= most).then_some((
-                base,
-                index,
-                shift.amount,
-            ))
+            let (index, Shift { kind, amount }) = self.shifted(index)?;
+            (kind == ShiftKind::Left && amount <= most).then_some((base, index, amount))
         };
         let (base, index, amount) = scaled(a, b).or_else(|| scaled(b, a)).unwrap_or((a, b, 0));
-        Ok([self.core(base)?, self.core(index)?, Operand::raw(amount.into())])
+        own::Memory {
+            base: self.core(base),
+            index: self.core(index),
+            number: amount.into(),
+            ..plain
+        }
     }
 
-    pub(super) fn access_pair(&mut self, opcode: Opcode, inst: &Inst) -> Result<()> {
-        let [mut first, mut second, address, ..] = inst.operands;
+    #[inline]
+    fn barrier_if(&mut self, is_needed: bool) {
+        if is_needed {
+            self.s.emit(own::System { opcode: DMB, option: INNER_SHAREABLE });
+        }
+    }
+
+    /// Selects `inst` if it is a fence, a prefetch, an access of a pair or an atomic update, and
+    /// says whether it was.
+    pub(super) fn ordering(&mut self, inst: &Inst) -> bool {
+        match inst.opcode {
+            op::FENCE => self.barrier_if(true),
+            op::PREFETCH => {
+                let address = self.core(inst.parts::<Prefetch>().address);
+                self.s.emit(own::Preload { address });
+            }
+            op::LOAD_PAIR => self.access_pair(LDRD, inst.parts()),
+            op::STORE_PAIR => self.access_pair(STRD, inst.parts()),
+            op::ATOMIC_LOAD_PAIR => self.access_pair(LDREXD, inst.parts()),
+            op::COMPARE_EXCHANGE => self.compare_exchange(inst.parts()),
+            op::COMPARE_EXCHANGE_PAIR => self.exchange_pair(inst.parts()),
+            op::ATOMIC_SWAP => {
+                let Update { access, old, address, value, .. } = inst.parts();
+                let (address, value) = (self.core(address), self.core(value));
+                let log2_bytes = access.log2_bytes.into();
+                self.between_barriers(access, own::Swap { log2_bytes, old, address, value }.into());
+            }
+            op::ATOMIC_ADD => self.update(Op::ADD, inst.parts()),
+            op::ATOMIC_AND => self.update(Op::AND, inst.parts()),
+            op::ATOMIC_OR => self.update(Op::ORR, inst.parts()),
+            op::ATOMIC_XOR => self.update(Op::EOR, inst.parts()),
+            _ => return false,
+        }
+        true
+    }
+
+    fn access_pair(&mut self, opcode: Opcode, pair: PairAccess) {
+        let (mut first, mut second) = (pair.low, pair.high);
         if opcode == STRD {
-            (first, second) = (self.core(first)?, self.core(second)?);
+            (first, second) = (self.core(first), self.core(second));
         }
         if self.cpu.big_endian {
             (first, second) = (second, first);
         }
-        let address = self.core(address)?;
-        self.s.emit(opcode, 0, [first, second, address]);
-        if inst.access().order >= Order::AcquireRelease {
-            self.barrier();
-        }
-        Ok(())
+        let address = self.core(pair.address);
+        self.s.emit(own::Doubleword { opcode, first, second, address });
+        self.barrier_if(pair.access.order >= Order::AcquireRelease);
     }
 
-    pub(super) fn barrier(&mut self) {
-        self.s.emit(DMB, 0, [Operand::raw(INNER_SHAREABLE)]);
+    fn between_barriers(&mut self, access: Access, inst: Inst) {
+        self.barrier_if(access.order >= Order::AcquireRelease);
+        self.s.emit(inst);
+        self.barrier_if(access.order >= Order::AcquireRelease);
     }
 
-    pub(super) fn atomic(&mut self, inst: &Inst) -> Result<()> {
-        let access = inst.access();
-        let selected = match inst.opcode {
-            op::COMPARE_EXCHANGE_PAIR => self.exchange_pair(inst)?,
-            _ => self.exclusive_loop(inst, access.log2_bytes.into())?,
-        };
-        let is_ordered = access.order >= Order::AcquireRelease;
-        if is_ordered {
-            self.barrier();
-        }
-        self.s.emit_inst(selected);
-        if is_ordered {
-            self.barrier();
-        }
-        Ok(())
+    fn update(&mut self, operation: Op, Update { access, old, address, value, .. }: Update) {
+        let (address, scratch) = (self.core(address), self.s.vreg(Ty::S32));
+        let (value, log2_bytes) = (self.unshifted(value), access.log2_bytes.into());
+        let update = own::Update { log2_bytes, old, scratch, address, value, operation };
+        self.between_barriers(access, update.into());
     }
 
-    fn exclusive_loop(&mut self, inst: &Inst, size: u16) -> Result<Inst> {
-        let [old, address, value, new, ..] = inst.operands;
-        let address = self.core(address)?;
-        let operation = match inst.opcode {
-            op::COMPARE_EXCHANGE => {
-                let operands = [old, address, self.unshifted(value)?.0, self.core(new)?];
-                return Ok(Inst::new(COMPARE_EXCHANGE, size, operands));
-            }
-            op::ATOMIC_SWAP => {
-                return Ok(Inst::new(ATOMIC_SWAP, size, [old, address, self.core(value)?]));
-            }
-            op::ATOMIC_ADD => ADD,
-            op::ATOMIC_AND => AND,
-            op::ATOMIC_OR => ORR,
-            _ => EOR,
-        };
-        let operation = to_operand(operation);
-        let operands = [old, self.s.vreg(Ty::S32), address, self.unshifted(value)?.0, operation];
-        Ok(Inst::new(ATOMIC_UPDATE, size, operands))
+    fn compare_exchange(&mut self, exchange: CompareExchange) {
+        let CompareExchange { access, old, address, expected, new, .. } = exchange;
+        let (address, expected) = (self.core(address), self.unshifted(expected));
+        let (new, log2_bytes) = (self.core(new), access.log2_bytes.into());
+        let exchange = own::Exchange { log2_bytes, old, address, expected, new };
+        self.between_barriers(access, exchange.into());
     }
 
-    fn exchange_pair(&mut self, inst: &Inst) -> Result<Inst> {
+    fn exchange_pair(&mut self, PairExchange { access, list, .. }: PairExchange) {
         let swap = u8::from(self.cpu.big_endian);
         let half = |pair: u8, half: u8| Place::Fixed(regs::core(pair + (half ^ swap)));
         let roles = [
@@ -138,12 +157,10 @@ impl ArmSelector<'_> {
             Role::Use(half(ExchangePair::NEW, 0)),
             Role::Use(half(ExchangePair::NEW, 1)),
         ];
-        if let Some(list) = inst.operands[0].list() {
-            for (index, role) in roles.into_iter().enumerate() {
-                let value = self.core(self.s.function.items(list)[index].0)?;
-                self.s.function.items_mut(list)[index] = (value, role);
-            }
+        for (index, role) in roles.into_iter().enumerate() {
+            let value = self.core(self.s.function.items(list)[index].0);
+            self.s.function.items_mut(list)[index] = (value, role);
         }
-        Ok(Inst::new(COMPARE_EXCHANGE_PAIR, 0, [inst.operands[0]]))
+        self.between_barriers(access, own::PairExchange { list }.into());
     }
 }

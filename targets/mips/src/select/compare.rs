@@ -1,11 +1,13 @@
 //! Comparisons, and the branches and conditional moves that use them.
 
-use mir::{Cond, Inst, Operand, Ty};
+use machine::Selector;
+use mir::generic::{self, Branch, Compare};
+use mir::{Cond, Operand, Ty};
 
-use super::{MipsSelector, ZERO_REGISTER, by_width};
-use crate::inst::{Op, fits_signed, fits_unsigned};
+use super::{Select, ZERO_REGISTER, by_width};
+use crate::inst::{Op, fits_signed, fits_unsigned, views as own};
 
-impl MipsSelector<'_> {
+impl Select<'_> {
     /// Tests an integer order with one `slt`, into what `target` picks. It is given, and this
     /// returns, whether the condition holds when that is 1, and not when it is 0.
     #[inline]
@@ -26,14 +28,15 @@ impl MipsSelector<'_> {
             bound => bound.and_then(|bound| bound.checked_add(1)),
         };
         let a = self.gpr(a);
-        let (op, left, right, holds) = match bound.filter(|&bound| fits_signed(bound)) {
-            Some(bound) => (immediate, a, Operand::raw(bound), is_less),
-            None if is_less == is_strict => (three, a, self.gpr(b), is_strict),
-            None => (three, self.gpr(b), a, is_strict),
-        };
-        let flag = target(self, holds);
-        self.emit(op, [flag, left, right]);
-        (flag, holds)
+        if let Some(bound) = bound.filter(|&bound| fits_signed(bound)) {
+            let flag = target(self, is_less);
+            self.emit_immediate(immediate, flag, a, bound);
+            return (flag, is_less);
+        }
+        let b = self.gpr(b);
+        let flag = target(self, is_strict);
+        self.emit(three, flag, if is_less == is_strict { [a, b] } else { [b, a] });
+        (flag, is_strict)
     }
 
     /// A register that is zero exactly when `a` equals `b`.
@@ -41,9 +44,9 @@ impl MipsSelector<'_> {
         let a = self.gpr(a);
         match self.int(b) {
             Some(0) => a,
-            Some(value) if fits_unsigned(value) => self.compute(Op::Xori, a, Operand::raw(value)),
+            Some(value) if fits_unsigned(value) => self.compute_immediate(Op::Xori, a, value),
             Some(value) if fits_signed(value.wrapping_neg()) => {
-                self.compute(Op::Addiu, a, Operand::raw(-value))
+                self.compute_immediate(Op::Addiu, a, -value)
             }
             _ => {
                 let b = self.gpr(b);
@@ -65,21 +68,23 @@ impl MipsSelector<'_> {
             FUle => by_width(ty, Op::CUleS, Op::CUleD),
             _ => by_width(ty, Op::CUnS, Op::CUnD),
         };
-        let operands = [self.in_vreg(a, ty), self.in_vreg(b, ty)];
-        self.emit(op, operands);
+        let [a, b] = [a, b].map(|value| self.register(value, ty));
+        self.s.emit(own::SetFlags { op, a, b });
         holds
     }
 
     #[inline]
-    pub(super) fn branch(&mut self, inst: &Inst) {
-        let ([a, b, block, ..], cond) = (inst.operands, inst.cond());
+    pub(super) fn branch(&mut self, Branch { test, a, b, target }: Branch) {
+        let cond = test.cond;
         if cond.is_float() {
-            let holds = self.compare_floats(cond, inst.source_ty(), a, b);
-            return self.emit(if holds { Op::Bc1t } else { Op::Bc1f }, [block]);
+            let holds = self.compare_floats(cond, test.ty, a, b);
+            let op = if holds { Op::Bc1t } else { Op::Bc1f };
+            return self.s.emit(own::FlagBranch { op, target });
         }
         if cond.is_equality() {
-            let operands = [self.gpr(a), self.gpr(b), block];
-            return self.emit(if cond == Cond::Eq { Op::Beq } else { Op::Bne }, operands);
+            let op = if cond == Cond::Eq { Op::Beq } else { Op::Bne };
+            let (a, b) = (self.gpr(a), self.gpr(b));
+            return self.s.emit(own::Branch { op, a, b, target });
         }
         let against_zero = match (cond, self.int(b)) {
             (Cond::Slt, Some(0)) | (Cond::Sle, Some(-1)) => Op::Bltz,
@@ -89,52 +94,53 @@ impl MipsSelector<'_> {
             _ => {
                 let (flag, holds) = self.set_less_than(cond, (a, b), |x, _| x.s.vreg(Ty::S32));
                 let op = if holds { Op::Bne } else { Op::Beq };
-                return self.emit(op, [flag, ZERO_REGISTER, block]);
+                return self.s.emit(own::Branch { op, a: flag, b: ZERO_REGISTER, target });
             }
         };
-        let a = self.gpr(a);
-        self.emit(against_zero, [a, block]);
+        let value = self.gpr(a);
+        self.s.emit(own::SignBranch { op: against_zero, value, target });
     }
 
-    pub(super) fn compare(&mut self, inst: &Inst) {
-        let ([result, a, b, ..], cond) = (inst.operands, inst.cond());
+    pub(super) fn compare(&mut self, Compare { test, result, a, b, .. }: Compare) {
+        let cond = test.cond;
         if cond.is_float() {
-            let one = self.in_vreg(Operand::ONE, Ty::S32);
-            let holds = self.compare_floats(cond, inst.source_ty(), a, b);
-            self.emit(if holds { Op::Movf } else { Op::Movt }, [result, ZERO_REGISTER, one]);
+            let one = self.register(Operand::ONE, Ty::S32);
+            let holds = self.compare_floats(cond, test.ty, a, b);
+            let op = if holds { Op::Movf } else { Op::Movt };
+            self.s.emit(own::MoveOnFlag { op, result, moved: ZERO_REGISTER, kept: one });
         } else if cond.is_equality() {
             let difference = self.difference(a, b);
             match cond {
-                Cond::Eq => self.emit(Op::Sltiu, [result, difference, Operand::raw(1)]),
-                _ => self.emit(Op::Sltu, [result, ZERO_REGISTER, difference]),
+                Cond::Eq => self.emit_immediate(Op::Sltiu, result, difference, 1),
+                _ => self.emit(Op::Sltu, result, [ZERO_REGISTER, difference]),
             }
         } else {
             let target = |x: &mut Self, holds| if holds { result } else { x.s.vreg(Ty::S32) };
             if let (flag, false) = self.set_less_than(cond, (a, b), target) {
-                self.emit(Op::Xori, [result, flag, Operand::raw(1)]);
+                self.emit_immediate(Op::Xori, result, flag, 1);
             }
         }
     }
 
     /// `SELECT`: starts with one value, and moves the other over it.
-    pub(super) fn choose(&mut self, inst: &Inst) {
-        let ([result, a, b, if_true, if_false, _], ty) = (inst.operands, inst.ty());
+    pub(super) fn choose(&mut self, select: generic::Select) {
+        let generic::Select { ty, test, result, a, b, if_true, if_false } = select;
         let (cond, moved, kept) = match if_false == Operand::ZERO {
-            true => (inst.cond().inverse(), if_false, if_true),
-            false => (inst.cond(), if_true, if_false),
+            true => (test.cond.inverse(), if_false, if_true),
+            false => (test.cond, if_true, if_false),
         };
-        let moved = if ty.is_int() { self.gpr(moved) } else { self.in_vreg(moved, ty) };
-        let kept = self.in_vreg(kept, ty);
+        let moved = if ty.is_int() { self.gpr(moved) } else { self.register(moved, ty) };
+        let kept = self.register(kept, ty);
         let pick = |[word, single, double]: [Op; 3]| match ty {
             Ty::S32 => word,
             _ => by_width(ty, single, double),
         };
         if cond.is_float() {
-            let op = match self.compare_floats(cond, inst.source_ty(), a, b) {
+            let op = match self.compare_floats(cond, test.ty, a, b) {
                 true => pick([Op::Movt, Op::MovtS, Op::MovtD]),
                 false => pick([Op::Movf, Op::MovfS, Op::MovfD]),
             };
-            return self.emit(op, [result, moved, kept]);
+            return self.s.emit(own::MoveOnFlag { op, result, moved, kept });
         }
         let (tested, holds_if_set) = match cond.is_equality() {
             true => (self.difference(a, b), cond == Cond::Ne),
@@ -144,6 +150,6 @@ impl MipsSelector<'_> {
             true => pick([Op::Movn, Op::MovnS, Op::MovnD]),
             false => pick([Op::Movz, Op::MovzS, Op::MovzD]),
         };
-        self.emit(op, [result, moved, tested, kept]);
+        self.s.emit(own::MoveIf { op, result, moved, tested, kept });
     }
 }

@@ -1,19 +1,44 @@
 //! Integer arithmetic.
 
+use mir::generic::{Binary, Extend, Unary, WideMultiply};
 use mir::{Inst, Operand, Ty, op};
 
-use super::{MipsSelector, ZERO_REGISTER};
-use crate::inst::{Op, fits_signed, fits_unsigned};
+use super::{Select, ZERO_REGISTER};
+use crate::inst::{Op, fits_signed, fits_unsigned, views as own};
 
 /// The code of the trap by which Linux knows a division by zero.
 const DIVIDE_BY_ZERO: i32 = 7;
 
-impl MipsSelector<'_> {
+impl Select<'_> {
     /// Selects `inst` if it is an integer operation, and says whether it was.
     #[inline]
     pub(super) fn integer(&mut self, inst: &Inst) -> bool {
-        let [result, a, b, c, ..] = inst.operands;
-        match inst.opcode {
+        if let Some(binary) = inst.view() {
+            return self.arithmetic(binary);
+        } else if let Some(Extend { opcode, result, value, bits, .. }) = inst.view() {
+            match opcode {
+                op::ZEXT => self.keep_low_bits(result, value, bits as i32),
+                _ => self.sign_extend(result, value, bits as i32),
+            }
+        } else if let Some(WideMultiply { low, high, a, b, .. }) = inst.view() {
+            self.multiply_wide(Op::Multu, a, b);
+            self.emit_halves([(Op::Mflo, low), (Op::Mfhi, high)], Operand::NONE);
+        } else if let Some(Unary { opcode: op::LEADING_ZEROS, result, value, .. }) = inst.view() {
+            self.unary(Op::Clz, result, value, Ty::S32);
+        } else if let Some(Unary { opcode: op::BYTE_SWAP, result, value, .. }) = inst.view() {
+            let halves = self.s.vreg(Ty::S32);
+            self.unary(Op::Wsbh, halves, value, Ty::S32);
+            self.emit_immediate(Op::Rotr, result, halves, 16);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    #[inline]
+    fn arithmetic(&mut self, binary @ Binary { opcode, result, a, b, .. }: Binary) -> bool {
+        match opcode {
+            op::ADD => self.add(result, a, b),
             op::SUB => match self.int(b) {
                 Some(value) => {
                     let a = self.gpr(a);
@@ -30,48 +55,43 @@ impl MipsSelector<'_> {
             op::LSHR => self.shift([Op::Srlv, Op::Srl], result, a, b),
             op::ASHR => self.shift([Op::Srav, Op::Sra], result, a, b),
             op::ROTATE_RIGHT => self.shift([Op::Rotrv, Op::Rotr], result, a, b),
-            op::ZEXT => self.keep_low_bits(result, a, b.as_raw()),
-            op::SEXT => self.sign_extend(result, a, b.as_raw()),
-            op::SDIV => self.divide(Op::Div, Op::Mflo, inst),
-            op::UDIV => self.divide(Op::Divu, Op::Mflo, inst),
-            op::SREM => self.divide(Op::Div, Op::Mfhi, inst),
-            op::UREM => self.divide(Op::Divu, Op::Mfhi, inst),
+            op::SDIV => self.divide(Op::Div, Op::Mflo, binary),
+            op::UDIV => self.divide(Op::Divu, Op::Mflo, binary),
+            op::SREM => self.divide(Op::Div, Op::Mfhi, binary),
+            op::UREM => self.divide(Op::Divu, Op::Mfhi, binary),
             op::SMUL_HIGH | op::UMUL_HIGH => {
-                let operands = [self.gpr(a), self.gpr(b)];
-                let signed = inst.opcode == op::SMUL_HIGH;
-                self.emit(if signed { Op::Mult } else { Op::Multu }, operands);
-                self.emit(Op::Mfhi, [result]);
-            }
-            op::UMUL_WIDE => {
-                let operands = [self.gpr(b), self.gpr(c)];
-                self.emit(Op::Multu, operands);
-                self.emit_halves([(Op::Mflo, result), (Op::Mfhi, a)], Operand::NONE);
-            }
-            op::LEADING_ZEROS => self.unary(Op::Clz, result, a, Ty::S32),
-            op::BYTE_SWAP => {
-                let halves = self.s.vreg(Ty::S32);
-                self.unary(Op::Wsbh, halves, a, Ty::S32);
-                self.emit(Op::Rotr, [result, halves, Operand::raw(16)]);
+                self.multiply_wide(
+                    if opcode == op::SMUL_HIGH { Op::Mult } else { Op::Multu },
+                    a,
+                    b,
+                );
+                self.emit(Op::Mfhi, result, []);
             }
             _ => return false,
         }
         true
     }
 
+    /// Leaves the product in HI and LO.
+    fn multiply_wide(&mut self, op: Op, a: Operand, b: Operand) {
+        let (a, b) = (self.gpr(a), self.gpr(b));
+        self.s.emit(own::SetFlags { op, a, b });
+    }
+
     #[inline]
     fn binary(&mut self, op: Op, result: Operand, a: Operand, b: Operand) {
-        let operands = [result, self.gpr(a), self.gpr(b)];
-        self.emit(op, operands);
+        let sources = [self.gpr(a), self.gpr(b)];
+        self.emit(op, result, sources);
     }
 
     #[inline]
     fn with_immediate(&mut self, op: Op, result: Operand, a: Operand, immediate: i32) {
         let a = self.gpr(a);
-        self.emit(op, [result, a, Operand::raw(immediate)]);
+        self.emit_immediate(op, result, a, immediate);
     }
 
     #[inline]
-    pub(super) fn add(&mut self, result: Operand, a: Operand, b: Operand) {
+    fn add(&mut self, result: Operand, a: Operand, b: Operand) {
         match self.int(b) {
             Some(offset) if a.slot().is_some() || a.symbol().is_some() => {
                 self.address(result, a, offset);
@@ -88,10 +108,10 @@ impl MipsSelector<'_> {
     #[inline]
     pub(super) fn add_constant(&mut self, result: Operand, a: Operand, value: i32) {
         if fits_signed(value) {
-            return self.emit(Op::Addiu, [result, a, Operand::raw(value)]);
+            return self.emit_immediate(Op::Addiu, result, a, value);
         }
         let value = self.int_in_register(value);
-        self.emit(Op::Addu, [result, a, value]);
+        self.emit(Op::Addu, result, [a, value]);
     }
 
     fn multiply(&mut self, result: Operand, a: Operand, b: Operand) {
@@ -101,8 +121,8 @@ impl MipsSelector<'_> {
             }
             Some(value @ 3..) if (value - 1).is_power_of_two() => {
                 let a = self.gpr(a);
-                let shifted = self.compute(Op::Sll, a, Operand::raw(value.ilog2() as i32));
-                self.emit(Op::Addu, [result, shifted, a]);
+                let shifted = self.compute_immediate(Op::Sll, a, value.ilog2() as i32);
+                self.emit(Op::Addu, result, [shifted, a]);
             }
             _ => self.binary(Op::Mul, result, a, b),
         }
@@ -117,8 +137,8 @@ impl MipsSelector<'_> {
     }
 
     fn not(&mut self, result: Operand, a: Operand) {
-        match self.s.foldable(a, op::OR, Ty::S32).filter(|or| !or.operands[2].is_constant()) {
-            Some(or) => self.binary(Op::Nor, result, or.operands[1], or.operands[2]),
+        match self.s.foldable::<Binary>(a, op::OR, Ty::S32).filter(|or| !or.b.is_constant()) {
+            Some(or) => self.binary(Op::Nor, result, or.a, or.b),
             None => self.binary(Op::Nor, result, a, Operand::ZERO),
         }
     }
@@ -135,8 +155,8 @@ impl MipsSelector<'_> {
 
     fn keep_low_bits(&mut self, result: Operand, a: Operand, bits: i32) {
         let mask = (u32::MAX >> (32 - bits)) as i32;
-        let shift = self.s.foldable(a, op::LSHR, Ty::S32);
-        let field = shift.and_then(|shift| Some((shift.operands[1], self.int(shift.operands[2])?)));
+        let shift = self.s.foldable::<Binary>(a, op::LSHR, Ty::S32);
+        let field = shift.and_then(|shift| Some((shift.a, self.int(shift.b)?)));
         let (source, position) = field.filter(|field| field.1 + bits <= 32).unwrap_or((a, 0));
         if self.cpu.has_r2() && (position != 0 || !fits_unsigned(mask)) {
             return self.with_immediate(Op::Ext, result, source, position | (bits - 1) << 5);
@@ -148,11 +168,11 @@ impl MipsSelector<'_> {
     fn sign_extend(&mut self, result: Operand, a: Operand, bits: i32) {
         let a = self.gpr(a);
         match bits {
-            8 if self.cpu.has_r2() => self.emit(Op::Seb, [result, a]),
-            16 if self.cpu.has_r2() => self.emit(Op::Seh, [result, a]),
+            8 if self.cpu.has_r2() => self.emit(Op::Seb, result, [a]),
+            16 if self.cpu.has_r2() => self.emit(Op::Seh, result, [a]),
             _ => {
-                let raised = self.compute(Op::Sll, a, Operand::raw(32 - bits));
-                self.emit(Op::Sra, [result, raised, Operand::raw(32 - bits)]);
+                let raised = self.compute_immediate(Op::Sll, a, 32 - bits);
+                self.emit_immediate(Op::Sra, result, raised, 32 - bits);
             }
         }
     }
@@ -163,20 +183,18 @@ impl MipsSelector<'_> {
             return self.with_immediate(fixed, result, a, amount & 31);
         }
         // The instruction reads only five bits of the amount.
-        let masked = self.s.definition(amount).filter(|and| {
-            and.opcode == op::AND && self.int(and.operands[2]).is_some_and(|mask| mask & 31 == 31)
-        });
-        self.binary(variable, result, a, masked.map_or(amount, |and| and.operands[1]));
+        let masked = self.s.defined_by::<Binary>(amount, op::AND);
+        let masked = masked.filter(|and| self.int(and.b).is_some_and(|mask| mask & 31 == 31));
+        self.binary(variable, result, a, masked.map_or(amount, |and| and.a));
     }
 
-    fn divide(&mut self, divide: Op, read: Op, inst: &Inst) {
-        let [result, a, b, ..] = inst.operands;
+    fn divide(&mut self, divide: Op, read: Op, Binary { result, a, b, .. }: Binary) {
         let may_be_zero = self.int(b).is_none_or(|divisor| divisor == 0);
         let (a, b) = (self.gpr(a), self.gpr(b));
-        self.emit(divide, [a, b]);
+        self.s.emit(own::SetFlags { op: divide, a, b });
         if may_be_zero {
-            self.emit(Op::Teq, [b, ZERO_REGISTER, Operand::raw(DIVIDE_BY_ZERO)]);
+            self.s.emit(own::TrapIfEqual { a: b, b: ZERO_REGISTER, code: DIVIDE_BY_ZERO });
         }
-        self.emit(read, [result]);
+        self.emit(read, result, []);
     }
 }

@@ -6,7 +6,7 @@
 mod i386;
 mod pieces;
 mod sysv;
-pub mod varargs;
+pub mod variadic;
 mod win64;
 
 use ir::{Align, Convention as Cc, Error, ParamFlags, Result, Types};

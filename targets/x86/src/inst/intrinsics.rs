@@ -2,9 +2,10 @@
 //! its names without `llvm.x86.`, its [pattern](crate::intrinsics), its spelling, its
 //! [code](Encoding::code) and its shape. Each row is an opcode, after those of the main table.
 
-use mir::{Descriptor, Opcode, Place, Role};
+use mir::{Descriptor, Opcode, Place, Role, Traits};
 
-use super::{COUNT, Cc, D, Encoding, Form, O, Operands, Size, Sizing, U};
+use super::table::{D, O, Operands, U};
+use super::{COUNT, Cc, Encoding, Form, Size, Sizing};
 use crate::regs::{BYTE, RAX, RCX, RDX, xmm};
 
 /// Where an instruction has its operands.
@@ -67,7 +68,7 @@ impl Row {
     pub(super) const fn descriptor(&self, is_64_bit: bool) -> Descriptor {
         const fn strings(name: &'static str, result: mir::PReg) -> Descriptor {
             let roles = [Role::def_in(result), U, U, Role::use_in(RAX), Role::use_in(RDX)];
-            Descriptor::new(name, &roles)
+            Descriptor::new(name, &roles).with(Traits::SETS_FLAGS)
         }
         let name = self.encoding.spelling;
         let byte = Role::Use(if is_64_bit { Place::Any } else { Place::Within(BYTE) });
@@ -85,8 +86,21 @@ impl Row {
                 &[Role::def_in(RAX), Role::def_in(RDX), Role::def_in(RCX), Role::use_in(RCX)]
             }
         };
-        Descriptor::new(name, roles)
+        Descriptor::new(name, roles).with(match self.shape {
+            Shape::Unary | Shape::VexStore => Traits::READS_MEMORY,
+            Shape::VexByCount => Traits::CLOBBERS_FLAGS,
+            Shape::Flag(_) => Traits::SETS_FLAGS,
+            Shape::Address(_) | Shape::Bare => Traits::MEMORY.union(Traits::EFFECT),
+            Shape::Counter => Traits::EFFECT,
+            Shape::Random(_) => Traits::EFFECT.union(Traits::SETS_FLAGS),
+            _ => Traits::empty(),
+        })
     }
+}
+
+/// The shape of an opcode that is one of these rows.
+pub fn shape(opcode: Opcode) -> Option<Shape> {
+    Some(ROWS.get(opcode.target_index()?.checked_sub(COUNT)?)?.shape)
 }
 
 /// The opcode of the row at this index.

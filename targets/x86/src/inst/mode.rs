@@ -1,57 +1,8 @@
 //! What an x86 instruction keeps in `aux`.
 
-use mir::{Cond, Inst, Ty};
+use mir::Cond;
 
-/// The size of an operation. Of floats, `Long` is a single and `Quad` a double.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Size {
-    /// The opcode has only one.
-    Implied,
-    Byte,
-    Word,
-    Long,
-    Quad,
-    Extended,
-    /// A vector of anything but doubles.
-    Packed,
-    PackedDouble,
-}
-
-impl Size {
-    const ALL: [Self; 8] = {
-        use Size::*;
-        [Implied, Byte, Word, Long, Quad, Extended, Packed, PackedDouble]
-    };
-
-    #[inline]
-    pub fn of(ty: Ty) -> Self {
-        match ty {
-            Ty::S32 | Ty::F32 => Self::Long,
-            Ty::S64 | Ty::F64 => Self::Quad,
-            Ty::F80 => Self::Extended,
-            Ty::V2F64 => Self::PackedDouble,
-            _ => Self::Packed,
-        }
-    }
-
-    /// Of an integer of up to 8 bytes.
-    #[inline]
-    pub fn from_log2(log2_bytes: u8) -> Self {
-        Self::ALL[usize::from(log2_bytes + 1) & 7]
-    }
-
-    #[inline]
-    pub fn bytes(self) -> u32 {
-        [16, 1, 2, 4, 8, 16, 16, 16][self as usize]
-    }
-
-    /// The low bits of `value` that an integer of this size has, sign-extended.
-    #[inline]
-    pub fn truncate(self, value: i64) -> i64 {
-        let spare = [0, 56, 48, 32, 0, 0, 0, 0][self as usize];
-        value << spare >> spare
-    }
-}
+use crate::size::Size;
 
 /// A condition of the flags. The first sixteen have their numbers in the encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -232,20 +183,4 @@ impl<T: Into<Mode>> std::ops::BitOr<T> for Mode {
     fn bitor(self, other: T) -> Self {
         Self(self.0 | other.into().0)
     }
-}
-
-/// The mode, as printed MIR shows it.
-pub fn suffix(inst: &Inst) -> String {
-    let mode = Mode(inst.aux);
-    let mode = if inst.opcode == super::CALL { mode.size().into() } else { mode };
-    let size = ["", "b", "w", "l", "q", "t", "ps", "pd"][mode.size() as usize];
-    let words = [
-        (mode.cc() != Cc::O).then(|| mode.cc().name()),
-        (!size.is_empty()).then(|| size.to_owned()),
-        mode.has(Mode::MEMORY).then(|| "mem".to_owned()),
-        mode.has(Mode::THREAD).then(|| "thread".to_owned()),
-        (mode.log2_scale() != 0).then(|| format!("x{}", 1 << mode.log2_scale())),
-        (mode.reach() != Reach::Direct).then(|| format!("{:?}", mode.reach()).to_lowercase()),
-    ];
-    words.into_iter().flatten().map(|word| format!(".{word}")).collect()
 }

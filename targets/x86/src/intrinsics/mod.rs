@@ -28,6 +28,9 @@ use crate::inst::intrinsics::{ROWS, Shape};
 
 const NONE: Operand = Operand::NONE;
 
+/// The `number` of a `TARGET_EFFECT` that loads the word at a constant offset in the thread's segment.
+pub const LOAD_FROM_THREAD: i32 = -1;
+
 /// The `number` of a `TARGET_PURE` or `TARGET_EFFECT` that is a row of [`ROWS`].
 #[derive(Clone, Copy)]
 pub struct Request {
@@ -41,8 +44,7 @@ impl Request {
         immediate << 16 | i32::from(self.row)
     }
 
-    pub fn of(number: Operand) -> Self {
-        let bits = number.as_raw();
+    pub fn of(bits: i32) -> Self {
         Self { row: bits as u16, immediate: (bits >> 24 != 0).then_some((bits >> 16) as u8) }
     }
 }

@@ -1,52 +1,15 @@
 //! Memory operands, and the addresses of symbols.
 
-use mir::{Inst, Kind, Operand, TlsModel, Ty, op};
+use machine::Selector;
+use mir::generic::{Binary, Load, Unary};
+use mir::{Kind, Operand, TlsModel, Ty, op};
 
-use super::{NONE, Select};
-use crate::inst::{self as x, Mode, Reach, Size};
+use super::{NONE, Select, Source};
+use crate::inst as x;
+use crate::inst::{Mode, Reach, Size};
 
 /// On x86-64, an offset from a slot or symbol must stay small for the sum to fit 32 bits.
 const NEAR: std::ops::Range<i32> = -(1 << 20)..1 << 20;
-
-/// The operands of an instruction from `second` on: a register, an immediate, an address, or an
-/// address and what goes there.
-#[derive(Clone, Copy)]
-pub struct Source {
-    pub value: Operand,
-    pub base: Operand,
-    pub index: Operand,
-    pub displacement: Operand,
-    pub mode: Mode,
-}
-
-impl From<Operand> for Source {
-    #[inline]
-    fn from(value: Operand) -> Self {
-        Self { value, base: NONE, index: NONE, displacement: NONE, mode: Mode::default() }
-    }
-}
-
-impl Source {
-    #[inline]
-    pub fn memory(base: Operand, displacement: Operand) -> Self {
-        Self { value: NONE, base, index: NONE, displacement, mode: Mode::MEMORY }
-    }
-
-    /// A register, and an immediate byte.
-    pub fn with_byte(value: Operand, byte: u8) -> Self {
-        Self { displacement: Operand::small(byte.into()), ..value.into() }
-    }
-
-    #[inline]
-    pub fn storing(self, value: Operand) -> Self {
-        Self { value, ..self }
-    }
-
-    /// A symbol or constant, relative to `register` if there is one.
-    fn reaching(self, reach: Reach, register: Operand) -> Self {
-        Self { index: register, mode: self.mode | reach, ..self }
-    }
-}
 
 impl Select<'_, '_> {
     #[inline]
@@ -74,9 +37,7 @@ impl Select<'_, '_> {
         }
         let (base, offset) = self.without_constant(word, base, offset);
         match self.s.address_sum(base, word) {
-            Some(Inst { operands: [_, a, b, ..], .. }) if !b.is_constant() => {
-                self.indexed(word, a, b, offset)
-            }
+            Some(Binary { a, b, .. }) if !b.is_constant() => self.indexed(word, a, b, offset),
             _ => self.based(word, base, offset, NONE),
         }
     }
@@ -84,9 +45,9 @@ impl Select<'_, '_> {
     /// Moves a constant term of `value` into `offset`.
     #[inline]
     fn without_constant(&self, ty: Ty, value: Operand, offset: i32) -> (Operand, i32) {
-        let split = self.s.foldable(value, op::ADD, ty).and_then(|add| {
-            let sum = self.s.signed(add.operands[2], ty)?.checked_add(offset.into())?;
-            Some((add.operands[1], i32::try_from(sum).ok()?))
+        let split = self.s.foldable(value, op::ADD, ty).and_then(|Binary { a, b, .. }| {
+            let sum = self.s.signed(b, ty)?.checked_add(offset.into())?;
+            Some((a, i32::try_from(sum).ok()?))
         });
         split.unwrap_or((value, offset))
     }
@@ -94,7 +55,7 @@ impl Select<'_, '_> {
     /// `value` as an index and the logarithm of a scale above one.
     #[inline]
     pub(super) fn scaled(&self, ty: Ty, value: Operand) -> Option<(Operand, u8)> {
-        let [_, index, amount, ..] = self.s.foldable(value, op::SHL, ty)?.operands;
+        let Binary { a: index, b: amount, .. } = self.s.foldable(value, op::SHL, ty)?;
         let amount = self.s.signed(amount, Ty::S32).filter(|amount| (1..=3).contains(amount))?;
         Some((index, amount as u8))
     }
@@ -104,7 +65,7 @@ impl Select<'_, '_> {
         let is_reversed = b.vreg().is_none() || self.scaled(ty, a).is_some();
         let (base, index) = if is_reversed { (b, a) } else { (a, b) };
         let (index, log2_scale) = self.scaled(ty, index).unwrap_or((index, 0));
-        let index = self.reg(index, ty);
+        let index = self.register(index, ty);
         let (base, offset) = self.without_constant(ty, base, offset);
         let source = self.based(ty, base, offset, index);
         Source { mode: source.mode | Mode::scaled(log2_scale), ..source }
@@ -120,9 +81,9 @@ impl Select<'_, '_> {
                 if index.is_none() {
                     return self.in_module(base, displacement);
                 }
-                if self.target.platform.is_pic { self.reg(base, ty) } else { base }
+                if self.target.platform.is_pic { self.register(base, ty) } else { base }
             }
-            _ => self.reg(base, ty),
+            _ => self.register(base, ty),
         };
         Source { index, ..Source::memory(base, displacement) }
     }
@@ -146,12 +107,12 @@ impl Select<'_, '_> {
         let (word, size) = (self.target.word, self.target.word_size);
         let is_direct = base.symbol().is_none_or(|symbol| self.is_direct(symbol));
         if !is_direct && offset == 0 {
-            if base.symbol().is_some_and(|symbol| self.s.function.symbols[symbol].is_number) {
-                return self.emit(x::ABSOLUTE, size, result, NONE, Source::memory(base, NONE));
+            if self.s.symbol(base).is_some_and(|symbol| symbol.is_number) {
+                return self.emit_from(x::ABSOLUTE, size, result, Source::memory(base, NONE));
             }
             let entry = self.got_entry(base, Reach::Got);
             let opcode = if entry.index.is_none() { x::LOAD_FIXED } else { x::MOV };
-            return self.emit(opcode, size, result, NONE, entry);
+            return self.emit_from(opcode, size, result, entry);
         }
         let source = self.based(word, base, offset, NONE);
         let opcode = match source.base.kind() {
@@ -160,31 +121,30 @@ impl Select<'_, '_> {
             Kind::Symbol(_) if !self.target.platform.is_pic && offset >= 0 => x::ABSOLUTE,
             _ => x::ADDRESS,
         };
-        self.emit(opcode, size, result, NONE, source);
+        self.emit_from(opcode, size, result, source);
     }
 
     /// The load that gives `operand`, if an instruction of this type can do it instead.
     #[inline]
-    pub(super) fn whole_load(&self, operand: Operand, ty: Ty) -> Option<Inst> {
-        self.s.foldable_load(operand).filter(|load| {
-            let access = load.access();
+    pub(super) fn whole_load(&self, operand: Operand, ty: Ty) -> Option<Load> {
+        self.s.foldable_load(operand).filter(|Load { access, .. }| {
             access.bytes() >= ty.bytes() && (!ty.is_vector() || access.is_aligned)
         })
     }
 
     #[inline]
-    pub(super) fn address_in(&mut self, access: &Inst) -> Source {
-        self.address(access.operands[1], access.operands[2].as_raw())
+    pub(super) fn address_in(&mut self, Load { base, offset, .. }: Load) -> Source {
+        self.address(base, offset)
     }
 
     #[inline]
     pub(super) fn reg_or_memory(&mut self, operand: Operand, ty: Ty) -> Source {
         match self.whole_load(operand, ty) {
-            Some(load) => self.address_in(&load),
+            Some(load) => self.address_in(load),
             None if operand.is_constant() && !ty.is_int() && operand != Operand::ZERO => {
                 self.in_module(operand, NONE)
             }
-            None => self.reg(operand, ty).into(),
+            None => self.register(operand, ty).into(),
         }
     }
 
@@ -199,9 +159,9 @@ impl Select<'_, '_> {
     }
 
     /// The sequences of Drepper's "ELF Handling For Thread-Local Storage".
-    pub(super) fn thread_local(&mut self, result: Operand, symbol: Operand) {
+    pub(super) fn thread_local(&mut self, Unary { result, value: symbol, .. }: Unary) {
         let (word, size) = (self.target.word, self.target.word_size);
-        let model = symbol.symbol().and_then(|id| self.s.function.symbols[id].tls);
+        let model = self.s.symbol(symbol).and_then(|symbol| symbol.tls);
         let thread = Source { mode: Mode::MEMORY | Mode::THREAD, ..NONE.into() };
         let (reach, block) = match model.unwrap_or(TlsModel::GeneralDynamic) {
             TlsModel::GeneralDynamic => {
@@ -219,7 +179,7 @@ impl Select<'_, '_> {
             }
             TlsModel::LocalExec => (Reach::ThreadOffset, self.define(x::MOV, word, NONE, thread)),
         };
-        self.emit(x::LEA, size, result, NONE, Source::memory(symbol, NONE).reaching(reach, block));
+        self.emit_from(x::LEA, size, result, Source::memory(symbol, NONE).reaching(reach, block));
     }
 
     fn tls_call(&mut self, result: Operand, symbol: Operand, reach: Reach) {

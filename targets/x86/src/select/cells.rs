@@ -5,8 +5,9 @@
 
 use mir::{ListId, Operand, Place, Role, Ty};
 
-use super::{NONE, Select};
-use crate::inst::{self as x, Size};
+use super::Select;
+use crate::inst as x;
+use crate::inst::Size;
 use crate::regs::XMMS;
 
 /// Floats, each with its type and the vector that stands in for it.
@@ -55,7 +56,7 @@ impl Select<'_, '_> {
             } else {
                 let slot = self.transfer(0);
                 self.copy_from_cell(ty, value, slot);
-                self.emit(x::FMOV, size_of_move(ty), vector, NONE, slot);
+                self.emit_from(x::FMOV, size_of_move(ty), vector, slot);
             }
         }
         received
@@ -65,7 +66,7 @@ impl Select<'_, '_> {
     fn receive_cells(&mut self, received: StandIns) {
         for (value, ty, vector) in received {
             let slot = self.transfer(0);
-            self.emit(x::FSTORE, size_of_move(ty), NONE, NONE, slot.storing(vector));
+            self.emit_on(x::FSTORE, size_of_move(ty), slot.storing(vector));
             self.load_cell(ty, value, slot);
         }
     }

@@ -1,9 +1,12 @@
 //! Comparisons, and the branches, booleans and choices that follow from them.
 
-use mir::{Cond, Inst, Operand, Ty, op};
+use machine::Selector;
+use mir::generic::{self, Binary, Branch, Compare, Extend, Load, PairCompare};
+use mir::{Cond, Operand, Ty, op};
 
 use super::{NONE, Select, Source};
-use crate::inst::{self as x, Cc, Mode, Size};
+use crate::inst as x;
+use crate::inst::{Cc, Size, views as own};
 
 /// The narrow integer that a value is the extension of.
 #[derive(Clone, Copy)]
@@ -11,47 +14,47 @@ struct Narrow {
     size: Size,
     is_signed: bool,
     /// The load that gives it, or else the register that holds it.
-    place: Result<Inst, Operand>,
+    place: Result<Load, Operand>,
 }
 
 impl Select<'_, '_> {
     #[inline]
-    pub(super) fn branch(&mut self, inst: &Inst) {
-        let [a, b, block, ..] = inst.operands;
-        let cc = self.compare(inst.cond(), inst.source_ty(), a, b);
-        self.s.emit(x::JCC, Mode::from(cc).0, [block]);
+    pub(super) fn branch(&mut self, Branch { test, a, b, target }: Branch) {
+        let cc = self.set_flags(test.cond, test.ty, a, b);
+        self.s.emit(own::Branch { cc, target });
     }
 
-    pub(super) fn boolean(&mut self, inst: &Inst) {
-        let [result, a, b, ..] = inst.operands;
-        let cc = match inst.opcode {
-            op::COMPARE_PAIR => self.compare_pairs(inst),
-            _ => self.compare(inst.cond(), inst.source_ty(), a, b),
-        };
+    pub(super) fn compare_pair(&mut self, pair: PairCompare) {
+        let cc = self.subtract_pairs(pair);
+        self.s.emit(own::Set { cc, result: pair.result });
+    }
+
+    pub(super) fn compare(&mut self, Compare { test, result, a, b, .. }: Compare) {
+        let cc = self.set_flags(test.cond, test.ty, a, b);
         let (tests, join) = match cc {
             Cc::EAndNp => ([Cc::E, Cc::Np], x::AND),
             Cc::NeOrP => ([Cc::Ne, Cc::P], x::OR),
-            _ => return self.s.emit(x::SET, Mode::from(cc).0, [result]),
+            _ => return self.s.emit(own::Set { cc, result }),
         };
         let [first, second] = tests.map(|cc| {
             let half = self.s.vreg(Ty::S32);
-            self.s.emit(x::SET, Mode::from(cc).0, [half]);
+            self.s.emit(own::Set { cc, result: half });
             half
         });
         self.emit(join, Size::Long, result, first, second.into());
     }
 
-    pub(super) fn conditional(&mut self, inst: &Inst) {
-        let ([result, a, b, yes, no, _], ty) = (inst.operands, inst.ty());
-        let (yes, no) = (self.reg(yes, ty), self.reg(no, ty));
-        let cc = self.compare(inst.cond(), inst.source_ty(), a, b);
-        self.s.emit(x::CMOV, (Mode::from(cc) | Size::of(ty)).0, [result, no, yes]);
+    pub(super) fn choose(&mut self, select: generic::Select) {
+        let generic::Select { ty, test, result, a, b, if_true: yes, if_false: no } = select;
+        let (yes, no) = (self.register(yes, ty), self.register(no, ty));
+        let cc = self.set_flags(test.cond, test.ty, a, b);
+        self.emit(x::CMOV, Size::of(ty), result, no, Source { mode: cc.into(), ..yes.into() });
     }
 
     /// Sets the flags, and gives the test of them that means `cond`.
     #[inline]
-    fn compare(&mut self, cond: Cond, ty: Ty, a: Operand, b: Operand) -> Cc {
-        let Some(cc) = Cc::of(cond) else { return self.compare(cond.swapped(), ty, b, a) };
+    fn set_flags(&mut self, cond: Cond, ty: Ty, a: Operand, b: Operand) -> Cc {
+        let Some(cc) = Cc::of(cond) else { return self.set_flags(cond.swapped(), ty, b, a) };
         if ty.is_int() {
             return self.compare_integers(cond, cc, ty, a, b);
         } else if self.target.is_x87(ty) {
@@ -68,9 +71,9 @@ impl Select<'_, '_> {
         let Some(constant) = self.s.signed(b, ty).filter(|&value| i32::try_from(value).is_ok())
         else {
             if let (Some(load), None) = (self.whole_load(a, ty), self.whole_load(b, ty)) {
-                let b = self.reg(b, ty);
-                let address = self.address_in(&load);
-                self.emit(x::CMP, size, NONE, NONE, address.storing(b));
+                let b = self.register(b, ty);
+                let address = self.address_in(load);
+                self.emit_on(x::CMP, size, address.storing(b));
             } else {
                 self.binary(x::CMP, ty, NONE, a, b);
             }
@@ -92,11 +95,11 @@ impl Select<'_, '_> {
         };
         match place {
             Ok(load) => {
-                let address = self.address_in(&load);
-                self.emit(x::CMP, size, NONE, NONE, address.storing(b));
+                let address = self.address_in(load);
+                self.emit_on(x::CMP, size, address.storing(b));
             }
             Err(value) => {
-                let value = self.reg(value, ty);
+                let value = self.register(value, ty);
                 let (opcode, second) = if constant == 0 { (x::TEST, value) } else { (x::CMP, b) };
                 self.emit(opcode, size, NONE, value, second.into());
             }
@@ -108,11 +111,13 @@ impl Select<'_, '_> {
     /// test of them that means `value == constant`.
     #[inline]
     fn fused_equality(&mut self, ty: Ty, value: Operand, constant: i64) -> Option<Cc> {
-        let inst =
-            self.s.definition(value).filter(|it| it.ty() == ty && self.s.has_one_use(value))?;
-        let [_, a, b, ..] = inst.operands;
+        let inst = self.s.sole_definition(value, ty)?;
+        if let (Some(pair), 0) = (inst.view(), constant) {
+            return Some(self.subtract_pairs(pair).inverse());
+        }
+        let Binary { opcode, a, b, .. } = inst.view()?;
         let second = self.s.signed(b, ty);
-        match (inst.opcode, constant) {
+        match (opcode, constant) {
             (op::AND, 0) => self.test(ty, a, b),
             (op::AND, _) if second == Some(constant) && constant.count_ones() == 1 => {
                 self.test(ty, a, b);
@@ -126,7 +131,6 @@ impl Select<'_, '_> {
             (op::XOR, 0) if second != Some(0) => {
                 return Some(self.compare_integers(Cond::Eq, Cc::E, ty, a, b));
             }
-            (op::COMPARE_PAIR, 0) => return Some(self.compare_pairs(&inst).inverse()),
             _ => return None,
         }
         Some(Cc::E)
@@ -135,22 +139,17 @@ impl Select<'_, '_> {
     #[inline]
     fn narrow(&self, value: Operand, ty: Ty) -> Option<Narrow> {
         if let Some(load) = self.s.foldable_load(value) {
-            let access = load.access();
+            let access = load.access;
             let size = Size::from_log2(access.log2_bytes);
             let narrow = Narrow { size, is_signed: access.signed, place: Ok(load) };
             return (access.bytes() < ty.bytes()).then_some(narrow);
         }
-        let extension = self.s.definition(value).filter(|inst| {
-            matches!(inst.opcode, op::ZEXT | op::SEXT)
-                && inst.ty() == ty
-                && self.s.has_one_use(value)
-        })?;
-        let [_, inner, bits, ..] = extension.operands;
-        let size = Size::from_log2((bits.as_raw() / 8).ilog2() as u8);
-        let load = self.s.foldable_load(inner).filter(|load| load.access().bytes() >= size.bytes());
+        let Extend { opcode, value: inner, bits, .. } =
+            self.s.sole_definition(value, ty)?.view()?;
+        let size = Size::from_log2((bits / 8).ilog2() as u8);
+        let load = self.s.foldable_load(inner).filter(|load| load.access.bytes() >= size.bytes());
         let is_nameable = load.is_some() || size != Size::Byte || self.target.is_64_bit();
-        let narrow =
-            Narrow { size, is_signed: extension.opcode == op::SEXT, place: load.ok_or(inner) };
+        let narrow = Narrow { size, is_signed: opcode == op::SEXT, place: load.ok_or(inner) };
         (is_nameable && size.bytes() < ty.bytes()).then_some(narrow)
     }
 
@@ -158,24 +157,24 @@ impl Select<'_, '_> {
     fn test(&mut self, ty: Ty, a: Operand, b: Operand) {
         let mask = self.s.signed(b, ty);
         if let (Some(load), Some(mask @ 0..=0xff)) = (self.s.foldable_load(a), mask) {
-            let (address, mask) = (self.address_in(&load), Operand::small(mask as i16));
-            return self.emit(x::TEST, Size::Byte, NONE, NONE, address.storing(mask));
+            let (address, mask) = (self.address_in(load), Operand::small(mask as i16));
+            return self.emit_on(x::TEST, Size::Byte, address.storing(mask));
         }
         let ty = if matches!(mask, Some(0..=0xffff_ffff)) { Ty::S32 } else { ty };
         let source: Source = match self.whole_load(a, ty) {
-            Some(load) if self.is_immediate(b, ty) => self.address_in(&load).storing(b),
+            Some(load) if self.is_immediate(b, ty) => self.address_in(load).storing(b),
             _ => return self.binary(x::TEST, ty, NONE, a, b),
         };
-        self.emit(x::TEST, Size::of(ty), NONE, NONE, source);
+        self.emit_on(x::TEST, Size::of(ty), source);
     }
 
     /// A subtraction leaves the flags right for `<` and `>=`.
-    fn compare_pairs(&mut self, inst: &Inst) -> Cc {
-        let ([_, a_low, a_high, b_low, b_high, _], ty) = (inst.operands, self.target.word);
-        let (a_low, a_high) = (self.reg(a_low, ty), self.reg(a_high, ty));
+    fn subtract_pairs(&mut self, pair: PairCompare) -> Cc {
+        let (PairCompare { test, a_low, a_high, b_low, b_high, .. }, ty) = (pair, self.target.word);
+        let (a_low, a_high) = (self.register(a_low, ty), self.register(a_high, ty));
         let (b_low, b_high) = (self.source(b_low, ty), self.source(b_high, ty));
         self.emit(x::CMP, Size::of(ty), NONE, a_low, b_low);
         self.define(x::SBB, ty, a_high, b_high);
-        Cc::of(inst.cond()).expect("an integer condition needs no exchange")
+        Cc::of(test.cond).expect("an integer condition needs no exchange")
     }
 }

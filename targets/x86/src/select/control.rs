@@ -1,88 +1,102 @@
 //! Calls, returns, indirect jumps and the stack.
 
 use ir::{Error, Result};
-use mir::{Inst, ListId, Opcode, Operand, PReg, Place, RegSet, Role, Slot, op};
+use machine::Selector;
+use mir::generic::{Call, DynamicAlloca, Listed, Return, StackRestore, TableJump, TailCall, Trap};
+use mir::{Inst, ListId, Operand, PReg, Place, RegSet, Role, Slot, op};
 
 use super::{NONE, Select, Source};
-use crate::inst::{self as x, Mode, Size};
-use crate::regs::{GPRS, RAX, RBP, RBX, RDI, RDX, RSP, ST0, ST1};
+use crate::inst as x;
+use crate::inst::{Mode, Size, views as own};
+use crate::regs::{GPRS, RBP, RBX, RDI, RSP, ST0, ST1};
 use crate::subtarget::AVX;
 
-#[inline]
-pub fn handles(opcode: Opcode) -> bool {
-    use op::*;
-    matches!(opcode, LANDING_PAD | JUMP_TABLE | INDIRECT_JUMP | TRAP)
-        || matches!(opcode, BREAKPOINT | DYNAMIC_ALLOCA | STACK_SAVE | STACK_RESTORE)
-        || matches!(opcode, FRAME_ADDRESS | RETURN_ADDRESS)
-}
-
-pub fn list(inst: &Inst) -> ListId {
-    inst.operands[0].list().expect("the opcode has a list")
-}
-
 impl Select<'_, '_> {
-    pub(super) fn control(&mut self, inst: &Inst) {
-        let [first, second, ..] = inst.operands;
+    /// Selects `inst` if it is one of these but no plain call, and says whether it was.
+    #[inline]
+    pub(super) fn control(&mut self, inst: &Inst) -> bool {
         let (word, size) = (self.target.word, self.target.word_size);
         match inst.opcode {
             op::ENTRY => {
-                let in_place = self.take_item(list(inst), Role::def_in(RSP));
-                match self.target.has(AVX) {
-                    true => self.enter_with_upper_halves(inst, list(inst)),
-                    false => self.s.emit_inst(*inst),
-                }
-                if !in_place.is_none() {
-                    self.address_of(in_place, Slot::INCOMING.into(), 0);
-                }
-                if !self.got.is_none() {
-                    self.s.emit(x::GOT, 0, [self.got]);
-                }
-            }
-            op::LANDING_PAD => {
-                let items = self.s.function.items_mut(list(inst)).iter_mut();
-                items.zip([RAX, RDX]).for_each(|(item, register)| item.1 = Role::def_in(register));
-                self.s.emit_inst(*inst);
+                let entry @ Listed { list, .. } = inst.parts();
+                self.with_cells_in_sse(list, |it| it.enter(entry));
             }
             op::RETURN => {
-                for register in [ST1, ST0] {
-                    if let Some(value) = self.take_item(list(inst), Role::use_in(register)).vreg() {
-                        self.push(value.into(), self.s.function.vregs[value]);
-                    }
-                }
-                self.send_wide_vectors(list(inst));
-                self.s.emit(x::RET, 0, [first, second]);
+                let exit @ Return { list, .. } = inst.parts();
+                self.with_cells_in_sse(list, |it| it.leave(exit));
             }
-            op::TAIL_CALL => self.tail_call(list(inst), second, inst.operands[2]),
-            op::JUMP_TABLE => {
-                let (index, platform) = (self.reg(first, word), self.target.platform);
-                let got = if self.target.needs_got_register() { self.got() } else { NONE };
-                let needed = [platform.is_pic, platform.is_pic && platform.is_64_bit];
-                let [target, base] =
-                    needed.map(|needed| if needed { self.s.vreg(word) } else { NONE });
-                self.s.emit(x::SWITCH, 0, [index, second, got, target, base]);
+            op::TAIL_CALL => {
+                let call @ TailCall { list, .. } = inst.parts();
+                self.with_cells_in_sse(list, |it| it.tail_call(call));
             }
+            op::JUMP_TABLE => self.switch(inst.parts()),
             op::INDIRECT_JUMP => {
-                let address = self.reg(first, word);
-                self.s.emit(x::JUMP_TO, 0, [address, second]);
+                let TableJump { value, table, .. } = inst.parts();
+                let address = self.register(value, word);
+                self.s.emit(own::JumpTo { address, table });
             }
-            op::TRAP if first.is_none() => self.bare(x::UD2),
-            op::TRAP => self.s.emit(x::UD1, 0, [first]),
+            op::TRAP => match inst.parts() {
+                Trap { kind: NONE } => self.bare(x::UD2),
+                Trap { kind } => self.s.emit(own::CheckedTrap { kind }),
+            },
             op::BREAKPOINT => self.bare(x::INT3),
-            op::DYNAMIC_ALLOCA => self.dynamic_alloca(inst),
-            op::STACK_SAVE => self.emit(x::MOV, size, first, NONE, Operand::from(RSP).into()),
+            op::DYNAMIC_ALLOCA => self.dynamic_alloca(inst.parts()),
+            op::STACK_SAVE => {
+                self.emit_from(x::MOV, size, inst.result(), Operand::from(RSP).into())
+            }
             op::STACK_RESTORE => {
-                let saved = self.reg(first, word);
-                self.emit(x::MOV, size, RSP.into(), NONE, saved.into());
+                let saved = self.register(inst.parts::<StackRestore>().value, word);
+                self.emit_from(x::MOV, size, RSP.into(), saved.into());
             }
             op::FRAME_ADDRESS => {
                 self.s.needs.demands_frame_pointer = true;
-                self.emit(x::MOV, size, first, NONE, Operand::from(RBP).into());
+                self.emit_from(x::MOV, size, inst.result(), Operand::from(RBP).into());
             }
-            _ => {
+            op::RETURN_ADDRESS => {
                 let below = Operand::small(-(word.bytes() as i16));
-                self.emit(x::MOV, size, first, NONE, Source::memory(Slot::INCOMING.into(), below));
+                self.emit_from(
+                    x::MOV,
+                    size,
+                    inst.result(),
+                    Source::memory(Slot::INCOMING.into(), below),
+                );
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn enter(&mut self, entry: Listed) {
+        let in_place = self.take_item(entry.list, Role::def_in(RSP));
+        match self.target.has(AVX) {
+            true => self.enter_with_upper_halves(&entry.into(), entry.list),
+            false => self.s.emit(entry),
+        }
+        if !in_place.is_none() {
+            self.address_of(in_place, Slot::INCOMING.into(), 0);
+        }
+        if !self.got.is_none() {
+            self.s.emit(Inst::computing(x::GOT, 0, self.got, []));
+        }
+    }
+
+    fn leave(&mut self, Return { list, popped_bytes }: Return) {
+        for register in [ST1, ST0] {
+            if let Some(value) = self.take_item(list, Role::use_in(register)).vreg() {
+                self.push(value.into(), self.s.function.vregs[value]);
             }
         }
+        self.send_wide_vectors(list);
+        self.s.emit(own::Return { list, popped_bytes });
+    }
+
+    fn switch(&mut self, TableJump { value, table, .. }: TableJump) {
+        let (word, platform) = (self.target.word, self.target.platform);
+        let index = self.register(value, word);
+        let got = if self.target.needs_got_register() { self.got() } else { NONE };
+        let needed = [platform.is_pic, platform.is_pic && platform.is_64_bit];
+        let [target, base] = needed.map(|needed| if needed { self.s.vreg(word) } else { NONE });
+        self.s.emit(own::Switch { index, table, got, target, base });
     }
 
     #[inline]
@@ -101,46 +115,47 @@ impl Select<'_, '_> {
 
     /// Whether a call of `callee` goes through i686's PLT, which needs the GOT in `ebx`.
     fn needs_plt_register(&self, callee: Operand) -> bool {
-        self.target.needs_got_register()
-            && callee.symbol().is_some_and(|id| !self.s.function.symbols[id].dso_local)
+        self.target.needs_got_register() && self.s.symbol(callee).is_some_and(|it| !it.dso_local)
     }
 
     #[inline]
-    pub(super) fn call(&mut self, inst: &Inst) -> Result<()> {
-        let (list, [_, mut callee, popped, ..]) = (list(inst), inst.operands);
-        let is_lazy = callee.symbol().is_some_and(|id| !self.s.function.symbols[id].non_lazy);
+    pub(super) fn call(&mut self, Call { list, mut callee, popped_bytes }: Call) -> Result<()> {
+        let is_lazy = self.s.symbol(callee).is_some_and(|it| !it.non_lazy);
         if self.needs_plt_register(callee) && is_lazy {
             let got = self.got();
             self.s.function.extend_list(list, got, Role::use_in(RBX));
         } else if callee.symbol().is_none() || self.needs_plt_register(callee) {
-            callee = self.reg(callee, self.target.word);
+            callee = self.register(callee, self.target.word);
         }
         self.send_wide_vectors(list);
         let is_special = |item: &(Operand, Role)| {
             matches!(item.1, Role::Def(Place::Fixed(ST0)) | Role::Use(Place::Fixed(RSP)))
         };
+        let mode = Mode::default();
+        let plain =
+            own::Call { mode, list, callee, popped_bytes, st0: NONE, st1: NONE, slot: NONE };
         if !self.s.function.items(list).iter().any(is_special) {
-            self.s.emit(x::CALL, 0, [list.into(), callee, popped]);
+            self.s.emit(plain);
             return Ok(());
         }
 
-        let results = [ST0, ST1].map(|register| self.take_item(list, Role::def_in(register)));
+        let results @ [st0, st1] =
+            [ST0, ST1].map(|register| self.take_item(list, Role::def_in(register)));
         let types = results.map(|result| result.vreg().map(|vreg| self.s.function.vregs[vreg]));
         let is_in_sse = types.into_iter().flatten().any(|ty| !self.target.is_x87(ty));
         let slot = if is_in_sse { self.transfer_slot() } else { NONE };
         let mode = Mode::of_results(types.map(|ty| ty.map_or(Size::Implied, Size::of)));
-        let call =
-            Inst::new(x::CALL, mode.0, [list.into(), callee, popped, results[0], results[1], slot]);
+        let call = own::Call { mode, st0, st1, slot, ..plain };
         match self.take_item(list, Role::use_in(RSP)) {
-            NONE => self.s.emit_inst(call),
+            NONE => self.s.emit(call),
             arguments => self.call_in_place(call, arguments)?,
         }
         Ok(())
     }
 
     /// An `inalloca` argument is the newest allocation, so the call can run right below it.
-    fn call_in_place(&mut self, mut call: Inst, arguments: Operand) -> Result<()> {
-        if self.s.function.lists[list(&call)].landing_pad.is_some() {
+    fn call_in_place(&mut self, call: own::Call, arguments: Operand) -> Result<()> {
+        if self.s.function.lists[call.list].landing_pad.is_some() {
             return Err(Error::new("`inalloca` is not supported in an `invoke`"));
         }
         if !self.s.needs.has_dynamic_allocas {
@@ -148,16 +163,15 @@ impl Select<'_, '_> {
         }
         let (word, size) = (self.target.word, self.target.word_size);
         let saved = self.define(x::MOV, word, NONE, Operand::from(RSP).into());
-        self.emit(x::MOV, size, RSP.into(), NONE, arguments.into());
-        call.operands[2] = Operand::raw(0);
-        self.s.emit_inst(call);
-        self.emit(x::MOV, size, RSP.into(), NONE, saved.into());
+        self.emit_from(x::MOV, size, RSP.into(), arguments.into());
+        self.s.emit(own::Call { popped_bytes: 0, ..call });
+        self.emit_from(x::MOV, size, RSP.into(), saved.into());
         Ok(())
     }
 
     /// The address of the callee goes in a register that holds no argument, and that the epilogue
     /// does not restore. If i686 has none, the epilogue makes do with `edi`.
-    fn tail_call(&mut self, list: ListId, mut callee: Operand, shift: Operand) {
+    fn tail_call(&mut self, TailCall { list, mut callee, shift }: TailCall) {
         // An `inalloca` argument can only be this function's own, which is in place.
         self.take_item(list, Role::use_in(RSP));
         if callee.symbol().is_none() || self.needs_plt_register(callee) {
@@ -168,19 +182,18 @@ impl Select<'_, '_> {
                 });
             let free = (self.s.needs.clobbers & GPRS).without(taken);
             let register = free.iter().next().map_or(RDI, PReg::new);
-            let address = self.reg(callee, self.target.word);
+            let address = self.register(callee, self.target.word);
             self.s.function.extend_list(list, address, Role::use_in(register));
             callee = register.into();
         }
         self.send_wide_vectors(list);
-        self.s.emit(x::TAIL_JUMP, 0, [list.into(), callee, shift]);
+        self.s.emit(own::TailJump { list, callee, shift });
     }
 
-    fn dynamic_alloca(&mut self, inst: &Inst) {
-        let [result, bytes, alignment, ..] = inst.operands;
+    fn dynamic_alloca(&mut self, DynamicAlloca { result, bytes, alignment, .. }: DynamicAlloca) {
         let (word, size) = (self.target.word, self.target.word_size);
         let outgoing = i64::from(self.s.needs.aligned_outgoing_bytes());
-        let alignment = i64::from(alignment.as_raw() as u32);
+        let alignment = i64::from(alignment);
         let [up, down, mask] = [outgoing, -outgoing, -alignment].map(|n| self.s.function.int(n));
         let bytes = self.reg_or_immediate(bytes, word);
         let top = self.define(x::LEA, word, NONE, Source::memory(RSP.into(), up));
@@ -192,9 +205,9 @@ impl Select<'_, '_> {
         }
         if self.target.probe_interval.is_some() {
             let bottom = self.define(x::SUM, word, result, down.into());
-            self.emit(x::PROBE, size, NONE, NONE, bottom.into());
+            self.emit_on(x::PROBE, size, bottom.into());
         } else {
-            self.emit(x::LEA, size, RSP.into(), NONE, Source::memory(result, down));
+            self.emit_from(x::LEA, size, RSP.into(), Source::memory(result, down));
         }
     }
 }

@@ -1,9 +1,14 @@
 //! Loads, stores and atomics. x86 orders everything but a store before a later load.
 
+use machine::Selector;
+use mir::generic::{
+    Binary, CompareExchange, Load, PairAccess, PairExchange, Prefetch, Store, Update,
+};
 use mir::{Inst, Opcode, Operand, Order, Role, Ty, op};
 
 use super::{NONE, Select};
-use crate::inst::{self as x, Size};
+use crate::inst as x;
+use crate::inst::{Size, views as own};
 use crate::regs::{RAX, RBX, RCX, RDI, RDX};
 use crate::subtarget::SSE2;
 
@@ -22,44 +27,42 @@ pub fn extension(from: Size, is_signed: bool, ty: Ty) -> (Opcode, Size) {
 
 impl Select<'_, '_> {
     #[inline]
-    pub(super) fn load(&mut self, inst: &Inst) {
-        let (result, ty, access) = (inst.operands[0], inst.ty(), inst.access());
-        let address = self.address_in(inst);
+    pub(super) fn load(&mut self, Load { ty, access, result, base, offset }: Load) {
+        let address = self.address(base, offset);
         if ty.is_int() {
             let (opcode, size) = extension(Size::from_log2(access.log2_bytes), access.signed, ty);
-            self.emit(opcode, size, result, NONE, address);
+            self.emit_from(opcode, size, result, address);
         } else if self.target.is_x87(ty) {
             self.load_cell(ty, result, address);
         } else {
-            self.emit(x::FMOV, Size::of(ty).min(Size::Packed), result, NONE, address);
+            self.emit_from(x::FMOV, Size::of(ty).min(Size::Packed), result, address);
         }
     }
 
     #[inline]
-    pub(super) fn store(&mut self, inst: &Inst) {
-        let (value, ty, access) = (inst.operands[0], inst.ty(), inst.access());
+    pub(super) fn store(&mut self, store @ Store { ty, access, value, base, offset }: Store) {
         if !ty.is_int() {
-            return self.store_float(inst);
+            return self.store_float(store);
         }
         let size = Size::from_log2(access.log2_bytes);
         if access.order == Order::Sequential {
-            let (value, old) = (self.reg(value, ty), self.s.vreg(ty));
-            let address = self.address_in(inst);
-            return self.emit(x::XCHG, size, old, NONE, address.storing(value));
+            let (value, old) = (self.register(value, ty), self.s.vreg(ty));
+            let address = self.address(base, offset);
+            return self.emit_from(x::XCHG, size, old, address.storing(value));
         }
         let plain = (if size == Size::Byte { x::MOVB } else { x::MOV }, value);
-        let (opcode, value) = self.update_in_place(inst, size).unwrap_or(plain);
+        let (opcode, value) = self.update_in_place(store, size).unwrap_or(plain);
         let value = self.reg_or_immediate(value, if size == Size::Quad { ty } else { Ty::S32 });
-        let address = self.address_in(inst);
-        self.emit(opcode, size, NONE, NONE, address.storing(value));
+        let address = self.address(base, offset);
+        self.emit_on(opcode, size, address.storing(value));
     }
 
     /// For a store of `old op operand` over `old`: the instruction, and the operand.
     #[inline]
-    fn update_in_place(&self, store: &Inst, size: Size) -> Option<(Opcode, Operand)> {
-        let update = self.s.definition(store.operands[0])?;
-        let [result, old, operand, ..] = update.operands;
-        let opcode = match update.opcode {
+    fn update_in_place(&self, store: Store, size: Size) -> Option<(Opcode, Operand)> {
+        let Binary { opcode, ty, result, a: old, b: operand } =
+            self.s.definition(store.value)?.view()?;
+        let opcode = match opcode {
             op::ADD => x::ADD,
             op::SUB => x::SUB,
             op::AND => x::AND,
@@ -69,99 +72,96 @@ impl Select<'_, '_> {
         };
         let load = self.s.foldable_load(old)?;
         let has_byte_register = self.target.is_64_bit() || operand.is_constant();
-        let is_in_place = load.operands[1..3] == store.operands[1..3]
-            && load.access().bytes() == size.bytes()
-            && update.ty().bytes() >= size.bytes()
-            && store.access().is_plain()
+        let is_in_place = (load.base, load.offset) == (store.base, store.offset)
+            && load.access.bytes() == size.bytes()
+            && ty.bytes() >= size.bytes()
+            && store.access.is_plain()
             && self.s.has_one_use(result)
             && (size != Size::Byte || has_byte_register);
         is_in_place.then_some((opcode, operand))
     }
 
-    fn store_float(&mut self, inst: &Inst) {
-        let ([value, base, offset, ..], ty) = (inst.operands, inst.ty());
+    fn store_float(&mut self, store @ Store { ty, access, value, base, offset }: Store) {
         let bits = self.s.function.constant(value).filter(|_| matches!(ty, Ty::F32 | Ty::F64));
         let int = if ty == Ty::F32 { Ty::S32 } else { Ty::S64 };
-        match (bits, offset.as_raw().checked_add(4)) {
+        match (bits, offset.checked_add(4)) {
             (Some(_), _) if int.bits() <= self.target.word.bits() => {
                 let value = self.reg_or_immediate(value, int);
-                let address = self.address_in(inst);
-                self.emit(x::MOV, Size::of(int), NONE, NONE, address.storing(value));
+                let address = self.address(base, offset);
+                self.emit_on(x::MOV, Size::of(int), address.storing(value));
             }
-            (Some(bits), Some(upper)) if inst.access().is_plain() => {
-                for (half, offset) in [(bits as i32, offset.as_raw()), ((bits >> 32) as i32, upper)]
-                {
+            (Some(bits), Some(upper)) if access.is_plain() => {
+                for (half, offset) in [(bits as i32, offset), ((bits >> 32) as i32, upper)] {
                     let (half, address) =
                         (self.s.function.int(half.into()), self.address(base, offset));
-                    self.emit(x::MOV, Size::Long, NONE, NONE, address.storing(half));
+                    self.emit_on(x::MOV, Size::Long, address.storing(half));
                 }
             }
-            _ if self.target.is_x87(ty) => self.store_cell(inst),
+            _ if self.target.is_x87(ty) => self.store_cell(store),
             _ => {
                 let (value, size) = (self.in_low_lane(value, ty), Size::of(ty).min(Size::Packed));
-                let address = self.address_in(inst);
-                self.emit(x::FSTORE, size, NONE, NONE, address.storing(value));
+                let address = self.address(base, offset);
+                self.emit_on(x::FSTORE, size, address.storing(value));
             }
         }
     }
 
     /// Only a float or vector register takes both words at once. They leave it through the frame.
-    pub(super) fn load_pair(&mut self, inst: &Inst) {
-        let ([low, high, address, ..], word) = (inst.operands, self.target.word);
+    fn load_pair(&mut self, PairAccess { low, high, address, .. }: PairAccess) {
+        let word = self.target.word;
         let (address, slot) = (self.address(address, 0), self.transfer(0));
         if self.target.has(SSE2) {
             let (load, ty) =
                 if word == Ty::S64 { (x::MOVAPS, Ty::V4F32) } else { (x::FMOV, Ty::F64) };
             let both = self.define(load, ty, NONE, address);
-            self.emit(x::FSTORE, Size::of(ty), NONE, NONE, slot.storing(both));
+            self.emit_on(x::FSTORE, Size::of(ty), slot.storing(both));
         } else {
-            self.emit(x::FILDLL, Size::Implied, NONE, NONE, address);
-            self.emit(x::FISTPLL, Size::Implied, NONE, NONE, slot);
+            self.emit_on(x::FILDLL, Size::Implied, address);
+            self.emit_on(x::FISTPLL, Size::Implied, slot);
         }
         for (half, offset) in [(low, 0), (high, word.bytes() as i16)] {
             let place = self.transfer(offset);
-            self.emit(x::MOV, self.target.word_size, half, NONE, place);
+            self.emit_from(x::MOV, self.target.word_size, half, place);
         }
     }
 
-    /// Fences, prefetches and atomic updates.
-    pub(super) fn ordering(&mut self, inst: &Inst) {
-        let ([first, second, third, fourth, ..], ty) = (inst.operands, inst.ty());
-        let size = Size::from_log2(inst.access().log2_bytes);
+    /// Selects `inst` if it is a fence, a prefetch, an access of a pair or an atomic update, and
+    /// says whether it was.
+    #[inline]
+    pub(super) fn ordering(&mut self, inst: &Inst) -> bool {
         match inst.opcode {
             op::FENCE if inst.access().order != Order::Sequential => self.bare(op::BARRIER),
             op::FENCE => self.bare(if self.target.has(SSE2) { x::MFENCE } else { x::LOCKED_NOP }),
             op::PREFETCH => {
+                let Prefetch { address, locality, .. } = inst.parts();
                 let by_locality = [x::PREFETCHNTA, x::PREFETCHT2, x::PREFETCHT1, x::PREFETCHT0];
-                let address = self.address(first, 0);
-                self.emit(
-                    by_locality[third.as_raw() as usize & 3],
-                    Size::Implied,
-                    NONE,
-                    NONE,
-                    address,
-                );
+                let address = self.address(address, 0);
+                self.emit_on(by_locality[locality as usize & 3], Size::Implied, address);
             }
+            op::ATOMIC_LOAD_PAIR => self.load_pair(inst.parts()),
             op::COMPARE_EXCHANGE => {
-                let (expected, new) = (self.reg(third, ty), self.reg(fourth, ty));
-                let address = self.address(second, 0);
-                self.emit(x::CMPXCHG, size, first, expected, address.storing(new));
+                let CompareExchange { ty, access, old, address, expected, new } = inst.parts();
+                let (expected, new) = (self.register(expected, ty), self.register(new, ty));
+                let (address, size) =
+                    (self.address(address, 0), Size::from_log2(access.log2_bytes));
+                self.emit(x::CMPXCHG, size, old, expected, address.storing(new));
             }
             op::COMPARE_EXCHANGE_PAIR => {
-                let items =
-                    first.list().map_or(&mut [][..], |list| self.s.function.items_mut(list));
-                let results = [RAX, RDX].map(Role::def_in);
-                let roles = results.into_iter().chain([RDI, RAX, RDX, RBX, RCX].map(Role::use_in));
-                items.iter_mut().zip(roles).for_each(|(item, role)| item.1 = role);
+                let PairExchange { list, .. } = inst.parts();
+                let uses = [RDI, RAX, RDX, RBX, RCX].map(Role::use_in);
+                self.s.set_roles(list, [RAX, RDX].map(Role::def_in).into_iter().chain(uses));
                 let opcode = if self.target.is_64_bit() { x::CMPXCHG16B } else { x::CMPXCHG8B };
-                self.s.emit(opcode, self.target.word_size as u16, [first]);
+                self.s.emit(own::PairExchange { opcode, size: self.target.word_size, list });
             }
-            _ => {
-                let opcode = if inst.opcode == op::ATOMIC_ADD { x::XADD } else { x::XCHG };
-                let value = self.reg(third, ty);
-                let address = self.address(second, 0);
-                self.emit(opcode, size, first, NONE, address.storing(value));
+            op::ATOMIC_SWAP | op::ATOMIC_ADD => {
+                let Update { opcode, ty, access, old, address, value } = inst.parts();
+                let opcode = if opcode == op::ATOMIC_ADD { x::XADD } else { x::XCHG };
+                let (value, size) = (self.register(value, ty), Size::from_log2(access.log2_bytes));
+                let address = self.address(address, 0);
+                self.emit_from(opcode, size, old, address.storing(value));
             }
+            _ => return false,
         }
+        true
     }
 }

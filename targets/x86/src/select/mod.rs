@@ -13,27 +13,24 @@ mod intrinsics;
 mod lanes;
 mod memory;
 mod shuffle;
+mod upper;
 mod vector;
 mod x87;
 
-use ir::{Error, Result};
+use ir::Result;
 use machine::{Selection, Selector};
-use mir::{Inst, Opcode, Operand, SlotData, SlotKind, Ty, op};
+use mir::generic::Call;
+use mir::{Inst, Opcode, Operand, PReg, SlotData, SlotKind, Ty, op};
 
 use crate::inst as x;
-use crate::inst::{Mode, Size};
+use crate::inst::views::Source;
+use crate::inst::{Size, views as own};
+use crate::regs::{RAX, RDX};
 use crate::subtarget::Subtarget;
-use address::Source;
 
 const NONE: Operand = Operand::NONE;
 
-/// The operations that hooks ask for with `TARGET_EFFECT`. Those from zero on are intrinsics.
-pub mod effect {
-    /// Loads the word at a constant offset in the thread's segment.
-    pub const LOAD_FROM_THREAD: i32 = -1;
-}
-
-pub fn select(target: &Subtarget, selection: Selection) -> Result<()> {
+pub fn run(target: &Subtarget, selection: Selection) -> Result<()> {
     Select { s: selection, target, got: NONE, transfer: NONE }.run()
 }
 
@@ -47,54 +44,51 @@ struct Select<'a, 't> {
 }
 
 impl<'a> Selector<'a> for Select<'a, '_> {
+    const EXCEPTION_REGISTERS: [PReg; 2] = [RAX, RDX];
+
     #[inline]
     fn selection(&mut self) -> &mut Selection<'a> {
         &mut self.s
     }
 
     #[inline]
-    fn constant(&mut self, result: Operand, ty: Ty, value: Operand) -> Result<()> {
-        self.materialize(result, ty, value);
-        Ok(())
+    fn constant(&mut self, result: Operand, ty: Ty, value: Operand) {
+        match self.s.function.constant(value) {
+            Some(_) if ty.is_int() => {
+                self.emit_from(x::CONSTANT, Size::of(ty), result, value.into())
+            }
+            Some(_) if self.target.is_x87(ty) => {
+                self.push(value, ty);
+                self.pop(ty, result, NONE.into());
+            }
+            Some(bits) => self.sse_constant(result, ty, bits, value),
+            None => self.address_of(result, value, 0),
+        }
     }
 
     fn select(&mut self, inst: &Inst) -> Result<()> {
-        let ty = inst.ty();
         match inst.opcode {
-            op::LOAD => self.load(inst),
-            op::STORE => self.store(inst),
-            op::BRANCH => self.branch(inst),
+            op::LOAD => self.load(inst.parts()),
+            op::STORE => self.store(inst.parts()),
+            op::BRANCH => self.branch(inst.parts()),
             op::CALL => {
-                return self.with_cells_in_sse(control::list(inst), |it| it.call(inst));
+                let call @ Call { list, .. } = inst.parts();
+                return self.with_cells_in_sse(list, |it| it.call(call));
             }
-            op::ENTRY | op::RETURN | op::TAIL_CALL => {
-                self.with_cells_in_sse(control::list(inst), |it| it.control(inst));
-            }
-            op::SELECT => self.conditional(inst),
-            op::COMPARE if !inst.source_ty().is_vector() => self.boolean(inst),
-            op::COMPARE_PAIR => self.boolean(inst),
-            op::FENCE | op::PREFETCH | op::COMPARE_EXCHANGE | op::COMPARE_EXCHANGE_PAIR => {
-                self.ordering(inst);
-            }
-            op::ATOMIC_SWAP | op::ATOMIC_ADD => self.ordering(inst),
-            op::ATOMIC_LOAD_PAIR => self.load_pair(inst),
-            op::FLOAT_CONTROL => self.control_word(inst.operands[0]),
-            op::TLS_ADDRESS => self.thread_local(inst.operands[0], inst.operands[1]),
-            op::TARGET_EFFECT => self.effect(inst),
-            op::TARGET_PURE => self.intrinsic(inst),
-            opcode if control::handles(opcode) => self.control(inst),
-            _ if ty.is_int() => return self.integer(inst),
+            op::SELECT => self.choose(inst.parts()),
+            op::COMPARE if !inst.source_ty().is_vector() => self.compare(inst.parts()),
+            op::COMPARE_PAIR => self.compare_pair(inst.parts()),
+            op::FLOAT_CONTROL => self.control_word(inst.result()),
+            op::TLS_ADDRESS => self.thread_local(inst.parts()),
+            op::TARGET_PURE | op::TARGET_EFFECT => self.intrinsic(inst.parts()),
+            _ if self.control(inst) || self.ordering(inst) => {}
+            _ if inst.ty().is_int() => return self.integer(inst),
             _ if self.needs_x87(inst) => return self.x87(inst),
-            _ => return self.sse(inst),
+            _ if self.float(inst) => {}
+            _ => return self.vector(inst),
         }
         Ok(())
     }
-}
-
-#[cold]
-fn unselectable(inst: &Inst) -> Error {
-    let name = op::descriptor(inst.opcode).name;
-    Error::new(format!("internal error: x86 cannot select {name} of {}", inst.ty()))
 }
 
 impl Select<'_, '_> {
@@ -108,11 +102,27 @@ impl Select<'_, '_> {
         first: Operand,
         source: Source,
     ) {
-        let Source { value, base, index, displacement, mode } = source;
-        self.s.emit(opcode, (mode | size).0, [result, first, value, base, index, displacement]);
+        self.s.emit(own::Usual::new(opcode, size, result, first, source));
     }
 
-    /// The same into a new register, which it gives.
+    /// `result = opcode(source)`.
+    #[inline]
+    fn emit_from(&mut self, opcode: Opcode, size: Size, result: Operand, source: Source) {
+        self.s.emit(own::Usual::new(opcode, size, result, NONE, source));
+    }
+
+    /// An instruction without a result, such as a store.
+    #[inline]
+    fn emit_on(&mut self, opcode: Opcode, size: Size, source: Source) {
+        self.s.emit(own::Usual::new(opcode, size, NONE, NONE, source));
+    }
+
+    /// `result = a opcode b` behind a VEX prefix, with `a` in `vvvv`.
+    fn emit_vex(&mut self, opcode: Opcode, size: Size, result: Operand, a: Operand, b: Operand) {
+        self.s.emit(own::Vex { opcode, size, result, first: NONE, vvvv: a, rm: b, index: NONE });
+    }
+
+    /// [`Self::emit`] into a new register, which it gives.
     #[inline]
     fn define(&mut self, opcode: Opcode, ty: Ty, first: Operand, source: Source) -> Operand {
         let result = self.s.vreg(ty);
@@ -122,32 +132,7 @@ impl Select<'_, '_> {
 
     #[inline]
     fn bare(&mut self, opcode: Opcode) {
-        self.s.emit(opcode, 0, []);
-    }
-
-    #[inline]
-    fn reg(&mut self, operand: Operand, ty: Ty) -> Operand {
-        if operand.vreg().is_some() {
-            return operand;
-        }
-        let result = self.s.vreg(ty);
-        self.materialize(result, ty, operand);
-        result
-    }
-
-    /// Puts a constant, or the address of a slot or symbol, in `result`.
-    fn materialize(&mut self, result: Operand, ty: Ty, value: Operand) {
-        match self.s.function.constant(value) {
-            Some(_) if ty.is_int() => {
-                self.emit(x::CONSTANT, Size::of(ty), result, NONE, value.into())
-            }
-            Some(_) if self.target.is_x87(ty) => {
-                self.push(value, ty);
-                self.pop(ty, result, NONE.into());
-            }
-            Some(bits) => self.sse_constant(result, ty, bits, value),
-            None => self.address_of(result, value, 0),
-        }
+        self.s.emit(Inst::new(opcode, 0, []));
     }
 
     /// Whether an instruction of this type can have the operand as its immediate.
@@ -158,7 +143,7 @@ impl Select<'_, '_> {
 
     #[inline]
     fn reg_or_immediate(&mut self, operand: Operand, ty: Ty) -> Operand {
-        if self.is_immediate(operand, ty) { operand } else { self.reg(operand, ty) }
+        if self.is_immediate(operand, ty) { operand } else { self.register(operand, ty) }
     }
 
     fn got(&mut self) -> Operand {
@@ -174,17 +159,5 @@ impl Select<'_, '_> {
             self.transfer = self.s.function.slots.push(slot).into();
         }
         self.transfer
-    }
-
-    fn effect(&mut self, inst: &Inst) {
-        let [result, offset, .., number, _] = inst.operands;
-        match number.as_raw() {
-            effect::LOAD_FROM_THREAD => {
-                let mode = Mode::MEMORY | Mode::THREAD;
-                let source = Source { displacement: offset, mode, ..NONE.into() };
-                self.emit(x::MOV, self.target.word_size, result, NONE, source);
-            }
-            _ => self.intrinsic(inst),
-        }
     }
 }

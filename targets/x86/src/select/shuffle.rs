@@ -1,6 +1,7 @@
 //! Shuffles. SSSE3 can do any of one register at once. SSE2 can move doublewords freely, words
 //! within a half, and bytes only by shifts, so it builds the finer shuffles from the coarser.
 
+use machine::Selector;
 use mir::{Opcode, Operand, Shuffle, Ty, op};
 
 use super::float::repeated;
@@ -51,8 +52,8 @@ impl Select<'_, '_> {
 
     /// Puts the operands of a fit in registers. One that may be anything is the other.
     fn operands_of(&mut self, [a, b]: [Operand; 2]) -> [Operand; 2] {
-        let first = self.reg(if a.is_none() { b } else { a }, ANY);
-        [first, if a == b || a.is_none() || b.is_none() { first } else { self.reg(b, ANY) }]
+        let first = self.register(if a.is_none() { b } else { a }, ANY);
+        [first, if a == b || a.is_none() || b.is_none() { first } else { self.register(b, ANY) }]
     }
 
     fn in_one_step(&mut self, shuffle: &Shuffle) -> Option<Operand> {
@@ -72,8 +73,8 @@ impl Select<'_, '_> {
         let [low, high] = match (is_empty(low), is_empty(high)) {
             (false, false) if shuffle.lanes::<2>().is_some() => return None,
             (false, false) => self.operands_of([low, high]),
-            (false, true) => [self.reg(low, ANY), NONE],
-            (true, _) => [NONE, self.reg(high, ANY)],
+            (false, true) => [self.register(low, ANY), NONE],
+            (true, _) => [NONE, self.register(high, ANY)],
         };
         if !low.is_none() && !high.is_none() && self.target.has(SSSE3) {
             return Some(self.define(x::PALIGNR, ANY, high, Source::with_byte(low, distance)));
@@ -91,7 +92,7 @@ impl Select<'_, '_> {
 
     /// `shufps` takes the low half of its result from one register, and the high from another.
     fn mix_doublewords(&mut self, sources: [Operand; 2], lanes: [Option<u8>; 4]) -> Operand {
-        let sources = sources.map(|source| self.reg(source, ANY));
+        let sources = sources.map(|source| self.register(source, ANY));
         let [low, high] = [0, 2].map(|at| {
             let [first, second] =
                 [at, at + 1].map(|one| lanes[one].or(lanes[one ^ 1]).unwrap_or(0));

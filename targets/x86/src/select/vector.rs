@@ -1,11 +1,14 @@
 //! Arithmetic, comparisons and changes of width on vectors.
 
 use ir::Result;
-use mir::{Cond, Inst, Opcode, Operand, Shuffle, Ty, op};
+use machine::{Selector, unselectable};
+use mir::generic::{Binary, Blend, Compare, ExtractLane, Unary, Widen};
+use mir::{Comparison, Cond, Inst, Opcode, Operand, Shuffle, Ty, op};
 
 use super::float::repeated;
-use super::{NONE, Select, Source, unselectable};
-use crate::inst::{self as x, Size};
+use super::{NONE, Select, Source};
+use crate::inst as x;
+use crate::inst::Size;
 use crate::subtarget::{AVX2, SSE41, SSE42};
 
 /// The type of temporaries. All vectors spill alike.
@@ -55,41 +58,65 @@ fn binary(opcode: Opcode) -> Option<&'static [Opcode]> {
 
 impl Select<'_, '_> {
     pub(super) fn vector(&mut self, inst: &Inst) -> Result<()> {
-        let ([result, a, b, c, ..], ty) = (inst.operands, inst.ty());
+        let (ty, result) = (inst.ty(), inst.result());
         let value = match inst.opcode {
+            op::BLEND => {
+                let Blend { mask, if_set, if_clear, .. } = inst.parts();
+                self.blend(mask, if_set, if_clear)
+            }
+            op::COMPARE if inst.cond().is_float() => self.compare_float_lanes(inst.parts()),
+            op::COMPARE => self.compare_lanes(inst.parts()),
+            op::WIDEN_ZERO | op::WIDEN_SIGN | op::WIDEN_MASK => self.widen(inst.parts()),
+            op::SHUFFLE => self.shuffle(Shuffle::of(self.s.function, inst)),
+            op::INSERT_LANE => self.insert(inst.parts()),
+            op::SPLAT => self.splat(ty, inst.parts::<Unary>().value),
+            op::ABS => {
+                let opcode = by_width(ty, &[x::PABSB, x::PABSW, x::PABSD]);
+                self.packed_with(opcode, NONE, inst.parts::<Unary>().value)
+            }
+            _ => return self.vector_into_result(inst).ok_or_else(|| unselectable(inst)),
+        };
+        self.s.define_as_last(result, value, ty);
+        Ok(())
+    }
+
+    fn vector_into_result(&mut self, inst: &Inst) -> Option<()> {
+        let (ty, result) = (inst.ty(), inst.result());
+        match inst.opcode {
+            op::LOW_LANE => self.enter_vector(ty, result, inst.parts::<Unary>().value),
+            op::SIGN_MASK => self.sign_mask(ty, result, inst.parts::<Unary>().value),
+            op::EXTRACT_LANE => {
+                let ExtractLane { vector, lane, .. } = inst.parts();
+                self.extract(ty, result, vector, lane as u8);
+            }
+            opcode => {
+                let parts @ Binary { a, b, .. } = inst.view()?;
+                if let Some(value) = self.in_steps(parts) {
+                    self.s.define_as_last(result, value, ty);
+                } else if let op::SUB | op::SSUB_SAT | op::USUB_SAT | op::PACK_MASKS = opcode {
+                    self.binary(by_width(ty, binary(opcode)?), ty, result, a, b);
+                } else {
+                    self.commutative(by_width(ty, binary(opcode)?), ty, result, a, b);
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// The result of an operation that is more than a row of [`binary`].
+    fn in_steps(&mut self, Binary { opcode, ty, a, b, .. }: Binary) -> Option<Operand> {
+        Some(match opcode {
             op::AND if let Some([a, b]) = self.as_and_not(a, b) => {
                 self.packed_with(x::ANDNPS, a, b)
             }
             op::UMUL_HIGH if ty == Ty::V4S32 => self.multiply_high(a, b),
             op::MUL => self.multiply_lanes(ty, a, b),
-            op::SHL | op::LSHR | op::ASHR => self.shift_alike(inst.opcode, ty, a, b),
+            op::SHL | op::LSHR | op::ASHR => self.shift_alike(opcode, ty, a, b),
             op::SHL_LANES => self.shift_each(op::SHL, ty, a, b),
             op::LSHR_LANES => self.shift_each(op::LSHR, ty, a, b),
             op::ASHR_LANES => self.shift_each(op::ASHR, ty, a, b),
-            op::ABS => self.packed_with(by_width(ty, &[x::PABSB, x::PABSW, x::PABSD]), NONE, a),
-            op::BLEND => self.blend(a, b, c),
-            op::COMPARE if inst.cond().is_float() => self.compare_float_lanes(inst),
-            op::COMPARE => self.compare_lanes(inst),
-            op::WIDEN_ZERO | op::WIDEN_SIGN | op::WIDEN_MASK => self.widen(inst),
-            op::SHUFFLE => self.shuffle(Shuffle::of(self.s.function, inst)),
-            op::SPLAT => self.splat(ty, a),
-            op::INSERT_LANE => self.insert(inst),
-            opcode => {
-                match (opcode, binary(opcode).map(|choices| by_width(ty, choices))) {
-                    (op::SUB | op::SSUB_SAT | op::USUB_SAT | op::PACK_MASKS, Some(opcode)) => {
-                        self.binary(opcode, ty, result, a, b);
-                    }
-                    (_, Some(opcode)) => self.commutative(opcode, ty, result, a, b),
-                    (op::LOW_LANE, _) => self.enter_vector(ty, result, a),
-                    (op::SIGN_MASK, _) => self.sign_mask(ty, result, a),
-                    (op::EXTRACT_LANE, _) => self.extract(ty, result, a, b.as_raw() as u8),
-                    _ => return Err(unselectable(inst)),
-                }
-                return Ok(());
-            }
-        };
-        self.s.define_as_last(result, value, ty);
-        Ok(())
+            _ => return None,
+        })
     }
 
     /// An instruction on two registers.
@@ -99,7 +126,7 @@ impl Select<'_, '_> {
 
     /// The same on any operands, of which the first may be absent.
     fn packed_with(&mut self, opcode: Opcode, a: Operand, b: Operand) -> Operand {
-        let a = if a.is_none() { a } else { self.reg(a, ANY) };
+        let a = if a.is_none() { a } else { self.register(a, ANY) };
         let b = self.reg_or_memory(b, ANY);
         self.define(opcode, ANY, a, b)
     }
@@ -120,28 +147,26 @@ impl Select<'_, '_> {
 
     /// `a & b` as `!first & second`.
     fn as_and_not(&self, a: Operand, b: Operand) -> Option<[Operand; 2]> {
-        [(a, b), (b, a)].into_iter().find_map(|(inverted, other)| {
-            let inst = self.s.definition(inverted).filter(|inst| inst.opcode == op::XOR)?;
-            (inst.operands[2] == Operand::ALL_ONES).then_some([inst.operands[1], other])
-        })
+        [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(inverted, other)| Some([self.s.complemented(inverted)?, other]))
     }
 
     fn blend(&mut self, mask: Operand, if_set: Operand, if_clear: Operand) -> Operand {
-        if let Some(test) = self.s.definition(mask).filter(|it| it.opcode == op::COMPARE) {
+        if let Some(Compare { test, a, b, .. }) = self.s.defined_by(mask, op::COMPARE) {
             // `minps` and `maxps` give their second operand unless the first is strictly better.
-            let cond = match test.operands[1..3] {
-                [a, b] if (a, b) == (if_set, if_clear) => test.cond(),
-                [a, b] if (b, a) == (if_set, if_clear) => test.cond().swapped(),
+            let cond = match (if_set, if_clear) {
+                chosen if chosen == (a, b) => test.cond,
+                chosen if chosen == (b, a) => test.cond.swapped(),
                 _ => Cond::Eq,
             };
             if let Cond::FOlt | Cond::FOgt = cond {
-                let (ty, opcode) =
-                    (test.source_ty(), if cond == Cond::FOlt { x::FMIN } else { x::FMAX });
-                let [a, b] = [if_set, if_clear].map(|value| self.reg(value, ty));
+                let (ty, opcode) = (test.ty, if cond == Cond::FOlt { x::FMIN } else { x::FMAX });
+                let [a, b] = [if_set, if_clear].map(|value| self.register(value, ty));
                 return self.define(opcode, ty, a, b.into());
             }
         }
-        let mask = self.reg(mask, ANY);
+        let mask = self.register(mask, ANY);
         if if_set == Operand::ZERO {
             return self.packed_with(x::ANDNPS, mask, if_clear);
         }
@@ -153,12 +178,11 @@ impl Select<'_, '_> {
         self.packed(x::ORPS, set, clear)
     }
 
-    fn widen(&mut self, inst: &Inst) -> Operand {
-        let ([_, mut vector, half, ..], ty) = (inst.operands, inst.ty());
-        let (is_signed, half) = (inst.opcode == op::WIDEN_SIGN, half.as_raw() as usize);
+    fn widen(&mut self, Widen { opcode, ty, mut vector, is_upper, .. }: Widen) -> Operand {
+        let (is_signed, half) = (opcode == op::WIDEN_SIGN, usize::from(is_upper));
         // These are chosen by the width of the result, which is never a byte.
         let narrow = by_width(ty, &[0, 0, 1, 2]);
-        let has_extensions = self.target.has(SSE41) && inst.opcode != op::WIDEN_MASK;
+        let has_extensions = self.target.has(SSE41) && opcode != op::WIDEN_MASK;
         if has_extensions && (half == 0 || is_signed) {
             let opcodes = match is_signed {
                 true => [x::PMOVSXBW, x::PMOVSXWD, x::PMOVSXDQ],
@@ -168,13 +192,13 @@ impl Select<'_, '_> {
             return self.packed(opcodes[narrow], NONE, low);
         }
         // Bytes that become doublewords need only the last shift.
-        let inner = self.s.foldable(vector, op::WIDEN_SIGN, Ty::V8S16).filter(|_| is_signed);
-        let inner = inner.filter(|_| ty == Ty::V4S32).map(|inner| inner.operands);
-        if let Some([_, bytes, half, ..]) = inner {
-            vector = self.packed(INTERLEAVINGS[0][half.as_raw() as usize], bytes, bytes);
+        let inner = self.s.foldable(vector, op::WIDEN_SIGN, Ty::V8S16);
+        let inner = inner.filter(|_| is_signed && ty == Ty::V4S32);
+        if let Some(Widen { vector: bytes, is_upper, .. }) = inner {
+            vector = self.packed(INTERLEAVINGS[0][usize::from(is_upper)], bytes, bytes);
         }
-        let above = match inst.opcode {
-            op::WIDEN_ZERO => self.reg(Operand::ZERO, ty),
+        let above = match opcode {
+            op::WIDEN_ZERO => self.register(Operand::ZERO, ty),
             op::WIDEN_SIGN if ty == Ty::V2S64 => self.shifted(x::PSRAD, vector, 31),
             _ => vector,
         };
@@ -197,12 +221,14 @@ impl Select<'_, '_> {
         };
         is_small(value)
             || self.s.definition(value).is_some_and(|inst| match inst.opcode {
-                op::AND => is_small(inst.operands[2]),
+                op::AND => is_small(inst.parts::<Binary>().b),
                 _ if inst.ty() != ty => false,
-                op::UMIN => is_small(inst.operands[2]),
-                op::LSHR => self.s.signed(inst.operands[2], Ty::S32) >= Some((width - bits).into()),
+                op::UMIN => is_small(inst.parts::<Binary>().b),
+                op::LSHR => {
+                    self.s.signed(inst.parts::<Binary>().b, Ty::S32) >= Some((width - bits).into())
+                }
                 op::WIDEN_ZERO if width == 32 && bits < 16 => {
-                    self.is_below(inst.operands[1], Ty::V8S16, bits)
+                    self.is_below(inst.parts::<Widen>().vector, Ty::V8S16, bits)
                 }
                 op::WIDEN_ZERO => width / 2 <= bits,
                 _ => false,
@@ -230,7 +256,7 @@ impl Select<'_, '_> {
 
     /// The upper halves of the products of doublewords.
     fn multiply_high(&mut self, a: Operand, b: Operand) -> Operand {
-        let [a, b] = [a, b].map(|value| self.reg(value, ANY));
+        let [a, b] = [a, b].map(|value| self.register(value, ANY));
         let [a_odd, b_odd] = [a, b].map(|vector| self.shuffled(vector, [1, 1, 3, 3]));
         let [even, odd] = [(a, b), (a_odd, b_odd)].map(|(a, b)| self.packed(x::PMULUDQ, a, b));
         let highs =
@@ -249,7 +275,7 @@ impl Select<'_, '_> {
         } else if ty == Ty::V4S32 && self.target.has(SSE41) {
             return self.packed_with(x::PMULLD, a, b);
         }
-        let (a, b) = (self.reg(a, ty), self.reg(b, ty));
+        let (a, b) = (self.register(a, ty), self.register(b, ty));
         let [a_odd, b_odd] = [a, b].map(|vector| self.shuffled(vector, [1, 1, 3, 3]));
         if ty == Ty::V4S32 {
             let [even, odd] = [(a, b), (a_odd, b_odd)].map(|(a, b)| {
@@ -267,7 +293,7 @@ impl Select<'_, '_> {
 
     /// Bytes shift as words, and then lose the bits that came from their neighbours.
     fn shift_alike(&mut self, opcode: Opcode, ty: Ty, value: Operand, amount: Operand) -> Operand {
-        let value = self.reg(value, ty);
+        let value = self.register(value, ty);
         let Some(amount) = self.s.signed(amount, Ty::S32).map(|amount| amount as u8) else {
             let count = self.low_lane(Ty::V4S32, amount);
             return self.shift_by_count(opcode, ty, value, count);
@@ -303,7 +329,7 @@ impl Select<'_, '_> {
 
     /// Without AVX2, the whole vector is shifted by the amount of each lane in turn.
     fn shift_each(&mut self, opcode: Opcode, ty: Ty, value: Operand, amounts: Operand) -> Operand {
-        let [value, amounts] = [value, amounts].map(|vector| self.reg(vector, ty));
+        let [value, amounts] = [value, amounts].map(|vector| self.register(vector, ty));
         if self.target.has(AVX2) {
             let (result, is_wide) = (self.s.vreg(ty), ty == Ty::V2S64);
             let opcode = match opcode {
@@ -312,7 +338,7 @@ impl Select<'_, '_> {
                 _ => x::VPSRAVD,
             };
             let size = if is_wide { Size::PackedDouble } else { Size::Packed };
-            self.s.emit(opcode, size as u16, [result, NONE, value, amounts]);
+            self.emit_vex(opcode, size, result, value, amounts);
             return result;
         }
         let halves = [amounts, self.shuffled(amounts, [2, 3, 2, 3])];
@@ -332,28 +358,28 @@ impl Select<'_, '_> {
         self.define(x::SHUFPS, ANY, low, Source::with_byte(high, shuffle_byte(picks)))
     }
 
-    fn compare_float_lanes(&mut self, inst: &Inst) -> Operand {
+    fn compare_float_lanes(&mut self, Compare { test, a, b, .. }: Compare) -> Operand {
         use Cond::*;
         /// By the immediate of `cmpps`.
         const PREDICATES: [Cond; 8] = [FOeq, FOlt, FOle, FUno, FUne, FUge, FUgt, FOrd];
-        let ([_, a, b, ..], ty, cond) = (inst.operands, inst.source_ty(), inst.cond());
+        let Comparison { cond, ty } = test;
         let (a, b, cond) =
             if PREDICATES.contains(&cond) { (a, b, cond) } else { (b, a, cond.swapped()) };
         let predicate = PREDICATES.iter().position(|&known| known == cond);
         let predicate = predicate.expect("the builder splits `one` and `ueq`") as u8;
-        let (a, b) = (self.reg(a, ty), self.reg(b, ty));
+        let (a, b) = (self.register(a, ty), self.register(b, ty));
         self.define(x::FCMP, ty, a, Source::with_byte(b, predicate))
     }
 
     /// There are only `==` and a signed `>`. Flipping the top bits makes an order unsigned.
-    fn compare_lanes(&mut self, inst: &Inst) -> Operand {
+    fn compare_lanes(&mut self, Compare { test, mut a, mut b, .. }: Compare) -> Operand {
         use Cond::*;
-        let ([_, mut a, mut b, ..], ty, cond) = (inst.operands, inst.source_ty(), inst.cond());
+        let Comparison { cond, ty } = test;
         let is_inverted = matches!(cond, Ne | Uge | Ule | Sge | Sle);
         let in_halves =
             ty == Ty::V2S64 && !self.target.has(if cond.is_equality() { SSE41 } else { SSE42 });
         if in_halves && cond == Slt && b == Operand::ZERO {
-            let a = self.reg(a, ty);
+            let a = self.register(a, ty);
             let tops = self.shuffled(a, [1, 1, 3, 3]);
             return self.shifted(x::PSRAD, tops, 31);
         }
@@ -379,13 +405,13 @@ impl Select<'_, '_> {
         if !is_inverted {
             return mask;
         }
-        let ones = self.reg(Operand::ALL_ONES, ty);
+        let ones = self.register(Operand::ALL_ONES, ty);
         self.packed(x::XORPS, mask, ones)
     }
 
     /// `==` or `>` of quadwords, from those of their doublewords.
     fn compare_halves(&mut self, is_equality: bool, a: Operand, b: Operand) -> Operand {
-        let [a, b] = [a, b].map(|value| self.reg(value, ANY));
+        let [a, b] = [a, b].map(|value| self.register(value, ANY));
         if is_equality {
             let equal = self.packed(x::PCMPEQD, a, b);
             let other = self.shuffled(equal, [1, 0, 3, 2]);

@@ -4,10 +4,13 @@
 //! one operation to the next.
 
 use ir::Result;
+use machine::unselectable;
+use mir::generic::{Binary, Convert, FromPair, Store, ToPair, Unary};
 use mir::{Inst, Opcode, Operand, Ty, op};
 
-use super::{NONE, Select, Source, unselectable};
-use crate::inst::{self as x, Size};
+use super::{NONE, Select, Source};
+use crate::inst as x;
+use crate::inst::{Size, views as own};
 use crate::subtarget::{CMOV, SSE3};
 
 /// The rounding field of the control word, set to truncate.
@@ -58,7 +61,7 @@ impl Select<'_, '_> {
             return source;
         }
         let slot = self.transfer(0);
-        self.emit(x::FSTORE, Size::of(ty), NONE, NONE, slot.storing(source.value));
+        self.emit_on(x::FSTORE, Size::of(ty), slot.storing(source.value));
         slot
     }
 
@@ -69,7 +72,7 @@ impl Select<'_, '_> {
             _ => {
                 let source = self.x87_source(value, ty);
                 let opcode = if ty == Ty::F80 { x::FLDT } else { x::FLD };
-                self.emit(opcode, Size::of(ty), NONE, NONE, source);
+                self.emit_on(opcode, Size::of(ty), source);
             }
         }
     }
@@ -78,74 +81,86 @@ impl Select<'_, '_> {
     pub(super) fn pop(&mut self, ty: Ty, result: Operand, address: Source) {
         let (opcode, size) = (if ty == Ty::F80 { x::FSTPT } else { x::FSTP }, Size::of(ty));
         if result.is_none() || self.target.is_x87(ty) {
-            return self.emit(opcode, size, result, NONE, address);
+            return self.emit_from(opcode, size, result, address);
         }
         let slot = self.transfer(0);
-        self.emit(opcode, size, NONE, NONE, slot);
-        self.emit(x::FMOV, size, result, NONE, slot);
+        self.emit_on(opcode, size, slot);
+        self.emit_from(x::FMOV, size, result, slot);
     }
 
     pub(super) fn load_cell(&mut self, ty: Ty, result: Operand, address: Source) {
         let (load, store) = exact_moves(ty);
-        self.emit(load, Size::of(ty), NONE, NONE, address);
-        self.emit(store, Size::of(ty), result, NONE, NONE.into());
+        self.emit_on(load, Size::of(ty), address);
+        self.emit_from(store, Size::of(ty), result, NONE.into());
     }
 
     pub(super) fn copy_from_cell(&mut self, ty: Ty, cell: Operand, address: Source) {
         let (load, store) = exact_moves(ty);
-        self.emit(load, Size::of(ty), NONE, NONE, cell.into());
-        self.emit(store, Size::of(ty), NONE, NONE, address);
+        self.emit_on(load, Size::of(ty), cell.into());
+        self.emit_on(store, Size::of(ty), address);
     }
 
-    pub(super) fn store_cell(&mut self, store: &Inst) {
-        let (value, ty) = (store.operands[0], store.ty());
+    pub(super) fn store_cell(&mut self, Store { ty, value, base, offset, .. }: Store) {
         let folds = |inst: &Inst| is_arithmetic(inst.opcode) && self.s.has_one_use(value);
         if let Some(inst) = self.s.definition(value).filter(folds) {
             self.compute(&inst);
-            let address = self.address_in(store);
+            let address = self.address(base, offset);
             return self.pop(ty, NONE, address);
         }
         let ((load, opcode), source) = (exact_moves(ty), self.x87_source(value, ty));
-        self.emit(load, Size::of(ty), NONE, NONE, source);
-        let address = self.address_in(store);
-        self.emit(opcode, Size::of(ty), NONE, NONE, address);
+        self.emit_on(load, Size::of(ty), source);
+        let address = self.address(base, offset);
+        self.emit_on(opcode, Size::of(ty), address);
     }
 
     /// Leaves the result of arithmetic on the stack.
     fn compute(&mut self, inst: &Inst) {
-        let ([_, a, b, ..], ty) = (inst.operands, inst.ty());
-        self.push(a, if inst.opcode == op::FCONVERT { inst.source_ty() } else { ty });
-        let (with_memory, on_stack) = match inst.opcode {
+        if let Some(Convert { source, value, .. }) = inst.view() {
+            return self.push(value, source.0);
+        } else if let Some(Unary { opcode, ty, value, .. }) = inst.view() {
+            self.push(value, ty);
+            return self.bare(match opcode {
+                op::FSQRT => x::FSQRT_X87,
+                op::FNEG => x::FCHS,
+                _ => x::FABS,
+            });
+        }
+        let Binary { opcode, ty, a, b, .. } = inst.parts();
+        self.push(a, ty);
+        let (with_memory, on_stack) = match opcode {
             op::FADD => (x::FADD_X87, x::FADDP),
             op::FSUB => (x::FSUB_X87, x::FSUBP),
             op::FMUL => (x::FMUL_X87, x::FMULP),
-            op::FDIV => (x::FDIV_X87, x::FDIVP),
-            op::FSQRT => return self.bare(x::FSQRT_X87),
-            op::FNEG => return self.bare(x::FCHS),
-            op::FABS => return self.bare(x::FABS),
-            _ => return,
+            _ => (x::FDIV_X87, x::FDIVP),
         };
         if ty == Ty::F80 {
             self.push(b, ty);
             self.bare(on_stack);
         } else {
             let source = self.x87_source(b, ty);
-            self.emit(with_memory, Size::of(ty), NONE, NONE, source);
+            self.emit_on(with_memory, Size::of(ty), source);
         }
     }
 
     pub(super) fn x87(&mut self, inst: &Inst) -> Result<()> {
-        let ([first, second, third, ..], ty) = (inst.operands, inst.ty());
+        let (ty, result) = (inst.ty(), inst.result());
+        let value = || inst.parts::<Unary>().value;
         match inst.opcode {
-            op::FLOAT_TO_S32 => self.truncate(ty, second, Ty::S32, &[first]),
-            op::FLOAT_TO_S64 => self.truncate(ty, second, Ty::S64, &[first]),
-            op::FLOAT_TO_S64_PAIR => self.truncate(ty, third, Ty::S32, &[first, second]),
-            op::S32_TO_FLOAT => self.convert_integer(ty, first, Ty::S32, &[second]),
-            op::S64_TO_FLOAT => self.convert_integer(ty, first, Ty::S64, &[second]),
-            op::S64_PAIR_TO_FLOAT => self.convert_integer(ty, first, Ty::S32, &[second, third]),
+            op::FLOAT_TO_S32 => self.truncate(ty, value(), Ty::S32, &[result]),
+            op::FLOAT_TO_S64 => self.truncate(ty, value(), Ty::S64, &[result]),
+            op::S32_TO_FLOAT => self.convert_integer(ty, result, Ty::S32, &[value()]),
+            op::S64_TO_FLOAT => self.convert_integer(ty, result, Ty::S64, &[value()]),
+            op::FLOAT_TO_S64_PAIR => {
+                let ToPair { low, high, value, .. } = inst.parts();
+                self.truncate(ty, value, Ty::S32, &[low, high]);
+            }
+            op::S64_PAIR_TO_FLOAT => {
+                let FromPair { low, high, .. } = inst.parts();
+                self.convert_integer(ty, result, Ty::S32, &[low, high]);
+            }
             opcode if is_arithmetic(opcode) || matches!(opcode, op::FNEG | op::FABS) => {
                 self.compute(inst);
-                self.pop(ty, first, NONE.into());
+                self.pop(ty, result, NONE.into());
             }
             _ => return Err(unselectable(inst)),
         }
@@ -155,11 +170,11 @@ impl Select<'_, '_> {
     fn convert_integer(&mut self, ty: Ty, result: Operand, int: Ty, words: &[Operand]) {
         for (&word, offset) in words.iter().zip([0, 4]) {
             let (word, place) = (self.reg_or_immediate(word, int), self.transfer(offset));
-            self.emit(x::MOV, Size::of(int), NONE, NONE, place.storing(word));
+            self.emit_on(x::MOV, Size::of(int), place.storing(word));
         }
         let opcode = if int == Ty::S32 && words.len() == 1 { x::FILDL } else { x::FILDLL };
         let place = self.transfer(0);
-        self.emit(opcode, Size::Implied, NONE, NONE, place);
+        self.emit_on(opcode, Size::Implied, place);
         self.pop(ty, result, NONE.into());
     }
 
@@ -168,38 +183,26 @@ impl Select<'_, '_> {
         let [place, old, new] = [0, OLD_CONTROL, NEW_CONTROL].map(|offset| self.transfer(offset));
         self.push(value, ty);
         if self.target.has(SSE3) {
-            self.emit(
-                if is_long { x::FISTTPL } else { x::FISTTPLL },
-                Size::Implied,
-                NONE,
-                NONE,
-                place,
-            );
+            self.emit_on(if is_long { x::FISTTPL } else { x::FISTTPLL }, Size::Implied, place);
         } else {
             let control = self.s.vreg(Ty::S32);
             self.control_word(control);
             let control = self.define(x::OR, Ty::S32, control, Operand::small(TOWARD_ZERO).into());
-            self.emit(x::MOV, Size::Word, NONE, NONE, new.storing(control));
-            self.emit(x::FLDCW, Size::Implied, NONE, NONE, new);
-            self.emit(
-                if is_long { x::FISTPL } else { x::FISTPLL },
-                Size::Implied,
-                NONE,
-                NONE,
-                place,
-            );
-            self.emit(x::FLDCW, Size::Implied, NONE, NONE, old);
+            self.emit_on(x::MOV, Size::Word, new.storing(control));
+            self.emit_on(x::FLDCW, Size::Implied, new);
+            self.emit_on(if is_long { x::FISTPL } else { x::FISTPLL }, Size::Implied, place);
+            self.emit_on(x::FLDCW, Size::Implied, old);
         }
         for (&word, offset) in words.iter().zip([0, 4]) {
             let place = self.transfer(offset);
-            self.emit(x::MOV, Size::of(int), word, NONE, place);
+            self.emit_from(x::MOV, Size::of(int), word, place);
         }
     }
 
     pub(super) fn control_word(&mut self, result: Operand) {
         let place = self.transfer(OLD_CONTROL);
-        self.emit(x::FNSTCW, Size::Implied, NONE, NONE, place);
-        self.emit(x::MOVZXW, Size::Long, result, NONE, place);
+        self.emit_on(x::FNSTCW, Size::Implied, place);
+        self.emit_from(x::MOVZXW, Size::Long, result, place);
     }
 
     /// Sets the flags as `ucomisd` does.
@@ -212,8 +215,8 @@ impl Select<'_, '_> {
         } else {
             let status = self.s.vreg(Ty::S32);
             self.bare(x::FUCOMPP);
-            self.s.emit(x::FNSTSW, 0, [status]);
-            self.s.emit(x::SAHF, 0, [status]);
+            self.s.emit(own::Status { opcode: x::FNSTSW, register: status });
+            self.s.emit(own::Status { opcode: x::SAHF, register: status });
         }
     }
 }

@@ -18,9 +18,8 @@ use lower::abi::Extension;
 use lower::legalize::vectors::structures::{self, Order};
 use lower::{Builder, IntrinsicCall};
 use mir::generic::Custom;
-use mir::{Inst, LowType, Opcode, Operand, Ty, op};
+use mir::{LowType, Opcode, Operand, Ty, op};
 
-use super::Select;
 use crate::inst::{Op, Row, SHORT};
 
 const NONE: Operand = Operand::NONE;
@@ -184,21 +183,4 @@ fn load(b: &mut Builder, call: &IntrinsicCall, order: Order) -> Option<Vec<Opera
 fn store(b: &mut Builder, call: &IntrinsicCall, order: Order) -> Option<Vec<Operand>> {
     let (&address, vectors) = call.arguments.split_last().filter(|_| call.results.is_empty())?;
     structures::store(b, order, vectors, address).map(|()| Vec::new())
-}
-
-impl Select<'_, '_> {
-    /// A `TARGET_PURE` that is this row.
-    pub(super) fn neon(&mut self, op: Op, row: &Row, inst: &Inst) {
-        let mut selected = op.inst(inst.aux, [inst.operands[0]]);
-        for (index, letter) in (1..).zip(row.intrinsic.1.bytes().skip(2)) {
-            let value = inst.operands[index];
-            selected.operands[index] = match letter {
-                b'l' | b'r' => Operand::raw(self.s.signed(value, Ty::S32).unwrap_or(0) as i32),
-                b'w' => self.reg(value, Ty::S32),
-                b'x' => self.reg(value, Ty::S64),
-                _ => self.reg(value, Ty::V2S64),
-            };
-        }
-        self.s.emit_inst(selected);
-    }
 }

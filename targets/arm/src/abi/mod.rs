@@ -1,13 +1,16 @@
-//! The Procedure Call Standard (AAPCS32, "Parameter Passing") in its base and VFP variants, and the
-//! run-time ABI's routines. Where IR can say more than C, values go where `llc` puts them.
+//! The Procedure Call Standard (AAPCS32, "Parameter Passing") in its base and VFP variants. Where
+//! IR can say more than C, values go where `llc` puts them.
+
+pub mod routines;
+pub mod thread_local;
+pub mod variadic;
 
 use ir::{Align, Error, FloatKind, ParamFlags, Result, Type, TypeId, Types};
-use lower::Builder;
 use lower::abi::{
-    Answer, CallLayout, Convention, Extension, Jumps, Location, PassedLeaf, Passing, Routine,
-    Shape, Signature, StackArea,
+    CallLayout, Convention, Extension, Jumps, Location, PassedLeaf, Passing, Shape, Signature,
+    StackArea,
 };
-use mir::{LowType, Operand, RegSet, Slot, TlsModel, Ty, op};
+use mir::{LowType, RegSet, Ty};
 
 use crate::regs;
 use crate::subtarget::{
@@ -400,96 +403,4 @@ impl Convention for Aapcs<'_> {
             layout.unnamed = free.map(|number| (regs::core(number as u8), Ty::S32)).collect();
         }
     }
-}
-
-/// Stores the unnamed registers directly below the stack arguments, so that one pointer walks both.
-pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
-    let bytes = 4 * registers.len() as i64;
-    b.needs.bytes_below_incoming = b.needs.bytes_below_incoming.max(bytes as u32);
-    for (index, &register) in registers.iter().enumerate() {
-        b.store_word(register, Slot::INCOMING.into(), 4 * index as i64 - bytes);
-    }
-    b.offset(Slot::INCOMING.into(), if bytes == 0 { layout.stack_bytes.into() } else { -bytes })
-}
-
-/// ELF for the Arm Architecture, "Thread Local Storage". Local-dynamic variables are reached as
-/// general-dynamic ones, as in `llc`.
-pub fn thread_local_address(cpu: Subtarget, b: &mut Builder, symbol: Operand) -> Operand {
-    let word = LowType::I32;
-    let operand = b.define(op::TLS_ADDRESS, Ty::S32, [symbol]);
-    let model = symbol.symbol().and_then(|id| b.function.symbols[id].tls);
-    if model < Some(TlsModel::InitialExec) {
-        return b.call_runtime("__tls_get_addr", Some(word), &[(word, operand)]);
-    }
-    let pointer = thread_pointer(cpu, b);
-    b.binary(ir::BinaryOp::Add, word, pointer, operand)
-}
-
-pub fn thread_pointer(cpu: Subtarget, b: &mut Builder) -> Operand {
-    let Some(number) = cpu.thread_register() else {
-        return b.call_runtime("__aeabi_read_tp", Some(LowType::I32), &[]);
-    };
-    b.define_custom(op::TARGET_PURE, Ty::S32, number.into(), &[])
-}
-
-/// The Run-time ABI's name for a libgcc routine. All of these use the base variant.
-pub fn routine(name: &'static str) -> Routine {
-    let answer = match name {
-        "__modsi3" | "__umodsi3" | "__moddi3" | "__umoddi3" => Answer::Second,
-        "__eqsf2" | "__ltsf2" | "__lesf2" | "__gtsf2" | "__gesf2" => Answer::Boolean,
-        "__eqdf2" | "__ltdf2" | "__ledf2" | "__gtdf2" | "__gedf2" => Answer::Boolean,
-        _ => Answer::Same,
-    };
-    let name = match name {
-        "__divsi3" => "__aeabi_idiv",
-        "__udivsi3" => "__aeabi_uidiv",
-        "__modsi3" => "__aeabi_idivmod",
-        "__umodsi3" => "__aeabi_uidivmod",
-        "__divdi3" | "__moddi3" => "__aeabi_ldivmod",
-        "__udivdi3" | "__umoddi3" => "__aeabi_uldivmod",
-        "__muldi3" => "__aeabi_lmul",
-        "__ashldi3" => "__aeabi_llsl",
-        "__lshrdi3" => "__aeabi_llsr",
-        "__ashrdi3" => "__aeabi_lasr",
-        "__addsf3" => "__aeabi_fadd",
-        "__subsf3" => "__aeabi_fsub",
-        "__mulsf3" => "__aeabi_fmul",
-        "__divsf3" => "__aeabi_fdiv",
-        "__eqsf2" => "__aeabi_fcmpeq",
-        "__ltsf2" => "__aeabi_fcmplt",
-        "__lesf2" => "__aeabi_fcmple",
-        "__gtsf2" => "__aeabi_fcmpgt",
-        "__gesf2" => "__aeabi_fcmpge",
-        "__unordsf2" => "__aeabi_fcmpun",
-        "__adddf3" => "__aeabi_dadd",
-        "__subdf3" => "__aeabi_dsub",
-        "__muldf3" => "__aeabi_dmul",
-        "__divdf3" => "__aeabi_ddiv",
-        "__eqdf2" => "__aeabi_dcmpeq",
-        "__ltdf2" => "__aeabi_dcmplt",
-        "__ledf2" => "__aeabi_dcmple",
-        "__gtdf2" => "__aeabi_dcmpgt",
-        "__gedf2" => "__aeabi_dcmpge",
-        "__unorddf2" => "__aeabi_dcmpun",
-        "__extendsfdf2" => "__aeabi_f2d",
-        "__truncdfsf2" => "__aeabi_d2f",
-        "__fixsfsi" => "__aeabi_f2iz",
-        "__fixunssfsi" => "__aeabi_f2uiz",
-        "__fixsfdi" => "__aeabi_f2lz",
-        "__fixunssfdi" => "__aeabi_f2ulz",
-        "__fixdfsi" => "__aeabi_d2iz",
-        "__fixunsdfsi" => "__aeabi_d2uiz",
-        "__fixdfdi" => "__aeabi_d2lz",
-        "__fixunsdfdi" => "__aeabi_d2ulz",
-        "__floatsisf" => "__aeabi_i2f",
-        "__floatunsisf" => "__aeabi_ui2f",
-        "__floatdisf" => "__aeabi_l2f",
-        "__floatundisf" => "__aeabi_ul2f",
-        "__floatsidf" => "__aeabi_i2d",
-        "__floatunsidf" => "__aeabi_ui2d",
-        "__floatdidf" => "__aeabi_l2d",
-        "__floatundidf" => "__aeabi_ul2d",
-        _ => return Routine::plain(name),
-    };
-    Routine { name, convention: ir::Convention::ARM_AAPCS, answer, register_words: 0 }
 }

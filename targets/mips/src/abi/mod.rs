@@ -1,11 +1,11 @@
-//! The o32 calling convention (System V ABI, MIPS supplement, chapter 3), LLVM's `fastcc`,
-//! variadic functions and thread-local storage.
+//! The o32 calling convention (System V ABI, MIPS supplement, chapter 3) and LLVM's `fastcc`.
 
-use ir::{Align, BinaryOp, Error, FloatKind, ParamFlags, Result};
-use lower::Builder;
+pub mod thread_local;
+pub mod variadic;
+
+use ir::{Align, Error, FloatKind, ParamFlags, Result};
 use lower::abi::{CallLayout, Convention, Part, PassedLeaf, Passing, Shape, Signature, StackArea};
-use lower::calls::variadic;
-use mir::{LowType, Operand, PReg, RegSet, Slot, TlsModel, Ty, op};
+use mir::{LowType, PReg, RegSet, Ty};
 
 use crate::regs::{A0, A1, A2, A3, T8, V0, V1};
 use crate::subtarget::Subtarget;
@@ -229,50 +229,4 @@ impl Convention for Fast {
     fn finish(&mut self, layout: &mut CallLayout) {
         finish(&self.cpu, self.area.bytes, layout);
     }
-}
-
-/// Stores the unnamed argument registers in their home, so that all unnamed arguments are
-/// consecutive, and gives the address of the first.
-pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
-    let first = layout.stack_bytes - 4 * registers.len() as u32;
-    for (&value, offset) in registers.iter().zip((first..).step_by(4)) {
-        b.store_word(value, Slot::INCOMING.into(), offset.into());
-    }
-    b.offset(Slot::INCOMING.into(), first.into())
-}
-
-pub fn va_arg(b: &mut Builder, list: Operand, ty: LowType) -> Operand {
-    variadic::va_arg_from_pointer(b, list, ty, 4, DOUBLEWORD)
-}
-
-/// The operations that `TARGET_PURE` stands for.
-#[derive(Clone, Copy)]
-pub enum Pure {
-    ThreadPointer,
-    /// The offset of a local-dynamic variable in its module's block.
-    ModuleOffset,
-}
-
-fn pure(b: &mut Builder, operation: Pure, operand: Operand) -> Operand {
-    b.define_custom(op::TARGET_PURE, Ty::S32, operation as i32, &[operand])
-}
-
-pub fn thread_pointer(b: &mut Builder) -> Operand {
-    pure(b, Pure::ThreadPointer, Operand::NONE)
-}
-
-pub fn thread_local_address(b: &mut Builder, symbol: Operand) -> Operand {
-    let word = b.word();
-    let model = symbol.symbol().and_then(|id| b.function.symbols[id].tls);
-    let entry = b.define(op::TLS_ADDRESS, Ty::S32, [symbol]);
-    if model >= Some(TlsModel::InitialExec) {
-        let thread = thread_pointer(b);
-        return b.binary(BinaryOp::Add, word, thread, entry);
-    }
-    let address = b.call_runtime("__tls_get_addr", Some(word), &[(word, entry)]);
-    if model != Some(TlsModel::LocalDynamic) {
-        return address;
-    }
-    let offset = pure(b, Pure::ModuleOffset, symbol);
-    b.binary(BinaryOp::Add, word, address, offset)
 }

@@ -1,0 +1,64 @@
+//! The [views](mir::View) of the instructions that are more than a result and its sources.
+//!
+//! The target of a branch is a block, until the encoder puts a distance there.
+
+use mir::{ListId, TableId, Ty};
+
+use super::table::{Op, opcodes as o};
+use super::{Condition, Modifier};
+
+mir::views! {
+    /// The immediate is an offset, a lane, an amount to shift by, or an encoded constant.
+    Immediate(
+        o::AddImm | o::AddPages | o::SubImm | o::AndImm | o::OrrImm | o::EorImm | o::Offset
+            | o::Address | o::VShl | o::VSshr | o::VUshr | o::VSshll | o::VUshll | o::DupLane
+            | o::LaneToW | o::LaneToX | o::LaneToFloat
+    ) [op: Op, aux: u16] { result, value, immediate: i32 }
+    Modified(
+        o::Add | o::Adds | o::Sub | o::Subs | o::And | o::Bic | o::Orr | o::Orn | o::Eor | o::Eon
+            | o::AddExt | o::SubExt
+    ) [op: Op, ty: Ty] { result, a, b, modifier: Modifier }
+    /// Rotates right, and keeps what came from the bits up to `highest`.
+    Bitfield(o::Sbfm | o::Ubfm) [op: Op, ty: Ty] { result, value, rotation: i32, highest: i32 }
+    /// Takes a register's worth from two, starting at a bit or a byte.
+    Extract(o::Extr | o::VExt) [op: Op, ty: Ty] { result, a, b, start: i32 }
+    InsertInteger(o::InsInt) [ty: Ty] { result, vector, value, lane: u32 }
+    InsertLane(o::InsLane) [ty: Ty] { result, vector, source, lane: u32, source_lane: u32 }
+
+    Test(o::Tst | o::Fcmp) [op: Op, ty: Ty] { a, b }
+    TestZero(o::FcmpZero) [ty: Ty] { value }
+    TestImmediate(o::CmnImm | o::CmpImm | o::TstImm) [op: Op, ty: Ty] { value, immediate: i32 }
+    TestModified(o::Cmp | o::CmpExt) [op: Op, ty: Ty] { a, b, modifier: Modifier }
+    /// `csinc` and `csinv` change `if_false` first.
+    Conditional(o::Csel | o::Csinc | o::Csinv | o::Fcsel) [op: Op, ty: Ty] {
+        result, if_true, if_false, condition: Condition,
+    }
+
+    Memory(o::Load | o::Store | o::Ldr | o::Ldur | o::LdrPost | o::Str | o::Stur | o::StrPre)
+        [op: Op, aux: u16] { value, base, offset: i32 }
+    Indexed(o::LdrX | o::LdrW | o::StrX | o::StrW) [op: Op, aux: u16] {
+        value, base, index, modifier: Modifier,
+    }
+    Pair(o::Ldp | o::LdpPost | o::Stp | o::StpPre) [op: Op, aux: u16] {
+        first, second, base, offset: i32,
+    }
+    Ordered(o::Ldar | o::Stlr | o::Ldxr) [op: Op, aux: u16] { value, address }
+    Update(
+        o::Swp | o::Ldadd | o::Ldclr | o::Ldeor | o::Ldset | o::AtomicSwap | o::AtomicAdd
+            | o::AtomicAnd | o::AtomicOr | o::AtomicXor
+    ) [op: Op, aux: u16] { old, address, value }
+    CompareAndSwap(o::Cas) [aux: u16] { old, expected, new, address }
+    Exchange(o::CompareExchange) [aux: u16] { old, address, expected, new }
+    PairExchange(o::CompareExchangePair) [aux: u16] { list: ListId }
+    Prefetch(o::Prfm) [] { operation: u32, address }
+
+    FlagsBranch(o::BCond) [] { target, condition: Condition }
+    ZeroBranch(o::Cbz | o::Cbnz) [op: Op, ty: Ty] { target, value }
+    BitBranch(o::Tbz | o::Tbnz) [op: Op, ty: Ty] { target, value, bit: u32 }
+    TableJump(o::JumpTable | o::Br) [op: Op] { value, table: TableId }
+    /// `bytes` is what the callee pops, or the shift of a tail call's stack arguments.
+    Call(o::Call | o::TailCall) [op: Op] { list: ListId, callee, bytes: i32 }
+    Return(o::Return) [] { list: ListId, popped_bytes: u32 }
+    Probe(o::ProbeTo) [ty: Ty] { bottom }
+    System(o::Brk | o::Hint | o::Dmb | o::Dsb | o::Isb) [op: Op] { number: i32 }
+}

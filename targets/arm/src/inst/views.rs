@@ -1,0 +1,62 @@
+//! The [views](mir::View) of the instructions that are more than a result and its sources.
+
+use mir::{Block, ListId, Opcode, TableId, Ty};
+
+use super::table::Op;
+use super::table::opcodes::*;
+use super::{Format, Shift, Test, format};
+
+/// Whether `lr` holds the `nest` argument of a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HasNest(pub bool);
+
+mir::head_parts! {
+    Shift: |inst| Self::of(inst), |shift| inst.aux |= shift.aux();
+    Test: |inst| Self::of(inst), |test| inst.aux |= test.aux();
+    HasNest: |inst| Self(inst.aux != 0), |nest| inst.aux = nest.0.into();
+}
+
+fn is_data(opcode: Opcode) -> bool {
+    format(opcode) == Format::Data
+}
+
+fn is_access(opcode: Opcode) -> bool {
+    matches!(format(opcode), Format::Memory(_) | Format::FloatMemory)
+}
+
+mir::views! {
+    /// `b` is a constant, or a register that is shifted first.
+    Data(if is_data) [opcode: Opcode, shift: Shift] { result, a, b }
+    MultiplyLong(UMULL | SMULL) [opcode: Opcode] { low, high, a, b }
+    Bitfield(UBFX | SBFX) [opcode: Opcode] { result, value, lowest: u32, width: u32 }
+    Pair(ADD_PAIR | SUB_PAIR) [opcode: Opcode] { low, high, a_low, a_high, b_low, b_high }
+    FromDouble(VMOVRRD) [] { low, high, value }
+    Constant(CONSTANT) [ty: Ty] { result, value }
+    /// The number is an offset from the base, or how many of its low bits to clear.
+    WithNumber(SLOT_ADDRESS | SYMBOL_ADDRESS | ADD_CONSTANT | ALIGN_DOWN) [opcode: Opcode] {
+        result, base, number: i32,
+    }
+
+    /// With an index the number shifts it, and otherwise it is an offset.
+    Memory(if is_access) [opcode: Opcode] { value, base, index, number: i32 }
+    /// The words are in the order of memory.
+    Doubleword(LDRD | STRD | LDREXD) [opcode: Opcode] { first, second, address }
+    Swap(ATOMIC_SWAP) [log2_bytes: u16] { old, address, value }
+    Update(ATOMIC_UPDATE) [log2_bytes: u16] { old, scratch, address, value, operation: Op }
+    Exchange(COMPARE_EXCHANGE) [log2_bytes: u16] { old, address, expected, new }
+    PairExchange(COMPARE_EXCHANGE_PAIR) [] { list: ListId }
+    Preload(PLD) [] { address }
+    System(DMB | DSB | ISB | HINT) [opcode: Opcode] { option: i32 }
+    ThreadRegister(MRC) [] { result, number: i32 }
+
+    Branch(BRANCH) [test: Test, shift: Shift] { a, b, target: Block }
+    PairBranch(BRANCH_PAIR) [test: Test] { a_low, a_high, b_low, b_high, target: Block }
+    Set(SET) [test: Test, shift: Shift] { result, a, b }
+    PairSet(SET_PAIR) [test: Test] { result, a_low, a_high, b_low, b_high }
+    Select(SELECT) [test: Test, shift: Shift] { result, a, b, if_true, if_false }
+    TableJump(JUMP_TABLE | INDIRECT_JUMP) [opcode: Opcode] { value, table: TableId }
+    /// `bytes` is what the callee pops, or the shift of a tail call's stack arguments.
+    Call(CALL | TAIL_CALL) [opcode: Opcode, nest: HasNest] { list: ListId, callee, bytes: i32 }
+    Return(RETURN) [] { list: ListId, popped_bytes: u32 }
+    Alloca(ALLOCA) [] { result, bytes, alignment: u32 }
+}
