@@ -54,11 +54,7 @@ impl<'a> Compiler<'a> {
             subtargets: Subtargets::new(module, target, options),
             tools: Tools::new(module, target, options),
             units: Vec::new(),
-            debug_encoding: debuginfo::Encoding::of(
-                module,
-                target.format(),
-                target.thread_offset(),
-            ),
+            debug_encoding: debuginfo::Encoding::of(module, &target.format().model),
             stopwatch: Stopwatch::new(options.time_passes),
         }
     }

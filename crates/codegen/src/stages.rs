@@ -88,7 +88,7 @@ impl<'a> Tools<'a> {
             allocator: Allocator::new(options.verify_mir),
             linearizer: Linearizer::default(),
             handlers: Handlers::default(),
-            code: CodeBuffer::new(target.format()),
+            code: CodeBuffer::new(&target.format().model),
         }
     }
 

@@ -22,6 +22,7 @@ mod describe;
 mod expression;
 mod function;
 mod link;
+mod section;
 mod stream;
 
 pub use function::{Function, FunctionWriter, Place, Stay, Step, Trace};
@@ -35,22 +36,19 @@ pub struct Encoding {
     version: u16,
     address_size: u8,
     endian: mc::Endian,
-    thread_offset: Option<mc::ThreadOffset>,
+    /// Whether it can say where thread-local variables are.
+    has_thread_offsets: bool,
 }
 
 impl Encoding {
     /// `None` if the module has no debug information. A module that asks for a version before 4
     /// gets 4.
-    pub fn of(
-        module: &Module,
-        format: &mc::Format,
-        thread_offset: Option<mc::ThreadOffset>,
-    ) -> Option<Self> {
+    pub fn of(module: &Module, model: &mc::Model) -> Option<Self> {
         module.debug.is_present().then(|| Self {
             version: module.int_flag("Dwarf Version").clamp(4, 5) as u16,
-            address_size: format.class.pointer_size(),
-            endian: format.endian,
-            thread_offset,
+            address_size: model.pointer_size,
+            endian: model.endian,
+            has_thread_offsets: model.data.thread_offset.is_some(),
         })
     }
 }

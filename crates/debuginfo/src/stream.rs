@@ -5,6 +5,7 @@ use ir::debug::NodeId;
 use mc::Point;
 
 use crate::Encoding;
+use crate::section::Section;
 
 /// An entry of `.debug_info`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +49,7 @@ pub enum Fill {
     Global(GlobalId),
     ThreadLocal(GlobalId),
     /// An offset into a section.
-    Section(crate::link::Section, u32),
+    Section(Section, u32),
 }
 
 #[derive(Clone, Debug, Default)]

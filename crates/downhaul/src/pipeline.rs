@@ -105,12 +105,21 @@ pub(crate) fn run(
         });
         let object = times.measure("data", || object::describe(&module, &*target, &options, code));
         let mut object = object.map_err(Error::new)?;
-        if let Some(encoding) = Encoding::of(&module, target.format(), target.thread_offset()) {
+        if let Some(encoding) = Encoding::of(&module, &target.format().model) {
             let aranges = choices.debug_aranges;
             let link = || debuginfo::link(&module, encoding, &described, aranges, &mut object);
             times.measure("link debug", link).map_err(Error::new)?;
         }
-        let write = || object::write(&module, object, &options, &mut output.bytes, diagnostics);
+        let write = || {
+            object::write(
+                &module,
+                target.format(),
+                object,
+                &options,
+                &mut output.bytes,
+                diagnostics,
+            )
+        };
         times.measure("write", write).map_err(Error::new)?;
     }
     output.times = times.stages;

@@ -1,7 +1,7 @@
 //! What every target's encoder shares: labels, symbols, unwind facts and call sites.
 
 use basis::Options;
-use mc::{CodeBuffer, FunctionStart, InstructionSet, Label};
+use mc::{CodeBuffer, FunctionStart, InstructionSet, Label, Pushed, UnwindStep};
 use mir::assembly::Piece;
 use mir::generic::{self, Unwind};
 use mir::{Block, Cfi, Function, Inst, Operand, SymbolName, op};
@@ -31,7 +31,7 @@ pub fn label(block: Block) -> Label {
     Label(block.as_u32())
 }
 
-/// The symbol as relocations name it.
+/// The symbol as fixups name it.
 #[inline]
 pub fn relocated(name: SymbolName) -> mc::Symbol {
     match name {
@@ -76,7 +76,7 @@ impl<'a> Emitter<'a> {
         self.mark(inst);
         match inst.opcode {
             op::LABEL => self.bind(inst.parts::<generic::Label>().block),
-            op::CFI => self.cfi(inst),
+            op::CFI => self.unwind(inst),
             op::UNREACHABLE | op::BARRIER | op::ENTRY | op::LANDING_PAD => {}
             _ => return false,
         }
@@ -128,7 +128,7 @@ impl<'a> Emitter<'a> {
         for index in 0..debug.waiting.len() {
             let position = debug.waiting[index];
             match &self.function.insts[position] {
-                inst if inst.opcode == op::CFI => self.cfi(inst),
+                inst if inst.opcode == op::CFI => self.unwind(inst),
                 inst => debug.mark(self.code, inst, position, is_exact),
             }
         }
@@ -143,18 +143,25 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn cfi(&mut self, inst: &Inst) {
-        let Unwind { step, register, offset } = inst.parts();
+    fn unwind(&mut self, inst: &Inst) {
+        let Unwind { step, register, offset: bytes } = inst.parts();
         let register = register as u16;
-        self.code.cfi(match step {
-            Cfi::DefCfa => mc::Cfi::DefCfa { register, offset: offset as u32 },
-            Cfi::DefCfaOffset => mc::Cfi::DefCfaOffset(offset as u32),
-            Cfi::DefCfaRegister => mc::Cfi::DefCfaRegister(register),
-            Cfi::Offset => mc::Cfi::Offset { register, offset },
-            Cfi::Restore => mc::Cfi::Restore(register),
-            Cfi::RememberState => mc::Cfi::RememberState,
-            Cfi::RestoreState => mc::Cfi::RestoreState,
-            Cfi::NegateReturnAddressState => mc::Cfi::NegateRaState,
+        self.code.unwind(match step {
+            Cfi::EarlyPush | Cfi::Push => UnwindStep::Push {
+                pushed: Pushed::one(register, bytes as u8),
+                ends_run: step == Cfi::Push,
+            },
+            Cfi::Allocate => UnwindStep::Allocate(bytes as u32),
+            Cfi::Save => UnwindStep::Save { register, offset: bytes },
+            Cfi::CopyToFramePointer => UnwindStep::CopyToFramePointer(register),
+            Cfi::SetFramePointer => UnwindStep::SetFramePointer { register, offset: bytes },
+            Cfi::ToggleSignature => UnwindStep::ToggleSignature,
+            Cfi::Depth => UnwindStep::Depth(bytes as u32),
+            Cfi::LeaveFramePointer => UnwindStep::LeaveFramePointer,
+            Cfi::Rebase => UnwindStep::Rebase { register, depth: bytes as u32 },
+            Cfi::Restore => UnwindStep::Restore(register),
+            Cfi::Remember => UnwindStep::Remember,
+            Cfi::Recall => UnwindStep::Recall,
         });
     }
 

@@ -1,5 +1,11 @@
-use crate::Origin;
+//! What can go wrong.
+
+use std::any::Any;
+use std::sync::Arc;
 use std::{fmt, io};
+
+/// Whatever the caller knows a statement by. It comes back in each [`Remark`].
+pub type Origin = Arc<dyn Any + Send + Sync>;
 
 /// A warning or an error of GNU `as`.
 #[derive(Debug)]

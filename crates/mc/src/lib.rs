@@ -1,42 +1,53 @@
-//! Machine code, ELF objects and assembly text. Internal to Downhaul.
+//! Machine code, and an object described in no format's terms. Internal to Downhaul.
 //!
-//! A target describes itself with a [`Format`] and one [`InstructionSet`] for each way of encoding
+//! A target describes itself with a [`Model`] and one [`InstructionSet`] for each way of encoding
 //! that it has. A worker encodes one function at a time into its [`CodeBuffer`], and finishes it
-//! into an owned [`Function`]. The module's symbols, data and functions then go into an
-//! [`Object`], which is written as ELF or as text for GNU `as`.
+//! into an owned [`Function`]. The module's symbols, data and functions then go into an [`Object`].
+//! That is written as text, or laid out as an [`image`] for a format's writer or a loader.
 //!
 //! Invariants:
-//! - Nothing here knows of IR or MIR, or asks which target it serves.
+//! - Nothing here knows of IR or MIR, or asks which target or format it serves.
 //! - Bytes are always encoded. Text is made only for a function begun with a listing, and behaves
 //!   as the bytes do once assembled.
 //! - A [`Function`] depends on no other function, so output is the same at any thread count.
 //! - Cost is linear in the size of the code and of the module.
 
 mod code;
+mod endian;
 mod error;
-mod format;
-mod module;
-mod source;
+mod fixup;
+pub mod image;
+mod model;
+pub mod object;
+mod section;
+pub mod source;
 mod symbol;
-mod text;
+pub mod text;
 mod unwind;
 
 pub use code::{
     Branch, BranchForm, BranchKind, CodeBuffer, Function, FunctionStart, InstructionSet, JumpEntry,
-    Literal, Origin, Patch, Point, Statement,
+    Literal, Patch, Point, Statement,
 };
-pub use error::{Error, Remark};
-pub use format::{
-    Addends, Architectures, Assembler, Class, DataRelocation, DataRelocations, DwarfUnwinding,
-    Endian, ExtraSection, Format, PointerEncoding, Unwinding, WriteAddend,
+pub use endian::Endian;
+pub use error::{Error, Origin, Remark};
+pub use fixup::{
+    DataFixup, DataFixups, Field, Fixup, FixupKind, Measure, Part, Target, ThreadOffset, Wanted,
+    fits_bits, integer_directive,
 };
-pub use module::{
-    Binding, DataWriter, DebugSection, DebugValue, Declaration, GroupId, GroupKind, Object,
-    Section, SectionFlags, SectionId, SymbolKind, ThreadOffset, Visibility,
+pub use model::{Addends, Model, WriteField};
+pub use object::{
+    Binding, DataWriter, DebugSection, DebugValue, Declaration, GroupKind, Object, SymbolKind,
+    Visibility,
 };
-/// The numbers of the ELF specification: machines, flags, section and relocation types.
-pub use object::elf;
+pub use section::{
+    Access, Contents, Conventions, GroupId, Implied, Naming, Section, SectionId, SectionKind,
+    SectionRequest, Table,
+};
 pub use source::{Line, contains, lines};
 pub use symbol::{Label, Symbol};
 pub use text::Text;
-pub use unwind::{Action, Cfi, Clause, Ehabi, ExceptionTable};
+pub use unwind::{
+    Action, Cfi, Clause, DwarfUnwinding, EntryState, ExceptionTable, PointerEncoding, Pushed,
+    UnwindStep, Unwinding,
+};

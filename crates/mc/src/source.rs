@@ -9,12 +9,12 @@ pub struct Line<'a> {
     pub name: &'a [u8],
     pub operands: &'a [u8],
     /// Where the two lie in the text.
-    pub(crate) range: Range<usize>,
+    pub range: Range<usize>,
 }
 
 impl Line<'_> {
     /// GNU `as` ignores the case of directives.
-    pub(crate) fn is_any(&self, names: &[&str]) -> bool {
+    pub fn is_any(&self, names: &[&str]) -> bool {
         names.iter().any(|name| self.name.eq_ignore_ascii_case(name.as_bytes()))
     }
 }
@@ -51,7 +51,7 @@ fn is_label(text: &[u8]) -> bool {
     text.trim_ascii_end().iter().rev().all(|&byte| is_word_byte(byte) || b"\\@()".contains(&byte))
 }
 
-pub(crate) fn is_word_byte(byte: u8) -> bool {
+pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | 0x80..)
 }
 
@@ -73,12 +73,12 @@ fn token_length(text: &[u8]) -> usize {
 }
 
 /// Splits text into strings, block comments, words and other bytes.
-pub(crate) fn pieces(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn pieces(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || text.first().and_then(|_| text.split_off(..token_length(text))))
 }
 
 /// The name of a symbol that a piece may be. In AT&T syntax, `$` comes before an immediate.
-pub(crate) fn name_in(piece: &[u8]) -> &[u8] {
+pub fn name_in(piece: &[u8]) -> &[u8] {
     match piece {
         [b'"', name @ .., b'"'] | [b'$', name @ ..] | name => name,
     }
@@ -90,7 +90,7 @@ pub fn contains(text: &[u8], part: &str) -> bool {
 }
 
 /// Whether the text ends a visit to another section, which an earlier statement must have begun.
-pub(crate) fn returns_to_code(text: &[u8]) -> bool {
+pub fn returns_to_code(text: &[u8]) -> bool {
     const RETURNS: [&str; 3] = [".popsection", ".previous", ".text"];
     const LEAVES: [&str; 5] = [".pushsection", ".section", ".subsection", ".data", ".bss"];
     let first = lines(text).find(|line| line.is_any(&RETURNS) || line.is_any(&LEAVES));
@@ -98,7 +98,7 @@ pub(crate) fn returns_to_code(text: &[u8]) -> bool {
 }
 
 /// Turns the directives that choose an architecture or its extensions into spaces.
-pub(crate) fn erase_architecture(text: &mut [u8]) {
+pub fn erase_architecture(text: &mut [u8]) {
     let found = lines(text).filter(|line| line.is_any(&[".arch", ".arch_extension", ".cpu"]));
     for range in found.map(|line| line.range).collect::<Vec<_>>() {
         text[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
@@ -107,7 +107,7 @@ pub(crate) fn erase_architecture(text: &mut [u8]) {
 
 /// Respells what only LLVM's assembler takes: `//` comments, and an `.intel_syntax` that implies
 /// `noprefix`.
-pub(crate) fn for_gnu_as(mut text: &[u8]) -> Vec<u8> {
+pub fn for_gnu_as(mut text: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(text.len());
     while !text.is_empty() {
         if text.starts_with(b"//") {

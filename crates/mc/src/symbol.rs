@@ -6,7 +6,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
-/// What a relocation refers to. In a listing, write it with `{}`: the name is filled in, and
+/// What a fixup refers to. In a listing, write it with `{}`: the name is filled in, and
 /// escaped, when the module is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
@@ -29,7 +29,7 @@ pub enum Symbol {
 }
 
 impl Symbol {
-    /// Whether this always becomes a local ELF symbol. A `Global` is local if its linkage says so.
+    /// Whether this always becomes a local symbol. A `Global` is local if its linkage says so.
     pub fn is_always_local(self) -> bool {
         !matches!(self, Self::Global(_) | Self::Runtime(_))
     }

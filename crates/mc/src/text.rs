@@ -4,15 +4,17 @@
 //! placeholder: a NUL, a letter for its kind, its number or name, and another NUL. The assembly
 //! writer replaces each one.
 
-use crate::{DataRelocation, Label, Symbol};
 use std::fmt;
+
+use crate::fixup::DataFixup;
+use crate::symbol::{Label, Symbol};
 
 const MARK: u8 = 0;
 
 /// Where a target writes an instruction's text, with `write!`, which needs no import and cannot
 /// fail here. [`Symbol`] and [`Label`] are written with `{}`.
 #[derive(Debug, Default)]
-pub struct Text(pub(crate) Vec<u8>);
+pub struct Text(pub Vec<u8>);
 
 impl Text {
     /// Makes `write!(text, ...)` work.
@@ -45,26 +47,26 @@ impl Text {
         write!(self, "{}", Sum(symbol, addend));
     }
 
-    pub(crate) fn push_origin(&mut self, origin: u32) {
+    pub fn push_origin(&mut self, origin: u32) {
         write!(self, "\0O{origin}\0");
     }
 
     /// Appends the text of the function's statement with this index.
-    pub(crate) fn push_statement(&mut self, index: usize, template: &[u8]) {
+    pub fn push_statement(&mut self, index: usize, template: &[u8]) {
         self.push("\0S\0");
         self.0.extend_from_slice(template);
         write!(self, "\n\0E{index}\0");
     }
 
     /// Appends the directive for a relocated integer.
-    pub(crate) fn push_relocated(
+    pub fn push_relocated(
         &mut self,
-        relocation: DataRelocation,
+        fixup: DataFixup,
         symbol: impl fmt::Display,
         addend: i64,
         anchor: Option<Symbol>,
     ) {
-        let (before, after) = relocation.spelling.split_once("{}").expect("a spelling has `{}`");
+        let (before, after) = fixup.spelling.split_once("{}").expect("a spelling has `{}`");
         match (anchor, after.strip_suffix("-.")) {
             (None, _) => write!(self, "{before}{symbol}{after}"),
             (Some(anchor), Some(after)) => write!(self, "{before}{symbol}{after}-{anchor}"),
@@ -82,7 +84,7 @@ impl fmt::Write for Text {
 }
 
 /// A symbol or an expression, and an addend that is left out if it is zero.
-pub(crate) struct Sum<T>(pub T, pub i64);
+pub struct Sum<T>(pub T, pub i64);
 
 impl<T: fmt::Display> fmt::Display for Sum<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -113,7 +115,7 @@ impl fmt::Display for Symbol {
 }
 
 /// A word in the module's data that holds the address of a type's description.
-pub(crate) struct Indirect(pub Symbol);
+pub struct Indirect(pub Symbol);
 
 impl fmt::Display for Indirect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -123,7 +125,7 @@ impl fmt::Display for Indirect {
 
 /// A piece of a listing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Token<'a> {
+pub enum Token<'a> {
     Plain(&'a [u8]),
     Global(u32),
     Runtime(&'a str),
@@ -143,7 +145,7 @@ pub(crate) enum Token<'a> {
 }
 
 /// Splits a listing at its placeholders.
-pub(crate) fn tokens(listing: &[u8]) -> impl Iterator<Item = Token<'_>> {
+pub fn tokens(listing: &[u8]) -> impl Iterator<Item = Token<'_>> {
     let number = |digits: &str| digits.parse().expect("a placeholder holds a number");
     let pieces = listing.split(|&byte| byte == MARK).enumerate();
     pieces.filter_map(move |(index, piece)| {

@@ -266,36 +266,45 @@ impl Access {
     }
 }
 
-/// The `aux` of [`op::CFI`]. Its operands are a DWARF register and an offset.
+/// The `aux` of [`op::CFI`], which follows the instruction that took the step. Its operands are
+/// a DWARF register and a number of bytes. `mc::UnwindStep` says what each means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cfi {
-    /// The frame address is the register plus the offset.
-    DefCfa,
-    DefCfaOffset,
-    DefCfaRegister,
-    /// The register is saved at the frame address plus the offset.
-    Offset,
+    /// A push that another follows directly.
+    EarlyPush,
+    Push,
+    Allocate,
+    Save,
+    CopyToFramePointer,
+    SetFramePointer,
+    ToggleSignature,
+    Depth,
+    LeaveFramePointer,
+    Rebase,
     Restore,
-    RememberState,
-    RestoreState,
-    /// AArch64: the return address becomes signed, or stops being so.
-    NegateReturnAddressState,
+    Remember,
+    Recall,
 }
 
 impl Cfi {
-    pub const ALL: [Self; 8] = [
-        Self::DefCfa,
-        Self::DefCfaOffset,
-        Self::DefCfaRegister,
-        Self::Offset,
+    pub const ALL: [Self; 13] = [
+        Self::EarlyPush,
+        Self::Push,
+        Self::Allocate,
+        Self::Save,
+        Self::CopyToFramePointer,
+        Self::SetFramePointer,
+        Self::ToggleSignature,
+        Self::Depth,
+        Self::LeaveFramePointer,
+        Self::Rebase,
         Self::Restore,
-        Self::RememberState,
-        Self::RestoreState,
-        Self::NegateReturnAddressState,
+        Self::Remember,
+        Self::Recall,
     ];
 
-    pub fn inst(self, register: u16, offset: i32) -> Inst {
-        let operands = [Operand::raw(register.into()), Operand::raw(offset)];
-        Inst::new(op::CFI, self as u16, operands)
+    #[inline]
+    pub fn inst(self, register: u16, bytes: i32) -> Inst {
+        Inst::new(op::CFI, self as u16, [Operand::raw(register.into()), Operand::raw(bytes)])
     }
 }

@@ -9,8 +9,10 @@
 //! - No vector lives in `v8` to `v15`, of which a callee preserves only the low halves.
 
 mod abi;
+mod elf;
 mod encode;
 mod features;
+mod fixups;
 mod frame;
 mod immediate;
 mod inline_asm;
@@ -48,7 +50,7 @@ pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
 
 struct AArch64 {
     options: Options,
-    format: mc::Format,
+    format: formats::Format,
     /// For functions whose attributes do not say.
     protection: Protection,
 }
@@ -62,7 +64,7 @@ impl Target for AArch64 {
         PreferredAlignment { small_integer: 4, structure: 8 }
     }
 
-    fn format(&self) -> &mc::Format {
+    fn format(&self) -> &formats::Format {
         &self.format
     }
 

@@ -4,11 +4,11 @@
 
 use ir::Result;
 use machine::{Frame, FrameShape};
-use mir::{Function, Inst, Operand, PReg, RegSet, SlotKind, Ty, op};
+use mc::Pushed;
+use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, SlotKind, Ty, op};
 
 use crate::inst::*;
 use crate::regs::{self, BASE_POINTER, IP, LR, SP};
-use crate::rules;
 use crate::subtarget::{RESERVE_R9, Subtarget, V4T, V5T};
 
 pub fn allocatable(cpu: Subtarget, frame: &Frame) -> RegSet {
@@ -67,11 +67,59 @@ fn set_stack_pointer(cpu: Subtarget, opcode: mir::Opcode, from: PReg, n: i32, ou
     out.extend((!is_direct).then(|| copy(SP, LR)));
 }
 
-fn shrink_stack(bytes: u32, out: &mut Vec<Inst>) {
-    let operands = [SP.into(), SP.into(), Operand::raw(bytes as i32)];
-    out.extend((bytes > 0).then(|| Inst::new(ADD_CONSTANT, 0, operands)));
+/// What `push` and `pop` move.
+pub fn core_registers(mask: u16) -> Pushed {
+    Pushed { first: gimli::Arm::R0.0, mask: mask.into(), bytes: 4 }
 }
 
+/// What `vpush` and `vpop` move.
+pub fn double_registers(first: u32, count: u32) -> Pushed {
+    Pushed { first: gimli::Arm::D0.0 + first as u16, mask: (1 << count) - 1, bytes: 8 }
+}
+
+/// Appends an epilogue. Exceptions never leave from one, so only a debugger is told of its steps.
+struct Epilogue<'a> {
+    frame: &'a Frame,
+    out: &'a mut Vec<Inst>,
+    /// That of the stack pointer, unless the frame is found from the frame pointer.
+    depth: Option<i32>,
+}
+
+impl Epilogue<'_> {
+    fn step(&mut self, step: Cfi, register: u16, bytes: i32) {
+        if self.frame.needs.has_debug_info {
+            self.out.push(step.inst(register, bytes));
+        }
+    }
+
+    fn release(&mut self, bytes: u32) {
+        self.depth = self.depth.map(|depth| depth - bytes as i32);
+        if let Some(depth) = self.depth {
+            self.step(Cfi::Rebase, gimli::Arm::SP.0, depth.max(0));
+        }
+    }
+
+    fn shrink_stack(&mut self, bytes: u32) {
+        if bytes > 0 {
+            self.out.push(Inst::new(
+                ADD_CONSTANT,
+                0,
+                [SP.into(), SP.into(), Operand::raw(bytes as i32)],
+            ));
+            self.release(bytes);
+        }
+    }
+
+    fn pop(&mut self, inst: Inst, popped: Pushed) {
+        if popped.mask != 0 {
+            self.out.push(inst);
+            self.release(popped.size());
+            popped.registers().for_each(|register| self.step(Cfi::Restore, register, 0));
+        }
+    }
+}
+
+/// The encoder tells the unwinder of each instruction that it moves the stack with.
 pub fn prologue(
     cpu: Subtarget,
     function: &Function,
@@ -106,7 +154,6 @@ pub fn prologue(
     };
     frame.lay_out(function, shape)?;
 
-    let start = out.len();
     out.extend((below > 0).then(|| raw(GROW_STACK, [below])));
     out.extend((saves.core != 0).then(|| raw(PUSH, [saves.core.into()])));
     if frame.has_frame_pointer {
@@ -120,24 +167,23 @@ pub fn prologue(
     }
     out.extend(frame.has_base_pointer.then(|| copy(BASE_POINTER, SP)));
     out.extend(takes_nest.then(|| copy(LR, IP)));
-    if frame.needs.has_debug_info {
-        rules::add_to_prologue(cpu, out, start);
-    }
     Ok(())
 }
 
 pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Inst>) {
-    let start = out.len();
+    let depth = (!frame.has_frame_pointer).then_some(frame.bytes as i32);
+    let mut writer = Epilogue { frame, out, depth };
+    writer.step(Cfi::Remember, 0, 0);
     let mut last_bytes = frame.needs.bytes_below_incoming;
     if exit.opcode == TAIL_CALL {
         last_bytes = last_bytes.wrapping_add_signed(exit.operands[2].as_raw());
         // What the jump needs moves to `ip`, out of the way of the registers that come back.
         if exit.aux != 0 {
-            out.push(copy(IP, LR));
+            writer.out.push(copy(IP, LR));
         } else if let Some(callee) = exit.operands[1].preg()
             && !regs::ARGUMENTS.touches(callee)
         {
-            out.push(copy(IP, callee));
+            writer.out.push(copy(IP, callee));
             exit.operands[1] = IP.into();
         }
     } else {
@@ -146,13 +192,14 @@ pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Ins
 
     if frame.needs.has_dynamic_allocas || frame.needs.realign.is_some() {
         let distance = frame.shape.top_bytes - frame.shape.frame_pointer_depth;
-        set_stack_pointer(cpu, ADD_CONSTANT, cpu.frame_pointer(), -(distance as i32), out);
+        set_stack_pointer(cpu, ADD_CONSTANT, cpu.frame_pointer(), -(distance as i32), writer.out);
     } else {
-        shrink_stack(frame.local_bytes(), out);
+        writer.shrink_stack(frame.local_bytes());
     }
     let saves = Saves::new(cpu, frame);
-    out.extend((saves.doubles > 0).then(|| raw(VPOP, [saves.first_double, saves.doubles])));
-    out.extend((saves.high != 0).then(|| raw(POP, [saves.high.into()])));
+    let Saves { first_double, doubles, .. } = saves;
+    writer.pop(raw(VPOP, [first_double, doubles]), double_registers(first_double, doubles));
+    writer.pop(raw(POP, [saves.high.into()]), core_registers(saves.high));
 
     // On ARMv4T, a load into `pc` cannot return to Thumb code.
     let pops_pc = frame.saved.touches(LR) && (cpu.has(V5T) || !cpu.has(V4T));
@@ -160,11 +207,12 @@ pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Ins
         exit.opcode = POP_RETURN;
         exit.operands[1] = Operand::raw((saves.core & !(LR.mask().0 as u16)).into());
     } else {
-        out.extend((saves.core != 0).then(|| raw(POP, [saves.core.into()])));
-        shrink_stack(last_bytes, out);
+        let core = core_registers(saves.core);
+        // These registers include any frame pointer.
+        writer.depth.get_or_insert((frame.needs.bytes_below_incoming + core.size()) as i32);
+        writer.pop(raw(POP, [saves.core.into()]), core);
+        writer.shrink_stack(last_bytes);
     }
-    out.push(exit);
-    if frame.needs.has_debug_info {
-        rules::add_to_epilogue(cpu, frame, out, start);
-    }
+    writer.out.push(exit);
+    writer.step(Cfi::Recall, 0, 0);
 }

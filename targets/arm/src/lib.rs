@@ -14,8 +14,10 @@
 
 mod abi;
 mod attributes;
+mod elf;
 mod encode;
 mod features;
+mod fixups;
 mod frame;
 mod immediate;
 mod inline_asm;
@@ -24,7 +26,6 @@ mod intrinsics;
 mod legal;
 mod object;
 mod regs;
-mod rules;
 mod select;
 mod subtarget;
 
@@ -51,7 +52,7 @@ pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
 
 struct Arm {
     options: Options,
-    format: mc::Format,
+    format: formats::Format,
 }
 
 impl Target for Arm {
@@ -69,14 +70,8 @@ impl Target for Arm {
         PreferredAlignment { small_integer: 1, structure: 4 }
     }
 
-    fn format(&self) -> &mc::Format {
+    fn format(&self) -> &formats::Format {
         &self.format
-    }
-
-    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
-        let kind = mc::elf::R_ARM_TLS_LDO32;
-        let relocation = mc::DataRelocation { kind, size: 4, spelling: ".word {}(tlsldo)" };
-        Some(mc::ThreadOffset { relocation, addend: 0 })
     }
 
     fn features(&self) -> &'static FeatureTable {

@@ -1,13 +1,15 @@
-//! The object format, and what tells an assembler of the CPU.
+//! What objects and assembly text may assume, and what tells an assembler of the CPU.
 
+use formats::{Architectures, Assembler, Format};
+use gimli::Arm;
 use ir::Module;
-use mc::elf::*;
 use mc::{
-    Addends, Architectures, Assembler, Class, DataRelocation, DataRelocations, Endian,
-    ExtraSection, Format, SectionFlags, Unwinding,
+    Addends, DataFixup, DataFixups, Endian, EntryState, FixupKind, Model, ThreadOffset, Unwinding,
 };
 
 use crate::attributes::{Attributes, architecture, fpu};
+use crate::elf;
+use crate::fixups::{CONSTRUCTOR, write_addend, write_field};
 use crate::inline_asm::all_instructions;
 use crate::subtarget::*;
 
@@ -16,25 +18,24 @@ pub fn format(cpu: Subtarget, marking: &Attributes, module: &Module) -> Format {
     let endian = if cpu.big_endian { Endian::Big } else { Endian::Little };
     let programs = ["arm-linux-gnueabihf-as", "arm-linux-gnueabi-as", "arm-none-eabi-as"];
     let native = cfg!(target_arch = "arm").then_some("as");
+    let elf = elf::description(marking.section(endian));
+    let fixup = DataFixup { kind: FixupKind::MODULE_OFFSET_4, spelling: ".word {}(tlsldo)" };
     Format {
-        class: Class::Elf32,
-        endian,
-        machine: EM_ARM,
-        flags: EF_ARM_EABI_VER5,
-        abi_version: 0,
-        addends: Addends::InPlace { write: crate::encode::write_addend, pairs: &[] },
-        data: DataRelocations {
-            absolute: [Some(R_ARM_ABS8), Some(R_ARM_ABS16), Some(R_ARM_ABS32), None],
-            relative: [None, None, Some(R_ARM_REL32), None],
-            plt_relative: None,
-            constructor: Some(DataRelocation {
-                kind: R_ARM_TARGET1,
-                size: 4,
-                spelling: ".long {}(target1)",
-            }),
+        model: Model {
+            pointer_size: 4,
+            endian,
+            write_field,
+            addends: Addends::InPlace { write: write_addend, pairs: &[] },
+            data: DataFixups {
+                constructor: Some(DataFixup { kind: CONSTRUCTOR, spelling: ".long {}(target1)" }),
+                thread_offset: Some(ThreadOffset { fixup, addend: 0 }),
+                ..elf.relocations.data_fixups()
+            },
+            has_local_aliases: true,
+            entry: EntryState { stack_pointer: Arm::SP, return_address: Arm::LR, depth: 0 },
+            unwinding: Unwinding::Ehabi,
         },
-        has_local_aliases: true,
-        unwinding: Unwinding::Ehabi,
+        elf,
         preamble: preamble(cpu, module) + &marking.directives(),
         assembler: Assembler {
             absolute_cfi_pointers: false,
@@ -43,15 +44,6 @@ pub fn format(cpu: Subtarget, marking: &Attributes, module: &Module) -> Format {
             state: selection(cpu),
             architectures: Architectures::Obeyed,
         },
-        extra_sections: vec![ExtraSection {
-            name: ".ARM.attributes",
-            kind: SHT_ARM_ATTRIBUTES,
-            flags: SectionFlags::empty(),
-            alignment: 1,
-            entry_size: 0,
-            bytes: marking.section(endian),
-            made_by_assembler: true,
-        }],
     }
 }
 

@@ -37,12 +37,7 @@ pub trait Target: Sync {
     fn preferred_alignment(&self) -> PreferredAlignment;
 
     /// The facts about this module's object and assembly text.
-    fn format(&self) -> &mc::Format;
-
-    /// Without one, debuggers are not told where thread-local variables are.
-    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
-        None
-    }
+    fn format(&self) -> &formats::Format;
 
     /// If the target keeps large variables apart, the size above which they are that.
     fn large_data_threshold(&self) -> Option<u64> {

@@ -10,8 +10,10 @@
 //! - MIR has no delay slots. The encoder fills each with the instruction before, or with a `nop`.
 
 mod abi;
+mod elf;
 mod encode;
 mod features;
+mod fixups;
 mod frame;
 mod inline_asm;
 mod inst;
@@ -91,7 +93,7 @@ fn names_features(function: &FunctionAttributes) -> bool {
 
 struct MipsTarget {
     options: Options,
-    format: mc::Format,
+    format: formats::Format,
     /// For functions that name no features.
     usual: Subtarget,
     marking: Subtarget,
@@ -112,15 +114,8 @@ impl Target for MipsTarget {
         PreferredAlignment { small_integer: 4, structure: 8 }
     }
 
-    fn format(&self) -> &mc::Format {
+    fn format(&self) -> &formats::Format {
         &self.format
-    }
-
-    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
-        let kind = mc::elf::R_MIPS_TLS_DTPREL32;
-        let relocation = mc::DataRelocation { kind, size: 4, spelling: ".dtprelword {}" };
-        // The linker measures from this far into the block, and a debugger from its start.
-        Some(mc::ThreadOffset { relocation, addend: 0x8000 })
     }
 
     fn features(&self) -> &'static FeatureTable {

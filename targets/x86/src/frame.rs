@@ -113,9 +113,9 @@ pub fn epilogue(
         return;
     }
     if frame.has_frame_pointer {
-        writer.cfi(Cfi::DefCfa, RBP, frame.shape.frame_pointer_depth as i32);
+        writer.step(Cfi::Rebase, RBP, frame.shape.frame_pointer_depth as i32);
     } else if frame.bytes > target.word_bytes() {
-        writer.cfa_offset(frame.bytes);
+        writer.note_depth(frame.bytes);
     }
 }
 
@@ -134,16 +134,16 @@ impl Writer<'_> {
         self.emit(x::MOV, Mode::default(), [to.into(), NONE, from.into()]);
     }
 
-    fn cfi(&mut self, rule: Cfi, register: PReg, offset: i32) {
+    fn step(&mut self, step: Cfi, register: PReg, bytes: i32) {
         if self.frame.needs.has_rules() {
-            self.out.push(rule.inst(regs::dwarf(register, self.target.is_64_bit()), offset));
+            self.out.push(step.inst(regs::dwarf(register, self.target.is_64_bit()), bytes));
         }
     }
 
     /// Says how far the stack pointer is below the CFA, if the unwinder goes by it.
-    fn cfa_offset(&mut self, depth: u32) {
+    fn note_depth(&mut self, depth: u32) {
         if !self.frame.has_frame_pointer {
-            self.cfi(Cfi::DefCfaOffset, RSP, depth as i32);
+            self.step(Cfi::Depth, RSP, depth as i32);
         }
     }
 
@@ -179,28 +179,22 @@ impl Writer<'_> {
     }
 
     fn prologue(&mut self, function: &mut Function) {
-        let (frame, word) = (self.frame, self.target.word_bytes());
-        let mut depth = word + frame.needs.bytes_below_incoming;
-        if depth > word {
-            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(word as i32 - depth as i32)]);
-            self.cfi(Cfi::DefCfaOffset, RSP, depth as i32);
+        let (frame, word) = (self.frame, self.target.word_bytes() as i32);
+        if let below @ 1.. = frame.needs.bytes_below_incoming as i32 {
+            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(-below)]);
+            self.step(Cfi::Allocate, RSP, below);
         }
         if frame.has_frame_pointer {
-            depth += word;
             self.emit(x::PUSH, Mode::default(), [NONE, NONE, RBP.into()]);
-            self.cfi(Cfi::DefCfaOffset, RSP, depth as i32);
-            self.cfi(Cfi::Offset, RBP, -(depth as i32));
+            self.step(Cfi::Push, RBP, word);
             self.copy(RBP, RSP);
-            self.cfi(Cfi::DefCfaRegister, RBP, 0);
+            self.step(Cfi::CopyToFramePointer, RBP, 0);
         }
-        let first_saved = depth + word;
-        for register in self.pushed().rev() {
-            depth += word;
+        let mut pushed = self.pushed().rev().peekable();
+        while let Some(register) = pushed.next() {
             self.emit(x::PUSH, Mode::default(), [NONE, NONE, register.into()]);
-            self.cfa_offset(depth);
-        }
-        for (register, index) in self.pushed().rev().zip(0..) {
-            self.cfi(Cfi::Offset, register, -((first_saved + index * word) as i32));
+            let step = if pushed.peek().is_some() { Cfi::EarlyPush } else { Cfi::Push };
+            self.step(step, register, word);
         }
         self.reserve_locals(function);
         if frame.has_base_pointer {
@@ -218,7 +212,7 @@ impl Writer<'_> {
             self.emit(x::LEA, Mode::MEMORY, [bottom, NONE, NONE, RSP.into(), NONE, offset]);
         } else if bytes != 0 {
             self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(-bytes)]);
-            self.cfa_offset(frame.bytes);
+            self.step(Cfi::Allocate, RSP, bytes);
         }
         if let Some(align) = frame.needs.realign {
             let mask = function.int(-(align.bytes() as i64));
@@ -227,9 +221,9 @@ impl Writer<'_> {
         if probes && frame.has_frame_pointer {
             self.emit(x::PROBE, Mode::default(), [NONE, NONE, bottom]);
         } else if probes {
-            self.cfi(Cfi::DefCfa, RBX, frame.bytes as i32);
+            self.step(Cfi::SetFramePointer, RBX, -bytes);
             self.emit(x::PROBE, Mode::default(), [NONE, NONE, bottom]);
-            self.cfi(Cfi::DefCfaRegister, RSP, 0);
+            self.step(Cfi::LeaveFramePointer, RSP, 0);
         }
     }
 
@@ -241,7 +235,7 @@ impl Writer<'_> {
         let is_unknown = frame.needs.has_dynamic_allocas || frame.needs.realign.is_some();
         if frame.has_frame_pointer && pushed_bytes == 0 && (is_unknown || bytes != 0) {
             self.out.push(Inst::new(x::LEAVE, 0, []));
-            self.cfi(Cfi::DefCfa, RSP, (word + frame.needs.bytes_below_incoming) as i32);
+            self.step(Cfi::Rebase, RSP, (word + frame.needs.bytes_below_incoming) as i32);
             return self.leave(exit);
         }
         let mut depth = frame.shape.top_bytes;
@@ -250,7 +244,7 @@ impl Writer<'_> {
             self.emit(x::LEA, Mode::MEMORY, [RSP.into(), NONE, NONE, RBP.into(), NONE, offset]);
         } else if bytes != 0 {
             self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(bytes)]);
-            self.cfa_offset(depth);
+            self.note_depth(depth);
         }
         let callee = exit.operands[1].preg().filter(|_| exit.opcode == x::TAIL_JUMP);
         if let Some(callee) = callee.filter(|&register| frame.saved.touches(register)) {
@@ -259,11 +253,11 @@ impl Writer<'_> {
         for register in self.pushed() {
             depth -= word;
             self.emit(x::POP, Mode::default(), [register.into()]);
-            self.cfa_offset(depth);
+            self.note_depth(depth);
         }
         if frame.has_frame_pointer {
             self.emit(x::POP, Mode::default(), [RBP.into()]);
-            self.cfi(Cfi::DefCfa, RSP, (word + frame.needs.bytes_below_incoming) as i32);
+            self.step(Cfi::Rebase, RSP, (word + frame.needs.bytes_below_incoming) as i32);
         }
         self.leave(exit);
     }
@@ -276,7 +270,7 @@ impl Writer<'_> {
             self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(bytes)]);
         }
         if self.frame.needs.bytes_below_incoming != 0 {
-            self.cfi(Cfi::DefCfaOffset, RSP, self.target.word_bytes() as i32);
+            self.step(Cfi::Depth, RSP, self.target.word_bytes() as i32);
         }
         self.out.push(exit);
     }
@@ -286,7 +280,7 @@ impl Writer<'_> {
     fn return_into(&mut self, callee: PReg, exit: Inst) {
         let (top, word) = (self.frame.shape.top_bytes, self.target.word_bytes());
         self.emit(x::PUSH, Mode::default(), [NONE, NONE, callee.into()]);
-        self.cfi(Cfi::DefCfa, RSP, (top + word) as i32);
+        self.step(Cfi::Rebase, RSP, (top + word) as i32);
         let registers = self.pushed().chain(self.frame.has_frame_pointer.then_some(RBP));
         for (register, index) in registers.zip(1..) {
             let offset = Operand::small(index * word as i16);

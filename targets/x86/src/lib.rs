@@ -12,8 +12,10 @@
 //! This crate is internal to Downhaul and has no stable interface.
 
 mod abi;
+mod elf;
 mod encode;
 mod features;
+mod fixups;
 mod frame;
 mod inline_asm;
 mod inst;
@@ -62,7 +64,7 @@ pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
 
 struct X86 {
     platform: Platform,
-    format: mc::Format,
+    format: formats::Format,
     options: Options,
     large_data_threshold: u64,
 }
@@ -82,19 +84,8 @@ impl Target for X86 {
         PreferredAlignment { small_integer: 1, structure: 8 }
     }
 
-    fn format(&self) -> &mc::Format {
+    fn format(&self) -> &formats::Format {
         &self.format
-    }
-
-    fn thread_offset(&self) -> Option<mc::ThreadOffset> {
-        let (kind, size, spelling) = match self.format.class {
-            mc::Class::Elf64 => (mc::elf::R_X86_64_DTPOFF64, 8, ".quad {}@DTPOFF"),
-            mc::Class::Elf32 => (mc::elf::R_386_TLS_LDO_32, 4, ".long {}@DTPOFF"),
-        };
-        Some(mc::ThreadOffset {
-            relocation: mc::DataRelocation { kind, size, spelling },
-            addend: 0,
-        })
     }
 
     fn large_data_threshold(&self) -> Option<u64> {

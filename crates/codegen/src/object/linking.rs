@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use ir::{Body, GlobalId, GlobalKind, Module, Scope};
 use lower::{Linking, Placement};
+use mc::Conventions;
 use target::Target;
 
 use super::aliases::numbers;
@@ -13,6 +14,7 @@ use super::sections::is_large;
 pub(crate) struct Placements<'a> {
     module: &'a Module<'a>,
     large_data_threshold: Option<u64>,
+    conventions: &'static dyn Conventions,
     /// Found when a function first names an alias that may be one.
     numbers: OnceCell<Numbers>,
 }
@@ -20,7 +22,12 @@ pub(crate) struct Placements<'a> {
 impl<'a> Placements<'a> {
     pub fn new(module: &'a Module<'a>, target: &dyn Target) -> Self {
         let large_data_threshold = target.large_data_threshold();
-        Self { module, large_data_threshold, numbers: OnceCell::new() }
+        Self {
+            module,
+            large_data_threshold,
+            conventions: target.format().conventions(),
+            numbers: OnceCell::new(),
+        }
     }
 
     #[inline(never)]
@@ -45,7 +52,9 @@ impl Linking for Placements<'_> {
         match number {
             Some(_) if is_replaceable(global) => Placement::ReplaceableNumber,
             Some(number) => Placement::Number(number),
-            None if is_large(self.module, global, self.large_data_threshold) => Placement::Far,
+            None if is_large(self.module, global, self.large_data_threshold, self.conventions) => {
+                Placement::Far
+            }
             None => Placement::Near,
         }
     }

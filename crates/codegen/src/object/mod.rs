@@ -19,11 +19,12 @@ use std::borrow::Cow;
 
 use basis::{Options, RelocationModel};
 use ir::{Body, Diagnostic, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope};
+use mc::Contents;
 use target::{PreferredAlignment, Target};
 
 use fold::Folder;
 use image::Image;
-use sections::{Contents, Sections};
+use sections::Sections;
 use symbols::Names;
 
 pub(crate) use linking::Placements;
@@ -47,15 +48,16 @@ pub fn describe<'a>(
     options: &Options,
     functions: impl IntoIterator<Item = (GlobalId, mc::Function, Option<[u32; 2]>)>,
 ) -> Result<mc::Object<'a>> {
+    let format = target.format();
     let no_body = Body::default();
     let scope = Scope { module, body: &no_body };
-    size::check(scope, target.preferred_alignment())?;
+    size::check(scope, target.preferred_alignment(), format.conventions())?;
     let names = Names::new(module);
     let mut builder = Builder {
         module,
-        object: mc::Object::new(target.format()),
+        object: format.object(),
         names: &names,
-        sections: Sections::new(module, options, &names, scope, target.large_data_threshold()),
+        sections: Sections::new(module, options, &names, scope, target),
         preferred: target.preferred_alignment(),
         folder: Folder::new(scope),
         image: Image::default(),
@@ -63,7 +65,7 @@ pub fn describe<'a>(
     let aliasees = aliases::resolve(&mut builder.folder)?;
     builder.folder.know_numbers(aliases::numbers_among(&aliasees));
     builder.declare_symbols(&aliasees)?;
-    if options.relocation_model == RelocationModel::Pic && target.format().has_local_aliases {
+    if options.relocation_model == RelocationModel::Pic && format.model.has_local_aliases {
         builder.bind_locally(&aliasees);
     }
     for (id, code, signature) in functions {
@@ -90,10 +92,11 @@ pub fn describe<'a>(
     Ok(object)
 }
 
-/// Appends the object to `output`, as ELF or as text. What the assembler warns of goes to
+/// Appends the object to `output`, as bytes or as text. What the assembler warns of goes to
 /// `diagnostics`.
 pub fn write(
     module: &Module,
+    format: &formats::Format,
     object: mc::Object,
     options: &Options,
     output: &mut Vec<u8>,
@@ -106,8 +109,8 @@ pub fn write(
         function.into_iter().fold(error, |error, id| module.blame(GlobalId::from_u32(id), error))
     };
     let written = match options.assembly {
-        true => object.write_assembly(output).map(|()| Vec::new()),
-        false => object.write_elf(output),
+        true => format.write_assembly(object, output).map(|()| Vec::new()),
+        false => format.write_object(object, output),
     };
     let warnings = written.map_err(|error| match error {
         mc::Error::Refused(remark) => located(remark),
@@ -187,12 +190,10 @@ impl Builder<'_, '_> {
         let align = self.preferred.of_variable(types, global).bytes();
         self.image.fill(&mut self.folder, value, size)?;
 
-        let contents = self.sections.classify(global, &self.image)?;
-        if contents == Contents::Common {
+        let Some(contents) = self.sections.classify(global, &self.image, align)? else {
             self.object.define_common(id.as_u32(), size.max(1), align);
             return Ok(());
-        }
-        let contents = contents.aligned_to(align);
+        };
         let section = self.sections.choose(&mut self.object, id, contents);
         let data = self.object.define_data(Some(id.as_u32()), section, align);
         self.image.write(self.module, data)

@@ -2,6 +2,7 @@
 //! types and alignments alone, before any bytes are made.
 
 use ir::{Constant, Error, GlobalId, GlobalKind, Result, Scope, Value};
+use mc::Conventions;
 use rustc_hash::FxHashSet;
 
 use super::sections::zeros_take_no_room;
@@ -10,7 +11,11 @@ use super::{PreferredAlignment, is_emitted};
 /// The most bytes that a module's variables and the padding of its functions may take in the file.
 const MAX_BYTES: u64 = 1 << 31;
 
-pub(super) fn check(scope: Scope, preferred: PreferredAlignment) -> Result<()> {
+pub(super) fn check(
+    scope: Scope,
+    preferred: PreferredAlignment,
+    conventions: &dyn Conventions,
+) -> Result<()> {
     let module = scope.module;
     let (mut total, mut zeros) = (0u64, FxHashSet::default());
     for (id, global) in module.globals.iter().filter(|(_, global)| is_emitted(global)) {
@@ -27,7 +32,10 @@ pub(super) fn check(scope: Scope, preferred: PreferredAlignment) -> Result<()> {
                 }
                 // An initialiser that lists its members is built in memory, even if all are zero.
                 let is_listed = size > MAX_BYTES && !is_blank(scope, value);
-                if !is_listed && zeros_take_no_room(global) && is_zero(scope, value, &mut zeros) {
+                if !is_listed
+                    && zeros_take_no_room(global, conventions)
+                    && is_zero(scope, value, &mut zeros)
+                {
                     continue;
                 }
                 (size, preferred.of_variable(&module.types, global))

@@ -2,12 +2,12 @@
 //! destructors.
 
 use ir::{Constant, Error, Global, GlobalId, Result, Value};
-use mc::{GroupKind, Section, SectionFlags, Symbol, elf};
+use mc::{Contents, GroupKind, Section, Symbol};
 
 use super::Builder;
 use super::fold::{Folded, not_relocatable};
 
-/// The priority of an entry that states none. It runs last, from a section without a number.
+/// The priority of an entry that states none. It runs last.
 const DEFAULT_PRIORITY: u64 = 65535;
 
 struct Structor {
@@ -19,30 +19,24 @@ struct Structor {
 
 impl Builder<'_, '_> {
     pub(super) fn define_special(&mut self, global: &Global, list: Value) -> Result<()> {
-        let (family, kind) = match &*global.name {
-            b"llvm.global_ctors" => (".init_array", elf::SHT_INIT_ARRAY),
-            b"llvm.global_dtors" => (".fini_array", elf::SHT_FINI_ARRAY),
+        let contents = match &*global.name {
+            b"llvm.global_ctors" => Contents::Constructors,
+            b"llvm.global_dtors" => Contents::Destructors,
             b"llvm.used" | b"llvm.compiler.used" => return Ok(()),
             _ => return Err(Error::new("only LLVM's own variables can have appending linkage")),
         };
-        let format = self.object.format();
-        let size = format.class.pointer_size();
-        let relocation = format.data.constructor.or(format.data.absolute(size));
-        let relocation = relocation.ok_or_else(not_relocatable)?;
+        let (size, data) = (self.object.model.pointer_size, self.object.model.data);
+        let fixup = data.constructor.or(data.absolute(size)).ok_or_else(not_relocatable)?;
 
         for Structor { priority, function, key } in self.structors(list)? {
             if key.is_some_and(|key| !self.module.globals[key].is_defined()) {
                 continue;
             }
-            let name = match priority {
-                DEFAULT_PRIORITY.. => family.to_owned(),
-                _ => format!("{family}.{priority}"),
-            };
+            let contents = contents((priority < DEFAULT_PRIORITY).then_some(priority as u16));
             let group = key.map(|key| self.object.group(self.names.get(key), GroupKind::Comdat));
-            let flags = SectionFlags::ALLOC | SectionFlags::WRITE;
-            let section = Section { group, ..Section::new(name.into_bytes(), kind, flags) };
+            let section = Section { group, ..self.object.conventions.section(contents.into()) };
             let section = self.object.section(section);
-            self.object.define_data(None, section, size.into()).relocated(relocation, function, 0);
+            self.object.define_data(None, section, size.into()).relocated(fixup, function, 0);
         }
         Ok(())
     }

@@ -220,7 +220,7 @@ impl Describer<'_> {
             global.is_defined()
                 && global.linkage != Linkage::Appending
                 && global.section.as_deref() != Some(b"llvm.metadata")
-                && (global.thread_local.is_none() || self.encoding.thread_offset.is_some())
+                && (global.thread_local.is_none() || self.encoding.has_thread_offsets)
         })
     }
 

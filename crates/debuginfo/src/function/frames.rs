@@ -4,7 +4,7 @@ use gimli::constants::*;
 
 use super::Trace;
 use crate::Encoding;
-use crate::link::Section;
+use crate::section::Section;
 use crate::stream::{Fill, Stream};
 
 /// Every target saves registers at multiples of four bytes.

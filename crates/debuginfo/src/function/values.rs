@@ -4,6 +4,10 @@
 //! block that held only records. A *fact* is a record that is still true. It holds at the start of
 //! a block if it holds at the end of every predecessor. Forgetting a fact only makes a variable
 //! unavailable, so their number is capped, and the cost stays in proportion to the function.
+//!
+//! ```text
+//! entry: x = a, y = a     then: y = b     join: x is a, and y is unavailable
+//! ```
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

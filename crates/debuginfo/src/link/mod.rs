@@ -1,6 +1,17 @@
 //! Joins the functions' debug information with the module's, one compile unit at a time.
 //!
 //! Each unit describes for itself the types that it uses, so no reference leaves a unit.
+//!
+//! Workers have made final bytes for their functions, but could not know the offset of a shared type,
+//! a string or a file. They left holes, and a list of the module's nodes that they *want*. For a unit:
+//!
+//! 1. Its functions' strings and lists are copied out, and their entries get one run of numbers.
+//! 2. The wanted nodes are described, and those that they refer to. Each gets one entry.
+//! 3. All entries are arranged into a [`tree`] and copied out, which fills every hole but references.
+//! 4. Now that each entry has an offset, the references are patched.
+//!
+//! If `f` and `g` each have a variable of type `T`, both want `T`. Step 2 describes it once, and
+//! step 4 writes its offset into both.
 
 mod files;
 mod output;
@@ -12,13 +23,12 @@ use ir::{GlobalId, Module, Result};
 use mc::{Cfi, Object};
 use rustc_hash::FxHashMap;
 
+use crate::Encoding;
 use crate::describe::{self, Describer, GlobalParts};
-use crate::function::DATA_ALIGNMENT;
+use crate::function::{DATA_ALIGNMENT, Function};
+use crate::section::Section;
 use crate::stream::{Fill, Link, Stream};
-use crate::{Encoding, Function};
 use output::{Output, Owner};
-
-pub use output::Section;
 
 /// Adds the debug sections to `object`. `functions` are in the order of the module, and `aranges`
 /// asks for `.debug_aranges`.
@@ -51,8 +61,8 @@ pub fn link(
             linker.unit(unit, members.get(&id).map_or(&[], Vec::as_slice))?;
         }
     }
-    linker.frames(object.format(), functions)?;
-    object.set_debug_sections(linker.output.finish()?, encoding.thread_offset);
+    linker.frames(object.model.entry, functions)?;
+    object.set_debug_sections(linker.output.finish()?);
     Ok(())
 }
 
@@ -113,31 +123,22 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// `.debug_frame`, for the functions that have no entry in `.eh_frame`.
-    fn frames(&mut self, format: &mc::Format, functions: &[(GlobalId, Function)]) -> Result<()> {
+    /// `.debug_frame`, for the functions that have no DWARF rules for an unwinder.
+    fn frames(&mut self, entry: mc::EntryState, functions: &[(GlobalId, Function)]) -> Result<()> {
         const CIE_ID: u64 = u32::MAX as u64;
         const VERSION: u8 = 4;
         const CODE_ALIGNMENT: u8 = 1;
-        const EHABI_STACK_POINTER: u16 = 13;
-        const EHABI_LINK_REGISTER: u8 = 14;
         if functions.iter().all(|(_, function)| function.tables.frame.len() == 0) {
             return Ok(());
         }
-        let (return_address, initial) = match format.unwinding {
-            mc::Unwinding::Dwarf(dwarf) => (dwarf.return_address, dwarf.initial),
-            mc::Unwinding::Ehabi => (
-                EHABI_LINK_REGISTER,
-                &[Cfi::DefCfa { register: EHABI_STACK_POINTER, offset: 0 }][..],
-            ),
-        };
         let (encoding, mut cie) = (self.encoding, Stream::default());
         cie.integer(encoding, 4, 0);
         cie.integer(encoding, 4, CIE_ID);
         // The augmentation is empty, and there are no segments.
         cie.bytes.extend([VERSION, 0, encoding.address_size, 0, CODE_ALIGNMENT]);
         cie.signed(DATA_ALIGNMENT.into());
-        cie.unsigned(return_address.into());
-        initial.iter().for_each(|rule| rule.encode(DATA_ALIGNMENT, &mut cie.bytes));
+        cie.unsigned(entry.return_address.0.into());
+        Cfi::at_entry(entry).for_each(|rule| rule.encode(DATA_ALIGNMENT, &mut cie.bytes));
         let size = cie.bytes.len().next_multiple_of(encoding.address_size.into());
         cie.bytes.resize(size, DW_CFA_nop.0);
         self.output.bytes(Section::Frame).extend(cie.bytes);

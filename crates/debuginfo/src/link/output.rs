@@ -9,33 +9,11 @@ use mc::{DebugSection, DebugValue, Point};
 
 use super::Member;
 use super::files::Files;
+use crate::Encoding;
 use crate::batch::Batch;
+use crate::function::Function;
+use crate::section::{NAMES, Section};
 use crate::stream::{Fill, Item, Link, Stream, append_integer, append_string};
-use crate::{Encoding, Function};
-
-#[derive(Clone, Copy, Debug)]
-pub enum Section {
-    Abbreviations,
-    Info,
-    Ranges,
-    Locations,
-    Aranges,
-    Strings,
-    Frame,
-    Line,
-}
-
-/// The names in DWARF 4 and 5, in the order of [`Section`].
-const NAMES: [[&str; 2]; 8] = [
-    [".debug_abbrev"; 2],
-    [".debug_info"; 2],
-    [".debug_ranges", ".debug_rnglists"],
-    [".debug_loc", ".debug_loclists"],
-    [".debug_aranges"; 2],
-    [".debug_str"; 2],
-    [".debug_frame"; 2],
-    [".debug_line"; 2],
-];
 
 /// Lengths from here on mean 64-bit DWARF.
 const LARGEST_SECTION: usize = 0xffff_fff0;

@@ -1,12 +1,23 @@
 //! Arranges a unit's entries into their tree, and writes `.debug_info` and `.debug_abbrev`.
+//!
+//! Entries come in no useful order, and each names only its parent. One backward pass links each to
+//! the front of its parent's children, which keeps siblings in order. A walk with a stack of its own
+//! then writes them. An entry's *shape* is its tag and the names and forms of its attributes, and
+//! each new shape gets the next abbreviation. An entry that the walk never reaches is in a cycle.
+//!
+//! ```text
+//! entries and their parents:   0 f: unit    1 x: 0    2 unit    3 int: unit
+//! written:                     unit { int, f { x } }
+//! ```
 
 use gimli::constants::*;
 use ir::{Error, Result};
 use rustc_hash::FxHashMap;
 
-use super::output::{Output, Owner, Section};
+use super::output::{Output, Owner};
 use crate::cycle;
 use crate::describe::Describer;
+use crate::section::Section;
 use crate::stream::{Link, append_unsigned};
 
 const NONE: u32 = u32::MAX;

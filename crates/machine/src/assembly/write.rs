@@ -45,7 +45,7 @@ impl Emitter<'_> {
             }
         }
         let keeps_pointer = statement.staged.iter().flat_map(|it| &it.1).any(|it| it.is_output);
-        let (labels, word, text) = (Vec::new(), self.code.class().pointer_size(), Text::default());
+        let (labels, word, text) = (Vec::new(), self.code.pointer_size(), Text::default());
         let word = LowType::int(8 * u32::from(word));
         let mut writer = Writer {
             target,

@@ -1,58 +1,22 @@
 //! What an encoder calls for each instruction.
 
-use super::inline::Boundary;
 use super::islands::Pool;
-use super::relax::{Fragment, FragmentKind};
+use super::relax::{BranchKind, Fragment, FragmentKind};
 use super::tables::Tables;
-use super::{BranchKind, Position};
-use crate::format::integer_directive;
-use crate::{
-    Action, Addends, Cfi, Class, DataRelocation, DataRelocations, Ehabi, Endian, Format, Label,
-    Symbol, Text, Unwinding,
-};
-use object::elf::RelocationType;
+use super::{CodeBuffer, FunctionStart, InstructionSet, Position};
+use crate::endian::Endian;
+use crate::fixup::{DataFixup, FixupKind, integer_directive};
+use crate::model::Model;
+use crate::symbol::{Label, Symbol};
+use crate::text::Text;
+use crate::unwind::Rules;
 
-/// One way of encoding instructions. ARM and Thumb are two.
-#[derive(Debug)]
-pub struct InstructionSet {
-    /// Fills padding of any length with instructions that do nothing.
-    pub fill_with_nops: fn(padding: &mut [u8], endian: Endian),
-    /// The size of the shortest instruction, which is also the alignment of all of them.
-    pub shortest_instruction: u32,
-    /// The most bytes that GNU `as` makes of one instruction, macros such as `li` included.
-    pub longest_instruction: u32,
-    /// `$a`, `$t` or `$x`, if code is told from data (`$d`) by mapping symbols.
-    pub mapping_symbol: Option<&'static str>,
-    /// Whether the address of a function has its low bit set, as in Thumb.
-    pub sets_low_bit: bool,
-    /// Lines written before a function's name, such as `"\t.thumb\n\t.thumb_func\n"`.
-    pub directives: &'static str,
-    /// The unconditional branch, with its operand, that jumps over an island of literals. Only a
-    /// target that calls [`CodeBuffer::literal`] needs it.
-    pub island_jump: Option<(&'static BranchKind, u64)>,
-}
-
-/// What [`CodeBuffer::begin`] needs to know.
-#[derive(Clone, Copy, Debug)]
-pub struct FunctionStart {
-    pub instruction_set: &'static InstructionSet,
-    /// The labels `0..blocks` exist from the start. One that nothing refers to may stay unbound.
-    pub blocks: u32,
-    /// In bytes. Alignment inside the function raises it.
-    pub alignment: u32,
-    /// Whether to keep text: for assembly output, and for a function that holds inline assembly.
-    pub listing: bool,
-    /// Whether the function gets unwind tables. If not, its unwind directives are ignored, and
-    /// under EHABI it is marked `.cantunwind`.
-    pub unwinds: bool,
-}
-
-/// Writes a distance between labels into `code`, which starts at the offset of the fixup, and says
+/// Writes a distance between labels into `code`, which starts at the offset of the use, and says
 /// whether it fits.
 pub type Patch = fn(code: &mut [u8], distance: i64, endian: Endian) -> bool;
 
 #[derive(Clone, Copy)]
-pub(super) enum Field {
+pub(super) enum Patching {
     Instruction(Patch),
     /// An integer of `size` bytes that holds `(distance + addend) >> shift`.
     Data {
@@ -64,76 +28,22 @@ pub(super) enum Field {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Fixup {
+pub(super) struct LabelUse {
     pub position: Position,
     pub label: Label,
     /// Where the distance is measured from. The default is `position`.
     pub base: Option<Label>,
-    pub field: Field,
+    pub field: Patching,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct PendingRelocation {
+pub(super) struct PendingFixup {
     pub position: Position,
-    pub kind: RelocationType,
-    /// The size of the integer for data, and zero for an instruction.
-    pub data_size: u8,
+    pub kind: FixupKind,
+
     pub symbol: Option<Symbol>,
     pub addend: i64,
     pub anchor: Option<Label>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct CallSite {
-    pub start: Label,
-    pub end: Label,
-    pub landing_pad: Label,
-    pub action: Action,
-}
-
-/// The code of the function being encoded. A worker keeps one, and reuses its memory.
-///
-/// Relocations and fixups are given *before* the instruction that they apply to, with the offset of
-/// their field in it:
-///
-/// ```text
-/// code.relocate(1, R_X86_64_PLT32, callee, -4);
-/// code.instruction(&[0xe8, 0, 0, 0, 0], |text| write!(text, "call {callee}@PLT"));
-/// ```
-pub struct CodeBuffer {
-    pub(super) class: Class,
-    pub(super) endian: Endian,
-    pub(super) addends: Addends,
-    pub(super) data_relocations: DataRelocations,
-    pub(super) unwinding: Unwinding,
-    pub(super) start: FunctionStart,
-
-    pub(super) bytes: Vec<u8>,
-    pub(super) text: Text,
-    pub(super) fragments: Vec<Fragment>,
-    /// The most bytes that the fragments so far can take.
-    pub(super) most_growth: u32,
-    pub(super) labels: Vec<Position>,
-    pub(super) fixups: Vec<Fixup>,
-    pub(super) relocations: Vec<PendingRelocation>,
-    /// Where data starts and code resumes, by turns.
-    pub(super) data_edges: Vec<Position>,
-    pub(super) pool: Pool,
-    pub(super) tables: Tables,
-    pub(super) block_addresses: Vec<(u32, Label)>,
-    pub(super) origins: Vec<(Position, u32)>,
-    pub(super) cfi: Vec<(Position, Cfi)>,
-    /// The rules for `.debug_frame`, if they are wanted.
-    pub(super) debug_rules: Vec<(Label, Cfi)>,
-    pub(super) keeps_debug_rules: bool,
-    /// Whether GNU `as` gets those rules instead.
-    pub(super) lists_debug_rules: bool,
-    pub(super) ehabi: Vec<Ehabi>,
-    pub(super) call_sites: Vec<CallSite>,
-    pub(super) signs_with_b_key: bool,
-    pub(super) holds_assembly: bool,
-    pub(super) statements: Vec<Boundary>,
-    pub(super) scratch: super::finish::Scratch,
 }
 
 static NO_INSTRUCTIONS: InstructionSet = InstructionSet {
@@ -147,13 +57,9 @@ static NO_INSTRUCTIONS: InstructionSet = InstructionSet {
 };
 
 impl CodeBuffer {
-    pub fn new(format: &Format) -> Self {
+    pub fn new(model: &Model) -> Self {
         Self {
-            class: format.class,
-            endian: format.endian,
-            addends: format.addends,
-            data_relocations: format.data,
-            unwinding: format.unwinding,
+            model: *model,
             start: FunctionStart {
                 instruction_set: &NO_INSTRUCTIONS,
                 blocks: 0,
@@ -166,18 +72,19 @@ impl CodeBuffer {
             fragments: Vec::new(),
             most_growth: 0,
             labels: Vec::new(),
+            label_uses: Vec::new(),
             fixups: Vec::new(),
-            relocations: Vec::new(),
             data_edges: Vec::new(),
             pool: Pool::default(),
             tables: Tables::default(),
             block_addresses: Vec::new(),
             origins: Vec::new(),
-            cfi: Vec::new(),
+            unwind_steps: Vec::new(),
+            rules: Rules::default(),
             debug_rules: Vec::new(),
             keeps_debug_rules: false,
             lists_debug_rules: false,
-            ehabi: Vec::new(),
+
             call_sites: Vec::new(),
             signs_with_b_key: false,
             holds_assembly: false,
@@ -196,18 +103,19 @@ impl CodeBuffer {
         self.most_growth = 0;
         self.labels.clear();
         self.labels.resize(start.blocks as usize, Position::UNBOUND);
+        self.label_uses.clear();
         self.fixups.clear();
-        self.relocations.clear();
         self.data_edges.clear();
         self.pool.clear();
         self.tables.clear();
         self.block_addresses.clear();
         self.origins.clear();
-        self.cfi.clear();
+        self.unwind_steps.clear();
+        self.rules.start(self.model.entry);
         self.debug_rules.clear();
         self.keeps_debug_rules = false;
         self.lists_debug_rules = false;
-        self.ehabi.clear();
+
         self.call_sites.clear();
         self.signs_with_b_key = false;
         self.holds_assembly = false;
@@ -216,11 +124,12 @@ impl CodeBuffer {
 
     #[inline]
     pub fn endian(&self) -> Endian {
-        self.endian
+        self.model.endian
     }
 
-    pub fn class(&self) -> Class {
-        self.class
+    #[inline]
+    pub fn pointer_size(&self) -> u8 {
+        self.model.pointer_size
     }
 
     /// Whether this function keeps text.
@@ -277,13 +186,13 @@ impl CodeBuffer {
 
     #[inline]
     pub fn put16(&mut self, half: u16) {
-        let half = if self.endian == Endian::Big { half.swap_bytes() } else { half };
+        let half = if self.model.endian == Endian::Big { half.swap_bytes() } else { half };
         self.put(&half.to_le_bytes());
     }
 
     #[inline]
     pub fn put32(&mut self, word: u32) {
-        let word = if self.endian == Endian::Big { word.swap_bytes() } else { word };
+        let word = if self.model.endian == Endian::Big { word.swap_bytes() } else { word };
         self.put(&word.to_le_bytes());
     }
 
@@ -334,56 +243,61 @@ impl CodeBuffer {
         self.block_addresses.push((block, label));
     }
 
-    /// Relocates the field `at` bytes into the next instruction, with the ELF type `kind`.
+    /// Leaves the field `at` bytes into the next instruction to the linker.
     #[inline]
-    pub fn relocate(&mut self, at: u32, kind: RelocationType, symbol: Symbol, addend: i64) {
-        self.push_relocation(at, kind, Some(symbol), addend, None);
+    pub fn fixup(&mut self, at: u32, kind: FixupKind, symbol: Symbol, addend: i64) {
+        self.push_fixup(at, kind, Some(symbol), addend, None);
     }
 
-    /// Like [`relocate`](Self::relocate) for a PC-relative type, but the value is measured from
+    /// Like [`fixup`](Self::fixup) for a relative kind, but the value is measured from
     /// `anchor` and not from the field: `symbol + addend - anchor`.
-    pub fn relocate_from(
+    pub fn fixup_from(
         &mut self,
         at: u32,
-        kind: RelocationType,
+        kind: FixupKind,
         symbol: Symbol,
         addend: i64,
         anchor: Label,
     ) {
-        self.push_relocation(at, kind, Some(symbol), addend, Some(anchor));
+        self.push_fixup(at, kind, Some(symbol), addend, Some(anchor));
     }
 
-    /// Marks the next instruction with a relocation that has no symbol, such as `R_ARM_V4BX`.
-    pub fn mark(&mut self, kind: RelocationType) {
-        self.push_relocation(0, kind, None, 0, None);
+    /// Marks the next instruction with a fixup that has no symbol, such as leave to shorten it.
+    pub fn mark(&mut self, kind: FixupKind, addend: i64) {
+        self.push_fixup(0, kind, None, addend, None);
     }
 
     #[inline]
-    fn push_relocation(
+    fn push_fixup(
         &mut self,
         at: u32,
-        kind: RelocationType,
+        kind: FixupKind,
         symbol: Option<Symbol>,
         addend: i64,
         anchor: Option<Label>,
     ) {
         let position = self.position(at);
-        let relocation = PendingRelocation { position, kind, data_size: 0, symbol, addend, anchor };
-        self.relocations.push(relocation);
+        let fixup = PendingFixup { position, kind, symbol, addend, anchor };
+        self.fixups.push(fixup);
     }
 
     /// Has `patch` write the distance from the field `at` bytes into the next instruction to
     /// `label`.
     #[inline]
-    pub fn fixup(&mut self, at: u32, label: Label, patch: Patch) {
-        let field = Field::Instruction(patch);
-        self.fixups.push(Fixup { position: self.position(at), label, base: None, field });
+    pub fn patch(&mut self, at: u32, label: Label, patch: Patch) {
+        let field = Patching::Instruction(patch);
+        self.label_uses.push(LabelUse { position: self.position(at), label, base: None, field });
     }
 
     /// Has `patch` write `label - base` into the field `at` bytes into the next instruction.
-    pub fn fixup_from(&mut self, at: u32, label: Label, base: Label, patch: Patch) {
-        let field = Field::Instruction(patch);
-        self.fixups.push(Fixup { position: self.position(at), label, base: Some(base), field });
+    pub fn patch_from(&mut self, at: u32, label: Label, base: Label, patch: Patch) {
+        let field = Patching::Instruction(patch);
+        self.label_uses.push(LabelUse {
+            position: self.position(at),
+            label,
+            base: Some(base),
+            field,
+        });
     }
 
     /// Appends a branch, in the first of its forms that reaches `target`. `operand` is the target's
@@ -411,7 +325,7 @@ impl CodeBuffer {
         if self.bytes.is_empty() && self.fragments.iter().all(is_padding) {
             let set = self.start.instruction_set;
             self.bytes.resize(set.shortest_instruction as usize, 0);
-            (set.fill_with_nops)(&mut self.bytes, self.endian);
+            (set.fill_with_nops)(&mut self.bytes, self.model.endian);
             self.line(|text| text.push("nop"));
         }
     }
@@ -437,32 +351,30 @@ impl CodeBuffer {
 
     /// Appends an integer of 1, 2, 4 or 8 bytes, inside [`data`](Self::data).
     pub fn integer(&mut self, size: u8, value: u64) {
-        self.endian.append(&mut self.bytes, size, value);
+        self.model.endian.append(&mut self.bytes, size, value);
         self.line(|text| write!(text, "{} {value:#x}", integer_directive(size)));
     }
 
     /// Appends a relocated integer, inside [`data`](Self::data). With an `anchor`, a PC-relative
-    /// type is measured from there, and its spelling is followed by `+(.-anchor)`.
+    /// kind is measured from there, and its spelling is followed by `+(.-anchor)`.
     pub fn address(
         &mut self,
-        relocation: DataRelocation,
+        fixup: DataFixup,
         symbol: Symbol,
         addend: i64,
         anchor: Option<Label>,
     ) {
-        let DataRelocation { kind, size, .. } = relocation;
-        self.relocations.push(PendingRelocation {
+        let (kind, size) = (fixup.kind, fixup.size());
+        self.fixups.push(PendingFixup {
             position: self.position(0),
             kind,
-            data_size: size,
+
             symbol: Some(symbol),
             addend,
             anchor,
         });
-        self.endian.append(&mut self.bytes, size, 0);
-        self.line(|text| {
-            text.push_relocated(relocation, symbol, addend, anchor.map(Symbol::Label))
-        });
+        self.model.endian.append(&mut self.bytes, size, 0);
+        self.line(|text| text.push_relocated(fixup, symbol, addend, anchor.map(Symbol::Label)));
     }
 
     /// Says that the code from here on comes from `origin`, for [`Function::origins`].
@@ -481,42 +393,5 @@ impl CodeBuffer {
     #[cold]
     pub fn list_origin(&mut self, origin: u32) {
         self.text.push_origin(origin);
-    }
-
-    /// Changes the rules of DWARF unwinding, from the next instruction on.
-    #[inline]
-    pub fn cfi(&mut self, directive: Cfi) {
-        if self.start.unwinds && matches!(self.unwinding, Unwinding::Dwarf(_)) {
-            self.cfi.push((self.position(0), directive));
-            self.line(|text| write!(text, "{directive}"));
-        } else if self.lists_debug_rules {
-            self.line(|text| write!(text, "{directive}"));
-        } else if self.keeps_debug_rules {
-            let label = self.debug_label();
-            self.debug_rules.push((label, directive));
-        }
-    }
-
-    /// Says that the return address is signed with the B key: the CIE's `B` augmentation.
-    pub fn sign_with_b_key(&mut self) {
-        if self.start.unwinds {
-            self.signs_with_b_key = true;
-            self.line(|text| text.push(".cfi_b_key_frame"));
-        }
-    }
-
-    /// Describes one step of the prologue, in the prologue's order, for EHABI unwinding.
-    pub fn ehabi(&mut self, directive: Ehabi) {
-        if self.start.unwinds && matches!(self.unwinding, Unwinding::Ehabi) {
-            self.ehabi.push(directive);
-            self.line(|text| write!(text, "{directive}"));
-        }
-    }
-
-    /// Says that an exception from the code between `start` and here goes to `landing_pad`.
-    /// Exceptions from anywhere else leave the function.
-    pub fn call_site(&mut self, start: Label, landing_pad: Label, action: Action) {
-        let end = self.here();
-        self.call_sites.push(CallSite { start, end, landing_pad, action });
     }
 }

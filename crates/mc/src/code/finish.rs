@@ -1,14 +1,30 @@
 //! Turns a buffer into a [`Function`]: sizes the fragments, then resolves all that waited for them.
+//!
+//! 1. Waiting literals become an island, and relaxation sizes the fragments.
+//! 2. The bytes are copied once, with each fragment written in its place. From here on a position
+//!    has its final offset.
+//! 3. Distances to labels are patched in.
+//! 4. Jump tables, the exception table and the unwind data are appended as further [`Part`]s, and
+//!    fixups get offsets within their parts.
 
-use super::buffer::{Field, PendingRelocation};
-use super::function::{Listing, Rare};
-use super::relax::{Fragment, FragmentKind, distance, relax};
-use super::{Branch, CodeBuffer, Function, JumpEntry, Part, Position, Relocation, Target};
-use crate::unwind::{LsdaWriter, Site, encode_cfi, encode_ehabi};
-use crate::{Addends, Endian, Error, ExceptionTable, Label, Symbol, Text, Unwinding};
-use object::elf::RelocationType;
-use rustc_hash::FxHashMap;
 use std::mem;
+
+use rustc_hash::FxHashMap;
+
+use super::buffer::{Patching, PendingFixup};
+use super::function::{Function, Listing, Rare};
+use super::relax::{Branch, Fragment, FragmentKind, distance, relax};
+use super::tables::JumpEntry;
+use super::{CodeBuffer, Position};
+use crate::endian::Endian;
+use crate::error::Error;
+use crate::fixup::{Field, Fixup, FixupKind, Part, Target};
+use crate::model::{Addends, Model};
+use crate::symbol::{Label, Symbol};
+use crate::text::Text;
+use crate::unwind::{
+    CfiWriter, Ehabi, ExceptionTable, LsdaWriter, Site, UnwindStep, Unwinding, encode_ehabi,
+};
 
 /// Offsets and distances are 32 bits, with room to spare for tables.
 const LARGEST_FUNCTION: usize = 1 << 30;
@@ -19,10 +35,11 @@ pub(super) struct Scratch {
     text: Text,
     bytes: Vec<u8>,
     growth: Vec<u32>,
-    relocations: Vec<Relocation>,
+    fixups: Vec<Fixup>,
     table_offsets: Vec<u32>,
     sites: Vec<Site>,
     opcodes: Vec<u8>,
+    prologue: Vec<Ehabi>,
 }
 
 impl CodeBuffer {
@@ -42,14 +59,14 @@ impl CodeBuffer {
         }
         let bounds = exceptions.map(|_| self.bounds());
         self.expand_fragments()?;
-        self.apply_fixups()?;
+        self.patch_label_uses()?;
 
         let mut listing = Listing::default();
         let mut ends = [self.bytes.len() as u32; 4];
-        self.scratch.relocations.clear();
+        self.scratch.fixups.clear();
         self.append_jump_tables(&mut listing)?;
         ends[Part::JumpTables as usize] = self.bytes.len() as u32;
-        self.resolve_relocations()?;
+        self.resolve_fixups()?;
         ends[Part::Exceptions as usize] =
             self.append_unwind(exceptions.zip(bounds), &mut listing)?;
         ends[Part::Unwind as usize] = self.bytes.len() as u32;
@@ -63,7 +80,7 @@ impl CodeBuffer {
             holds_assembly: self.holds_assembly,
             bytes: self.bytes.as_slice().into(),
             ends,
-            relocations: self.scratch.relocations.as_slice().into(),
+            fixups: self.scratch.fixups.as_slice().into(),
             rare: self.rare(listing, personality)?,
         })
     }
@@ -96,7 +113,7 @@ impl CodeBuffer {
         let text = mem::replace(&mut self.text, mem::take(&mut self.scratch.text));
         self.bytes.clear();
         self.text.0.clear();
-        let relocations = self.relocations.len();
+        let fixups = self.fixups.len();
         let (mut copied, mut text_copied) = (0, 0);
         for fragment in &fragments {
             self.bytes.extend_from_slice(&bytes[copied..fragment.offset as usize]);
@@ -109,8 +126,8 @@ impl CodeBuffer {
         }
         self.bytes.extend_from_slice(&bytes[copied..]);
         self.text.0.extend_from_slice(&text.0[text_copied..]);
-        if self.relocations.len() > relocations {
-            self.relocations.sort_by_key(|each| each.position.resolve(&self.scratch.growth));
+        if self.fixups.len() > fixups {
+            self.fixups.sort_by_key(|each| each.position.resolve(&self.scratch.growth));
         }
         (self.fragments, self.scratch.bytes, self.scratch.text) = (fragments, bytes, text);
         Ok(())
@@ -122,7 +139,10 @@ impl CodeBuffer {
         let end = start + fragment.size as usize;
         let FragmentKind::Branch { kind, target, operand, form } = fragment.kind else {
             self.bytes.resize(end, 0);
-            (self.start.instruction_set.fill_with_nops)(&mut self.bytes[start..], self.endian);
+            (self.start.instruction_set.fill_with_nops)(
+                &mut self.bytes[start..],
+                self.model.endian,
+            );
             return Ok(());
         };
         let form = usize::from(form);
@@ -138,12 +158,16 @@ impl CodeBuffer {
         Ok(())
     }
 
-    fn apply_fixups(&mut self) -> Result<(), Error> {
-        for fixup in &self.fixups {
-            let offset = fixup.position.resolve(&self.scratch.growth);
-            let base = fixup.base.map_or(Ok(offset), |base| self.offset_of(base))?;
-            let distance = i64::from(self.offset_of(fixup.label)?) - i64::from(base);
-            let fits = fixup.field.write(&mut self.bytes[offset as usize..], distance, self.endian);
+    fn patch_label_uses(&mut self) -> Result<(), Error> {
+        for label_use in &self.label_uses {
+            let offset = label_use.position.resolve(&self.scratch.growth);
+            let base = label_use.base.map_or(Ok(offset), |base| self.offset_of(base))?;
+            let distance = i64::from(self.offset_of(label_use.label)?) - i64::from(base);
+            let fits = label_use.field.write(
+                &mut self.bytes[offset as usize..],
+                distance,
+                self.model.endian,
+            );
             // With inline assembly the distances are not known here, and GNU `as` checks them.
             if !fits && !self.holds_assembly {
                 return Err(too_far(distance));
@@ -189,38 +213,38 @@ impl CodeBuffer {
     ) -> Result<(), Error> {
         let target = self.offset_of(label)?;
         let field = self.bytes.len();
-        self.endian.append(&mut self.bytes, entry.size(), 0);
-        let (relocation, addend) = match entry {
-            JumpEntry::Relocated { relocation, addend } => (relocation, addend.into()),
+        self.model.endian.append(&mut self.bytes, entry.size(), 0);
+        let (fixup, addend) = match entry {
+            JumpEntry::Relocated { fixup, addend } => (fixup, addend.into()),
             JumpEntry::FromTable { size } => {
-                let relocation = self.data_relocations.relative(size).ok_or_else(|| {
-                    Error::Internal(format!("no relative relocation of {size} bytes"))
-                })?;
-                (relocation, (offset - table) as i64)
+                let fixup =
+                    self.model.data.relative(size).ok_or_else(|| {
+                        Error::Internal(format!("no relative fixup of {size} bytes"))
+                    })?;
+                (fixup, (offset - table) as i64)
             }
             JumpEntry::FromLabel { base, addend, shift, size, signed } => {
                 let distance = i64::from(target) - i64::from(self.offset_of(base)?);
-                let kind = Field::Data { size, shift, signed, addend };
-                let fits = kind.write(&mut self.bytes[field..], distance, self.endian);
+                let kind = Patching::Data { size, shift, signed, addend };
+                let fits = kind.write(&mut self.bytes[field..], distance, self.model.endian);
                 return if fits { Ok(()) } else { Err(too_far(distance)) };
             }
         };
-        self.scratch.relocations.push(Relocation {
+        self.scratch.fixups.push(Fixup {
             offset: offset as u32,
-            kind: relocation.kind,
+            kind: fixup.kind,
             part: Part::JumpTables,
-            data_size: relocation.size,
+
             addend,
             target: Target::Code(target),
         });
         Ok(())
     }
 
-    fn resolve_relocations(&mut self) -> Result<(), Error> {
-        let first = self.scratch.relocations.len();
-        for pending in &self.relocations {
-            let PendingRelocation { position, kind, data_size, symbol, mut addend, anchor } =
-                *pending;
+    fn resolve_fixups(&mut self) -> Result<(), Error> {
+        let first = self.scratch.fixups.len();
+        for pending in &self.fixups {
+            let PendingFixup { position, kind, symbol, mut addend, anchor } = *pending;
             let offset = position.resolve(&self.scratch.growth);
             if let Some(anchor) = anchor {
                 addend += i64::from(offset) - i64::from(self.offset_of(anchor)?);
@@ -233,26 +257,19 @@ impl CodeBuffer {
                 }
                 Some(symbol) => Target::Symbol(symbol),
             };
-            if let Addends::InPlace { write, .. } = self.addends
-                && data_size == 0
+            if let Addends::InPlace { write, .. } = self.model.addends
+                && matches!(kind.field, Field::Instruction(_))
                 && symbol.is_some()
-                && !write(kind, &mut self.bytes[offset as usize..], addend, self.endian)
+                && !write(kind, &mut self.bytes[offset as usize..], addend, self.model.endian)
             {
-                let message = format!("addend {addend} does not fit relocation type {kind}");
+                let message = format!("addend {addend} does not fit {kind:?}");
                 return Err(Error::Internal(message));
             }
             let part = Part::Code;
-            self.scratch.relocations.push(Relocation {
-                offset,
-                kind,
-                part,
-                data_size,
-                addend,
-                target,
-            });
+            self.scratch.fixups.push(Fixup { offset, kind, part, addend, target });
         }
-        if let Addends::InPlace { pairs: pairs @ [_, ..], .. } = self.addends {
-            pair_halves(&mut self.scratch.relocations[first..], pairs);
+        if let Addends::InPlace { pairs: pairs @ [_, ..], .. } = self.model.addends {
+            pair_halves(&mut self.scratch.fixups[first..], pairs);
         }
         Ok(())
     }
@@ -265,27 +282,30 @@ impl CodeBuffer {
     ) -> Result<u32, Error> {
         let start = self.bytes.len();
         let mut compact = None;
-        if self.start.unwinds && matches!(self.unwinding, Unwinding::Ehabi) {
+        if self.start.unwinds && matches!(self.model.unwinding, Unwinding::Ehabi) {
+            let steps = || self.unwind_steps.iter().map(|&(_, step)| step);
+            if steps().any(|step| matches!(step, UnwindStep::Save { .. })) {
+                return Err(Error::Internal(
+                    "EHABI can only restore registers that were pushed".into(),
+                ));
+            }
+            self.scratch.prologue.clear();
+            self.scratch.prologue.extend(steps().filter_map(Ehabi::of));
             compact = encode_ehabi(
-                &self.ehabi,
+                &self.scratch.prologue,
                 exceptions.and_then(|(table, _)| table.personality()),
-                self.endian,
+                self.model.endian,
                 &mut self.scratch.opcodes,
                 &mut self.bytes,
-                &mut self.scratch.relocations,
+                &mut self.scratch.fixups,
             )?;
         }
         if let Some((table, bounds)) = exceptions {
             self.collect_sites(bounds)?;
-            let writer = LsdaWriter::new(
-                table,
-                self.class,
-                self.endian,
-                &self.data_relocations,
-                self.unwinding,
-            )?;
-            let Scratch { sites, opcodes, relocations, .. } = &mut self.scratch;
-            writer.encode(sites, opcodes, &mut self.bytes, start, relocations)?;
+            let Model { pointer_size, endian, unwinding, .. } = self.model;
+            let writer = LsdaWriter::new(table, pointer_size, endian, unwinding);
+            let Scratch { sites, opcodes, fixups, .. } = &mut self.scratch;
+            writer.encode(sites, opcodes, &mut self.bytes, start, fixups)?;
             if self.start.listing {
                 listing.lsda = writer.text(sites, bounds.0).0.into();
                 self.text.0.splice(..0, format!("{}:\n", bounds.0).into_bytes());
@@ -293,14 +313,16 @@ impl CodeBuffer {
         }
         let between = self.bytes.len() as u32;
         if let Some(word) = compact {
-            self.endian.append(&mut self.bytes, 4, word.into());
+            self.model.endian.append(&mut self.bytes, 4, word.into());
         }
-        if let Unwinding::Dwarf(dwarf) = &self.unwinding {
-            let growth = &self.scratch.growth;
-            self.cfi.sort_by_key(|(position, _)| position.resolve(growth));
-            let directives =
-                self.cfi.iter().map(|&(position, cfi)| (position.resolve(growth), cfi));
-            encode_cfi(directives, dwarf, self.endian, &mut self.bytes);
+        if let Unwinding::Dwarf(dwarf) = &self.model.unwinding {
+            let mut writer =
+                CfiWriter { dwarf, endian: self.model.endian, bytes: &mut self.bytes, reached: 0 };
+            self.rules.start(self.model.entry);
+            for &(position, step) in &self.unwind_steps {
+                let offset = position.resolve(&self.scratch.growth);
+                self.rules.follow(step, |rule| writer.append(offset, rule));
+            }
         }
         Ok(between)
     }
@@ -367,7 +389,7 @@ impl CodeBuffer {
     }
 }
 
-impl Field {
+impl Patching {
     fn write(self, code: &mut [u8], distance: i64, endian: Endian) -> bool {
         match self {
             Self::Instruction(patch) => patch(code, distance, endian),
@@ -396,29 +418,28 @@ fn too_far(distance: i64) -> Error {
 
 /// Moves each high half directly before a low half with the same symbol and addend: the next one,
 /// or failing that the last. A linker needs the low half to know the whole addend.
-fn pair_halves(relocations: &mut [Relocation], pairs: &[(RelocationType, RelocationType)]) {
-    let low_of = |high: &Relocation| {
+fn pair_halves(fixups: &mut [Fixup], pairs: &[(FixupKind, FixupKind)]) {
+    let low_of = |high: &Fixup| {
         let pair = pairs.iter().find(|pair| pair.0 == high.kind)?;
         Some((pair.1, high.target, high.addend))
     };
-    let key = |low: &Relocation| (low.kind, low.target, low.addend);
+    let key = |low: &Fixup| (low.kind, low.target, low.addend);
     let is_paired = |index: usize| {
-        low_of(&relocations[index])
-            .is_none_or(|low| relocations.get(index + 1).map(key) == Some(low))
+        low_of(&fixups[index]).is_none_or(|low| fixups.get(index + 1).map(key) == Some(low))
     };
-    if (0..relocations.len()).all(is_paired) {
+    if (0..fixups.len()).all(is_paired) {
         return;
     }
-    let indexed = relocations.iter().enumerate();
+    let indexed = fixups.iter().enumerate();
     let mut lows: FxHashMap<_, _> = indexed.clone().map(|(index, low)| (key(low), index)).collect();
-    let mut order = Vec::with_capacity(relocations.len());
-    for (index, relocation) in indexed.rev() {
-        lows.insert(key(relocation), index);
-        let low = low_of(relocation).and_then(|low| lows.get(&low));
-        order.push((low.map_or((index, usize::MAX), |&low| (low, index)), *relocation));
+    let mut order = Vec::with_capacity(fixups.len());
+    for (index, fixup) in indexed.rev() {
+        lows.insert(key(fixup), index);
+        let low = low_of(fixup).and_then(|low| lows.get(&low));
+        order.push((low.map_or((index, usize::MAX), |&low| (low, index)), *fixup));
     }
     order.sort_unstable_by_key(|&(rank, _)| rank);
-    for (slot, (_, relocation)) in relocations.iter_mut().zip(order) {
-        *slot = relocation;
+    for (slot, (_, fixup)) in fixups.iter_mut().zip(order) {
+        *slot = fixup;
     }
 }

@@ -1,66 +1,17 @@
 //! A finished function.
 
+use std::ops::Range;
+
 use super::InstructionSet;
 use super::inline::Boundary;
 use super::tables::Constant;
-use crate::Symbol;
+use crate::fixup::{Fixup, Part};
+use crate::symbol::Symbol;
 use crate::text::{Token, tokens};
-use object::elf::RelocationType;
-use std::ops::Range;
-
-/// The runs of bytes that a function adds to an object's sections.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
-    Code,
-    JumpTables,
-    /// The LSDA, or under EHABI the whole entry of `.ARM.extab`.
-    Exceptions,
-    /// The instructions of the FDE, or under EHABI the compact word for `.ARM.exidx`.
-    Unwind,
-}
-
-/// What a finished relocation refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Target {
-    None,
-    /// A global, runtime name, block address or constant.
-    Symbol(Symbol),
-    /// A word of data that points to a global.
-    IndirectGlobal(u32),
-    IndirectRuntime(&'static str),
-    /// An offset into the function's code.
-    Code(u32),
-    /// An offset into the function's jump tables.
-    JumpTables(u32),
-}
-
-impl Target {
-    /// The symbol that an indirect word points to.
-    pub fn indirect(self) -> Option<Symbol> {
-        match self {
-            Self::IndirectGlobal(index) => Some(Symbol::Global(index)),
-            Self::IndirectRuntime(name) => Some(Symbol::Runtime(name)),
-            _ => None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Relocation {
-    /// From the start of its part.
-    pub offset: u32,
-    pub kind: RelocationType,
-    pub part: Part,
-    /// The size of the integer for data, whose addend is not in the bytes yet. Zero for an
-    /// instruction, which under REL holds its addend.
-    pub data_size: u8,
-    pub addend: i64,
-    pub target: Target,
-}
 
 /// The text of a function's parts.
 #[derive(Debug, Default)]
-pub(crate) struct Listing {
+pub struct Listing {
     pub code: Box<[u8]>,
     pub jump_tables: Box<[u8]>,
     pub lsda: Box<[u8]>,
@@ -71,7 +22,7 @@ pub(crate) struct Listing {
 
 /// What most functions lack.
 #[derive(Debug, Default)]
-pub(crate) struct Rare {
+pub struct Rare {
     pub constants: Box<[Constant]>,
     pub constant_bytes: Box<[u8]>,
     /// Each block, in order, with its offset and the number of its label.
@@ -83,24 +34,24 @@ pub(crate) struct Rare {
     pub personality: Option<Symbol>,
 }
 
-/// A function's code, relocations, tables and unwind data, ready for
+/// A function's code, fixups, tables and unwind data, ready for
 /// [`Object::define_function`](crate::Object::define_function).
 #[derive(Debug)]
 pub struct Function {
-    pub(crate) instruction_set: &'static InstructionSet,
-    pub(crate) alignment: u32,
-    pub(crate) unwinds: bool,
-    pub(crate) signs_with_b_key: bool,
-    pub(crate) holds_assembly: bool,
+    pub instruction_set: &'static InstructionSet,
+    pub alignment: u32,
+    pub unwinds: bool,
+    pub signs_with_b_key: bool,
+    pub holds_assembly: bool,
     /// All parts, one after another, and the end of each.
-    pub(crate) bytes: Box<[u8]>,
-    pub(crate) ends: [u32; 4],
-    pub(crate) relocations: Box<[Relocation]>,
-    pub(crate) rare: Option<Box<Rare>>,
+    pub bytes: Box<[u8]>,
+    pub ends: [u32; 4],
+    pub fixups: Box<[Fixup]>,
+    pub rare: Option<Box<Rare>>,
 }
 
 impl Function {
-    /// The machine code, before relocation. Inline assembly takes no room in it.
+    /// The machine code, before fixup. Inline assembly takes no room in it.
     pub fn code(&self) -> &[u8] {
         self.part(Part::Code)
     }
@@ -141,32 +92,32 @@ impl Function {
         lines
     }
 
-    pub(crate) fn block_addresses(&self) -> &[(u32, u32, u32)] {
+    pub fn block_addresses(&self) -> &[(u32, u32, u32)] {
         self.rare.as_ref().map_or(&[], |rare| &rare.block_addresses)
     }
 
-    pub(crate) fn text(&self) -> Option<&Listing> {
+    pub fn text(&self) -> Option<&Listing> {
         self.rare.as_ref()?.listing.as_ref()
     }
 
-    pub(crate) fn statements(&self) -> &[Boundary] {
+    pub fn statements(&self) -> &[Boundary] {
         self.text().map_or(&[], |listing| &listing.statements)
     }
 
-    pub(crate) fn has_debug_rules(&self) -> bool {
+    pub fn has_debug_rules(&self) -> bool {
         self.text().is_some_and(|listing| listing.has_debug_rules)
     }
 
-    pub(crate) fn personality(&self) -> Option<Symbol> {
+    pub fn personality(&self) -> Option<Symbol> {
         self.rare.as_ref()?.personality
     }
 
-    pub(crate) fn range(&self, part: Part) -> Range<usize> {
+    pub fn range(&self, part: Part) -> Range<usize> {
         let start = (part as usize).checked_sub(1).map_or(0, |before| self.ends[before]);
         start as usize..self.ends[part as usize] as usize
     }
 
-    pub(crate) fn part(&self, part: Part) -> &[u8] {
+    pub fn part(&self, part: Part) -> &[u8] {
         &self.bytes[self.range(part)]
     }
 }

@@ -1,18 +1,14 @@
 //! Inline assembly, which stays text until GNU `as` sees it.
 
 use super::CodeBuffer;
-use crate::source::{for_gnu_as, returns_to_code};
-use crate::{Line, Text, lines};
-use std::any::Any;
-use std::sync::Arc;
+use crate::error::Origin;
+use crate::source::{Line, for_gnu_as, lines, returns_to_code};
+use crate::text::Text;
 
 /// A bound above this is cut to it, as no short branch or literal reaches so far.
 const LARGEST_BOUND: u64 = 1 << 22;
 /// The bound of a directive whose size is an expression.
 const UNKNOWN_SIZE: u64 = 4096;
-
-/// Whatever the caller knows a statement by. It comes back in each [`Remark`](crate::Remark).
-pub type Origin = Arc<dyn Any + Send + Sync>;
 
 /// A statement of inline assembly.
 pub struct Statement {
@@ -29,7 +25,7 @@ pub struct Statement {
 
 /// What the end of a statement's template needs.
 #[derive(Clone, Debug)]
-pub(crate) struct Boundary {
+pub struct Boundary {
     pub restore: String,
     pub origin: Origin,
     /// Whether the function's section is restored. It is not if a later statement does so itself.

@@ -3,11 +3,27 @@
 //! Literals wait in a pool. The pool becomes an island when one more instruction could put a
 //! literal out of reach, with every branch and padding counted at its longest. So islands are
 //! placed in one pass, and relaxation only brings literals closer.
+//!
+//! An *island* is a run of literals among the instructions. Between any two instructions, all
+//! waiting literals would still be in reach if the island came next. It is *needed* by the least
+//! offset that a waiting load reaches, and *wanted* from half of that reach on, wherever control
+//! does not fall through.
+//!
+//! ```text
+//!    0  ldr r0, =a     reaches 1020: wanted from 510, needed by 1020
+//!  300  b next         too early
+//!  700  bx lr          the island goes here, with no jump over it
+//! ```
+//!
+//! Without that `bx`, the island would come shortly before 1020, behind a jump.
+
+use std::mem;
+
+use rustc_hash::FxHashMap;
 
 use super::CodeBuffer;
-use crate::{DataRelocation, Label, Symbol};
-use rustc_hash::FxHashMap;
-use std::mem;
+use crate::fixup::DataFixup;
+use crate::symbol::{Label, Symbol};
 
 /// Literals are aligned to a word, which is all that loads of any size need.
 const ALIGNMENT: u32 = 4;
@@ -19,9 +35,9 @@ const OVERHEAD: u32 = 16;
 pub enum Literal {
     Word(u32),
     Double(u64),
-    /// The arguments of [`CodeBuffer::address`], for a relocation of 4 bytes.
+    /// The arguments of [`CodeBuffer::address`], for a fixup of 4 bytes.
     Address {
-        relocation: DataRelocation,
+        fixup: DataFixup,
         symbol: Symbol,
         addend: i64,
         anchor: Option<Label>,
@@ -55,7 +71,7 @@ impl CodeBuffer {
     }
 
     /// Returns the label of `literal` in the next island, at most `reach` bytes after the start of
-    /// the next instruction. That instruction refers to it with a [`fixup`](Self::fixup).
+    /// the next instruction. That instruction refers to it with a [`patch`](Self::patch).
     pub fn literal(&mut self, literal: Literal, reach: u32) -> Label {
         let label = match self.pool.labels.get(&literal) {
             Some(&label) => label,
@@ -123,8 +139,8 @@ impl CodeBuffer {
                 match literal {
                     Literal::Word(value) => code.integer(4, value.into()),
                     Literal::Double(value) => code.integer(8, value),
-                    Literal::Address { relocation, symbol, addend, anchor } => {
-                        code.address(relocation, symbol, addend, anchor);
+                    Literal::Address { fixup, symbol, addend, anchor } => {
+                        code.address(fixup, symbol, addend, anchor);
                     }
                 }
             }

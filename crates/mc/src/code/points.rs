@@ -4,7 +4,9 @@
 //! listing only GNU `as` knows the offsets, so each place keeps a label of its own.
 
 use super::CodeBuffer;
-use crate::{Cfi, Error, Label, Symbol, Unwinding};
+use crate::error::Error;
+use crate::symbol::{Label, Symbol};
+use crate::unwind::Cfi;
 
 /// Set in the block number of a [`Symbol::BlockAddress`] that is a point's label and no IR block.
 const POINT_BIT: u32 = 1 << 31;
@@ -45,10 +47,6 @@ impl CodeBuffer {
         self.lists_debug_rules = self.needs_debug_frame();
     }
 
-    fn needs_debug_frame(&self) -> bool {
-        !self.start.unwinds || matches!(self.unwinding, Unwinding::Ehabi)
-    }
-
     /// A label before the next instruction, for [`point`](Self::point).
     #[inline]
     pub fn debug_label(&mut self) -> Label {
@@ -80,8 +78,6 @@ impl CodeBuffer {
         for &(label, rule) in &self.debug_rules {
             rules.push((self.point(start, label)?, rule));
         }
-        // The long form of a branch adds its rules after all others.
-        rules.sort_by_key(|(point, _)| (self.offset_of(point.label).ok(), point.offset));
         Ok(self.needs_debug_frame() && !self.lists_debug_rules)
     }
 }

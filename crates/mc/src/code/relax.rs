@@ -4,9 +4,20 @@
 //! code settles in two or three passes, but a chain of branches at the edge of their reach can
 //! take one pass each. So after a fixed number, the rest is settled in one step, by choosing forms
 //! that reach whatever size the other fragments take.
+//!
+//! A form never gets shorter, and a pass that changes nothing has checked every branch against the
+//! final layout. With x86's forms, of which the short one reaches 129 bytes from its start:
+//!
+//! ```text
+//! code               pass 1                    pass 2                  pass 3
+//! a: jmp L           129 to L: short           132 to L: lengthened    fits
+//! b: jmp far         too far: lengthened       fits                    fits
+//!    125 bytes
+//! L:
+//! ```
 
 use super::{CodeBuffer, Position};
-use crate::Label;
+use crate::symbol::Label;
 
 const MOST_PASSES: usize = 12;
 
@@ -33,7 +44,7 @@ pub struct BranchKind {
     /// In order of growing size and reach.
     pub forms: &'static [BranchForm],
     /// Appends exactly the bytes of the chosen form, with their text, as any instruction does. It
-    /// may use new labels, fixups and relocations, but no branches, alignment or literals.
+    /// may use new labels, patches and fixups, but no branches, alignment, literals or unwind steps.
     pub encode: fn(code: &mut CodeBuffer, branch: Branch),
 }
 

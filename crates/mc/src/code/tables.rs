@@ -1,27 +1,28 @@
 //! A function's read-only data: constants and jump tables.
 
-use super::CodeBuffer;
-use super::buffer::{Field, Fixup};
-use crate::format::integer_directive;
-use crate::text::Sum;
-use crate::{DataRelocation, Label, Symbol, Text};
 use std::ops::Range;
+
+use super::CodeBuffer;
+use super::buffer::{LabelUse, Patching};
+use crate::fixup::{DataFixup, integer_directive};
+use crate::symbol::{Label, Symbol};
+use crate::text::{Sum, Text};
 
 /// What a jump table holds for each label.
 #[derive(Clone, Copy, Debug)]
 pub enum JumpEntry {
-    /// `label + addend`, through a relocation: an address, or an offset from the GOT or `$gp`.
-    Relocated { relocation: DataRelocation, addend: i32 },
+    /// `label + addend`, through a fixup: an address, or an offset from the GOT or `$gp`.
+    Relocated { fixup: DataFixup, addend: i32 },
     /// `label - table`, signed, in 4 or 8 bytes.
     FromTable { size: u8 },
-    /// `(label - base + addend) >> shift`, which needs no relocation.
+    /// `(label - base + addend) >> shift`, which needs no fixup.
     FromLabel { base: Label, addend: i32, shift: u8, size: u8, signed: bool },
 }
 
 impl JumpEntry {
     pub(super) fn size(self) -> u8 {
         match self {
-            Self::Relocated { relocation, .. } => relocation.size,
+            Self::Relocated { fixup, .. } => fixup.size(),
             Self::FromTable { size } | Self::FromLabel { size, .. } => size,
         }
     }
@@ -29,8 +30,8 @@ impl JumpEntry {
     pub(super) fn write_text(self, text: &mut Text, table: Symbol, label: Label) {
         let directive = integer_directive(self.size());
         match self {
-            Self::Relocated { relocation, addend } => {
-                text.push_relocated(relocation, label, addend.into(), None);
+            Self::Relocated { fixup, addend } => {
+                text.push_relocated(fixup, label, addend.into(), None);
             }
             Self::FromTable { .. } => write!(text, "{directive} {label}-{table}"),
             Self::FromLabel { base, addend, shift, .. } => {
@@ -43,7 +44,7 @@ impl JumpEntry {
 
 /// A constant, whose bytes are a range of [`Tables::constant_bytes`].
 #[derive(Clone, Debug)]
-pub(crate) struct Constant {
+pub struct Constant {
     pub bytes: Range<usize>,
     pub alignment: u32,
 }
@@ -112,18 +113,23 @@ impl CodeBuffer {
 
     fn inline_jump_entry(&mut self, table: Label, entry: JumpEntry, label: Label) {
         let (base, field) = match entry {
-            JumpEntry::Relocated { relocation, addend } => {
-                return self.address(relocation, label.into(), addend.into(), None);
+            JumpEntry::Relocated { fixup, addend } => {
+                return self.address(fixup, label.into(), addend.into(), None);
             }
             JumpEntry::FromTable { size } => {
-                (table, Field::Data { size, shift: 0, signed: true, addend: 0 })
+                (table, Patching::Data { size, shift: 0, signed: true, addend: 0 })
             }
             JumpEntry::FromLabel { base, addend, shift, size, signed } => {
-                (base, Field::Data { size, shift, signed, addend })
+                (base, Patching::Data { size, shift, signed, addend })
             }
         };
-        self.fixups.push(Fixup { position: self.position(0), label, base: Some(base), field });
-        self.endian.append(&mut self.bytes, entry.size(), 0);
+        self.label_uses.push(LabelUse {
+            position: self.position(0),
+            label,
+            base: Some(base),
+            field,
+        });
+        self.model.endian.append(&mut self.bytes, entry.size(), 0);
         self.line(|text| entry.write_text(text, table.into(), label));
     }
 }

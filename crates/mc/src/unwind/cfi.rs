@@ -1,27 +1,14 @@
-//! DWARF call frame instructions (DWARF 5, section 6.4.2).
+//! DWARF's call frame instructions (DWARF 5, section 6.4.2), and how they follow from steps.
 
-use super::{append_sleb, append_uleb};
-use crate::{DwarfUnwinding, Endian};
 use std::fmt;
 
-const ADVANCE_LOC: u8 = 0x40;
-const OFFSET: u8 = 0x80;
-const RESTORE: u8 = 0xc0;
-const ADVANCE_LOC1: u8 = 0x02;
-const ADVANCE_LOC2: u8 = 0x03;
-const ADVANCE_LOC4: u8 = 0x04;
-const RESTORE_EXTENDED: u8 = 0x06;
-const UNDEFINED: u8 = 0x07;
-const SAME_VALUE: u8 = 0x08;
-const REGISTER: u8 = 0x09;
-const REMEMBER_STATE: u8 = 0x0a;
-const RESTORE_STATE: u8 = 0x0b;
-const DEF_CFA: u8 = 0x0c;
-const DEF_CFA_REGISTER: u8 = 0x0d;
-const DEF_CFA_OFFSET: u8 = 0x0e;
-const OFFSET_EXTENDED_SF: u8 = 0x11;
-const NEGATE_RA_STATE: u8 = 0x2d;
-const GNU_ARGS_SIZE: u8 = 0x2e;
+use gimli::constants::*;
+
+use super::scheme::DwarfUnwinding;
+use super::step::{EntryState, UnwindStep};
+use super::{append_sleb, append_uleb};
+use crate::endian::Endian;
+
 /// Operands below this fit in the byte of a short instruction.
 const SHORT: u16 = 0x40;
 
@@ -40,54 +27,50 @@ pub enum Cfi {
         register: u16,
         offset: i32,
     },
-    /// `register` is kept in `holder`.
-    Register {
-        register: u16,
-        holder: u16,
-    },
     Restore(u16),
-    SameValue(u16),
-    Undefined(u16),
     RememberState,
     RestoreState,
-    /// The bytes of arguments that are pushed, which a landing pad does not expect.
-    ArgsSize(u32),
     /// The return address becomes signed, or stops being so.
     NegateRaState,
 }
 
 impl Cfi {
+    /// The rules of a CIE, which are those that GNU `as` assumes.
+    pub fn at_entry(entry: EntryState) -> impl Iterator<Item = Self> {
+        let cfa = Self::DefCfa { register: entry.stack_pointer.0, offset: entry.depth.into() };
+        let pushed =
+            Self::Offset { register: entry.return_address.0, offset: -i32::from(entry.depth) };
+        [cfa].into_iter().chain((entry.depth > 0).then_some(pushed))
+    }
+
     /// Appends the instruction, for a CIE whose factor for offsets is `data_alignment`.
     pub fn encode(self, data_alignment: i8, bytes: &mut Vec<u8>) {
-        let mut append = |opcode: u8, operands: &[u32]| {
-            bytes.push(opcode);
+        let mut append = |opcode: DwCfa, operands: &[u32]| {
+            bytes.push(opcode.0);
             operands.iter().for_each(|&operand| append_uleb(bytes, operand.into()));
         };
+        let short = |opcode: DwCfa, register: u16| DwCfa(opcode.0 | register as u8);
         match self {
-            Self::DefCfa { register, offset } => append(DEF_CFA, &[register.into(), offset]),
-            Self::DefCfaRegister(register) => append(DEF_CFA_REGISTER, &[register.into()]),
-            Self::DefCfaOffset(offset) => append(DEF_CFA_OFFSET, &[offset]),
+            Self::DefCfa { register, offset } => append(DW_CFA_def_cfa, &[register.into(), offset]),
+            Self::DefCfaRegister(register) => append(DW_CFA_def_cfa_register, &[register.into()]),
+            Self::DefCfaOffset(offset) => append(DW_CFA_def_cfa_offset, &[offset]),
             Self::Offset { register, offset } => {
                 debug_assert_eq!(offset % i32::from(data_alignment), 0);
                 let factored = offset / i32::from(data_alignment);
                 if register < SHORT && factored >= 0 {
-                    append(OFFSET | register as u8, &[factored as u32]);
+                    append(short(DW_CFA_offset, register), &[factored as u32]);
                 } else {
-                    append(OFFSET_EXTENDED_SF, &[register.into()]);
+                    append(DW_CFA_offset_extended_sf, &[register.into()]);
                     append_sleb(bytes, factored.into());
                 }
             }
-            Self::Register { register, holder } => {
-                append(REGISTER, &[register.into(), holder.into()]);
+            Self::Restore(register) if register < SHORT => {
+                append(short(DW_CFA_restore, register), &[])
             }
-            Self::Restore(register) if register < SHORT => append(RESTORE | register as u8, &[]),
-            Self::Restore(register) => append(RESTORE_EXTENDED, &[register.into()]),
-            Self::SameValue(register) => append(SAME_VALUE, &[register.into()]),
-            Self::Undefined(register) => append(UNDEFINED, &[register.into()]),
-            Self::RememberState => append(REMEMBER_STATE, &[]),
-            Self::RestoreState => append(RESTORE_STATE, &[]),
-            Self::ArgsSize(size) => append(GNU_ARGS_SIZE, &[size]),
-            Self::NegateRaState => append(NEGATE_RA_STATE, &[]),
+            Self::Restore(register) => append(DW_CFA_restore_extended, &[register.into()]),
+            Self::RememberState => append(DW_CFA_remember_state, &[]),
+            Self::RestoreState => append(DW_CFA_restore_state, &[]),
+            Self::NegateRaState => append(DW_CFA_AARCH64_negate_ra_state, &[]),
         }
     }
 }
@@ -99,47 +82,178 @@ impl fmt::Display for Cfi {
             Self::DefCfaRegister(register) => write!(f, ".cfi_def_cfa_register {register}"),
             Self::DefCfaOffset(offset) => write!(f, ".cfi_def_cfa_offset {offset}"),
             Self::Offset { register, offset } => write!(f, ".cfi_offset {register}, {offset}"),
-            Self::Register { register, holder } => write!(f, ".cfi_register {register}, {holder}"),
             Self::Restore(register) => write!(f, ".cfi_restore {register}"),
-            Self::SameValue(register) => write!(f, ".cfi_same_value {register}"),
-            Self::Undefined(register) => write!(f, ".cfi_undefined {register}"),
             Self::RememberState => f.write_str(".cfi_remember_state"),
             Self::RestoreState => f.write_str(".cfi_restore_state"),
             Self::NegateRaState => f.write_str(".cfi_negate_ra_state"),
-            Self::ArgsSize(size) => {
-                let mut bytes = Vec::new();
-                append_uleb(&mut bytes, size.into());
-                write!(f, ".cfi_escape {GNU_ARGS_SIZE:#x}")?;
-                bytes.iter().try_for_each(|byte| write!(f, ", {byte:#x}"))
-            }
         }
     }
 }
 
-/// Appends the instructions for `directives`, which are in order of their offsets in the code.
-pub(crate) fn encode_cfi(
-    directives: impl Iterator<Item = (u32, Cfi)>,
-    dwarf: &DwarfUnwinding,
-    endian: Endian,
-    bytes: &mut Vec<u8>,
-) {
-    let mut reached = 0;
-    for (offset, directive) in directives {
-        let advance = (offset - reached) / u32::from(dwarf.code_alignment);
-        reached = offset;
+/// The depths of the stack pointer, and of the frame pointer if the frame is found from one.
+#[derive(Clone, Copy, Default)]
+struct Depths {
+    stack: u32,
+    frame: Option<u32>,
+}
+
+/// Follows a function's steps, and gives the rules that each one changes.
+#[derive(Default)]
+pub(crate) struct Rules {
+    stack_pointer: u16,
+    now: Depths,
+    remembered: Depths,
+    /// The rules for a run of pushes that has not ended.
+    waiting: Vec<Cfi>,
+}
+
+impl Rules {
+    #[inline]
+    pub fn start(&mut self, entry: EntryState) {
+        self.stack_pointer = entry.stack_pointer.0;
+        self.now = Depths { stack: entry.depth.into(), frame: None };
+        self.waiting.clear();
+    }
+
+    #[inline]
+    pub fn follow(&mut self, step: UnwindStep, mut give: impl FnMut(Cfi)) {
+        let Depths { stack, frame } = self.now;
+        let mut move_to = |depth| {
+            self.now.stack = depth;
+            if frame.is_none() {
+                give(Cfi::DefCfaOffset(depth));
+            }
+        };
+        let rule = match step {
+            UnwindStep::Allocate(bytes) => return move_to(stack + bytes),
+            UnwindStep::Depth(depth) => return move_to(depth),
+            UnwindStep::Push { pushed, ends_run } => {
+                let depth = stack + pushed.size();
+                move_to(depth);
+                let mut offset = -(depth as i32);
+                for register in pushed.registers() {
+                    self.waiting.push(Cfi::Offset { register, offset });
+                    offset += i32::from(pushed.bytes);
+                }
+                if ends_run {
+                    self.waiting.drain(..).for_each(give);
+                }
+                return;
+            }
+            UnwindStep::Save { register, offset } => Cfi::Offset { register, offset },
+            UnwindStep::CopyToFramePointer(register) => {
+                self.now.frame = Some(stack);
+                Cfi::DefCfaRegister(register)
+            }
+            UnwindStep::SetFramePointer { register, offset } => {
+                let offset = *self.now.frame.insert(stack.wrapping_sub_signed(offset));
+                Cfi::DefCfa { register, offset }
+            }
+            UnwindStep::ToggleSignature => Cfi::NegateRaState,
+            UnwindStep::LeaveFramePointer => {
+                self.now = Depths { stack: frame.unwrap_or(stack), frame: None };
+                Cfi::DefCfaRegister(self.stack_pointer)
+            }
+            UnwindStep::Rebase { register, depth } => {
+                let frame = (register != self.stack_pointer).then_some(depth);
+                self.now = Depths { stack: if frame.is_some() { stack } else { depth }, frame };
+                Cfi::DefCfa { register, offset: depth }
+            }
+            UnwindStep::Restore(register) => Cfi::Restore(register),
+            UnwindStep::Remember => {
+                self.remembered = self.now;
+                Cfi::RememberState
+            }
+            UnwindStep::Recall => {
+                self.now = self.remembered;
+                Cfi::RestoreState
+            }
+        };
+        give(rule);
+    }
+}
+
+/// Appends the instructions of an FDE.
+pub(crate) struct CfiWriter<'a> {
+    pub dwarf: &'a DwarfUnwinding,
+    pub endian: Endian,
+    pub bytes: &'a mut Vec<u8>,
+    /// The offset in the code of the latest rule.
+    pub reached: u32,
+}
+
+impl CfiWriter<'_> {
+    pub fn append(&mut self, offset: u32, rule: Cfi) {
+        let advance = (offset - self.reached) / u32::from(self.dwarf.code_alignment);
+        self.reached = offset;
         match advance {
             0 => {}
-            1..0x40 => bytes.push(ADVANCE_LOC | advance as u8),
+            1..0x40 => self.bytes.push(DW_CFA_advance_loc.0 | advance as u8),
             _ => {
                 let (opcode, size) = match advance {
-                    ..=0xff => (ADVANCE_LOC1, 1),
-                    0x100..=0xffff => (ADVANCE_LOC2, 2),
-                    _ => (ADVANCE_LOC4, 4),
+                    ..=0xff => (DW_CFA_advance_loc1, 1),
+                    0x100..=0xffff => (DW_CFA_advance_loc2, 2),
+                    _ => (DW_CFA_advance_loc4, 4),
                 };
-                bytes.push(opcode);
-                endian.append(bytes, size, advance.into());
+                self.bytes.push(opcode.0);
+                self.endian.append(self.bytes, size, advance.into());
             }
         }
-        directive.encode(dwarf.data_alignment, bytes);
+        rule.encode(self.dwarf.data_alignment, self.bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gimli::X86_64;
+
+    use super::*;
+    use crate::Pushed;
+
+    /// The rules of each step of an x86-64 function.
+    fn rules<const N: usize>(steps: [UnwindStep; N]) -> [String; N] {
+        let mut rules = Rules::default();
+        rules.start(EntryState {
+            stack_pointer: X86_64::RSP,
+            return_address: X86_64::RA,
+            depth: 8,
+        });
+        steps.map(|step| {
+            let mut given = Vec::new();
+            rules.follow(step, |rule| given.push(rule.to_string().replace(".cfi_", "")));
+            given.join("; ")
+        })
+    }
+
+    #[test]
+    fn a_run_of_pushes_tells_of_its_registers_at_its_end() {
+        let push =
+            |register, ends_run| UnwindStep::Push { pushed: Pushed::one(register, 8), ends_run };
+        assert_eq!(
+            rules([push(12, false), push(3, true), UnwindStep::Allocate(40)]),
+            [
+                "def_cfa_offset 16",
+                "def_cfa_offset 24; offset 12, -16; offset 3, -24",
+                "def_cfa_offset 64"
+            ]
+        );
+    }
+
+    #[test]
+    fn the_stack_pointer_is_followed_only_while_no_frame_pointer_is() {
+        use UnwindStep::*;
+        let steps = [
+            (Allocate(72), "def_cfa_offset 80"),
+            (SetFramePointer { register: 6, offset: 32 }, "def_cfa 6, 48"),
+            (Allocate(16), ""),
+            (Remember, "remember_state"),
+            (LeaveFramePointer, "def_cfa_register 7"),
+            (Allocate(8), "def_cfa_offset 56"),
+            (Recall, "restore_state"),
+            (Depth(8), ""),
+            (Rebase { register: 7, depth: 16 }, "def_cfa 7, 16"),
+            (Depth(8), "def_cfa_offset 8"),
+        ];
+        assert_eq!(rules(steps.map(|it| it.0)), steps.map(|it| it.1));
     }
 }

@@ -1,10 +1,21 @@
 //! Unwind opcodes of the Exception Handling ABI for the Arm Architecture (sections 6, 7 and 10).
+//!
+//! An unwinder runs the opcodes to undo a prologue, with a stack pointer of its own, `vsp`. So they
+//! come from the prologue's steps in reverse. Allocations are not undone one by one: `vsp` moves
+//! once before each pop, and starts from the frame pointer if there is one.
+//!
+//! ```text
+//! push {r4, lr}; sub sp, #8      0x01: vsp += 8; 0xa8: pop {r4, lr}
+//! ```
+
+use std::fmt;
 
 use super::append_uleb;
-use crate::code::{Part, Relocation, Target};
-use crate::{Endian, Error, Symbol};
-use object::elf::R_ARM_PREL31;
-use std::fmt;
+use super::step::{Pushed, UnwindStep};
+use crate::endian::Endian;
+use crate::error::Error;
+use crate::fixup::{Fixup, FixupKind, Part, Target};
+use crate::symbol::Symbol;
 
 const ADD_TO_VSP: u8 = 0x00;
 const SUBTRACT_FROM_VSP: u8 = 0x40;
@@ -22,9 +33,9 @@ const SHORT_MODEL: u8 = 0x80;
 const LONG_MODEL: u8 = 0x81;
 const LR: u16 = 1 << 14;
 
-/// One step of a prologue.
+/// A directive that describes one step of a prologue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ehabi {
+pub(crate) enum Ehabi {
     /// `push` of the core registers whose bits are set.
     Save(u16),
     /// `vpush` of `count` double registers from `first` on.
@@ -53,6 +64,28 @@ impl fmt::Display for Ehabi {
 }
 
 impl Ehabi {
+    /// `None` for a step that an exception never sees, or that EHABI cannot describe: a `Save`.
+    #[inline]
+    pub fn of(step: UnwindStep) -> Option<Self> {
+        let set =
+            |register, offset| Self::SetFp { register: register as u8, offset: offset as u32 };
+        Some(match step {
+            UnwindStep::Push { pushed: Pushed { first, mask, .. }, .. } => {
+                match first.checked_sub(gimli::Arm::D0.0) {
+                    None => Self::Save((mask << first) as u16),
+                    Some(first) => {
+                        let first = first as u8 + mask.trailing_zeros() as u8;
+                        Self::VSave { first, count: mask.count_ones() as u8 }
+                    }
+                }
+            }
+            UnwindStep::Allocate(bytes) => Self::Pad(bytes),
+            UnwindStep::CopyToFramePointer(register) => set(register, 0),
+            UnwindStep::SetFramePointer { register, offset } => set(register, offset),
+            _ => return None,
+        })
+    }
+
     fn stack_size(self) -> i64 {
         match self {
             Self::Save(mask) => 4 * i64::from(mask.count_ones()),
@@ -127,15 +160,15 @@ fn pop_doubles(first: u8, end: u8, opcodes: &mut Vec<u8>) {
     }
 }
 
-/// Returns the compact word for `.ARM.exidx` if the opcodes fit it. Otherwise appends an entry for
-/// `.ARM.extab` to `bytes`, which with a `personality` an LSDA must follow.
+/// Returns the compact word for the index if the opcodes fit it. Otherwise appends an entry for
+/// the table to `bytes`, which with a `personality` an LSDA must follow.
 pub(crate) fn encode_ehabi(
     prologue: &[Ehabi],
     personality: Option<Symbol>,
     endian: Endian,
     opcodes: &mut Vec<u8>,
     bytes: &mut Vec<u8>,
-    relocations: &mut Vec<Relocation>,
+    fixups: &mut Vec<Fixup>,
 ) -> Result<Option<u32>, Error> {
     opcodes.clear();
     append_opcodes(prologue, opcodes);
@@ -150,11 +183,10 @@ pub(crate) fn encode_ehabi(
     opcodes.splice(..0, [LONG_MODEL, more_words][2 - header..].iter().copied());
     opcodes.resize(size, FINISH);
     if let Some(personality) = personality {
-        relocations.push(Relocation {
+        fixups.push(Fixup {
             offset: 0,
-            kind: R_ARM_PREL31,
+            kind: FixupKind::RELATIVE_31,
             part: Part::Exceptions,
-            data_size: 4,
             addend: 0,
             target: Target::Symbol(personality),
         });

@@ -1,21 +1,30 @@
 //! The language-specific data area, in the layout that GCC's personality routines read: a header,
 //! call sites, actions, types (backwards from their base) and filters (forwards from it).
+//!
+//! A *site* is a range of code, with its landing pad and its first action. An *action* is a selector
+//! and a link to the next, so pads whose clauses end alike share their last actions. A positive
+//! selector is the id of a type, a negative one the place of a filter, and zero a cleanup.
+//!
+//! ```text
+//! catch A, catch B     action 2: selector 1, then action 1
+//! catch B              action 1: selector 2, and no more
+//! ```
 
-use super::{append_sleb, append_uleb};
-use crate::code::{Part, Relocation, Target};
-use crate::format::integer_directive;
-use crate::text::Indirect;
-use crate::{
-    Class, DataRelocation, DataRelocations, Endian, Error, Label, PointerEncoding, Symbol, Text,
-    Unwinding,
-};
 use rustc_hash::FxHashMap;
 
-const OMITTED: u8 = 0xff;
-const ULEB128: u8 = 0x01;
-/// The platform decides what `R_ARM_TARGET2` means, and personalities ignore the encoding byte.
-const EHABI_TYPE: DataRelocation =
-    DataRelocation { kind: object::elf::R_ARM_TARGET2, size: 4, spelling: ".word {}(target2)" };
+use super::scheme::{PointerEncoding, Unwinding};
+use super::{append_sleb, append_uleb};
+use crate::endian::Endian;
+use crate::error::Error;
+use crate::fixup::{DataFixup, Fixup, FixupKind, Part, Target, integer_directive};
+use crate::symbol::{Label, Symbol};
+use crate::text::{Indirect, Text};
+
+const OMITTED: u8 = gimli::DW_EH_PE_omit.0;
+const ULEB128: u8 = gimli::DW_EH_PE_uleb128.0;
+/// The platform decides what this means, and personalities ignore the encoding byte.
+const EHABI_TYPE: DataFixup =
+    DataFixup { kind: FixupKind::TYPE_INFO_4, spelling: ".word {}(target2)" };
 
 /// A clause of a landing pad, which names types by the ids that [`ExceptionTable::add_type`] gave.
 #[derive(Clone, Copy, Debug)]
@@ -116,7 +125,7 @@ pub(crate) struct LsdaWriter<'a> {
     table: &'a ExceptionTable,
     endian: Endian,
     encoding: PointerEncoding,
-    relocation: DataRelocation,
+    fixup: DataFixup,
     /// Under EHABI a filter lists references to types, and not their ids.
     filters_hold_types: bool,
     filter_ids: Vec<u8>,
@@ -128,13 +137,12 @@ pub(crate) struct LsdaWriter<'a> {
 impl<'a> LsdaWriter<'a> {
     pub fn new(
         table: &'a ExceptionTable,
-        class: Class,
+        pointer_size: u8,
         endian: Endian,
-        data: &DataRelocations,
         unwinding: Unwinding,
-    ) -> Result<Self, Error> {
-        let (encoding, relocation) = match unwinding {
-            Unwinding::Dwarf(dwarf) => (dwarf.types, dwarf.types.relocation(class, data)?),
+    ) -> Self {
+        let (encoding, fixup) = match unwinding {
+            Unwinding::Dwarf(dwarf) => (dwarf.types, dwarf.types.fixup(pointer_size)),
             Unwinding::Ehabi => (PointerEncoding::ABSOLUTE, EHABI_TYPE),
         };
         let filters_hold_types = matches!(unwinding, Unwinding::Ehabi);
@@ -161,16 +169,16 @@ impl<'a> LsdaWriter<'a> {
             });
             append_sleb(&mut actions, link);
         }
-        Ok(Self {
+        Self {
             table,
             endian,
             encoding,
-            relocation,
+            fixup,
             filters_hold_types,
             filter_ids,
             actions,
             action_numbers,
-        })
+        }
     }
 
     fn has_types(&self) -> bool {
@@ -197,7 +205,7 @@ impl<'a> LsdaWriter<'a> {
         site_bytes: &mut Vec<u8>,
         bytes: &mut Vec<u8>,
         part: usize,
-        relocations: &mut Vec<Relocation>,
+        fixups: &mut Vec<Fixup>,
     ) -> Result<(), Error> {
         site_bytes.clear();
         for site in sites {
@@ -207,7 +215,7 @@ impl<'a> LsdaWriter<'a> {
                 append_uleb(site_bytes, field.into());
             }
         }
-        let size = usize::from(self.relocation.size);
+        let size = usize::from(self.fixup.size());
         let before_types = 1 + uleb_size(site_bytes.len()) + site_bytes.len() + self.actions.len();
         let mut padding = 0;
         bytes.push(OMITTED);
@@ -231,16 +239,16 @@ impl<'a> LsdaWriter<'a> {
         bytes.resize(bytes.len() + padding, 0);
         for description in self.types_before_base().chain(self.types_after_base()) {
             if let Some(symbol) = description {
-                relocations.push(Relocation {
+                fixups.push(Fixup {
                     offset: (bytes.len() - part) as u32,
-                    kind: self.relocation.kind,
+                    kind: self.fixup.kind,
                     part: Part::Exceptions,
-                    data_size: self.relocation.size,
+
                     addend: 0,
                     target: self.target(symbol)?,
                 });
             }
-            self.endian.append(bytes, self.relocation.size, 0);
+            self.endian.append(bytes, self.fixup.size(), 0);
         }
         bytes.extend_from_slice(&self.filter_ids);
         Ok(())
@@ -291,11 +299,11 @@ impl<'a> LsdaWriter<'a> {
     fn type_text(&self, text: &mut Text, description: Option<Symbol>) {
         text.push("\t");
         match description {
-            None => write!(text, "{} 0", integer_directive(self.relocation.size)),
+            None => write!(text, "{} 0", integer_directive(self.fixup.size())),
             Some(symbol) if self.encoding.is_indirect() => {
-                text.push_relocated(self.relocation, Indirect(symbol), 0, None);
+                text.push_relocated(self.fixup, Indirect(symbol), 0, None);
             }
-            Some(symbol) => text.push_relocated(self.relocation, symbol, 0, None),
+            Some(symbol) => text.push_relocated(self.fixup, symbol, 0, None),
         }
         text.push("\n");
     }

@@ -1,15 +1,20 @@
 //! The tables that let an exception leave a function, or land in it.
+//!
+//! A target tells of its frame in [`UnwindStep`]s, and each scheme makes its own tables of those.
 
 mod cfi;
 mod ehabi;
 mod lsda;
+mod scheme;
+mod step;
 
 pub use cfi::Cfi;
-pub(crate) use cfi::encode_cfi;
-pub use ehabi::Ehabi;
-pub(crate) use ehabi::encode_ehabi;
+pub(crate) use cfi::{CfiWriter, Rules};
+pub(crate) use ehabi::{Ehabi, encode_ehabi};
 pub use lsda::{Action, Clause, ExceptionTable};
 pub(crate) use lsda::{LsdaWriter, Site};
+pub use scheme::{DwarfUnwinding, PointerEncoding, Unwinding};
+pub use step::{EntryState, Pushed, UnwindStep};
 
 pub(crate) fn append_uleb(bytes: &mut Vec<u8>, value: u64) {
     leb128::write::unsigned(bytes, value).expect("writing to memory cannot fail");

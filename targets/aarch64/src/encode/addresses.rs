@@ -1,11 +1,11 @@
 //! Reaching slots, symbols and thread-local variables, at any distance.
 
 use machine::relocated;
-use mc::Symbol;
-use mc::elf::*;
+use mc::{FixupKind, Symbol};
 use mir::{Base, Inst, Kind, Operand, Slot, Ty};
 
 use super::{Encoder, NOTHING, X, assemble};
+use crate::fixups;
 use crate::immediate::is_arithmetic;
 use crate::inst::{Op, Reference, whole};
 use crate::regs::{BP, FP, IP0, SP, x};
@@ -16,47 +16,39 @@ pub type Forms = [Op; 3];
 pub const LOADS: Forms = [Op::Ldr, Op::Ldur, Op::LdrX];
 pub const STORES: Forms = [Op::Str, Op::Stur, Op::StrX];
 
-/// An ELF relocation type, and the modifier that asks an assembler for it.
-type Relocation = (RelocationType, &'static str);
+/// A kind of fixup, and the modifier that asks an assembler for it.
+type Modified = (FixupKind, &'static str);
 /// A symbol and an addend.
 type Place = (Symbol, i32);
 
-const PAGE: Relocation = (R_AARCH64_ADR_PREL_PG_HI21, "");
-const IN_PAGE: Relocation = (R_AARCH64_ADD_ABS_LO12_NC, ":lo12:");
+const PAGE: Modified = (fixups::PAGE, "");
+const IN_PAGE: Modified = (fixups::IN_PAGE, ":lo12:");
 /// For each size of access.
-const ACCESS_IN_PAGE: [RelocationType; 5] = [
-    R_AARCH64_LDST8_ABS_LO12_NC,
-    R_AARCH64_LDST16_ABS_LO12_NC,
-    R_AARCH64_LDST32_ABS_LO12_NC,
-    R_AARCH64_LDST64_ABS_LO12_NC,
-    R_AARCH64_LDST128_ABS_LO12_NC,
-];
-const HALFWORDS: [Relocation; 4] = [
-    (R_AARCH64_MOVW_UABS_G0_NC, ":abs_g0_nc:"),
-    (R_AARCH64_MOVW_UABS_G1_NC, ":abs_g1_nc:"),
-    (R_AARCH64_MOVW_UABS_G2_NC, ":abs_g2_nc:"),
-    (R_AARCH64_MOVW_UABS_G3, ":abs_g3:"),
+const ACCESS_IN_PAGE: [FixupKind; 5] =
+    [fixups::ACCESS_8, fixups::ACCESS_16, fixups::ACCESS_32, fixups::ACCESS_64, fixups::ACCESS_128];
+const HALFWORDS: [Modified; 4] = [
+    (fixups::HALFWORD_0, ":abs_g0_nc:"),
+    (fixups::HALFWORD_1, ":abs_g1_nc:"),
+    (fixups::HALFWORD_2, ":abs_g2_nc:"),
+    (fixups::HALFWORD_3, ":abs_g3:"),
 ];
 
 /// The page of an entry of the GOT, and a load from it.
-type Entry = [Relocation; 2];
-const GOT_ADDRESS: Entry =
-    [(R_AARCH64_ADR_GOT_PAGE, ":got:"), (R_AARCH64_LD64_GOT_LO12_NC, ":got_lo12:")];
-const GOT_TLS_OFFSET: Entry = [
-    (R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21, ":gottprel:"),
-    (R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC, ":gottprel_lo12:"),
-];
+type Entry = [Modified; 2];
+const GOT_ADDRESS: Entry = [(fixups::GOT_PAGE, ":got:"), (fixups::GOT_LOAD, ":got_lo12:")];
+const GOT_TLS_OFFSET: Entry =
+    [(fixups::OFFSET_PAGE, ":gottprel:"), (fixups::OFFSET_LOAD, ":gottprel_lo12:")];
 const GOT_DESCRIPTOR: Entry =
-    [(R_AARCH64_TLSDESC_ADR_PAGE21, ":tlsdesc:"), (R_AARCH64_TLSDESC_LD64_LO12, ":tlsdesc_lo12:")];
-const DESCRIPTOR_IN_PAGE: Relocation = (R_AARCH64_TLSDESC_ADD_LO12, ":tlsdesc_lo12:");
-const TLS_HIGH: Relocation = (R_AARCH64_TLSLE_ADD_TPREL_HI12, ":tprel_hi12:");
-const TLS_LOW: Relocation = (R_AARCH64_TLSLE_ADD_TPREL_LO12_NC, ":tprel_lo12_nc:");
+    [(fixups::DESCRIPTOR_PAGE, ":tlsdesc:"), (fixups::DESCRIPTOR_LOAD, ":tlsdesc_lo12:")];
+const DESCRIPTOR_IN_PAGE: Modified = (fixups::DESCRIPTOR_ADD, ":tlsdesc_lo12:");
+const TLS_HIGH: Modified = (fixups::THREAD_HIGH, ":tprel_hi12:");
+const TLS_LOW: Modified = (fixups::THREAD_LOW, ":tprel_lo12_nc:");
 
 impl Encoder<'_, '_> {
     #[inline]
-    pub(super) fn relocated(&mut self, inst: Inst, (kind, modifier): Relocation, place: Place) {
+    pub(super) fn relocated(&mut self, inst: Inst, (kind, modifier): Modified, place: Place) {
         let (symbol, addend) = place;
-        self.e.code.relocate(0, kind, symbol, addend.into());
+        self.e.code.fixup(0, kind, symbol, addend.into());
         assemble(self.e.code, &inst, Some(Reference { modifier, symbol, addend }));
     }
 
@@ -110,9 +102,9 @@ impl Encoder<'_, '_> {
     }
 
     fn absolute_address(&mut self, result: Operand, place: Place) {
-        for (index, relocation) in (0..).zip(HALFWORDS) {
+        for (index, modified) in (0..).zip(HALFWORDS) {
             let op = if index == 0 { Op::Movz } else { Op::Movk };
-            self.relocated(op.inst(X, [result, NOTHING, Operand::raw(index)]), relocation, place);
+            self.relocated(op.inst(X, [result, NOTHING, Operand::raw(index)]), modified, place);
         }
     }
 
@@ -180,7 +172,7 @@ impl Encoder<'_, '_> {
         self.load_entry(resolver, descriptor, GOT_DESCRIPTOR, place);
         let add = Op::AddImm.inst(X, [descriptor, descriptor, NOTHING]);
         self.relocated(add, DESCRIPTOR_IN_PAGE, place);
-        self.e.code.relocate(0, R_AARCH64_TLSDESC_CALL, place.0, 0);
+        self.e.code.fixup(0, fixups::DESCRIPTOR_CALL, place.0, 0);
         self.e.code.line(|text| write!(text, ".tlsdesccall {}", place.0));
         self.put(Op::Blr, 0, [resolver]);
     }

@@ -24,7 +24,7 @@ fn to(label: Label) -> Option<Reference> {
 
 #[inline]
 pub fn jump(code: &mut CodeBuffer, target: Label) {
-    code.fixup(0, target, |code, distance, _| {
+    code.patch(0, target, |code, distance, _| {
         Endian::Little.insert(&mut code[..4], (1 << 26) - 1, (distance / 4) as u64);
         (-i64::from(REACH)..REACH.into()).contains(&distance)
     });

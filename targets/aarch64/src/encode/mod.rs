@@ -7,14 +7,13 @@ mod constants;
 
 use ir::Result;
 use machine::{Emitter, label, relocated};
-use mc::elf::{R_AARCH64_CALL26, R_AARCH64_JUMP26, RelocationType};
-use mc::{CodeBuffer, InstructionSet, JumpEntry};
+use mc::{CodeBuffer, FixupKind, InstructionSet, JumpEntry};
 use mir::{Inst, Operand, Slot, Ty, op};
 
-use crate::frame;
 use crate::inst::{Condition, Extend, Hint, Op, Reference, spell, whole};
 use crate::regs::*;
 use crate::subtarget::Subtarget;
+use crate::{fixups, frame};
 
 const X: u16 = Ty::S64.aux();
 const W: u16 = Ty::S32.aux();
@@ -135,7 +134,7 @@ impl Encoder<'_, '_> {
                     .for_each(|to| branches::branch(self.e.code, op, inst, label(to)));
             }
             Op::Call => self.call(inst),
-            Op::TailCall => self.transfer(b, [Op::B, Op::Br], R_AARCH64_JUMP26),
+            Op::TailCall => self.transfer(b, [Op::B, Op::Br], fixups::JUMP),
             Op::Return => self.put(Op::Ret, 0, []),
             Op::JumpTable => self.jump_table(a, b),
             Op::ReturnAddress => self.return_address(a),
@@ -161,7 +160,7 @@ impl Encoder<'_, '_> {
     }
 
     /// Calls or jumps to a symbol or a register.
-    fn transfer(&mut self, callee: Operand, [direct, indirect]: [Op; 2], kind: RelocationType) {
+    fn transfer(&mut self, callee: Operand, [direct, indirect]: [Op; 2], kind: FixupKind) {
         match self.e.symbol(callee) {
             Some(symbol) => {
                 let place = (relocated(symbol.name), 0);
@@ -174,7 +173,7 @@ impl Encoder<'_, '_> {
     fn call(&mut self, call: &Inst) {
         let [list, callee, popped, ..] = call.operands;
         let started = self.e.start_call(call);
-        self.transfer(callee, [Op::Bl, Op::Blr], R_AARCH64_CALL26);
+        self.transfer(callee, [Op::Bl, Op::Blr], fixups::CALL);
         self.e.end_call(started);
         let clobbers = list.list().map(|list| self.e.function.lists[list].clobbers);
         let clobbers = clobbers.unwrap_or_default();

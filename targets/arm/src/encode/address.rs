@@ -1,13 +1,13 @@
 //! Constants and the addresses of symbols, made with `movw` and `movt` or loaded from an island.
 
-use mc::elf::*;
-use mc::{DataRelocation, Endian, Label, Literal, Symbol};
+use mc::{DataFixup, Endian, FixupKind, Label, Literal, Symbol};
 use mir::{PReg, TlsModel};
 
 use super::Encoder;
 use super::assembler::{Assembler, UP, is_low, number};
 use super::branch::{ARM_PC, THUMB_PC};
 use super::vfp::MAX_OFFSET;
+use crate::fixups;
 use crate::inst::*;
 use crate::regs::{self, Name, PC};
 use crate::subtarget::Subtarget;
@@ -16,16 +16,16 @@ const NARROW_LITERAL: u16 = 0x4800;
 const WIDE_REACH: u32 = 0xffc;
 
 /// GNU `as` reads a relocation's name after `.long`, but not after `.4byte`.
-const fn word(kind: RelocationType, spelling: &'static str) -> DataRelocation {
-    DataRelocation { kind, size: 4, spelling }
+const fn word(kind: FixupKind, spelling: &'static str) -> DataFixup {
+    DataFixup { kind, spelling }
 }
 
-const ABSOLUTE: DataRelocation = word(R_ARM_ABS32, ".long {}");
-const RELATIVE: DataRelocation = word(R_ARM_REL32, ".long {}-.");
-const GOT_ENTRY: DataRelocation = word(R_ARM_GOT_PREL, ".long {}(GOT_PREL)");
-const TLS_INDEX: DataRelocation = word(R_ARM_TLS_GD32, ".long {}(TLSGD)");
-const TLS_GOT_ENTRY: DataRelocation = word(R_ARM_TLS_IE32, ".long {}(GOTTPOFF)");
-const TLS_OFFSET: DataRelocation = word(R_ARM_TLS_LE32, ".long {}(TPOFF)");
+const ABSOLUTE: DataFixup = word(FixupKind::ABSOLUTE_4, ".long {}");
+const RELATIVE: DataFixup = word(FixupKind::RELATIVE_4, ".long {}-.");
+const GOT_ENTRY: DataFixup = word(fixups::GOT_ENTRY, ".long {}(GOT_PREL)");
+const TLS_INDEX: DataFixup = word(fixups::VARIABLE_ENTRY, ".long {}(TLSGD)");
+const TLS_GOT_ENTRY: DataFixup = word(fixups::OFFSET_ENTRY, ".long {}(GOTTPOFF)");
+const TLS_OFFSET: DataFixup = word(fixups::THREAD_OFFSET, ".long {}(TPOFF)");
 
 /// A distance from `pc` cannot give null, so an undefined weak symbol has an entry too.
 pub fn needs_got(cpu: Subtarget, symbol: &mir::Symbol) -> bool {
@@ -82,7 +82,7 @@ impl Assembler<'_> {
             (true, false) => patch_wide,
             (true, true) => patch_thumb_float,
         };
-        self.code.fixup(0, label, patch);
+        self.code.patch(0, label, patch);
         let spell = |text: &mut mc::Text| write!(text, "ldr {}, {label}", Name(rt));
         if is_float {
             self.float_literal(rt, label);
@@ -95,21 +95,18 @@ impl Assembler<'_> {
 
     /// Thumb's `adr`, of a word that follows closely.
     pub fn near_address(&mut self, rd: PReg, label: Label) {
-        self.code.fixup(0, label, patch_near_address);
+        self.code.patch(0, label, patch_near_address);
         let word = self.base(ADDW) | number(PC) << 16 | number(rd) << 8;
         self.wide(word, |text| write!(text, "adr.w {}, {label}", Name(rd)));
     }
 
-    /// Puts in `rd` the address that a PC-relative relocation gives, or the word at that address.
-    fn relative(&mut self, rd: PReg, relocation: DataRelocation, symbol: Symbol, offset: i32) {
+    /// Puts in `rd` the address that a PC-relative fixup gives, or the word at that address.
+    fn relative(&mut self, rd: PReg, fixup: DataFixup, symbol: Symbol, offset: i32) {
         let anchor = self.code.new_label();
         let addend = (offset - if self.thumb { THUMB_PC } else { ARM_PC }).into();
-        self.load_literal(
-            rd,
-            Literal::Address { relocation, symbol, addend, anchor: Some(anchor) },
-        );
+        self.load_literal(rd, Literal::Address { fixup, symbol, addend, anchor: Some(anchor) });
         self.code.bind(anchor);
-        let loads = matches!(relocation.kind, R_ARM_GOT_PREL | R_ARM_TLS_IE32);
+        let loads = matches!(fixup.kind, fixups::GOT_ENTRY | fixups::OFFSET_ENTRY);
         if loads && !self.thumb {
             return self.indexed(LDR, rd, PC, rd, 0);
         }
@@ -148,18 +145,18 @@ impl Encoder<'_, '_> {
         let (cpu, symbol, addend) = (self.cpu, machine::relocated(source.name), offset.into());
         let mut asm = self.asm();
         if cpu.pic && !source.is_number {
-            let relocation = if needs_got(cpu, source) { GOT_ENTRY } else { RELATIVE };
-            return asm.relative(rd, relocation, symbol, offset);
+            let fixup = if needs_got(cpu, source) { GOT_ENTRY } else { RELATIVE };
+            return asm.relative(rd, fixup, symbol, offset);
         }
         if !cpu.uses_movt() {
-            let literal = Literal::Address { relocation: ABSOLUTE, symbol, addend, anchor: None };
+            let literal = Literal::Address { fixup: ABSOLUTE, symbol, addend, anchor: None };
             return asm.load_literal(rd, literal);
         }
         for (opcode, half, arm, thumb) in [
-            (MOVW, "lower16", R_ARM_MOVW_ABS_NC, R_ARM_THM_MOVW_ABS_NC),
-            (MOVT, "upper16", R_ARM_MOVT_ABS, R_ARM_THM_MOVT_ABS),
+            (MOVW, "lower16", fixups::LOW_HALF, fixups::THUMB_LOW_HALF),
+            (MOVT, "upper16", fixups::HIGH_HALF, fixups::THUMB_HIGH_HALF),
         ] {
-            asm.code.relocate(0, if asm.thumb { thumb } else { arm }, symbol, addend);
+            asm.code.fixup(0, if asm.thumb { thumb } else { arm }, symbol, addend);
             asm.move_half(opcode, rd, 0, format_args!(":{half}:({symbol}+{offset})"));
         }
     }
@@ -168,9 +165,8 @@ impl Encoder<'_, '_> {
         let symbol = machine::relocated(source.name);
         match source.tls {
             Some(TlsModel::LocalExec) => {
-                let (relocation, anchor) = (TLS_OFFSET, None);
-                self.asm()
-                    .load_literal(rd, Literal::Address { relocation, symbol, addend: 0, anchor });
+                let (fixup, anchor) = (TLS_OFFSET, None);
+                self.asm().load_literal(rd, Literal::Address { fixup, symbol, addend: 0, anchor });
             }
             Some(TlsModel::InitialExec) => self.asm().relative(rd, TLS_GOT_ENTRY, symbol, 0),
             _ => self.asm().relative(rd, TLS_INDEX, symbol, 0),

@@ -6,6 +6,7 @@ use std::fmt;
 use mc::{CodeBuffer, Text};
 use mir::{Opcode, PReg};
 
+use crate::fixups::{imm16, thumb_imm12};
 use crate::immediate::{first_addend, modified};
 use crate::inst::*;
 use crate::regs::{IP, LR, Name, PC, SP};
@@ -92,22 +93,10 @@ pub fn is_low(register: PReg) -> bool {
     register.unit() < 8
 }
 
-/// Spreads twelve bits over Thumb's fields `i`, `imm3` and `imm8`.
-#[inline]
-fn thumb_imm12(value: u32) -> u32 {
-    (value >> 11 & 1) << 26 | (value >> 8 & 7) << 12 | value & 0xff
-}
-
 /// Spreads five bits over Thumb's fields `imm3` and `imm2`.
 #[inline]
 fn thumb_imm5(value: u32) -> u32 {
     (value >> 2) << 12 | (value & 3) << 6
-}
-
-/// The fields of `movw` and `movt`.
-#[inline]
-pub fn imm16(thumb: bool, value: u32) -> u32 {
-    (value >> 12 & 15) << 16 | if thumb { thumb_imm12(value) } else { value & 0xfff }
 }
 
 /// The fields of a 16-bit instruction that takes any two registers.

@@ -4,6 +4,7 @@ use mc::{Branch, BranchForm, BranchKind, CodeBuffer, Endian, Label};
 use mir::PReg;
 
 use super::assembler::{Assembler, Source, number};
+use crate::fixups::{arm_offset, thumb_offset};
 use crate::inst::*;
 use crate::regs::Name;
 
@@ -94,20 +95,6 @@ fn thumb_far(code: &mut CodeBuffer, condition: Condition, target: Label, distanc
     Assembler::new(code, true).wide(word, |text| write!(text, "b{condition}.w {target}"));
 }
 
-/// The field of ARM's `b` and `bl`.
-pub fn arm_offset(offset: i32) -> u32 {
-    (offset >> 2) as u32 & 0xff_ffff
-}
-
-/// The fields of Thumb's `b.w` and `bl`.
-pub fn thumb_offset(offset: i32) -> u32 {
-    let halves = (offset >> 1) as u32;
-    let sign = halves >> 23 & 1;
-    let equals_sign = |index: u32| !(halves >> index ^ sign) & 1;
-    let low = (halves >> 11 & 0x3ff) << 16 | halves & 0x7ff;
-    sign << 26 | equals_sign(22) << 13 | equals_sign(21) << 11 | low
-}
-
 fn patch_arm(code: &mut [u8], distance: i64, endian: Endian) -> bool {
     let offset = distance as i32 - ARM_PC;
     endian.insert(&mut code[..4], arm_offset(-1).into(), arm_offset(offset).into());
@@ -121,7 +108,7 @@ impl Assembler<'_> {
             Condition::ALWAYS if self.thumb => self.code.branch(&THUMB_JUMP, target, 0),
             _ if self.thumb => self.code.branch(&THUMB_CONDITIONAL, target, condition.0.into()),
             _ => {
-                self.code.fixup(0, target, patch_arm);
+                self.code.patch(0, target, patch_arm);
                 let word = u32::from(condition.0) << 28 | encoding(B).arm;
                 self.code.instruction32(word, |text| write!(text, "b{condition} {target}"));
             }

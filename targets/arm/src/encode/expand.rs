@@ -2,18 +2,15 @@
 
 use machine::label;
 use mc::JumpEntry;
-use mc::elf::{R_ARM_CALL, R_ARM_JUMP24, R_ARM_THM_JUMP24, R_ARM_THM_PC22, RelocationType};
 use mir::{Inst, Opcode, Operand, PReg, TableId};
 
 use super::assembler::{Assembler, Flags, Source};
 use super::branch::{ARM_PC, THUMB_PC};
 use super::{Encoder, LONGEST_EXPANSION, register};
+use crate::fixups;
 use crate::inst::*;
 use crate::regs::{self, IP, LR, PC, SP};
 use crate::subtarget::{V4T, V5T};
-
-/// The newer name of the relocation.
-pub const R_ARM_THM_CALL: RelocationType = R_ARM_THM_PC22;
 
 impl Assembler<'_> {
     pub fn align_down(&mut self, rd: PReg, mut rn: PReg, bits: u32) {
@@ -104,12 +101,12 @@ impl Encoder<'_, '_> {
     fn branch_to_symbol(&mut self, opcode: Opcode, symbol: &mir::Symbol) {
         let (symbol, mut asm) = (machine::relocated(symbol.name), self.asm());
         let (kind, name, pc) = match (asm.thumb, opcode) {
-            (false, BL) => (R_ARM_CALL, "bl", ARM_PC),
-            (false, _) => (R_ARM_JUMP24, "b", ARM_PC),
-            (true, BL) => (R_ARM_THM_CALL, "bl", THUMB_PC),
-            (true, _) => (R_ARM_THM_JUMP24, "b.w", THUMB_PC),
+            (false, BL) => (fixups::CALL, "bl", ARM_PC),
+            (false, _) => (fixups::JUMP, "b", ARM_PC),
+            (true, BL) => (fixups::THUMB_CALL, "bl", THUMB_PC),
+            (true, _) => (fixups::THUMB_JUMP, "b.w", THUMB_PC),
         };
-        asm.code.relocate(0, kind, symbol, (-pc).into());
+        asm.code.fixup(0, kind, symbol, (-pc).into());
         asm.wide(asm.base(opcode), |text| write!(text, "{name} {symbol}"));
     }
 

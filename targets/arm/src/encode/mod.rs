@@ -9,15 +9,14 @@ mod vfp;
 pub use address::needs_got;
 use ir::{Error, Result};
 use machine::{Emitter, label};
-use mc::elf::*;
-use mc::{Ehabi, Endian, InstructionSet};
+use mc::{InstructionSet, Pushed, UnwindStep};
 use mir::{Base, Inst, Opcode, Operand, PReg, op};
 
+use crate::frame::{core_registers, double_registers};
 use crate::inst::{self, *};
 use crate::regs::{self, IP, LR, Name, PC, SP};
 use crate::subtarget::{Subtarget, V5T, V6, V7};
-use assembler::{Assembler, Source, imm16, number};
-use expand::R_ARM_THM_CALL;
+use assembler::{Assembler, Source, number};
 
 /// The most bytes of code and literals that one MIR instruction makes, but for a jump table.
 const LONGEST_EXPANSION: u32 = 80;
@@ -48,27 +47,6 @@ static THUMB: InstructionSet = InstructionSet {
     directives: "\t.thumb\n\t.thumb_func\n",
     island_jump: Some((&branch::THUMB_JUMP, 0)),
 };
-
-/// Puts the addend of a REL relocation in its instruction.
-pub fn write_addend(kind: RelocationType, code: &mut [u8], addend: i64, endian: Endian) -> bool {
-    let (offset, bits) = (addend as i32, addend as u32);
-    let (thumb, mask, fields) = match kind {
-        R_ARM_CALL | R_ARM_JUMP24 => (false, branch::arm_offset(-1), branch::arm_offset(offset)),
-        R_ARM_THM_CALL | R_ARM_THM_JUMP24 => {
-            (true, branch::thumb_offset(-1), branch::thumb_offset(offset))
-        }
-        R_ARM_MOVW_ABS_NC | R_ARM_MOVT_ABS => (false, imm16(false, !0), imm16(false, bits)),
-        R_ARM_THM_MOVW_ABS_NC | R_ARM_THM_MOVT_ABS => (true, imm16(true, !0), imm16(true, bits)),
-        _ => return false,
-    };
-    if thumb {
-        endian.insert(&mut code[..2], (mask >> 16).into(), (fields >> 16).into());
-        endian.insert(&mut code[2..4], mask.into(), fields.into());
-    } else {
-        endian.insert(&mut code[..4], mask.into(), fields.into());
-    }
-    i16::try_from(addend).is_ok()
-}
 
 pub fn run(cpu: Subtarget, emitter: &mut Emitter) -> Result<()> {
     let (set, alignment) = if cpu.is_thumb() { (&THUMB, 2) } else { (&ARM, 4) };
@@ -295,27 +273,26 @@ impl Encoder<'_, '_> {
     /// An instruction of a prologue, with what the unwinder needs to undo it, or of an epilogue.
     fn frame_step(&mut self, inst: &Inst) {
         let [first, second, ..] = inst.operands.map(Operand::as_raw);
-        let (frame_pointer, mut asm) = (self.cpu.frame_pointer(), self.asm());
-        match inst.opcode {
-            PUSH => {
-                asm.code.ehabi(Ehabi::Save(first as u16));
-                asm.multiple(PUSH, first as u16);
-            }
-            VPUSH => {
-                asm.code.ehabi(Ehabi::VSave { first: first as u8, count: second as u8 });
-                asm.float_multiple(VPUSH, first as u8, second as u8);
-            }
-            GROW_STACK => {
-                asm.code.ehabi(Ehabi::Pad(first as u32));
-                asm.add_constant(SP, SP, -first);
-            }
+        let (frame_pointer, thumb) = (self.cpu.frame_pointer(), self.cpu.is_thumb());
+        let push = |pushed: Pushed| UnwindStep::Push { pushed, ends_run: true };
+        let step = match inst.opcode {
+            PUSH => push(core_registers(first as u16)),
+            VPUSH => push(double_registers(first as u32, second as u32)),
+            GROW_STACK => UnwindStep::Allocate(first as u32),
             SET_FRAME_POINTER => {
-                let register = frame_pointer.unit();
-                asm.code.ehabi(Ehabi::SetFp { register, offset: first as u32 });
-                asm.add_constant(frame_pointer, SP, first);
+                UnwindStep::SetFramePointer { register: regs::dwarf(frame_pointer), offset: first }
             }
-            POP => asm.multiple(POP, first as u16),
-            _ => asm.float_multiple(VPOP, first as u8, second as u8),
-        }
+            POP => return self.asm().multiple(POP, first as u16),
+            _ => return self.asm().float_multiple(VPOP, first as u8, second as u8),
+        };
+        self.e.code.unwind_with(step, |code| {
+            let mut asm = Assembler::new(code, thumb);
+            match inst.opcode {
+                PUSH => asm.multiple(PUSH, first as u16),
+                VPUSH => asm.float_multiple(VPUSH, first as u8, second as u8),
+                GROW_STACK => asm.add_constant(SP, SP, -first),
+                _ => asm.add_constant(frame_pointer, SP, first),
+            }
+        });
     }
 }

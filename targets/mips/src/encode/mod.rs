@@ -12,14 +12,14 @@ mod word;
 
 use ir::{Error, Result};
 use machine::{Emitter, label, relocated};
-use mc::elf::R_MIPS_JALR;
-use mc::{InstructionSet, JumpEntry, Label};
+use mc::{DataFixup, InstructionSet, JumpEntry, Label};
 use mir::{Inst, Operand, PReg, Ty, op};
 
+use crate::elf::CALL_HINT_NAME;
 use crate::inst::{OPS, Op};
 use crate::regs::{AT, GP, RA, T9};
 use crate::subtarget::{FloatMode, Subtarget};
-use crate::{Mips, object};
+use crate::{Mips, fixups, object};
 use address::Reference;
 use word::{DTPREL_HI, DTPREL_LO, Effects, REGION, Word};
 
@@ -193,8 +193,8 @@ impl Encoder<'_, '_> {
     fn jump(&mut self, word: Word, hint: Option<mc::Symbol>) {
         let filler = self.take_filler(word.effects());
         if let Some(callee) = hint {
-            self.e.code.relocate(0, R_MIPS_JALR, callee, 0);
-            self.e.code.line(|text| write!(text, ".reloc ., R_MIPS_JALR, {callee}"));
+            self.e.code.fixup(0, fixups::CALL_HINT, callee, 0);
+            self.e.code.line(|text| write!(text, ".reloc ., {CALL_HINT_NAME}, {callee}"));
         }
         word.write(self.e.code);
         self.write_held(filler);
@@ -375,9 +375,9 @@ impl Encoder<'_, '_> {
     }
 
     fn jump_table(&mut self, offset: PReg, table: Operand) {
-        let relocation = if self.cpu.pic { object::FROM_GP } else { object::ADDRESS };
+        let fixup = if self.cpu.pic { fixups::FROM_GP } else { DataFixup::absolute(4) };
         let blocks = table.table().map_or(&[][..], |table| self.e.function.table(table));
-        let entry = JumpEntry::Relocated { relocation, addend: 0 };
+        let entry = JumpEntry::Relocated { fixup, addend: 0 };
         let table = self.e.code.jump_table(entry, blocks.iter().copied().map(label));
         self.restore_gp_for_successor();
         let low = self.near_symbol(AT, Reference::local(table), 0);

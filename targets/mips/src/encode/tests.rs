@@ -48,7 +48,7 @@ fn every_instruction_encodes_as_llvm_does() {
     for triple in ["mips-linux-gnu", "mipsel-linux-gnu"] {
         let options = Options::new(Triple::parse(triple).unwrap());
         let cpu = Subtarget::new(&options, &FunctionAttributes::default()).unwrap();
-        let mut code = CodeBuffer::new(&object::format(&cpu));
+        let mut code = CodeBuffer::new(&object::format(&cpu).model);
         let instruction_set = &MIPS32;
         code.begin(FunctionStart {
             instruction_set,

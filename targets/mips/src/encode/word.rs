@@ -1,43 +1,43 @@
 //! One machine instruction: its bits, its text, and the registers that it depends on.
 
-use mc::elf::*;
-use mc::{CodeBuffer, Label, Symbol, Text};
+use mc::{CodeBuffer, FixupKind, Label, Symbol, Text};
 use mir::{PReg, UnitMask};
 
+use crate::fixups;
 use crate::inst::Op;
 use crate::regs::{FIRST_FLOAT, GENERAL_NAMES, ZERO};
 
 /// An operator such as `%hi`, which makes an immediate of a symbol.
 #[derive(Debug)]
 pub struct Operator {
-    relocation: RelocationType,
+    kind: FixupKind,
     /// Empty for the bare symbol.
     name: &'static str,
 }
 
 macro_rules! operators {
-    ($($constant:ident $name:literal $relocation:ident,)*) => {
-        $(pub const $constant: &Operator = &Operator { relocation: $relocation, name: $name };)*
+    ($($constant:ident $name:literal ,)*) => {
+        $(pub const $constant: &Operator = &Operator { kind: fixups::$constant, name: $name };)*
     };
 }
 
 operators! {
-    REGION "" R_MIPS_26,
-    HI "%hi" R_MIPS_HI16,
-    LO "%lo" R_MIPS_LO16,
-    GOT "%got" R_MIPS_GOT16,
-    GOT_HI "%got_hi" R_MIPS_GOT_HI16,
-    GOT_LO "%got_lo" R_MIPS_GOT_LO16,
-    CALL "%call16" R_MIPS_CALL16,
-    CALL_HI "%call_hi" R_MIPS_CALL_HI16,
-    CALL_LO "%call_lo" R_MIPS_CALL_LO16,
-    TLS_GD "%tlsgd" R_MIPS_TLS_GD,
-    TLS_LDM "%tlsldm" R_MIPS_TLS_LDM,
-    DTPREL_HI "%dtprel_hi" R_MIPS_TLS_DTPREL_HI16,
-    DTPREL_LO "%dtprel_lo" R_MIPS_TLS_DTPREL_LO16,
-    GOT_TPREL "%gottprel" R_MIPS_TLS_GOTTPREL,
-    TPREL_HI "%tprel_hi" R_MIPS_TLS_TPREL_HI16,
-    TPREL_LO "%tprel_lo" R_MIPS_TLS_TPREL_LO16,
+    REGION "",
+    HI "%hi",
+    LO "%lo",
+    GOT "%got",
+    GOT_HI "%got_hi",
+    GOT_LO "%got_lo",
+    CALL "%call16",
+    CALL_HI "%call_hi",
+    CALL_LO "%call_lo",
+    TLS_GD "%tlsgd",
+    TLS_LDM "%tlsldm",
+    DTPREL_HI "%dtprel_hi",
+    DTPREL_LO "%dtprel_lo",
+    GOT_TPREL "%gottprel",
+    TPREL_HI "%tprel_hi",
+    TPREL_LO "%tprel_lo",
 }
 
 /// An immediate: a number, or an operator applied to a symbol plus that number.
@@ -109,7 +109,7 @@ impl Word {
     #[inline]
     pub fn write(&self, code: &mut CodeBuffer) {
         if let Some((operator, symbol)) = self.immediate.symbol {
-            code.relocate(0, operator.relocation, symbol, self.immediate.value.into());
+            code.fixup(0, operator.kind, symbol, self.immediate.value.into());
         }
         self.write_spelled(code, |text| self.spell_immediate(text));
     }

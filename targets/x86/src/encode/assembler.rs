@@ -1,12 +1,12 @@
 //! One machine instruction as bytes (Intel SDM volume 2, chapter 2).
 
-use mc::elf::*;
-use mc::{CodeBuffer, Symbol};
+use mc::{CodeBuffer, FixupKind, Symbol};
 use mir::{Opcode, PReg};
 
 use super::listing::Line;
-use crate::inst::{self as x, Encoding, Form, Reach, Size, Sizing};
+use crate::inst::{Encoding, Form, Reach, Size, Sizing};
 use crate::regs::{FIRST_XMM, RAX, RBP, RSP};
+use crate::{fixups, inst as x};
 
 const OPERAND_SIZE: u8 = 0x66;
 const FS: u8 = 0x64;
@@ -127,19 +127,19 @@ impl Fields {
         }
     }
 
-    /// `movl $0, %register`, for a relocation to fill in.
+    /// `movl $0, %register`, for a fixup to fill in.
     pub fn move_immediate(register: PReg) -> Self {
         let fields = Self::new(MOVE_TO_REGISTER, Sizing::Integer, Size::Long);
         fields.in_opcode(register.unit()).immediate(0, 4)
     }
 
-    /// `movabsq $0, %register`, for a relocation to fill in.
+    /// `movabsq $0, %register`, for a fixup to fill in.
     pub fn move_wide_immediate(register: PReg) -> Self {
         let fields = Self::new(MOVE_TO_REGISTER, Sizing::Integer, Size::Quad);
         fields.in_opcode(register.unit()).immediate(0, 8)
     }
 
-    /// `addl $0, %register`, for a relocation to fill in.
+    /// `addl $0, %register`, for a fixup to fill in.
     pub fn add_immediate(register: PReg) -> Self {
         let fields = |code| Self::new(code, Sizing::Integer, Size::Long).immediate(0, 4);
         match register {
@@ -436,12 +436,12 @@ impl Assembler<'_> {
         };
         let is_relative = self.is_64_bit && !address.has_registers();
         let rest = if is_relative { 4 + fields.immediate_bytes as i64 } else { 0 };
-        let kind = match relocation(reach, self.is_64_bit, address.has_registers()).0 {
-            R_X86_64_GOTPCRELX if self.is_64_bit && fields.rex != 0 => R_X86_64_REX_GOTPCRELX,
+        let kind = match fixup(reach, self.is_64_bit, address.has_registers()).0 {
+            fixups::GOT_LOAD if fields.rex != 0 => fixups::REX_GOT_LOAD,
             kind => kind,
         };
         let addend = i64::from(address.displacement) - rest;
-        self.code.relocate(bytes.len as u32, kind, self.symbol, addend);
+        self.code.fixup(bytes.len as u32, kind, self.symbol, addend);
         bytes.integer(0, 4);
     }
 
@@ -486,29 +486,25 @@ fn triple(high: u8, middle: u8, low: u8) -> u8 {
     high << 6 | (middle & 7) << 3 | low & 7
 }
 
-/// The ELF type of a displacement, and what follows its symbol in assembly.
-pub fn relocation(
-    reach: Reach,
-    is_64_bit: bool,
-    has_registers: bool,
-) -> (RelocationType, &'static str) {
+/// The fixup of a displacement, and what follows its symbol in assembly.
+pub fn fixup(reach: Reach, is_64_bit: bool, has_registers: bool) -> (FixupKind, &'static str) {
     match (is_64_bit, reach) {
-        (true, Reach::Direct) if has_registers => (R_X86_64_32S, ""),
-        (true, Reach::Direct | Reach::GotOffset) => (R_X86_64_PC32, ""),
-        (true, Reach::Got) => (R_X86_64_GOTPCRELX, "@GOTPCREL"),
-        (true, Reach::ThreadOffset) => (R_X86_64_TPOFF32, "@TPOFF"),
-        (true, Reach::GotThreadOffset) => (R_X86_64_GOTTPOFF, "@GOTTPOFF"),
-        (true, Reach::ModuleOffset) => (R_X86_64_DTPOFF32, "@DTPOFF"),
-        (true, Reach::GeneralDynamic) => (R_X86_64_TLSGD, "@TLSGD"),
-        (true, Reach::LocalDynamic) => (R_X86_64_TLSLD, "@TLSLD"),
-        (false, Reach::Direct) => (R_386_32, ""),
-        (false, Reach::Got) => (R_386_GOT32X, "@GOT"),
-        (false, Reach::GotOffset) => (R_386_GOTOFF, "@GOTOFF"),
-        (false, Reach::ThreadOffset) => (R_386_TLS_LE, "@NTPOFF"),
-        (false, Reach::GotThreadOffset) if has_registers => (R_386_TLS_GOTIE, "@GOTNTPOFF"),
-        (false, Reach::GotThreadOffset) => (R_386_TLS_IE, "@INDNTPOFF"),
-        (false, Reach::ModuleOffset) => (R_386_TLS_LDO_32, "@DTPOFF"),
-        (false, Reach::GeneralDynamic) => (R_386_TLS_GD, "@TLSGD"),
-        (false, Reach::LocalDynamic) => (R_386_TLS_LDM, "@TLSLDM"),
+        (true, Reach::Direct) if has_registers => (fixups::DISPLACEMENT, ""),
+        (true, Reach::Direct | Reach::GotOffset) => (fixups::RELATIVE, ""),
+        (true, Reach::Got) => (fixups::GOT_LOAD, "@GOTPCREL"),
+        (true, Reach::ThreadOffset) => (fixups::THREAD_OFFSET, "@TPOFF"),
+        (true, Reach::GotThreadOffset) => (fixups::OFFSET_ENTRY, "@GOTTPOFF"),
+        (true, Reach::ModuleOffset) => (fixups::MODULE_OFFSET, "@DTPOFF"),
+        (true, Reach::GeneralDynamic) => (fixups::VARIABLE_ENTRY, "@TLSGD"),
+        (true, Reach::LocalDynamic) => (fixups::MODULE_ENTRY, "@TLSLD"),
+        (false, Reach::Direct) => (fixups::DISPLACEMENT, ""),
+        (false, Reach::Got) => (fixups::LOAD_IN_GOT, "@GOT"),
+        (false, Reach::GotOffset) => (fixups::FROM_GOT, "@GOTOFF"),
+        (false, Reach::ThreadOffset) => (fixups::THREAD_OFFSET, "@NTPOFF"),
+        (false, Reach::GotThreadOffset) if has_registers => (fixups::OFFSET_IN_GOT, "@GOTNTPOFF"),
+        (false, Reach::GotThreadOffset) => (fixups::OFFSET_AT, "@INDNTPOFF"),
+        (false, Reach::ModuleOffset) => (fixups::MODULE_OFFSET, "@DTPOFF"),
+        (false, Reach::GeneralDynamic) => (fixups::VARIABLE_IN_GOT, "@TLSGD"),
+        (false, Reach::LocalDynamic) => (fixups::MODULE_IN_GOT, "@TLSLDM"),
     }
 }

@@ -1,18 +1,17 @@
 //! Branches, calls, and the sequences that have labels or a shape that linkers know.
 
 use machine::{label, relocated};
-use mc::elf::*;
 use mc::{
-    Branch, BranchForm, BranchKind, Cfi, CodeBuffer, DataRelocation, JumpEntry, Label, Symbol,
+    Branch, BranchForm, BranchKind, CodeBuffer, DataFixup, JumpEntry, Label, Symbol, UnwindStep,
 };
 use mir::{Inst, Operand, PReg};
 
 use super::assembler::{Address, Arg, Fields};
 use super::listing::Line;
 use super::{Encoder, register};
-use crate::inst as x;
 use crate::inst::{Cc, Mode, Reach, Size};
 use crate::regs::{RAX, RBX, RCX, RDI, RSP};
+use crate::{fixups, inst as x};
 
 const RET: u8 = 0xc3;
 const RET_AND_POP: u8 = 0xc2;
@@ -132,12 +131,12 @@ impl Encoder<'_, '_> {
 
     fn direct(&mut self, transfer: Transfer, symbol: Symbol, is_local: bool) {
         let (kind, suffix) = match self.target.is_64_bit() {
-            true => (R_X86_64_PLT32, if is_local { "" } else { "@PLT" }),
-            false if is_local || !self.target.platform.is_pic => (R_386_PC32, ""),
-            false => (R_386_PLT32, "@PLT"),
+            true => (fixups::CALLEE, if is_local { "" } else { "@PLT" }),
+            false if is_local || !self.target.platform.is_pic => (fixups::RELATIVE, ""),
+            false => (fixups::CALLEE, "@PLT"),
         };
         let spelling = x::encoding(transfer.opcode).spelling;
-        self.emitter.code.relocate(1, kind, symbol, -4);
+        self.emitter.code.fixup(1, kind, symbol, -4);
         self.emitter.code.instruction(&[transfer.direct, 0, 0, 0, 0], |text| {
             write!(text, "{spelling} {symbol}{suffix}");
         });
@@ -171,7 +170,9 @@ impl Encoder<'_, '_> {
     /// Tells an unwinder that goes by the stack pointer how far below its usual place that is.
     fn note_stack_depth(&mut self, bytes: i32) {
         if !self.frame.has_frame_pointer {
-            self.emitter.code.cfi(Cfi::DefCfaOffset(self.frame.bytes.wrapping_add_signed(bytes)));
+            self.emitter
+                .code
+                .unwind(UnwindStep::Depth(self.frame.bytes.wrapping_add_signed(bytes)));
         }
     }
 
@@ -217,15 +218,14 @@ impl Encoder<'_, '_> {
     }
 
     fn switch(&mut self, inst: &Inst) {
-        const GOT_OFFSET: DataRelocation =
-            DataRelocation { kind: R_386_GOTOFF, size: 4, spelling: ".long {}@GOTOFF" };
         let [index, table, got, target, base, _] = inst.operands;
         let (platform, word) = (self.target.platform, self.target.word_size);
-        let relocations = crate::object::data_relocations(platform.is_64_bit);
-        let entry = match relocations.absolute(word.bytes() as u8) {
-            Some(relocation) if !platform.is_pic => JumpEntry::Relocated { relocation, addend: 0 },
-            _ if platform.is_64_bit => JumpEntry::FromTable { size: 4 },
-            _ => JumpEntry::Relocated { relocation: GOT_OFFSET, addend: 0 },
+        let entry = match (platform.is_pic, platform.is_64_bit) {
+            (false, _) => {
+                JumpEntry::Relocated { fixup: DataFixup::absolute(word.bytes() as u8), addend: 0 }
+            }
+            (true, true) => JumpEntry::FromTable { size: 4 },
+            (true, false) => JumpEntry::Relocated { fixup: fixups::WORD_FROM_GOT, addend: 0 },
         };
         let blocks = table.table().map_or(&[][..], |table| self.function.table(table));
         let table = self.emitter.code.jump_table(entry, blocks.iter().copied().map(label));
@@ -282,7 +282,7 @@ impl Encoder<'_, '_> {
         self.note_stack_depth(0);
         let (got, field) =
             (Symbol::Runtime("_GLOBAL_OFFSET_TABLE_"), if to == RAX { 1 } else { 2 });
-        self.emitter.code.relocate_from(field, R_386_GOTPC, got, 0, next);
+        self.emitter.code.fixup_from(field, fixups::GOT, got, 0, next);
         self.asm().put(&Fields::add_immediate(to));
         self.emitter.code.line(|text| {
             write!(text, "addl ${got}+(.-{next}), %{}", crate::regs::name(to, Size::Long));

@@ -2,7 +2,7 @@
 
 use mc::{Symbol, Text};
 
-use super::assembler::{Address, Arg, Assembler, relocation};
+use super::assembler::{Address, Arg, Assembler, fixup};
 use crate::inst::{Encoding, Form, Size, Sizing};
 use crate::regs;
 
@@ -72,7 +72,7 @@ pub fn write_address(text: &mut Text, address: &Address, symbol: Symbol, is_64_b
     let Address { displacement, base, index, .. } = *address;
     match address.reach {
         Some(reach) => {
-            write!(text, "{symbol}{}", relocation(reach, is_64_bit, address.has_registers()).1);
+            write!(text, "{symbol}{}", fixup(reach, is_64_bit, address.has_registers()).1);
             if displacement != 0 {
                 write!(text, "{displacement:+}");
             }

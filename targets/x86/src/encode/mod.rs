@@ -11,10 +11,10 @@ use machine::{Emitter, Frame, label, relocated};
 use mc::{Endian, InstructionSet, Symbol};
 use mir::{Base, Function, Inst, Isa, Kind, Operand, PReg, Slot, Traits, op};
 
-use crate::inst as x;
 use crate::inst::{Cc, Form, Mode, Reach, Size, Sizing};
 use crate::regs::{CELLS, FIRST_CELL, FIRST_XMM, GPRS, RBP, RDI, RDX, RSP};
 use crate::subtarget::{CMOV, Subtarget};
+use crate::{fixups, inst as x};
 use assembler::{Address, Arg, Assembler, Fields, VARIANT, fits_byte};
 use listing::Line;
 
@@ -340,13 +340,13 @@ impl Encoder<'_, '_> {
         let symbol = self.symbol;
         let is_number = self.emitter.symbol(inst.operands[3]).is_some_and(|it| it.is_number);
         if is_number && self.target.is_64_bit() {
-            self.emitter.code.relocate(2, mc::elf::R_X86_64_64, symbol, addend);
+            self.emitter.code.fixup(2, fixups::WIDE_IMMEDIATE, symbol, addend);
             self.asm().put(&Fields::move_wide_immediate(to));
             let name = crate::regs::name(to, Size::Quad);
             return self.emitter.code.line(|text| write!(text, "movabsq $({symbol}), %{name}"));
         }
-        let kind = if self.target.is_64_bit() { mc::elf::R_X86_64_32 } else { mc::elf::R_386_32 };
-        self.emitter.code.relocate(1 + u32::from(to.unit() >= 8), kind, symbol, addend);
+        let kind = if self.target.is_64_bit() { fixups::IMMEDIATE } else { fixups::DISPLACEMENT };
+        self.emitter.code.fixup(1 + u32::from(to.unit() >= 8), kind, symbol, addend);
         self.asm().put(&Fields::move_immediate(to));
         self.emitter.code.line(|text| {
             text.push("movl $(");

@@ -1,0 +1,91 @@
+//! Writes the objects that `mc` describes. Internal to Downhaul.
+//!
+//! Text is written straight from an [`Object`]. For a file of bytes it is first laid out as an
+//! [`Image`], which knows no format. Inline assembly goes to GNU `as`, and the ELF that comes back
+//! is imported into that image. So a target has an [`elf::Description`] whatever it is written as.
+//!
+//! This crate is internal to Downhaul and has no stable interface.
+
+mod assembler;
+pub mod elf;
+mod import;
+mod labels;
+mod text;
+
+use std::io::Write;
+
+use mc::image::Image;
+use mc::{Conventions, Error, Model, Object, Remark};
+
+pub use assembler::{Architectures, Assembler};
+
+/// The facts about a target's objects and assembly text, fixed for one module.
+#[derive(Clone, Debug)]
+pub struct Format {
+    pub model: Model,
+    pub elf: elf::Description,
+    /// The directives that open an assembly file, such as `.syntax unified`, each on its own line.
+    pub preamble: String,
+    pub assembler: Assembler,
+}
+
+impl Format {
+    pub fn conventions(&self) -> &'static dyn Conventions {
+        &elf::Names
+    }
+
+    /// An empty object, to be written in this format.
+    pub fn object(&self) -> Object<'_> {
+        Object::new(&self.model, self.conventions())
+    }
+
+    /// Writes a relocatable object, in many small writes: `output` should be buffered. It returns
+    /// the warnings of GNU `as`. A fault of the input is found before the first write.
+    pub fn write_object(
+        &self,
+        object: Object<'_>,
+        output: &mut dyn Write,
+    ) -> Result<Vec<Remark>, Error> {
+        self.with_image(object, |image, natives| elf::write(&self.elf, image, natives, output))
+    }
+
+    /// Writes text for GNU `as`. Every function must have a listing. Only an I/O error comes after
+    /// the first write.
+    pub fn write_assembly(
+        &self,
+        mut object: Object<'_>,
+        output: &mut dyn Write,
+    ) -> Result<(), Error> {
+        let companions = object.add_companions()?;
+        Ok(output.write_all(&text::whole_module(self, &object, &companions)?)?)
+    }
+
+    /// Lays the object out with its inline assembly, and hands the image to a loader, which is to
+    /// [resolve](Image::resolve) it. It returns the warnings of GNU `as`.
+    pub fn lay_out(
+        &self,
+        object: Object<'_>,
+        load: impl FnOnce(&mut Image<'_>) -> Result<(), Error>,
+    ) -> Result<Vec<Remark>, Error> {
+        self.with_image(object, |mut image, _| load(&mut image))
+    }
+
+    fn with_image(
+        &self,
+        mut object: Object<'_>,
+        take: impl FnOnce(Image<'_>, elf::Natives) -> Result<(), Error>,
+    ) -> Result<Vec<Remark>, Error> {
+        let companions = object.add_companions()?;
+        let (mut image, mut natives) = (Image::new(&object, &companions), elf::Natives::default());
+        image.place_functions()?;
+        image.place_data()?;
+        let mut assembled = import::assemble_inline(self, &image)?;
+        let warnings = assembled.as_mut().map(|it| std::mem::take(&mut it.warnings));
+        if let Some(assembled) = &assembled {
+            import::merge(&self.elf, assembled, &mut image, &mut natives)?;
+        }
+        image.place_debug()?;
+        take(image, natives)?;
+        Ok(warnings.unwrap_or_default())
+    }
+}
