@@ -1,6 +1,14 @@
 //! Target triples, as `llc`, clang and rustc spell them.
+//!
+//! LLVM takes the words after the architecture in any order and with versions, so `target-lexicon`
+//! is asked about one word at a time.
 
 use std::fmt;
+
+use target_lexicon::{
+    self as lexicon, Aarch64Architecture, Architecture, BinaryFormat, Mips32Architecture,
+    OperatingSystem,
+};
 
 use crate::{Error, Result};
 
@@ -73,18 +81,21 @@ impl Triple {
             spelling: spelling.into(),
         };
         for (index, part) in parts.enumerate() {
-            match part {
-                "linux" => triple.os = Os::Linux,
-                "gnu" | "gnueabi" | "gnueabihf" | "gnueabit64" | "gnueabihft64" | "gnut64" => {
-                    triple.environment = Environment::Gnu;
-                }
-                "musl" | "musleabi" | "musleabihf" => triple.environment = Environment::Musl,
-                "" | "none" | "unknown" | "elf" | "eabi" | "eabihf" => {}
-                "apple" => return Err(refuse("object format", "Mach-O")),
-                _ if starts_with_any(part, &["darwin", "macos", "ios", "macho"]) => {
+            use OperatingSystem::{Darwin, IOS, Linux, MacOSX, None_, Uefi, Unknown, Windows};
+            use lexicon::Environment::{Eabi, Eabihf, Gnu, Gnueabi, Gnueabihf, Msvc};
+            use lexicon::Environment::{Musl, Musleabi, Musleabihf};
+            let word = normalised(part);
+            match (word.parse(), word.parse(), word.parse()) {
+                (Ok(Linux), ..) => triple.os = Os::Linux,
+                (_, Ok(Gnu | Gnueabi | Gnueabihf), _) => triple.environment = Environment::Gnu,
+                (_, Ok(Musl | Musleabi | Musleabihf), _) => triple.environment = Environment::Musl,
+                (Ok(None_ | Unknown), ..)
+                | (_, Ok(Eabi | Eabihf), _)
+                | (.., Ok(BinaryFormat::Elf)) => {}
+                (Ok(Darwin(_) | MacOSX(_) | IOS(_)), ..) | (.., Ok(BinaryFormat::Macho)) => {
                     return Err(refuse("object format", "Mach-O"));
                 }
-                _ if starts_with_any(part, &["win", "mingw", "cygwin", "uefi", "msvc", "coff"]) => {
+                (Ok(Windows | Uefi), ..) | (_, Ok(Msvc), _) | (.., Ok(BinaryFormat::Coff)) => {
                     return Err(refuse("object format", "COFF"));
                 }
                 // A vendor means nothing to the code. Any other word might change the ABI.
@@ -123,12 +134,21 @@ impl fmt::Display for Triple {
 
 impl Arch {
     fn parse(name: &str) -> Option<Self> {
-        Some(match name {
-            "x86_64" | "amd64" => Self::X86_64,
-            "i386" | "i486" | "i586" | "i686" => Self::I686,
-            "aarch64" | "arm64" => Self::AArch64,
-            "mips" | "mipseb" => Self::Mips { big_endian: true },
-            "mipsel" => Self::Mips { big_endian: false },
+        let known = match name {
+            "amd64" => "x86_64",
+            "i486" => "i386",
+            "mipseb" => "mips",
+            _ => name,
+        };
+        Some(match known.parse() {
+            Ok(Architecture::X86_64) => Self::X86_64,
+            Ok(Architecture::X86_32(_)) => Self::I686,
+            Ok(Architecture::Aarch64(Aarch64Architecture::Aarch64)) => Self::AArch64,
+            Ok(Architecture::Mips32(Mips32Architecture::Mips)) => Self::Mips { big_endian: true },
+            Ok(Architecture::Mips32(Mips32Architecture::Mipsel)) => {
+                Self::Mips { big_endian: false }
+            }
+            // `target-lexicon` lacks most of ARM's versions in Thumb or big endian, and all after 8.5.
             _ => {
                 let (thumb, big_endian, version) = split_arm(name)?;
                 Self::Arm { architecture: arm_architecture(version)?, thumb, big_endian }
@@ -170,8 +190,18 @@ fn names_a_platform(word: &str) -> bool {
     word.contains("bsd") || STARTS.split(' ').any(|start| word.starts_with(start))
 }
 
-fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| text.starts_with(prefix))
+/// A word as `target-lexicon` spells it: without a version, or the mark of a 64-bit `time_t`.
+fn normalised(word: &str) -> &str {
+    const STEMS: [&str; 6] = ["darwin", "ios", "macho", "uefi", "msvc", "coff"];
+    let starts = |start: &&str| word.starts_with(start);
+    match word {
+        "" => "unknown",
+        "apple" => "macho",
+        _ if starts(&"macos") => "macosx",
+        _ if ["win", "mingw", "cygwin"].iter().any(starts) => "windows",
+        _ if starts(&"gnu") => word.strip_suffix("t64").unwrap_or(word),
+        _ => STEMS.into_iter().find(starts).unwrap_or(word),
+    }
 }
 
 #[cfg(test)]
@@ -192,6 +222,20 @@ mod tests {
             let triple = Triple::parse(spelling).unwrap();
             assert_eq!((triple.arch, triple.hard_float), (arch, hard_float), "{spelling}");
         }
+    }
+
+    #[test]
+    fn reads_the_looser_spellings_of_llvm() {
+        for (spelling, arch, os, environment) in [
+            ("amd64--linux-gnut64", Arch::X86_64, Os::Linux, Environment::Gnu),
+            ("i486-Acme-musl-linux", Arch::I686, Os::Linux, Environment::Musl),
+            ("arm64-none-elf", Arch::AArch64, Os::None, Environment::Plain),
+            ("mipseb-mti-linux-gnu", Arch::Mips { big_endian: true }, Os::Linux, Environment::Gnu),
+        ] {
+            let triple = Triple::parse(spelling).unwrap();
+            assert_eq!((triple.arch, triple.os, triple.environment), (arch, os, environment));
+        }
+        assert!(Triple::parse("armv7-linux-gnueabihft64").unwrap().hard_float);
     }
 
     #[test]
