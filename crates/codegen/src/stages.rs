@@ -54,9 +54,9 @@ fn lower(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> Re
     tools.lowerer.lower((*id, body), subtarget, Product::LegalCode, &mut unit.lowered)
 }
 
-/// A legal type has one bank, so lowering has already chosen.
-fn pick_banks(_: &mut Tools, _: &Source, _: &mut Unit) -> Result<()> {
-    Ok(())
+fn pick_banks(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
+    let Unit { subtarget, lowered: Lowered { function, .. }, .. } = unit;
+    machine::pick_classes(function, &*subtarget.backend, &subtarget.isa, &mut tools.rewriter)
 }
 
 fn select(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {

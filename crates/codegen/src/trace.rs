@@ -34,7 +34,7 @@ impl mir::Names for View<'_> {
         match lowered.recorded_types[vreg] {
             Some(asked) => asked.to_string(),
             None if self.stage < Stage::RegBankSelect => ty.to_string(),
-            None => format!("{}({ty})", subtarget.isa.class(ty).name),
+            None => format!("{}({ty})", lowered.function.class(&subtarget.isa, vreg).name),
         }
     }
 }

@@ -9,6 +9,13 @@ use crate::{Emitter, Frame, Selection};
 pub trait Backend {
     fn isa(&self) -> Isa;
 
+    /// Calls [`Function::set_class`] for each virtual register of a generic function whose type does
+    /// not decide its class. The encoder must then take a `COPY` from an argument's class to its
+    /// parameter's.
+    fn choose_classes(&self, _function: &mut Function) -> Result<()> {
+        Ok(())
+    }
+
     /// Makes a [`Selector`](crate::Selector), and runs it.
     fn select(&self, selection: Selection) -> Result<()>;
 

@@ -86,6 +86,9 @@ impl Frame {
 
     /// Places every slot. A spill slot is no more aligned than the stack.
     pub fn lay_out(&mut self, function: &Function, shape: FrameShape) -> Result<()> {
+        if function.slots.values().any(|slot| slot.kind == SlotKind::ScalableSpill) {
+            return Err(Error::new("the frame has no area in which to spill a scalable vector"));
+        }
         self.shape = shape;
         self.offsets.resize(function.slots.len());
         let small_on_top = self.locals_base() == Base::FramePointer;

@@ -12,6 +12,7 @@
 mod allocate;
 pub mod assembly;
 mod backend;
+mod classes;
 pub mod debug;
 mod emit;
 mod frame;
@@ -21,6 +22,7 @@ mod select;
 
 pub use allocate::Allocator;
 pub use backend::Backend;
+pub use classes::pick_classes;
 pub use emit::{Emitter, label, relocated};
 pub use frame::{Frame, FrameShape};
 pub use handlers::Handlers;

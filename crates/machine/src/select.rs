@@ -251,7 +251,14 @@ impl<'a> Selection<'a> {
     /// Defines `result` as `value`. If the last instruction has just made that, and nothing reads
     /// it yet, it makes `result` instead.
     pub fn define_as_last(&mut self, result: Operand, value: Operand, ty: Ty) {
-        let is_like = |vreg: VReg| self.function.vregs[vreg].bits() == ty.bits();
+        let (function, isa) = (&*self.function, self.isa);
+        // A class that the target chose may be one that the last instruction cannot write.
+        let has_class = |vreg: VReg| {
+            !function.has_chosen_classes()
+                || result.vreg().map(|it| function.class_of(isa, it))
+                    == Some(function.class_of(isa, vreg))
+        };
+        let is_like = |vreg: VReg| function.vregs[vreg].bits() == ty.bits() && has_class(vreg);
         let is_temporary = value.vreg().is_some_and(is_like) && self.usage(value).is_none();
         match self.function.insts[self.sequence_start..].last_mut() {
             Some(last) if is_temporary && last.result() == value => last.operands[0] = result,

@@ -2,17 +2,31 @@
 
 use bitflags::bitflags;
 
-use crate::{ClassId, Inst, MAX_OPERANDS, Opcode, PReg, RegClass, RegSet, Ty, op};
+use crate::{ClassId, Inst, MAX_OPERANDS, Opcode, PReg, RegClass, RegSet, Ty, UnitMask, op};
 
 /// Which registers an operand may get.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// Any of the class of its type.
+    /// Any of the value's class.
     Any,
-    /// This one, which need not be allocatable. It has the width of the type's class.
+    /// This one, which need not be allocatable. It has the bank and width of the value's class.
     Fixed(PReg),
-    /// Any of this class, which has the width of the type's own.
+    /// Any of this class, which has the bank and width of the value's own.
     Within(ClassId),
+    /// The register at this position in a run of this class. The operands of one run are virtual
+    /// registers that stand side by side, in order, and are all uses or all definitions.
+    InRun(ClassId, u8),
+    /// A spill slot. Only for a use in a list, which no result reuses.
+    Slot,
+    /// The same, or else a register that the instruction leaves as it is.
+    RegisterOrSlot,
+}
+
+impl Place {
+    #[inline]
+    pub const fn allows_slot(self) -> bool {
+        matches!(self, Self::Slot | Self::RegisterOrSlot)
+    }
 }
 
 /// An instruction writes its early definitions, reads its uses, destroys its clobbers, and writes
@@ -47,6 +61,14 @@ impl Role {
 
     pub const fn def_in(register: PReg) -> Self {
         Self::Def(Place::Fixed(register))
+    }
+
+    #[inline]
+    pub const fn place(self) -> Option<Place> {
+        match self {
+            Self::Use(place) | Self::Def(place) | Self::EarlyDef(place) => Some(place),
+            Self::Other | Self::Raw | Self::Reuse(_) => None,
+        }
     }
 
     #[inline]
@@ -163,7 +185,7 @@ impl Descriptor {
 /// The indices of the set bits of [`Descriptor::uses`] or [`Descriptor::defs`].
 #[inline]
 pub fn positions(mask: u8) -> impl Iterator<Item = usize> {
-    RegSet(mask.into()).iter().map(usize::from)
+    UnitMask(mask.into()).iter().map(usize::from)
 }
 
 /// The table for [`Isa::descriptors`], from a constant slice whose entry `n` describes
@@ -190,7 +212,7 @@ pub struct Isa {
     /// By opcode, as [`descriptors!`](crate::descriptors) makes them.
     pub descriptors: &'static [Descriptor],
     pub classes: &'static [RegClass],
-    /// The register bank of each legal type, indexed by [`Ty::index`].
+    /// The usual class of each legal type, indexed by [`Ty::index`].
     pub class_of: &'static [ClassId; Ty::COUNT],
     pub register_name: fn(PReg) -> String,
     /// What a target instruction's `aux` says, to print after its name.
@@ -205,6 +227,6 @@ impl Isa {
 
     #[inline]
     pub fn class(&self, ty: Ty) -> &'static RegClass {
-        &self.classes[usize::from(self.class_of[ty.index()].0)]
+        &self.classes[self.class_of[ty.index()].index()]
     }
 }

@@ -6,8 +6,8 @@ use cranelift_entity::PrimaryMap;
 
 use crate::assembly::Statement;
 use crate::{
-    Block, Constants, Exceptions, Inst, Isa, ListId, Operand, RegSet, Role, Slot, Symbol, SymbolId,
-    TableId, Traits, Ty, VReg, op, positions,
+    Block, ClassId, Constants, Exceptions, Inst, Isa, ListId, Operand, RegClass, RegSet, Role,
+    Slot, Symbol, SymbolId, TableId, Traits, Ty, VReg, op, positions,
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,6 +74,14 @@ pub enum SlotKind {
     /// The stack protector's copy of the guard value, which lies above every local.
     Guard,
     Spill,
+    /// A spill slot whose size is multiplied by the CPU's `vscale`.
+    ScalableSpill,
+}
+
+impl SlotKind {
+    pub fn spill_of(ty: Ty) -> Self {
+        if ty.is_scalable() { Self::ScalableSpill } else { Self::Spill }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,6 +114,8 @@ impl OperandList {
 pub struct Function {
     pub insts: Vec<Inst>,
     pub vregs: PrimaryMap<VReg, Ty>,
+    /// By virtual register, the classes that were chosen. It is empty where the type decides.
+    classes: Vec<Option<ClassId>>,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub slots: PrimaryMap<Slot, SlotData>,
     pub symbols: PrimaryMap<SymbolId, Symbol>,
@@ -127,6 +137,7 @@ impl Function {
     pub fn reset(&mut self) {
         self.insts.clear();
         self.vregs.clear();
+        self.classes.clear();
         self.blocks.clear();
         self.slots.clear();
         self.symbols.clear();
@@ -141,6 +152,40 @@ impl Function {
         for _ in [Slot::OUTGOING, Slot::INCOMING] {
             self.slots.push(SlotData { bytes: 0, log2_align: 0, kind: SlotKind::Arguments });
         }
+    }
+
+    /// The class that was chosen for a virtual register, or else that of its type.
+    #[inline]
+    pub fn class_of(&self, isa: &Isa, vreg: VReg) -> ClassId {
+        let chosen = self.classes.get(vreg.as_u32() as usize).copied().flatten();
+        chosen.unwrap_or_else(|| isa.class_of[self.vregs[vreg].index()])
+    }
+
+    #[inline]
+    pub fn class(&self, isa: &Isa, vreg: VReg) -> &'static RegClass {
+        &isa.classes[self.class_of(isa, vreg).index()]
+    }
+
+    pub fn set_class(&mut self, vreg: VReg, class: ClassId) {
+        self.classes.resize(self.vregs.len(), None);
+        self.classes[vreg.as_u32() as usize] = Some(class);
+    }
+
+    pub fn add_vreg(&mut self, ty: Ty, class: ClassId) -> VReg {
+        let vreg = self.vregs.push(ty);
+        self.set_class(vreg, class);
+        vreg
+    }
+
+    #[inline]
+    pub fn has_chosen_classes(&self) -> bool {
+        !self.classes.is_empty()
+    }
+
+    /// The virtual registers whose class was chosen.
+    #[inline]
+    pub fn chosen_classes(&self) -> impl Iterator<Item = (VReg, ClassId)> {
+        (0..).zip(&self.classes).filter_map(|(n, class)| Some((VReg::from_u32(n), (*class)?)))
     }
 
     #[inline]
@@ -253,7 +298,7 @@ impl Function {
 
     pub fn spill_slot(&mut self, ty: Ty) -> Slot {
         let log2_align = ty.bytes().trailing_zeros() as u8;
-        self.slots.push(SlotData { bytes: ty.bytes(), log2_align, kind: SlotKind::Spill })
+        self.slots.push(SlotData { bytes: ty.bytes(), log2_align, kind: SlotKind::spill_of(ty) })
     }
 
     /// Whether every index still fits in an operand, with room for what later stages add. There are

@@ -13,9 +13,10 @@
 //!   has none.
 //! - Blocks have parameters in place of PHIs. Only [`op::JUMP`] passes arguments, so a block with
 //!   parameters is reached by nothing else.
-//! - A virtual register's [`Ty`] is that of its definition, and decides its class and how much a
-//!   spill saves. A use may read it as another type of the same class: an `S64` as `S32` is a
-//!   truncation, the reverse leaves the upper half undefined, and vectors change shape freely.
+//! - A virtual register's [`Ty`] is that of its definition, and decides how much a spill saves. It
+//!   also decides the class, unless [`Function::set_class`] has chosen one. A use may read it as
+//!   another type of the same class: an `S64` as `S32` is a truncation, the reverse leaves the
+//!   upper half undefined, and vectors change shape freely.
 //! - Condition flags are not registers here. They live only inside the sequence selected for one
 //!   generic instruction, and everything that the allocator inserts must preserve them.
 //!

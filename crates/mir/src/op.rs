@@ -52,7 +52,8 @@ generic_opcodes! {
     LABEL Nothing [O] EFFECT;
     /// `arguments, block`. The first is a list of uses, or nothing. It is gone after allocation.
     JUMP Nothing [O O] TERMINATOR EFFECT;
-    /// `result, register`, in one class. It must leave the flags alone.
+    /// `result, register`. It must leave the flags alone. The two are in one class unless the target
+    /// made it or chose their classes, and may overlap if they are runs that are not aligned.
     COPY Type [D U];
     /// `register, slot`: stores it, leaving the flags alone. Only allocators make these.
     SPILL Type [U O] EFFECT WRITES_MEMORY;

@@ -74,6 +74,7 @@ pub(crate) const BLOCK: u32 = 6;
 pub(crate) const LIST: u32 = 7;
 pub(crate) const TABLE: u32 = 8;
 const BUNDLE: u32 = 9;
+const PARKED: u32 = 10;
 
 impl Operand {
     pub const NONE: Self = Self(u32::MAX);
@@ -113,8 +114,20 @@ impl Operand {
         Self::tagged(BUNDLE, index as u32)
     }
 
+    /// A virtual register that reads as [`Kind::None`], while another bank is being allocated.
+    #[inline]
+    pub fn park(vreg: VReg) -> Self {
+        Self::tagged(PARKED, vreg.0)
+    }
+
+    #[inline]
+    pub fn parked(self) -> Option<VReg> {
+        self.payload(PARKED).map(VReg)
+    }
+
+    #[inline]
     pub const fn register(register: PReg) -> Self {
-        Self::tagged(PREG, register.0 as u32)
+        Self::tagged(PREG, register.bits() as u32)
     }
 
     /// For a [`Role::Raw`](crate::Role) position.
@@ -133,7 +146,7 @@ impl Operand {
         let payload = self.0 & PAYLOAD;
         match self.0 >> PAYLOAD_BITS {
             VREG => Kind::VReg(VReg(payload)),
-            PREG => Kind::PReg(PReg(payload as u8)),
+            PREG => Kind::PReg(PReg::from_bits(payload as u16)),
             IMM => Kind::Imm((payload << (32 - PAYLOAD_BITS)) as i32 >> (32 - PAYLOAD_BITS)),
             CONST => Kind::Const(payload),
             SLOT => Kind::Slot(Slot(payload)),
@@ -148,14 +161,14 @@ impl Operand {
 
     #[inline]
     pub fn preg(self) -> Option<PReg> {
-        self.payload(PREG).map(|bits| PReg(bits as u8))
+        self.payload(PREG).map(|bits| PReg::from_bits(bits as u16))
     }
 
     /// The first unit of what is known to be a physical register.
     #[inline]
     pub fn unit(self) -> u8 {
         debug_assert!(self.preg().is_some(), "{:?} is not a physical register", self.kind());
-        self.0 as u8 & 63
+        self.0 as u8
     }
 
     #[inline]

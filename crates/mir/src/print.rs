@@ -123,7 +123,15 @@ impl Printer<'_> {
             {
                 format!("{text} in {}", self.plain(register.into()))
             }
-            _ => text,
+            _ if operand.vreg().is_none() => text,
+            _ => match role.place() {
+                Some(Place::InRun(class, position)) => {
+                    format!("{text} in {}[{position}]", self.isa.classes[class.index()].name)
+                }
+                Some(Place::Slot) => format!("{text} in a slot"),
+                Some(Place::RegisterOrSlot) => format!("{text} anywhere"),
+                _ => text,
+            },
         }
     }
 

@@ -3,7 +3,9 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::generic::Label;
-use crate::{Block, Function, Inst, Isa, Kind, Place, Role, Traits, VReg, op};
+use crate::{
+    Block, Function, Inst, Isa, Kind, MAX_OPERANDS, Operand, Place, Role, Traits, VReg, op,
+};
 
 /// How far a function has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +84,7 @@ impl Verifier<'_> {
             let params = function.blocks[block].params();
             require(params.len() == arguments.len(), "arguments and parameters differ in number")?;
             for (param, argument) in params.zip(arguments) {
-                let class = |vreg: VReg| self.isa.class_of[function.vregs[vreg].index()];
+                let class = |vreg: VReg| function.class_of(self.isa, vreg);
                 let same_class = argument.0.vreg().is_none_or(|vreg| class(vreg) == class(param));
                 require(same_class, "an argument is not of its parameter's class")?;
             }
@@ -105,6 +107,42 @@ impl Verifier<'_> {
         Ok(())
     }
 
+    /// Checks that `vreg` can have the place that its operand asks for. `all` has the instruction's
+    /// own operands, and then those of its list.
+    fn place(&self, vreg: VReg, all: &[(Operand, Role)], index: usize) -> Result<(), String> {
+        let (own, role) = (self.function.class(self.isa, vreg), all[index].1);
+        let is_like = |bank, width| (bank, width) == (own.bank, own.width());
+        match role.place() {
+            None | Some(Place::Any) => Ok(()),
+            Some(Place::Fixed(register)) => require(
+                own.is_shaped_like(register),
+                "a fixed register has the wrong bank or width",
+            ),
+            Some(Place::Within(class)) => {
+                let class = &self.isa.classes[class.index()];
+                require(is_like(class.bank, class.width()), "a class has the wrong bank or width")
+            }
+            Some(Place::InRun(id, position)) => {
+                let class = &self.isa.classes[id.index()];
+                let is_member = |at: u8| {
+                    let item = (index + usize::from(at)).checked_sub(position.into());
+                    item.and_then(|item| all.get(item)).is_some_and(|&(operand, other)| {
+                        operand.vreg().is_some()
+                            && other.is_use() == role.is_use()
+                            && other.place() == Some(Place::InRun(id, at))
+                    })
+                };
+                let is_whole = position < class.length && (0..class.length).all(is_member);
+                require(is_whole, "a run lacks an operand")?;
+                let fits = is_like(class.bank, 1 << class.log2_units);
+                require(fits, "a run has the wrong bank or width")
+            }
+            Some(Place::Slot | Place::RegisterOrSlot) => {
+                require(role.is_use() && index >= MAX_OPERANDS, "only a listed use may be a slot")
+            }
+        }
+    }
+
     fn operands(&mut self, inst: &Inst) -> Result<(), String> {
         let function = self.function;
         let own = inst.operands.into_iter().zip(self.isa.descriptor(inst.opcode).roles);
@@ -113,7 +151,8 @@ impl Verifier<'_> {
         if let Some(Label { block }) = inst.view() {
             defs.extend(function.blocks[block].params());
         }
-        for (operand, role) in own.chain(list.iter().copied()).filter(|item| item.1 != Role::Raw) {
+        let all: Vec<_> = own.chain(list.iter().copied()).collect();
+        for (index, &(operand, role)) in all.iter().enumerate().filter(|it| it.1.1 != Role::Raw) {
             require(!matches!(operand.kind(), Kind::Bundle(_)), "it has a bundle")?;
             let Some(vreg) = operand.vreg() else { continue };
             require(self.form != Form::Allocated, "it still has a virtual register")?;
@@ -124,10 +163,7 @@ impl Verifier<'_> {
                 Role::Other => return Err(format!("{vreg} has no role")),
                 _ => defs.extend(role.is_def().then_some(vreg)),
             }
-            if let Role::Use(Place::Fixed(register)) | Role::Def(Place::Fixed(register)) = role {
-                let width = self.isa.class(function.vregs[vreg]).log2_units;
-                require(register.log2_units() == width, "a fixed register has the wrong width")?;
-            }
+            self.place(vreg, &all, index)?;
         }
         match defs.into_iter().find(|&vreg| !self.defined.insert(vreg)) {
             Some(vreg) => Err(format!("{vreg} is defined twice")),

@@ -268,5 +268,5 @@ tagged_parts! {
     ListId list ListId::from_bits,
     TableId table TableId::from_bits,
     Slot slot Slot::from_bits,
-    PReg preg |bits| PReg(bits as u8),
+    PReg preg |bits| PReg::from_bits(bits as u16),
 }

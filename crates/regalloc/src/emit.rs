@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use mir::{Function, Inst, Isa, Opcode, Operand, PReg, RegSet, Slot, Ty, op};
+use mir::generic::{Move, Spill};
+use mir::{Function, Inst, Isa, PReg, RegSet, Slot, Ty, UnitMask, op};
 
 /// Where a value can be had.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,9 +15,9 @@ pub enum Source {
     Repeat(u32),
 }
 
-/// The spill slots of 4, 8 and 16 bytes, each with the last position at which it is in use.
+/// The spill slots of each size, fixed and scalable, each with the last position at which it is in use.
 #[derive(Default)]
-pub struct SlotPool([BinaryHeap<Reverse<(u32, Slot)>>; 3]);
+pub struct SlotPool(Vec<BinaryHeap<Reverse<(u32, Slot)>>>);
 
 pub struct Emitter<'a> {
     pub function: &'a mut Function,
@@ -25,7 +26,9 @@ pub struct Emitter<'a> {
     pool: &'a mut SlotPool,
     /// The position of the instruction that is being allocated.
     pub position: u32,
-    pub written: RegSet,
+    pub written: UnitMask,
+    /// What instructions write of their own accord, in any bank.
+    pub destroyed: RegSet,
 }
 
 impl<'a> Emitter<'a> {
@@ -36,7 +39,15 @@ impl<'a> Emitter<'a> {
         pool: &'a mut SlotPool,
     ) -> Self {
         pool.0.iter_mut().for_each(BinaryHeap::clear);
-        Self { function, isa, input, pool, position: 0, written: RegSet::EMPTY }
+        Self {
+            function,
+            isa,
+            input,
+            pool,
+            position: 0,
+            written: UnitMask::EMPTY,
+            destroyed: RegSet::EMPTY,
+        }
     }
 
     #[inline]
@@ -57,22 +68,26 @@ impl<'a> Emitter<'a> {
 
     /// Adds an instruction that belongs with the one being allocated.
     #[inline]
-    pub fn insert(&mut self, opcode: Opcode, aux: u16, operands: [Operand; 2]) {
+    pub fn insert(&mut self, view: impl Into<Inst>) {
         let origin = self.input[self.position as usize].origin;
-        self.push(Inst { origin, ..Inst::new(opcode, aux, operands) });
+        self.push(Inst { origin, ..view.into() });
     }
 
     #[inline]
     pub fn spill(&mut self, ty: Ty, register: PReg, slot: Slot) {
-        self.insert(op::SPILL, ty.aux(), [register.into(), slot.into()]);
+        self.insert(Spill { opcode: op::SPILL, ty, register: register.into(), slot });
     }
 
     #[inline]
     pub fn load(&mut self, ty: Ty, to: PReg, from: Source) {
-        self.written |= to.units();
+        self.written |= to.mask();
         match from {
-            Source::Register(from) => self.insert(op::COPY, ty.aux(), [to.into(), from.into()]),
-            Source::Slot(slot) => self.insert(op::RELOAD, ty.aux(), [to.into(), slot.into()]),
+            Source::Register(from) => {
+                self.insert(Move { ty, result: to.into(), value: from.into() })
+            }
+            Source::Slot(slot) => {
+                self.insert(Spill { opcode: op::RELOAD, ty, register: to.into(), slot })
+            }
             Source::Repeat(position) => {
                 let mut inst = self.input[position as usize];
                 let result = self.isa.descriptor(inst.opcode).defs.trailing_zeros();
@@ -91,7 +106,11 @@ impl<'a> Emitter<'a> {
     /// A slot that nothing else uses from `start` to `end`.
     pub fn slot_between(&mut self, ty: Ty, start: u32, end: u32) -> Slot {
         let end = end.max(self.position);
-        let heap = &mut self.pool.0[ty.bytes().trailing_zeros() as usize - 2];
+        let size = ty.bytes().trailing_zeros() as usize * 2 + usize::from(ty.is_scalable());
+        if size >= self.pool.0.len() {
+            self.pool.0.resize_with(size + 1, BinaryHeap::new);
+        }
+        let heap = &mut self.pool.0[size];
         if let Some(mut earliest) = heap.peek_mut()
             && earliest.0.0 < start
         {

@@ -5,6 +5,8 @@
 //! the whole of [`Strategy::Fast`]. [`Strategy::Global`] first makes a `plan` for the values that
 //! live long, has the same walk follow it, and then gives the result a `polish`.
 //!
+//! All of that sees one bank of registers, and is repeated for each that the function uses.
+//!
 //! # Invariants
 //!
 //! - Afterwards no virtual register, jump argument or block parameter remains.
@@ -15,8 +17,9 @@
 //!
 //! This crate is internal to Downhaul. Its interface is not stable.
 
-mod bank;
+mod banks;
 mod check;
+mod classes;
 mod emit;
 mod moves;
 mod operands;
@@ -28,9 +31,9 @@ mod values;
 mod walk;
 
 use mir::flow::Flow;
-use mir::{Function, Isa, RegSet, Rewriter};
+use mir::{BANKS, Function, Isa, RegSet, Rewriter};
 
-use bank::Banks;
+use classes::Classes;
 use plan::Plan;
 use polish::Polish;
 use polish::slots::SlotOrder;
@@ -54,6 +57,7 @@ pub enum Strategy {
 /// Keeps its memory from one function to the next.
 #[derive(Default)]
 pub struct Allocator {
+    classes: [Classes; BANKS],
     flow: Flow,
     values: Values,
     plan: Plan,
@@ -78,29 +82,59 @@ impl Allocator {
     ) -> Result<RegSet, String> {
         let original = check.then(|| check::Original::of(function));
         let first_slot = function.slots.len();
-        let banks = Banks::new(isa, registers);
-        self.flow.compute(function, isa);
-        // A second return from `setjmp` follows no edge, so exact liveness would miss it.
-        let is_planned = strategy == Strategy::Global && !function.calls_returns_twice && {
-            self.values.compute(function, isa, &self.flow, registers, Strategy::Global);
-            self.plan.compute(function, isa, &banks, &self.flow, &mut self.values)
-        };
-        if !is_planned {
-            self.values.compute(function, isa, &self.flow, registers, Strategy::Fast);
+        let in_use = banks::in_use(function, isa);
+        let (mut written, mut is_any_planned) = (RegSet::EMPTY, false);
+        for bank in (0..=in_use.ilog2() as u8).rev().filter(|bank| in_use >> bank & 1 != 0) {
+            if in_use != 1 {
+                banks::expose(function, isa, bank);
+            }
+            self.classes[usize::from(bank)].update(isa, registers, bank);
+            let is_planned = self.prepare(function, isa, bank, strategy);
+            written |= self.rewrite(function, isa, bank, is_planned, rewriter)?;
+            is_any_planned |= is_planned;
         }
-        let plan = is_planned.then_some(&self.plan);
-        let old = &*rewriter.take(function);
-        let job = walk::Job { isa, banks: &banks, input: old, flow: &self.flow, plan };
-        let walk = if is_planned { walk::run::<true> } else { walk::run::<false> };
-        let written = walk(job, function, &mut self.values, &mut self.buffers)?;
-        if let Some(plan) = plan {
-            self.buffers.ledger.settle(function, plan, &self.values, rewriter);
-            let (allocatable, openings) = (registers.allocatable, &self.buffers.openings);
-            self.polish.run(function, isa, allocatable, &mut self.flow, openings, rewriter);
+        if is_any_planned {
             self.slot_order.run(function, first_slot);
         }
         if let Some(original) = original {
             original.check(function, isa, registers, written)?;
+        }
+        Ok(written)
+    }
+
+    /// Scans the values of one bank, and says whether it has made a plan for them.
+    fn prepare(&mut self, function: &Function, isa: &Isa, bank: u8, strategy: Strategy) -> bool {
+        let classes = &self.classes[usize::from(bank)];
+        self.flow.compute(function, isa);
+        // A second return from `setjmp` follows no edge, so exact liveness would miss it.
+        let is_planned = strategy == Strategy::Global && !function.calls_returns_twice && {
+            self.values.compute(function, isa, &self.flow, classes, Strategy::Global);
+            self.plan.compute(function, isa, classes, &self.flow, &mut self.values)
+        };
+        if !is_planned {
+            self.values.compute(function, isa, &self.flow, classes, Strategy::Fast);
+        }
+        is_planned
+    }
+
+    /// Gives registers to the values of one bank.
+    fn rewrite(
+        &mut self,
+        function: &mut Function,
+        isa: &Isa,
+        bank: u8,
+        is_planned: bool,
+        rewriter: &mut Rewriter,
+    ) -> Result<RegSet, String> {
+        let (classes, plan) = (&self.classes[usize::from(bank)], is_planned.then_some(&self.plan));
+        let old = &*rewriter.take(function);
+        let job = walk::Job { isa, classes, input: old, flow: &self.flow, plan };
+        let walk = if is_planned { walk::run::<true> } else { walk::run::<false> };
+        let written = walk(job, function, &mut self.values, &mut self.buffers)?;
+        if let Some(plan) = plan {
+            self.buffers.ledger.settle(function, plan, &self.values, rewriter);
+            let openings = &self.buffers.openings;
+            self.polish.run(function, isa, classes, &mut self.flow, openings, rewriter);
         }
         Ok(written)
     }

@@ -2,16 +2,25 @@
 //!
 //! Stores come first, while every source register is intact, then copies between registers, then
 //! loads. A cycle is broken through a spare register, or else through a new slot.
+//!
+//! A move may run once no other has yet to read its destination. Where all that remain wait, one source
+//! goes to a *refuge*, which frees its place. No two moves have the same destination.
+//!
+//! # Example
+//!
+//! `r0 <- r1, r1 <- r0, r2 <- r0`, with `r3` spare, becomes `r2 = r0;  r3 = r1;  r1 = r0;  r0 = r3`.
 
-use mir::{PReg, RegSet, Slot, Ty};
+use crate::values::Value;
+use mir::{ClassId, PReg, Slot, Ty, UnitMask};
 
-use crate::bank::Banks;
+use crate::classes::Classes;
 use crate::emit::{Emitter, Source};
 use mir::flow::NEVER;
 
 #[derive(Clone, Copy)]
 struct Load {
     ty: Ty,
+    class: ClassId,
     from: Source,
     to: PReg,
 }
@@ -56,11 +65,11 @@ impl Moves {
     }
 
     #[inline]
-    pub fn load(&mut self, ty: Ty, to: PReg, from: Source) {
+    pub fn load(&mut self, &Value { ty, class, .. }: &Value, to: PReg, from: Source) {
         match from {
             Source::Register(register) if register == to => {}
-            Source::Register(_) => self.copies.push(Load { ty, from, to }),
-            _ => self.loads.push(Load { ty, from, to }),
+            Source::Register(_) => self.copies.push(Load { ty, class, from, to }),
+            _ => self.loads.push(Load { ty, class, from, to }),
         }
     }
 
@@ -70,12 +79,12 @@ impl Moves {
 
     /// `spare` holds nothing that is needed before or after the moves.
     #[inline]
-    pub fn emit(&mut self, out: &mut Emitter, banks: &Banks, spare: RegSet) {
+    pub fn emit(&mut self, out: &mut Emitter, classes: &Classes, spare: UnitMask) {
         if !self.stores.is_empty() {
             self.emit_stores(out);
         }
         if !self.copies.is_empty() {
-            self.emit_copies(out, banks, spare);
+            self.emit_copies(out, classes, spare);
         }
         for load in self.loads.drain(..) {
             out.load(load.ty, load.to, load.from);
@@ -161,13 +170,13 @@ impl Moves {
         }
     }
 
-    fn emit_copies(&mut self, out: &mut Emitter, banks: &Banks, spare: RegSet) {
+    fn emit_copies(&mut self, out: &mut Emitter, classes: &Classes, spare: UnitMask) {
         let units = |source| match source {
-            Source::Register(register) => PReg::units(register),
-            _ => RegSet::EMPTY,
+            Source::Register(register) => PReg::mask(register),
+            _ => UnitMask::EMPTY,
         };
-        while let Some(&Load { ty, from, .. }) = self.copies.first() {
-            let read = self.copies.iter().fold(RegSet::EMPTY, |set, copy| set | units(copy.from));
+        while let Some(&first) = self.copies.first() {
+            let read = self.copies.iter().fold(UnitMask::EMPTY, |set, copy| set | units(copy.from));
             let count = self.copies.len();
             self.copies.retain(|copy| {
                 let waits = read.touches(copy.to);
@@ -179,11 +188,11 @@ impl Moves {
             if self.copies.len() < count {
                 continue;
             }
-            let wanted = self.copies.iter().fold(RegSet::EMPTY, |set, copy| set | copy.to.units());
+            let wanted = self.copies.iter().fold(UnitMask::EMPTY, |set, copy| set | copy.to.mask());
             let blocking = self.copies.iter().find(|copy| !(units(copy.from) & wanted).is_empty());
-            let (ty, from) = blocking.map_or((ty, from), |copy| (copy.ty, copy.from));
+            let Load { ty, class, from, .. } = blocking.copied().unwrap_or(first);
             let Source::Register(register) = from else { continue };
-            let refuge = match banks[ty].inside(spare).outside(read).first() {
+            let refuge = match classes[class].inside(spare).outside(read).first() {
                 Some(free) => {
                     out.load(ty, free, from);
                     Source::Register(free)

@@ -1,15 +1,33 @@
 //! One backward scan, which learns where each value is used and which registers would suit it.
+//!
+//! The walk goes forward, but must know what lies ahead: when a value dies, and which is needed last.
+//! Going backward, the use that the scan saw most recently is the *next use*, so each operand can note
+//! it at no cost. A *hint* is the set of units that a later instruction would like the value in.
+//!
+//! No liveness is computed. A *tree* is a block and those that only it leads to, at any remove. A value
+//! that stays in its tree is live exactly until its last use. Any other is taken to be live to the end
+//! of the last loop that uses it, which only keeps its slot for longer than it needs.
+//!
+//! # Example
+//!
+//! ```text
+//! 1: %a = input         next use 2, end 4, hint r0
+//! 2: %b = mix %a, %a    after this, the next use of %a is 4
+//! 3: output %b
+//! 4: return %a in r0
+//! ```
 
 use std::ops::{Index, IndexMut};
 
+use mir::generic::Move;
 use mir::{
-    Descriptor, Function, Inst, Isa, MAX_OPERANDS, PReg, Place, RegSet, Role, Traits, Ty, VReg, op,
-    positions,
+    ClassId, Descriptor, Function, Inst, Isa, MAX_OPERANDS, PReg, Place, Role, Traits, Ty,
+    UnitMask, VReg, op, positions,
 };
 
-use crate::bank::Bank;
+use crate::Strategy;
+use crate::classes::Classes;
 use crate::operands::{is_repeatable, vregs_at};
-use crate::{Registers, Strategy};
 use mir::flow::{Flow, NEVER};
 
 /// How a value is kept while no register holds it.
@@ -28,7 +46,7 @@ pub enum Keeping {
 #[derive(Clone, Copy)]
 pub struct Value {
     /// The units that would save a move or a spill.
-    pub hint: RegSet,
+    pub hint: UnitMask,
     /// The first use that the walk has not passed.
     pub next_use: u32,
     /// The last position at which it can be live, or zero if nothing uses it.
@@ -40,6 +58,7 @@ pub struct Value {
     tree: u32,
     pub register: Option<PReg>,
     pub ty: Ty,
+    pub class: ClassId,
     pub keeping: Keeping,
 }
 
@@ -83,7 +102,7 @@ struct Cursor {
     tree: u32,
     next_call: u32,
     /// The units that the next call leaves alone.
-    preserved: RegSet,
+    preserved: UnitMask,
     strategy: Strategy,
 }
 
@@ -95,12 +114,12 @@ impl Values {
         function: &Function,
         isa: &Isa,
         flow: &Flow,
-        registers: &Registers,
+        classes: &Classes,
         strategy: Strategy,
     ) {
-        self.reset(function);
+        self.reset(function, isa);
         let mut at =
-            Cursor { position: 0, tree: 0, next_call: NEVER, preserved: RegSet::EMPTY, strategy };
+            Cursor { position: 0, tree: 0, next_call: NEVER, preserved: UnitMask::EMPTY, strategy };
         for (index, node) in flow.nodes.iter().enumerate().rev() {
             at.tree = if strategy == Strategy::Fast { node.root } else { index as u32 };
             for position in (node.start + 1..node.end).rev() {
@@ -109,8 +128,8 @@ impl Values {
                 let descriptor = isa.descriptor(inst.opcode);
                 if descriptor.unconstrained && inst.opcode != op::JUMP {
                     self.scan_plain(inst, descriptor, &at);
-                } else if inst.opcode != op::JUMP || !inst.operands[0].is_none() {
-                    self.scan_constrained(function, isa, inst, registers, &mut at);
+                } else if inst.opcode != op::JUMP || inst.list().is_some() {
+                    self.scan_constrained(function, isa, inst, classes, &mut at);
                 }
             }
             at.position = node.start;
@@ -128,10 +147,10 @@ impl Values {
         }
     }
 
-    fn reset(&mut self, function: &Function) {
+    fn reset(&mut self, function: &Function, isa: &Isa) {
         self.values.clear();
         self.values.extend(function.vregs.values().map(|&ty| Value {
-            hint: RegSet::EMPTY,
+            hint: UnitMask::EMPTY,
             next_use: NEVER,
             end: 0,
             definition: 0,
@@ -139,8 +158,10 @@ impl Values {
             tree: NEVER,
             register: None,
             ty,
+            class: isa.class_of[ty.index()],
             keeping: Keeping::Lazy,
         }));
+        function.chosen_classes().for_each(|(vreg, class)| self[vreg].class = class);
         // The scan writes every entry that the walk reads, so old contents may stay.
         if self.after_operand.len() < function.insts.len() {
             self.after_operand.resize(function.insts.len(), [NEVER; MAX_OPERANDS]);
@@ -169,29 +190,29 @@ impl Values {
         function: &Function,
         isa: &Isa,
         inst: &Inst,
-        registers: &Registers,
+        classes: &Classes,
         at: &mut Cursor,
     ) {
         let descriptor = isa.descriptor(inst.opcode);
-        let mut clobbers = descriptor.clobbers;
+        let mut clobbers = descriptor.clobbers.bank(classes.bank);
         for index in positions(descriptor.defs | descriptor.uses) {
             let Some(vreg) = inst.operands[index].vreg() else { continue };
             if let Role::Use(place) = descriptor.roles[index] {
                 self.after_operand[at.position as usize][index] = self.read(vreg, at);
-                self.hint_place(vreg, place, isa);
+                self.hint_place(vreg, place, classes);
             } else {
                 self.define(vreg, at);
                 self.pass_hint_back(vreg, inst, descriptor.roles[index]);
             }
         }
         if let Some(list) = function.list_of(isa, inst) {
-            clobbers |= function.lists[list].clobbers;
+            clobbers |= function.lists[list].clobbers.bank(classes.bank);
             for index in function.lists[list].range() {
                 let (operand, role) = function.list_items[index];
                 let Some(vreg) = operand.vreg() else { continue };
                 if let Role::Use(place) = role {
                     self.after_item[index] = self.read(vreg, at);
-                    self.hint_place(vreg, place, isa);
+                    self.hint_place(vreg, place, classes);
                 } else {
                     self.define(vreg, at);
                 }
@@ -199,7 +220,7 @@ impl Values {
         }
         if descriptor.is(Traits::CALL) {
             at.next_call = at.position;
-            at.preserved = registers.allocatable.without(clobbers);
+            at.preserved = classes.allocatable.without(clobbers);
         }
     }
 
@@ -234,14 +255,11 @@ impl Values {
         }
     }
 
-    fn hint_place(&mut self, vreg: VReg, place: Place, isa: &Isa) {
+    fn hint_place(&mut self, vreg: VReg, place: Place, classes: &Classes) {
         match place {
-            Place::Any => {}
-            Place::Fixed(register) => self[vreg].hint = register.units(),
-            Place::Within(class) => {
-                self[vreg].hint =
-                    Bank::new(&isa.classes[usize::from(class.0)], !RegSet::EMPTY).units();
-            }
+            Place::Any | Place::InRun(..) | Place::Slot | Place::RegisterOrSlot => {}
+            Place::Fixed(register) => self[vreg].hint = register.mask(),
+            Place::Within(class) => self[vreg].hint = classes[class].mask(),
         }
     }
 
@@ -250,7 +268,7 @@ impl Values {
     fn pass_hint_back(&mut self, result: VReg, inst: &Inst, role: Role) {
         let source = match role {
             Role::Reuse(index) => inst.operands[usize::from(index)],
-            _ if inst.opcode == op::COPY => inst.operands[1],
+            _ if let Some(Move { value, .. }) = inst.view() => value,
             _ => return,
         };
         if let Some(source) = source.vreg().filter(|&source| !self[source].is_used()) {

@@ -39,9 +39,9 @@ pub const SIMD: RegSet = v_range(0, 31);
 pub const HALF_PRESERVED: RegSet = v_range(8, 15);
 
 pub static CLASSES: [RegClass; 3] = [
-    RegClass { name: "gpr", members: GENERAL, log2_units: 0 },
-    RegClass { name: "fpr", members: SIMD, log2_units: 0 },
-    RegClass { name: "vr", members: SIMD.without(HALF_PRESERVED), log2_units: 0 },
+    RegClass::new("gpr", GENERAL),
+    RegClass::new("fpr", SIMD),
+    RegClass::new("vr", SIMD.without(HALF_PRESERVED)),
 ];
 
 pub const CLASS_OF: [ClassId; Ty::COUNT] = {

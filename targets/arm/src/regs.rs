@@ -35,9 +35,9 @@ pub const CALLER_SAVED: RegSet =
     ARGUMENTS.union(RegSet::of(&[IP, LR])).union(RegSet::range(FIRST_SINGLE, FIRST_SINGLE + 15));
 
 pub static CLASSES: [RegClass; 3] = [
-    RegClass { name: "gpr", members: CORE, log2_units: 0 },
-    RegClass { name: "spr", members: VFP, log2_units: 0 },
-    RegClass { name: "dpr", members: RegSet(VFP.0 & 0x5555_5555_5555_5555), log2_units: 1 },
+    RegClass::new("gpr", CORE),
+    RegClass::new("spr", VFP),
+    RegClass::new("dpr", VFP.every(2)).wide(1),
 ];
 
 pub const CLASS_OF: [ClassId; Ty::COUNT] = {
@@ -67,7 +67,7 @@ pub fn dwarf(register: PReg) -> u16 {
 
 /// The singles in a set, with `s0` as the lowest bit.
 pub fn singles(set: RegSet) -> u32 {
-    (set.0 >> FIRST_SINGLE) as u32
+    (set.bank(0).0 >> FIRST_SINGLE) as u32
 }
 
 /// Shows a register as assembly spells it.

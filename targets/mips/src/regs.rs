@@ -1,7 +1,7 @@
 //! The registers. Units 0–31 are the general ones and 32–63 are `$f0`–`$f31`, which are also their
 //! DWARF numbers.
 
-use mir::{ClassId, PReg, RegClass, RegSet, Ty};
+use mir::{ClassId, PReg, RegClass, RegSet, Ty, UnitMask};
 
 pub const ZERO: PReg = PReg::new(0);
 /// The encoder's scratch register. It holds nothing from one MIR instruction to the next.
@@ -27,7 +27,7 @@ pub const FIRST_FLOAT: u8 = 32;
 /// `$v0` to `$t9`, and `$fp`.
 pub const GENERAL: RegSet = RegSet::range(2, 25).union(FP.units());
 pub const FLOATS: RegSet = RegSet::range(FIRST_FLOAT, 63);
-const EVEN_FLOATS: RegSet = RegSet(FLOATS.0 & 0x5555_5555_5555_5555);
+const EVEN_FLOATS: RegSet = FLOATS.every(2);
 /// `$f0` to `$f19`.
 const FLOAT_TEMPORARIES: RegSet = RegSet::range(FIRST_FLOAT, FIRST_FLOAT + 19);
 const GENERAL_TEMPORARIES: RegSet = RegSet::range(2, 15).union(RegSet::of(&[T8, T9]));
@@ -45,9 +45,9 @@ pub enum FloatFile {
 
 const fn classes(singles: RegSet, doubles: RegSet, log2_units: u8) -> [RegClass; 3] {
     [
-        RegClass { name: "gpr", members: GENERAL, log2_units: 0 },
-        RegClass { name: "fpr", members: singles, log2_units: 0 },
-        RegClass { name: "fpr64", members: doubles, log2_units },
+        RegClass::new("gpr", GENERAL),
+        RegClass::new("fpr", singles),
+        RegClass::new("fpr64", doubles).wide(log2_units),
     ]
 }
 
@@ -98,8 +98,8 @@ impl FloatFile {
 
 /// The doubles that hold the floating-point units of `set`, and its general registers.
 pub fn whole_registers(set: RegSet) -> RegSet {
-    let floats = set & FLOATS;
-    set.without(FLOATS) | (RegSet(floats.0 | floats.0 >> 1) & EVEN_FLOATS)
+    let UnitMask(floats) = (set & FLOATS).bank(0);
+    set.without(FLOATS) | (RegSet::in_bank(0, UnitMask(floats | floats >> 1)) & EVEN_FLOATS)
 }
 
 pub const GENERAL_NAMES: [&str; 32] = [

@@ -68,10 +68,10 @@ const CELL: ClassId = ClassId(2);
 pub const BYTE: ClassId = ClassId(3);
 
 pub static CLASSES: [RegClass; 4] = [
-    RegClass { name: "gpr", members: GPRS, log2_units: 0 },
-    RegClass { name: "xmm", members: XMMS, log2_units: 0 },
-    RegClass { name: "x87", members: CELLS, log2_units: 0 },
-    RegClass { name: "byte", members: RegSet::range(0, 3), log2_units: 0 },
+    RegClass::new("gpr", GPRS),
+    RegClass::new("xmm", XMMS),
+    RegClass::new("x87", CELLS),
+    RegClass::new("byte", RegSet::range(0, 3)),
 ];
 
 pub fn banks(has_sse2: bool) -> &'static [ClassId; Ty::COUNT] {

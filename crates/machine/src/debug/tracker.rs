@@ -12,7 +12,8 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use mir::generic::{self, Move, Spill};
 use mir::{
-    Block, Function, Inst, Isa, Operand, PReg, RegSet, Role, Slot, SlotKind, Traits, op, positions,
+    BANK_UNITS, Block, Function, Inst, Isa, Operand, PReg, RegSet, Role, Slot, SlotKind, Traits,
+    UnitMask, op, positions,
 };
 
 use super::sightings::Sighting;
@@ -65,6 +66,8 @@ pub struct Tracker {
     is_solved: bool,
     /// For each register unit, since when it has not been written, in the current block or before.
     unchanged_since: Vec<u32>,
+    /// The units of the banks that have classes. No value is in any other.
+    holders: RegSet,
     block_start: u32,
     /// In the order of their values and then of their positions.
     visits: Vec<Visit>,
@@ -95,7 +98,10 @@ impl Tracker {
         self.labels.clear();
         self.pool.clear();
         self.unchanged_since.clear();
-        self.unchanged_since.resize(u64::BITS as usize, 0);
+        let banks = isa.classes.iter().map(|class| class.bank + 1).max().unwrap_or(0);
+        self.holders = (0..banks)
+            .fold(RegSet::EMPTY, |set, bank| set | RegSet::in_bank(bank, !UnitMask::EMPTY));
+        self.unchanged_since.resize(usize::from(banks) * usize::from(BANK_UNITS), 0);
         let labels = (0..).zip(&function.insts);
         let labels = labels
             .filter_map(|(position, inst)| Some((position, inst.view::<generic::Label>()?.block)));
@@ -191,7 +197,7 @@ impl Tracker {
             let is_over = ends(fact);
             match fact.location {
                 _ if is_over => self.visits.extend(self.is_solved.then_some(Visit { to, ..*fact })),
-                Location::Register(register) => self.occupied |= register.units(),
+                Location::Register(register) => self.occupied.insert(register),
                 Location::Slot(..) => {}
             }
             !is_over
@@ -208,7 +214,7 @@ impl Tracker {
             self.visits.extend(self.is_solved.then_some(Visit { to: now, ..oldest }));
         }
         if let Location::Register(register) = location {
-            self.occupied |= register.units();
+            self.occupied.insert(register);
         }
         self.facts.push(fact);
     }
@@ -229,6 +235,10 @@ impl Tracker {
         // Part-way through a call, or through what becomes several instructions, it is too late.
         let (early, late) = written(function, isa, position as usize);
         for (registers, to) in [(early, position), (late, next)] {
+            let registers = registers & self.holders;
+            if registers.is_empty() {
+                continue;
+            }
             registers.iter().for_each(|unit| self.unchanged_since[usize::from(unit)] = next);
             if !(registers & self.occupied).is_empty() {
                 self.end_where(
@@ -303,18 +313,17 @@ fn written(function: &Function, isa: &Isa, position: usize) -> (RegSet, RegSet) 
         return (RegSet::EMPTY, !RegSet::EMPTY);
     }
     let (mut early, mut late) = (descriptor.clobbers, RegSet::EMPTY);
-    let units = |operand: Operand| operand.preg().map_or(RegSet::EMPTY, PReg::units);
     for index in positions(descriptor.defs) {
-        match descriptor.roles[index] {
-            Role::EarlyDef(_) => early |= units(inst.operands[index]),
-            _ => late |= units(inst.operands[index]),
+        match (inst.operands[index].preg(), descriptor.roles[index]) {
+            (Some(register), Role::EarlyDef(_)) => early.insert(register),
+            (Some(register), _) => late.insert(register),
+            (None, _) => {}
         }
     }
     if let Some(list) = function.list_of(isa, inst) {
         early |= function.lists[list].clobbers;
-        for &(operand, _) in function.items(list).iter().filter(|item| item.1.is_def()) {
-            early |= units(operand);
-        }
+        let results = function.items(list).iter().filter(|item| item.1.is_def());
+        results.filter_map(|item| item.0.preg()).for_each(|register| early.insert(register));
     }
     (early, late)
 }

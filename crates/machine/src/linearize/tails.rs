@@ -177,7 +177,8 @@ impl Code<'_> {
         let contents = |list| {
             let items = self.function.items(list).iter().map(|item| item.0.as_raw() as u64);
             let list = &self.function.lists[list];
-            items.chain([list.clobbers.bank(0).0, list.is_untracked.into()])
+            let clobbers = (0..mir::BANKS as u8).map(|bank| list.clobbers.bank(bank).0);
+            items.chain(clobbers).chain([list.is_untracked.into()])
         };
         a.cmp(&b).then_with(|| match a_list.zip(b_list) {
             Some((a, b)) => contents(a).cmp(contents(b)),

@@ -4,6 +4,16 @@
 //! made in that block, or whatever some location held on entry. It checks the constraints, and
 //! leaves a claim for each use. [`prove`] then follows each claim backwards along every path, and
 //! renames parameters to arguments on the way, until it meets the definition.
+//!
+//! # Example
+//!
+//! ```text
+//! bb0: %a = input;  jump bb1(%a)      r0 = input;  spill r0, slot2;  jump bb1
+//! bb1(%p): output %p                  r1 = reload slot2;  output r1
+//! ```
+//!
+//! The *claim* is that `r1` holds `%p`. Replay finds in `r1` what `slot2` held as `bb1` began. On the
+//! edge from `bb0`, `%p` is `%a`, and `bb0` leaves `%a` in `slot2`.
 
 mod prove;
 mod replay;

@@ -1,4 +1,8 @@
 //! Follows claims backwards through the control-flow graph.
+//!
+//! A *goal* says that a location holds a value whenever a block begins. It reduces to one goal for each
+//! predecessor, unless that block wrote the location, which settles it. A goal that comes up again is
+//! taken as true, which is induction over the trips round a loop. Proven goals are kept for later claims.
 
 use mir::{Function, Slot};
 use rustc_hash::FxHashSet;

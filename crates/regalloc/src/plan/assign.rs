@@ -1,15 +1,30 @@
 //! Gives registers to webs, those that save the most for the room they take first.
+//!
+//! This is priority-based colouring, with no graph: each gap has the units that earlier webs have
+//! *taken*, and a register is *blocked* for a web if it is taken or killed in a gap where the web lives.
+//! A gap is *crowded* if it has no room left for short-lived values, and then blocks every register.
+//!
+//! A web's priority is the weight of its touches over the square root of its length. It takes the
+//! cheapest register that is not blocked, where affinities lower the cost and a register that the
+//! prologue has yet to save raises it. Failing that it is split, as [`super::region`] decides. A choice
+//! is never undone, and no two webs have one unit in one gap.
+//!
+//! # Example
+//!
+//! `%i` is used twice in a loop, `%p` once after it, and both cross a call that preserves only `r3`.
+//! `%i` goes first and takes `r3`. Every register is then blocked for `%p`, which is split. It gains
+//! nothing by a register in the loop, so it waits in its slot.
 
 use std::ops::Range;
 
-use mir::{PReg, RegSet, Ty, VReg};
+use mir::{PReg, UnitMask, VReg};
 
 use super::live::Segment;
 use super::region::{Conflicts, Part, Regions};
 use super::survey::{Affinity, Gap, Partner, Survey, TouchKind};
 use super::webs::Webs;
 use super::{Plan, live::Liveness};
-use crate::bank::{Bank, Banks};
+use crate::classes::{Choices, Classes};
 use crate::values::Values;
 use mir::Weights;
 use mir::flow::{Flow, NEVER};
@@ -29,21 +44,21 @@ pub struct Scratch {
 
 struct Assigner<'a> {
     flow: &'a Flow,
-    banks: &'a Banks,
+    classes: &'a Classes,
     weights: &'a Weights,
     webs: &'a Webs,
     survey: &'a mut Survey,
     liveness: &'a mut Liveness,
     regions: &'a mut Regions,
     affinities: &'a mut Vec<(Affinity, u32)>,
-    used: RegSet,
+    used: UnitMask,
     web: u32,
-    ty: Ty,
-    bank: Bank,
+    file: usize,
+    choices: Choices,
 }
 
 /// Gives the units that it used.
-pub fn run(plan: &mut Plan, banks: &Banks, flow: &Flow, values: &Values) -> RegSet {
+pub fn run(plan: &mut Plan, classes: &Classes, flow: &Flow, values: &Values) -> UnitMask {
     let Plan { weights, survey, liveness, webs, scratch, .. } = plan;
     let Scratch { order, regions, affinities } = scratch;
     order.clear();
@@ -62,22 +77,22 @@ pub fn run(plan: &mut Plan, banks: &Banks, flow: &Flow, values: &Values) -> RegS
     regions.reset(flow);
     let mut assigner = Assigner {
         flow,
-        banks,
+        classes,
         weights,
         webs,
         survey,
         liveness,
         regions,
         affinities,
-        used: RegSet::EMPTY,
+        used: UnitMask::EMPTY,
         web: 0,
-        ty: Ty::S32,
-        bank: banks[Ty::S32],
+        file: 0,
+        choices: Choices::NONE,
     };
     for &(_, index) in order.iter().rev() {
         assigner.web = index;
-        assigner.ty = values[webs.members(&webs.webs[index as usize])[0]].ty;
-        assigner.bank = banks[assigner.ty];
+        let class = values[webs.members(&webs.webs[index as usize])[0]].class;
+        (assigner.choices, assigner.file) = (classes[class], classes.file(class));
         assigner.assign();
     }
     assigner.used
@@ -92,7 +107,7 @@ impl Assigner<'_> {
         let members = self.webs.members(&self.webs.webs[self.web as usize]);
         self.regions.parts.clear();
         self.affinities.clear();
-        let (mut blocked, mut is_sealed) = (RegSet::EMPTY, false);
+        let (mut blocked, mut is_sealed) = (UnitMask::EMPTY, false);
         for &vreg in members {
             self.survey.mark_touches(vreg, self.web);
             for index in self.liveness.indices(vreg) {
@@ -106,7 +121,7 @@ impl Assigner<'_> {
         }
         let all = self.regions.all();
         if !is_sealed
-            && !self.bank.outside(blocked).is_empty()
+            && !self.choices.outside(blocked).is_empty()
             && let Some(register) = self.best(all.clone()).filter(|&best| !blocked.touches(best))
         {
             for index in all {
@@ -138,7 +153,7 @@ impl Assigner<'_> {
     /// Whether the web would take the last register that others need in `gap`.
     #[inline]
     fn is_crowded(&self, gap: &Gap) -> bool {
-        gap.room[self.banks.file(self.ty)] < self.bank.width() && gap.mark != self.web
+        gap.room[self.file % Classes::FILES] < self.choices.width() && gap.mark != self.web
     }
 
     fn examine(&self, index: usize) -> Part {
@@ -153,7 +168,7 @@ impl Assigner<'_> {
         Part::new(
             index,
             &self.liveness.segments[index],
-            if is_crowded { !RegSet::EMPTY } else { blocked },
+            if is_crowded { !UnitMask::EMPTY } else { blocked },
             wished,
         )
     }
@@ -161,37 +176,37 @@ impl Assigner<'_> {
     /// The register that costs the least for a set of parts.
     fn best(&self, set: Range<usize>) -> Option<PReg> {
         let mut costs = [0.0f32; 64];
-        let mut charge = |bank: Bank, cost: f32| {
-            bank.iter().for_each(|register| costs[usize::from(register.unit())] += cost);
+        let mut charge = |choices: Choices, cost: f32| {
+            choices.iter().for_each(|register| costs[register.index()] += cost);
         };
-        let (bank, mut wished, mut blocked) = (self.bank, RegSet::EMPTY, RegSet::EMPTY);
+        let (choices, mut wished, mut blocked) = (self.choices, UnitMask::EMPTY, UnitMask::EMPTY);
         for index in set.clone() {
             let part = self.regions.member(index);
             wished |= part.wished;
             blocked |= part.blocked;
         }
-        let paid_for = !self.banks.callee_saved | self.used;
-        let mut candidates = bank.inside(paid_for).outside(blocked);
+        let paid_for = !self.classes.callee_saved | self.used;
+        let mut candidates = choices.inside(paid_for).outside(blocked);
         if candidates.is_empty() {
-            candidates = bank;
-            charge(bank.touching(!paid_for), SAVE_AND_RESTORE);
+            candidates = choices;
+            charge(choices.touching(!paid_for), SAVE_AND_RESTORE);
             for part in set.clone().map(|index| self.regions.member(index)) {
-                if !bank.outside(part.blocked).is_empty() {
+                if !choices.outside(part.blocked).is_empty() {
                     let weight = self.weights.of(part.node as usize);
-                    charge(bank.touching(part.blocked), LEAVE_AND_RETURN * weight);
+                    charge(choices.touching(part.blocked), LEAVE_AND_RETURN * weight);
                 }
             }
         }
         for affinity in set.flat_map(|index| self.affinities_of(self.regions.member(index))) {
             let saving = MOVE * affinity.weight;
             match affinity.partner {
-                Partner::Units(units) => {
+                Partner::Fixed(units) | Partner::Within(units) => {
                     charge(candidates.inside(units), -saving / 2.0);
                     charge(candidates.inside(units).outside(blocked), -saving / 2.0);
                 }
                 Partner::Value(vreg, gap) => {
                     match self.liveness.at(vreg, gap).and_then(|s| s.register_at(gap)) {
-                        Some(register) => charge(candidates.inside(register.units()), -saving),
+                        Some(register) => charge(candidates.inside(register.mask()), -saving),
                         None if self.webs.index_of(vreg) == self.web || saving < 0.0 => {}
                         None => {
                             let partner = self.webs.of(vreg);
@@ -203,8 +218,8 @@ impl Assigner<'_> {
             }
         }
         let rank = |register: &PReg| {
-            let is_saved = self.banks.callee_saved.touches(*register);
-            (costs[usize::from(register.unit())], wished.touches(*register), is_saved)
+            let is_saved = self.classes.callee_saved.touches(*register);
+            (costs[register.index()], wished.touches(*register), is_saved)
         };
         candidates.iter().reduce(|best, next| if rank(&next) < rank(&best) { next } else { best })
     }
@@ -213,14 +228,14 @@ impl Assigner<'_> {
     fn split(&mut self) {
         self.regions.link(self.weights, self.liveness);
         let all = self.regions.all();
-        self.solve(all.clone(), self.bank);
+        self.solve(all.clone(), self.choices);
         for seed in all {
             let region = self.regions.group(seed, self.flow, self.weights);
             let Some(register) = (!region.is_empty()).then(|| self.best(region.clone())).flatten()
             else {
                 continue;
             };
-            let only = self.bank.inside(register.units());
+            let only = self.choices.inside(register.mask());
             if region.clone().any(|index| self.regions.member(index).blocked.touches(register)) {
                 self.solve(region.clone(), only);
             }
@@ -235,27 +250,27 @@ impl Assigner<'_> {
         self.regions.unlink();
     }
 
-    /// Where no member of `bank` is free.
+    /// Where no member of `choices` is free.
     #[inline]
-    fn conflicts(&self, part: &Part, bank: Bank) -> Conflicts {
-        if !bank.outside(part.blocked).is_empty() {
+    fn conflicts(&self, part: &Part, choices: Choices) -> Conflicts {
+        if !choices.outside(part.blocked).is_empty() {
             return None;
         }
         let Segment { from, to, .. } = *self.segment(part);
         let conflicts_at = |&index: &u32| {
             let gap = &self.survey.gaps[index as usize];
-            let killed = if index > from { gap.killed } else { RegSet::EMPTY };
-            self.is_crowded(gap) || bank.outside(gap.taken | killed).is_empty()
+            let killed = if index > from { gap.killed } else { UnitMask::EMPTY };
+            self.is_crowded(gap) || choices.outside(gap.taken | killed).is_empty()
         };
         // If no one gap bars every register, the middle stands for the conflict.
         let first = (from..to).find(conflicts_at).unwrap_or(from.midpoint(to));
         Some((first, (first..to).rfind(conflicts_at).unwrap_or(first)))
     }
 
-    /// Decides where a set would be in a register of `bank`.
-    fn solve(&mut self, set: Range<usize>, bank: Bank) {
+    /// Decides where a set would be in a register of `choices`.
+    fn solve(&mut self, set: Range<usize>, choices: Choices) {
         for index in set.clone() {
-            let conflicts = self.conflicts(self.regions.member(index), bank);
+            let conflicts = self.conflicts(self.regions.member(index), choices);
             let part = &mut self.regions.parts[self.regions.sets[index] as usize];
             let segment = &self.liveness.segments[part.segment as usize];
             part.expose(conflicts, segment, self.flow, self.weights);
@@ -267,13 +282,13 @@ impl Assigner<'_> {
         let segment = &mut self.liveness.segments[self.regions.parts[part].segment as usize];
         (segment.register, segment.head_end, segment.tail_start) =
             (Some(register), head_end, tail_start);
-        self.used |= register.units();
-        let (file, width) = (self.banks.file(self.ty), self.bank.width());
+        self.used |= register.mask();
+        let (file, width) = (self.file % Classes::FILES, self.choices.width());
         for gaps in [segment.from..head_end, tail_start..segment.to] {
             for gap in
                 self.survey.gaps.get_mut(gaps.start as usize..gaps.end as usize).unwrap_or_default()
             {
-                gap.taken |= register.units();
+                gap.taken |= register.mask();
                 if gap.mark != self.web {
                     gap.room[file] -= width;
                 }

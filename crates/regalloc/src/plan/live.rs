@@ -1,4 +1,18 @@
 //! Exact liveness of tracked values, found by walking back from each use to the definition.
+//!
+//! Sets of live values for each block would cost blocks times values. In SSA form a value has one
+//! definition, which dominates its uses, so a *flood* backward from the uses stops there by itself,
+//! and visits only the blocks in which the value is live. Each of those gives one *segment*: the gaps
+//! of that block in which it is live. A value's segments are consecutive and in the order of the
+//! stream, so the walk follows them with a cursor. The marks of a flood are clear between values.
+//!
+//! # Example
+//!
+//! ```text
+//! bb0: %a = input;  jump bb1        %a is live from its definition, and leaves
+//! bb1: output %a;  branch bb1       it enters and leaves, since the flood comes round the loop
+//! bb2: return                       no segment
+//! ```
 
 use std::cell::Cell;
 use std::ops::Range;

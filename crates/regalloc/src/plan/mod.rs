@@ -1,14 +1,36 @@
 //! Chooses, for the whole function, which long-lived values stay in which registers.
 //!
-//! A value is *tracked* if it leaves its block or crosses a call. Tracked values that meet in block
-//! parameters form [`webs`], which share a register and a slot. The busiest web chooses first
-//! ([`assign`]). One that finds no register free throughout keeps one only in the regions where
-//! that saves reloads ([`region`]). Other values only reserve room, and the walk places them.
+//! The walk alone sees only what lies behind it, so it cannot know that a value will be wanted in a
+//! loop. A *plan* tells it: for each long-lived value, a *home* register in each part of its life.
+//!
+//! A value is *tracked* if it leaves its block or crosses a call. Other values only reserve room, and
+//! the walk places them. *Gap* `n` lies between the instructions at positions `n` and `n + 1`. A *root*
+//! is a block where paths meet or that has parameters, and a *node* is any block, by its place in the
+//! stream.
+//!
+//! 1. [`survey`] records what each instruction asks of the tracked values.
+//! 2. [`live`] finds the gaps in which each of them is live.
+//! 3. [`webs`] joins those that meet in block parameters into *webs*, which share a home and a slot.
+//! 4. [`assign`] lets the busiest web choose first.
+//! 5. [`region`] serves a web that finds no register free throughout: it keeps one only where that
+//!    saves reloads.
 //!
 //! A plan is advice about registers, so a poor one costs moves and nothing else. Its liveness and
 //! its webs, however, must be exact.
 //!
-//! *Gap* `n` lies between the instructions at positions `n` and `n + 1`.
+//! # Example
+//!
+//! ```text
+//! bb0:      %first, %step = entry;  jump bb1(%first)
+//! bb1(%n):  branch %n, bb2;  jump bb3
+//! bb2:      call;  jump bb3                          rare, and keeps no register
+//! bb3:      %next = sub %n, %step;  branch %next, bb4;  jump bb5
+//! bb4:      jump bb1(%next)
+//! ```
+//!
+//! All four values are tracked. `%first`, `%n` and `%next` are one web, and `%step` is another. The
+//! call leaves neither a register throughout, so each has its home everywhere but around the call.
+//! The walk then stores and reloads both in `bb2`, and the common path touches no memory.
 
 mod assign;
 mod live;
@@ -16,9 +38,9 @@ mod region;
 mod survey;
 mod webs;
 
-use mir::{Function, Isa, PReg, RegSet, VReg, Weights};
+use mir::{Function, Isa, PReg, UnitMask, VReg, Weights};
 
-use crate::bank::Banks;
+use crate::classes::Classes;
 use crate::values::Values;
 use live::{Liveness, Segment};
 use mir::flow::{Flow, NEVER};
@@ -41,7 +63,7 @@ impl Budget {
 
 /// The indices of the set bits, lowest first.
 fn bits(word: u64) -> impl Iterator<Item = usize> {
-    RegSet(word).iter().map(usize::from)
+    UnitMask(word).iter().map(usize::from)
 }
 
 #[derive(Default)]
@@ -55,7 +77,7 @@ pub struct Plan {
     /// By node: the index of its first resident.
     first_residents: Vec<u32>,
     /// Every unit that some web was given.
-    pub used: RegSet,
+    pub used: UnitMask,
 }
 
 /// A value that is in a register when a root begins. Those of one root are linked in order.
@@ -69,9 +91,9 @@ struct Resident {
 #[derive(Default)]
 pub struct Outlook {
     /// It would have to leave these units.
-    pub contested: RegSet,
+    pub contested: UnitMask,
     /// Other values would like these.
-    pub wished: RegSet,
+    pub wished: UnitMask,
 }
 
 /// Looking further for a register that stays free seldom changes the choice.
@@ -83,7 +105,7 @@ impl Plan {
         &mut self,
         function: &Function,
         isa: &Isa,
-        banks: &Banks,
+        classes: &Classes,
         flow: &Flow,
         values: &mut Values,
     ) -> bool {
@@ -95,12 +117,12 @@ impl Plan {
             return false;
         }
         self.weights.compute(function, isa, flow);
-        self.survey.compute(function, isa, banks, flow, &self.weights, values);
+        self.survey.compute(function, isa, classes, flow, &self.weights, values);
         if !self.liveness.compute(flow, &self.weights, &self.survey, values, &mut budget) {
             return false;
         }
         self.webs.compute(flow, &mut self.survey, &self.liveness, values, &mut budget);
-        self.used = assign::run(self, banks, flow, values);
+        self.used = assign::run(self, classes, flow, values);
 
         self.residents.clear();
         self.first_residents.clear();
@@ -118,7 +140,7 @@ impl Plan {
         for &(source, heir) in self.survey.bequests.iter().rev() {
             let home = self.liveness.at(heir, values[heir].definition);
             let home = home.and_then(|segment| segment.register_at(values[heir].definition));
-            values[source].hint = home.map_or(values[heir].hint, PReg::units);
+            values[source].hint = home.map_or(values[heir].hint, PReg::mask);
         }
         true
     }

@@ -4,10 +4,26 @@
 //! only real choices are at roots. Arriving there in a register costs a reload on each edge that
 //! lacks it, and *gains* the reloads that would follow before the register is next lost. Gains flow
 //! backwards, and then the choices are made forwards. Loops take more than one pass of each.
+//!
+//! A *part* is one segment of the web. Under *trial* of some registers, its *conflicts* are the gaps in
+//! which none of them is free. It *passes* the value if it has no conflict, and *produces* it if it
+//! touches it after the last. A *region* is a set of parts that hand the value to each other in a
+//! register, and each region may have a different one. Between trials, every part is in memory.
+//!
+//! # Example
+//!
+//! ```text
+//! bb1 (weight 8):  output %a;  branch bb2;  jump bb3
+//! bb2 (weight 1):  call;  jump bb3
+//! bb3 (weight 8):  branch bb1
+//! ```
+//!
+//! Arriving at `bb1` in a register gains 8. `bb3` passes the value, and so gains most of that too. Only
+//! the edge from `bb2` lacks it, at a cost of 1, so `%a` arrives at both, and `bb2` ends with a reload.
 
 use std::ops::Range;
 
-use mir::RegSet;
+use mir::UnitMask;
 
 use super::live::{Liveness, Segment};
 use mir::Weights;
@@ -22,8 +38,8 @@ pub struct Part {
     pub segment: u32,
     pub node: u32,
     /// The units that are not free throughout it.
-    pub blocked: RegSet,
-    pub wished: RegSet,
+    pub blocked: UnitMask,
+    pub wished: UnitMask,
     pub last_affinity: u32,
     enters: bool,
     leaves: bool,
@@ -43,7 +59,7 @@ pub struct Part {
 }
 
 impl Part {
-    pub fn new(index: usize, segment: &Segment, blocked: RegSet, wished: RegSet) -> Self {
+    pub fn new(index: usize, segment: &Segment, blocked: UnitMask, wished: UnitMask) -> Self {
         let Segment { node, enters, leaves, .. } = *segment;
         Self {
             segment: index as u32,

@@ -1,12 +1,37 @@
 //! One forward pass, which picks the values to track and records what instructions ask of them.
+//!
+//! Later steps try many registers for each value, and should not read instructions again. So the
+//! survey leaves them three kinds of note:
+//!
+//! - For each gap, the units that the instruction before it *kills*, by a clobber or a fixed operand,
+//!   and the *room*: how many units of each file are left once operands and untracked values have theirs.
+//! - For each tracked value, its *touches*: the gaps in which it must be in a register.
+//! - Also its *affinities*: a *partner*, which is a value or some units, and the weight of the move
+//!   that sharing a register with it would save.
+//!
+//! An untracked value passes an affinity along. Its *ancestor* is the partner whose register it takes
+//! over, and it *bequeaths* its own to the result that reuses it, which is its *heir*.
+//!
+//! Touches and affinities are linked lists in two arrays, last first, so nothing is allocated by value.
+//!
+//! # Example
+//!
+//! ```text
+//! 5: %t = sub %a, %b      reuses %a's register; only %t is untracked
+//! 6: call %t in r0
+//! ```
+//!
+//! `%a` and `%b` get a touch in gap 4. `%t` takes a unit of room in gap 5, and has `%a` as its ancestor,
+//! so `%a` gets an affinity for `r0`. Gap 6 has `r0` and the call's clobbers as killed.
 
+use mir::generic::Jump;
 use mir::{
-    Descriptor, Function, Inst, Isa, Operand, PReg, Place, RegSet, Role, Traits, Ty, VReg, op,
-    positions,
+    ClassId, Descriptor, Function, Inst, Isa, Operand, PReg, Place, Role, Traits, UnitMask, VReg,
+    op, positions,
 };
 
-use crate::bank::{Bank, Banks};
-use crate::operands::is_repeatable;
+use crate::classes::Classes;
+use crate::operands::{LEFT, RIGHT, is_repeatable};
 use crate::values::{Keeping, Values};
 use mir::Weights;
 use mir::flow::{Flow, NEVER};
@@ -14,13 +39,13 @@ use mir::flow::{Flow, NEVER};
 #[derive(Clone, Copy)]
 pub struct Gap {
     /// The units that are reserved for webs.
-    pub taken: RegSet,
+    pub taken: UnitMask,
     /// The units that no value keeps across the instruction before the gap.
-    pub killed: RegSet,
+    pub killed: UnitMask,
     /// The units in which some value would save a move.
-    pub wished: RegSet,
+    pub wished: UnitMask,
     /// By register file, the units that neither an operand nor an untracked value needs.
-    pub room: [i8; Banks::FILES],
+    pub room: [i8; Classes::FILES],
     /// Scratch for whichever web is being worked on.
     pub mark: u32,
 }
@@ -47,7 +72,10 @@ pub enum TouchKind {
 pub enum Partner {
     /// A tracked value, in a gap.
     Value(VReg, u32),
-    Units(RegSet),
+    /// The units of one register.
+    Fixed(UnitMask),
+    /// Those of a class.
+    Within(UnitMask),
 }
 
 /// A value saves a move of this weight if it has its partner's register. It may be negative.
@@ -79,14 +107,14 @@ pub struct Survey {
     touches: Vec<Touch>,
     affinities: Vec<Affinity>,
     /// By gap and file: how many more units untracked values need there than in the gap before.
-    steps: Vec<[i32; Banks::FILES]>,
+    steps: Vec<[i32; Classes::FILES]>,
 }
 
 struct Surveyor<'a> {
     survey: &'a mut Survey,
     function: &'a Function,
     isa: &'a Isa,
-    banks: &'a Banks,
+    classes: &'a Classes,
     values: &'a Values,
     node: u32,
     weight: f32,
@@ -120,7 +148,7 @@ impl Survey {
         &mut self,
         function: &Function,
         isa: &Isa,
-        banks: &Banks,
+        classes: &Classes,
         flow: &Flow,
         weights: &Weights,
         values: &mut Values,
@@ -131,7 +159,7 @@ impl Survey {
             survey: self,
             function,
             isa,
-            banks,
+            classes,
             values,
             node: 0,
             weight: 0.0,
@@ -144,7 +172,7 @@ impl Survey {
                 surveyor.instruction(&function.insts[position as usize], flow);
             }
         }
-        let mut room = banks.file_sizes();
+        let mut room = classes.file_sizes();
         for (gap, steps) in self.gaps.iter_mut().zip(&self.steps) {
             room = std::array::from_fn(|file| room[file] - steps[file]);
             gap.room = room.map(|units| units.max(0) as i8);
@@ -152,18 +180,18 @@ impl Survey {
     }
 
     fn reset(&mut self, function: &Function) {
-        let empty = RegSet::EMPTY;
+        let empty = UnitMask::EMPTY;
         let gap = Gap {
             taken: empty,
             killed: empty,
             wished: empty,
-            room: [0; Banks::FILES],
+            room: [0; Classes::FILES],
             mark: NEVER,
         };
         self.gaps.clear();
         self.gaps.resize(function.insts.len(), gap);
         self.steps.clear();
-        self.steps.resize(function.insts.len() + 1, [0; Banks::FILES]);
+        self.steps.resize(function.insts.len() + 1, [0; Classes::FILES]);
         self.records.clear();
         let record = Record { last_touch: NEVER, last_affinity: NEVER, ancestor: None };
         self.records.resize(function.vregs.len(), record);
@@ -176,7 +204,7 @@ impl Survey {
     fn choose_tracked(&mut self, function: &Function, flow: &Flow, values: &mut Values) {
         for node in &flow.nodes {
             let last = &function.insts[node.end as usize - 1];
-            let list = last.operands[0].list().filter(|_| last.opcode == op::JUMP);
+            let list = last.view().and_then(|jump: Jump| jump.arguments);
             let arguments = list.iter().flat_map(|&list| function.items(list));
             let arguments = arguments.filter_map(|item| item.0.vreg());
             for vreg in function.blocks[node.block].params().chain(arguments) {
@@ -212,8 +240,10 @@ impl Surveyor<'_> {
         }
         let list = self.function.list_of(self.isa, inst);
         let items = list.map_or(&[][..], |list| self.function.items(list));
-        let clobbers = list.map_or(RegSet::EMPTY, |list| self.function.lists[list].clobbers);
-        self.survey.gaps[self.position as usize].killed = descriptor.clobbers | clobbers;
+        let bank = self.classes.bank;
+        let clobbers = list.map(|list| self.function.lists[list].clobbers.bank(bank));
+        self.survey.gaps[self.position as usize].killed =
+            descriptor.clobbers.bank(bank) | clobbers.unwrap_or_default();
         for index in positions(descriptor.uses) {
             self.operand(inst.operands[index], descriptor.roles[index]);
         }
@@ -227,7 +257,7 @@ impl Surveyor<'_> {
     }
 
     fn jump(&mut self, jump: &Inst, flow: &Flow) {
-        let Some((list, target)) = jump.operands[0].list().zip(jump.operands[1].block()) else {
+        let Jump { arguments: Some(list), target } = jump.parts() else {
             return;
         };
         let params = self.function.blocks[target].params();
@@ -254,32 +284,29 @@ impl Surveyor<'_> {
             Keeping::Tracked => {
                 let kind = if role.is_use() { TouchKind::Use } else { TouchKind::Definition };
                 if self.touch(vreg, gap, kind) {
-                    self.need(value.ty, gap, gap + 1);
+                    self.need(value.class, gap, gap + 1);
                 }
             }
-            Keeping::Repeated => self.need(value.ty, gap, gap + 1),
+            Keeping::Repeated => self.need(value.class, gap, gap + 1),
             _ if role.is_use() => {}
-            _ => self.need(value.ty, gap, value.end.max(gap + 1)),
+            _ => self.need(value.class, gap, value.end.max(gap + 1)),
         }
         if let Role::EarlyDef(_) = role {
-            self.need(value.ty, position - 1, position);
+            self.need(value.class, position - 1, position);
         }
-        let (Role::Use(place) | Role::Def(place) | Role::EarlyDef(place)) = role else { return };
-        let units = match place {
-            Place::Any => return,
-            Place::Fixed(register) => register.units(),
-            Place::Within(class) => {
-                Bank::new(&self.isa.classes[usize::from(class.0)], self.banks.allocatable).units()
+        let partner = match role.place() {
+            Some(Place::Fixed(register)) => {
+                self.survey.gaps[position as usize].killed |= register.mask();
+                self.wish(vreg, register, role);
+                Partner::Fixed(register.mask())
             }
+            Some(Place::Within(class)) => Partner::Within(self.classes[class].mask()),
+            _ => return,
         };
-        if let Place::Fixed(register) = place {
-            self.survey.gaps[position as usize].killed |= units;
-            self.wish(vreg, register, role);
-        }
         if role.is_use() || self.is_tracked(vreg) {
-            self.relate(self.ancestor(vreg, gap), Some(Partner::Units(units)), self.weight);
-        } else if let Place::Fixed(_) = place {
-            self.record(vreg).ancestor = Some(Partner::Units(units));
+            self.relate(self.ancestor(vreg, gap), Some(partner), self.weight);
+        } else if let Partner::Fixed(_) = partner {
+            self.record(vreg).ancestor = Some(partner);
         }
     }
 
@@ -295,7 +322,7 @@ impl Surveyor<'_> {
         };
         let start = start.max(end.saturating_sub(super::LOOKAHEAD));
         let gaps = &mut self.survey.gaps[start as usize..end as usize];
-        gaps.iter_mut().for_each(|gap| gap.wished |= register.units());
+        gaps.iter_mut().for_each(|gap| gap.wished |= register.mask());
     }
 
     /// Says whether the value was not yet counted in this gap.
@@ -306,8 +333,8 @@ impl Surveyor<'_> {
         self.survey.touches.get(previous as usize).is_none_or(|touch| touch.gap != gap)
     }
 
-    fn need(&mut self, ty: Ty, from: u32, to: u32) {
-        let (file, units) = (self.banks.file(ty), self.banks[ty].width());
+    fn need(&mut self, class: ClassId, from: u32, to: u32) {
+        let (file, units) = (self.classes.file(class), self.classes[class].width());
         self.survey.steps[from as usize][file] += i32::from(units);
         self.survey.steps[to as usize][file] -= i32::from(units);
     }
@@ -329,7 +356,7 @@ impl Surveyor<'_> {
     ) {
         let tied = match role {
             Role::Reuse(index) => usize::from(index),
-            _ if inst.opcode == op::COPY => 1,
+            _ if inst.opcode == op::COPY => descriptor.uses.trailing_zeros() as usize,
             _ => return,
         };
         let mut is_bequeathed = false;
@@ -337,7 +364,7 @@ impl Surveyor<'_> {
             let Some(source) = inst.operands[index].vreg() else { continue };
             let ancestor = self.ancestor(source, self.position - 1);
             let heir = self.is_tracked(result).then_some(Partner::Value(result, self.position));
-            if index != tied && !(descriptor.is(Traits::COMMUTES) && index + tied == 3) {
+            if index != tied && !(descriptor.is(Traits::COMMUTES) && index + tied == LEFT + RIGHT) {
                 // The copy into the result's register would overwrite this operand.
                 self.relate(ancestor, heir, -self.weight);
                 continue;

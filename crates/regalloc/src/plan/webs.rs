@@ -1,11 +1,27 @@
 //! Joins parameters with their arguments, wherever no two of them are live at once.
 //!
-//! A web grows from the heaviest edge that is left, and always along its own heaviest edge.
+//! A jump has to move each argument to its parameter, unless both have the same place. A *web* is a
+//! set of values of one type and class that share a register and a slot, so jumps within it are free.
+//!
+//! An *edge* here is a parameter and one argument, with the weight of their jump. A web grows from a
+//! *seed*, the value with the heaviest edge that is left, and always along the heaviest edge of its
+//! *frontier*, which holds the partners of its members. The gaps in which a member is live bear the
+//! web's mark, so a value fits if none of its own gaps does. Members are thus never live together,
+//! which sharing a slot relies on.
+//!
+//! # Example
+//!
+//! ```text
+//! bb1(%n):  %next = sub %n, %step;  output %n;  jump bb1(%next)
+//! ```
+//!
+//! `%n` is still live after `%next` is defined, so they are two webs and the jump has a copy. Without
+//! the `output` they would be one.
 
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use mir::{RegSet, VReg};
+use mir::{UnitMask, VReg};
 
 use super::Budget;
 use super::live::Liveness;
@@ -19,9 +35,9 @@ pub struct Web {
     pub start: u32,
     pub end: u32,
     /// The units that instructions destroy while it lives.
-    pub killed: RegSet,
+    pub killed: UnitMask,
     /// The register that would save it the most moves.
-    pub wish: RegSet,
+    pub wish: UnitMask,
 }
 
 #[derive(Default)]
@@ -85,13 +101,13 @@ impl Webs {
         budget: &mut Budget,
     ) {
         let (index, first) = (self.webs.len() as u32, self.members.len() as u32);
-        let empty = RegSet::EMPTY;
+        let empty = UnitMask::EMPTY;
         let mut web =
             Web { members: first..first, start: NEVER, end: 0, killed: empty, wish: empty };
         self.frontier.push((0, seed));
         while let Some((_, vreg)) = self.frontier.pop() {
             let fits = || {
-                values[vreg].ty == values[seed].ty
+                (values[vreg].ty, values[vreg].class) == (values[seed].ty, values[seed].class)
                     && liveness.of(vreg).iter().all(|segment| {
                         let gaps = &survey.gaps[segment.gaps()];
                         budget.spend(gaps.len()) && gaps.iter().all(|gap| gap.mark != index)
@@ -126,18 +142,17 @@ impl Webs {
             }
         }
         web.members.end = self.members.len() as u32;
-        self.add_wish(&mut web, survey, liveness, values);
+        self.add_wish(&mut web, survey, liveness);
         self.webs.push(web);
     }
 
-    fn add_wish(&self, web: &mut Web, survey: &mut Survey, liveness: &Liveness, values: &Values) {
+    fn add_wish(&self, web: &mut Web, survey: &mut Survey, liveness: &Liveness) {
         let mut best = 0.0;
         for &vreg in self.members(web) {
             for affinity in survey.affinities(vreg) {
-                if let Partner::Units(units) = affinity.partner
+                if let Partner::Fixed(units) = affinity.partner
                     && affinity.weight > best
                     && (units & web.killed).is_empty()
-                    && units.count() <= values[vreg].ty.bytes().div_ceil(4)
                 {
                     (best, web.wish) = (affinity.weight, units);
                 }

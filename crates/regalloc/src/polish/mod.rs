@@ -6,14 +6,15 @@ mod speculate;
 pub mod stores;
 
 use mir::flow::Flow;
-use mir::{Function, Isa, RegSet, Rewriter};
+use mir::{Function, Isa, Rewriter, UnitMask};
 
+use crate::classes::Classes;
 use redundant::Facts;
 
 /// What the walk knew at the start of a block.
 #[derive(Clone, Copy, Default)]
 pub struct Opening {
-    pub live: RegSet,
+    pub live: UnitMask,
     pub weight: f32,
 }
 
@@ -30,14 +31,14 @@ impl Polish {
         &mut self,
         function: &mut Function,
         isa: &Isa,
-        allocatable: RegSet,
+        classes: &Classes,
         flow: &mut Flow,
         openings: &[Opening],
         rewriter: &mut Rewriter,
     ) {
         flow.compute(function, isa);
         let old = &*rewriter.take(function);
-        self.facts.reset(allocatable);
+        self.facts.reset(classes.bank, classes.allocatable);
         self.is_emptied.clear();
         self.is_emptied.resize(flow.nodes.len(), false);
         for (index, node) in flow.nodes.iter().enumerate() {
@@ -45,7 +46,9 @@ impl Polish {
             let mut runs = [start..end, 0..0, 0..0];
             if self.is_emptied[index] {
                 runs = [start..start + 1, end - 1..end, 0..0];
-            } else if let Some((edge, place)) = speculate::find(isa, flow, old, openings, index) {
+            } else if let Some((edge, place)) =
+                speculate::find(isa, classes.bank, flow, old, openings, index)
+            {
                 self.is_emptied[edge] = true;
                 let edge = &flow.nodes[edge];
                 runs = [start..place, edge.start as usize + 1..edge.end as usize - 1, place..end];

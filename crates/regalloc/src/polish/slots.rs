@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use mir::{Function, Inst, Slot, SlotData, op};
+use mir::generic::Spill;
+use mir::{Function, Inst, Place, Role, Slot, SlotData};
 
 /// Fewer slots than this are all close enough.
 const FEW: usize = 4;
@@ -15,7 +16,7 @@ pub struct SlotOrder {
 }
 
 fn slot_of(inst: &Inst) -> Option<Slot> {
-    inst.operands[1].slot().filter(|_| matches!(inst.opcode, op::SPILL | op::RELOAD))
+    inst.view().map(|spill: Spill| spill.slot)
 }
 
 impl SlotOrder {
@@ -38,8 +39,15 @@ impl SlotOrder {
             function.slots[new] = data;
         }
         for inst in &mut function.insts {
-            if let Some(slot) = slot_of(inst) {
-                inst.operands[1] = self.renamed[index(slot)].into();
+            if let Some(spill @ Spill { slot, .. }) = inst.view() {
+                inst.replace(Spill { slot: self.renamed[index(slot)], ..spill });
+            }
+        }
+        for (operand, role) in &mut function.list_items {
+            if let Role::Use(Place::Slot | Place::RegisterOrSlot) = role
+                && let Some(slot) = operand.slot().filter(|slot| slot.as_u32() as usize >= first)
+            {
+                *operand = self.renamed[index(slot)].into();
             }
         }
     }

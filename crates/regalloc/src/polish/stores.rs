@@ -3,8 +3,17 @@
 //! The walk stores a value whenever it loses its register, which suits one that does so only on
 //! rare paths. Where it costs less, one store after the definition replaces all of those. For a web
 //! it can cost less still to store only what flows into it, since its members share a slot.
+//!
+//! The walk notes in a *ledger* each *chance*: a place where it stored a value, or could have. Either
+//! set of stores leaves the value in its slot before every reload, so the choice is only one of cost.
+//!
+//! # Example
+//!
+//! A value is defined at weight 1, and evicted in a loop at weight 8. Its store moves to the
+//! definition. Had the eviction been in a block of weight 0.1, it would have stayed.
 
 use mir::flow::NEVER;
+use mir::generic::Spill;
 use mir::{Function, Inst, PReg, Rewriter, Slot, VReg, op};
 
 use crate::plan::Plan;
@@ -108,8 +117,8 @@ impl Ledger {
             copied = index as usize + usize::from(!is_chosen);
             if is_chosen {
                 let slot = Slot::from_u32(values[owner(vreg)].slot);
-                let store =
-                    Inst::new(op::SPILL, values[vreg].ty.aux(), [register.into(), slot.into()]);
+                let (ty, register) = (values[vreg].ty, register.into());
+                let store = Spill { opcode: op::SPILL, ty, register, slot }.into();
                 function.insts.push(Inst { origin: old[copied - 1].origin, ..store });
             }
         }

@@ -1,8 +1,9 @@
 //! What each strategy makes of small functions.
 
+use mir::generic::Move;
 use mir::{Operand, PReg, Place, RegSet, Role, SlotKind, Ty, VReg, op};
 
-use super::machine::{self, ADD, BYTE, CONSTANT, INPUT, ISA, MIX, SPECIAL, SUB};
+use super::machine::{self, *};
 use super::program::Program;
 use crate::Allocator;
 use crate::Strategy::{self, Fast, Global};
@@ -248,4 +249,83 @@ fn impossible_inline_assembly_is_an_error() {
         let error = allocate(&mut program, strategy).unwrap_err();
         assert_eq!(error, "inline assembly requires more registers than available");
     }
+}
+
+#[test]
+fn a_value_is_copied_between_banks() {
+    for strategy in [Fast, Global] {
+        let (mut program, [uniform]) = start(0);
+        program.registers = with_other_banks(program.registers, 8);
+        let divergent = program.value(Sort(Ty::S32, LANE));
+        let copy = Move { ty: Ty::S32, result: divergent.into(), value: uniform.into() };
+        program.function.insts.push(copy.into());
+        let mixed = program.binary(MIX, divergent, uniform);
+        program.output(mixed);
+        program.leave(&[]);
+        expect(program, strategy, &["v0 = copy r0", "v0 = mix v0, r0", "output v0", "return"]);
+    }
+}
+
+#[test]
+fn a_run_goes_where_most_of_its_values_are() {
+    for strategy in [Fast, Global] {
+        let (mut program, []) = start(0);
+        program.registers = with_other_banks(program.registers, 14);
+        let [a, b, c] = [(); 3].map(|()| program.make(INPUT, Sort(Ty::S32, LANE), 0));
+        let role = |position| Role::Use(Place::InRun(THREE_LANES, position));
+        let list = program.list(&[(b, role(0)), (c, role(1)), (a, role(2))]);
+        program.push(GROUP, [list.into()]);
+        program.leave(&[]);
+        let inputs = ["v0 = input 0", "v1 = input 0", "v2 = input 0"];
+        let rest = ["v3 = copy v0", "group v1, v2, v3", "return"];
+        expect(program, strategy, &[inputs, rest].concat());
+    }
+}
+
+#[test]
+fn a_use_that_may_be_a_slot_keeps_only_a_register_that_survives() {
+    let (mut program, [lost, stored, _, saved]) = start(1);
+    let [either, slot] = [Place::RegisterOrSlot, Place::Slot].map(Role::Use);
+    program.call(&[(lost, either), (stored, slot), (saved, either)]);
+    program.leave(&[]);
+    let expected = ["spill r0, slot2", "spill r1, slot3", "call slot2, slot3, r3", "return"];
+    expect(program, Fast, &expected);
+}
+
+#[test]
+fn each_type_spills_to_a_slot_of_its_own_size() {
+    use SlotKind::{ScalableSpill, Spill};
+    let sizes = [
+        (V4S1, 1, Spill),
+        (V64S1, 8, Spill),
+        (Ty::V4S32, 16, Spill),
+        (Ty::V4S32.scalable(), 16, ScalableSpill),
+        (V16S32, 64, Spill),
+    ];
+    for strategy in [Fast, Global] {
+        let (mut program, []) = start(0);
+        program.registers = with_other_banks(program.registers, 16);
+        program.registers.callee_saved = RegSet::EMPTY;
+        for (ty, ..) in sizes {
+            let value = program.make(INPUT, ty, 0);
+            program.call(&[]);
+            program.output(value);
+        }
+        program.leave(&[]);
+        allocate(&mut program, strategy).unwrap();
+        let slots: Vec<_> = program.function.slots.values().skip(2).collect();
+        assert_eq!(slots.len(), sizes.len());
+        for (ty, bytes, kind) in sizes {
+            assert!(slots.iter().any(|slot| (slot.bytes, slot.kind) == (bytes, kind)), "{ty}");
+        }
+    }
+}
+
+#[test]
+fn clobbers_are_reported_in_a_bank_that_holds_no_value() {
+    let (mut program, []) = start(0);
+    program.registers = with_other_banks(program.registers, 8);
+    program.call(&[]);
+    program.leave(&[]);
+    assert!(allocate(&mut program, Fast).unwrap().touches(PReg::new(FIRST_MASK)));
 }

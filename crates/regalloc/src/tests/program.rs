@@ -4,7 +4,7 @@ use mir::{
     Block, BlockData, Function, Inst, ListId, Names, Opcode, Operand, RegSet, Role, Ty, VReg, op,
 };
 
-use super::machine::{self, ISA};
+use super::machine::{self, ISA, Sort};
 use crate::Registers;
 
 pub struct Program {
@@ -19,13 +19,24 @@ impl Program {
         Self { function, registers }
     }
 
-    pub fn value(&mut self, ty: Ty) -> VReg {
-        self.function.vregs.push(ty)
+    pub fn value(&mut self, sort: impl Into<Sort>) -> VReg {
+        match sort.into() {
+            Sort(ty, class) if class == Sort::of(ty).1 => self.function.vregs.push(ty),
+            Sort(ty, class) => self.function.add_vreg(ty, class),
+        }
+    }
+
+    pub fn sort(&self, vreg: VReg) -> Sort {
+        Sort(self.function.vregs[vreg], self.function.class_of(&ISA, vreg))
     }
 
     pub fn block(&mut self, params: &[Ty]) -> Block {
+        self.block_of(&params.iter().copied().map(Sort::of).collect::<Vec<_>>())
+    }
+
+    pub fn block_of(&mut self, params: &[Sort]) -> Block {
         let first_param = self.function.vregs.len() as u32;
-        params.iter().for_each(|&ty| _ = self.value(ty));
+        params.iter().for_each(|&sort| _ = self.value(sort));
         let param_count = params.len() as u32;
         self.function.blocks.push(BlockData { first_param, param_count, ..BlockData::default() })
     }
@@ -41,14 +52,14 @@ impl Program {
     }
 
     /// A `CONSTANT` or an `INPUT`.
-    pub fn make(&mut self, opcode: Opcode, ty: Ty, seed: i32) -> VReg {
-        let result = self.value(ty);
+    pub fn make(&mut self, opcode: Opcode, sort: impl Into<Sort>, seed: i32) -> VReg {
+        let result = self.value(sort);
         self.push(opcode, [result.into(), Operand::raw(seed)]);
         result
     }
 
     pub fn binary(&mut self, opcode: Opcode, left: VReg, right: VReg) -> VReg {
-        let result = self.value(self.function.vregs[left]);
+        let result = self.value(self.sort(left));
         self.push(opcode, [result.into(), left.into(), right.into()]);
         result
     }

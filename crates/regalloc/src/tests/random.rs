@@ -1,8 +1,8 @@
 //! Random programs: irreducible loops, parameters, calls, landing pads, tables and high pressure.
 
-use mir::{Block, Inst, Operand, PReg, Place, Role, Ty, VReg, op};
+use mir::{Block, ClassId, Inst, Operand, PReg, Place, Role, Ty, VReg, op};
 
-use super::machine::{self, BYTE, FIRST_FLOAT, ISA, SPECIAL};
+use super::machine::*;
 use super::program::Program;
 use super::run::trace;
 use crate::check::Original;
@@ -44,7 +44,9 @@ struct Shape {
 struct Generator {
     random: Random,
     program: Program,
-    types: &'static [Ty],
+    sorts: &'static [Sort],
+    /// The classes of the runs that operands may ask for, each with the class of one register.
+    runs: &'static [(ClassId, Sort)],
     /// The values whose definitions dominate the end of the stream.
     scope: Vec<VReg>,
 }
@@ -95,20 +97,47 @@ fn reachable(shapes: &[Shape], avoided: usize) -> Vec<usize> {
     order
 }
 
+const S32: Sort = Sort::of(Ty::S32);
+const S64: Sort = Sort::of(Ty::S64);
+const F32: Sort = Sort::of(Ty::F32);
+const F64: Sort = Sort::of(Ty::F64);
+const V4S32: Sort = Sort::of(Ty::V4S32);
+const DIVERGENT: Sort = Sort(Ty::S32, LANE);
+const SHORT_RUNS: &[(ClassId, Sort)] =
+    &[(TWO_LANES, DIVERGENT), (THREE_LANES, DIVERGENT), (ALIGNED_LANES, DIVERGENT)];
+
+/// The values that a program has, its runs, and how many lanes leave room for any instruction.
+type Mix = (&'static [Sort], &'static [(ClassId, Sort)], u8);
+
+const MIXES: &[Mix] = &[
+    (&[S32], &[], 14),
+    (&[S32, S64], &[], 14),
+    (&[S32, S64, F32, F64, V4S32], &[], 14),
+    (&[F32, F64, V4S32], &[(TWO_DOUBLES, F64)], 14),
+    (&[S32, Sort(Ty::S32, BYTE), S64], &[], 14),
+    (&[S32, DIVERGENT, Sort::of(V4S1), Sort::of(V64S1)], SHORT_RUNS, 14),
+    (&[S64, DIVERGENT, Sort(Ty::S64, TWO_LANES), Sort(Ty::V4S32, THREE_LANES)], SHORT_RUNS, 14),
+    (
+        &[DIVERGENT, Sort::of(V16S32), Sort(Ty::V4S32.scalable(), ALIGNED_LANES), V4S32],
+        &[(EIGHT_LANES, DIVERGENT), (THREE_LANES, DIVERGENT)],
+        40,
+    ),
+];
+
 fn generate(seed: u64) -> Program {
     let mut random = Random(seed);
     let (words, saved) = random.pick(&[(5, 1), (6, 3), (7, 0), (14, 6)]);
-    let program = Program::new(machine::registers(words, saved, random.pick(&[5, 8])));
-    let types = random.pick(&[
-        &[Ty::S32][..],
-        &[Ty::S32, Ty::S64],
-        &[Ty::S32, Ty::S64, Ty::F32, Ty::F64, Ty::V4S32],
-        &[Ty::F32, Ty::F64, Ty::V4S32],
-    ]);
+    let registers = registers(words, saved, random.pick(&[5, 8]));
+    let (sorts, runs, lanes) = random.pick(MIXES);
+    let program = Program::new(with_other_banks(registers, lanes));
     let (shapes, is_pad) = shapes(&mut random);
-    let mut generator = Generator { random, program, types, scope: Vec::new() };
+    let mut generator = Generator { random, program, sorts, runs, scope: Vec::new() };
     generator.function(&shapes, &is_pad);
     generator.program
+}
+
+fn is_word(sort: Sort) -> bool {
+    matches!(sort.1, WORD | BYTE)
 }
 
 impl Generator {
@@ -119,8 +148,8 @@ impl Generator {
             let is_addressed = sources.clone().any(|shape| shape.exit == Exit::Indirect);
             let has_params = index > 0 && !is_addressed && sources.all(|s| s.exit != Exit::Invoke);
             let count = if has_params { self.random.pick(&[0, 0, 1, 2, 4, 12]) } else { 0 };
-            let types: Vec<_> = (0..count).map(|_| self.random.pick(self.types)).collect();
-            let block = self.program.block(&types);
+            let sorts: Vec<_> = (0..count).map(|_| self.random.pick(self.sorts)).collect();
+            let block = self.program.block_of(&sorts);
             let data = &mut self.program.function.blocks[block];
             data.is_landing_pad = is_landing_pad;
             data.address_of = is_addressed.then_some(0);
@@ -166,19 +195,18 @@ impl Generator {
         order
     }
 
-    fn result(&mut self, ty: Ty) -> VReg {
-        self.program.value(ty)
+    fn result(&mut self, sort: Sort) -> VReg {
+        self.program.value(sort)
     }
 
-    /// A value of the class of `ty`, most often a recent one.
-    fn operand(&mut self, ty: Ty) -> VReg {
-        let class = |ty: Ty| ISA.class_of[ty.index()];
+    /// A value of the class of `sort`, most often a recent one.
+    fn operand(&mut self, sort: Sort) -> VReg {
         let values = self.scope.iter().rev().copied();
-        let values = values.filter(|&vreg| class(self.program.function.vregs[vreg]) == class(ty));
+        let values = values.filter(|&vreg| self.program.sort(vreg).1 == sort.1);
         let values: Vec<_> = values.take(self.random.pick(&[2, 6, 100])).collect();
         if values.is_empty() || self.random.below(10) == 0 {
-            let opcode = self.random.pick(&[machine::CONSTANT, machine::INPUT]);
-            return self.program.make(opcode, ty, self.random.below(4) as i32);
+            let opcode = self.random.pick(&[CONSTANT, INPUT]);
+            return self.program.make(opcode, sort, self.random.below(4) as i32);
         }
         self.random.pick(&values)
     }
@@ -186,46 +214,51 @@ impl Generator {
     /// Some values, each fixed to a register of its own.
     fn in_registers(
         &mut self,
-        value: fn(&mut Self, Ty) -> VReg,
+        value: fn(&mut Self, Sort) -> VReg,
         role: fn(PReg) -> Role,
     ) -> Vec<(VReg, Role)> {
         let mut words = vec![PReg::new(0), PReg::new(1), PReg::new(2), PReg::new(3), SPECIAL];
-        let (mut items, mut float) = (Vec::new(), FIRST_FLOAT);
+        let mut next = [FIRST_FLOAT, FIRST_LANE + self.random.below(2) as u8, FIRST_MASK];
+        let mut items = Vec::new();
         for _ in 0..self.random.below(5) {
-            let ty = self.random.pick(self.types);
-            let register = if ty.is_int() {
+            let sort = self.random.pick(self.sorts);
+            let register = if is_word(sort) {
                 words.swap_remove(self.random.below(words.len()))
             } else {
-                let log2_units = ISA.class(ty).log2_units;
-                let unit = float.next_multiple_of(1 << log2_units);
-                float = unit + (1 << log2_units);
-                PReg::wide(unit, log2_units)
+                let class = &ISA.classes[sort.1.index()];
+                let next = &mut next[usize::from(class.bank)];
+                let unit = next.next_multiple_of(1 << class.log2_units);
+                *next = unit + class.width();
+                PReg::run(unit, class.width())
             };
-            items.push((value(self, ty), role(register)));
+            items.push((value(self, sort), role(register)));
         }
         items
     }
 
     fn instruction(&mut self) {
-        use machine::*;
-        let ty = self.random.pick(self.types);
+        let sort = self.random.pick(self.sorts);
         let general = [CONSTANT, INPUT, OUTPUT, MIX, MIX, SUB, ADD, PAIR, WIDE, CALL, op::COPY];
         let opcode = match self.random.below(12) {
             0 => op::INLINE_ASM,
-            1..4 if ty.is_int() => self.random.pick(&[MUL, SHIFT, DIVIDE, SET, THROUGH]),
+            1..4 if is_word(sort) => self.random.pick(&[MUL, SHIFT, DIVIDE, SET, THROUGH]),
+            4 if !self.runs.is_empty() => GROUP,
             _ => self.random.pick(&general),
         };
         let results = match opcode {
-            CONSTANT | INPUT => vec![self.program.make(opcode, ty, self.random.below(9) as i32)],
+            CONSTANT | INPUT => vec![self.program.make(opcode, sort, self.random.below(9) as i32)],
             CALL => self.call(None),
+            GROUP => self.group(),
             op::INLINE_ASM => self.statement(Operand::NONE),
             _ => {
-                let (mut inst, mut results) = (Inst::new(opcode, ty.aux(), []), Vec::new());
+                let crosses = matches!(opcode, op::COPY | MIX) && self.random.below(2) == 0;
+                let source = if crosses { self.random.pick(self.sorts) } else { sort };
+                let (mut inst, mut results) = (Inst::new(opcode, sort.0.aux(), []), Vec::new());
                 for (index, role) in ISA.descriptor(opcode).roles.into_iter().enumerate() {
                     if role.is_use() {
-                        inst.operands[index] = self.operand(ty).into();
+                        inst.operands[index] = self.operand(source).into();
                     } else if role.is_def() {
-                        results.push(self.result(ty));
+                        results.push(self.result(sort));
                         inst.operands[index] = results[index].into();
                     }
                 }
@@ -236,10 +269,41 @@ impl Generator {
         self.scope.extend(results);
     }
 
+    /// An instruction that reads a run, perhaps writes one, and reads one more value.
+    fn group(&mut self) -> Vec<VReg> {
+        let (class, sort) = self.random.pick(self.runs);
+        let positions = 0..ISA.classes[class.index()].length;
+        let (mut items, mut results) = (Vec::new(), Vec::new());
+        for position in positions.clone() {
+            items.push((self.operand(sort), Role::Use(Place::InRun(class, position))));
+        }
+        let kind = self.random.below(4);
+        for position in positions {
+            let role = match kind {
+                0 => Role::Def(Place::InRun(class, position)),
+                1 => Role::EarlyDef(Place::InRun(class, position)),
+                2 => Role::Reuse(position),
+                _ => break,
+            };
+            let result = self.result(sort);
+            items.push((result, role));
+            results.push(result);
+        }
+        items.push((self.operand(sort), Role::USE));
+        let list = self.program.list(&items);
+        self.program.push(GROUP, [list.into()]);
+        results
+    }
+
     fn call(&mut self, landing_pad: Option<Block>) -> Vec<VReg> {
         let mut items = self.in_registers(Self::operand, Role::use_in);
         if self.random.below(3) == 0 {
-            items.push((self.operand(Ty::S32), Role::USE));
+            items.push((self.operand(S32), Role::USE));
+        }
+        for _ in 0..self.random.pick(&[0, 0, 2, 9]) {
+            let place = self.random.pick(&[Place::Slot, Place::RegisterOrSlot]);
+            let sort = self.random.pick(self.sorts);
+            items.push((self.operand(sort), Role::Use(place)));
         }
         let results = self.in_registers(Self::result, Role::def_in);
         items.extend(&results);
@@ -251,21 +315,21 @@ impl Generator {
     fn statement(&mut self, targets: Operand) -> Vec<VReg> {
         let (mut items, mut results) = (Vec::new(), Vec::new());
         for _ in 0..self.random.below(4) {
-            let ty = self.random.pick(self.types);
-            let narrow = if ty.is_int() { Place::Within(BYTE) } else { Place::Any };
+            let sort = self.random.pick(self.sorts);
+            let narrow = if is_word(sort) { Place::Within(BYTE) } else { Place::Any };
             let place = self.random.pick(&[Place::Any, narrow]);
             let role = match self.random.below(4) {
                 0 => Role::Def(place),
                 1 => Role::EarlyDef(place),
                 kind => {
-                    items.push((self.operand(ty), Role::Use(place)));
+                    items.push((self.operand(sort), Role::Use(place)));
                     if kind == 2 {
                         continue;
                     }
                     Role::Reuse(items.len() as u8 - 1)
                 }
             };
-            let result = self.result(ty);
+            let result = self.result(sort);
             items.push((result, role));
             results.push(result);
         }
@@ -277,8 +341,7 @@ impl Generator {
 
     fn jump(&mut self, target: Block) {
         let params = self.program.function.blocks[target].params();
-        let arguments: Vec<_> =
-            params.map(|p| self.operand(self.program.function.vregs[p])).collect();
+        let arguments: Vec<_> = params.map(|p| self.operand(self.program.sort(p))).collect();
         self.program.jump(target, &arguments);
     }
 
@@ -301,13 +364,13 @@ impl Generator {
                 self.program.leave(&items);
             }
             Exit::Branch => {
-                let condition = self.operand(Ty::S32);
+                let condition = self.operand(S32);
                 self.program.branch(condition, direct[0], direct[1]);
             }
             Exit::Switch | Exit::Indirect => {
-                let (scratch, index) = (self.result(Ty::S32), self.operand(Ty::S32));
+                let (scratch, index) = (self.result(S32), self.operand(S32));
                 let table = self.program.function.add_table(direct);
-                self.program.push(machine::SWITCH, [scratch.into(), index.into(), table.into()]);
+                self.program.push(SWITCH, [scratch.into(), index.into(), table.into()]);
             }
             Exit::Invoke => {
                 let results = self.call(Some(direct[1]));
@@ -346,7 +409,7 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 fn allocations_are_proven_and_behave_the_same(strategy: Strategy) {
     let mut allocator = Allocator::default();
-    for seed in seeds(600) {
+    for seed in seeds(1000) {
         let mut program = generate(seed);
         mir::verify(&program.function, &ISA, mir::Form::Selected).unwrap();
         let expected = (seed % 8 == 0).then(|| traces(&program));
@@ -387,8 +450,8 @@ fn corrupt(program: &mut Program, random: &mut Random) {
         (0, ..) if is_inserted => _ = function.insts.remove(index),
         (1, ..) if is_inserted => function.insts.swap(index, index + 1),
         (_, Some(register), _) => {
-            let width = register.log2_units();
-            *operand = PReg::wide(register.unit() ^ 1 << width, width).into();
+            let unit = register.unit() ^ 1 << register.log2_units();
+            *operand = PReg::run(unit, register.width()).into();
         }
         (_, _, Some(_)) => {
             *operand = random.pick(&function.slots.keys().collect::<Vec<_>>()).into();

@@ -4,6 +4,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use mir::generic::Label;
 use mir::{Function, Inst, Kind, Operand, RegSet, Role, Traits, op};
 use rustc_hash::FxHashMap;
 
@@ -20,7 +21,7 @@ fn hash(input: impl Hash) -> u64 {
 struct Machine {
     /// Virtual registers and slots.
     cells: FxHashMap<Operand, u64>,
-    units: [u64; 64],
+    units: [u64; 256],
 }
 
 impl Machine {
@@ -29,7 +30,8 @@ impl Machine {
             return self.cells.get(&operand).copied().unwrap_or(0);
         };
         let value = self.units[usize::from(register.unit())];
-        let is_whole = register.units().iter().all(|unit| self.units[usize::from(unit)] == value);
+        let holds = |(at, unit): (u64, u8)| self.units[usize::from(unit)] == value ^ at;
+        let is_whole = (0..).zip(register.units().iter()).all(holds);
         if is_whole { value } else { 0 }
     }
 
@@ -40,8 +42,9 @@ impl Machine {
         }
     }
 
+    /// Each unit gets a different word, so that the ends of two runs never read as a third.
     fn fill(&mut self, units: RegSet, value: u64) {
-        units.iter().for_each(|unit| self.units[usize::from(unit)] = value);
+        (0..).zip(units.iter()).for_each(|(at, unit)| self.units[usize::from(unit)] = value ^ at);
     }
 
     fn execute(&mut self, function: &Function, inst: &Inst, time: u64) -> u64 {
@@ -75,8 +78,9 @@ impl Machine {
 /// The hash of each instruction that runs, apart from those that an allocator may add or drop.
 pub fn trace(function: &Function, seed: u64) -> Vec<u64> {
     let labels = function.insts.iter().enumerate().filter(|(_, inst)| inst.opcode == op::LABEL);
-    let labels: FxHashMap<_, _> = labels.map(|(index, inst)| (inst.operands[0], index)).collect();
-    let mut machine = Machine { cells: FxHashMap::default(), units: [0; 64] };
+    let labels: FxHashMap<_, _> =
+        labels.map(|(index, inst)| (Operand::from(inst.parts::<Label>().block), index)).collect();
+    let mut machine = Machine { cells: FxHashMap::default(), units: [0; 256] };
     let (mut trace, mut index, mut idle) = (Vec::new(), 0, 0);
     while trace.len() < STEPS && idle < 100 * STEPS {
         let inst = &function.insts[index];
@@ -108,7 +112,7 @@ pub fn trace(function: &Function, seed: u64) -> Vec<u64> {
                 let Some(choice) = (outcome as usize).checked_rem(choices) else { break };
                 if let Some(&target) = targets.get(choice) {
                     if function.blocks[target].is_landing_pad {
-                        machine.units = [3; 64];
+                        machine.units = [3; 256];
                     }
                     index = labels[&target.into()];
                 }

@@ -3,10 +3,23 @@
 //! Each block has an *entry*: the values that are in registers when it starts. The plan decides
 //! the entry of a root, or else the first edge to reach it does. Edges then move values to match.
 //! Any other live value, parameter or not, arrives in its slot.
+//!
+//! A value of an entry is a *resident*. A block with one predecessor simply inherits that block's
+//! registers. An edge to a root must *conform*, by one parallel move. If it leaves a branch, that code
+//! goes in a *detour*, a new block on the edge. An entry never changes once it is decided. A *carrier*
+//! is an empty register through which an argument goes from one slot to another.
+//!
+//! # Example
+//!
+//! ```text
+//! jump bb1(%a)     %a is in r2, and this edge is the first: the entry of bb1 has its parameter in r2
+//! jump bb1(%b)     %b is in r0: r2 = copy r0;  jump bb1
+//! ```
 
 use std::ops::Range;
 
-use mir::{Block, BlockData, Inst, Kind, Operand, PReg, RegSet, Role, VReg, op};
+use mir::generic::{Jump, Label};
+use mir::{Block, BlockData, Inst, Kind, PReg, Role, UnitMask, VReg, op};
 
 use super::{Exhausted, Walk};
 use crate::emit::Source;
@@ -68,6 +81,12 @@ impl Entries {
     }
 }
 
+#[inline]
+fn without_arguments(mut jump: Inst) -> Inst {
+    jump.replace(Jump { arguments: None, ..jump.parts() });
+    jump
+}
+
 /// Parameters leave this many registers of their class for the code that follows.
 const KEPT_FREE: u32 = 2;
 
@@ -121,7 +140,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
 
     fn restore(&mut self, state: State) {
         self.release_all(self.occupied);
-        self.unsettled = RegSet::EMPTY;
+        self.unsettled = UnitMask::EMPTY;
         for index in state.indices() {
             let Resident { vreg, register, is_dirty } = self.entries.residents[index];
             if is_dirty {
@@ -137,9 +156,9 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
         let flow = self.job.flow;
         let node = &flow.nodes[index];
         let exit = &self.job.input[node.exit as usize];
-        if let Some(target) = exit.operands[1].block().filter(|_| exit.opcode == op::JUMP) {
+        if exit.opcode == op::JUMP {
             self.out.position = node.exit;
-            return self.jump(flow.node_of(target), exit);
+            return self.jump(*exit);
         }
         self.out.position = node.exit;
         if let Some(plan) = self.plan() {
@@ -151,9 +170,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
         self.withdraw_definitions(index);
         let first_exit = self.out.function.insts.len() - 1;
         if node.exit + 1 < node.end {
-            let mut jump = self.job.input[node.exit as usize + 1];
-            jump.operands[0] = Operand::NONE;
-            self.out.push(jump);
+            self.out.push(without_arguments(self.job.input[node.exit as usize + 1]));
         }
         let exits = first_exit..self.out.function.insts.len();
 
@@ -176,7 +193,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
     }
 
     /// Stores the values in `units` that `target` needs.
-    fn save_live(&mut self, plan: &Plan, target: usize, mut units: RegSet) {
+    fn save_live(&mut self, plan: &Plan, target: usize, mut units: UnitMask) {
         while let Some((vreg, register)) = self.take_first(&mut units) {
             if self.flows_into(plan, vreg, target) {
                 self.save(vreg, register);
@@ -217,14 +234,14 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
         let block = self.job.flow.nodes[target].block;
         let detour = self.out.function.blocks.next_key();
         let start = self.out.function.insts.len();
-        self.out.insert(op::LABEL, 0, [detour.into(), Operand::NONE]);
+        self.out.insert(Label { block: detour });
         self.restore(state);
-        let mut live = RegSet::EMPTY;
+        let mut live = UnitMask::EMPTY;
         if let Some(plan) = self.plan() {
             let mut units = self.occupied;
             while let Some((vreg, register)) = self.take_first(&mut units) {
                 if self.flows_into(plan, vreg, target) {
-                    live |= register.units();
+                    live |= register.mask();
                 }
             }
             self.conform(target, 0..0)?;
@@ -235,7 +252,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
             self.out.function.insts.pop();
             return Ok(false);
         }
-        self.out.insert(op::JUMP, 0, [Operand::NONE, block.into()]);
+        self.out.insert(Jump { arguments: None, target: block });
         let is_cold = self.out.function.blocks[block].is_cold;
         self.out.function.blocks.push(BlockData { is_cold, ..BlockData::default() });
         self.openings.push(Opening { live, weight: self.weight });
@@ -268,17 +285,17 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
         function.insts[index] = inst;
     }
 
-    fn jump(&mut self, target: usize, jump: &Inst) -> Result<(), Exhausted> {
+    fn jump(&mut self, jump: Inst) -> Result<(), Exhausted> {
+        let Jump { arguments, target } = jump.parts();
+        let target = self.job.flow.node_of(target);
         if !self.job.flow.is_root(target) {
             self.entries.of_node[target] = Some(self.snapshot());
-        } else if let Some(list) = jump.operands[0].list() {
+        } else if let Some(list) = arguments {
             self.conform(target, self.out.function.lists[list].range())?;
         } else if PLANNED {
             self.conform(target, 0..0)?;
         }
-        let mut jump = *jump;
-        jump.operands[0] = Operand::NONE;
-        self.out.push(jump);
+        self.out.push(if self.job.is_last_round() { without_arguments(jump) } else { jump });
         Ok(())
     }
 
@@ -310,7 +327,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
             let mut left_behind = self.dirty;
             for resident in &self.entries.residents[entry.indices()] {
                 let register = self.values[resident.vreg].register;
-                left_behind &= !register.map_or(RegSet::EMPTY, PReg::units);
+                left_behind &= !register.map_or(UnitMask::EMPTY, PReg::mask);
             }
             self.save_live(plan, target, left_behind);
         }
@@ -318,20 +335,21 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
         let mut busy = self.occupied;
         for resident in entry.indices() {
             let Resident { vreg, register, .. } = self.entries.residents[resident];
-            busy |= register.units();
+            busy |= register.mask();
             if self.values[vreg].definition != start {
                 let source = self.source(vreg);
-                self.moves.load(self.values[vreg].ty, register, source);
+                self.moves.load(&self.values[vreg], register, source);
             }
         }
         for &Pass { argument, param, register } in &passes {
             let (from_ty, to_ty) = (self.values[argument].ty, self.values[param].ty);
             let from = self.source(argument);
             if let Some(register) = register {
-                self.moves.load(from_ty, register, from);
+                self.moves.load(&self.values[argument], register, from);
                 continue;
             }
-            let through = match (self.job.banks[to_ty].inside(carriers).first(), from) {
+            let choices = self.job.classes[self.values[param].class];
+            let through = match (choices.inside(carriers).first(), from) {
                 (Some(register), _) | (None, Source::Register(register)) => register,
                 (None, _) => return Err(Exhausted),
             };
@@ -339,7 +357,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
             self.moves.store(Store { from, from_ty, to, to_ty, through });
         }
         let spare = self.paid_for().without(busy);
-        self.moves.emit(&mut self.out, self.job.banks, spare);
+        self.moves.emit(&mut self.out, self.job.classes, spare);
         for &Pass { argument, param, register } in &passes {
             if let Some(register) = register.filter(|_| !self.share_slot(argument, param)) {
                 self.note(Site::Inflow, param, register);
@@ -375,13 +393,13 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
     }
 
     /// Empties a register of each class that may have to carry a value from memory to memory.
-    fn find_carriers(&mut self, passes: &[Pass]) -> Result<RegSet, Exhausted> {
-        let mut carriers = RegSet::EMPTY;
+    fn find_carriers(&mut self, passes: &[Pass]) -> Result<UnitMask, Exhausted> {
+        let mut carriers = UnitMask::EMPTY;
         if passes.iter().any(|pass| self.values[pass.argument].register.is_none()) {
             for pass in passes.iter().filter(|pass| pass.register.is_none()) {
-                let bank = self.job.banks[self.values[pass.param].ty];
-                if bank.inside(carriers).is_empty() {
-                    carriers |= self.acquire(bank, pass.argument)?.units();
+                let choices = self.job.classes[self.values[pass.param].class];
+                if choices.inside(carriers).is_empty() {
+                    carriers |= self.acquire(choices, pass.argument)?.mask();
                 }
             }
         }
@@ -396,10 +414,10 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
     ) -> State {
         let start = self.entries.residents.len();
         let horizon = self.job.flow.nodes[target].horizon;
-        let mut taken = RegSet::EMPTY;
+        let mut taken = UnitMask::EMPTY;
         for (param, item) in pairs {
             let value = &self.values[param];
-            let free = self.job.banks[value.ty].outside(taken);
+            let free = self.job.classes[value.class].outside(taken);
             if value.next_use >= horizon || free.count() <= KEPT_FREE {
                 continue;
             }
@@ -408,7 +426,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
             let register = current.filter(|&register| free.contains(register));
             let register = register.or_else(|| self.pick(free.preferring(!self.occupied), param));
             if let Some(register) = register {
-                taken |= register.units();
+                taken |= register.mask();
                 self.entries.residents.push(Resident { vreg: param, register, is_dirty: true });
             }
         }

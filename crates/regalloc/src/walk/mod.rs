@@ -1,23 +1,38 @@
 //! The forward walk, which gives each operand a register.
 //!
+//! It keeps the value that each unit holds. A use finds its value there or loads it, and a result
+//! takes a free register. If none is free it *evicts* the value whose next use is furthest away,
+//! which is Belady's rule. Its *horizon* is where paths next meet: it keeps nothing for later uses
+//! unless a plan says so. With two registers:
+//!
+//! ```text
+//! %a = input        r0 = input
+//! %b = input        r1 = input
+//! %c = input        spill r0, slot2;  r0 = input      %a is needed last
+//! %d = mix %b, %c   r0 = mix r1, r0
+//! output %a         r0 = reload slot2;  output r0
+//! ```
+//!
 //! # Invariants
 //!
 //! - A live value is in at most one register. If it is in none, or its register is not *dirty*,
 //!   then its slot holds it or its definition can be repeated.
 //! - A value leaves its register after the last use that the current block can reach in its tree.
-//! - Between instructions values are only in allocatable registers, and a [`Keeping::Stored`] one
-//!   is never dirty. The results of a branch are *unsettled* in these ways until its successors.
+//! - Between instructions values are only in allocatable registers of their class, and a
+//!   [`Keeping::Stored`] one is never dirty. The results of a branch are *unsettled* in these ways
+//!   until its successors.
 
 mod constrained;
 mod edges;
 mod plain;
 mod planned;
 
-use mir::{Descriptor, Function, Inst, Isa, PReg, RegSet, Role, Slot, Traits, VReg, op};
+use mir::{Descriptor, Function, Inst, Isa, PReg, RegSet, Role, Slot, Traits, UnitMask, VReg, op};
 
-use crate::bank::{Bank, Banks};
+use crate::classes::{Choices, Classes};
 use crate::emit::{Emitter, SlotPool, Source};
 use crate::moves::Moves;
+use crate::operands::LEFT;
 use crate::plan::Plan;
 use crate::polish::Opening;
 use crate::polish::stores::{Ledger, Site};
@@ -28,10 +43,17 @@ use mir::flow::{Flow, NEVER};
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub isa: &'a Isa,
-    pub banks: &'a Banks,
+    pub classes: &'a Classes,
     pub input: &'a [Inst],
     pub flow: &'a Flow,
     pub plan: Option<&'a Plan>,
+}
+
+impl Job<'_> {
+    /// Other rounds leave the parameters and arguments in place, for the banks that follow.
+    fn is_last_round(&self) -> bool {
+        self.classes.bank == 0
+    }
 }
 
 #[derive(Default)]
@@ -62,12 +84,15 @@ struct Walk<'a, const PLANNED: bool> {
     openings: &'a mut Vec<Opening>,
     /// The value in each occupied unit.
     holders: [VReg; 64],
-    /// The value that the current instruction reads from each unit that it has claimed.
+    /// The value that the current instruction reads from each register that it has claimed, by the
+    /// register's first unit.
     readers: [VReg; 64],
-    occupied: RegSet,
+    /// Those first units.
+    read_firsts: UnitMask,
+    occupied: UnitMask,
     /// The occupied units whose value is nowhere else.
-    dirty: RegSet,
-    unsettled: RegSet,
+    dirty: UnitMask,
+    unsettled: UnitMask,
     node: usize,
     /// What the plan thinks that an instruction costs here.
     weight: f32,
@@ -99,23 +124,26 @@ pub fn run<const PLANNED: bool>(
         openings,
         holders: [VReg::from_u32(0); 64],
         readers: [VReg::from_u32(0); 64],
-        occupied: RegSet::EMPTY,
-        dirty: RegSet::EMPTY,
-        unsettled: RegSet::EMPTY,
+        read_firsts: UnitMask::EMPTY,
+        occupied: UnitMask::EMPTY,
+        dirty: UnitMask::EMPTY,
+        unsettled: UnitMask::EMPTY,
         node: 0,
         weight: 0.0,
         horizon: 0,
     };
-    walk.out.written = job.plan.map_or(RegSet::EMPTY, |plan| plan.used);
+    walk.out.written = job.plan.map_or(UnitMask::EMPTY, |plan| plan.used);
     if (0..job.flow.nodes.len()).try_for_each(|node| walk.block(node)).is_err() {
         return Err(match job.input[walk.out.position as usize].opcode {
             op::INLINE_ASM => "inline assembly requires more registers than available".to_owned(),
             opcode => format!("no registers satisfy `{}`", job.isa.descriptor(opcode).name),
         });
     }
-    let written = walk.out.written;
+    let written = walk.out.destroyed | RegSet::in_bank(job.classes.bank, walk.out.written);
     *values = walk.values;
-    function.blocks.values_mut().for_each(|block| block.param_count = 0);
+    if job.is_last_round() {
+        function.blocks.values_mut().for_each(|block| block.param_count = 0);
+    }
     Ok(written)
 }
 
@@ -174,18 +202,18 @@ impl<'a, const PLANNED: bool> Walk<'a, PLANNED> {
     #[inline]
     fn occupy(&mut self, vreg: VReg, register: PReg) {
         self.values[vreg].register = Some(register);
-        self.occupied |= register.units();
-        let first = usize::from(register.unit());
+        self.occupied |= register.mask();
+        let first = register.index();
         self.holders[first] = vreg;
-        if register.log2_units() > 0 {
-            self.holders[first..first + (1 << register.log2_units())].fill(vreg);
+        if register.width() > 1 {
+            self.holders[first..first + usize::from(register.width())].fill(vreg);
         }
     }
 
     #[inline]
     fn release(&mut self, vreg: VReg) {
         if let Some(register) = self.values[vreg].register.take() {
-            self.occupied &= !register.units();
+            self.occupied &= !register.mask();
             self.dirty &= self.occupied;
         }
     }
@@ -199,30 +227,42 @@ impl<'a, const PLANNED: bool> Walk<'a, PLANNED> {
 
     #[inline(always)]
     fn receive(&mut self, vreg: VReg, register: PReg) {
-        self.out.written |= register.units();
+        self.out.written |= register.mask();
         let is_stored = self.values[vreg].keeping == Keeping::Stored;
         if is_stored || self.is_needed(vreg) {
             self.occupy(vreg, register);
-            self.dirty |= register.units();
+            self.dirty |= register.mask();
             let is_away = self.home(vreg, self.out.position).is_some_and(|home| home != register);
-            if is_stored || is_away || !self.job.banks.allocatable.touches(register) {
-                self.unsettled |= register.units();
+            if is_stored || is_away || self.is_stray(vreg, register) {
+                self.unsettled |= register.mask();
             }
         }
     }
 
+    /// Whether an instruction has left a value in a register that is reserved or not of its class.
+    #[inline]
+    fn is_stray(&self, vreg: VReg, register: PReg) -> bool {
+        !self.job.classes[self.values[vreg].class].contains(register)
+    }
+
+    /// Notes that an instruction writes a register that it names itself.
+    fn write_reserved(&mut self, register: PReg) {
+        self.out.destroyed.insert(register);
+        self.out.written |= self.out.destroyed.bank(self.job.classes.bank);
+    }
+
     /// The value in the lowest occupied unit of `units`, and its register.
     #[inline]
-    fn first_in(&self, units: RegSet) -> Option<(VReg, PReg)> {
+    fn first_in(&self, units: UnitMask) -> Option<(VReg, PReg)> {
         let vreg = self.holders[usize::from((units & self.occupied).iter().next()?)];
         Some((vreg, self.values[vreg].register?))
     }
 
     /// The same, after which `units` no longer has that register.
     #[inline]
-    fn take_first(&self, units: &mut RegSet) -> Option<(VReg, PReg)> {
+    fn take_first(&self, units: &mut UnitMask) -> Option<(VReg, PReg)> {
         let (vreg, register) = self.first_in(*units)?;
-        *units &= !register.units();
+        *units &= !register.mask();
         Some((vreg, register))
     }
 
@@ -236,24 +276,26 @@ impl<'a, const PLANNED: bool> Walk<'a, PLANNED> {
         if PLANNED {
             self.send_home(units);
         }
-        let mut strays = units.without(self.job.banks.allocatable);
+        let mut strays = UnitMask::EMPTY;
         while let Some((vreg, register)) = self.take_first(&mut units) {
             if self.values[vreg].keeping == Keeping::Stored {
                 self.save(vreg, register);
             }
             if !self.is_needed(vreg) {
                 self.release(vreg);
+            } else if self.is_stray(vreg, register) {
+                strays |= register.mask();
             }
         }
         while let Some((vreg, from)) = self.take_first(&mut strays) {
             let value = self.values[vreg];
-            let to = self.acquire(self.job.banks[value.ty], vreg)?;
+            let to = self.acquire(self.job.classes[value.class], vreg)?;
             self.out.load(value.ty, to, Source::Register(from));
             let is_dirty = self.dirty.touches(from);
             self.release(vreg);
             self.occupy(vreg, to);
             if is_dirty {
-                self.dirty |= to.units();
+                self.dirty |= to.mask();
             }
         }
         Ok(())
@@ -289,11 +331,11 @@ impl<'a, const PLANNED: bool> Walk<'a, PLANNED> {
             let slot = self.slot(vreg);
             self.note(Site::Eviction, vreg, register);
             self.out.spill(self.values[vreg].ty, register, slot);
-            self.dirty &= !register.units();
+            self.dirty &= !register.mask();
         }
     }
 
-    fn evict(&mut self, units: RegSet) {
+    fn evict(&mut self, units: UnitMask) {
         while let Some((vreg, register)) = self.first_in(units) {
             self.save(vreg, register);
             self.release(vreg);
@@ -302,22 +344,22 @@ impl<'a, const PLANNED: bool> Walk<'a, PLANNED> {
 
     /// The units whose use adds nothing to the prologue.
     #[inline]
-    fn paid_for(&self) -> RegSet {
-        !self.job.banks.callee_saved | self.out.written
+    fn paid_for(&self) -> UnitMask {
+        !self.job.classes.callee_saved | self.out.written
     }
 
     /// The best member of `free`.
     #[inline]
-    fn pick(&self, free: Bank, vreg: VReg) -> Option<PReg> {
+    fn pick(&self, free: Choices, vreg: VReg) -> Option<PReg> {
         if let Some(plan) = self.plan() {
             return self.pick_around_plan(plan, free, vreg);
         }
-        let (hint, caller_saved) = (self.values[vreg].hint, !self.job.banks.callee_saved);
+        let (hint, caller_saved) = (self.values[vreg].hint, !self.job.classes.callee_saved);
         free.preferring(hint).preferring(self.paid_for()).preferring(caller_saved).first()
     }
 
-    /// The member of `bank` whose values are the last to be needed again.
-    fn victim(&self, bank: Bank) -> Option<PReg> {
+    /// The member of `choices` whose values are the last to be needed again.
+    fn victim(&self, choices: Choices) -> Option<PReg> {
         let slack = |unit: u8| {
             let vreg = self.holders[usize::from(unit)];
             let value = &self.values[vreg];
@@ -328,40 +370,41 @@ impl<'a, const PLANNED: bool> Walk<'a, PLANNED> {
             // A value that needs no store is the cheaper to lose.
             if self.dirty.touches(PReg::new(unit)) { distance } else { distance * 2 }
         };
-        bank.iter().max_by_key(|register| {
-            (register.units() & self.occupied).iter().map(slack).min().unwrap_or(u64::MAX)
+        choices.iter().max_by_key(|register| {
+            (register.mask() & self.occupied).iter().map(slack).min().unwrap_or(u64::MAX)
         })
     }
 
-    /// An empty member of `bank`.
+    /// An empty member of `choices`.
     #[inline]
-    fn acquire(&mut self, bank: Bank, vreg: VReg) -> Result<PReg, Exhausted> {
-        match self.pick(bank.outside(self.occupied), vreg) {
+    fn acquire(&mut self, choices: Choices, vreg: VReg) -> Result<PReg, Exhausted> {
+        match self.pick(choices.outside(self.occupied), vreg) {
             Some(register) => Ok(register),
-            None => self.vacate(bank),
+            None => self.vacate(choices),
         }
     }
 
     #[cold]
-    fn vacate(&mut self, bank: Bank) -> Result<PReg, Exhausted> {
-        let register = self.victim(bank).ok_or(Exhausted)?;
-        self.evict(register.units());
+    fn vacate(&mut self, choices: Choices) -> Result<PReg, Exhausted> {
+        let register = self.victim(choices).ok_or(Exhausted)?;
+        self.evict(register.mask());
         Ok(register)
     }
 
-    /// Whether to exchange operands 1 and 2, because the result would rather replace the second.
+    /// Whether to exchange the two uses, because the result would rather replace the second.
     #[inline]
     fn commutes(&self, inst: &Inst, descriptor: &Descriptor) -> bool {
         let [first, second, third, ..] = descriptor.roles;
-        if !descriptor.is(Traits::COMMUTES) || first != Role::Reuse(1) || second != third {
+        if !descriptor.is(Traits::COMMUTES) || first != Role::Reuse(LEFT as u8) || second != third {
             return false;
         }
-        let [Some(result), Some(left), Some(right)] = [0, 1, 2].map(|i| inst.operands[i].vreg())
+        let [result, left, right, ..] = inst.operands;
+        let (Some(result), Some(left), Some(right)) = (result.vreg(), left.vreg(), right.vreg())
         else {
             return false;
         };
         let home = self.home(result, self.out.position);
-        let wanted = home.map_or(self.values[result].hint, PReg::units);
+        let wanted = home.map_or(self.values[result].hint, PReg::mask);
         let merit = |vreg: VReg| match self.values[vreg].register {
             _ if self.is_needed(vreg) => 0,
             Some(register) if wanted.touches(register) => 3,

@@ -1,10 +1,14 @@
 //! The common instruction: at most one result, and no demand for particular registers.
+//!
+//! Uses that are in registers stay there, and the others are loaded around them. The registers of the
+//! uses that are *dying*, which nothing needs later, are then free for the result. So `%c = sub %a, %b`
+//! is `r0 = sub r0, r1` if `%a` dies, and `r2 = copy r0;  r2 = sub r2, r1` if it does not.
 
-use mir::{Descriptor, Inst, PReg, RegSet, Role, VReg, op};
+use mir::{Descriptor, Inst, PReg, Role, UnitMask, VReg, op, positions};
 
 use super::{Exhausted, Walk};
 use crate::emit::Source;
-use crate::operands::{is_repeatable, units_at, vregs_at};
+use crate::operands::{LEFT, RIGHT, is_idle_copy, is_repeatable, vregs_at};
 
 impl<const PLANNED: bool> Walk<'_, PLANNED> {
     /// The instruction is emitted first and then patched in place, since few need code before them.
@@ -15,7 +19,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
             return Ok(());
         }
         self.out.function.insts.extend_from_slice(std::slice::from_ref(old));
-        let (mut read, mut dying) = (RegSet::EMPTY, RegSet::EMPTY);
+        let (mut read, mut dying) = (UnitMask::EMPTY, UnitMask::EMPTY);
         let mut missing = 0;
         for (index, vreg) in vregs_at(old, virtuals & descriptor.uses) {
             self.advance(vreg, self.values.after_operand[self.out.position as usize][index]);
@@ -23,21 +27,21 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
                 missing |= 1 << index;
                 continue;
             };
-            read |= register.units();
-            dying |= if self.is_needed(vreg) { RegSet::EMPTY } else { register.units() };
+            read |= register.mask();
+            dying |= if self.is_needed(vreg) { UnitMask::EMPTY } else { register.mask() };
             self.out.patch(index, register);
         }
         for (index, vreg) in vregs_at(old, missing) {
             let register = self.before_last(|walk| walk.fetch(vreg, read))?;
-            read |= register.units();
-            dying |= if self.is_needed(vreg) { RegSet::EMPTY } else { register.units() };
+            read |= register.mask();
+            dying |= if self.is_needed(vreg) { UnitMask::EMPTY } else { register.mask() };
             self.out.patch(index, register);
         }
 
         let Some((index, result)) = vregs_at(old, virtuals & descriptor.defs).next() else {
             self.release_all(dying);
-            if descriptor.defs != 0 {
-                self.out.written |= units_at(old, descriptor.defs);
+            for register in positions(descriptor.defs).filter_map(|at| old.operands[at].preg()) {
+                self.write_reserved(register);
             }
             return Ok(());
         };
@@ -45,22 +49,23 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
             self.reuse(old, descriptor, (index, usize::from(tied)), read, dying)?
         } else {
             self.release_all(dying);
-            let bank = self.job.banks[self.values[result].ty];
+            let choices = self.job.classes[self.values[result].class];
             if old.opcode == op::COPY
-                && let Some(source) = bank.inside(dying).first()
+                && let Some(source) = choices.inside(dying).first()
+                && source.mask() == dying
             {
                 self.out.function.insts.pop();
                 self.define(result, source);
                 return Ok(());
             }
-            match self.pick(bank.outside(self.occupied), result) {
+            match self.pick(choices.outside(self.occupied), result) {
                 Some(register) => register,
-                None => self.before_last(|walk| walk.vacate(bank))?,
+                None => self.before_last(|walk| walk.vacate(choices))?,
             }
         };
         self.out.patch(index, register);
         if old.opcode == op::COPY {
-            self.out.function.insts.pop_if(|copy| copy.operands[0] == copy.operands[1]);
+            self.out.function.insts.pop_if(|copy| is_idle_copy(copy));
         }
         self.define(result, register);
         Ok(())
@@ -81,24 +86,26 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
         old: &Inst,
         descriptor: &Descriptor,
         (index, tied): (usize, usize),
-        read: RegSet,
-        dying: RegSet,
+        read: UnitMask,
+        dying: UnitMask,
     ) -> Result<PReg, Exhausted> {
         let mut source = old.operands[tied];
         if self.commutes(old, descriptor) {
-            source = old.operands[2];
-            self.out.last().operands.swap(1, 2);
+            source = old.operands[RIGHT];
+            self.out.last().operands.swap(LEFT, RIGHT);
         }
         let result = old.operands[index].vreg().ok_or(Exhausted)?;
         let source = source.vreg().map(|source| self.values[source]);
         let from = source.and_then(|source| source.register);
         let register = match from {
             Some(from) if dying.touches(from) => from,
-            // Without a free register, the source itself may be the one to evict.
+            // Without a free register, the source itself may be the one to evict. A run
+            // that only overlaps it would spoil it for the other operands.
             _ => self.before_last(|walk| {
-                let others = read.without(from.map_or(RegSet::EMPTY, PReg::units));
-                let bank = walk.job.banks[walk.values[result].ty].outside(others);
-                let register = walk.acquire(bank, result)?;
+                let all = walk.job.classes[walk.values[result].class];
+                let choices =
+                    all.outside(read).or(all.inside(from.map(PReg::mask).unwrap_or_default()));
+                let register = walk.acquire(choices, result)?;
                 if let Some((source, from)) = source.zip(from).filter(|_| from != Some(register)) {
                     walk.out.load(source.ty, register, Source::Register(from));
                 }
@@ -113,7 +120,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
     }
 
     #[inline]
-    pub(super) fn release_all(&mut self, units: RegSet) {
+    pub(super) fn release_all(&mut self, units: UnitMask) {
         for unit in units.iter() {
             self.values[self.holders[usize::from(unit)]].register = None;
         }
@@ -122,12 +129,12 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
     }
 
     /// Brings a value into a register, and leaves `locked` alone.
-    fn fetch(&mut self, vreg: VReg, locked: RegSet) -> Result<PReg, Exhausted> {
+    pub(super) fn fetch(&mut self, vreg: VReg, locked: UnitMask) -> Result<PReg, Exhausted> {
         let value = self.values[vreg];
         if let Some(register) = value.register {
             return Ok(register);
         }
-        let register = self.acquire(self.job.banks[value.ty].outside(locked), vreg)?;
+        let register = self.acquire(self.job.classes[value.class].outside(locked), vreg)?;
         let source = self.source(vreg);
         self.out.load(value.ty, register, source);
         self.occupy(vreg, register);

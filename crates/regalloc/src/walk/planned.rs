@@ -1,9 +1,9 @@
 //! What the walk does differently when it follows a plan.
 
-use mir::{PReg, RegSet, VReg};
+use mir::{PReg, UnitMask, VReg};
 
 use super::Walk;
-use crate::bank::Bank;
+use crate::classes::Choices;
 use crate::emit::Source;
 use crate::plan::Plan;
 use crate::polish::stores::{Chance, Site};
@@ -18,7 +18,7 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
     }
 
     /// The best member of `free` for a value that goes there at the current instruction.
-    pub(super) fn pick_around_plan(&self, plan: &Plan, free: Bank, vreg: VReg) -> Option<PReg> {
+    pub(super) fn pick_around_plan(&self, plan: &Plan, free: Choices, vreg: VReg) -> Option<PReg> {
         let (value, position) = (&self.values[vreg], self.out.position);
         let from = position - u32::from(value.definition < position && position > 0);
         if let Some(home) = self.home(vreg, from).filter(|&home| free.contains(home)) {
@@ -32,23 +32,23 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
         let outlook = plan.outlook(from, until);
         let free = free.preferring(self.paid_for()).preferring(!outlook.contested);
         let free = free.preferring(value.hint).preferring(!outlook.wished);
-        free.preferring(!self.job.banks.callee_saved).first()
+        free.preferring(!self.job.classes.callee_saved).first()
     }
 
     /// Moves the values in `units` to the registers that the plan has for them.
-    pub(super) fn send_home(&mut self, mut units: RegSet) {
+    pub(super) fn send_home(&mut self, mut units: UnitMask) {
         let (gap, before) = (self.out.position, self.occupied);
-        let (mut homes, mut dirty_homes) = (RegSet::EMPTY, RegSet::EMPTY);
+        let (mut homes, mut dirty_homes) = (UnitMask::EMPTY, UnitMask::EMPTY);
         while let Some((vreg, register)) = self.take_first(&mut units) {
             let home =
                 self.home(vreg, gap).filter(|&home| home != register && !homes.touches(home));
             let Some(home) = home else { continue };
-            self.moves.load(self.values[vreg].ty, home, Source::Register(register));
-            homes |= home.units();
+            self.moves.load(&self.values[vreg], home, Source::Register(register));
+            homes |= home.mask();
             if self.dirty.touches(register) {
-                dirty_homes |= home.units();
+                dirty_homes |= home.mask();
             }
-            self.readers[usize::from(home.unit())] = vreg;
+            self.readers[home.index()] = vreg;
             self.release(vreg);
         }
         if homes.is_empty() {
@@ -56,18 +56,20 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
         }
         let mut squatters = homes;
         while let Some((vreg, register)) = self.take_first(&mut squatters) {
-            self.displace(vreg, register, self.job.banks.allocatable.without(homes), RegSet::EMPTY);
+            self.displace(
+                vreg,
+                register,
+                self.job.classes.allocatable.without(homes),
+                UnitMask::EMPTY,
+            );
         }
         while let Some(unit) = homes.without(self.occupied).iter().next() {
             let vreg = self.readers[usize::from(unit)];
-            self.occupy(
-                vreg,
-                PReg::wide(unit, self.job.isa.class(self.values[vreg].ty).log2_units),
-            );
+            self.occupy(vreg, self.job.classes[self.values[vreg].class].at(unit));
         }
         self.dirty |= dirty_homes;
         let spare = self.paid_for().without(before | self.occupied);
-        self.moves.emit(&mut self.out, self.job.banks, spare);
+        self.moves.emit(&mut self.out, self.job.classes, spare);
     }
 
     /// Notes that a store of `vreg` is, or could be, the next instruction.
