@@ -214,3 +214,21 @@ fn float_model(module: &Module) -> [u8; 3] {
     ]
     .map(|(flag, value)| module.flag(flag).map_or(value, |_| module.int_flag(flag).min(3) as u8))
 }
+
+/// The directives that allow what compiled code may use, and that build attributes can describe.
+pub fn selection(cpu: Subtarget) -> String {
+    let (arch, fpu) = (architecture(&cpu).0, fpu(&cpu).0);
+    let mut lines = format!("\t.syntax unified\n\t.arch {arch}\n\t.fpu {fpu}\n");
+    let is_v7 = cpu.has(V7) && !cpu.has(V8);
+    let adds_divide = cpu.has(ARM_DIVIDE) || cpu.has(THUMB_DIVIDE) && !cpu.has(R_PROFILE);
+    for (is_on, name) in [
+        (is_v7 && adds_divide, "idiv"),
+        (cpu.has(V8) && cpu.has(CRC), "crc"),
+        (cpu.has(V7) && cpu.has(MULTIPROCESSING), "mp"),
+        (cpu.has(V7) && cpu.has(TRUSTZONE), "sec"),
+        (is_v7 && cpu.has(VIRTUALIZATION) && !cpu.has(R_PROFILE), "virt"),
+    ] {
+        lines.extend(is_on.then(|| format!("\t.arch_extension {name}\n")));
+    }
+    lines
+}

@@ -53,7 +53,7 @@ const EXTENSIONS: [(&str, &str, &str); 10] = [
 /// The directives that allow every instruction of the CPU.
 pub fn all_instructions(cpu: Subtarget) -> String {
     let has = |name: &str| FEATURES.has(&cpu.features, name);
-    let mut lines = crate::object::selection(cpu);
+    let mut lines = crate::attributes::selection(cpu);
     let version = VERSIONS.into_iter().find(|number| has(&format!("v{number}a")));
     let version = version.or(EXTENSIONS[..5].iter().any(|row| has(row.0)).then_some("8.2"));
     lines.extend(version.map(|number| format!("\t.arch armv{number}-a\n")));
