@@ -4,7 +4,7 @@ use basis::Options;
 use mc::{CodeBuffer, FunctionStart, InstructionSet, Label, Pushed, UnwindStep};
 use mir::assembly::Piece;
 use mir::generic::{self, Unwind};
-use mir::{Block, Cfi, Function, Inst, Operand, SymbolName, op};
+use mir::{Block, Function, Inst, Operand, SymbolName, UnwindKind, op};
 
 use crate::debug::Steps;
 use crate::{Frame, Handlers};
@@ -76,7 +76,7 @@ impl<'a> Emitter<'a> {
         self.mark(inst);
         match inst.opcode {
             op::LABEL => self.bind(inst.parts::<generic::Label>().block),
-            op::CFI => self.unwind(inst),
+            op::UNWIND => self.unwind(inst),
             op::UNREACHABLE | op::BARRIER | op::ENTRY | op::LANDING_PAD => {}
             _ => return false,
         }
@@ -114,7 +114,7 @@ impl<'a> Emitter<'a> {
     pub fn mark_later(&mut self, inst: &Inst) {
         self.list_origin(inst.origin);
         let position = match inst.opcode {
-            op::CFI if !self.frame.needs.unwinds => self.function.insts.element_offset(inst),
+            op::UNWIND if !self.frame.needs.unwinds => self.function.insts.element_offset(inst),
             _ => self.starts_step(inst),
         };
         self.debug.iter_mut().for_each(|debug| debug.waiting.extend(position));
@@ -128,7 +128,7 @@ impl<'a> Emitter<'a> {
         for index in 0..debug.waiting.len() {
             let position = debug.waiting[index];
             match &self.function.insts[position] {
-                inst if inst.opcode == op::CFI => self.unwind(inst),
+                inst if inst.opcode == op::UNWIND => self.unwind(inst),
                 inst => debug.mark(self.code, inst, position, is_exact),
             }
         }
@@ -147,21 +147,21 @@ impl<'a> Emitter<'a> {
         let Unwind { step, register, offset: bytes } = inst.parts();
         let register = register as u16;
         self.code.unwind(match step {
-            Cfi::EarlyPush | Cfi::Push => UnwindStep::Push {
+            UnwindKind::EarlyPush | UnwindKind::Push => UnwindStep::Push {
                 pushed: Pushed::one(register, bytes as u8),
-                ends_run: step == Cfi::Push,
+                ends_run: step == UnwindKind::Push,
             },
-            Cfi::Allocate => UnwindStep::Allocate(bytes as u32),
-            Cfi::Save => UnwindStep::Save { register, offset: bytes },
-            Cfi::CopyToFramePointer => UnwindStep::CopyToFramePointer(register),
-            Cfi::SetFramePointer => UnwindStep::SetFramePointer { register, offset: bytes },
-            Cfi::ToggleSignature => UnwindStep::ToggleSignature,
-            Cfi::Depth => UnwindStep::Depth(bytes as u32),
-            Cfi::LeaveFramePointer => UnwindStep::LeaveFramePointer,
-            Cfi::Rebase => UnwindStep::Rebase { register, depth: bytes as u32 },
-            Cfi::Restore => UnwindStep::Restore(register),
-            Cfi::Remember => UnwindStep::Remember,
-            Cfi::Recall => UnwindStep::Recall,
+            UnwindKind::Allocate => UnwindStep::Allocate(bytes as u32),
+            UnwindKind::Save => UnwindStep::Save { register, offset: bytes },
+            UnwindKind::CopyToFramePointer => UnwindStep::CopyToFramePointer(register),
+            UnwindKind::SetFramePointer => UnwindStep::SetFramePointer { register, offset: bytes },
+            UnwindKind::ToggleSignature => UnwindStep::ToggleSignature,
+            UnwindKind::Depth => UnwindStep::Depth(bytes as u32),
+            UnwindKind::LeaveFramePointer => UnwindStep::LeaveFramePointer,
+            UnwindKind::Rebase => UnwindStep::Rebase { register, depth: bytes as u32 },
+            UnwindKind::Restore => UnwindStep::Restore(register),
+            UnwindKind::Remember => UnwindStep::Remember,
+            UnwindKind::Recall => UnwindStep::Recall,
         });
     }
 

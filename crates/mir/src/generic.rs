@@ -1,7 +1,9 @@
 //! The [views](crate::View) of the generic instructions. [`op`](crate::op) says what each does.
 
 use crate::op::*;
-use crate::{Access, Block, Cfi, Comparison, ListId, Opcode, Slot, SourceTy, TableId, Ty, views};
+use crate::{
+    Access, Block, Comparison, ListId, Opcode, Slot, SourceTy, TableId, Ty, UnwindKind, views,
+};
 
 views! {
     Label(LABEL) [] { block: Block }
@@ -19,7 +21,7 @@ views! {
     Return(RETURN) [] { list: ListId, popped_bytes: u32 }
     InlineAsm(INLINE_ASM) [] { list: ListId, statement: u32, targets: Option<TableId> }
     /// The register is a DWARF number.
-    Unwind(CFI) [step: Cfi] { register: u32, offset: i32 }
+    Unwind(UNWIND) [step: UnwindKind] { register: u32, offset: i32 }
     Recorded(ABSTRACT) [] { list: ListId, name }
 
     Move(COPY) [ty: Ty] { result, value }

@@ -1,9 +1,7 @@
 //! The instruction, and what generic ones keep in `aux`.
 
 use crate::operand::{BLOCK, LIST, TABLE, VREG};
-use crate::{ListId, Opcode, Operand, Ty, VReg, op, positions};
-
-pub const MAX_OPERANDS: usize = 6;
+use crate::{ListId, MAX_OPERANDS, Opcode, Operand, Ty, VReg, op, positions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inst {
@@ -263,48 +261,5 @@ impl Access {
     #[inline]
     pub fn is_plain(self) -> bool {
         self.order == Order::Plain && !self.volatile
-    }
-}
-
-/// The `aux` of [`op::CFI`], which follows the instruction that took the step. Its operands are
-/// a DWARF register and a number of bytes. `mc::UnwindStep` says what each means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cfi {
-    /// A push that another follows directly.
-    EarlyPush,
-    Push,
-    Allocate,
-    Save,
-    CopyToFramePointer,
-    SetFramePointer,
-    ToggleSignature,
-    Depth,
-    LeaveFramePointer,
-    Rebase,
-    Restore,
-    Remember,
-    Recall,
-}
-
-impl Cfi {
-    pub const ALL: [Self; 13] = [
-        Self::EarlyPush,
-        Self::Push,
-        Self::Allocate,
-        Self::Save,
-        Self::CopyToFramePointer,
-        Self::SetFramePointer,
-        Self::ToggleSignature,
-        Self::Depth,
-        Self::LeaveFramePointer,
-        Self::Rebase,
-        Self::Restore,
-        Self::Remember,
-        Self::Recall,
-    ];
-
-    #[inline]
-    pub fn inst(self, register: u16, bytes: i32) -> Inst {
-        Inst::new(op::CFI, self as u16, [Operand::raw(register.into()), Operand::raw(bytes)])
     }
 }

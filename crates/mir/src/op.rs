@@ -21,8 +21,8 @@ pub enum Aux {
     Cond,
     /// The type, and [`Inst::access`](crate::Inst::access).
     Access,
-    /// An index into [`Cfi::ALL`](crate::Cfi::ALL).
-    Cfi,
+    /// An index into [`UnwindKind::ALL`](crate::UnwindKind::ALL).
+    Unwind,
 }
 
 const D: Role = Role::DEF;
@@ -60,7 +60,7 @@ generic_opcodes! {
     /// `register, slot`: loads it, leaving the flags alone. Only allocators make these.
     RELOAD Type [D O] READS_MEMORY;
     /// `register, offset`: a fact for the unwinder.
-    CFI Cfi [R R] EFFECT;
+    UNWIND Unwind [R R] EFFECT;
     /// Control never gets here. It has no bytes.
     UNREACHABLE Nothing [] TERMINATOR EFFECT;
     /// `list`: keeps loads from moving, and the uses in its list alive. It has no bytes.

@@ -3,7 +3,7 @@
 use cranelift_entity::entity_impl;
 use wide::u32x4;
 
-use crate::{MAX_OPERANDS, PReg};
+use crate::PReg;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VReg(u32);
@@ -230,3 +230,5 @@ indexed_operands! {
     list ListId LIST,
     table TableId TABLE,
 }
+
+pub const MAX_OPERANDS: usize = 6;

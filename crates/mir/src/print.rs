@@ -5,7 +5,8 @@ use cranelift_entity::EntityRef;
 use crate::generic::{Jump, Label, Recorded};
 use crate::op::{self, Aux};
 use crate::{
-    Cfi, Function, Inst, Isa, Kind, Operand, Order, Place, Role, Slot, SlotKind, SymbolName, VReg,
+    Function, Inst, Isa, Kind, Operand, Order, Place, Role, Slot, SlotKind, SymbolName, UnwindKind,
+    VReg,
 };
 
 /// What the printer cannot learn from the function.
@@ -86,7 +87,7 @@ impl Printer<'_> {
             Aux::Type => format!(".{ty}"),
             Aux::Types => format!(".{}", inst.source_ty()),
             Aux::Cond => format!(".{:?}.{}", inst.cond(), inst.source_ty()).to_lowercase(),
-            Aux::Cfi => format!(".{:?}", Cfi::ALL[usize::from(inst.aux)]),
+            Aux::Unwind => format!(".{:?}", UnwindKind::ALL[usize::from(inst.aux)]),
             Aux::Access => {
                 let access = inst.access();
                 let words = [

@@ -5,8 +5,8 @@
 //! operand is which. Reading costs nothing for the fields that are not used.
 
 use crate::{
-    Access, Block, Cfi, Comparison, Descriptor, Inst, ListId, Opcode, Operand, PReg, Role, Slot,
-    TableId, Ty,
+    Access, Block, Comparison, Descriptor, Inst, ListId, Opcode, Operand, PReg, Role, Slot,
+    TableId, Ty, UnwindKind,
 };
 
 pub trait View: Into<Inst> {
@@ -187,7 +187,7 @@ head_parts! {
     SourceTy: |inst| Self(Ty::from_aux(inst.aux >> 8)), |source| inst.aux |= source.0.aux() << 8;
     Access: |inst| inst.access(), |access| inst.aux |= access.aux(Ty::from_aux(0));
     Comparison: |inst| inst.comparison(), |test| inst.aux |= test.aux();
-    Cfi: |inst| Cfi::ALL[usize::from(inst.aux)], |step| inst.aux = step as u16;
+    UnwindKind: |inst| UnwindKind::ALL[usize::from(inst.aux)], |step| inst.aux = step as u16;
     // All of `aux`, and its high byte, which a target uses as it likes.
     u16: |inst| inst.aux, |aux| inst.aux = aux;
     u8: |inst| (inst.aux >> 8) as u8, |byte| inst.aux |= u16::from(byte) << 8;

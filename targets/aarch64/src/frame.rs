@@ -5,7 +5,7 @@
 
 use ir::Result;
 use machine::{Frame, FrameShape};
-use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, Ty};
+use mir::{Function, Inst, Operand, PReg, RegSet, Ty, UnwindKind};
 use smallvec::SmallVec;
 
 use crate::features::NEON;
@@ -127,14 +127,14 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn step(&mut self, step: Cfi, register: Operand, offset: i32) {
+    fn step(&mut self, step: UnwindKind, register: Operand, offset: i32) {
         if self.frame.needs.has_rules() {
             self.out.push(step.inst(dwarf_number(register), offset));
         }
     }
 
     /// Follows the stack pointer, unless the frame pointer tells where the CFA is.
-    fn track(&mut self, step: Cfi, register: Operand, bytes: i32) {
+    fn track(&mut self, step: UnwindKind, register: Operand, bytes: i32) {
         if !self.frame.has_frame_pointer {
             self.step(step, register, bytes);
         }
@@ -144,24 +144,24 @@ impl Writer<'_> {
         let depth = self.frame.shape.top_bytes as i32;
         if depth > bytes {
             self.out.push(offset(SP, SP, bytes - depth));
-            self.step(Cfi::Allocate, SP, depth - bytes);
+            self.step(UnwindKind::Allocate, SP, depth - bytes);
         }
         let Some((&lowest, others)) = saves.split_first() else { return };
         if lowest.can_move_by(bytes) {
             self.out.push(lowest.access(Op::StrPre, Op::StpPre, -bytes));
-            self.step(Cfi::Allocate, SP, bytes);
+            self.step(UnwindKind::Allocate, SP, bytes);
         } else {
             self.out.push(offset(SP, SP, -bytes));
-            self.step(Cfi::Allocate, SP, bytes);
+            self.step(UnwindKind::Allocate, SP, bytes);
             self.out.push(lowest.access(Op::Str, Op::Stp, 0));
         }
         self.out.extend(others.iter().map(|save| save.access(Op::Str, Op::Stp, save.offset)));
         if self.frame.has_frame_pointer {
             self.out.push(offset(FP, SP, 0));
-            self.step(Cfi::CopyToFramePointer, FP, 0);
+            self.step(UnwindKind::CopyToFramePointer, FP, 0);
         }
         for (register, offset) in saves.iter().flat_map(|save| save.registers()) {
-            self.step(Cfi::Save, register, offset - depth);
+            self.step(UnwindKind::Save, register, offset - depth);
         }
     }
 
@@ -169,16 +169,16 @@ impl Writer<'_> {
         let Some((&lowest, others)) = saves.split_first() else { return };
         self.out.extend(others.iter().map(|save| save.access(Op::Ldr, Op::Ldp, save.offset)));
         if self.frame.has_frame_pointer {
-            self.step(Cfi::LeaveFramePointer, SP, 0);
+            self.step(UnwindKind::LeaveFramePointer, SP, 0);
         }
         if lowest.can_move_by(bytes) {
             self.out.push(lowest.access(Op::LdrPost, Op::LdpPost, bytes));
         } else {
             self.out.extend([lowest.access(Op::Ldr, Op::Ldp, 0), offset(SP, SP, bytes)]);
         }
-        self.step(Cfi::Depth, SP, self.frame.needs.bytes_below_incoming as i32);
+        self.step(UnwindKind::Depth, SP, self.frame.needs.bytes_below_incoming as i32);
         for (register, _) in saves.iter().flat_map(|save| save.registers()) {
-            self.step(Cfi::Restore, register, 0);
+            self.step(UnwindKind::Restore, register, 0);
         }
     }
 
@@ -196,11 +196,11 @@ impl Writer<'_> {
             None => self.out.push(offset(bottom, SP, -(bytes as i32))),
         }
         if probes {
-            self.track(Cfi::SetFramePointer, IP0, -(bytes as i32));
+            self.track(UnwindKind::SetFramePointer, IP0, -(bytes as i32));
             self.out.push(Op::ProbeTo.inst(X, [IP0]));
-            self.track(Cfi::LeaveFramePointer, SP, 0);
+            self.track(UnwindKind::LeaveFramePointer, SP, 0);
         } else {
-            self.track(Cfi::Allocate, SP, bytes as i32);
+            self.track(UnwindKind::Allocate, SP, bytes as i32);
         }
         if frame.has_base_pointer {
             self.out.push(offset(BP, SP, 0));
@@ -213,13 +213,13 @@ impl Writer<'_> {
             self.out.push(offset(SP, FP, 0));
         } else if frame.local_bytes() > 0 {
             self.out.push(offset(SP, SP, frame.local_bytes() as i32));
-            self.track(Cfi::Depth, SP, frame.shape.top_bytes as i32);
+            self.track(UnwindKind::Depth, SP, frame.shape.top_bytes as i32);
         }
     }
 
     fn toggle_signature(&mut self, hint: Hint) {
         self.out.push(hint.inst());
-        self.step(Cfi::ToggleSignature, LR, 0);
+        self.step(UnwindKind::ToggleSignature, LR, 0);
     }
 
     /// Authenticates the return address while the stack pointer is `depth` below where it was on
@@ -228,16 +228,16 @@ impl Writer<'_> {
         let kept = Save { first: IP1, second: None, ty: Ty::S64, offset: 0 };
         if keeps_ip1 {
             self.out.push(kept.access(Op::StrPre, Op::StpPre, -16));
-            self.step(Cfi::Depth, SP, depth + 16);
+            self.step(UnwindKind::Depth, SP, depth + 16);
         }
         let hint = if cpu.protection.b_key { Hint::Autib1716 } else { Hint::Autia1716 };
         let modifier = offset(IP0, SP, depth + 16 * i32::from(keeps_ip1));
         let (there, back) = (Op::Mov.inst(X, [IP1, LR]), Op::Mov.inst(X, [LR, IP1]));
         self.out.extend([modifier, there, hint.inst(), back]);
-        self.step(Cfi::ToggleSignature, LR, 0);
+        self.step(UnwindKind::ToggleSignature, LR, 0);
         if keeps_ip1 {
             self.out.push(kept.access(Op::LdrPost, Op::LdpPost, 16));
-            self.step(Cfi::Depth, SP, depth);
+            self.step(UnwindKind::Depth, SP, depth);
         }
     }
 }
@@ -288,7 +288,7 @@ pub fn epilogue(
 
     let mut writer = Writer { frame, out };
     if resumes {
-        writer.step(Cfi::Remember, SP, 0);
+        writer.step(UnwindKind::Remember, SP, 0);
     }
     writer.free_locals();
     let (saves, bytes) = saves(frame);
@@ -302,7 +302,7 @@ pub fn epilogue(
     } else {
         if below > 0 {
             writer.out.push(offset(SP, SP, below));
-            writer.step(Cfi::Depth, SP, 0);
+            writer.step(UnwindKind::Depth, SP, 0);
         }
         writer.toggle_signature(if cpu.protection.b_key { Hint::Autibsp } else { Hint::Autiasp });
     }
@@ -311,6 +311,6 @@ pub fn epilogue(
     }
     writer.out.push(exit);
     if resumes {
-        writer.step(Cfi::Recall, SP, 0);
+        writer.step(UnwindKind::Recall, SP, 0);
     }
 }

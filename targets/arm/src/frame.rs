@@ -5,7 +5,7 @@
 use ir::Result;
 use machine::{Frame, FrameShape};
 use mc::Pushed;
-use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, SlotKind, Ty, op};
+use mir::{Function, Inst, Operand, PReg, RegSet, SlotKind, Ty, UnwindKind, op};
 
 use crate::inst::*;
 use crate::regs::{self, BASE_POINTER, IP, LR, SP};
@@ -86,7 +86,7 @@ struct Epilogue<'a> {
 }
 
 impl Epilogue<'_> {
-    fn step(&mut self, step: Cfi, register: u16, bytes: i32) {
+    fn step(&mut self, step: UnwindKind, register: u16, bytes: i32) {
         if self.frame.needs.has_debug_info {
             self.out.push(step.inst(register, bytes));
         }
@@ -95,7 +95,7 @@ impl Epilogue<'_> {
     fn release(&mut self, bytes: u32) {
         self.depth = self.depth.map(|depth| depth - bytes as i32);
         if let Some(depth) = self.depth {
-            self.step(Cfi::Rebase, gimli::Arm::SP.0, depth.max(0));
+            self.step(UnwindKind::Rebase, gimli::Arm::SP.0, depth.max(0));
         }
     }
 
@@ -114,7 +114,7 @@ impl Epilogue<'_> {
         if popped.mask != 0 {
             self.out.push(inst);
             self.release(popped.size());
-            popped.registers().for_each(|register| self.step(Cfi::Restore, register, 0));
+            popped.registers().for_each(|register| self.step(UnwindKind::Restore, register, 0));
         }
     }
 }
@@ -173,7 +173,7 @@ pub fn prologue(
 pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Inst>) {
     let depth = (!frame.has_frame_pointer).then_some(frame.bytes as i32);
     let mut writer = Epilogue { frame, out, depth };
-    writer.step(Cfi::Remember, 0, 0);
+    writer.step(UnwindKind::Remember, 0, 0);
     let mut last_bytes = frame.needs.bytes_below_incoming;
     if exit.opcode == TAIL_CALL {
         last_bytes = last_bytes.wrapping_add_signed(exit.operands[2].as_raw());
@@ -214,5 +214,5 @@ pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Ins
         writer.shrink_stack(last_bytes);
     }
     writer.out.push(exit);
-    writer.step(Cfi::Recall, 0, 0);
+    writer.step(UnwindKind::Recall, 0, 0);
 }

@@ -5,7 +5,7 @@
 
 use ir::Result;
 use machine::{Frame, FrameShape};
-use mir::{Cfi, Function, Inst, Operand, PReg, RegSet, Slot, SlotKind, Ty};
+use mir::{Function, Inst, Operand, PReg, RegSet, Slot, SlotKind, Ty, UnwindKind};
 
 use crate::inst::{Op, fits_signed};
 use crate::regs::{AT, FIRST_FLOAT, FLOATS, FP, GENERAL, GP, RA, S7, SP, ZERO, whole_registers};
@@ -62,14 +62,14 @@ fn transfer(frame: &Frame, unit: u8, [word, double]: [Op; 2], depth: i32) -> Ins
 fn describe_save(cpu: &Subtarget, frame: &Frame, unit: u8, out: &mut Vec<Inst>) {
     let (number, offset) = (u16::from(unit), save_offset(frame, PReg::new(unit)));
     if unit < FIRST_FLOAT {
-        return out.push(Cfi::Save.inst(number, offset));
+        return out.push(UnwindKind::Save.inst(number, offset));
     }
     // The unwinder sees a double as two registers of 32 bits, the even one being the low half.
     let (low, high) = if cpu.big_endian { (offset + 4, offset) } else { (offset, offset + 4) };
     if cpu.float == FloatMode::Fp64 {
-        out.push(Cfi::Save.inst(number, offset));
+        out.push(UnwindKind::Save.inst(number, offset));
     } else {
-        out.extend([Cfi::Save.inst(number, low), Cfi::Save.inst(number + 1, high)]);
+        out.extend([UnwindKind::Save.inst(number, low), UnwindKind::Save.inst(number + 1, high)]);
     }
 }
 
@@ -99,7 +99,7 @@ pub fn prologue(
     }
     add(out, SP, SP, -first);
     if frame.needs.has_rules() && first != 0 {
-        out.push(Cfi::Allocate.inst(0, first));
+        out.push(UnwindKind::Allocate.inst(0, first));
     }
     out.extend(frame.saved.iter().map(|unit| transfer(frame, unit, [Op::Sw, Op::Sdc1], first)));
     if frame.needs.has_rules() {
@@ -112,12 +112,12 @@ pub fn prologue(
             frame
                 .needs
                 .has_rules()
-                .then(|| Cfi::SetFramePointer.inst(FP.unit().into(), first - top)),
+                .then(|| UnwindKind::SetFramePointer.inst(FP.unit().into(), first - top)),
         );
     }
     add(out, SP, SP, first - bytes);
     if frame.needs.has_rules() && first != bytes && !frame.has_frame_pointer {
-        out.push(Cfi::Allocate.inst(0, bytes - first));
+        out.push(UnwindKind::Allocate.inst(0, bytes - first));
     }
     if let Some(align) = frame.needs.realign {
         out.push(inst(
@@ -150,12 +150,12 @@ pub fn epilogue(frame: &Frame, exit: Inst, is_last: bool, out: &mut Vec<Inst>) {
     }
     let changes_rule = frame.needs.has_rules() && (frame.has_frame_pointer || depth != bytes);
     if changes_rule {
-        out.extend((!is_last).then(|| Cfi::Remember.inst(0, 0)));
-        out.push(Cfi::Rebase.inst(SP.unit().into(), depth));
+        out.extend((!is_last).then(|| UnwindKind::Remember.inst(0, 0)));
+        out.push(UnwindKind::Rebase.inst(SP.unit().into(), depth));
     }
     let restored = frame.saved.without(GP.units()).iter();
     out.extend(restored.map(|unit| transfer(frame, unit, [Op::Lw, Op::Ldc1], depth)));
     add(out, SP, SP, depth);
     out.push(exit);
-    out.extend((changes_rule && !is_last).then(|| Cfi::Recall.inst(0, 0)));
+    out.extend((changes_rule && !is_last).then(|| UnwindKind::Recall.inst(0, 0)));
 }

@@ -6,7 +6,7 @@
 
 use ir::{Align, Error, Result};
 use machine::{Frame, FrameShape};
-use mir::{Cfi, Function, Inst, Opcode, Operand, PReg, RegSet, Slot, SlotData, SlotKind};
+use mir::{Function, Inst, Opcode, Operand, PReg, RegSet, Slot, SlotData, SlotKind, UnwindKind};
 
 use crate::inst as x;
 use crate::inst::{Mode, Size};
@@ -113,7 +113,7 @@ pub fn epilogue(
         return;
     }
     if frame.has_frame_pointer {
-        writer.step(Cfi::Rebase, RBP, frame.shape.frame_pointer_depth as i32);
+        writer.step(UnwindKind::Rebase, RBP, frame.shape.frame_pointer_depth as i32);
     } else if frame.bytes > target.word_bytes() {
         writer.note_depth(frame.bytes);
     }
@@ -134,7 +134,7 @@ impl Writer<'_> {
         self.emit(x::MOV, Mode::default(), [to.into(), NONE, from.into()]);
     }
 
-    fn step(&mut self, step: Cfi, register: PReg, bytes: i32) {
+    fn step(&mut self, step: UnwindKind, register: PReg, bytes: i32) {
         if self.frame.needs.has_rules() {
             self.out.push(step.inst(regs::dwarf(register, self.target.is_64_bit()), bytes));
         }
@@ -143,7 +143,7 @@ impl Writer<'_> {
     /// Says how far the stack pointer is below the CFA, if the unwinder goes by it.
     fn note_depth(&mut self, depth: u32) {
         if !self.frame.has_frame_pointer {
-            self.step(Cfi::Depth, RSP, depth as i32);
+            self.step(UnwindKind::Depth, RSP, depth as i32);
         }
     }
 
@@ -182,18 +182,19 @@ impl Writer<'_> {
         let (frame, word) = (self.frame, self.target.word_bytes() as i32);
         if let below @ 1.. = frame.needs.bytes_below_incoming as i32 {
             self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(-below)]);
-            self.step(Cfi::Allocate, RSP, below);
+            self.step(UnwindKind::Allocate, RSP, below);
         }
         if frame.has_frame_pointer {
             self.emit(x::PUSH, Mode::default(), [NONE, NONE, RBP.into()]);
-            self.step(Cfi::Push, RBP, word);
+            self.step(UnwindKind::Push, RBP, word);
             self.copy(RBP, RSP);
-            self.step(Cfi::CopyToFramePointer, RBP, 0);
+            self.step(UnwindKind::CopyToFramePointer, RBP, 0);
         }
         let mut pushed = self.pushed().rev().peekable();
         while let Some(register) = pushed.next() {
             self.emit(x::PUSH, Mode::default(), [NONE, NONE, register.into()]);
-            let step = if pushed.peek().is_some() { Cfi::EarlyPush } else { Cfi::Push };
+            let step =
+                if pushed.peek().is_some() { UnwindKind::EarlyPush } else { UnwindKind::Push };
             self.step(step, register, word);
         }
         self.reserve_locals(function);
@@ -212,7 +213,7 @@ impl Writer<'_> {
             self.emit(x::LEA, Mode::MEMORY, [bottom, NONE, NONE, RSP.into(), NONE, offset]);
         } else if bytes != 0 {
             self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(-bytes)]);
-            self.step(Cfi::Allocate, RSP, bytes);
+            self.step(UnwindKind::Allocate, RSP, bytes);
         }
         if let Some(align) = frame.needs.realign {
             let mask = function.int(-(align.bytes() as i64));
@@ -221,9 +222,9 @@ impl Writer<'_> {
         if probes && frame.has_frame_pointer {
             self.emit(x::PROBE, Mode::default(), [NONE, NONE, bottom]);
         } else if probes {
-            self.step(Cfi::SetFramePointer, RBX, -bytes);
+            self.step(UnwindKind::SetFramePointer, RBX, -bytes);
             self.emit(x::PROBE, Mode::default(), [NONE, NONE, bottom]);
-            self.step(Cfi::LeaveFramePointer, RSP, 0);
+            self.step(UnwindKind::LeaveFramePointer, RSP, 0);
         }
     }
 
@@ -235,7 +236,7 @@ impl Writer<'_> {
         let is_unknown = frame.needs.has_dynamic_allocas || frame.needs.realign.is_some();
         if frame.has_frame_pointer && pushed_bytes == 0 && (is_unknown || bytes != 0) {
             self.out.push(Inst::new(x::LEAVE, 0, []));
-            self.step(Cfi::Rebase, RSP, (word + frame.needs.bytes_below_incoming) as i32);
+            self.step(UnwindKind::Rebase, RSP, (word + frame.needs.bytes_below_incoming) as i32);
             return self.leave(exit);
         }
         let mut depth = frame.shape.top_bytes;
@@ -257,7 +258,7 @@ impl Writer<'_> {
         }
         if frame.has_frame_pointer {
             self.emit(x::POP, Mode::default(), [RBP.into()]);
-            self.step(Cfi::Rebase, RSP, (word + frame.needs.bytes_below_incoming) as i32);
+            self.step(UnwindKind::Rebase, RSP, (word + frame.needs.bytes_below_incoming) as i32);
         }
         self.leave(exit);
     }
@@ -270,7 +271,7 @@ impl Writer<'_> {
             self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(bytes)]);
         }
         if self.frame.needs.bytes_below_incoming != 0 {
-            self.step(Cfi::Depth, RSP, self.target.word_bytes() as i32);
+            self.step(UnwindKind::Depth, RSP, self.target.word_bytes() as i32);
         }
         self.out.push(exit);
     }
@@ -280,7 +281,7 @@ impl Writer<'_> {
     fn return_into(&mut self, callee: PReg, exit: Inst) {
         let (top, word) = (self.frame.shape.top_bytes, self.target.word_bytes());
         self.emit(x::PUSH, Mode::default(), [NONE, NONE, callee.into()]);
-        self.step(Cfi::Rebase, RSP, (top + word) as i32);
+        self.step(UnwindKind::Rebase, RSP, (top + word) as i32);
         let registers = self.pushed().chain(self.frame.has_frame_pointer.then_some(RBP));
         for (register, index) in registers.zip(1..) {
             let offset = Operand::small(index * word as i16);

@@ -8,11 +8,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt::{self, Formatter};
 
+use codegen::explain::Explanation;
 use cranelift_entity::EntityRef;
 use html_escape::encode_text;
 use ir::{BlockId, Body};
-
-use super::page::numbers;
 
 const WIDTH: usize = 104;
 const HEIGHT: usize = 22;
@@ -142,4 +141,12 @@ pub(super) fn draw(f: &mut Formatter, body: &Body, labels: &[String]) -> fmt::Re
         writeln!(f, r#"<text x="{x}" y="{}">{}</text></g>"#, y + 15, encode_text(&short))?;
     }
     writeln!(f, "</svg>")
+}
+
+pub(super) fn numbers(origins: impl IntoIterator<Item = u32>) -> String {
+    let name = |origin| match origin {
+        Explanation::ENTRY => "entry".to_owned(),
+        index => index.to_string(),
+    };
+    origins.into_iter().map(name).collect::<Vec<_>>().join(" ")
 }

@@ -14,7 +14,7 @@ use html_escape::encode_text;
 use ir::{BlockId, Body, Op, ValueKind};
 use mir::Base;
 
-use super::graph;
+use super::graph::{self, numbers};
 use super::source::Source;
 use crate::abi::{Extension, Layout, Part, Place, Value};
 
@@ -30,14 +30,6 @@ pub(super) struct Page<'a> {
     pub before: Option<(&'a Body, &'a Source)>,
     pub explanation: &'a Explanation,
     pub layout: &'a Layout,
-}
-
-pub(super) fn numbers(origins: impl IntoIterator<Item = u32>) -> String {
-    let name = |origin| match origin {
-        Explanation::ENTRY => "entry".to_owned(),
-        index => index.to_string(),
-    };
-    origins.into_iter().map(name).collect::<Vec<_>>().join(" ")
 }
 
 impl Display for Page<'_> {

@@ -50,7 +50,7 @@ impl Steps {
         let origin = self.group_of(inst).unwrap_or(self.origin);
         let has_no_bytes = matches!(
             inst.opcode,
-            op::LABEL | op::CFI | op::UNREACHABLE | op::BARRIER | op::ENTRY | op::LANDING_PAD
+            op::LABEL | op::UNWIND | op::UNREACHABLE | op::BARRIER | op::ENTRY | op::LANDING_PAD
         );
         !has_no_bytes
             && (std::mem::replace(&mut self.origin, origin) != origin)

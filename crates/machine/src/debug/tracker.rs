@@ -133,7 +133,7 @@ impl Tracker {
                     return self.meet(inst.parts::<generic::Label>().block);
                 }
                 op::LABEL => return,
-                op::CFI => continue,
+                op::UNWIND => continue,
                 _ => {}
             }
             let here;

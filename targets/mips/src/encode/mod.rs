@@ -226,7 +226,7 @@ impl Encoder<'_, '_> {
                 self.flush();
                 self.e.inline_assembly(self.target, inst)?;
             }
-            op::CFI if !self.e.frame.needs.unwinds => {}
+            op::UNWIND if !self.e.frame.needs.unwinds => {}
             op::LANDING_PAD => self.forget_gp(),
             op::UNREACHABLE => self.gp_is_stale = false,
             other => {
