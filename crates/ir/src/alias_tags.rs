@@ -57,7 +57,7 @@ impl AliasTags {
                 [Item::Node(parent)] => Some((parent, offset)),
                 _ => None,
             };
-            match rest.chunks(2).filter_map(field).last() {
+            match rest.chunks(2).filter_map(field).next_back() {
                 Some(inner) => (node, offset) = inner,
                 None if rest.is_empty() && offset == 0 => return Ok(self.0.intern(&path)),
                 None => break,
