@@ -223,7 +223,7 @@ pub fn call_on_stack(
     summary.effects -= Effects::UNWINDS;
     let (attributes, convention, tail) =
         (Default::default(), ir::Convention::C, ir::TailKind::None);
-    let call = Call { function_type, attributes, convention, tail, summary };
+    let call = Call { function_type, attributes, convention, tail, summary, has_bundles: false };
     let operands: Vec<_> = [callee].into_iter().chain(argument).collect();
     graph.insert(place, Op::Call(call), result, &operands)
 }

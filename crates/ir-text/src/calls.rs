@@ -1,8 +1,8 @@
 //! `call`, `invoke` and `callbr`.
 
 use ir::{
-    Call, Convention, GlobalId, Op, ParamAttributes, Result, TailKind, Type, TypeId, Value,
-    ValueKind,
+    BundleTag, Call, Convention, GlobalId, List, Op, OperandBundle, ParamAttributes, Result,
+    TailKind, Type, TypeId, Value, ValueKind,
 };
 
 use crate::cursor::Identifier;
@@ -60,10 +60,10 @@ impl<'r> Parser<'_, 'r> {
 
         let group = self.function_attributes()?;
         let attributes = self.close_attributes(group.attributes);
-        if self.text.peek() == b'[' {
-            self.operand_bundles(callee)?;
-        }
-        self.body.calls.push(Call { callee, function_type, args, attributes, convention, tail });
+        let bundles =
+            if self.text.peek() == b'[' { self.operand_bundles(callee)? } else { List::default() };
+        let call = Call { callee, function_type, args, bundles, attributes, convention, tail };
+        self.body.calls.push(call);
         Ok((self.body.calls.len() as u32 - 1, result))
     }
 
@@ -122,14 +122,29 @@ impl<'r> Parser<'_, 'r> {
         Some(kind)
     }
 
-    /// The bundles of `llvm.assume` only inform the optimiser. Any other changes the call.
-    fn operand_bundles(&mut self, callee: Value) -> Result<()> {
+    /// The bundles of `llvm.assume` only inform the optimiser, and are dropped.
+    fn operand_bundles(&mut self, callee: Value) -> Result<List<OperandBundle>> {
         if self.callee_name(callee) == b"llvm.assume" {
-            return self.text.skip_token();
+            return self.text.skip_token().map(|()| List::default());
         }
         self.text.expect(b'[')?;
-        let start = self.text;
-        let tag = self.text.text()?;
-        Err(start.error(format!("the operand bundle {tag:?} is not supported")))
+        let (first_bundle, mut first) = (self.body.bundles.mark(), true);
+        while self.text.next_item(&mut first, b']')? {
+            let start = self.text;
+            let name = self.text.text()?;
+            let tag = BundleTag::named(name.as_bytes()).ok_or_else(|| {
+                start.error(format!("the operand bundle {name:?} is not supported"))
+            })?;
+            self.text.expect(b'(')?;
+            let (first_value, mut first) = (self.body.values.mark(), true);
+            while self.text.next_item(&mut first, b')')? {
+                let ty = self.value_type()?;
+                let value = self.value(ty)?;
+                self.body.values.push(value);
+            }
+            let values = self.body.values.since(first_value);
+            self.body.bundles.push(OperandBundle { tag, values });
+        }
+        Ok(self.body.bundles.since(first_bundle))
     }
 }

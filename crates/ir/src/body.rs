@@ -6,8 +6,8 @@ use cranelift_entity::EntityRef;
 
 use crate::debug::BodyDebug;
 use crate::{
-    BlockId, Call, Case, Constants, Hint, Incoming, Instruction, Op, OpFlags, Pool, Position,
-    TypeId, Value,
+    BlockId, BundleTag, Call, Case, Constants, Hint, Incoming, Instruction, Op, OpFlags,
+    OperandBundle, Pool, Position, TypeId, Value,
 };
 
 /// A body has at least one block, and each block ends with its only terminator.
@@ -20,6 +20,7 @@ pub struct Body {
     pub local_types: Vec<TypeId>,
     pub constants: Constants,
     pub calls: Vec<Call>,
+    pub bundles: Pool<OperandBundle>,
     pub values: Pool<Value>,
     pub indices: Pool<u32>,
     pub incoming: Pool<Incoming>,
@@ -48,6 +49,7 @@ impl Body {
         self.local_types.clear();
         self.constants.clear();
         self.calls.clear();
+        self.bundles.clear();
         self.values.clear();
         self.indices.clear();
         self.incoming.clear();
@@ -85,6 +87,12 @@ impl Body {
             Some(&offset) => Position::Byte(offset as usize),
             None => Position::Instruction(instruction as u32),
         }
+    }
+
+    /// The values of the call's bundle with this tag, if it has one.
+    pub fn bundle(&self, call: &Call, tag: BundleTag) -> Option<&[Value]> {
+        let found = self.bundles[call.bundles].iter().find(|bundle| bundle.tag == tag);
+        found.map(|bundle| &self.values[bundle.values])
     }
 
     /// Visits the target of each edge that leaves `block`.
@@ -150,6 +158,7 @@ impl Body {
                 let call = &self.calls[call as usize];
                 all(&[call.callee]);
                 all(&self.values[call.args]);
+                self.bundles[call.bundles].iter().for_each(|it| all(&self.values[it.values]));
             }
             Op::Fence { .. } | Op::Return(None) | Op::Jump(_) | Op::Unreachable => {}
         }

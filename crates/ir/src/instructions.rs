@@ -131,13 +131,47 @@ pub enum TailKind {
     MustTail,
 }
 
-/// What `call`, `invoke` and `callbr` have in common. Operand bundles that change the meaning of
-/// a call are refused by the readers.
+/// The kinds of operand bundle. Readers drop those of `llvm.assume`, and refuse any other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BundleTag {
+    Deopt,
+    Funclet,
+    GcLive,
+    GcTransition,
+}
+
+impl BundleTag {
+    pub const ALL: [Self; 4] = [Self::Deopt, Self::Funclet, Self::GcLive, Self::GcTransition];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Deopt => "deopt",
+            Self::Funclet => "funclet",
+            Self::GcLive => "gc-live",
+            Self::GcTransition => "gc-transition",
+        }
+    }
+
+    pub fn named(name: &[u8]) -> Option<Self> {
+        Self::ALL.into_iter().find(|tag| tag.name().as_bytes() == name)
+    }
+}
+
+/// Operands of a call that are not its arguments.
+#[derive(Clone, Copy, Debug)]
+pub struct OperandBundle {
+    pub tag: BundleTag,
+    pub values: List<Value>,
+}
+
+/// What `call`, `invoke` and `callbr` have in common.
 #[derive(Clone, Copy, Debug)]
 pub struct Call {
     pub callee: Value,
     pub function_type: TypeId,
     pub args: List<Value>,
+    /// No two have the same tag.
+    pub bundles: List<OperandBundle>,
     pub attributes: AttributesId,
     pub convention: Convention,
     pub tail: TailKind,

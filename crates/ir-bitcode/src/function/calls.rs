@@ -1,8 +1,8 @@
 //! `call`, `invoke` and `callbr`, with their operand bundles and metadata arguments.
 
 use ir::{
-    Call, Constant, Convention, GlobalId, List, Op, Result, TailKind, Type, TypeId, Value,
-    ValueKind,
+    BundleTag, Call, Constant, Convention, GlobalId, List, Op, OperandBundle, Result, TailKind,
+    Type, TypeId, Value, ValueKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -21,8 +21,10 @@ const DEBUG_PREFIX: &[u8] = b"llvm.dbg.";
 
 #[derive(Default)]
 pub struct CallState<'r> {
-    /// The tag of an operand bundle that belongs to the next call.
-    pub bundle: Option<usize>,
+    /// Where the next call's operand bundles start in the body's pool, if it has any.
+    pub first_bundle: Option<u32>,
+    /// The name of one of them that has no [`BundleTag`].
+    unknown_bundle: Option<&'r [u8]>,
     /// The function's metadata, which stays unread unless a call needs it.
     pub unread_metadata: Option<Span>,
     metadata: MetadataTable<'r>,
@@ -32,7 +34,7 @@ pub struct CallState<'r> {
 
 impl<'r> CallState<'r> {
     pub fn clear(&mut self) {
-        self.bundle = None;
+        (self.first_bundle, self.unknown_bundle) = (None, None);
         self.unread_metadata = None;
         self.metadata.clear();
         self.arguments.clear();
@@ -57,17 +59,37 @@ impl<'r> CallState<'r> {
         }
         self.metadata.get(own_number, most)
     }
-
-    pub fn refuse_bundle(&self, tables: &Tables) -> Result<()> {
-        let Some(tag) = self.bundle else { return Ok(()) };
-        Err(match tables.bundle_tags.get(tag).map(|tag| String::from_utf8_lossy(tag)) {
-            Some(tag) => unsupported(format_args!("the operand bundle {tag:?}")),
-            None => malformed("an operand bundle's tag is out of range"),
-        })
-    }
 }
 
 impl<'r> Decoder<'r> {
+    /// A bundle's record comes before that of its call.
+    pub(super) fn operand_bundle(&mut self, record: &mut Record) -> Result<()> {
+        let name = (self.tables.bundle_tags.get(record.index()?))
+            .ok_or_else(|| malformed("an operand bundle's tag is out of range"))?;
+        self.calls.first_bundle.get_or_insert(self.body.bundles.mark());
+        let Some(tag) = BundleTag::named(name) else {
+            self.calls.unknown_bundle = Some(name);
+            return Ok(());
+        };
+        let start = self.body.values.mark();
+        while !record.is_empty() {
+            let (value, _) = self.next_typed_value(record)?;
+            self.body.values.push(value);
+        }
+        self.body.bundles.push(OperandBundle { tag, values: self.body.values.since(start) });
+        Ok(())
+    }
+
+    /// The bundles of `llvm.assume` only inform the optimiser, and are dropped.
+    #[inline(never)]
+    fn take_bundles(&mut self, call: &Call, first: u32) -> Result<List<OperandBundle>> {
+        match self.calls.unknown_bundle.take().map(String::from_utf8_lossy) {
+            _ if self.callee_name(call) == b"llvm.assume" => Ok(List::default()),
+            Some(name) => Err(unsupported(format_args!("the operand bundle {name:?}"))),
+            None => Ok(self.body.bundles.since(first)),
+        }
+    }
+
     pub(super) fn call(&mut self, mut operands: Record) -> Result<()> {
         let record = &mut operands;
         let [attributes, flags] = record.take()?;
@@ -119,8 +141,8 @@ impl<'r> Decoder<'r> {
         let function_type = self.next_type(record)?;
         let (callee, _) = self.next_typed_value(record)?;
         let attributes = self.tables.attributes.get(attributes)?;
-        let (args, tail) = (List::default(), TailKind::None);
-        Ok(Call { callee, function_type, args, attributes, convention, tail })
+        let (args, bundles, tail) = (List::default(), List::default(), TailKind::None);
+        Ok(Call { callee, function_type, args, bundles, attributes, convention, tail })
     }
 
     /// Empty for an indirect call.
@@ -145,12 +167,8 @@ impl<'r> Decoder<'r> {
         else {
             return Err(malformed("a call's type is not a function type"));
         };
-        if self.calls.bundle.is_some() {
-            // The bundles of an assumption only inform the optimiser.
-            if self.callee_name(&call) != b"llvm.assume" {
-                self.calls.refuse_bundle(self.tables)?;
-            }
-            self.calls.bundle = None;
+        if let Some(first) = self.calls.first_bundle.take() {
+            call.bundles = self.take_bundles(&call, first)?;
         }
         let start = self.body.values.mark();
         for &ty in params {

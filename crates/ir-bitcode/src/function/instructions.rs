@@ -129,10 +129,7 @@ impl Decoder<'_> {
             }
             INVOKE => self.invoke(record)?,
             CALL_BRANCH => self.call_branch(record)?,
-            OPERAND_BUNDLE => {
-                self.calls.bundle = Some(record.index()?);
-                return Ok(());
-            }
+            OPERAND_BUNDLE => return self.operand_bundle(record),
             SELECT => {
                 let (if_true, ty) = self.next_typed_value(record)?;
                 let if_false = self.next_value(record)?;

@@ -167,7 +167,10 @@ impl Decoder<'_> {
         {
             return Err(malformed("instructions follow their attachments"));
         }
-        self.calls.refuse_bundle(self.tables)
+        if self.calls.first_bundle.is_some() {
+            return Err(malformed("an operand bundle belongs to no call"));
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -244,6 +244,7 @@ impl Writer<'_, '_> {
                     Constant::InlineAsm(table.inline_asm.len() as u32 - 1)
                 }
                 Blob::Metadata(bytes) => Constant::Metadata(table.bytes.add(bytes.iter().copied())),
+                Blob::Bundle(_) => Constant::Undef,
                 Blob::Wanted(_) => self.want(Arc::clone(&graph.blobs[index as usize])),
             },
             Op::Undef => Constant::Undef,
@@ -335,7 +336,7 @@ impl Writer<'_, '_> {
             (Op::LandingPad(cleanup), _) => {
                 Out::LandingPad { cleanup, clauses: body.values.add(operands) }
             }
-            (Op::Call(call), _) => Out::Call(self.call(call, &operands)),
+            (Op::Call(call), _) => Out::Call(self.stated_call(call, value, &operands)),
             (Op::Intrinsic(_) | Op::Copy { .. } | Op::Fill(_) | Op::LifeStart | Op::LifeEnd, _) => {
                 self.intrinsic(value, operands)
             }
@@ -373,14 +374,14 @@ impl Writer<'_, '_> {
                 Out::IndirectBranch { address: operands[0], targets: body.targets.add(targets) }
             }
             Op::Invoke(call) => Out::Invoke {
-                call: self.call(call, operands),
+                call: self.stated_call(call, value, operands),
                 normal: targets[0],
                 unwind: targets[1],
             },
             Op::CallBranch(call) => {
                 let labels = body.targets.add(targets[1..].iter().copied());
                 Out::CallBranch {
-                    call: self.call(call, operands),
+                    call: self.stated_call(call, value, operands),
                     fallthrough: targets[0],
                     targets: labels,
                 }
@@ -391,6 +392,28 @@ impl Writer<'_, '_> {
         }
     }
 
+    /// The call that is the node `value`, with its operand bundles.
+    fn stated_call(&mut self, call: Call, value: Value, operands: &[ir::Value]) -> u32 {
+        if !call.has_bundles {
+            return self.call(call, operands);
+        }
+        let (graph, body, mut end) = (self.graph, &mut self.out.body, operands.len());
+        let mut bundles = SmallVec::<[_; 3]>::new();
+        for (at, &operand) in graph[value].operands.iter().enumerate().rev() {
+            if let Op::Blob(index) = graph[operand].op
+                && let Blob::Bundle(tag) = *graph.blobs[index as usize]
+            {
+                let values = body.values.add(operands[at + 1..end].iter().copied());
+                bundles.push(ir::OperandBundle { tag, values });
+                end = at;
+            }
+        }
+        let index = self.call(call, &operands[..end]);
+        let body = &mut self.out.body;
+        body.calls[index as usize].bundles = body.bundles.add(bundles.into_iter().rev());
+        index
+    }
+
     fn call(&mut self, call: Call, operands: &[ir::Value]) -> u32 {
         let Call { function_type, attributes, convention, tail, .. } = call;
         let (callee, args) = (operands[0], self.out.body.values.add(operands[1..].iter().copied()));
@@ -398,6 +421,7 @@ impl Writer<'_, '_> {
             callee,
             function_type,
             args,
+            bundles: ir::List::default(),
             attributes,
             convention,
             tail,
@@ -454,9 +478,10 @@ impl Writer<'_, '_> {
         arguments.insert(0, callee);
         let (convention, tail, summary) =
             (Convention::C, TailKind::None, crate::graph::Summary::ANYTHING);
-        ir::Op::Call(
-            self.call(Call { function_type, attributes, convention, tail, summary }, &arguments),
-        )
+        ir::Op::Call(self.call(
+            Call { function_type, attributes, convention, tail, summary, has_bundles: false },
+            &arguments,
+        ))
     }
 }
 

@@ -4,6 +4,8 @@
 //! definitions come before uses. A `getelementptr` becomes arithmetic, an access to a small
 //! aggregate becomes one for each leaf, and what attributes and metadata promise becomes remarks.
 
+use std::sync::Arc;
+
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use ir::{
@@ -15,7 +17,9 @@ use ir::{
 use super::constants::{ConstantImporter, Step, steps};
 use super::notes::NoteImporter;
 use crate::analysis::summary;
-use crate::graph::{Block, Call, Graph, Op, Operands, OriginId, Value, is_plain, refill};
+use crate::graph::{
+    Blob, Block, Call, Graph, Op, Operands, OriginId, Summary, Value, is_plain, refill,
+};
 use crate::intrinsics::{Callee, Shape, name_and_shape};
 use crate::unit::Context;
 
@@ -346,18 +350,27 @@ impl Reader<'_, '_> {
     }
 
     fn call_parts(&mut self, call: &ir::Call) -> (Call, Operands) {
-        let ir::Call { callee, function_type, args, attributes, convention, tail, .. } = *call;
-        let operands =
-            self.values([callee].into_iter().chain(self.scope.body.values[args].iter().copied()));
-        let summary = summary::of_call(self.scope, call, |id| self.context.program.declared(id));
-        (Call { function_type, attributes, convention, tail, summary }, operands)
+        let ir::Call { callee, function_type, args, bundles, attributes, convention, tail } = *call;
+        let body = self.scope.body;
+        let mut operands =
+            self.values([callee].into_iter().chain(body.values[args].iter().copied()));
+        for bundle in &body.bundles[bundles] {
+            operands.push(self.graph.blob(TypeId::I1, Arc::new(Blob::Bundle(bundle.tag))));
+            operands.extend(body.values[bundle.values].iter().map(|&value| self.value(value)));
+        }
+        let has_bundles = !bundles.is_empty();
+        let summary = match has_bundles {
+            true => Summary::ANYTHING,
+            false => summary::of_call(self.scope, call, |id| self.context.program.declared(id)),
+        };
+        (Call { function_type, attributes, convention, tail, summary, has_bundles }, operands)
     }
 
     fn call(&mut self, call: &ir::Call, ty: TypeId) -> Value {
         let module = self.scope.module;
         let (op, operands) = self.call_parts(call);
         let is_proper = |id: &ir::GlobalId| module.globals[*id].value_type == call.function_type;
-        let callee = self.scope.global(call.callee).filter(is_proper);
+        let callee = self.scope.global(call.callee).filter(|id| is_proper(id) && !op.has_bundles);
         let (arguments, attributes) = (&operands[1..], &module.attributes[call.attributes]);
         let align = |index| attributes.param(index).align.unwrap_or(Align::ONE);
         let is_zero = |index: usize| self.graph.as_u64(arguments[index]) == Some(0);

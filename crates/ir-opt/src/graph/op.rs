@@ -267,6 +267,8 @@ pub struct Call {
     pub convention: Convention,
     pub tail: TailKind,
     pub summary: Summary,
+    /// The arguments are followed by operand bundles: for each a [`Blob::Bundle`], then its values.
+    pub has_bundles: bool,
 }
 
 /// The pure intrinsics that the optimiser understands or makes. Any other is a call.
@@ -319,6 +321,8 @@ pub enum Blob {
     Words(Box<[u64]>),
     Assembly(ir::InlineAsm),
     Metadata(Box<[u8]>),
+    /// Among a call's operands, the start of an operand bundle.
+    Bundle(ir::BundleTag),
     /// A global that the module does not have yet.
     Wanted(Wanted),
 }

@@ -39,6 +39,7 @@ pub fn is_possible(context: &Context, call: &Call, callee: &Context) -> bool {
     let strict = |it: &Context| it.has(H::STRICT_FLOATS);
     call.function_type == module.globals[callee.id].value_type
         && call.convention == function.convention
+        && !call.has_bundles
         && call.tail != ir::TailKind::MustTail
         && !matches!(function.convention, C::TAIL | C::SWIFT_TAIL | C::GHC | C::X86_INTERRUPT)
         && function.prologue.is_none()

@@ -137,6 +137,10 @@ impl<'a> Printer<'a> {
             let attributes = attributes::param(&module.types, list.param(index));
             from_fn(move |f| write!(f, "{ty}{attributes} {}", self.value(arg)))
         });
+        let bundles = body.bundles[call.bundles].iter().map(move |bundle| {
+            let values = body.values[bundle.values].iter().map(move |&value| self.typed(value));
+            from_fn(move |f| write!(f, "\"{}\"({})", bundle.tag.name(), separated(values.clone())))
+        });
         let tail = match call.tail {
             TailKind::None => "",
             TailKind::Tail => "tail ",
@@ -152,7 +156,11 @@ impl<'a> Printer<'a> {
                 self.value(call.callee),
                 separated(args.clone()),
                 attributes::function(&module.function_attributes[list.function]),
-            )
+            )?;
+            match call.bundles.is_empty() {
+                true => Ok(()),
+                false => write!(f, " [ {} ]", separated(bundles.clone())),
+            }
         })
     }
 

@@ -4,8 +4,8 @@ use super::Owner;
 use super::constants::is_inline_asm;
 use super::rules::{Lane, Rules};
 use crate::{
-    AttributesId, Call, CastOp, Constant, Convention, Instruction, Op, ParamAttributes, ParamFlags,
-    Result, TailKind, Type, TypeId, Value,
+    AttributesId, Call, CastOp, Constant, Convention, Instruction, Op, OperandBundle,
+    ParamAttributes, ParamFlags, Result, TailKind, Type, TypeId, Value,
 };
 
 const EXTENSION: ParamFlags = ParamFlags::ZERO_EXT.union(ParamFlags::SIGN_EXT);
@@ -58,7 +58,24 @@ impl Rules<'_> {
                 self.value_type(ty)?;
             }
         }
+        if !call.bundles.is_empty() {
+            self.bundles(&self.scope.body.bundles[call.bundles])?;
+        }
         self.attributes(call.attributes, result, args.iter().map(|&arg| self.type_of(arg)))
+    }
+
+    #[inline(never)]
+    fn bundles(&self, bundles: &[OperandBundle]) -> Result<()> {
+        for (index, bundle) in bundles.iter().enumerate() {
+            ensure!(
+                bundles[..index].iter().all(|earlier| earlier.tag != bundle.tag),
+                "the call has two \"{}\" operand bundles",
+                bundle.tag.name()
+            );
+            let values = &self.scope.body.values[bundle.values];
+            values.iter().try_for_each(|&value| self.value_type(self.type_of(value)))?;
+        }
+        Ok(())
     }
 
     pub fn passed_types(&self, result: TypeId, params: &[TypeId]) -> Result<()> {

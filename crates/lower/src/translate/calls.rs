@@ -35,7 +35,19 @@ impl Translator<'_, '_> {
         !is_assembly && self.intrinsic_of(call).is_none()
     }
 
+    #[inline]
+    fn refuse_bundles(&self, call: &Call) -> Result<()> {
+        match self.body.bundles[call.bundles].first() {
+            None => Ok(()),
+            Some(bundle) => Err(Error::new(format!(
+                "the operand bundle \"{}\" is not supported on this call",
+                bundle.tag.name()
+            ))),
+        }
+    }
+
     pub(super) fn inline_call(&mut self, call: &Call) -> Result<Operand> {
+        self.refuse_bundles(call)?;
         let value = match self.intrinsic_of(call) {
             Some(id) => self.intrinsic(id, call)?,
             None => self.inline_assembly(call, Exits::None)?,
@@ -184,6 +196,7 @@ impl Translator<'_, '_> {
         kind: CallKind,
         mut flags: FunctionFlags,
     ) -> Result<Operand> {
+        self.refuse_bundles(call)?;
         if !self.optimises || kind != CallKind::Plain {
             flags -= FunctionFlags::COLD;
         }
