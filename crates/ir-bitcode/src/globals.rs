@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use ir::{
-    Comdat, ComdatId, Constant, Convention, Function, Global, GlobalKind, Linkage, Module, Result,
-    TlsModel, Type, Value, Visibility,
+    Comdat, ComdatId, ComdatKind, Constant, Convention, DllStorage, Function, Global, GlobalKind,
+    Linkage, Module, Result, TlsModel, Type, Value, Visibility,
 };
 
 use crate::record::{Allowance, Record, alignment, malformed, unknown, unsupported};
@@ -40,16 +40,15 @@ impl<'a> GlobalReader<'a> {
 
     pub fn comdat(&self, mut record: Record) -> Result<Comdat<'a>> {
         let name = self.name(&mut record)?;
-        let refuse = |kind| unsupported(format_args!("on ELF, the comdat kind `{kind}`"));
-        let deduplicate = match record.next()? {
-            1 => true,
-            2 => return Err(refuse("exactmatch").in_global(name)),
-            3 => return Err(refuse("largest").in_global(name)),
-            4 => false,
-            5 => return Err(refuse("samesize").in_global(name)),
+        let kind = match record.next()? {
+            1 => ComdatKind::Any,
+            2 => ComdatKind::ExactMatch,
+            3 => ComdatKind::Largest,
+            4 => ComdatKind::NoDeduplicate,
+            5 => ComdatKind::SameSize,
             kind => return Err(unknown("comdat kind", kind)),
         };
-        Ok(Comdat { name: Cow::Borrowed(name), deduplicate })
+        Ok(Comdat { name: Cow::Borrowed(name), kind })
     }
 
     /// Adds a global, and the constant that is its address.
@@ -106,9 +105,10 @@ impl<'a> GlobalReader<'a> {
         global.visibility = visibility(record.optional())?;
         global.thread_local = tls_model(record.optional())?;
         global.unnamed_addr = is_unnamed_addr(record.optional());
-        let [externally_initialized, _dll_storage, comdat, attributes, dso_local] =
+        let [externally_initialized, storage, comdat, attributes, dso_local] =
             std::array::from_fn(|_| record.optional());
         global.is_externally_initialized = externally_initialized != 0;
+        global.dll_storage = dll_storage(storage)?;
         global.comdat = comdat_id(comdat, module)?;
         global.dso_local = dso_local != 0;
         no_partition(&mut record)?;
@@ -142,9 +142,10 @@ impl<'a> GlobalReader<'a> {
         global.align = alignment(align)?;
         global.section = self.section(section)?;
         global.visibility = visibility(record.next()?)?;
-        let [collector, unnamed_addr, prologue, _dll_storage, comdat, prefix, personality] =
+        let [collector, unnamed_addr, prologue, storage, comdat, prefix, personality] =
             std::array::from_fn(|_| record.optional());
         global.unnamed_addr = is_unnamed_addr(unnamed_addr);
+        global.dll_storage = dll_storage(storage)?;
         global.comdat = comdat_id(comdat, module)?;
         global.dso_local = record.optional() != 0;
         global.kind = GlobalKind::Function(Function {
@@ -171,7 +172,7 @@ impl<'a> GlobalReader<'a> {
         global.visibility = visibility(record.optional())?;
         let target = self.constant(target);
         if code == ALIAS {
-            let _dll_storage = record.optional();
+            global.dll_storage = dll_storage(record.optional())?;
             global.thread_local = tls_model(record.optional())?;
             global.unnamed_addr = is_unnamed_addr(record.optional());
             global.kind = GlobalKind::Alias(target);
@@ -236,6 +237,15 @@ fn linkage(number: u64) -> Result<(Linkage, bool)> {
         _ => return Err(unknown("linkage", number)),
     };
     Ok((linkage, matches!(number, 17 | 19)))
+}
+
+fn dll_storage(number: u64) -> Result<DllStorage> {
+    match number {
+        0 => Ok(DllStorage::Default),
+        1 => Ok(DllStorage::Import),
+        2 => Ok(DllStorage::Export),
+        _ => Err(unknown("DLL storage class", number)),
+    }
 }
 
 fn visibility(number: u64) -> Result<Visibility> {

@@ -82,6 +82,7 @@ impl<'m> Optimizer<'m> {
         inliner.depth = 0;
         for round in 0..INLINING_ROUNDS {
             let choice = match round {
+                _ if prepared.traits.has_funclets => break,
                 _ if prepared.is_kept => Choice::Required,
                 0 => Choice::First,
                 _ => Choice::Again,

@@ -168,12 +168,16 @@ impl<'a> Parser<'a, '_> {
         for &end in &body.block_ends {
             match &mut body.instructions[end as usize - 1].op {
                 Op::Jump(block)
+                | Op::CatchReturn { target: block, .. }
                 | Op::Switch { default: block, .. }
                 | Op::CallBranch { fallthrough: block, .. } => renumber(block),
                 Op::Branch { if_true: first, if_false: second, .. }
                 | Op::Invoke { normal: first, unwind: second, .. } => {
                     renumber(first);
                     renumber(second);
+                }
+                Op::CatchSwitch { unwind, .. } | Op::CleanupReturn { unwind, .. } => {
+                    *unwind = unwind.map(|block| locals.final_id(block)).into();
                 }
                 _ => {}
             }

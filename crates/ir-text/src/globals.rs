@@ -3,8 +3,9 @@
 use cranelift_entity::PrimaryMap;
 use ir::metadata::{Attachment, Named};
 use ir::{
-    AttributesId, Body, BodyReader, ComdatId, Constant, Convention, Function, Global, GlobalId,
-    GlobalKind, Linkage, Module, Position, Result, Scope, TlsModel, Type, TypeId, Visibility,
+    AttributesId, Body, BodyReader, ComdatId, Constant, Convention, DllStorage, Function, Global,
+    GlobalId, GlobalKind, Linkage, Module, Position, Result, Scope, TlsModel, Type, TypeId,
+    Visibility,
 };
 use rustc_hash::FxHashMap;
 
@@ -101,16 +102,25 @@ pub struct Binding {
     is_odr: bool,
     dso_local: bool,
     visibility: Visibility,
+    dll_storage: DllStorage,
 }
 
 impl Binding {
     fn apply(&self, global: &mut Global) {
         global.linkage = self.linkage.unwrap_or_default();
         global.is_odr = self.is_odr;
-        global.visibility = self.visibility;
+        (global.visibility, global.dll_storage) = (self.visibility, self.dll_storage);
         global.dso_local = self.dso_local
             || matches!(global.linkage, Linkage::Internal | Linkage::Private)
             || global.visibility != Visibility::Default && global.linkage != Linkage::ExternalWeak;
+    }
+}
+
+fn dll_storage(word: &[u8]) -> Option<DllStorage> {
+    match word {
+        b"dllimport" => Some(DllStorage::Import),
+        b"dllexport" => Some(DllStorage::Export),
+        _ => None,
     }
 }
 
@@ -203,10 +213,8 @@ impl<'a> Parser<'a, '_> {
         let linkage = self.text.keyword(linkage);
         let dso_local = !self.text.eat_word("dso_preemptable") && self.text.eat_word("dso_local");
         let visibility = self.text.keyword(visibility).unwrap_or_default();
-        if !self.text.eat_word("dllimport") {
-            self.text.eat_word("dllexport");
-        }
-        Binding { linkage, is_odr, dso_local, visibility }
+        let dll_storage = self.text.keyword(dll_storage).unwrap_or_default();
+        Binding { linkage, is_odr, dso_local, visibility, dll_storage }
     }
 
     pub fn unnamed_addr(&mut self) -> bool {

@@ -6,7 +6,7 @@ use ir::{
 };
 
 use crate::buffers::Shape;
-use crate::cursor::{Cursor, error_at};
+use crate::cursor::error_at;
 use crate::parser::Parser;
 
 pub type Parsed = Result<(Op, TypeId)>;
@@ -149,9 +149,11 @@ impl Parser<'_, '_> {
             b"cmpxchg" => self.compare_exchange(),
             b"atomicrmw" => self.atomic_rmw(),
             b"va_arg" => self.va_arg(),
-            b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
-                Err(funclet(start))
-            }
+            b"catchswitch" => self.catch_switch(),
+            b"catchpad" => self.catch_pad(),
+            b"catchret" => self.catch_return(),
+            b"cleanuppad" => self.cleanup_pad(),
+            b"cleanupret" => self.cleanup_return(),
             word => match (binary_op(word), cast_op(word)) {
                 (Some(op), _) => self.binary(op),
                 (_, Some(op)) => self.cast(op),
@@ -592,10 +594,4 @@ impl Parser<'_, '_> {
         self.text.expect(b',')?;
         Ok((Op::IndirectBranch { address, targets: self.targets()? }, TypeId::VOID))
     }
-}
-
-fn funclet(opcode: Cursor) -> ir::Error {
-    opcode
-        .error(format!("`{}` is not supported", opcode.spelling()))
-        .with_help("it belongs to Windows and WebAssembly exceptions; ELF targets use `landingpad`")
 }

@@ -25,6 +25,7 @@ mod constants;
 mod cursor;
 mod debug;
 mod foreign;
+mod funclets;
 mod globals;
 mod hints;
 mod instructions;

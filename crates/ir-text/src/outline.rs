@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use cranelift_entity::{EntityRef, PrimaryMap};
 use ir::metadata::Named;
 use ir::{
-    Align, BlockId, Comdat, ComdatId, FunctionAttributesId, GlobalId, Name, Position, Result,
-    TypeId,
+    Align, BlockId, Comdat, ComdatId, ComdatKind, FunctionAttributesId, GlobalId, Name, Position,
+    Result, TypeId,
 };
 use memchr::memmem;
 use rustc_hash::FxHashMap;
@@ -276,17 +276,11 @@ impl<'a> Skimmer<'a> {
         let name = self.text.identifier(b'$')?.name();
         self.text.expect(b'=')?;
         self.text.expect_word("comdat")?;
-        let kind = self.text;
-        let deduplicate = match self.text.take_word() {
-            b"any" => true,
-            b"nodeduplicate" => false,
-            b"exactmatch" | b"largest" | b"samesize" => {
-                let error = kind.error(format!("ELF has no `{}` comdats", kind.spelling()));
-                return Err(error.with_help("use `any` or `nodeduplicate`"));
-            }
-            _ => return Err(kind.expected("a comdat kind such as `any`")),
-        };
-        let id = self.entities.comdats.push(Comdat { name: name.clone(), deduplicate });
+        let named =
+            |word: &[u8]| ComdatKind::ALL.into_iter().find(|it| it.name().as_bytes() == word);
+        let kind = self.text.keyword(named);
+        let kind = kind.ok_or_else(|| self.text.expected("a comdat kind such as `any`"))?;
+        let id = self.entities.comdats.push(Comdat { name: name.clone(), kind });
         match self.outline.comdats.insert(name, id) {
             None => Ok(()),
             Some(_) => Err(start.error(format!("comdat `{}` is defined twice", start.spelling()))),

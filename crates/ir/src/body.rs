@@ -78,6 +78,13 @@ impl Body {
         start as usize..self.block_ends[block.index()] as usize
     }
 
+    /// The index of a block's first instruction that is no PHI.
+    pub fn after_phis(&self, block: BlockId) -> usize {
+        let range = self.block(block);
+        let is_phi = |it: &&Instruction| matches!(it.op, Op::Phi(_));
+        range.start + self.instructions[range].iter().take_while(is_phi).count()
+    }
+
     pub fn terminator(&self, block: BlockId) -> &Op {
         &self.instructions[self.block_ends[block.index()] as usize - 1].op
     }
@@ -99,7 +106,7 @@ impl Body {
     #[inline]
     pub fn for_each_successor(&self, block: BlockId, mut visit: impl FnMut(BlockId)) {
         match *self.terminator(block) {
-            Op::Jump(target) => visit(target),
+            Op::Jump(target) | Op::CatchReturn { target, .. } => visit(target),
             Op::Branch { if_true: first, if_false: second, .. }
             | Op::Invoke { normal: first, unwind: second, .. } => {
                 visit(first);
@@ -116,6 +123,10 @@ impl Body {
                 visit(fallthrough);
                 self.targets[targets].iter().copied().for_each(visit);
             }
+            Op::CatchSwitch { handlers, unwind, .. } => {
+                self.targets[handlers].iter().copied().chain(unwind.expand()).for_each(visit);
+            }
+            Op::CleanupReturn { unwind, .. } => unwind.expand().into_iter().for_each(visit),
             _ => {}
         }
     }
@@ -135,7 +146,14 @@ impl Body {
             | Op::Return(Some(a))
             | Op::Branch { condition: a, .. }
             | Op::IndirectBranch { address: a, .. }
+            | Op::CatchSwitch { parent: a, .. }
+            | Op::CatchReturn { pad: a, .. }
+            | Op::CleanupReturn { pad: a, .. }
             | Op::Resume(a) => all(&[a]),
+            Op::CatchPad { switch: parent, args } | Op::CleanupPad { parent, args } => {
+                all(&[parent]);
+                all(&self.values[args]);
+            }
             Op::Binary(_, a, b)
             | Op::Compare(_, a, b)
             | Op::Store { address: a, value: b, .. }

@@ -1,5 +1,7 @@
 //! Instructions. Flags that only permit optimisation, such as `nsw`, are [hints](crate::Hint).
 
+use cranelift_entity::packed_option::PackedOption;
+
 use crate::{Align, AttributesId, BlockId, Convention, List, TypeId, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -275,6 +277,16 @@ pub enum Op {
         cleanup: bool,
         clauses: List<Value>,
     },
+    /// The operands of funclets' pads and returns are tokens. See [`Funclets`](crate::Funclets).
+    CatchPad {
+        switch: Value,
+        args: List<Value>,
+    },
+    /// A `parent` is a pad, or `none`.
+    CleanupPad {
+        parent: Value,
+        args: List<Value>,
+    },
 
     Return(Option<Value>),
     Jump(BlockId),
@@ -303,6 +315,20 @@ pub enum Op {
         targets: List<BlockId>,
     },
     Resume(Value),
+    /// Without `unwind`, an exception goes on to the caller.
+    CatchSwitch {
+        parent: Value,
+        handlers: List<BlockId>,
+        unwind: PackedOption<BlockId>,
+    },
+    CatchReturn {
+        pad: Value,
+        target: BlockId,
+    },
+    CleanupReturn {
+        pad: Value,
+        unwind: PackedOption<BlockId>,
+    },
     Unreachable,
 }
 
@@ -318,8 +344,28 @@ impl Op {
                 | Self::Invoke { .. }
                 | Self::CallBranch { .. }
                 | Self::Resume(_)
+                | Self::CatchSwitch { .. }
+                | Self::CatchReturn { .. }
+                | Self::CleanupReturn { .. }
                 | Self::Unreachable
         )
+    }
+
+    /// For a funclet's pad, the token that it is `within`.
+    #[inline]
+    pub fn parent_pad(&self) -> Option<Value> {
+        match *self {
+            Self::CatchSwitch { parent, .. }
+            | Self::CleanupPad { parent, .. }
+            | Self::CatchPad { switch: parent, .. } => Some(parent),
+            _ => None,
+        }
+    }
+
+    /// Whether only an exception leads to it. Nothing but PHIs comes before it in its block.
+    #[inline]
+    pub fn is_pad(&self) -> bool {
+        matches!(self, Self::LandingPad { .. }) || self.parent_pad().is_some()
     }
 }
 

@@ -66,20 +66,26 @@ impl<'a> Module<'a> {
             Named::Idents => &mut self.idents,
             Named::CommandLines => &mut self.command_lines,
             Named::DependentLibraries => &mut self.dependent_libraries,
-            Named::LinkerOptions => &mut self.linker_options,
+            Named::LinkerOptions => return self.add_linker_option(items),
             Named::Units | Named::Refused(_) | Named::Inert => return Ok(()),
         };
         match (named, items) {
-            (Named::LinkerOptions, [Item::String(key), Item::String(value)]) => {
-                list.extend([key.clone(), value.clone()]);
-            }
-            (Named::LinkerOptions, _) => {
-                return Err(Error::new("on ELF, a linker option is a key and a value"));
-            }
             (_, [Item::String(text)]) => list.push(text.clone()),
             (Named::Idents, _) => {}
             _ => return Err(Error::new("a library or a command line is one string")),
         }
+        Ok(())
+    }
+
+    fn add_linker_option(&mut self, items: &[Item<'a>]) -> Result<()> {
+        let words = items.iter().map(|item| match item {
+            Item::String(word) if items.len() < Named::MOST_ITEMS => Ok(word.clone()),
+            _ => Err(Error::new(format!(
+                "a linker option is a list of fewer than {} strings",
+                Named::MOST_ITEMS
+            ))),
+        });
+        self.linker_options.push(words.collect::<Result<_>>()?);
         Ok(())
     }
 

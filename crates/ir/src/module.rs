@@ -49,8 +49,41 @@ pub enum TlsModel {
 #[derive(Clone, Debug)]
 pub struct Comdat<'a> {
     pub name: Name<'a>,
-    /// `any` is true and `nodeduplicate` is false. ELF has no other kind, so readers refuse them.
-    pub deduplicate: bool,
+    pub kind: ComdatKind,
+}
+
+/// Which of the comdats of one name a linker keeps. Only COFF has the last three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ComdatKind {
+    Any,
+    NoDeduplicate,
+    ExactMatch,
+    Largest,
+    SameSize,
+}
+
+impl ComdatKind {
+    pub const ALL: [Self; 5] =
+        [Self::Any, Self::ExactMatch, Self::Largest, Self::NoDeduplicate, Self::SameSize];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Any => "any",
+            Self::NoDeduplicate => "nodeduplicate",
+            Self::ExactMatch => "exactmatch",
+            Self::Largest => "largest",
+            Self::SameSize => "samesize",
+        }
+    }
+}
+
+/// Whether a symbol crosses the boundary of a DLL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DllStorage {
+    #[default]
+    Default,
+    Import,
+    Export,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +98,7 @@ pub struct Global<'a> {
     pub is_odr: bool,
     pub is_externally_initialized: bool,
     pub visibility: Visibility,
+    pub dll_storage: DllStorage,
     /// Also set where local linkage or visibility implies it.
     pub dso_local: bool,
     /// `unnamed_addr`, but not `local_unnamed_addr`.
@@ -120,6 +154,7 @@ impl<'a> Global<'a> {
             is_odr: false,
             is_externally_initialized: false,
             visibility: Visibility::Default,
+            dll_storage: DllStorage::Default,
             dso_local: false,
             unnamed_addr: false,
             thread_local: None,
@@ -170,8 +205,8 @@ pub struct Module<'a> {
     pub command_lines: Vec<Name<'a>>,
     /// Those of `!llvm.dependent-libraries`.
     pub dependent_libraries: Vec<Name<'a>>,
-    /// Those of `!llvm.linker.options`, where they stand in pairs of a key and a value.
-    pub linker_options: Vec<Name<'a>>,
+    /// Those of each node of `!llvm.linker.options`.
+    pub linker_options: Vec<Vec<Name<'a>>>,
     /// The module flags that are integers or strings.
     pub flags: Vec<(Box<str>, Flag)>,
     pub types: Types,

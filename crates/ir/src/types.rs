@@ -25,10 +25,11 @@ impl TypeId {
     pub const DOUBLE: Self = Self(8);
     pub const LABEL: Self = Self(9);
     pub const METADATA: Self = Self(10);
+    pub const TOKEN: Self = Self(11);
 }
 
 /// In the order of the constants of [`TypeId`].
-const PREDEFINED: [Type; 11] = [
+const PREDEFINED: [Type; 12] = [
     Type::Void,
     Type::Int(1),
     Type::Int(8),
@@ -40,6 +41,7 @@ const PREDEFINED: [Type; 11] = [
     Type::Float(FloatKind::Double),
     Type::Label,
     Type::Metadata,
+    Type::Token,
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

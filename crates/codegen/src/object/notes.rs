@@ -4,7 +4,10 @@ use ir::{Error, Module, Name, Result};
 use mc::{Contents, Object};
 
 pub(super) fn define(module: &Module, object: &mut Object<'_>) -> Result<()> {
-    strings(object, Contents::LinkerOptions, 0, &module.linker_options)?;
+    if module.linker_options.iter().any(|words| words.len() != 2) {
+        return Err(Error::new("on ELF, a linker option is a key and a value"));
+    }
+    strings(object, Contents::LinkerOptions, 0, &module.linker_options.concat())?;
     strings(object, Contents::Libraries, 0, &module.dependent_libraries)?;
     strings(object, Contents::CommandLines, 1, &module.command_lines)
 }

@@ -143,8 +143,11 @@ impl<'a, 'b> Sections<'a, 'b> {
         section.linked_to = global.associated.map(GlobalId::as_u32);
         section.group = global.comdat.map(|comdat| {
             let comdat = &self.module.comdats[comdat];
-            let kind =
-                if comdat.deduplicate { GroupKind::Comdat } else { GroupKind::NoDeduplicate };
+            let kind = if comdat.kind == ir::ComdatKind::Any {
+                GroupKind::Comdat
+            } else {
+                GroupKind::NoDeduplicate
+            };
             object.group(&*comdat.name, kind)
         });
         object.section(section)

@@ -69,7 +69,8 @@ impl Builder<'_, '_> {
         for (id, global) in &self.module.globals {
             let holder = || aliasees.get(&id).map_or(Some(id), |it| it.base);
             // If a linker drops a comdat, its private symbols go with it.
-            let may_be_dropped = |comdat| self.module.comdats[comdat].deduplicate;
+            let may_be_dropped =
+                |comdat| self.module.comdats[comdat].kind != ir::ComdatKind::NoDeduplicate;
             if global.dso_local
                 && global.linkage == Linkage::External
                 && global.visibility == ir::Visibility::Default

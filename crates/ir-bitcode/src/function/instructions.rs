@@ -1,8 +1,7 @@
 //! The records of instructions. Flags that only permit optimisation come last, and are hints.
 
 use ir::{
-    Access, Align, BlockId, Case, Error, Incoming, List, Op, OpFlags, Ordering, Result, Type,
-    TypeId,
+    Access, Align, BlockId, Case, Incoming, List, Op, OpFlags, Ordering, Result, Type, TypeId,
 };
 
 use super::Decoder;
@@ -196,7 +195,8 @@ impl Decoder<'_> {
                 (Op::AtomicRmw { op, address, value, access }, ty)
             }
             LANDING_PAD => self.landing_pad(record)?,
-            _ => return Err(refuse(code)),
+            CLEANUP_RETURN..=CATCH_SWITCH => self.funclet_instruction(code, record)?,
+            _ => return Err(unknown("instruction record", code)),
         };
         if op.is_terminator() {
             self.terminate(op, ty);
@@ -355,18 +355,36 @@ impl Decoder<'_> {
         }
         Ok((Op::LandingPad { cleanup: cleanup != 0, clauses: self.body.values.since(start) }, ty))
     }
-}
 
-#[cold]
-fn refuse(code: u32) -> Error {
-    let name = match code {
-        CLEANUP_RETURN => "cleanupret",
-        CATCH_RETURN => "catchret",
-        CATCH_PAD => "catchpad",
-        CLEANUP_PAD => "cleanuppad",
-        CATCH_SWITCH => "catchswitch",
-        _ => return unknown("instruction record", code),
-    };
-    unsupported(format_args!("the instruction `{name}`"))
-        .with_help("funclets belong to Windows; ELF targets handle exceptions with `landingpad`")
+    /// Each starts with a token. Where an exception goes on to a pad, that comes last.
+    fn funclet_instruction(&mut self, code: u32, record: &mut Record) -> Result<(Op, TypeId)> {
+        let token = self.next_value(record)?;
+        let unwind = |decoder: &Self, record: &mut Record| match record.is_empty() {
+            true => Ok(None),
+            false => decoder.next_block(record).map(Some),
+        };
+        let op = match code {
+            CLEANUP_RETURN => {
+                Op::CleanupReturn { pad: token, unwind: unwind(self, record)?.into() }
+            }
+            CATCH_RETURN => Op::CatchReturn { pad: token, target: self.next_block(record)? },
+            CATCH_SWITCH => {
+                let handlers = self.targets(record.index()?, record)?;
+                Op::CatchSwitch { parent: token, handlers, unwind: unwind(self, record)?.into() }
+            }
+            CATCH_PAD => Op::CatchPad { switch: token, args: self.pad_arguments(record)? },
+            CLEANUP_PAD => Op::CleanupPad { parent: token, args: self.pad_arguments(record)? },
+            _ => return Err(unknown("instruction record", code)),
+        };
+        Ok((op, if op.is_pad() { TypeId::TOKEN } else { TypeId::VOID }))
+    }
+
+    fn pad_arguments(&mut self, record: &mut Record) -> Result<List<ir::Value>> {
+        let start = self.body.values.mark();
+        for _ in 0..record.next()? {
+            let (argument, _) = self.next_typed_value(record)?;
+            self.body.values.push(argument);
+        }
+        Ok(self.body.values.since(start))
+    }
 }

@@ -9,8 +9,14 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 /// The project's IR inputs, which between them use every construct.
-const IR_INPUTS: [&str; 5] =
-    ["attributes.ll", "constants.ll", "globals.ll", "instructions.ll", "metadata.ll"];
+const IR_INPUTS: [&str; 6] = [
+    "attributes.ll",
+    "constants.ll",
+    "funclets.ll",
+    "globals.ll",
+    "instructions.ll",
+    "metadata.ll",
+];
 
 fn input(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/inputs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()

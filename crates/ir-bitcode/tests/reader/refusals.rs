@@ -68,30 +68,9 @@ fn several_modules() {
 }
 
 #[test]
-fn funclets() {
-    let text = "define void @f() personality ptr @f {
-                  invoke void @f() to label %done unwind label %pad
-                done:
-                  ret void
-                pad:
-                  %token = cleanuppad within none []
-                  cleanupret from %token unwind to caller
-                }";
-    assert_eq!(refusal(&assemble(text)), "the instruction `cleanuppad` is not supported, in @f");
-}
-
-#[test]
 fn operand_bundles() {
     let text = "define void @f(ptr %p) { call void %p() [ \"kcfi\"(i32 7) ] ret void }";
     assert_eq!(refusal(&assemble(text)), "the operand bundle \"kcfi\" is not supported, in @f");
-}
-
-#[test]
-fn comdats_that_elf_lacks() {
-    assert_eq!(
-        refusal(&assemble("$g = comdat largest\n@g = global i8 0, comdat")),
-        "on ELF, the comdat kind `largest` is not supported, in @g"
-    );
 }
 
 #[test]

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::notes::NoteExporter;
-use crate::graph::{Blob, Block, Call, Graph, Op, OriginId, Value, empty, refill};
+use crate::graph::{Blob, Block, Call, Funclet, Graph, Op, OriginId, Value, empty, refill};
 use crate::intrinsics::{Shape, declaration, name_and_shape};
 
 /// A body, and what is left to do once the module can be changed.
@@ -80,7 +80,11 @@ impl Exporter {
                 for (at, input) in inputs.into_iter().enumerate() {
                     if is_made(graph, input) {
                         let (made, phi) = (graph.create_like(input), graph[target].phis[at]);
-                        let end = graph.terminator(edge.0);
+                        let mut end = graph.terminator(edge.0);
+                        // Nothing can stand before a `catchswitch`.
+                        if let Op::Funclet(Funclet::CatchSwitch { .. }) = graph[end].op {
+                            end = graph.terminator(Block::ENTRY);
+                        }
                         graph.put_before(end, made);
                         graph[phi].operands[to] = made;
                     }
@@ -336,6 +340,12 @@ impl Writer<'_, '_> {
             (Op::LandingPad(cleanup), _) => {
                 Out::LandingPad { cleanup, clauses: body.values.add(operands) }
             }
+            (Op::Funclet(Funclet::CatchPad), &[switch, ref args @ ..]) => {
+                Out::CatchPad { switch, args: body.values.add(args.iter().copied()) }
+            }
+            (Op::Funclet(Funclet::CleanupPad), &[parent, ref args @ ..]) => {
+                Out::CleanupPad { parent, args: body.values.add(args.iter().copied()) }
+            }
             (Op::Call(call), _) => Out::Call(self.stated_call(call, value, &operands)),
             (Op::Intrinsic(_) | Op::Copy { .. } | Op::Fill(_) | Op::LifeStart | Op::LifeEnd, _) => {
                 self.intrinsic(value, operands)
@@ -387,6 +397,21 @@ impl Writer<'_, '_> {
                 }
             }
             Op::Resume => Out::Resume(operands[0]),
+            Op::Funclet(Funclet::CatchSwitch { unwinds }) => {
+                let (handlers, unwind) = targets.split_at(targets.len() - usize::from(unwinds));
+                let (handlers, unwind) = (handlers.iter().copied(), unwind.first().copied().into());
+                Out::CatchSwitch {
+                    parent: operands[0],
+                    handlers: body.targets.add(handlers),
+                    unwind,
+                }
+            }
+            Op::Funclet(Funclet::CatchReturn) => {
+                Out::CatchReturn { pad: operands[0], target: targets[0] }
+            }
+            Op::Funclet(Funclet::CleanupReturn) => {
+                Out::CleanupReturn { pad: operands[0], unwind: targets.first().copied().into() }
+            }
             Op::Unreachable => Out::Unreachable,
             op => unreachable!("{op:?} cannot be in a block"),
         }

@@ -18,7 +18,7 @@ use super::constants::{ConstantImporter, Step, steps};
 use super::notes::NoteImporter;
 use crate::analysis::summary;
 use crate::graph::{
-    Blob, Block, Call, Graph, Op, Operands, OriginId, Summary, Value, is_plain, refill,
+    Blob, Block, Call, Funclet, Graph, Op, Operands, OriginId, Summary, Value, is_plain, refill,
 };
 use crate::intrinsics::{Callee, Shape, name_and_shape};
 use crate::unit::Context;
@@ -116,7 +116,7 @@ impl Reader<'_, '_> {
                 self.origin = self.state.notes.origin(self.graph, self.scope, index);
                 self.hints = self.state.hints[index];
                 let Instruction { op, result } = body.instructions[index];
-                if !matches!(op, ir::Op::Phi(_) | ir::Op::LandingPad { .. }) {
+                if !matches!(op, ir::Op::Phi(_)) && !op.is_pad() {
                     self.state.notes.place(
                         self.graph,
                         self.scope,
@@ -274,6 +274,8 @@ impl Reader<'_, '_> {
                 let clauses = self.values(body.values[clauses].iter().copied());
                 self.add(Op::LandingPad(cleanup), ty, &clauses)
             }
+            In::CatchPad { .. } => self.funclet(Funclet::CatchPad, op, ty),
+            In::CleanupPad { .. } => self.funclet(Funclet::CleanupPad, op, ty),
             _ => self.terminator(op, ty, place),
         }
     }
@@ -307,6 +309,11 @@ impl Reader<'_, '_> {
                 self.add(Op::CallBranch(call), ty, &operands)
             }
             In::Resume(exception) => self.copy(Op::Resume, ty, [exception]),
+            In::CatchSwitch { unwind, .. } => {
+                self.funclet(Funclet::CatchSwitch { unwinds: unwind.is_some() }, op, ty)
+            }
+            In::CatchReturn { .. } => self.funclet(Funclet::CatchReturn, op, ty),
+            In::CleanupReturn { .. } => self.funclet(Funclet::CleanupReturn, op, ty),
             _ => self.copy(Op::Unreachable, ty, []),
         };
         body.for_each_successor(source, |target| {
@@ -317,6 +324,12 @@ impl Reader<'_, '_> {
             }
         });
         value
+    }
+
+    fn funclet(&mut self, kind: Funclet, op: ir::Op, ty: TypeId) -> Value {
+        let (body, mut operands) = (self.scope.body, Operands::new());
+        body.for_each_operand(&op, |operand| operands.push(self.value(operand)));
+        self.add(Op::Funclet(kind), ty, &operands)
     }
 
     fn new_block(&mut self, source: BlockId) -> Block {

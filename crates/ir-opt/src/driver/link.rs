@@ -77,8 +77,13 @@ fn drop_definition(global: &mut Global, is_named: bool) {
         true => (global.visibility, global.dso_local, global.thread_local),
         false => (Visibility::Default, false, None),
     };
+    let dll_storage = match global.dll_storage {
+        ir::DllStorage::Import if is_named => global.dll_storage,
+        _ => ir::DllStorage::Default,
+    };
     let blank = Global::new(std::mem::take(&mut global.name), kind, global.value_type);
-    *global = Global { visibility, dso_local, thread_local, align: global.align, ..blank };
+    *global =
+        Global { visibility, dll_storage, dso_local, thread_local, align: global.align, ..blank };
 }
 
 /// As in LLVM, the address of a block that has gone is one.

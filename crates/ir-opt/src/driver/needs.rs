@@ -31,7 +31,8 @@ impl Needs {
             let is_optional =
                 matches!(global.linkage, Linkage::Internal | Linkage::Private | Linkage::LinkOnce);
             let is_placed = global.section.is_some() && global.function().is_none()
-                || global.associated.is_some();
+                || global.associated.is_some()
+                || global.dll_storage == ir::DllStorage::Export;
             if global.is_defined() && (!is_optional || is_placed || also == Some(id)) {
                 is_exposed[id] = true;
                 pending.push(id);

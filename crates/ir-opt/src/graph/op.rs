@@ -94,6 +94,9 @@ pub enum Op {
     Outcome,
     /// `[clauses...]`, and whether it is a cleanup.
     LandingPad(bool),
+    /// `[token, arguments...]`; for one that ends a block, its targets. A function that has any is
+    /// kept as it is.
+    Funclet(Funclet),
 
     // These are *remarks*: they make no code, and any may be dropped but a note.
     /// `[condition]`, which is true here.
@@ -119,6 +122,19 @@ pub enum Op {
     CallBranch(Call),
     Resume,
     Unreachable,
+}
+
+/// The pads of funclets, and their returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Funclet {
+    /// Its last target may be where it unwinds to.
+    CatchSwitch {
+        unwinds: bool,
+    },
+    CatchPad,
+    CleanupPad,
+    CatchReturn,
+    CleanupReturn,
 }
 
 impl Op {
@@ -184,6 +200,7 @@ impl Op {
             | Self::VaArg => Effects::MEMORY | Effects::STAYS,
             Self::Call(call) | Self::Invoke(call) | Self::CallBranch(call) => call.summary.effects,
             Self::Resume => Effects::UNWINDS,
+            Self::Funclet(_) => Effects::all(),
             _ => Effects::empty(),
         }
     }

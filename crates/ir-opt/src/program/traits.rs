@@ -14,6 +14,7 @@ pub struct Traits {
     pub unmarked_slots: Vec<Value>,
     pub has_dynamic_allocas: bool,
     pub resumes: bool,
+    pub has_funclets: bool,
     /// How a vector is passed depends on the features of the function that makes the call.
     pub passes_vectors: bool,
     pub returns_twice: bool,
@@ -46,6 +47,7 @@ impl Traits {
                     traits.is_bound |= swift_error || in_alloca;
                 }
                 Op::Resume => traits.resumes = true,
+                Op::Funclet(_) => (traits.has_funclets, traits.is_bound) = (true, true),
                 Op::Call(call) | Op::Invoke(call) => {
                     let name = code.callee(value).map_or(&[][..], |id| &module.globals[id].name);
                     traits.is_bound |= call.tail == ir::TailKind::MustTail

@@ -163,7 +163,7 @@ fn write_scalar(f: &mut Formatter, ty: &Type, words: &[u64]) -> fmt::Result {
         Type::Float(FloatKind::X87) => write!(f, "0xK{:04X}{low:016X}", word(1)),
         Type::Float(FloatKind::Quad) => write!(f, "0xL{low:016X}{:016X}", word(1)),
         Type::Pointer { .. } => f.write_str("null"),
-        Type::Token => f.write_str("undef"),
+        Type::Token => f.write_str("none"),
         _ => f.write_str("zeroinitializer"),
     }
 }

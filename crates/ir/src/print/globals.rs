@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter, from_fn};
 use super::constants::{constant, global_name, typed};
 use super::{attributes, ellipsis, identifier, keyword, optional, quoted, separated, when};
 use crate::{
-    Align, Body, Flag, Function, Global, GlobalId, GlobalKind, Linkage, Module, Scope, TlsModel,
-    Type, Visibility,
+    Align, Body, DllStorage, Flag, Function, Global, GlobalId, GlobalKind, Linkage, Module, Scope,
+    TlsModel, Type, Visibility,
 };
 
 /// Everything but the bodies, with a line for each global.
@@ -30,13 +30,14 @@ pub fn preamble(module: &Module) -> impl Display {
             writeln!(f, "module asm {}", quoted(&module.assembly))?;
         }
         let mut numbers = 0..;
-        for (name, strings, count) in [
-            ("ident", &module.idents, 1),
-            ("commandline", &module.command_lines, 1),
-            ("dependent-libraries", &module.dependent_libraries, 1),
-            ("linker.options", &module.linker_options, 2),
+        let single = |list| <[_]>::chunks(list, 1).collect::<Vec<_>>();
+        for (name, nodes) in [
+            ("ident", single(&module.idents)),
+            ("commandline", single(&module.command_lines)),
+            ("dependent-libraries", single(&module.dependent_libraries)),
+            ("linker.options", module.linker_options.iter().map(Vec::as_slice).collect()),
         ] {
-            for (node, number) in strings.chunks(count).zip(&mut numbers) {
+            for (node, number) in nodes.into_iter().zip(&mut numbers) {
                 let items = node.iter().map(|text| from_fn(|f| write!(f, "!{}", quoted(text))));
                 writeln!(
                     f,
@@ -56,7 +57,7 @@ pub fn preamble(module: &Module) -> impl Display {
         let mut comdats: Vec<_> = module.comdats.values().collect();
         comdats.sort_by_key(|comdat| &comdat.name);
         comdats.into_iter().try_for_each(|comdat| {
-            let kind = if comdat.deduplicate { "any" } else { "nodeduplicate" };
+            let kind = comdat.kind.name();
             writeln!(f, "${} = comdat {kind}", identifier(&comdat.name))
         })
     })
@@ -115,10 +116,15 @@ fn linkage(global: &Global) -> impl Display {
         Visibility::Hidden => " hidden",
         Visibility::Protected => " protected",
     };
+    let storage = match global.dll_storage {
+        DllStorage::Default => "",
+        DllStorage::Import => " dllimport",
+        DllStorage::Export => " dllexport",
+    };
     from_fn(move |f| {
         write!(
             f,
-            "{linkage}{}{}{visibility}",
+            "{linkage}{}{}{visibility}{storage}",
             when(global.is_odr, "_odr"),
             when(global.dso_local, " dso_local")
         )

@@ -54,6 +54,13 @@ fn label(block: BlockId) -> impl Display {
     optional("label ", Some(block_name(block)))
 }
 
+fn unwinding(target: Option<BlockId>) -> impl Display {
+    from_fn(move |f| match target {
+        Some(block) => write!(f, "unwind {}", label(block)),
+        None => f.write_str("unwind to caller"),
+    })
+}
+
 /// With a space before it, unless it is not atomic.
 fn ordering(ordering: Ordering) -> &'static str {
     match ordering {
@@ -298,6 +305,21 @@ impl<'a> Printer<'a> {
                 write!(f, "{call} to {} [{}]", label(fallthrough), self.labels(targets))
             }
             Op::Resume(value) => write!(f, "resume {}", typed(value)),
+            Op::CatchSwitch { parent, handlers, unwind } => {
+                let (parent, handlers) = (self.value(parent), self.labels(handlers));
+                write!(f, "catchswitch within {parent} [{handlers}] {}", unwinding(unwind.expand()))
+            }
+            Op::CatchPad { switch: parent, args } | Op::CleanupPad { parent, args } => {
+                let opcode = if let Op::CatchPad { .. } = op { "catchpad" } else { "cleanuppad" };
+                let args = separated(body.values[args].iter().copied().map(typed));
+                write!(f, "{opcode} within {} [{args}]", self.value(parent))
+            }
+            Op::CatchReturn { pad, target } => {
+                write!(f, "catchret from {} to {}", self.value(pad), label(target))
+            }
+            Op::CleanupReturn { pad, unwind } => {
+                write!(f, "cleanupret from {} {}", self.value(pad), unwinding(unwind.expand()))
+            }
             Op::Unreachable => f.write_str("unreachable"),
         }
     }

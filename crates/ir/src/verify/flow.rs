@@ -33,22 +33,24 @@ impl Flow {
         self.is_landing_pad.clear();
         if has_personality {
             self.is_landing_pad.extend((0..body.block_ends.len()).map(|block| {
-                let instructions = &body.instructions[body.block(BlockId::new(block))];
-                let first = instructions.iter().find(|first| !matches!(first.op, Op::Phi(_)));
-                first.is_some_and(|first| matches!(first.op, Op::LandingPad { .. }))
+                let first = body.after_phis(BlockId::new(block));
+                matches!(body.instructions[first].op, Op::LandingPad { .. })
             }));
         }
     }
 
-    /// Checks the edges that leave `block`.
+    /// Checks the edges that leave `block`, but for those to the pads of funclets.
     #[inline]
-    pub fn successors(&self, body: &Body, block: BlockId) -> Result<()> {
+    pub fn successors(&self, body: &Body, block: BlockId, has_funclets: bool) -> Result<()> {
         let mut reenters = false;
         body.for_each_successor(block, |target| reenters |= target.index() == 0);
         ensure!(!reenters, "nothing can branch to the entry block");
         let is_landing_pad = |block: BlockId| self.is_landing_pad.get(block.index()) == Some(&true);
         let mut allowed = 0;
-        if let Op::Invoke { unwind, .. } = *body.terminator(block) {
+        if let Op::Invoke { unwind, .. } = *body.terminator(block)
+            && (!has_funclets || is_landing_pad(unwind))
+        {
+            ensure!(!has_funclets, "a function cannot have both `landingpad` and funclets");
             ensure!(is_landing_pad(unwind), "`invoke` must unwind to a `landingpad`");
             allowed = 1;
         }

@@ -92,13 +92,7 @@ impl Rules<'_> {
                 self.sized(ty)
             }
             Op::LandingPad { cleanup, clauses } => {
-                needs_personality(owner, "landingpad")?;
-                ensure!(index > 0, "the entry block cannot be a landing pad");
-                let before = &body.instructions[index - 1].op;
-                ensure!(
-                    before.is_terminator() || matches!(before, Op::Phi(_)),
-                    "only PHIs can come before `landingpad` in its block"
-                );
+                self.starts_block(owner, "landingpad", index)?;
                 self.landing_pad(cleanup, &body.values[clauses], ty)
             }
 
@@ -117,8 +111,41 @@ impl Rules<'_> {
                 needs_personality(owner, "resume")?;
                 self.exception(self.type_of(value))
             }
+            Op::CatchSwitch { parent, .. } => {
+                self.pad(owner, "catchswitch", index, parent, List::default())
+            }
+            Op::CatchPad { switch, args } => self.pad(owner, "catchpad", index, switch, args),
+            Op::CleanupPad { parent, args } => self.pad(owner, "cleanuppad", index, parent, args),
+            Op::CatchReturn { pad, .. } | Op::CleanupReturn { pad, .. } => {
+                ensure!(owner.has_funclets, "there is no pad to return from");
+                self.has_type("the pad", TypeId::TOKEN, pad)
+            }
             Op::Jump(_) | Op::Unreachable => Ok(()),
         }
+    }
+
+    /// What holds for each instruction that an exception arrives at.
+    fn starts_block(&self, owner: &Owner, opcode: &str, index: usize) -> Result<()> {
+        needs_personality(owner, opcode)?;
+        let instructions = &self.scope.body.instructions[..index];
+        let before = instructions.iter().rfind(|it| !matches!(it.op, Op::Phi(_)));
+        let before = before.ok_or_else(|| Error::new("the entry block cannot be a landing pad"))?;
+        ensure!(before.op.is_terminator(), "only PHIs can come before `{opcode}` in its block");
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn pad(
+        &self,
+        owner: &Owner,
+        opcode: &str,
+        index: usize,
+        parent: Value,
+        args: List<Value>,
+    ) -> Result<()> {
+        self.starts_block(owner, opcode, index)?;
+        self.has_type("what a pad is within", TypeId::TOKEN, parent)?;
+        self.scope.body.values[args].iter().try_for_each(|&arg| self.value_type(self.type_of(arg)))
     }
 
     /// A PHI's values are used on its edges, so no use is noted here.

@@ -9,7 +9,8 @@
 //! - In reachable blocks, definitions dominate uses. Unreachable blocks may break that rule.
 //! - PHIs come first, and have one value for each edge into their block. The entry block has no
 //!   PHI and no predecessor, and its address is not taken.
-//! - Exactly the unwind edges lead to landing pads.
+//! - Exactly the unwind edges lead to pads. A function has landing pads or funclets, not both.
+//! - Each token of a funclet is the pad that it must be, and an exception leaves pads or enters one.
 //! - Attributes that change how a value is passed suit its type.
 //! - Aliases end at definitions.
 //!
@@ -29,6 +30,7 @@ mod calls;
 mod constants;
 pub(crate) mod dominators;
 mod flow;
+mod funclets;
 mod globals;
 mod instructions;
 mod rules;
@@ -37,8 +39,8 @@ mod uses;
 use cranelift_entity::EntityRef;
 
 use crate::{
-    AttributesId, BlockId, Body, Error, GlobalId, Instruction, Module, Op, Result, Scope, Type,
-    TypeId, print,
+    AttributesId, BlockId, Body, Error, Funclets, GlobalId, Instruction, Module, Op, Result, Scope,
+    Type, TypeId, print,
 };
 use flow::Flow;
 use rules::Rules;
@@ -48,6 +50,7 @@ use uses::{Use, Uses};
 #[derive(Default)]
 pub struct Verifier {
     flow: Flow,
+    funclets: Funclets,
     uses: Uses,
     cases: Vec<u64>,
     /// The blocks that have PHIs.
@@ -59,6 +62,7 @@ struct Owner<'a> {
     function: &'a crate::Function,
     ty: TypeId,
     result: TypeId,
+    has_funclets: bool,
 }
 
 impl Verifier {
@@ -83,13 +87,18 @@ impl Verifier {
         };
         ensure!(body.local_types.starts_with(params), "the arguments do not match the parameters");
         self.flow.start(body, function.personality.is_some());
+        match function.personality {
+            Some(_) => self.funclets.find(body),
+            None => self.funclets.clear(),
+        }
+        let has_funclets = !self.funclets.is_empty();
         self.uses.start(params.len(), body.local_types.len());
         self.joins.clear();
         let rules = Rules::new(scope, &self.uses);
         rules.passed_types(result, params)?;
         constants::verify_in_body(&rules)?;
 
-        let owner = Owner { function, ty, result };
+        let owner = Owner { function, ty, result, has_funclets };
         for block in (0..body.block_ends.len()).map(BlockId::new) {
             let range = body.block(block);
             self.uses.enter_block(block);
@@ -112,8 +121,11 @@ impl Verifier {
                 self.uses.define(instruction);
             }
             self.flow
-                .successors(body, block)
+                .successors(body, block, has_funclets)
                 .map_err(|error| locate(scope, range.end - 1, error))?;
+        }
+        if has_funclets {
+            funclets::verify(scope, &self.funclets)?;
         }
         self.across_blocks(scope)
     }

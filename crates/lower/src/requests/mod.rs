@@ -11,7 +11,7 @@ mod flags;
 pub use attributes::ATTRIBUTES;
 use basis::Arch;
 use bitflags::bitflags;
-use ir::{Error, Flag, FunctionAttributes, FunctionFlags, Keyword, Module, Result};
+use ir::{ComdatKind, Error, Flag, FunctionAttributes, FunctionFlags, Keyword, Module, Result};
 
 use crate::Rules;
 
@@ -127,6 +127,11 @@ fn check_flags(module: &Module, arch: Arch, place: Places) -> Result<()> {
 pub fn check_module(module: &Module, arch: Arch) -> Result<()> {
     if module.debug.is_present() && module.int_flag("DWARF64") != 0 {
         return Err(unsupported("module flag", "DWARF64", "-gdwarf64"));
+    }
+    let is_portable = |kind| matches!(kind, ComdatKind::Any | ComdatKind::NoDeduplicate);
+    if let Some(comdat) = module.comdats.values().find(|comdat| !is_portable(comdat.kind)) {
+        let error = Error::new(format!("only COFF has `{}` comdats", comdat.kind.name()));
+        return Err(error.in_global(&comdat.name).with_help("use `any` or `nodeduplicate`"));
     }
     check_flags(module, arch, Places::OBJECT)
 }

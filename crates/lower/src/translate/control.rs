@@ -267,6 +267,9 @@ impl<'a> Translator<'a, '_> {
                 self.invoke(instruction, &body.calls[call as usize], normal, unwind)?;
             }
             Op::Resume(exception) => self.resume(exception)?,
+            Op::CatchSwitch { .. } | Op::CatchReturn { .. } | Op::CleanupReturn { .. } => {
+                return Err(ir::Error::new("`catchswitch` and funclets are not supported"));
+            }
             Op::CallBranch { call, fallthrough, targets } => {
                 let exits =
                     Exits::Labels { instruction, fallthrough, targets: &body.targets[targets] };
