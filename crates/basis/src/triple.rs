@@ -38,6 +38,9 @@ const ARM_ARCHITECTURES: &str = "armv4 armv4t armv5t armv5te armv5tej armv6 armv
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Os {
     Linux,
+    /// FreeBSD, NetBSD or DragonFly.
+    Bsd,
+    OpenBsd,
     /// Bare metal, or no system named.
     None,
 }
@@ -47,6 +50,8 @@ pub enum Os {
 pub enum Environment {
     Gnu,
     Musl,
+    /// With its API level, or zero.
+    Android(u32),
     /// None named: `eabi`, `eabihf`, `elf` or nothing.
     Plain,
 }
@@ -89,6 +94,16 @@ impl Triple {
                 (Ok(Linux), ..) => triple.os = Os::Linux,
                 (_, Ok(Gnu | Gnueabi | Gnueabihf), _) => triple.environment = Environment::Gnu,
                 (_, Ok(Musl | Musleabi | Musleabihf), _) => triple.environment = Environment::Musl,
+                _ if word.starts_with("android") => {
+                    let level = part[word.len()..].split('.').next().and_then(|it| it.parse().ok());
+                    triple.environment = Environment::Android(level.unwrap_or(0));
+                }
+                _ if word == "openbsd" => triple.os = Os::OpenBsd,
+                // On ARM, NetBSD unwinds by DWARF.
+                _ if word == "netbsd" && !matches!(triple.arch, Arch::Arm { .. }) => {
+                    triple.os = Os::Bsd
+                }
+                _ if word == "freebsd" || word == "dragonfly" => triple.os = Os::Bsd,
                 (Ok(None_ | Unknown), ..)
                 | (_, Ok(Eabi | Eabihf), _)
                 | (.., Ok(BinaryFormat::Elf)) => {}
@@ -119,6 +134,15 @@ impl Triple {
             _ => name.to_owned(),
         };
         Self::parse(format!("{name}-{rest}").trim_end_matches('-'))
+    }
+
+    pub fn is_android(&self) -> bool {
+        matches!(self.environment, Environment::Android(_))
+    }
+
+    /// Whether the system's loader knows no thread-local variables.
+    pub fn emulates_tls(&self) -> bool {
+        self.os == Os::OpenBsd || matches!(self.environment, Environment::Android(..29))
     }
 
     pub fn is_big_endian(&self) -> bool {
@@ -193,8 +217,12 @@ fn names_a_platform(word: &str) -> bool {
 /// A word as `target-lexicon` spells it: without a version, or the mark of a 64-bit `time_t`.
 fn normalised(word: &str) -> &str {
     const STEMS: [&str; 6] = ["darwin", "ios", "macho", "uefi", "msvc", "coff"];
+    const VERSIONED: &str = "linux gnu gnueabi gnueabihf musl musleabi musleabihf android \
+        androideabi freebsd netbsd openbsd dragonfly";
     let starts = |start: &&str| word.starts_with(start);
+    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     match word {
+        _ if VERSIONED.split(' ').any(|known| known == stem) => stem,
         "" => "unknown",
         "apple" => "macho",
         _ if starts(&"macos") => "macosx",
@@ -229,6 +257,9 @@ mod tests {
         for (spelling, arch, os, environment) in [
             ("amd64--linux-gnut64", Arch::X86_64, Os::Linux, Environment::Gnu),
             ("i486-Acme-musl-linux", Arch::I686, Os::Linux, Environment::Musl),
+            ("x86_64-unknown-linux5.10.0-gnu2.31.0", Arch::X86_64, Os::Linux, Environment::Gnu),
+            ("aarch64-linux-android21", Arch::AArch64, Os::Linux, Environment::Android(21)),
+            ("x86_64-unknown-freebsd14.1", Arch::X86_64, Os::Bsd, Environment::Plain),
             ("arm64-none-elf", Arch::AArch64, Os::None, Environment::Plain),
             ("mipseb-mti-linux-gnu", Arch::Mips { big_endian: true }, Os::Linux, Environment::Gnu),
         ] {

@@ -98,12 +98,12 @@ keywords! {
     28 b"sspstrong" Function(F::STACK_PROTECT_STRONG),
     27 b"sspreq" Function(F::STACK_PROTECT_REQUIRED),
     56 b"nocf_check" Function(F::NO_CF_CHECK),
+    84 b"fn_ret_thunk_extern" Function(F::RETURN_THUNK_EXTERN),
     66 b"nomerge" Function(F::NO_MERGE),
 
     44 b"safestack" Refused(F::SAFE_STACK),
     58 b"shadowcallstack" Refused(F::SHADOW_CALL_STACK),
     59 b"speculative_load_hardening" Refused(F::SPECULATIVE_LOAD_HARDENING),
-    84 b"fn_ret_thunk_extern" Refused(F::RETURN_THUNK_EXTERN),
     64 b"sanitize_memtag" Refused(F::SANITIZE_MEMTAG),
 
     // Promises about a value.

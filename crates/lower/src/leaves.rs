@@ -3,6 +3,9 @@
 use ir::{Error, Result, Type, TypeId, Types};
 use mir::LowType;
 
+/// The address spaces of x86's `%gs` and `%fs`. Those below them are all plain memory.
+pub const SEGMENT_SPACES: [u32; 2] = [256, 257];
+
 /// A scalar or vector inside a value, and where it lies when the value is in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Leaf {

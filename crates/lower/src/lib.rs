@@ -25,7 +25,7 @@ mod translate;
 
 pub use builder::{Builder, Form, Memory, Values};
 pub use intrinsic::IntrinsicCall;
-pub use leaves::{Leaf, flatten, ir_type, leaf_type};
+pub use leaves::{Leaf, SEGMENT_SPACES, flatten, ir_type, leaf_type};
 pub use legalize::Count;
 pub use legalize::floats::FloatFunction;
 pub use lowering::Lowering;

@@ -32,6 +32,19 @@ pub trait Lowering: Abi {
         memory::load_global_stack_guard(b)
     }
 
+    /// Stores `value` in one of [`SEGMENT_SPACES`](crate::SEGMENT_SPACES), or loads if there is
+    /// none. `ty` is an integer that fits a word. `None` if the target lacks that space.
+    fn access_segment(
+        &self,
+        _b: &mut Builder,
+        _space: u32,
+        _address: Operand,
+        _ty: LowType,
+        _value: Option<Operand>,
+    ) -> Option<Operand> {
+        None
+    }
+
     /// Lowers an intrinsic that shared code does not know. `name` lacks its `llvm.`, and the
     /// arguments are those that are not metadata. Gives a value for each leaf of the result.
     fn intrinsic(&self, _b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {

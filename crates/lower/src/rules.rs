@@ -50,8 +50,8 @@ pub struct Rules {
     pub in_alloca: bool,
     /// Whether a C++ cleanup ends by calling `__cxa_end_cleanup`, as under ARM's EHABI.
     pub ends_cleanups: bool,
-    /// The routine that counts calls for `gprof`, if it is called like any other, and whether it
-    /// takes the return address.
+    /// The routine that counts calls for `gprof`, and whether it takes the return address. It is
+    /// called like any other, unless the target has a snippet for it.
     pub call_counter: Option<(&'static str, bool)>,
     /// The size of a `va_list`, which `va_copy` copies.
     pub va_list_bytes: u8,

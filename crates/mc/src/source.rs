@@ -105,17 +105,27 @@ pub fn erase_architecture(text: &mut [u8]) {
     }
 }
 
-/// Respells what only LLVM's assembler takes: `//` comments, and an `.intel_syntax` that implies
-/// `noprefix`.
+/// Respells what only LLVM's assembler takes: `//` comments, an `.intel_syntax` that implies
+/// `noprefix`, and in that syntax a number such as `2Ah`.
 pub fn for_gnu_as(mut text: &[u8]) -> Vec<u8> {
-    let mut out = Vec::with_capacity(text.len());
+    let (mut out, mut is_intel) = (Vec::with_capacity(text.len()), false);
     while !text.is_empty() {
         if text.starts_with(b"//") {
             text = &text[text.iter().position(|&byte| byte == b'\n').unwrap_or(text.len())..];
             continue;
         }
         let (piece, rest) = text.split_at(token_length(text));
-        out.extend_from_slice(piece);
+        is_intel = piece == b".intel_syntax" || is_intel && piece != b".att_syntax";
+        match piece {
+            [digits @ .., b'h' | b'H']
+                if is_intel
+                    && piece[0].is_ascii_digit()
+                    && digits.iter().all(u8::is_ascii_hexdigit) =>
+            {
+                out.extend([b"0x", digits].concat());
+            }
+            _ => out.extend_from_slice(piece),
+        }
         if piece == b".intel_syntax"
             && !matches!(rest.iter().find(|it| !b" \t".contains(it)), Some(b'n' | b'p'))
         {
@@ -138,6 +148,7 @@ mod tests {
             ("/* // */ nop", "/* // */ nop"),
             (".intel_syntax\nnop\n.att_syntax", ".intel_syntax noprefix\nnop\n.att_syntax"),
             (".intel_syntax prefix", ".intel_syntax prefix"),
+            ("m 8h; .intel_syntax no; mov ah, 2Ah", "m 8h; .intel_syntax no; mov ah, 0x2A"),
         ] {
             assert_eq!(for_gnu_as(given.as_bytes()), expected.as_bytes(), "{given}");
         }

@@ -25,6 +25,8 @@ pub struct Needs {
     pub shuns_red_zone: bool,
     /// Its entry need not be marked as the target of an indirect call.
     pub is_untracked: bool,
+    /// It jumps to a routine of the program's in place of returning.
+    pub returns_by_thunk: bool,
     /// It needs an entry in the unwind tables.
     pub unwinds: bool,
     /// It needs unwind rules for a debugger. This must never change its code.

@@ -1,5 +1,7 @@
 //! The constraints, register names and operand modifiers of inline assembly.
 
+mod snippets;
+
 use lower::assembly::*;
 use machine::Frame;
 use machine::assembly::*;
@@ -113,6 +115,14 @@ impl Subtarget {
 impl Dialect for Subtarget {
     fn syntax(&self) -> &'static Syntax {
         &SYNTAX
+    }
+
+    fn snippet(&self, purpose: Purpose) -> Option<Snippet> {
+        snippets::snippet(purpose)
+    }
+
+    fn float_controls(&self) -> Vec<FloatControl> {
+        snippets::float_controls(self)
     }
 
     fn constraint(&self, code: &str, operand: Wanted) -> Option<Constraint> {

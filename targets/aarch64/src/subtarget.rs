@@ -2,6 +2,7 @@
 
 use basis::{CodeModel, Options};
 use ir::{Error, Flag, FunctionAttributes, Module, Result};
+use machine::Clearing;
 use mir::RegSet;
 use target::{Feature, FeatureSet, Features};
 
@@ -26,6 +27,9 @@ pub struct Subtarget {
     pub protection: Protection,
     /// The distance between stack probes, if the function wants them.
     pub probe_bytes: Option<u32>,
+    /// The no-ops of a patchable entry.
+    pub entry_nops: u16,
+    pub clearing: Option<Clearing>,
 }
 
 /// Which functions sign their return address.
@@ -62,7 +66,7 @@ pub fn check_module(options: &Options, module: &Module) -> Result<()> {
         asks_for_probes(routine)?;
     }
     match module.flag("stack-protector-guard") {
-        Some(Flag::String(place)) if &**place != "global" => {
+        Some(Flag::String(place)) if !["global", "sysreg"].contains(&&**place) => {
             Err(unsupported("stack protector guard", place))
         }
         _ => Ok(()),
@@ -130,7 +134,8 @@ impl Subtarget {
         function: &FunctionAttributes,
     ) -> Result<Self> {
         let chosen = Features::new(options, function);
-        let features = chosen.resolve(&FEATURES, []);
+        let platform = FEATURES.find("reserve-x18").filter(|_| options.triple.is_android());
+        let features = chosen.resolve(&FEATURES, platform);
         if let Some(name) = FEATURES.refused(&features) {
             return Err(unsupported("feature", name));
         }
@@ -153,6 +158,10 @@ impl Subtarget {
             reserved: reserved(features),
             protection,
             probe_bytes: protection.probe_bytes(),
+            entry_nops: function
+                .get("patchable-function-entry")
+                .map_or(0, |it| it.parse().unwrap_or(0)),
+            clearing: Clearing::parse(function.get("zero-call-used-regs"))?,
         })
     }
 

@@ -2,6 +2,8 @@
 //!
 //! The foreign registers are `d16`–`d31`, two units each.
 
+mod snippets;
+
 use lower::assembly::*;
 use machine::Frame;
 use machine::assembly::*;
@@ -152,6 +154,14 @@ impl Subtarget {
 impl Dialect for Subtarget {
     fn syntax(&self) -> &'static Syntax {
         &SYNTAX
+    }
+
+    fn snippet(&self, purpose: Purpose) -> Option<Snippet> {
+        snippets::snippet(purpose)
+    }
+
+    fn float_controls(&self) -> Vec<FloatControl> {
+        snippets::float_controls(*self)
     }
 
     fn constraint(&self, code: &str, operand: Wanted) -> Option<Constraint> {

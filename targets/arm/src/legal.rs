@@ -7,6 +7,9 @@ use mir::types::{F32, F64, S32};
 
 use crate::subtarget::{FP64, Subtarget, V5T, V5TE, V6, V6T2, V7, VFP4_SINGLE};
 
+/// What clang asks for under `-pg -meabi gnu`.
+pub const CALL_COUNTER: &str = "llvm.arm.gnu.eabi.mcount";
+
 pub fn rules(cpu: Subtarget) -> Rules {
     const FLOATS: &[mir::Ty] = &[F32, F64];
     let floats = if cpu.has(FP64) { FLOATS } else { &[F32] };
@@ -15,6 +18,7 @@ pub fn rules(cpu: Subtarget) -> Rules {
     rules.min_align[F64.index()] = 4;
     rules.ends_cleanups = true;
     rules.swift_error = true;
+    rules.call_counter = Some((CALL_COUNTER, true));
     rules.rounding = RoundingField { shift: 22, modes: [ToNearest, Upward, Downward, TowardZero] };
     rules.min_align_of_pairs = if cpu.has(V7) || cpu.allows_unaligned() { 4 } else { 8 };
     rules.min_atomic_bytes = if cpu.has_exclusives() { 1 } else { 4 };

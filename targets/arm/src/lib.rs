@@ -110,6 +110,10 @@ impl Lowering for Subtarget {
         Ok(abi::thread_local::address(*self, b, symbol))
     }
 
+    fn stack_guard(&self, b: &mut Builder) -> Operand {
+        abi::thread_local::stack_guard(*self, b)
+    }
+
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
         intrinsics::lower(*self, b, call)
     }

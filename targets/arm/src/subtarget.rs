@@ -50,7 +50,7 @@ impl Subtarget {
             return Err(Error::new(format!("the code model `{name}` is not supported on ARM")));
         }
         if let Some(Flag::String(place)) = module.flag("stack-protector-guard")
-            && &**place != "global"
+            && !["global", "tls"].contains(&&**place)
         {
             let message = format!("the stack protector guard `{place}` is not supported on ARM");
             return Err(Error::new(message));

@@ -2,6 +2,8 @@
 //!
 //! The foreign registers are LO and HI.
 
+mod snippets;
+
 use lower::assembly::*;
 use machine::Frame;
 use machine::assembly::*;
@@ -74,6 +76,14 @@ impl Mips {
 impl Dialect for Mips {
     fn syntax(&self) -> &'static Syntax {
         &SYNTAX
+    }
+
+    fn snippet(&self, purpose: Purpose) -> Option<Snippet> {
+        snippets::snippet(&self.cpu, purpose)
+    }
+
+    fn float_controls(&self) -> Vec<FloatControl> {
+        snippets::float_controls(&self.cpu)
     }
 
     fn constraint(&self, code: &str, operand: Wanted) -> Option<Constraint> {

@@ -18,6 +18,7 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.chains_frames = false;
     rules.min_atomic_bytes = 4;
     rules.max_inline_moves = 8;
+    rules.call_counter = Some(("_mcount", true));
     rules.rounding = RoundingField { shift: 0, modes: [ToNearest, TowardZero, Upward, Downward] };
 
     rules.on(&[SDIV, UDIV, SREM, UREM, UMUL_HIGH, SMUL_HIGH, UMUL_WIDE]).legal(&[S32]);

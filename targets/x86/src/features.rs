@@ -21,6 +21,11 @@ pub const LZCNT: Feature = FEATURES.feature("lzcnt");
 pub const BMI: Feature = FEATURES.feature("bmi");
 pub const BMI2: Feature = FEATURES.feature("bmi2");
 pub const SOFT_FLOAT: Feature = FEATURES.feature("soft-float");
+pub const RETPOLINE_CALLS: Feature = FEATURES.feature("retpoline-indirect-calls");
+pub const RETPOLINE_JUMPS: Feature = FEATURES.feature("retpoline-indirect-branches");
+pub const EXTERNAL_THUNK: Feature = FEATURES.feature("retpoline-external-thunk");
+pub const SLS_JUMPS: Feature = FEATURES.feature("harden-sls-ijmp");
+pub const SLS_RETURNS: Feature = FEATURES.feature("harden-sls-ret");
 pub const MODE_32: Feature = FEATURES.feature("32bit-mode");
 pub const MODE_64: Feature = FEATURES.feature("64bit-mode");
 
@@ -29,7 +34,10 @@ pub static FEATURES: FeatureTable = FeatureTable::new(FeatureRows {
     honoured: "
         32bit-mode 64bit-mode soft-float x87 cmov cx8 popcnt lzcnt bmi bmi2 sse; cx16: cx8;
         sse2: sse; sse3: sse2; ssse3: sse3; sse4.1: ssse3; sse4.2: sse4.1; avx: sse4.2;
-        avx2 fma: avx; avx512f: avx2 f16c fma;",
+        avx2 fma: avx; avx512f: avx2 f16c fma;
+        retpoline-indirect-calls retpoline-indirect-branches harden-sls-ijmp harden-sls-ret;
+        retpoline: retpoline-indirect-branches retpoline-indirect-calls;
+        retpoline-external-thunk: retpoline-indirect-calls;",
     extensions: "
         64bit adx ccmp cf cldemote clflushopt clwb clzero cmpccxadd crc32 egpr enqcmd evex512
         fsgsbase fxsr hreset inline-asm-use-gpr32 invpcid lwp mmx movbe movdir64b movdiri movrs
@@ -63,11 +71,7 @@ pub static FEATURES: FeatureTable = FeatureTable::new(FeatureRows {
         slow-shld slow-two-mem-ops slow-unaligned-mem-16 slow-unaligned-mem-32 sse-unaligned-mem
         tuning-fast-imm-vector-shift use-glm-div-sqrt-costs use-slm-arith-costs vzeroupper
         use-aa;",
-    refused: "
-        retpoline: retpoline-indirect-branches retpoline-indirect-calls;
-        retpoline-external-thunk: retpoline-indirect-calls; seses: lvi-cfi;
-        retpoline-indirect-calls retpoline-indirect-branches lvi-cfi lvi-load-hardening
-        harden-sls-ijmp harden-sls-ret tagged-globals 16bit-mode x32;",
+    refused: "seses: lvi-cfi; lvi-cfi lvi-load-hardening tagged-globals 16bit-mode x32;",
     cpus: "
         generic: x87 cx8 64bit;
         x86-64: @pentium4 64bit;

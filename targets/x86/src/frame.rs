@@ -52,6 +52,15 @@ pub fn prologue(
     frame: &mut Frame,
     out: &mut Vec<Inst>,
 ) -> Result<()> {
+    let takes_rbp = |inst: &Inst| {
+        let list = inst.list().filter(|_| inst.opcode == x::CALL && !function.calls_returns_twice);
+        list.is_some_and(|list| function.lists[list].clobbers.touches(RBP))
+    };
+    if frame.has_frame_pointer && frame.written.touches(RBP) && function.insts.iter().any(takes_rbp)
+        || frame.reserves_frame_pointer && frame.needs.clobbers.touches(RBP)
+    {
+        return Err(Error::new("`ghccc` leaves no register for a frame pointer"));
+    }
     frame.saved &= GPRS | XMMS;
     let cells = (frame.written & CELLS).iter().last().map_or(0, |unit| unit - FIRST_CELL + 1);
     let bytes = ((frame.saved & XMMS).count() + u32::from(cells)) * CELL_BYTES;

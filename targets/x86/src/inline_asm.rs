@@ -2,6 +2,8 @@
 //!
 //! The foreign registers are `mm0`–`mm7`, `k0`–`k7` and `xmm16`–`xmm31`.
 
+mod snippets;
+
 use ir::{Error, FloatKind, Result};
 use lower::assembly::*;
 use machine::Frame;
@@ -294,6 +296,14 @@ impl Dialect for Subtarget {
             true => symbol.dso_local,
             false => !self.platform.is_pic,
         })
+    }
+
+    fn snippet(&self, purpose: Purpose) -> Option<Snippet> {
+        snippets::snippet(self, purpose)
+    }
+
+    fn float_controls(&self) -> Vec<FloatControl> {
+        snippets::float_controls(self)
     }
 
     fn non_local_jump(&self) -> Result<[(String, &'static str); 2]> {

@@ -28,7 +28,11 @@ pub fn rules(target: &Subtarget) -> Rules {
     }
     let mut rules = Rules::new(target.word, &types);
     rules.stack_align = target.platform.stack_align;
-    rules.long_double = FloatKind::X87;
+    rules.long_double = match (target.platform.is_android, is_64_bit) {
+        (false, _) => FloatKind::X87,
+        (true, true) => FloatKind::Quad,
+        (true, false) => FloatKind::Double,
+    };
     rules.va_list_bytes = if is_64_bit { 24 } else { 4 };
     rules.pushes_return_address = true;
     rules.swift_error = is_64_bit;

@@ -31,14 +31,14 @@ use basis::{CodeModel, Options};
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
 use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
-use lower::legalize::memory;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
 use machine::{Backend, Emitter, Frame, Selection};
 use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, Traits, op};
 use target::{FeatureTable, Generator, PreferredAlignment, Target};
 
 use inst::Size;
-use subtarget::{Guard, Platform, Subtarget};
+use intrinsics::system;
+use subtarget::{Platform, Segment, Subtarget};
 
 pub use features::FEATURES;
 
@@ -133,21 +133,28 @@ impl Lowering for Subtarget {
     }
 
     fn stack_guard(&self, b: &mut Builder) -> Operand {
-        match self.platform.guard {
-            Guard::Thread(_) if b.options.code_model == CodeModel::Kernel => {
-                let error =
-                    Error::new("the kernel code model's stack guard in %gs is not supported");
-                b.fail(error.with_help("use -mstack-protector-guard=global"));
-                Operand::ZERO
-            }
-            Guard::Global => memory::load_global_stack_guard(b),
-            Guard::Thread(offset) => self.load_from_thread(b, offset),
-        }
+        system::stack_guard(self, b)
+    }
+
+    fn access_segment(
+        &self,
+        b: &mut Builder,
+        space: u32,
+        address: Operand,
+        ty: LowType,
+        value: Option<Operand>,
+    ) -> Option<Operand> {
+        let segment = if space == lower::SEGMENT_SPACES[0] { Segment::Gs } else { Segment::Fs };
+        Some(system::access(b, segment, address, ty, value))
     }
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
         match call.name.trim_end_matches(".p0") {
-            "thread.pointer" => Ok(vec![self.load_from_thread(b, 0)]),
+            "thread.pointer" => {
+                let segment = Segment::of_thread(self.is_64_bit());
+                Ok(vec![system::access(b, segment, Operand::ZERO, b.word(), None)])
+            }
+            "init.trampoline" => system::init_trampoline(self, b, call).map(|()| Vec::new()),
             "addressofreturnaddress" => {
                 let below = -i64::from(self.word_bytes());
                 Ok(vec![b.offset(mir::Slot::INCOMING.into(), below)])
@@ -225,13 +232,5 @@ impl Backend for Subtarget {
 
     fn dwarf_register(&self, register: PReg) -> Option<u16> {
         (register.unit() < regs::FIRST_CELL).then(|| regs::dwarf(register, self.is_64_bit()))
-    }
-}
-
-impl Subtarget {
-    /// Each call loads anew, so that a stack guard is never read from a spill slot.
-    fn load_from_thread(&self, b: &mut Builder, offset: i32) -> Operand {
-        let offset = b.function.int(offset.into());
-        b.define_custom(op::TARGET_EFFECT, self.word, intrinsics::LOAD_FROM_THREAD, &[offset])
     }
 }

@@ -28,7 +28,7 @@ fn model(platform: &Platform, plain: DataFixups) -> Model {
     };
     let mut dwarf = DwarfUnwinding::relative(1, -(word as i8));
     if !platform.is_pic {
-        let plain = if platform.is_64_bit {
+        let plain = if platform.is_64_bit && !platform.is_kernel {
             PointerEncoding::ABSOLUTE_4
         } else {
             PointerEncoding::ABSOLUTE

@@ -2,6 +2,7 @@
 
 use basis::{Arch, CodeModel, Options, Os};
 use ir::{Align, Error, Flag, FunctionAttributes, Module, Result};
+use machine::Clearing;
 use mir::{PReg, Ty};
 use target::{Feature, FeatureSet, Features};
 
@@ -10,20 +11,72 @@ use crate::regs::{R15, RSI};
 
 pub use crate::features::*;
 
+/// The two that have a base of their own. Each is its prefix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Segment {
+    Fs = 0x64,
+    Gs = 0x65,
+}
+
+impl Segment {
+    pub fn of_thread(is_64_bit: bool) -> Self {
+        if is_64_bit { Self::Fs } else { Self::Gs }
+    }
+}
+
 /// Where the stack protector's value is.
 #[derive(Clone, Copy, Debug)]
 pub enum Guard {
     Global,
-    /// At this offset in the thread's segment.
-    Thread(i32),
+    /// At this offset in a segment.
+    At(Segment, i32),
+    /// At the offset that a symbol stands for.
+    Named(Segment, &'static str),
+}
+
+impl Guard {
+    fn new(options: &Options, module: &Module, is_64_bit: bool) -> Result<Self> {
+        /// What Linux calls its variable for each CPU.
+        const SYMBOLS: [&str; 2] = ["__stack_chk_guard", "__ref_stack_chk_guard"];
+        let text = |name| match module.flag(name) {
+            Some(Flag::String(text)) => Some(&**text),
+            _ => None,
+        };
+        let segment = match text("stack-protector-guard-reg") {
+            Some("fs") => Segment::Fs,
+            Some("gs") => Segment::Gs,
+            Some(other) => return Err(Error::new(format!("x86 has no stack guard in `{other}`"))),
+            None if options.code_model == CodeModel::Kernel => Segment::Gs,
+            None => Segment::of_thread(is_64_bit),
+        };
+        let place = text("stack-protector-guard");
+        if place.map_or(options.triple.os != Os::Linux, |place| place == "global") {
+            return Ok(Self::Global);
+        }
+        match (text("stack-protector-guard-symbol"), module.flag("stack-protector-guard-offset")) {
+            (Some(name), _) => match SYMBOLS.into_iter().find(|known| *known == name) {
+                Some(name) => Ok(Self::Named(segment, name)),
+                None => Err(Error::new(format!("a stack guard named `{name}` is not supported"))
+                    .with_help(format!("call it `{}`", SYMBOLS[0]))),
+            },
+            (None, Some(&Flag::Int(offset))) => Ok(Self::At(segment, offset as i32)),
+            (None, _) => Ok(Self::At(segment, if is_64_bit { 0x28 } else { 0x14 })),
+        }
+    }
 }
 
 /// What holds for every function of a module.
 #[derive(Clone, Copy, Debug)]
 pub struct Platform {
     pub is_64_bit: bool,
-    /// Code holds no absolute address. Only the small code model is sure that one fits 32 bits.
+    /// Code holds no absolute address. Only the small and kernel code models are sure that one
+    /// fits 32 bits.
     pub is_pic: bool,
+    /// Those 32 bits are a negative number.
+    pub is_kernel: bool,
+    pub is_android: bool,
+    /// A call of a retpoline's thunk is as long as what a kernel may patch it into.
+    pub pads_thunk_calls: bool,
     /// Indirect branches must land on `endbr`.
     pub tracks_branches: bool,
     pub has_shadow_stack: bool,
@@ -37,24 +90,8 @@ pub struct Platform {
 impl Platform {
     pub fn new(options: &Options, module: &Module) -> Result<Self> {
         let is_64_bit = options.triple.arch == Arch::X86_64;
-        let text = |name| match module.flag(name) {
-            Some(Flag::String(text)) => Some(&**text),
-            _ => None,
-        };
-        let (segment, offset) = if is_64_bit { ("fs", 0x28) } else { ("gs", 0x14) };
-        if text("stack-protector-guard-reg").is_some_and(|chosen| chosen != segment)
-            || text("stack-protector-guard-symbol").is_some()
-        {
-            let message = format!("a stack guard must be global or at an offset in %{segment}");
-            return Err(Error::new(message));
-        }
-        let guard = match (text("stack-protector-guard"), options.triple.os) {
-            (Some("global"), _) | (None, Os::None) => Guard::Global,
-            _ => Guard::Thread(match module.flag("stack-protector-guard-offset") {
-                Some(&Flag::Int(chosen)) => chosen as i32,
-                _ => offset,
-            }),
-        };
+        let guard = Guard::new(options, module, is_64_bit)?;
+        let is_kernel = options.code_model == CodeModel::Kernel;
         // Sixteen bytes on i686 is an amendment of Linux's to the System V ABI.
         let usual_align = if is_64_bit || options.triple.os == Os::Linux { 16 } else { 4 };
         let least_align = if is_64_bit { 8 } else { 4 };
@@ -63,7 +100,10 @@ impl Platform {
         let register_words = module.int_flag("NumRegisterParameters").min(3) as u32;
         Ok(Self {
             is_64_bit,
-            is_pic: options.is_pic() || options.code_model != CodeModel::Small,
+            is_pic: options.is_pic() || options.code_model != CodeModel::Small && !is_kernel,
+            is_kernel,
+            is_android: options.triple.is_android(),
+            pads_thunk_calls: module.int_flag("indirect_branch_cs_prefix") != 0,
             tracks_branches: module.int_flag("cf-protection-branch") != 0,
             has_shadow_stack: module.int_flag("cf-protection-return") != 0,
             guard,
@@ -82,6 +122,10 @@ pub struct Subtarget {
     /// The stack is touched at least once in this many bytes as it grows.
     pub probe_interval: Option<u32>,
     pub features: FeatureSet,
+    pub calls_fentry: bool,
+    /// The no-ops of a patchable entry.
+    pub entry_nops: u16,
+    pub clearing: Option<Clearing>,
 }
 
 impl Subtarget {
@@ -93,7 +137,18 @@ impl Subtarget {
         let features = features(platform, Features::new(options, function))?;
         let word = if platform.is_64_bit { Ty::S64 } else { Ty::S32 };
         let probe_interval = probe_interval(function)?;
-        Ok(Self { platform, word, word_size: Size::of(word), probe_interval, features })
+        Ok(Self {
+            platform,
+            word,
+            word_size: Size::of(word),
+            probe_interval,
+            features,
+            calls_fentry: function.get("fentry-call") == Some("true"),
+            entry_nops: function
+                .get("patchable-function-entry")
+                .map_or(0, |it| it.parse().unwrap_or(0)),
+            clearing: Clearing::parse(function.get("zero-call-used-regs"))?,
+        })
     }
 
     #[inline]
@@ -170,7 +225,8 @@ fn features(platform: Platform, chosen: Features) -> Result<FeatureSet> {
 fn probe_interval(function: &FunctionAttributes) -> Result<Option<u32>> {
     match function.get("probe-stack") {
         None | Some("") => Ok(None),
-        Some("inline-asm") => {
+        // All that these routines do is to touch each page.
+        Some("inline-asm" | "__zig_probe_stack" | "__rust_probestack" | "__probestack") => {
             let chosen = function.get("stack-probe-size").and_then(|text| text.parse().ok());
             Ok(Some(chosen.unwrap_or(4096u32).clamp(16, 1 << 30) & !15))
         }

@@ -4,6 +4,8 @@ use ir::{Error, Result};
 use mir::assembly::{File, Register, Syntax};
 use mir::{LowType, PReg, RegSet, Ty};
 
+use super::snippet::{FloatControl, Purpose, Snippet};
+
 /// What a target knows of its assembly language.
 pub trait Dialect {
     fn syntax(&self) -> &'static Syntax;
@@ -34,6 +36,15 @@ pub trait Dialect {
     /// from a register.
     fn addresses(&self, _symbol: Option<&mir::Symbol>) -> bool {
         false
+    }
+
+    fn snippet(&self, _purpose: Purpose) -> Option<Snippet> {
+        None
+    }
+
+    /// The registers that `llvm.set.rounding` changes.
+    fn float_controls(&self) -> Vec<FloatControl> {
+        Vec::new()
     }
 
     /// The templates and constraints of `llvm.eh.sjlj.setjmp` and `llvm.eh.sjlj.longjmp`. Their

@@ -8,7 +8,9 @@ mod dialect;
 pub(crate) mod operands;
 pub(crate) mod plan;
 mod register_file;
+mod snippet;
 pub(crate) mod template;
 
 pub use dialect::*;
 pub use register_file::RegisterFile;
+pub use snippet::{FloatControl, Purpose, Snippet};

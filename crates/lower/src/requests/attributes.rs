@@ -8,6 +8,9 @@ const X86: Targets = Targets::X86;
 const AARCH64: Targets = Targets::AARCH64;
 const ARM: Targets = Targets::ARM;
 const MIPS: Targets = Targets::MIPS;
+/// The targets for which LLVM clears registers and makes patchable entries, and the others.
+const HARDENED: Targets = X86.union(AARCH64);
+const UNHARDENED: Targets = HARDENED.complement();
 
 pub static ATTRIBUTES: &[Request] = &[
     honoured("target-cpu"),
@@ -82,22 +85,24 @@ pub static ATTRIBUTES: &[Request] = &[
     refused("ptrauth-auth-traps", CODE, "-fptrauth-auth-traps").on(AARCH64),
     refused("ptrauth-indirect-gotos", CODE, "-fptrauth-indirect-gotos").on(AARCH64),
     refused("aarch64-jump-table-hardening", CODE, "-faarch64-jump-table-hardening").on(AARCH64),
-    refused("zero-call-used-regs", CODE, "-fzero-call-used-regs"),
+    honoured("zero-call-used-regs").on(HARDENED),
+    refused("zero-call-used-regs", CODE, "-fzero-call-used-regs").on(UNHARDENED),
     refused("indirect-tls-seg-refs", CODE, "-mno-tls-direct-seg-refs"),
     // Instrumentation.
     honoured("instrument-function-entry"),
     honoured("instrument-function-entry-inlined"),
     honoured("instrument-function-exit"),
     honoured("instrument-function-exit-inlined"),
-    refused("fentry-call", CODE, "-mfentry"),
+    honoured("fentry-call").on(X86),
+    refused("fentry-call", CODE, "-mfentry").on(X86.complement()),
     refused("patchable-function", CODE, "-fms-hotpatch"),
     refused("patchable-function-entry", CODE, "-fpatchable-function-entry"),
     refused("patchable-function-prefix", CODE, "-fpatchable-function-entry"),
+    honoured("patchable-function-entry-section"),
     refused("function-instrument", CODE, "-fxray-instrument"),
     refused("xray-instruction-threshold", CODE, "-fxray-instrument"),
     refused("trap-func-name", Places::TRAP, "-ftrap-function"),
     // These only adjust what is refused above.
-    inert("patchable-function-entry-section"),
     inert("xray-ignore-loops"),
     inert("xray-log-args"),
     inert("xray-skip-entry"),

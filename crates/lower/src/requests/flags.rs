@@ -37,6 +37,7 @@ pub static MODULE_FLAGS: &[Request] = &[
     // Hardening.
     honoured("cf-protection-branch").on(X86),
     honoured("cf-protection-return").on(X86),
+    honoured("indirect_branch_cs_prefix").on(X86),
     honoured("stack-protector-guard"),
     honoured("stack-protector-guard-offset"),
     honoured("stack-protector-guard-reg"),
@@ -57,7 +58,6 @@ pub static MODULE_FLAGS: &[Request] = &[
     refused("kcfi", CODE, "-fsanitize=kcfi"),
     // These only adjust what is refused, here or as an attribute or a feature.
     inert("aarch64-elf-pauthabi-version"),
-    inert("indirect_branch_cs_prefix"),
     inert("kcfi-arity"),
     inert("kcfi-hash"),
     inert("kcfi-offset"),

@@ -8,11 +8,11 @@ use mir::{Block, Cond, LowType, Operand, SymbolName, generic};
 
 use super::Translator;
 use crate::Values;
-use crate::assembly::Wanted;
-use crate::assembly::constraints::{self, Direction, Entry};
+use crate::assembly::constraints::{self, Constraints, Direction, Entry};
 use crate::assembly::operands::{self, Given, Operands};
 use crate::assembly::plan::{Known, plan};
 use crate::assembly::template::{self, Template};
+use crate::assembly::{Purpose, Snippet, Wanted};
 
 /// Where control can go from a statement, other than on.
 #[derive(Clone, Copy)]
@@ -25,6 +25,17 @@ pub(super) enum Exits<'a> {
         fallthrough: BlockId,
         targets: &'a [BlockId],
     },
+}
+
+pub(super) fn with_side_effects(template: &str, constraints: &str) -> InlineAsm {
+    InlineAsm {
+        template: template.as_bytes().into(),
+        constraints: constraints.into(),
+        side_effects: true,
+        align_stack: false,
+        intel_syntax: false,
+        may_unwind: false,
+    }
 }
 
 fn mismatch(what: &str) -> Error {
@@ -55,17 +66,59 @@ impl<'a> Translator<'a, '_> {
             Type::Function { result, .. } => result,
             _ => TypeId::VOID,
         };
-        let (given, known) = self.assembly_operands(call, result, &parsed.operands)?;
+        let given = self.assembly_operands(call, result, &parsed.operands)?;
+        let is_scalar = self.leaf_type(result)?.is_some();
+        self.build_statement(source, &parsed, &given, is_scalar, exits)
+    }
+
+    /// The name of a register becomes assembly, so it must be no more than a name.
+    pub(super) fn snippet_for(&self, purpose: Purpose) -> Option<Snippet> {
+        if let Purpose::Read { register, .. } | Purpose::Write { register, .. } = purpose
+            && !register.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(&byte))
+        {
+            return None;
+        }
+        self.subtarget.lowering.assembly().snippet(purpose)
+    }
+
+    pub(super) fn snippet(
+        &mut self,
+        Snippet { template, constraints }: &Snippet,
+        result: Option<LowType>,
+        inputs: &[(LowType, Operand)],
+    ) -> Result<Operand> {
+        let parsed = constraints::parse(constraints)?;
+        let operands =
+            result.map(|ty| (ty, Operand::NONE)).into_iter().chain(inputs.iter().copied());
+        let given = operands.map(|(ty, value)| Given::new(Some(ty), value));
+        let given: Vec<_> = given.take(parsed.operands.len()).collect();
+        if given.len() < parsed.operands.len() || constraints.starts_with('=') != result.is_some() {
+            return Err(Error::new("this intrinsic cannot have these arguments and results"));
+        }
+        let source = with_side_effects(template, constraints);
+        self.build_statement(&source, &parsed, &given, result.is_some(), Exits::None)
+    }
+
+    fn build_statement(
+        &mut self,
+        source: &InlineAsm,
+        parsed: &Constraints,
+        given: &[Given],
+        is_scalar: bool,
+        exits: Exits,
+    ) -> Result<Operand> {
+        let known = parsed.operands.iter().zip(given).map(|(entry, &it)| self.known(entry, it));
+        let known: Vec<_> = known.collect();
         let target = self.subtarget.lowering.assembly();
         let (syntax, is_intel) = (target.syntax(), source.intel_syntax);
         let statements = self.b.function.statements.len() as u64;
         let unique = statements * self.scope.module.globals.len() as u64 + self.id.as_u32() as u64;
         let context = template::Context { syntax, is_intel, operands: given.len(), unique };
         let pieces = template::parse(&source.template, &context)?;
-        let plan = plan(target, &parsed, &known)?;
+        let plan = plan(target, parsed, &known)?;
 
         let mut operands = Operands::new(target, &self.subtarget.registers, &plan, self.b);
-        operands.gather(self.b, &parsed.operands, &given);
+        operands.gather(self.b, &parsed.operands, given);
         let Operands { mut statement, items, clobbers, outputs, .. } = operands;
         let targets = if let Exits::Labels { targets, .. } = exits { targets } else { &[] };
         self.find_labels(&mut statement.arguments, targets)?;
@@ -106,8 +159,7 @@ impl<'a> Translator<'a, '_> {
             .iter()
             .filter_map(|(at, output)| operands::take_output(self.b, output, given[*at]));
         let values: Values = values.collect();
-        let value =
-            if self.leaf_type(result)?.is_some() { values[0] } else { self.b.bundle(&values) };
+        let value = if is_scalar { values[0] } else { self.b.bundle(&values) };
         if let Exits::Labels { instruction, fallthrough, targets } = exits {
             self.define(instruction, value);
             self.follow_labels(taken, &edges, fallthrough, targets)?;
@@ -121,13 +173,13 @@ impl<'a> Translator<'a, '_> {
         call: &Call,
         result: TypeId,
         entries: &[Entry],
-    ) -> Result<(Vec<Given>, Vec<Known>)> {
+    ) -> Result<Vec<Given>> {
         let attributes = &self.scope.module.attributes[call.attributes];
         let leaves = if result == TypeId::VOID { Rc::default() } else { self.leaves(result)? };
         let (scope, arguments) = (self.scope, self.body.values[call.args].iter().zip(0..));
         let mut arguments = arguments.filter(|it| scope.type_of(*it.0) != TypeId::METADATA);
         let mut results = leaves.iter();
-        let mut operands = (Vec::new(), Vec::new());
+        let mut operands = Vec::new();
         for entry in entries {
             let given = if entry.direction == Direction::Label {
                 Given::new(None, Operand::NONE)
@@ -138,8 +190,7 @@ impl<'a> Translator<'a, '_> {
                 let (&argument, index) = arguments.next().ok_or_else(|| mismatch("arguments"))?;
                 self.assembly_argument(entry, argument, attributes.param(index).pointee)?
             };
-            operands.1.push(self.known(entry, given));
-            operands.0.push(given);
+            operands.push(given);
         }
         match (results.next(), arguments.next()) {
             (Some(_), _) => Err(mismatch("result")),

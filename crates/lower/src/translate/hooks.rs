@@ -3,6 +3,7 @@
 use mir::op;
 
 use super::Translator;
+use crate::assembly::Purpose;
 use crate::hooks::Hook;
 
 impl Translator<'_, '_> {
@@ -23,6 +24,13 @@ impl Translator<'_, '_> {
             self.b.needs.takes_return_address = true;
             arguments.push((word, self.b.define(op::RETURN_ADDRESS, self.b.rules.word, [])));
         }
-        self.b.call_runtime(name, None, &arguments);
+        let Some(snippet) = self.snippet_for(Purpose::CountCall(name)) else {
+            self.b.call_runtime(name, None, &arguments);
+            return;
+        };
+        arguments.push((word, self.b.runtime_symbol(name, true)));
+        if let Err(error) = self.snippet(&snippet, None, &arguments) {
+            self.b.fail(error);
+        }
     }
 }

@@ -134,6 +134,8 @@ fn begin(b: &mut Builder, global: &ir::Global, function: &ir::Function, body: &B
         is_naked: has(FunctionFlags::NAKED),
         shuns_red_zone: has(FunctionFlags::NO_RED_ZONE),
         is_untracked: has(FunctionFlags::NO_CF_CHECK),
+        returns_by_thunk: has(FunctionFlags::RETURN_THUNK_EXTERN)
+            && *global.name != *b"__x86_return_thunk",
         unwinds: !has(FunctionFlags::NO_UNWIND)
             || has(FunctionFlags::UNWIND_TABLE)
             || function.personality.is_some(),

@@ -12,6 +12,7 @@ mod control;
 mod edits;
 mod exceptions;
 mod extensions;
+mod guard;
 mod hooks;
 mod intrinsics;
 mod lifetimes;

@@ -1,13 +1,12 @@
 //! Allocas, and the stack protector that watches them.
 
 use cranelift_entity::EntityRef;
-use ir::{Align, BinaryOp, FunctionFlags, Op, Result, Type, TypeId, Types, Value, ValueKind};
+use ir::{BinaryOp, FunctionFlags, Op, Result, Type, TypeId, Types, Value, ValueKind};
 use mir::generic::DynamicAlloca;
 use mir::{Cond, Needs, Operand, SlotKind};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
-use crate::Memory;
 use crate::abi::Extension;
 
 const PROTECTORS: FunctionFlags = FunctionFlags::STACK_PROTECT
@@ -120,17 +119,6 @@ impl Translator<'_, '_> {
         is_strong && self.body.instructions.iter().any(|instruction| takes_address(&instruction.op))
     }
 
-    fn guard_memory(&self) -> Memory {
-        Memory {
-            volatile: true,
-            ..Memory::aligned(Align::covering(self.b.rules.word.bytes().into()))
-        }
-    }
-
-    fn load_guard(&mut self) -> Operand {
-        self.subtarget.lowering.stack_guard(self.b)
-    }
-
     pub(super) fn protect_stack(&mut self) {
         let flags = self.attributes.flags;
         if flags.intersects(PROTECTORS)
@@ -154,7 +142,7 @@ impl Translator<'_, '_> {
         let is_intact = self.b.compare(Cond::Eq, word, found, expected);
         let intact = self.b.new_block();
         self.b.branch_or_continue(is_intact, intact);
-        self.b.call_runtime("__stack_chk_fail", None, &[]);
+        self.report_smashed_stack();
         self.b.unreachable();
         self.b.start_block(intact);
     }

@@ -1,6 +1,7 @@
 //! AAPCS64, section 6.8, as `llc` applies it to IR types, and the conventions that vary it.
 
 mod carriers;
+mod ghc;
 pub mod variadic;
 
 use ir::{Align, Convention as Cc, Error, ParamFlags, Result, Type};
@@ -48,10 +49,11 @@ pub fn convention<'a>(
         Cc::WIN64 => C_CLOBBERS.without(x(18).units()),
         Cc::PRESERVE_MOST => PRESERVE_MOST_CLOBBERS,
         Cc::PRESERVE_ALL => PRESERVE_MOST_CLOBBERS.without(v_range(8, 31)),
-        Cc::PRESERVE_NONE => x_range(0, 28) | SIMD,
+        Cc::PRESERVE_NONE | Cc::GHC => x_range(0, 28) | SIMD,
         other => {
             let help = "this target has ccc, fastcc, coldcc, tailcc, swiftcc, swifttailcc, \
-                        cxx_fast_tlscc, preserve_mostcc, preserve_allcc, preserve_nonecc and win64cc";
+                        cxx_fast_tlscc, preserve_mostcc, preserve_allcc, preserve_nonecc, win64cc \
+                        and ghccc";
             let message = format!("AArch64 has no calling convention `{other}`");
             return Err(Error::new(message).with_help(help));
         }
@@ -214,7 +216,9 @@ impl Convention for Aapcs<'_> {
         if value.has(ParamFlags::IN_ALLOCA | ParamFlags::PREALLOCATED) {
             return Err(Error::new("AArch64 has no `inalloca` or `preallocated` arguments"));
         }
-        if let [leaf] = &mut value.leaves[..]
+        if self.signature.convention == Cc::GHC {
+            ghc::assign(self.cpu, &mut self.dedicated, value)?;
+        } else if let [leaf] = &mut value.leaves[..]
             && let Shape::ByVal { bytes, align } = leaf.shape
         {
             let offset = self.area.reserve(SLOT.round_up(bytes.max(1)), align.max(SLOT));

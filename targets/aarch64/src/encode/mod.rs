@@ -8,7 +8,7 @@ mod constants;
 use ir::Result;
 use machine::{Emitter, label, relocated};
 use mc::{CodeBuffer, FixupKind, InstructionSet, JumpEntry};
-use mir::{Inst, Operand, Slot, Ty, op};
+use mir::{Inst, Operand, PReg, RegSet, Slot, Ty, op};
 
 use crate::inst::{Condition, Extend, Hint, Op, Reference, spell, whole};
 use crate::regs::*;
@@ -61,10 +61,11 @@ pub fn run(cpu: &Subtarget, e: &mut Emitter) -> Result<()> {
         function.table_blocks.iter().for_each(|it| is_jump_target[it.as_u32() as usize] = true);
     }
     let mut encoder = Encoder { cpu, e, is_jump_target };
-    // It has no prologue to mark its entry.
-    if cpu.protection.marks_targets && encoder.e.frame.needs.is_naked {
+    // No prologue comes first to mark its entry.
+    if cpu.protection.marks_targets && (encoder.e.frame.needs.is_naked || cpu.entry_nops > 0) {
         encoder.hint(Hint::BtiCall);
     }
+    (0..cpu.entry_nops).for_each(|_| encoder.hint(Hint::Nop));
     for inst in &function.insts {
         encoder.e.mark(inst);
         match Op::of(inst) {
@@ -135,7 +136,10 @@ impl Encoder<'_, '_> {
             }
             Op::Call => self.call(inst),
             Op::TailCall => self.transfer(b, [Op::B, Op::Br], fixups::JUMP),
-            Op::Return => self.put(Op::Ret, 0, []),
+            Op::Return => {
+                self.clear_registers(inst);
+                self.put(Op::Ret, 0, []);
+            }
             Op::JumpTable => self.jump_table(a, b),
             Op::ReturnAddress => self.return_address(a),
             Op::ProbeTo => self.probe_to(a),
@@ -156,6 +160,19 @@ impl Encoder<'_, '_> {
                 assemble(self.e.code, inst, None);
             }
             _ => assemble(self.e.code, inst, None),
+        }
+    }
+
+    fn clear_registers(&mut self, exit: &Inst) {
+        let Some(clearing) = self.cpu.clearing else { return };
+        let vectors = if self.cpu.has_simd { SIMD } else { RegSet::EMPTY };
+        let kinds =
+            [x_range(0, 28).without(self.cpu.reserved), vectors, x_range(0, 8) | v_range(0, 7)];
+        for register in clearing.registers(self.e, exit, kinds).iter().map(PReg::new) {
+            match SIMD.touches(register) {
+                true => self.put(Op::VMoviMask, Ty::V2S64.aux(), [register.into(), NOTHING]),
+                false => self.put(Op::Mov, X, [register.into(), ZR]),
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! The system's intrinsics. `TARGET_PURE` and `TARGET_EFFECT` carry an instruction's opcode.
 
 mod neon;
+mod trampoline;
 
 use ir::{Error, Result};
 use lower::{Builder, IntrinsicCall};
@@ -19,6 +20,8 @@ const SYSTEM: [(&str, Op, i64); 4] = [
 pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
     if matches!(call.name, "thread.pointer" | "thread.pointer.p0") {
         return Ok(vec![b.define_custom(op::TARGET_PURE, Ty::S64, Op::ThreadPointer as i32, &[])]);
+    } else if call.name == "init.trampoline" {
+        return trampoline::init(b, call).map(|()| Vec::new());
     } else if matches!(call.name, "readcyclecounter" | "readsteadycounter") {
         return Ok(vec![b.define_custom(op::TARGET_EFFECT, Ty::S64, Op::VirtualCount as i32, &[])]);
     }

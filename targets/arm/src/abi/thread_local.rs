@@ -1,6 +1,8 @@
 //! The addresses of thread-local variables.
 
-use lower::Builder;
+use ir::{Align, Flag};
+use lower::legalize::memory;
+use lower::{Builder, Memory};
 use mir::{LowType, Operand, TlsModel, Ty, op};
 
 use crate::subtarget::Subtarget;
@@ -23,4 +25,14 @@ pub fn thread_pointer(cpu: Subtarget, b: &mut Builder) -> Operand {
         return b.call_runtime("__aeabi_read_tp", Some(LowType::I32), &[]);
     };
     b.define_custom(op::TARGET_PURE, Ty::S32, number.into(), &[])
+}
+
+/// A kernel keeps a guard for each task, past the thread pointer.
+pub fn stack_guard(cpu: Subtarget, b: &mut Builder) -> Operand {
+    if !matches!(b.module.flag("stack-protector-guard"), Some(Flag::String(it)) if &**it == "tls") {
+        return memory::load_global_stack_guard(b);
+    }
+    let offset = b.module.int_flag("stack-protector-guard-offset") as i32;
+    let (pointer, memory) = (thread_pointer(cpu, b), Memory::aligned(Align::covering(4)));
+    b.load(LowType::I32, pointer, offset.into(), Memory { volatile: true, ..memory })
 }

@@ -3,6 +3,7 @@
 //! A leaf is first cut into [`Piece`]s, the types that LLVM keeps in registers. A convention then
 //! places one piece at a time.
 
+mod ghc;
 mod i386;
 mod pieces;
 mod sysv;
@@ -29,9 +30,23 @@ const CONVENTIONS_64: &[Cc] = &[
     Cc::SWIFT_TAIL,
     Cc::X86_64_SYSV,
     Cc::WIN64,
+    Cc::GHC,
 ];
-const CONVENTIONS_32: &[Cc] =
-    &[Cc::C, Cc::FAST, Cc::COLD, Cc::TAIL, Cc::X86_STDCALL, Cc::X86_FASTCALL, Cc::X86_THISCALL];
+const CONVENTIONS_32: &[Cc] = &[
+    Cc::C,
+    Cc::FAST,
+    Cc::COLD,
+    Cc::TAIL,
+    Cc::X86_STDCALL,
+    Cc::X86_FASTCALL,
+    Cc::X86_THISCALL,
+    Cc::PRESERVE_MOST,
+    Cc::GHC,
+];
+
+/// The registers that may hold an argument of a C function.
+pub const ARGUMENTS_64: RegSet =
+    RegSet::of(&sysv::GPRS).union(RegSet::range(FIRST_XMM, FIRST_XMM + sysv::XMM_COUNT - 1));
 
 pub fn convention<'a>(
     target: &'a Subtarget,
@@ -173,6 +188,9 @@ impl Assigner<'_> {
     fn clobbers(&self) -> RegSet {
         let without = |register: PReg| GPRS.without(register.units());
         let by_convention = match self.convention {
+            Cc::GHC if self.target.is_64_bit() => without(RSP) | XMMS,
+            Cc::GHC => (without(RSP) | XMMS).without(EXTENDED),
+            Cc::PRESERVE_MOST if !self.target.is_64_bit() => XMMS.without(EXTENDED),
             _ if !self.target.is_64_bit() => VOLATILE_32,
             Cc::COLD => RAX.units(),
             Cc::PRESERVE_ALL => R11.units(),
@@ -219,6 +237,7 @@ impl Convention for Assigner<'_> {
         }
         self.flags |= value.attributes.flags;
         match self.convention {
+            Cc::GHC => self.ghc_argument(value),
             _ if !self.target.is_64_bit() => self.i386_argument(value),
             Cc::WIN64 => self.win64_argument(value),
             _ => self.sysv_argument(value),

@@ -6,11 +6,10 @@ use mir::{Opcode, PReg};
 use super::listing::Line;
 use crate::inst::{Encoding, Form, Reach, Size, Sizing};
 use crate::regs::{FIRST_XMM, RAX, RBP, RSP};
+use crate::subtarget::Segment;
 use crate::{fixups, inst as x};
 
 const OPERAND_SIZE: u8 = 0x66;
-const FS: u8 = 0x64;
-const GS: u8 = 0x65;
 const ESCAPE: u8 = 0x0f;
 const VEX3: u8 = 0xc4;
 const REX: u8 = 0x40;
@@ -39,7 +38,7 @@ pub struct Address {
     pub base: Option<PReg>,
     pub index: Option<PReg>,
     pub log2_scale: u8,
-    pub is_in_thread: bool,
+    pub segment: Option<Segment>,
     /// The displacement adds [`Assembler::symbol`], reached in this way.
     pub reach: Option<Reach>,
     pub displacement: i32,
@@ -55,7 +54,7 @@ impl Address {
     #[inline(always)]
     fn only_base(&self) -> Option<PReg> {
         match *self {
-            Self { base, index: None, log2_scale: 0, is_in_thread: false, reach: None, .. } => base,
+            Self { base, index: None, log2_scale: 0, segment: None, reach: None, .. } => base,
             _ => None,
         }
     }
@@ -131,6 +130,12 @@ impl Fields {
     pub fn move_immediate(register: PReg) -> Self {
         let fields = Self::new(MOVE_TO_REGISTER, Sizing::Integer, Size::Long);
         fields.in_opcode(register.unit()).immediate(0, 4)
+    }
+
+    /// `movq $0, %register`, which extends its 32 bits with their sign.
+    pub fn move_signed_immediate(register: PReg) -> Self {
+        let fields = Self::new(MOVE_IMMEDIATE, Sizing::Integer, Size::Quad);
+        fields.digit(0, register.into()).immediate(0, 4)
     }
 
     /// `movabsq $0, %register`, for a fixup to fill in.
@@ -360,8 +365,8 @@ impl Assembler<'_> {
         if address.has_registers() {
             return false;
         }
-        if address.is_in_thread {
-            self.code.put8(GS);
+        if let Some(segment) = address.segment {
+            self.code.put8(segment as u8);
         }
         self.put(&Fields::new(code, Sizing::Integer, size));
         let mut bytes = Bytes { array: [0; 24], len: 0 };
@@ -382,7 +387,10 @@ impl Assembler<'_> {
             | match fields.rm {
                 Arg::Register(register) => high(Some(register)),
                 Arg::Memory(address) => {
-                    bytes.push_if(address.is_in_thread, if self.is_64_bit { FS } else { GS });
+                    bytes.push_if(
+                        address.segment.is_some(),
+                        address.segment.map_or(0, |it| it as u8),
+                    );
                     high(address.index) << 1 | high(address.base)
                 }
                 _ => 0,

@@ -11,6 +11,7 @@ use super::listing::Line;
 use super::{Encoder, register};
 use crate::inst::{Cc, Mode, Reach, Size};
 use crate::regs::{RAX, RBX, RCX, RDI, RSP};
+use crate::subtarget::{RETPOLINE_CALLS, RETPOLINE_JUMPS};
 use crate::{fixups, inst as x};
 
 const RET: u8 = 0xc3;
@@ -23,14 +24,14 @@ const ADDRESS_SIZE: u8 = 0x67;
 
 /// A way to reach other code: the opcode with a 32-bit distance, and the digit of the indirect form.
 #[derive(Clone, Copy)]
-struct Transfer {
-    opcode: mir::Opcode,
+pub(super) struct Transfer {
+    pub opcode: mir::Opcode,
     direct: u8,
     digit: u8,
 }
 
-const CALL: Transfer = Transfer { opcode: x::CALL, direct: 0xe8, digit: 2 };
-const JUMP: Transfer = Transfer { opcode: x::JUMP_TO, direct: 0xe9, digit: 4 };
+pub(super) const CALL: Transfer = Transfer { opcode: x::CALL, direct: 0xe8, digit: 2 };
+pub(super) const JUMP: Transfer = Transfer { opcode: x::JUMP_TO, direct: 0xe9, digit: 4 };
 
 const SHORT: BranchForm = BranchForm { size: 2, min: -126, max: 129 };
 
@@ -40,6 +41,14 @@ const fn near(size: u32) -> BranchForm {
 
 static UNCONDITIONAL: BranchKind = BranchKind { forms: &[SHORT, near(5)], encode: encode_jump };
 static CONDITIONAL: BranchKind = BranchKind { forms: &[SHORT, near(6)], encode: encode_jcc };
+
+static LOCAL_CALL: BranchKind = BranchKind { forms: &[near(5)], encode: encode_call };
+
+fn encode_call(code: &mut CodeBuffer, branch: Branch) {
+    code.put8(CALL.direct);
+    code.put32((branch.distance - 5) as u32);
+    code.line(|text| write!(text, "call {}", branch.target));
+}
 
 fn encode_jump(code: &mut CodeBuffer, branch: Branch) {
     if branch.form == 0 {
@@ -71,10 +80,10 @@ impl Encoder<'_, '_> {
                 first.block().into_iter().for_each(|block| self.branch(cc, label(block)));
             }
             x::CALL => self.call(inst),
-            x::RET => self.ret(second.as_raw()),
+            x::RET => self.leave(inst, second.as_raw()),
             x::TAIL_JUMP => self.transfer(JUMP, inst),
             x::UD1 => self.checked_trap(first),
-            x::JUMP_TO => self.indirect(JUMP, register(first).into(), false),
+            x::JUMP_TO => self.jump_within(register(first).into(), false),
             x::SWITCH => self.switch(inst),
             x::TLS_CALL => self.tls_call(third, Mode(inst.aux).reach()),
             x::GOT => self.got(register(first)),
@@ -127,9 +136,23 @@ impl Encoder<'_, '_> {
             }
             asm.line(Line { is_indirect: true, ..line });
         }
+        if transfer.opcode == x::JUMP_TO {
+            self.stop_speculation();
+        }
     }
 
-    fn direct(&mut self, transfer: Transfer, symbol: Symbol, is_local: bool) {
+    fn jump_within(&mut self, target: Arg, is_untracked: bool) {
+        match target {
+            Arg::Register(it) if self.target.has(RETPOLINE_JUMPS) => self.retpoline(JUMP, it),
+            _ => self.indirect(JUMP, target, is_untracked),
+        }
+    }
+
+    pub(super) fn call_label(&mut self, target: Label) {
+        self.emitter.code.branch(&LOCAL_CALL, target, 0);
+    }
+
+    pub(super) fn direct(&mut self, transfer: Transfer, symbol: Symbol, is_local: bool) {
         let (kind, suffix) = match self.target.is_64_bit() {
             true => (fixups::CALLEE, if is_local { "" } else { "@PLT" }),
             false if is_local || !self.target.platform.is_pic => (fixups::RELATIVE, ""),
@@ -158,6 +181,7 @@ impl Encoder<'_, '_> {
         let [list, callee, ..] = inst.operands;
         let is_untracked = list.list().is_some_and(|list| self.function.lists[list].is_untracked);
         match self.emitter.symbol(callee) {
+            None if self.target.has(RETPOLINE_CALLS) => self.retpoline(transfer, register(callee)),
             None => self.indirect(transfer, register(callee).into(), is_untracked),
             Some(symbol) if symbol.non_lazy && !symbol.dso_local && self.target.is_64_bit() => {
                 let entry = self.symbolic(relocated(symbol.name), Reach::Got);
@@ -200,7 +224,7 @@ impl Encoder<'_, '_> {
         }
     }
 
-    fn ret(&mut self, popped: i32) {
+    pub(super) fn ret(&mut self, popped: i32) {
         let word = self.target.word_size;
         match u16::try_from(popped).map(u16::to_le_bytes) {
             Ok([0, 0]) => self.emitter.code.instruction(&[RET], |text| text.push("ret")),
@@ -232,7 +256,10 @@ impl Encoder<'_, '_> {
         let row = |address, log2_scale| Address { index: index.preg(), log2_scale, ..address };
         let start =
             self.symbolic(table, if got.is_none() { Reach::Direct } else { Reach::GotOffset });
-        let destination = if !platform.is_pic {
+        let destination = if let Some(target) = target.preg().filter(|_| !platform.is_pic) {
+            self.asm().op(x::MOV, word, target, row(start, word.bytes().ilog2() as u8));
+            target.into()
+        } else if !platform.is_pic {
             row(start, word.bytes().ilog2() as u8).into()
         } else if platform.is_64_bit {
             let (target, base) = (register(target), register(base));
@@ -246,7 +273,7 @@ impl Encoder<'_, '_> {
             self.asm().op(x::ADD, word, target, register(got));
             target.into()
         };
-        self.indirect(JUMP, destination, true);
+        self.jump_within(destination, true);
     }
 
     /// Linkers rewrite these sequences into faster models, so each byte is prescribed.

@@ -5,6 +5,7 @@ use mc::{Symbol, Text};
 use super::assembler::{Address, Arg, Assembler, fixup};
 use crate::inst::{Encoding, Form, Size, Sizing};
 use crate::regs;
+use crate::subtarget::Segment;
 
 pub struct Line {
     pub mnemonic: String,
@@ -65,9 +66,9 @@ impl Assembler<'_> {
 }
 
 pub fn write_address(text: &mut Text, address: &Address, symbol: Symbol, is_64_bit: bool) {
-    let (segment, word) = if is_64_bit { ("%fs:", Size::Quad) } else { ("%gs:", Size::Long) };
-    if address.is_in_thread {
-        text.push(segment);
+    let word = if is_64_bit { Size::Quad } else { Size::Long };
+    if let Some(segment) = address.segment {
+        text.push(if segment == Segment::Fs { "%fs:" } else { "%gs:" });
     }
     let Address { displacement, base, index, .. } = *address;
     match address.reach {

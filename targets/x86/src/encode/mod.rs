@@ -3,6 +3,7 @@
 
 mod assembler;
 mod control;
+mod hardening;
 mod listing;
 mod upper;
 
@@ -13,7 +14,7 @@ use mir::{Base, Function, Inst, Isa, Kind, Operand, PReg, Slot, Traits, op};
 
 use crate::inst::{Cc, Form, Mode, Reach, Size, Sizing};
 use crate::regs::{CELLS, FIRST_CELL, FIRST_XMM, GPRS, RBP, RDI, RDX, RSP};
-use crate::subtarget::{CMOV, Subtarget};
+use crate::subtarget::{CMOV, Segment, Subtarget};
 use crate::{fixups, inst as x};
 use assembler::{Address, Arg, Assembler, Fields, VARIANT, fits_byte};
 use listing::Line;
@@ -39,6 +40,7 @@ pub fn encode(target: &Subtarget, isa: Isa, emitter: &mut Emitter) -> Result<()>
     if !frame.needs.is_untracked {
         encoder.branch_target();
     }
+    encoder.entry_hooks();
     for (index, inst) in function.insts.iter().enumerate() {
         if inst.opcode == op::INLINE_ASM {
             encoder.emitter.mark(inst);
@@ -124,7 +126,19 @@ impl Encoder<'_, '_> {
             Kind::PReg(base) => Address::at(base, displacement),
             _ => return self.address_without_base(inst, displacement),
         };
-        Address { index: index.preg(), log2_scale: mode.log2_scale(), ..address }
+        Address {
+            index: index.preg(),
+            log2_scale: mode.log2_scale(),
+            segment: self.segment(mode),
+            ..address
+        }
+    }
+
+    #[inline(always)]
+    fn segment(&self, mode: Mode) -> Option<Segment> {
+        let is_thread = mode.has(Mode::THREAD);
+        let segment = || Segment::of_thread(self.target.is_64_bit() == is_thread);
+        mode.has(Mode::THREAD | Mode::OTHER_SEGMENT).then(segment)
     }
 
     fn address_without_base(&mut self, inst: &Inst, displacement: i32) -> Address {
@@ -140,7 +154,7 @@ impl Encoder<'_, '_> {
             base: index.preg().filter(|_| !is_scaled),
             index: index.preg().filter(|_| is_scaled),
             log2_scale: mode.log2_scale(),
-            is_in_thread: mode.has(Mode::THREAD),
+            segment: self.segment(mode),
             reach: (!base.is_none()).then_some(mode.reach()),
             displacement,
         }
@@ -334,7 +348,8 @@ impl Encoder<'_, '_> {
         }
     }
 
-    /// Small static code lies in the low 2 GiB. A symbol that is a number may need all 64 bits.
+    /// Small static code lies in the low 2 GiB, and a kernel in the top ones. A symbol that is a
+    /// number may need all 64 bits.
     fn absolute(&mut self, inst: &Inst) {
         let (to, addend) = (register(inst.operands[0]), self.address(inst).displacement.into());
         let symbol = self.symbol;
@@ -344,6 +359,12 @@ impl Encoder<'_, '_> {
             self.asm().put(&Fields::move_wide_immediate(to));
             let name = crate::regs::name(to, Size::Quad);
             return self.emitter.code.line(|text| write!(text, "movabsq $({symbol}), %{name}"));
+        }
+        if self.target.platform.is_kernel {
+            self.emitter.code.fixup(3, fixups::DISPLACEMENT, symbol, addend);
+            self.asm().put(&Fields::move_signed_immediate(to));
+            let name = crate::regs::name(to, Size::Quad);
+            return self.emitter.code.line(|it| write!(it, "movq $({symbol}{addend:+}), %{name}"));
         }
         let kind = if self.target.is_64_bit() { fixups::IMMEDIATE } else { fixups::DISPLACEMENT };
         self.emitter.code.fixup(1 + u32::from(to.unit() >= 8), kind, symbol, addend);

@@ -157,6 +157,7 @@ pub fn suffix(inst: &Inst) -> String {
         (!size.is_empty()).then(|| size.to_owned()),
         mode.has(Mode::MEMORY).then(|| "mem".to_owned()),
         mode.has(Mode::THREAD).then(|| "thread".to_owned()),
+        mode.has(Mode::OTHER_SEGMENT).then(|| "segment".to_owned()),
         (mode.log2_scale() != 0).then(|| format!("x{}", 1 << mode.log2_scale())),
         (mode.reach() != Reach::Direct).then(|| format!("{:?}", mode.reach()).to_lowercase()),
     ];

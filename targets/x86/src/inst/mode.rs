@@ -104,7 +104,7 @@ impl Reach {
     ];
 }
 
-/// An instruction's `aux`: three bits of size, two of scale, three of reach, two flags and a
+/// An instruction's `aux`: three bits of size, two of scale, three of reach, three flags and a
 /// condition. Combine the fields with `|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mode(pub u16);
@@ -114,6 +114,8 @@ impl Mode {
     pub const MEMORY: Self = Self(1 << 8);
     /// The address is in the thread's segment, `%fs` or `%gs`.
     pub const THREAD: Self = Self(1 << 9);
+    /// It is in the other of those two.
+    pub const OTHER_SEGMENT: Self = Self(1 << 15);
 
     #[inline]
     pub fn scaled(log2_scale: u8) -> Self {
@@ -151,7 +153,7 @@ impl Mode {
 
     #[inline]
     pub fn cc(self) -> Cc {
-        Cc::ALL[usize::from(self.0 >> 10)]
+        Cc::ALL[usize::from(self.0 >> 10 & 31)]
     }
 }
 

@@ -16,6 +16,7 @@
 //! instruction, so features are not checked.
 
 mod composed;
+pub mod system;
 
 use ir::{Align, Error, Result};
 use lower::abi::Extension;
@@ -27,9 +28,6 @@ use mir::{LowType, Operand, SlotKind, Ty, op};
 use crate::inst::intrinsics::{ROWS, Shape};
 
 const NONE: Operand = Operand::NONE;
-
-/// The `number` of a `TARGET_EFFECT` that loads the word at a constant offset in the thread's segment.
-pub const LOAD_FROM_THREAD: i32 = -1;
 
 /// The `number` of a `TARGET_PURE` or `TARGET_EFFECT` that is a row of [`ROWS`].
 #[derive(Clone, Copy)]

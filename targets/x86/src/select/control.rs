@@ -8,8 +8,8 @@ use mir::{Inst, ListId, Operand, PReg, Place, RegSet, Role, Slot, op};
 use super::{NONE, Select, Source};
 use crate::inst as x;
 use crate::inst::{Mode, Size, views as own};
-use crate::regs::{GPRS, RBP, RBX, RDI, RSP, ST0, ST1};
-use crate::subtarget::AVX;
+use crate::regs::{GPRS, R11, RBP, RBX, RDI, RSP, ST0, ST1};
+use crate::subtarget::{AVX, RETPOLINE_CALLS, RETPOLINE_JUMPS};
 
 impl Select<'_, '_> {
     /// Selects `inst` if it is one of these but no plain call, and says whether it was.
@@ -33,6 +33,7 @@ impl Select<'_, '_> {
             op::INDIRECT_JUMP => {
                 let TableJump { value, table, .. } = inst.parts();
                 let address = self.register(value, word);
+                self.prepare_jump();
                 self.s.emit(own::JumpTo { address, table });
             }
             op::TRAP => match inst.parts() {
@@ -90,11 +91,43 @@ impl Select<'_, '_> {
         self.s.emit(own::Return { list, popped_bytes });
     }
 
+    /// Says whether an indirect jump is a retpoline, whose call overwrites the red zone.
+    fn prepare_jump(&mut self) -> bool {
+        let is_retpoline = self.target.has(RETPOLINE_JUMPS);
+        self.s.needs.shuns_red_zone |= is_retpoline;
+        is_retpoline
+    }
+
+    /// Whether the address of `callee` must be loaded, for a retpoline.
+    fn needs_retpoline(&self, callee: Operand) -> bool {
+        self.target.has(RETPOLINE_CALLS)
+            && self.s.symbol(callee).is_none_or(|it| it.non_lazy && !it.dso_local)
+    }
+
+    /// Puts the callee's address in one of `choices` that holds no argument, or else in `edi`. A
+    /// program need only have thunks for the registers that LLVM uses.
+    fn pin_callee(&mut self, list: ListId, callee: Operand, choices: RegSet) -> Operand {
+        let taken =
+            self.s.function.items(list).iter().fold(RegSet::EMPTY, |set, item| match item.1 {
+                Role::Use(Place::Fixed(register)) => set | register.units(),
+                _ => set,
+            });
+        let free = (choices & GPRS).without(taken);
+        let register = match free.touches(R11) && self.target.has(RETPOLINE_CALLS) {
+            true => R11,
+            false => free.iter().next().map_or(RDI, PReg::new),
+        };
+        let address = self.register(callee, self.target.word);
+        self.s.function.extend_list(list, address, Role::use_in(register));
+        register.into()
+    }
+
     fn switch(&mut self, TableJump { value, table, .. }: TableJump) {
         let (word, platform) = (self.target.word, self.target.platform);
         let index = self.register(value, word);
         let got = if self.target.needs_got_register() { self.got() } else { NONE };
-        let needed = [platform.is_pic, platform.is_pic && platform.is_64_bit];
+        let needed =
+            [self.prepare_jump() || platform.is_pic, platform.is_pic && platform.is_64_bit];
         let [target, base] = needed.map(|needed| if needed { self.s.vreg(word) } else { NONE });
         self.s.emit(own::Switch { index, table, got, target, base });
     }
@@ -124,6 +157,8 @@ impl Select<'_, '_> {
         if self.needs_plt_register(callee) && is_lazy {
             let got = self.got();
             self.s.function.extend_list(list, got, Role::use_in(RBX));
+        } else if self.needs_retpoline(callee) {
+            callee = self.pin_callee(list, callee, self.s.function.lists[list].clobbers);
         } else if callee.symbol().is_none() || self.needs_plt_register(callee) {
             callee = self.register(callee, self.target.word);
         }
@@ -174,17 +209,11 @@ impl Select<'_, '_> {
     fn tail_call(&mut self, TailCall { list, mut callee, shift }: TailCall) {
         // An `inalloca` argument can only be this function's own, which is in place.
         self.take_item(list, Role::use_in(RSP));
-        if callee.symbol().is_none() || self.needs_plt_register(callee) {
-            let taken =
-                self.s.function.items(list).iter().fold(RegSet::EMPTY, |set, item| match item.1 {
-                    Role::Use(Place::Fixed(register)) => set | register.units(),
-                    _ => set,
-                });
-            let free = (self.s.needs.clobbers & GPRS).without(taken);
-            let register = free.iter().next().map_or(RDI, PReg::new);
-            let address = self.register(callee, self.target.word);
-            self.s.function.extend_list(list, address, Role::use_in(register));
-            callee = register.into();
+        if callee.symbol().is_none()
+            || self.needs_plt_register(callee)
+            || self.needs_retpoline(callee)
+        {
+            callee = self.pin_callee(list, callee, self.s.needs.clobbers);
         }
         self.send_wide_vectors(list);
         self.s.emit(own::TailJump { list, callee, shift });

@@ -8,14 +8,41 @@ use super::{NONE, Select, Source};
 use crate::inst as x;
 use crate::inst::intrinsics::{self, ROWS, Shape};
 use crate::inst::{Cc, Mode, Size, views as own};
-use crate::intrinsics::{LOAD_FROM_THREAD, Request};
+use crate::intrinsics::Request;
+use crate::intrinsics::system::SegmentAccess;
+use crate::subtarget::Segment;
 
 impl Select<'_, '_> {
+    fn through_segment(
+        &mut self,
+        access: SegmentAccess,
+        ty: Ty,
+        result: Operand,
+        at: Operand,
+        value: Operand,
+    ) {
+        let source = match self.is_immediate(at, self.target.word) {
+            true => Source::memory(NONE, at),
+            false => self.address(at, 0),
+        };
+        let is_threads = access.segment == Segment::of_thread(self.target.is_64_bit());
+        let mode = source.mode | if is_threads { Mode::THREAD } else { Mode::OTHER_SEGMENT };
+        let (source, size) = (Source { mode, ..source }, Size::from_log2(access.log2_bytes));
+        if value.is_none() {
+            let (opcode, size) = super::memory::extension(size, false, ty);
+            return self.emit_from(opcode, size, result, source);
+        }
+        let value = self.register(value, ty);
+        self.emit_on(
+            if size == Size::Byte { x::MOVB } else { x::MOV },
+            size,
+            source.storing(value),
+        );
+    }
+
     pub(super) fn intrinsic(&mut self, Custom { ty, result, a, b, c, number, d, .. }: Custom) {
-        if number == LOAD_FROM_THREAD {
-            let source =
-                Source { displacement: a, mode: Mode::MEMORY | Mode::THREAD, ..NONE.into() };
-            return self.emit_from(x::MOV, self.target.word_size, result, source);
+        if let Some(access) = SegmentAccess::of(number) {
+            return self.through_segment(access, ty, result, a, b);
         }
         let Request { row, immediate } = Request::of(number);
         let (opcode, row) = (intrinsics::opcode(row.into()), &ROWS[usize::from(row)]);

@@ -2,6 +2,7 @@
 //! What no table has goes to the target.
 
 mod constrained;
+mod environment;
 mod fixed;
 mod float;
 mod integer;
@@ -16,6 +17,7 @@ use mir::{LowType, Operand};
 use smallvec::SmallVec;
 
 use super::Translator;
+use crate::assembly::Purpose;
 use crate::intrinsic::stem;
 use crate::{Builder, IntrinsicCall};
 
@@ -173,6 +175,7 @@ fn find(name: &str) -> Option<&'static Intrinsic> {
             masked::TABLE,
             registers::TABLE,
             system::TABLE,
+            environment::TABLE,
         ],
     };
     tables.iter().copied().flatten().find(|intrinsic| intrinsic.name == name)
@@ -187,6 +190,17 @@ impl Translator<'_, '_> {
 
     pub(super) fn uses_va_start(&self) -> bool {
         self.body.calls.iter().any(|call| self.is_intrinsic_named(call, b"llvm.va_start"))
+    }
+
+    /// `None` unless the target spells this intrinsic of its own as inline assembly.
+    fn as_snippet(&mut self, name: &str, site: &Site) -> Result<Option<Operand>> {
+        let arguments = site.arguments.iter().map(|&(ty, it)| (ty, self.b.function.constant(it)));
+        let arguments: SmallVec<[_; 4]> = arguments.collect();
+        let snippet = self.snippet_for(Purpose::Intrinsic { name, arguments: &arguments });
+        let snippet = snippet.filter(|_| site.results.len() <= 1);
+        snippet
+            .map(|it| self.snippet(&it, site.results.first().copied(), &site.arguments))
+            .transpose()
     }
 
     pub(super) fn intrinsic(&mut self, id: GlobalId, call: &Call) -> Result<Operand> {
@@ -212,6 +226,9 @@ impl Translator<'_, '_> {
             }
         }
         let Some(intrinsic) = intrinsic else {
+            if let Some(value) = self.as_snippet(stem(&name()), &site)? {
+                return Ok(value);
+            }
             let call =
                 IntrinsicCall { name: &name(), results: &site.results, arguments: &site.arguments };
             let values = self.subtarget.lowering.intrinsic(self.b, &call)?;

@@ -1,14 +1,14 @@
 //! Intrinsics on named registers and on frames. Most are statements of inline assembly.
 
-use ir::{BinaryOp, Call, Constant, Error, InlineAsm, Result};
+use ir::{BinaryOp, Call, Constant, Error, Result};
 use mir::assembly::{File, Register};
 use mir::{LowType, Operand, Slot, op};
 
 use super::{Intrinsic, Site, Translator, build, translated};
 use crate::Builder;
 use crate::abi::Extension;
-use crate::assembly::RegisterFile;
-use crate::translate::assembly::Exits;
+use crate::assembly::{Purpose, RegisterFile};
+use crate::translate::assembly::{Exits, with_side_effects};
 
 pub(super) const TABLE: &[Intrinsic] = &[
     translated("read_register", "n=", named_register),
@@ -58,15 +58,7 @@ fn statement(
     template: &str,
     constraints: &str,
 ) -> Result<Operand> {
-    let source = InlineAsm {
-        template: template.as_bytes().into(),
-        constraints: constraints.into(),
-        side_effects: true,
-        align_stack: false,
-        intel_syntax: false,
-        may_unwind: false,
-    };
-    t.statement(&source, call, Exits::None)
+    t.statement(&with_side_effects(template, constraints), call, Exits::None)
 }
 
 fn clobber_all(
@@ -99,6 +91,17 @@ fn named_register(t: &mut Translator, call: &Call, site: &Site) -> Result<Operan
         _ => return Err(Error::new("the intrinsic lacks the name of a register")),
     };
     let (target, is_read) = (t.subtarget.lowering.assembly(), site.arguments.is_empty());
+    if target.register(&name.to_ascii_lowercase()).is_none() {
+        let purpose = match site.arguments[..] {
+            [(ty, it)] => {
+                Purpose::Write { register: &name, ty, constant: t.b.function.constant(it) }
+            }
+            _ => Purpose::Read { register: &name, ty: site.results[0] },
+        };
+        if let Some(snippet) = t.snippet_for(purpose) {
+            return t.snippet(&snippet, site.results.first().copied(), &site.arguments);
+        }
+    }
     let RegisterFile { sometimes, always, .. } = t.subtarget.registers;
     let is_reserved = |it: &Register| it.file == File::Allocated && !always.touches(it.units);
     let Some(Register { units, .. }) = target.register(&name).filter(is_reserved) else {

@@ -43,6 +43,7 @@ pub(super) const TABLE: &[Intrinsic] = &[
     identity("launder.invariant.group", "T=T"),
     identity("strip.invariant.group", "T=T"),
     identity("threadlocal.address", "T=T"),
+    identity("adjust.trampoline", "T=T"),
     identity("annotation", "T=T???"),
     identity("ptr.annotation", "T=T????"),
     build("invariant.start", "p=*", |b, site| b.zero(site.results[0])),
