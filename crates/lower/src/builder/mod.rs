@@ -138,6 +138,12 @@ impl<'m> Builder<'m> {
         LowType::int(self.rules.word.bits())
     }
 
+    /// The widest legal integer, of which wider ones are made. It may be wider than a pointer.
+    #[inline]
+    pub fn widest(&self) -> Ty {
+        if self.rules.has_type(Ty::S64) { Ty::S64 } else { Ty::S32 }
+    }
+
     pub fn is_big_endian(&self) -> bool {
         self.big_endian
     }

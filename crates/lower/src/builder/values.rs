@@ -50,7 +50,7 @@ impl Builder<'_> {
 
     #[inline]
     pub(crate) fn int_form(&self, bits: u32) -> Form {
-        let word = self.rules.word;
+        let word = self.widest();
         match bits {
             0..=32 => Form::Register(Ty::S32),
             _ if bits <= word.bits() || self.sink.records() => Form::Register(word),
@@ -101,13 +101,14 @@ impl Builder<'_> {
         ty: LowType,
         register: &mut dyn FnMut(&mut Self, Ty) -> Operand,
     ) -> Operand {
+        let widest = self.widest();
         match self.form(ty) {
             Form::Register(single) => {
                 let value = register(self, single);
                 self.note_type(value, ty);
                 value
             }
-            Form::Words(count) => self.collect(count, |b, _| register(b, b.rules.word)),
+            Form::Words(count) => self.collect(count, |b, _| register(b, widest)),
             Form::Pieces(piece, count) => self.collect(count, |b, _| register(b, piece)),
             Form::Lanes(count) => self.collect(count, |b, _| b.assemble(ty.lane(), register)),
         }
@@ -135,7 +136,7 @@ impl Builder<'_> {
             return self.splat(ty, lane);
         }
         match self.form(ty) {
-            Form::Words(count) => self.collect(count, |b, index| match b.rules.word {
+            Form::Words(count) => self.collect(count, |b, index| match b.widest() {
                 Ty::S32 => b.function.int(((word(index / 2) >> (index % 2 * 32)) as i32).into()),
                 _ => b.function.int(word(index) as i64),
             }),

@@ -64,7 +64,7 @@ fn as_integer(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
     };
     if let Some(bits) = b.function.constant(value) {
         b.constant(int, &[bits as u64, (bits >> 64) as u64])
-    } else if b.rules.is_legal(op::FLOAT_TO_BITS, float) && ty.bits <= b.word().bits {
+    } else if b.rules.is_legal(op::FLOAT_TO_BITS, float) && ty.bits <= b.widest().bits() {
         b.define_by(widths::int_register(b, ty.bits), |result| Unary {
             opcode: op::FLOAT_TO_BITS,
             ty: float,
@@ -108,7 +108,7 @@ fn integer_as(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
         return value;
     };
     let words = b.spread(value);
-    if let Some(bits) = b.pack_constants(&words, b.word().bits) {
+    if let Some(bits) = b.pack_constants(&words, b.widest().bits()) {
         b.function.bits(bits)
     } else if b.rules.is_legal(op::BITS_TO_FLOAT, float) && words.len() == 1 {
         b.define(op::BITS_TO_FLOAT, float, [value])

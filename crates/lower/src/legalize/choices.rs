@@ -30,7 +30,7 @@ pub(crate) fn select(
                 b.select(ty.lane(), condition, yes, no)
             });
         }
-        Form::Words(count) => (b.rules.word, count),
+        Form::Words(count) => (b.widest(), count),
         Form::Pieces(piece, count) => (piece, count),
     };
     let test = b.test(condition);

@@ -15,7 +15,7 @@ fn alternating(width: u32) -> i64 {
 
 /// The smallest type that fills its registers and holds `ty`.
 fn padded(b: &Builder, ty: LowType) -> LowType {
-    LowType::int(ty.bits.next_multiple_of(if ty.bits <= 32 { 32 } else { b.word().bits }))
+    LowType::int(ty.bits.next_multiple_of(if ty.bits <= 32 { 32 } else { b.widest().bits() }))
 }
 
 pub(crate) fn count(b: &mut Builder, what: Count, ty: LowType, value: Operand) -> Operand {
@@ -31,7 +31,7 @@ pub(crate) fn count(b: &mut Builder, what: Count, ty: LowType, value: Operand) -
     }
     let (counted, mut count) = match b.form(full) {
         Form::Register(_) => (full, count_in_register(b, what, full, value)),
-        _ => (b.word(), count_in_words(b, what, value)),
+        _ => (LowType::from(b.widest()), count_in_words(b, what, value)),
     };
     if what == Count::LeadingZeros {
         count = b.binary_by(Sub, counted, count, spare);
@@ -40,7 +40,7 @@ pub(crate) fn count(b: &mut Builder, what: Count, ty: LowType, value: Operand) -
 }
 
 fn count_in_words(b: &mut Builder, what: Count, value: Operand) -> Operand {
-    let word = b.word();
+    let word = LowType::from(b.widest());
     let mut words = b.spread(value);
     if what == Count::TrailingZeros {
         words.reverse();
@@ -115,7 +115,7 @@ pub(crate) fn reverse(b: &mut Builder, unit: u32, ty: LowType, value: Operand) -
     let value = b.resize(ty, full, Extension::Any, value);
     let reversed = match b.form(full) {
         Form::Words(count) => b.collect(count, |b, index| {
-            reverse_register(b, unit, b.word(), b.member(value, count - 1 - index))
+            reverse_register(b, unit, LowType::from(b.widest()), b.member(value, count - 1 - index))
         }),
         _ => reverse_register(b, unit, full, value),
     };

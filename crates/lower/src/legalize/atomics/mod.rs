@@ -35,7 +35,7 @@ fn drops_atomics(b: &Builder) -> bool {
 }
 
 fn way(b: &Builder, int: LowType, memory: Memory) -> Way {
-    let (bytes, word) = (int.store_bytes(), b.rules.word);
+    let (bytes, word) = (int.store_bytes(), b.widest());
     if drops_atomics(b) {
         Way::Plain
     } else if !routines::is_sized_atomic(b, int, memory) {
@@ -52,11 +52,11 @@ fn way(b: &Builder, int: LowType, memory: Memory) -> Way {
 }
 
 fn atomic_register(b: &Builder, int: LowType) -> Ty {
-    if int.bits <= 32 { Ty::S32 } else { b.rules.word }
+    if int.bits <= 32 { Ty::S32 } else { b.widest() }
 }
 
 pub(crate) fn fence(b: &mut Builder, order: Order) {
-    let word = b.rules.word;
+    let word = b.widest();
     if drops_atomics(b) {
         b.keep(Operand::NONE);
     } else if b.rules.is_legal(op::FENCE, word) {
@@ -72,7 +72,7 @@ fn ordered<T>(
     memory: Memory,
     access: impl FnOnce(&mut Builder, Memory) -> T,
 ) -> T {
-    if memory.order <= Order::Relaxed || b.rules.is_legal(op::FENCE, b.rules.word) {
+    if memory.order <= Order::Relaxed || b.rules.is_legal(op::FENCE, b.widest()) {
         return access(b, memory);
     }
     b.fence(memory.order);
@@ -82,7 +82,7 @@ fn ordered<T>(
 }
 
 pub(crate) fn load(b: &mut Builder, ty: LowType, address: Operand, memory: Memory) -> Operand {
-    let (int, word) = (LowType::int(ty.total_bits()), b.rules.word);
+    let (int, word) = (LowType::int(ty.total_bits()), b.widest());
     let bits = match way(b, int, memory) {
         Way::Plain => b.load(int, address, 0, memory.unshared()),
         Way::Library => routines::load_by_library(b, int, address, memory),
@@ -110,7 +110,7 @@ pub(crate) fn store(
     match way(b, int, memory) {
         Way::Plain => b.store(int, bits, address, 0, memory.unshared()),
         Way::Library => routines::store_by_library(b, int, bits, address, memory),
-        Way::Pair | Way::Sync if int.bits > b.rules.word.bits() => {
+        Way::Pair | Way::Sync if int.bits > b.widest().bits() => {
             b.atomic_update(RmwOp::Xchg, int, address, bits, memory);
         }
         _ => ordered(b, memory, |b, memory| b.store(int, bits, address, 0, memory)),
@@ -164,7 +164,7 @@ fn compare_exchange_pair(
     new: Operand,
     memory: Memory,
 ) -> Operand {
-    let word = b.rules.word;
+    let word = b.widest();
     let mut uses = b.spread(address);
     uses.extend(b.spread(expected).into_iter().chain(b.spread(new)));
     let uses: Vec<_> = uses.into_iter().map(|value| (b.in_vreg(value, word), Role::USE)).collect();

@@ -54,7 +54,7 @@ const ORDER: (LowType, Operand) = (LowType::I32, Operand::small(5));
 pub(crate) fn is_sized_atomic(b: &Builder, int: LowType, memory: Memory) -> bool {
     let bytes = int.store_bytes();
     bytes.is_power_of_two()
-        && bytes <= 2 * b.rules.word.bytes()
+        && bytes <= 2 * b.widest().bytes()
         && memory.align.bytes() >= bytes.into()
 }
 

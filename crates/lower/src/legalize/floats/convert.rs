@@ -83,7 +83,7 @@ fn int_to_float(
     value: Operand,
 ) -> Operand {
     let (int, as_signed) = conversion_width(signed, from);
-    if int.bits > 2 * b.word().bits || to == FloatKind::BFloat {
+    if int.bits > 2 * b.widest().bits() || to == FloatKind::BFloat {
         return encoding::int_to_float_by_bits(b, signed, from, to, value);
     } else if to == FloatKind::Half {
         // What a `float` has to round is far too large for a `half` anyway.
@@ -117,7 +117,7 @@ fn native_int_to_float(
     let opcode = match (int.bits, signed) {
         (32, true) => op::S32_TO_FLOAT,
         (32, false) => op::U32_TO_FLOAT,
-        (64, true) if int != b.word() => op::S64_PAIR_TO_FLOAT,
+        (64, true) if int != b.widest().into() => op::S64_PAIR_TO_FLOAT,
         (64, true) => op::S64_TO_FLOAT,
         (64, false) => op::U64_TO_FLOAT,
         _ => return None,
@@ -165,7 +165,7 @@ fn float_to_int(
     if is_short(from) {
         let single = encoding::widen_short(b, from, value);
         return float_to_int(b, signed, FloatKind::Single, to, single);
-    } else if int.bits > 2 * b.word().bits {
+    } else if int.bits > 2 * b.widest().bits() {
         return encoding::float_to_int_by_bits(b, from, to, value);
     }
     let result = native_float_to_int(b, as_signed, from, int, value).unwrap_or_else(|| {
@@ -193,7 +193,7 @@ fn native_float_to_int(
     let (opcode, register) = match (int.bits, signed) {
         (32, true) => (op::FLOAT_TO_S32, Ty::S32),
         (32, false) => (op::FLOAT_TO_U32, Ty::S32),
-        (64, true) if int != b.word() => {
+        (64, true) if int != b.widest().into() => {
             let float = converts(b, op::FLOAT_TO_S64_PAIR, from)?;
             let pair = b.define_pair(|low, high| ToPair {
                 opcode: op::FLOAT_TO_S64_PAIR,

@@ -40,7 +40,7 @@ pub(crate) fn divide(
 ) -> Operand {
     let signed = matches!(opcode, SDIV | SREM);
     let remainder = matches!(opcode, SREM | UREM);
-    let word_bits = builder.rules.word.bits();
+    let word_bits = builder.widest().bits();
     let full = LowType::int(ty.bits.next_multiple_of(if ty.bits <= 32 { 32 } else { word_bits }));
     let extension = if signed { Extension::Sign } else { Extension::Zero };
     let [a, b] = [a, b].map(|value| builder.resize(ty, full, extension, value));
@@ -90,7 +90,7 @@ fn divide_by_constant(
 ) -> Option<Operand> {
     let bits = ty.bits();
     let size = if signed { by.unsigned_abs() } else { (by & low_mask(bits)) as u64 };
-    let multiplies_high = ty != b.rules.word
+    let multiplies_high = ty != b.widest()
         || [op::UMUL_HIGH, op::UMUL_WIDE].iter().any(|&high| b.rules.is_legal(high, ty));
     let quotient = match (signed, size.is_power_of_two()) {
         (false, true) => b.shift(LSHR, ty, a, size.ilog2()),

@@ -10,7 +10,7 @@ use crate::abi::Extension;
 
 /// The low and high words of the unsigned product of two words.
 pub(crate) fn wide(builder: &mut Builder, a: Operand, b: Operand) -> [Operand; 2] {
-    let word = builder.rules.word;
+    let word = builder.widest();
     if builder.zero_from(a, word).min(builder.zero_from(b, word)) <= 1 {
         [builder.arith(MUL, word, a, b), Operand::ZERO]
     } else if builder.rules.is_legal(op::UMUL_WIDE, word) {
@@ -22,7 +22,7 @@ pub(crate) fn wide(builder: &mut Builder, a: Operand, b: Operand) -> [Operand; 2
 
 /// The upper half of the double-width product.
 pub(crate) fn high(builder: &mut Builder, signed: bool, ty: Ty, a: Operand, b: Operand) -> Operand {
-    let (word, bits) = (builder.rules.word, ty.bits());
+    let (word, bits) = (builder.widest(), ty.bits());
     let opcode = if signed { op::SMUL_HIGH } else { op::UMUL_HIGH };
     if builder.rules.is_legal(opcode, ty) {
         builder.define(opcode, ty, [a, b])
@@ -71,8 +71,8 @@ pub(crate) fn checked(
     b: Operand,
 ) -> [Operand; 2] {
     let extension = if signed { Extension::Sign } else { Extension::Zero };
-    if ty == builder.word() {
-        let word = builder.rules.word;
+    if ty == builder.widest().into() {
+        let word = builder.widest();
         let (low, high) = (builder.arith(MUL, word, a, b), high(builder, signed, word, a, b));
         let fill = if signed { builder.shift(ASHR, word, low, ty.bits - 1) } else { Operand::ZERO };
         return [low, builder.compare_words(Cond::Ne, word, high, fill)];

@@ -10,13 +10,14 @@
 //!                       s2 = a2 + b2 + c
 //! ```
 
+use ir::Align;
 use mir::generic::{PairBinary, PairCompare};
 use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, OR, SHL, SUB, XOR};
 use mir::{Comparison, Cond, Opcode, Operand, SlotKind, Ty};
 
 use crate::builder::Test;
 use crate::legalize::integers::multiply;
-use crate::{Builder, Values};
+use crate::{Builder, Memory, Values};
 
 /// A product has a row for each word of a factor. One with more is a loop, since its code would
 /// grow as the square of the width.
@@ -24,7 +25,7 @@ const MOST_UNROLLED_ROWS: usize = 16;
 
 /// The words of an integer of `bits`, with the spare bits of the last extended.
 pub(crate) fn extended_words(b: &mut Builder, signed: bool, bits: u32, value: Operand) -> Values {
-    let word = b.rules.word;
+    let word = b.widest();
     let mut words = b.spread(value);
     let last = words.len() - 1;
     words[last] = b.extend(signed, word, words[last], bits - last as u32 * word.bits());
@@ -38,7 +39,7 @@ pub(crate) fn binary(
     a: Operand,
     b: Operand,
 ) -> Operand {
-    let word = builder.rules.word;
+    let word = builder.widest();
     let first = match opcode {
         LSHR | ASHR => extended_words(builder, opcode == ASHR, bits, a),
         _ => builder.spread(a),
@@ -58,7 +59,7 @@ pub(crate) fn binary(
 
 /// `ADD` or `SUB`, with carries.
 fn add_words(builder: &mut Builder, opcode: Opcode, a: &[Operand], b: &[Operand]) -> Values {
-    let word = builder.rules.word;
+    let word = builder.widest();
     let pair = if opcode == ADD { op::ADD_PAIR } else { op::SUB_PAIR };
     if let (&[a0, a1], &[b0, b1]) = (a, b)
         && builder.rules.is_legal(pair, word)
@@ -96,7 +97,7 @@ fn add_words(builder: &mut Builder, opcode: Opcode, a: &[Operand], b: &[Operand]
 }
 
 fn multiply_words(builder: &mut Builder, a: &[Operand], b: &[Operand]) -> Values {
-    let (word, count) = (builder.rules.word, a.len());
+    let (word, count) = (builder.widest(), a.len());
     let rows = b.iter().filter(|&&factor| factor != Operand::ZERO).count();
     if rows > MOST_UNROLLED_ROWS {
         return multiply_in_memory(builder, a, b);
@@ -121,39 +122,50 @@ fn multiply_words(builder: &mut Builder, a: &[Operand], b: &[Operand]) -> Values
 
 /// A slot that holds `words`, lowest first.
 fn words_in_slot(b: &mut Builder, words: &[Operand]) -> Operand {
-    let step = b.rules.word.bytes();
-    let slot = b.slot(step * words.len() as u32, b.word_memory().align, SlotKind::Local);
-    (0..).zip(words).for_each(|(at, &word)| b.store_word(word, slot, i64::from(at * step)));
+    let step = b.widest().bytes();
+    let slot = b.slot(step * words.len() as u32, word_memory(b).align, SlotKind::Local);
+    (0..).zip(words).for_each(|(at, &word)| store_word(b, word, slot, i64::from(at * step)));
     slot
 }
 
+fn word_memory(b: &Builder) -> Memory {
+    Memory::aligned(Align::covering(b.widest().bytes().into()))
+}
+
+fn load_word(b: &mut Builder, base: Operand, offset: i64) -> Operand {
+    b.load(b.widest().into(), base, offset, word_memory(b))
+}
+
+fn store_word(b: &mut Builder, value: Operand, base: Operand, offset: i64) {
+    b.store(b.widest().into(), value, base, offset, word_memory(b));
+}
+
 fn multiply_in_memory(builder: &mut Builder, a: &[Operand], b: &[Operand]) -> Values {
-    let (word, ty, step) =
-        (builder.rules.word, builder.word(), i64::from(builder.rules.word.bytes()));
+    let (word, ty, step) = (builder.widest(), builder.word(), i64::from(builder.widest().bytes()));
     let (count, zeros) = (a.len() as i64, Values::from_elem(Operand::ZERO, a.len()));
     let [a, b, product] = [a, b, &zeros].map(|words| words_in_slot(builder, words));
     let end = builder.offset(product, count * step);
     builder.repeat([(ty, b), (ty, product)], |it, [row, first]| {
-        let factor = it.load_word(row, 0);
-        it.repeat([(ty, a), (ty, first), (ty, Operand::ZERO)], |it, [from, to, carry]| {
-            let [term, old] = [from, to].map(|address| it.load_word(address, 0));
+        let factor = load_word(it, row, 0);
+        it.repeat([(ty, a), (ty, first), (word.into(), Operand::ZERO)], |it, [from, to, carry]| {
+            let [term, old] = [from, to].map(|address| load_word(it, address, 0));
             let mut sum = Values::from_slice(&multiply::wide(it, term, factor));
             for addend in [old, carry] {
                 sum = add_words(it, ADD, &sum, &[addend, Operand::ZERO]);
             }
-            it.store_word(sum[0], to, 0);
+            store_word(it, sum[0], to, 0);
             let [from, to] = [from, to].map(|address| it.offset(address, step));
-            ([from, to, sum[1]], it.compare_words(Cond::Ne, word, to, end))
+            ([from, to, sum[1]], it.compare(Cond::Ne, ty, to, end))
         });
         let [row, first] = [row, first].map(|address| it.offset(address, step));
-        ([row, first], it.compare_words(Cond::Ne, word, first, end))
+        ([row, first], it.compare(Cond::Ne, ty, first, end))
     });
-    (0..count).map(|at| builder.load_word(product, at * step)).collect()
+    (0..count).map(|at| load_word(builder, product, at * step)).collect()
 }
 
 /// What a right shift brings in from beyond the last word.
 fn fill(b: &mut Builder, opcode: Opcode, words: &[Operand]) -> Operand {
-    let word = b.rules.word;
+    let word = b.widest();
     match opcode {
         ASHR => b.shift(ASHR, word, words[words.len() - 1], word.bits() - 1),
         _ => Operand::ZERO,
@@ -167,7 +179,7 @@ fn moved(opcode: Opcode, words: &[Operand], index: usize, distance: usize) -> Op
 }
 
 fn shift_words(b: &mut Builder, opcode: Opcode, words: &[Operand], amount: u32) -> Values {
-    let word = b.rules.word;
+    let word = b.widest();
     let (distance, rest) = ((amount / word.bits()) as usize, amount % word.bits());
     let (along, across) = if opcode == SHL { (SHL, LSHR) } else { (LSHR, SHL) };
     let fill = fill(b, opcode, words);
@@ -193,7 +205,7 @@ fn shift_words_by(
     words: &[Operand],
     amount: Operand,
 ) -> Values {
-    let word = builder.rules.word;
+    let word = builder.widest();
     let (along, across) = if opcode == SHL { (SHL, LSHR) } else { (LSHR, SHL) };
     let last_bit = i64::from(word.bits() - 1);
     let rest = builder.arith_constant(AND, Ty::S32, amount, last_bit);
@@ -230,7 +242,7 @@ pub(crate) fn compare(
     a: Operand,
     b: Operand,
 ) -> Operand {
-    let word = builder.rules.word;
+    let word = builder.widest();
     let [a, b] = [a, b].map(|value| extended_words(builder, cond.is_signed(), bits, value));
     if cond.is_equality() {
         let difference = a.iter().zip(&b).fold(Operand::ZERO, |any, (&a, &b)| {

@@ -31,7 +31,7 @@ fn resize_to_words(
     signed: Option<bool>,
     value: Operand,
 ) -> Operand {
-    let word = b.rules.word;
+    let word = b.widest();
     let mut words = match signed {
         Some(signed) => wide::extended_words(b, signed, from, value),
         None => b.spread(value),
@@ -46,7 +46,7 @@ fn resize_to_words(
 
 /// The register type of an integer, or of each of its words.
 pub(crate) fn int_register(b: &Builder, bits: u32) -> Ty {
-    if bits <= 32 { Ty::S32 } else { b.rules.word }
+    if bits <= 32 { Ty::S32 } else { b.widest() }
 }
 
 pub(crate) fn field(

@@ -18,7 +18,7 @@ const MOST_UNROLLED_MOVES: usize = 16;
 fn widest_move(b: &Builder, bytes: u64, align: Align) -> LowType {
     let vectors =
         b.rules.has_type(Ty::V2S64) && !b.flags.contains(ir::FunctionFlags::NO_IMPLICIT_FLOAT);
-    let word = b.rules.word;
+    let word = b.widest();
     if vectors && bytes >= 16 && memory::can_access(b, Ty::V2S64, 16, align) {
         return Ty::V4S32.into();
     }

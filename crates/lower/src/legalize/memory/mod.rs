@@ -56,7 +56,7 @@ pub(crate) fn can_access(b: &Builder, ty: Ty, bytes: u32, align: Align) -> bool 
 /// How an integer of `bytes` that no instruction can move is cut: the size and offset of each
 /// piece, lowest first.
 fn pieces(b: &Builder, bytes: u32) -> Vec<(u32, u32)> {
-    let step = (bytes.next_power_of_two() / 2).min(b.rules.word.bytes());
+    let step = (bytes.next_power_of_two() / 2).min(b.widest().bytes());
     let mut pieces = Vec::new();
     let mut done = 0;
     while done < bytes {

@@ -16,7 +16,7 @@ pub(crate) fn integer_piece(bits: u32) -> Ty {
 
 /// Whether a lane fits no register, so that it is reached as two words.
 pub(crate) fn has_split_lanes(b: &Builder, piece: Ty) -> bool {
-    piece == Ty::V2S64 && b.rules.word == Ty::S32
+    piece == Ty::V2S64 && b.widest() == Ty::S32
 }
 
 pub(crate) fn extract_lane(b: &mut Builder, piece: Ty, register: Operand, at: u32) -> Operand {
