@@ -9,7 +9,8 @@ use machine::{Frame, FrameShape};
 use mir::{Function, Inst, Opcode, Operand, PReg, RegSet, Slot, SlotData, SlotKind, UnwindKind};
 
 use crate::inst as x;
-use crate::inst::{Mode, Size};
+use crate::inst::Size;
+use crate::inst::views::{AdjustStack, Call, Return, Source, TailJump, Usual};
 use crate::regs::{self, CELLS, EXTENDED, FIRST_CELL, GPRS, RBP, RBX, RSP, XMMS};
 use crate::subtarget::Subtarget;
 
@@ -71,8 +72,7 @@ pub fn prologue(
     if frame.has_base_pointer {
         let register = target.base_pointer().units();
         let clobbers = |list| !(function.lists[list].clobbers & register).is_empty();
-        let calls = function.insts.iter().filter(|inst| inst.opcode == x::CALL);
-        let mut lists = calls.filter_map(|call| call.operands[0].list());
+        let mut lists = function.insts.iter().filter_map(Inst::view).map(|call: Call| call.list);
         if !function.calls_returns_twice && lists.any(clobbers) {
             let message = "a frame that is both realigned and dynamic needs a base pointer, which \
                            a call clobbers";
@@ -135,12 +135,31 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn emit<const N: usize>(&mut self, opcode: Opcode, mode: Mode, operands: [Operand; N]) {
-        self.out.push(Inst::new(opcode, (mode | self.target.word_size).0, operands));
+    /// An instruction on whole words.
+    fn emit(&mut self, opcode: Opcode, result: Operand, first: Operand, source: Source) {
+        self.out.push(Usual::new(opcode, self.target.word_size, result, first, source).into());
+    }
+
+    /// `result = opcode(source)`.
+    fn emit_from(&mut self, opcode: Opcode, result: PReg, source: Source) {
+        self.emit(opcode, result.into(), NONE, source);
+    }
+
+    /// An instruction that reads one register, and has no result.
+    fn emit_on(&mut self, opcode: Opcode, register: PReg) {
+        self.emit(opcode, NONE, NONE, Operand::from(register).into());
     }
 
     fn copy(&mut self, to: PReg, from: PReg) {
-        self.emit(x::MOV, Mode::default(), [to.into(), NONE, from.into()]);
+        self.emit_from(x::MOV, to, Operand::from(from).into());
+    }
+
+    fn pop(&mut self, register: PReg) {
+        self.emit_from(x::POP, register, NONE.into());
+    }
+
+    fn adjust_stack(&mut self, bytes: i32) {
+        self.out.push(AdjustStack { size: self.target.word_size, bytes }.into());
     }
 
     fn step(&mut self, step: UnwindKind, register: PReg, bytes: i32) {
@@ -178,30 +197,30 @@ impl Writer<'_> {
         if in_red_zone { 0 } else { frame.local_bytes() as i32 }
     }
 
-    fn move_sse_registers(&mut self, function: &Function, opcode: Opcode, position: usize) {
+    /// Appends what `access` makes of each saved SSE register and its address.
+    fn move_sse_registers(&mut self, function: &Function, access: fn(Operand, Source) -> Usual) {
         for (index, unit) in (self.frame.saved & XMMS).iter().enumerate() {
             let offset = Operand::small((index as u32 * CELL_BYTES) as i16);
-            let mut operands = [NONE, NONE, NONE, last_slot(function).into(), NONE, offset];
-            operands[position] = PReg::new(unit).into();
-            self.out.push(Inst::new(opcode, (Mode::MEMORY | Size::Packed).0, operands));
+            let address = Source::memory(last_slot(function).into(), offset);
+            self.out.push(access(PReg::new(unit).into(), address).into());
         }
     }
 
     fn prologue(&mut self, function: &mut Function) {
         let (frame, word) = (self.frame, self.target.word_bytes() as i32);
         if let below @ 1.. = frame.needs.bytes_below_incoming as i32 {
-            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(-below)]);
+            self.adjust_stack(-below);
             self.step(UnwindKind::Allocate, RSP, below);
         }
         if frame.has_frame_pointer {
-            self.emit(x::PUSH, Mode::default(), [NONE, NONE, RBP.into()]);
+            self.emit_on(x::PUSH, RBP);
             self.step(UnwindKind::Push, RBP, word);
             self.copy(RBP, RSP);
             self.step(UnwindKind::CopyToFramePointer, RBP, 0);
         }
         let mut pushed = self.pushed().rev().peekable();
         while let Some(register) = pushed.next() {
-            self.emit(x::PUSH, Mode::default(), [NONE, NONE, register.into()]);
+            self.emit_on(x::PUSH, register);
             let step =
                 if pushed.peek().is_some() { UnwindKind::EarlyPush } else { UnwindKind::Push };
             self.step(step, register, word);
@@ -210,36 +229,40 @@ impl Writer<'_> {
         if frame.has_base_pointer {
             self.copy(self.target.base_pointer(), RSP);
         }
-        self.move_sse_registers(function, x::FSTORE, 2);
+        self.move_sse_registers(function, |register, address| {
+            Usual::new(x::FSTORE, Size::Packed, NONE, NONE, address.storing(register))
+        });
     }
 
     fn reserve_locals(&mut self, function: &mut Function) {
         let (frame, bytes) = (self.frame, self.reserved_bytes());
         let probes = probes(self.target, frame);
-        let bottom = if probes { RBX } else { RSP }.into();
+        let bottom = if probes { RBX } else { RSP };
         if probes {
             let offset = function.int((-bytes).into());
-            self.emit(x::LEA, Mode::MEMORY, [bottom, NONE, NONE, RSP.into(), NONE, offset]);
+            self.emit_from(x::LEA, bottom, Source::memory(RSP.into(), offset));
         } else if bytes != 0 {
-            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(-bytes)]);
+            self.adjust_stack(-bytes);
             self.step(UnwindKind::Allocate, RSP, bytes);
         }
         if let Some(align) = frame.needs.realign {
             let mask = function.int(-(align.bytes() as i64));
-            self.emit(x::AND, Mode::default(), [bottom, bottom, mask]);
+            self.emit(x::AND, bottom.into(), bottom.into(), mask.into());
         }
         if probes && frame.has_frame_pointer {
-            self.emit(x::PROBE, Mode::default(), [NONE, NONE, bottom]);
+            self.emit_on(x::PROBE, bottom);
         } else if probes {
             self.step(UnwindKind::SetFramePointer, RBX, -bytes);
-            self.emit(x::PROBE, Mode::default(), [NONE, NONE, bottom]);
+            self.emit_on(x::PROBE, bottom);
             self.step(UnwindKind::LeaveFramePointer, RSP, 0);
         }
     }
 
     fn epilogue(&mut self, function: &Function, exit: Inst) {
         let (frame, word) = (self.frame, self.target.word_bytes());
-        self.move_sse_registers(function, x::FMOV, 0);
+        self.move_sse_registers(function, |register, address| {
+            Usual::new(x::FMOV, Size::Packed, register, NONE, address)
+        });
         let pushed_bytes = (frame.saved & GPRS).count() * word;
         let bytes = self.reserved_bytes();
         let is_unknown = frame.needs.has_dynamic_allocas || frame.needs.realign.is_some();
@@ -251,22 +274,23 @@ impl Writer<'_> {
         let mut depth = frame.shape.top_bytes;
         if is_unknown {
             let offset = Operand::small(-(pushed_bytes as i16));
-            self.emit(x::LEA, Mode::MEMORY, [RSP.into(), NONE, NONE, RBP.into(), NONE, offset]);
+            self.emit_from(x::LEA, RSP, Source::memory(RBP.into(), offset));
         } else if bytes != 0 {
-            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(bytes)]);
+            self.adjust_stack(bytes);
             self.note_depth(depth);
         }
-        let callee = exit.operands[1].preg().filter(|_| exit.opcode == x::TAIL_JUMP);
-        if let Some(callee) = callee.filter(|&register| frame.saved.touches(register)) {
-            return self.return_into(callee, exit);
+        if let Some(jump @ TailJump { callee, .. }) = exit.view()
+            && let Some(callee) = callee.preg().filter(|&register| frame.saved.touches(register))
+        {
+            return self.return_into(callee, jump);
         }
         for register in self.pushed() {
             depth -= word;
-            self.emit(x::POP, Mode::default(), [register.into()]);
+            self.pop(register);
             self.note_depth(depth);
         }
         if frame.has_frame_pointer {
-            self.emit(x::POP, Mode::default(), [RBP.into()]);
+            self.pop(RBP);
             self.step(UnwindKind::Rebase, RSP, (word + frame.needs.bytes_below_incoming) as i32);
         }
         self.leave(exit);
@@ -274,10 +298,10 @@ impl Writer<'_> {
 
     /// Moves the stack pointer to the return address, which a tail call may have moved.
     fn leave(&mut self, exit: Inst) {
-        let shift = if exit.opcode == x::TAIL_JUMP { exit.operands[2].as_raw() } else { 0 };
+        let shift = exit.view().map_or(0, |jump: TailJump| jump.shift);
         let bytes = self.frame.needs.bytes_below_incoming as i32 + shift;
         if bytes != 0 {
-            self.emit(x::ADJUST_SP, Mode::default(), [Operand::raw(bytes)]);
+            self.adjust_stack(bytes);
         }
         if self.frame.needs.bytes_below_incoming != 0 {
             self.step(UnwindKind::Depth, RSP, self.target.word_bytes() as i32);
@@ -287,20 +311,16 @@ impl Writer<'_> {
 
     /// A tail call that leaves no register free for the callee's address pushes it, and uses `ret`
     /// both to jump there and to drop the saved registers.
-    fn return_into(&mut self, callee: PReg, exit: Inst) {
+    fn return_into(&mut self, callee: PReg, TailJump { list, shift, .. }: TailJump) {
         let (top, word) = (self.frame.shape.top_bytes, self.target.word_bytes());
-        self.emit(x::PUSH, Mode::default(), [NONE, NONE, callee.into()]);
+        self.emit_on(x::PUSH, callee);
         self.step(UnwindKind::Rebase, RSP, (top + word) as i32);
         let registers = self.pushed().chain(self.frame.has_frame_pointer.then_some(RBP));
         for (register, index) in registers.zip(1..) {
             let offset = Operand::small(index * word as i16);
-            self.emit(
-                x::MOV,
-                Mode::MEMORY,
-                [register.into(), NONE, NONE, RSP.into(), NONE, offset],
-            );
+            self.emit_from(x::MOV, register, Source::memory(RSP.into(), offset));
         }
-        let popped = (top - word) as i32 + exit.operands[2].as_raw();
-        self.out.push(Inst::new(x::RET, 0, [exit.operands[0], Operand::raw(popped)]));
+        let popped_bytes = (top - word).wrapping_add_signed(shift);
+        self.out.push(Return { list, popped_bytes }.into());
     }
 }

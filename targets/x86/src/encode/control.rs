@@ -4,12 +4,13 @@ use machine::{label, relocated};
 use mc::{
     Branch, BranchForm, BranchKind, CodeBuffer, DataFixup, JumpEntry, Label, Symbol, UnwindStep,
 };
-use mir::{Inst, Operand, PReg};
+use mir::{Inst, ListId, Operand, PReg};
 
 use super::assembler::{Address, Arg, Fields};
 use super::listing::Line;
 use super::{Encoder, register};
-use crate::inst::{Cc, Mode, Reach, Size};
+use crate::inst::views::{self as own, Usual};
+use crate::inst::{Cc, Reach, Size};
 use crate::regs::{RAX, RBX, RCX, RDI, RSP};
 use crate::subtarget::{RETPOLINE_CALLS, RETPOLINE_JUMPS};
 use crate::{fixups, inst as x};
@@ -73,21 +74,29 @@ fn encode_jcc(code: &mut CodeBuffer, branch: Branch) {
 
 impl Encoder<'_, '_> {
     pub(super) fn control(&mut self, inst: &Inst) {
-        let [first, second, third, ..] = inst.operands;
         match inst.opcode {
             x::JCC => {
-                let cc = Mode(inst.aux).cc();
-                first.block().into_iter().for_each(|block| self.branch(cc, label(block)));
+                let own::Branch { cc, target } = inst.parts();
+                self.branch(cc, label(target));
             }
             x::CALL => self.call(inst),
-            x::RET => self.leave(inst, second.as_raw()),
-            x::TAIL_JUMP => self.transfer(JUMP, inst),
-            x::UD1 => self.checked_trap(first),
-            x::JUMP_TO => self.jump_within(register(first).into(), false),
-            x::SWITCH => self.switch(inst),
-            x::TLS_CALL => self.tls_call(third, Mode(inst.aux).reach()),
-            x::GOT => self.got(register(first)),
-            x::PROBE => self.probe(register(third)),
+            x::RET => self.leave(inst, inst.parts::<own::Return>().popped_bytes as i32),
+            x::TAIL_JUMP => {
+                let own::TailJump { list, callee, .. } = inst.parts();
+                self.transfer(JUMP, list, callee);
+            }
+            x::UD1 => self.checked_trap(inst.parts::<own::CheckedTrap>().kind),
+            x::JUMP_TO => {
+                let own::JumpTo { address, .. } = inst.parts();
+                self.jump_within(register(address).into(), false);
+            }
+            x::SWITCH => self.switch(inst.parts()),
+            x::TLS_CALL => {
+                let Usual { mode, second: variable, .. } = inst.parts();
+                self.tls_call(variable, mode.reach());
+            }
+            x::GOT => self.got(register(inst.result())),
+            x::PROBE => self.probe(register(inst.parts::<Usual>().second)),
             _ => unreachable!("every pseudo-instruction has an expansion"),
         }
     }
@@ -177,9 +186,8 @@ impl Encoder<'_, '_> {
         self.emitter.code.line(|text| write!(text, "{} {kind}(%eax), %eax", row.spelling));
     }
 
-    fn transfer(&mut self, transfer: Transfer, inst: &Inst) {
-        let [list, callee, ..] = inst.operands;
-        let is_untracked = list.list().is_some_and(|list| self.function.lists[list].is_untracked);
+    fn transfer(&mut self, transfer: Transfer, list: ListId, callee: Operand) {
+        let is_untracked = self.function.lists[list].is_untracked;
         match self.emitter.symbol(callee) {
             None if self.target.has(RETPOLINE_CALLS) => self.retpoline(transfer, register(callee)),
             None => self.indirect(transfer, register(callee).into(), is_untracked),
@@ -201,23 +209,23 @@ impl Encoder<'_, '_> {
     }
 
     fn call(&mut self, inst: &Inst) {
-        let [_, _, popped, st0, st1, slot] = inst.operands;
+        let own::Call { mode, list, callee, popped_bytes, st0, st1, slot } = inst.parts();
         let started = self.emitter.start_call(inst);
-        self.transfer(CALL, inst);
+        self.transfer(CALL, list, callee);
         self.emitter.end_call(started);
         if self.function.calls_returns_twice {
             self.branch_target();
         }
-        if let popped @ 1.. = popped.as_raw() {
+        if let popped @ 1.. = popped_bytes as i32 {
             let word = self.target.word_size;
             self.note_stack_depth(-popped);
             self.asm().op(x::SUB, word, RSP, Arg::Immediate(popped.into()));
             self.note_stack_depth(0);
         }
         if self.target.has(crate::subtarget::AVX) {
-            self.receive_upper_halves(inst);
+            self.receive_upper_halves(list);
         }
-        for (result, size) in [st0, st1].into_iter().zip(Mode(inst.aux).results()) {
+        for (result, size) in [st0, st1].into_iter().zip(mode.results()) {
             if !result.is_none() {
                 self.pop_x87(size, result, slot);
             }
@@ -241,8 +249,7 @@ impl Encoder<'_, '_> {
         }
     }
 
-    fn switch(&mut self, inst: &Inst) {
-        let [index, table, got, target, base, _] = inst.operands;
+    fn switch(&mut self, own::Switch { index, table, got, target, base }: own::Switch) {
         let (platform, word) = (self.target.platform, self.target.word_size);
         let entry = match (platform.is_pic, platform.is_64_bit) {
             (false, _) => {
@@ -251,7 +258,7 @@ impl Encoder<'_, '_> {
             (true, true) => JumpEntry::FromTable { size: 4 },
             (true, false) => JumpEntry::Relocated { fixup: fixups::WORD_FROM_GOT, addend: 0 },
         };
-        let blocks = table.table().map_or(&[][..], |table| self.function.table(table));
+        let blocks = self.function.table(table);
         let table = self.emitter.code.jump_table(entry, blocks.iter().copied().map(label));
         let row = |address, log2_scale| Address { index: index.preg(), log2_scale, ..address };
         let start =

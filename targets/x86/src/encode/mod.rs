@@ -10,8 +10,10 @@ mod upper;
 use ir::Result;
 use machine::{Emitter, Frame, label, relocated};
 use mc::{Endian, InstructionSet, Symbol};
+use mir::generic::{Jump, Label, Move, Spill};
 use mir::{Base, Function, Inst, Isa, Kind, Operand, PReg, Slot, Traits, op};
 
+use crate::inst::views::{self as own, Usual};
 use crate::inst::{Cc, Form, Mode, Reach, Size, Sizing};
 use crate::regs::{CELLS, FIRST_CELL, FIRST_XMM, GPRS, RBP, RDI, RDX, RSP};
 use crate::subtarget::{CMOV, Segment, Subtarget};
@@ -47,7 +49,7 @@ pub fn encode(target: &Subtarget, isa: Isa, emitter: &mut Emitter) -> Result<()>
             encoder.emitter.inline_assembly(target, inst)?;
         } else if !encoder.emitter.shared(inst) {
             encoder.instruction(inst, index);
-        } else if let (op::LABEL, Some(block)) = (inst.opcode, inst.operands[0].block()) {
+        } else if let Some(Label { block }) = inst.view() {
             let data = &function.blocks[block];
             if data.is_landing_pad || data.address_of.is_some() {
                 encoder.branch_target();
@@ -119,7 +121,7 @@ impl Encoder<'_, '_> {
 
     #[inline(always)]
     fn address(&mut self, inst: &Inst) -> Address {
-        let (mode, [.., base, index, displacement]) = (Mode(inst.aux), inst.operands);
+        let Usual { mode, base, index, displacement, .. } = inst.parts();
         let displacement = self.function.constant(displacement).unwrap_or(0) as i32;
         let address = match base.kind() {
             Kind::Slot(slot) => self.slot(slot, displacement),
@@ -142,7 +144,7 @@ impl Encoder<'_, '_> {
     }
 
     fn address_without_base(&mut self, inst: &Inst, displacement: i32) -> Address {
-        let (mode, [.., base, index, _]) = (Mode(inst.aux), inst.operands);
+        let Usual { mode, base, index, .. } = inst.parts();
         if let Some(symbol) = self.emitter.symbol(base) {
             self.symbol = relocated(symbol.name);
         } else if let Some(bits) = self.function.constant(base) {
@@ -162,14 +164,24 @@ impl Encoder<'_, '_> {
 
     #[inline]
     fn instruction(&mut self, inst: &Inst, index: usize) {
-        let [result, first, second, fourth, ..] = inst.operands;
         let size = Mode(inst.aux).size();
         match inst.opcode {
-            op::JUMP => first.block().into_iter().for_each(|block| self.jump(label(block))),
-            op::COPY | op::RELOAD => self.copy(Size::of(inst.ty()), result, first),
-            op::SPILL => self.copy(Size::of(inst.ty()), first, result),
+            op::JUMP => self.jump(label(inst.parts::<Jump>().target)),
+            op::COPY => {
+                let Move { ty, result, value } = inst.parts();
+                self.copy(Size::of(ty), result, value);
+            }
+            op::RELOAD => {
+                let Spill { ty, register, slot, .. } = inst.parts();
+                self.copy(Size::of(ty), register, slot.into());
+            }
+            op::SPILL => {
+                let Spill { ty, register, slot, .. } = inst.parts();
+                self.copy(Size::of(ty), slot.into(), register);
+            }
             x::MOV
-                if Mode(inst.aux).has(Mode::MEMORY)
+                if let Usual { mode, result, second, .. } = inst.parts()
+                    && mode.has(Mode::MEMORY)
                     && let Some(value) = result.preg().or(second.preg()) =>
             {
                 let address = self.address(inst);
@@ -185,7 +197,8 @@ impl Encoder<'_, '_> {
                     (x::IDIV, _) => self.asm().bare(x::CLTD),
                     _ => {}
                 }
-                self.asm().op(inst.opcode, size, register(second), Arg::None);
+                let own::Accumulate { b, .. } = inst.parts();
+                self.asm().op(inst.opcode, size, register(b), Arg::None);
             }
             x::CMPXCHG8B | x::CMPXCHG16B => {
                 self.asm().bare(x::LOCK);
@@ -193,7 +206,8 @@ impl Encoder<'_, '_> {
             }
             x::CVTSI2SS | x::CVTSI2SD => {
                 // They keep the other lanes, and would wait for whatever wrote those.
-                self.asm().op(x::XORPS, Size::Packed, register(result), register(result));
+                let result = register(inst.result());
+                self.asm().op(x::XORPS, Size::Packed, result, result);
                 self.regular(inst);
             }
             x::XADD | x::CMPXCHG => {
@@ -204,22 +218,17 @@ impl Encoder<'_, '_> {
                 Form::Pseudo => self.pseudo(inst, index),
                 Form::Bare => self.asm().bare(opcode),
                 Form::Vex => {
-                    let registers = [result, second, fourth].map(register);
-                    self.asm().vex(x::encoding(opcode), size, registers);
+                    let own::Vex { result, vvvv, rm, .. } = inst.parts();
+                    self.asm().vex(x::encoding(opcode), size, [result, vvvv, rm].map(register));
                 }
                 Form::VexStore => {
-                    let byte = self.function.constant(inst.operands[5]).unwrap_or(0) as u8;
-                    self.asm().vex_store(
-                        x::encoding(opcode),
-                        register(result),
-                        register(second),
-                        byte,
-                    );
+                    let Usual { result, second, displacement: byte, .. } = inst.parts();
+                    let (to, from) = (register(result), register(second));
+                    let byte = self.function.constant(byte).unwrap_or(0) as u8;
+                    self.asm().vex_store(x::encoding(opcode), to, from, byte);
                 }
                 Form::Unnamed => {
-                    let mut named = *inst;
-                    named.operands[0] = Operand::NONE;
-                    self.regular(&named);
+                    self.regular(&Usual { result: Operand::NONE, ..inst.parts() }.into())
                 }
                 _ => self.regular(inst),
             },
@@ -229,8 +238,8 @@ impl Encoder<'_, '_> {
     /// An instruction that has the usual operands.
     #[inline]
     fn regular(&mut self, inst: &Inst) {
-        let (row, mode) = (x::encoding(inst.opcode), Mode(inst.aux));
-        let ([result, first, second, .., last], mut size) = (inst.operands, mode.size());
+        let Usual { opcode, mode, result, first, second, displacement, .. } = inst.parts();
+        let (row, mut size) = (x::encoding(opcode), mode.size());
         let mut to = self.arg(if result.is_none() { first } else { result }, size);
         let mut from = self.arg(second, size);
         let mut byte = None;
@@ -243,7 +252,7 @@ impl Encoder<'_, '_> {
                 }
                 _ => to = address,
             }
-        } else if let Kind::Imm(value) = last.kind() {
+        } else if let Kind::Imm(value) = displacement.kind() {
             byte = Some(value as u8);
         } else if let Arg::None = to {
             (to, from) = (from, Arg::None);
@@ -287,29 +296,41 @@ impl Encoder<'_, '_> {
     }
 
     fn pseudo(&mut self, inst: &Inst, index: usize) {
-        let [result, first, second, ..] = inst.operands;
-        let (mode, word) = (Mode(inst.aux), self.target.word_size);
-        let size = mode.size();
         match inst.opcode {
-            x::CONSTANT => self.constant(register(result), self.arg(second, size), size, index),
+            x::CONSTANT => {
+                let Usual { mode, result, second, .. } = inst.parts();
+                self.constant(register(result), self.arg(second, mode.size()), mode.size(), index);
+            }
             x::ABSOLUTE => self.absolute(inst),
-            x::SUM => self.sum(size, register(result), register(first), self.arg(second, size)),
+            x::SUM => {
+                let Usual { mode, result, first, second, .. } = inst.parts();
+                let size = mode.size();
+                self.sum(size, register(result), register(first), self.arg(second, size));
+            }
             x::IMUL_BY => self.multiply(inst),
-            x::SET => self.set(mode.cc(), register(result)),
-            x::CMOV => self.conditional_move(mode.cc(), size, result, second),
+            x::SET => {
+                let own::Set { cc, result } = inst.parts();
+                self.set(cc, register(result));
+            }
+            x::CMOV => {
+                let Usual { mode, result, second, .. } = inst.parts();
+                self.conditional_move(mode.cc(), mode.size(), result, second);
+            }
             x::FILL => {
+                let Usual { mode, result, second, .. } = inst.parts();
                 let opcode = if second == Operand::ZERO { x::XORPS } else { x::PCMPEQD };
-                self.asm().op(opcode, size, register(result), register(result));
+                self.asm().op(opcode, mode.size(), register(result), register(result));
             }
             x::TO_UPPER | x::FROM_UPPER => {
-                let number = self.function.constant(first).unwrap_or(0) as u8;
-                let other = register(if result.is_none() { second } else { result });
-                self.move_upper_half(inst.opcode, number, other);
+                let own::UpperHalf { opcode, result, number, value } = inst.parts();
+                let number = self.function.constant(number).unwrap_or(0) as u8;
+                let other = register(if result.is_none() { value } else { result });
+                self.move_upper_half(opcode, number, other);
             }
             x::ADJUST_SP => {
-                let bytes = i64::from(result.as_raw());
+                let own::AdjustStack { size, bytes } = inst.parts();
                 let opcode = if bytes < 0 { x::SUB } else { x::ADD };
-                self.asm().op(opcode, word, RSP, Arg::Immediate(bytes.abs()));
+                self.asm().op(opcode, size, RSP, Arg::Immediate(i64::from(bytes).abs()));
             }
             x::LOCKED_NOP => {
                 self.asm().bare(x::LOCK);
@@ -351,9 +372,10 @@ impl Encoder<'_, '_> {
     /// Small static code lies in the low 2 GiB, and a kernel in the top ones. A symbol that is a
     /// number may need all 64 bits.
     fn absolute(&mut self, inst: &Inst) {
-        let (to, addend) = (register(inst.operands[0]), self.address(inst).displacement.into());
+        let Usual { result, base, .. } = inst.parts();
+        let (to, addend) = (register(result), self.address(inst).displacement.into());
         let symbol = self.symbol;
-        let is_number = self.emitter.symbol(inst.operands[3]).is_some_and(|it| it.is_number);
+        let is_number = self.emitter.symbol(base).is_some_and(|it| it.is_number);
         if is_number && self.target.is_64_bit() {
             self.emitter.code.fixup(2, fixups::WIDE_IMMEDIATE, symbol, addend);
             self.asm().put(&Fields::move_wide_immediate(to));
@@ -393,8 +415,8 @@ impl Encoder<'_, '_> {
     }
 
     fn multiply(&mut self, inst: &Inst) {
-        let (row, mode) = (x::encoding(x::IMUL_BY), Mode(inst.aux));
-        let ([result, first, factor, ..], size) = (inst.operands, mode.size());
+        let Usual { mode, result, first, second: factor, .. } = inst.parts();
+        let (row, size) = (x::encoding(x::IMUL_BY), mode.size());
         let from = if first.is_none() { self.address(inst).into() } else { self.arg(first, size) };
         let factor = size.truncate(self.function.constant(factor).unwrap_or(0) as i64);
         let (code, bytes) = if fits_byte(factor) { (row.code | VARIANT, 1) } else { (row.code, 4) };

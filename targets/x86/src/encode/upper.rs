@@ -1,6 +1,6 @@
 //! Moves to and from the upper halves of `ymm` registers, which hold only arguments and results.
 
-use mir::{Inst, Opcode, PReg, Role};
+use mir::{ListId, Opcode, PReg, Role};
 
 use super::Encoder;
 use crate::inst::{self as x, Size};
@@ -26,8 +26,8 @@ impl Encoder<'_, '_> {
     }
 
     /// After a call, puts the upper halves of its results where its list expects them.
-    pub(super) fn receive_upper_halves(&mut self, call: &Inst) {
-        let items = call.operands[0].list().map_or(&[][..], |list| self.function.items(list));
+    pub(super) fn receive_upper_halves(&mut self, list: ListId) {
+        let items = self.function.items(list);
         let is_defined =
             |number: &u8| items.iter().any(|item| item.1 == Role::def_in(regs::spare_for(*number)));
         let mut has_any = false;

@@ -63,6 +63,7 @@ mir::views! {
     TailJump(TAIL_JUMP) [] { list: ListId, callee, shift: i32 }
     Return(RET) [] { list: ListId, popped_bytes: u32 }
     CheckedTrap(UD1) [] { kind }
+    AdjustStack(ADJUST_SP) [size: Size] { bytes: i32 }
 }
 
 /// The operands of an instruction from `second` on: a register, an immediate, an address, or an

@@ -1,5 +1,24 @@
-//! Shuffles. SSSE3 can do any of one register at once. SSE2 can move doublewords freely, words
-//! within a half, and bytes only by shifts, so it builds the finer shuffles from the coarser.
+//! Shuffles: any choice of 16 bytes from two registers, by instructions that each make only some.
+//!
+//! A *pick* is the byte of the sources that goes to one byte of the result, and a *fit* is the
+//! operands with which one instruction makes every defined pick. The cheapest ways come first: no
+//! instruction, `pshufd`, and a fit of a mask, an interleaving or a slide. Failing those, two
+//! sources take `shufps` or a pack, or are shuffled apart and joined.
+//!
+//! SSSE3 can do any shuffle of one register at once. SSE2 can move doublewords freely, words
+//! within a half, and bytes only by shifts, so it builds the finer shuffles from the coarser. Each
+//! step gives an operand in which the defined bytes are right and the others may be anything, so
+//! a part is masked where it would spoil another. A step recurses only on fewer sources or on
+//! wider lanes, so it ends.
+//!
+//! To reverse eight words, SSE2 brings each half the doublewords that it needs, and orders them:
+//!
+//! ```text
+//!                  0 1 2 3 4 5 6 7
+//! pshufd  2,3,0,1  4 5 6 7 0 1 2 3
+//! pshuflw 3,2,1,0  7 6 5 4 0 1 2 3
+//! pshufhw 3,2,1,0  7 6 5 4 3 2 1 0
+//! ```
 
 use machine::Selector;
 use mir::{Opcode, Operand, Shuffle, Ty, op};
