@@ -1,7 +1,8 @@
 //! The prologue and the epilogue.
 //!
-//! Saved registers lie below the CFA and any room for argument registers or tail calls. Lowest is the frame record, or without a frame
-//! pointer the return address; then come the other general registers, and then the vector ones.
+//! Saved registers lie below the CFA and any room for argument registers or tail calls. Lowest is
+//! the frame record, or without a frame pointer the return address; then come the other general
+//! registers, and then the vector ones.
 
 use ir::Result;
 use machine::{Frame, FrameShape};
@@ -10,11 +11,11 @@ use smallvec::SmallVec;
 
 use crate::features::NEON;
 use crate::immediate::encode_bitmask;
+use crate::inst::views::{Call, Immediate, Memory, Pair, Probe, Return};
 use crate::inst::{Hint, Op, whole};
 use crate::regs::*;
 use crate::subtarget::{Signing, Subtarget};
 
-const X: u16 = Ty::S64.aux();
 /// How much of the stack a function may leave untouched when it calls another.
 const MOST_UNPROBED: u32 = 1024;
 
@@ -45,11 +46,10 @@ impl Save {
     }
 
     fn access(self, single: Op, pair: Op, offset: i32) -> Inst {
+        let (aux, first) = (whole(self.ty), self.first);
         match self.second {
-            Some(second) => {
-                pair.inst(whole(self.ty), [self.first, second, SP, Operand::raw(offset)])
-            }
-            None => single.inst(whole(self.ty), [self.first, SP, Operand::raw(offset)]),
+            Some(second) => Pair { op: pair, aux, first, second, base: SP, offset }.into(),
+            None => Memory { op: single, aux, value: first, base: SP, offset }.into(),
         }
     }
 
@@ -110,14 +110,18 @@ pub fn signs_return_address(cpu: &Subtarget, frame: &Frame) -> bool {
 }
 
 fn offset(to: Operand, from: Operand, bytes: i32) -> Inst {
-    Op::Offset.inst(X, [to, from, Operand::raw(bytes)])
+    Immediate::wide(Op::Offset, to, from, bytes).into()
+}
+
+fn copy(to: Operand, from: Operand) -> Inst {
+    Inst::computing(Op::Mov, Ty::S64.aux(), to, [from])
 }
 
 /// Puts the bottom of a realigned frame in `result`. It follows from the frame pointer alone.
 pub fn realigned_bottom(frame: &Frame, result: Operand) -> Option<[Inst; 2]> {
     let mask = encode_bitmask(-(frame.needs.realign?.bytes() as i64), true)?;
     let lowered = offset(IP0, FP, -(frame.local_bytes() as i32));
-    Some([lowered, Op::AndImm.inst(X, [result, IP0, Operand::raw(mask)])])
+    Some([lowered, Immediate::wide(Op::AndImm, result, IP0, mask).into()])
 }
 
 /// Appends instructions, and what the unwinder must know of them.
@@ -197,7 +201,7 @@ impl Writer<'_> {
         }
         if probes {
             self.track(UnwindKind::SetFramePointer, IP0, -(bytes as i32));
-            self.out.push(Op::ProbeTo.inst(X, [IP0]));
+            self.out.push(Probe { ty: Ty::S64, bottom }.into());
             self.track(UnwindKind::LeaveFramePointer, SP, 0);
         } else {
             self.track(UnwindKind::Allocate, SP, bytes as i32);
@@ -232,8 +236,7 @@ impl Writer<'_> {
         }
         let hint = if cpu.protection.b_key { Hint::Autib1716 } else { Hint::Autia1716 };
         let modifier = offset(IP0, SP, depth + 16 * i32::from(keeps_ip1));
-        let (there, back) = (Op::Mov.inst(X, [IP1, LR]), Op::Mov.inst(X, [LR, IP1]));
-        self.out.extend([modifier, there, hint.inst(), back]);
+        self.out.extend([modifier, copy(IP1, LR), hint.inst(), copy(LR, IP1)]);
         self.step(UnwindKind::ToggleSignature, LR, 0);
         if keeps_ip1 {
             self.out.push(kept.access(Op::LdrPost, Op::LdpPost, 16));
@@ -275,13 +278,17 @@ pub fn epilogue(
     is_last: bool,
     out: &mut Vec<Inst>,
 ) {
-    let is_tail_call = Op::of(&exit) == Some(Op::TailCall);
-    // The callee's register may be about to be restored, and `bti c` accepts a jump only through
-    // `x16` or `x17`.
-    if is_tail_call && exit.operands[1].preg().is_some() {
-        out.push(Op::Mov.inst(X, [IP1, std::mem::replace(&mut exit.operands[1], IP1)]));
-    }
-    let mut popped = exit.operands[if is_tail_call { 2 } else { 1 }].as_raw();
+    let (mut popped, jumps_through_ip1) = match exit.view() {
+        // The callee's register may be about to be restored, and `bti c` accepts a jump only
+        // through `x16` or `x17`.
+        Some(call @ Call { callee, bytes, .. }) if callee.preg().is_some() => {
+            out.push(copy(IP1, callee));
+            exit.replace(Call { callee: IP1, ..call });
+            (bytes, true)
+        }
+        Some(Call { bytes, .. }) => (bytes, false),
+        None => (exit.parts::<Return>().popped_bytes as i32, false),
+    };
     let below = frame.needs.bytes_below_incoming as i32;
     let signs = signs_return_address(cpu, frame);
     let resumes = !is_last && (frame.bytes > 0 || signs);
@@ -297,7 +304,7 @@ pub fn epilogue(
     if !signs {
         popped += below;
     } else if popped < 0 {
-        writer.authenticate_from_below(cpu, below, exit.operands[1] == IP1);
+        writer.authenticate_from_below(cpu, below, jumps_through_ip1);
         popped += below;
     } else {
         if below > 0 {

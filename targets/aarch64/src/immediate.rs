@@ -1,4 +1,17 @@
 //! The constants that instructions can hold.
+//!
+//! The manual says how each field expands to a constant (`DecodeBitMasks`, `VFPExpandImm`), and a
+//! compiler needs the reverse. Each `encode_` function gives the field from which its `decode_`
+//! function makes the constant again, or nothing if there is no such field.
+//!
+//! The hard one is the *bitmask* of a logical instruction: a run of ones, rotated within an
+//! *element* of 2 to 64 bits that repeats. No search is needed. Once the constant is turned so that
+//! a whole run starts at bit 0, the ones at the bottom and the zeros at the top must make up one
+//! element. It is a bitmask exactly if turning it by that size changes nothing.
+//!
+//! `0x0ff0_0ff0_0ff0_0ff0`, turned right by 4, has 8 ones at the bottom and 8 zeros at the top, and
+//! repeats every 16 bits. So `immr` is 16 - 4, and `imms` is `0b10_0111`: `10` for an element of 16
+//! bits, and then one less than the number of ones.
 
 /// Whether `add` and `sub` can hold it: 12 bits, perhaps shifted left by 12.
 #[inline]

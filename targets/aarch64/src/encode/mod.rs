@@ -1,23 +1,25 @@
 //! From allocated MIR to bytes and text. Pseudo-instructions expand here, with `x16` and `x17`.
 
-mod addresses;
+mod address;
 mod atomics;
-mod branches;
+mod branch;
 mod constants;
 
 use ir::Result;
 use machine::{Emitter, label, relocated};
 use mc::{CodeBuffer, FixupKind, InstructionSet, JumpEntry};
-use mir::{Inst, Operand, PReg, RegSet, Slot, Ty, op};
+use mir::generic::{Jump, Label, Move, Spill};
+use mir::{Inst, Operand, PReg, RegSet, Slot, TableId, Ty, op};
 
-use crate::inst::{Condition, Extend, Hint, Op, Reference, spell, whole};
+use crate::inst::views::{self as own, Immediate, Memory, distance};
+use crate::inst::{Condition, Extend, Hint, Modifier, Op, Reference, spell, whole};
 use crate::regs::*;
 use crate::subtarget::Subtarget;
 use crate::{fixups, frame};
 
 const X: u16 = Ty::S64.aux();
-const W: u16 = Ty::S32.aux();
-const NOTHING: Operand = Operand::raw(0);
+/// A target that a fixup or a patch fills in.
+const UNRESOLVED: Operand = distance(0);
 
 static A64: InstructionSet = InstructionSet {
     fill_with_nops: |padding, _| {
@@ -85,67 +87,88 @@ struct Encoder<'a, 'e> {
 
 impl Encoder<'_, '_> {
     #[inline]
-    fn put<const N: usize>(&mut self, op: Op, aux: u16, operands: [Operand; N]) {
-        assemble(self.e.code, &op.inst(aux, operands), None);
+    fn put(&mut self, inst: impl Into<Inst>) {
+        assemble(self.e.code, &inst.into(), None);
     }
 
     fn hint(&mut self, hint: Hint) {
-        assemble(self.e.code, &hint.inst(), None);
+        self.put(hint.inst());
     }
 
     #[inline]
     fn generic(&mut self, inst: &Inst) -> Result<()> {
-        let [a, b, ..] = inst.operands;
         if self.e.shared(inst) {
-            match (inst.opcode, a.block()) {
-                (op::LABEL, Some(block))
-                    if self.is_jump_target.get(block.as_u32() as usize) == Some(&true) =>
-                {
-                    self.hint(Hint::BtiJump);
-                }
-                (op::LANDING_PAD, _) => self.restore_base_pointer(),
-                _ => {}
+            if let Some(Label { block }) = inst.view()
+                && self.is_jump_target.get(block.as_u32() as usize) == Some(&true)
+            {
+                self.hint(Hint::BtiJump);
+            } else if inst.opcode == op::LANDING_PAD {
+                self.restore_base_pointer();
             }
             return Ok(());
         }
-        match (inst.opcode, inst.ty(), b.block()) {
-            (op::JUMP, _, Some(block)) => branches::jump(self.e.code, label(block)),
-            (op::COPY, Ty::S32 | Ty::S64, _) => self.put(Op::Mov, inst.aux, [a, b]),
-            (op::COPY, Ty::F32 | Ty::F64, _) => self.put(Op::Fmov, inst.aux, [a, b]),
-            (op::COPY, ..) => self.put(Op::VOrr, inst.aux, [a, b, b]),
-            (op::SPILL, ty, _) => self.access(addresses::STORES, whole(ty), a, b, 0),
-            (op::RELOAD, ty, _) => self.access(addresses::LOADS, whole(ty), a, b, 0),
+        match inst.opcode {
+            op::JUMP => branch::jump(self.e.code, label(inst.parts::<Jump>().target)),
+            op::COPY => self.copy(inst.parts()),
+            op::SPILL | op::RELOAD => {
+                let Spill { opcode, ty, register, slot } = inst.parts();
+                let forms = if opcode == op::SPILL { address::STORES } else { address::LOADS };
+                self.access(forms, whole(ty), register, slot.into(), 0);
+            }
             _ => return self.e.inline_assembly(self.cpu, inst),
         }
         Ok(())
     }
 
     #[inline]
+    fn copy(&mut self, Move { ty, result, value }: Move) {
+        self.put(match ty {
+            Ty::S32 | Ty::S64 => Inst::computing(Op::Mov, ty.aux(), result, [value]),
+            Ty::F32 | Ty::F64 => Inst::computing(Op::Fmov, ty.aux(), result, [value]),
+            _ => Inst::computing(Op::VOrr, ty.aux(), result, [value, value]),
+        });
+    }
+
+    #[inline]
     fn target(&mut self, op: Op, inst: &Inst) {
-        let [a, b, c, ..] = inst.operands;
         match op {
-            Op::Load => self.access(addresses::LOADS, inst.aux, a, b, c.as_raw()),
-            Op::Store => self.access(addresses::STORES, inst.aux, a, b, c.as_raw()),
-            Op::Constant => self.constant(a, inst.ty(), b),
-            Op::Address => self.address(a, b, c.as_raw()),
-            Op::Offset => self.add_offset(a, b, c.as_raw()),
+            Op::Load => {
+                let Memory { aux, value, base, offset, .. } = inst.parts();
+                self.access(address::LOADS, aux, value, base, offset);
+            }
+            Op::Store => {
+                let Memory { aux, value, base, offset, .. } = inst.parts();
+                self.access(address::STORES, aux, value, base, offset);
+            }
+            Op::Constant => self.constant(inst.parts()),
+            Op::Address => {
+                let Immediate { result, value, immediate, .. } = inst.parts();
+                self.address(result, value, immediate);
+            }
+            Op::Offset => {
+                let Immediate { result, value, immediate, .. } = inst.parts();
+                self.add_offset(result, value, immediate);
+            }
             Op::BCond | Op::Cbz | Op::Cbnz | Op::Tbz | Op::Tbnz => {
-                a.block()
-                    .into_iter()
-                    .for_each(|to| branches::branch(self.e.code, op, inst, label(to)));
+                branch::conditional(self.e.code, op, inst);
             }
             Op::Call => self.call(inst),
-            Op::TailCall => self.transfer(b, [Op::B, Op::Br], fixups::JUMP),
+            Op::TailCall => {
+                self.transfer(inst.parts::<own::Call>().callee, [Op::B, Op::Br], fixups::JUMP);
+            }
             Op::Return => {
                 self.clear_registers(inst);
-                self.put(Op::Ret, 0, []);
+                self.put(Op::Ret.bare());
             }
-            Op::JumpTable => self.jump_table(a, b),
-            Op::ReturnAddress => self.return_address(a),
-            Op::ProbeTo => self.probe_to(a),
-            Op::TlsDescriptor => self.tls_descriptor(b),
-            Op::TlsOffset => self.tls_offset(a, b),
-            Op::TlsLocal => self.tls_local(a, b, c),
+            Op::JumpTable => {
+                let own::TableJump { value, table, .. } = inst.parts();
+                self.jump_table(value, table);
+            }
+            Op::ReturnAddress => self.return_address(inst.result()),
+            Op::ProbeTo => self.probe_to(inst.parts::<own::Probe>().bottom),
+            Op::TlsDescriptor => self.tls_descriptor(inst.parts::<own::ThreadOffset>().symbol),
+            Op::TlsOffset => self.tls_offset(inst.parts()),
+            Op::TlsLocal => self.tls_local(inst.parts()),
             Op::CompareExchange => self.compare_exchange(inst),
             Op::CompareExchangePair => self.compare_exchange_pair(inst),
             Op::AtomicSwap => self.update(inst, None),
@@ -169,9 +192,10 @@ impl Encoder<'_, '_> {
         let kinds =
             [x_range(0, 28).without(self.cpu.reserved), vectors, x_range(0, 8) | v_range(0, 7)];
         for register in clearing.registers(self.e, exit, kinds).iter().map(PReg::new) {
+            let (op, ty, result) = (Op::VMoviMask, Ty::V2S64, register.into());
             match SIMD.touches(register) {
-                true => self.put(Op::VMoviMask, Ty::V2S64.aux(), [register.into(), NOTHING]),
-                false => self.put(Op::Mov, X, [register.into(), ZR]),
+                true => self.put(own::MoveImmediate { op, ty, result, immediate: 0 }),
+                false => self.put(Inst::computing(Op::Mov, X, result, [ZR])),
             }
         }
     }
@@ -181,24 +205,23 @@ impl Encoder<'_, '_> {
         match self.e.symbol(callee) {
             Some(symbol) => {
                 let place = (relocated(symbol.name), 0);
-                self.relocated(direct.inst(0, [NOTHING]), (kind, ""), place);
+                self.relocated(own::Jump { op: direct, target: UNRESOLVED }, (kind, ""), place);
             }
-            None => self.put(indirect, 0, [callee]),
+            None => self.put(own::RegisterJump { op: indirect, address: callee }),
         }
     }
 
     fn call(&mut self, call: &Inst) {
-        let [list, callee, popped, ..] = call.operands;
+        let own::Call { list, callee, bytes: popped, .. } = call.parts();
         let started = self.e.start_call(call);
         self.transfer(callee, [Op::Bl, Op::Blr], fixups::CALL);
         self.e.end_call(started);
-        let clobbers = list.list().map(|list| self.e.function.lists[list].clobbers);
-        let clobbers = clobbers.unwrap_or_default();
+        let clobbers = self.e.function.lists[list].clobbers;
         // Only a call that returns twice clobbers the frame pointer. `longjmp` comes back by `br`.
         if self.cpu.protection.marks_targets && clobbers.touches(FRAME_POINTER) {
             self.hint(Hint::BtiJump);
         }
-        self.add_offset(SP, SP, -popped.as_raw());
+        self.add_offset(SP, SP, -popped);
         if clobbers.touches(BASE_POINTER) {
             self.restore_base_pointer();
         }
@@ -216,41 +239,44 @@ impl Encoder<'_, '_> {
     }
 
     /// Entries count from the `adr`, so they need no relocations.
-    fn jump_table(&mut self, index: Operand, table: Operand) {
+    fn jump_table(&mut self, index: Operand, table: TableId) {
         let base = self.e.code.new_label();
         let entry = JumpEntry::FromLabel { base, addend: 0, shift: 0, size: 4, signed: true };
-        let blocks = table.table().map_or(&[][..], |table| self.e.function.table(table));
+        let blocks = self.e.function.table(table);
         let table = self.e.code.jump_table(entry, blocks.iter().copied().map(label));
         self.local_address(IP0, (table, 0));
-        self.put(Op::LdrX, whole(Ty::S32), [IP1, IP0, index, Operand::raw(1)]);
+        let (aux, modifier) = (whole(Ty::S32), Modifier::SCALED);
+        self.put(own::Indexed { op: Op::LdrX, aux, value: IP1, base: IP0, index, modifier });
         self.e.code.bind(base);
-        self.put(Op::Adr, X, [IP0, NOTHING]);
-        self.put(Op::AddExt, X, [IP0, IP0, IP1, Extend { bits: 32, signed: true }.shifted(0)]);
-        self.put(Op::Br, 0, [IP0]);
+        self.put(own::Relative { op: Op::Adr, result: IP0, target: distance(0) });
+        let (ty, modifier) = (Ty::S64, Extend { bits: 32, signed: true }.and_shift(0));
+        self.put(own::Modified { op: Op::AddExt, ty, result: IP0, a: IP0, b: IP1, modifier });
+        self.put(own::RegisterJump { op: Op::Br, address: IP0 });
     }
 
     /// `xpaclri` works on `x30` alone, which the epilogue loads again.
     fn return_address(&mut self, result: Operand) {
         let offset = frame::return_address_offset(self.e.frame);
-        self.access(addresses::LOADS, whole(Ty::S64), LR, Slot::INCOMING.into(), offset);
+        self.access(address::LOADS, whole(Ty::S64), LR, Slot::INCOMING.into(), offset);
         self.hint(Hint::Xpaclri);
-        self.put(Op::Mov, X, [result, LR]);
+        self.put(Inst::computing(Op::Mov, X, result, [LR]));
     }
 
     /// The last step is a load, since the bottom may be where the stack pointer already was.
     fn probe_to(&mut self, bottom: Operand) {
         let step = self.cpu.probe_bytes.unwrap_or(4096);
-        self.put(Op::SubImm, X, [SP, SP, Operand::raw(step as i32)]);
-        self.put(Op::CmpSp, X, [bottom]);
-        self.put(Op::BCond, 0, [skipping(3), Condition::Ls.holds()]);
-        self.put(Op::Str, whole(Ty::S64), [ZR, SP, NOTHING]);
-        self.put(Op::B, 0, [skipping(-4)]);
-        self.put(Op::AddImm, X, [SP, bottom, NOTHING]);
-        self.put(Op::Ldr, whole(Ty::S64), [ZR, SP, NOTHING]);
+        let touch = |op| Memory { op, aux: whole(Ty::S64), value: ZR, base: SP, offset: 0 };
+        self.put(Immediate::wide(Op::SubImm, SP, SP, step as i32));
+        self.put(own::TestStackPointer { value: bottom });
+        self.put(own::FlagsBranch { target: skipping(3), condition: Condition::Ls });
+        self.put(touch(Op::Str));
+        self.put(own::Jump { op: Op::B, target: skipping(-4) });
+        self.put(Immediate::wide(Op::AddImm, SP, bottom, 0));
+        self.put(touch(Op::Ldr));
     }
 }
 
 /// The target of a branch within one expansion, counted in instructions from the branch.
 fn skipping(instructions: i32) -> Operand {
-    Operand::raw(4 * instructions)
+    distance(4 * instructions)
 }

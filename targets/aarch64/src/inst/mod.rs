@@ -23,10 +23,10 @@ impl Op {
         table::ROWS[..Self::Constant as usize].get(self as usize)
     }
 
-    /// With its operands in the order of its row.
+    /// An instruction that has no operands.
     #[inline]
-    pub fn inst<const N: usize>(self, aux: u16, operands: [Operand; N]) -> Inst {
-        Inst::new(self.opcode(), aux, operands)
+    pub fn bare(self) -> Inst {
+        Inst::new(self.opcode(), 0, [])
     }
 }
 
@@ -103,7 +103,7 @@ enum Field {
     Byte,
     /// From [`Shift::by`].
     Shift,
-    /// From [`Extend::shifted`].
+    /// From [`Extend::and_shift`].
     Extend,
     /// A [`Condition`].
     Cond,
@@ -114,7 +114,7 @@ enum Field {
     Imm9,
     /// 1 if an index is multiplied by the size of the access.
     Scale,
-    /// From [`Extend::shifted`], with the amount as for `Scale`.
+    /// From [`Extend::and_shift`], with the amount as for `Scale`.
     Widen,
     /// A block, until the encoder puts its distance there: 26, 19 or 14 bits of instructions.
     Far,
@@ -278,7 +278,7 @@ pub enum Condition {
 }
 
 impl Condition {
-    const ALL: [Self; 14] = {
+    pub const ALL: [Self; 14] = {
         use Condition::*;
         [Eq, Ne, Hs, Lo, Mi, Pl, Vs, Vc, Hi, Ls, Ge, Lt, Gt, Le]
     };
@@ -306,11 +306,6 @@ impl Condition {
     }
 
     #[inline]
-    pub fn holds(self) -> Operand {
-        Operand::raw(self as i32)
-    }
-
-    #[inline]
     pub fn inverse(self) -> Self {
         Self::ALL[self as usize ^ 1]
     }
@@ -324,8 +319,6 @@ pub enum Shift {
 }
 
 impl Shift {
-    pub const NONE: Operand = Operand::raw(0);
-
     #[inline]
     pub fn by(self, amount: i32) -> Modifier {
         Modifier((self as i32) << 6 | amount)
@@ -359,11 +352,6 @@ impl Extend {
     #[inline]
     pub fn and_shift(self, amount: i32) -> Modifier {
         Modifier(i32::from(self.signed) << 5 | (self.bits / 16) << 3 | amount)
-    }
-
-    /// The same as an operand of [`Op::inst`].
-    pub fn shifted(self, amount: i32) -> Operand {
-        mir::OperandPart::write(self.and_shift(amount))
     }
 }
 

@@ -1,11 +1,16 @@
 //! The [views](mir::View) of the instructions that are more than a result and its sources.
 //!
-//! The target of a branch is a block, until the encoder puts a distance there.
+//! The target of a branch is a block, until the encoder puts a [`distance`] there.
 
-use mir::{ListId, TableId, Ty};
+use mir::{ListId, Operand, TableId, Ty};
 
 use super::table::{Op, opcodes as o};
 use super::{Condition, Modifier};
+
+/// A target that lies so many bytes from the instruction.
+pub const fn distance(bytes: i32) -> Operand {
+    Operand::raw(bytes)
+}
 
 mir::views! {
     /// The immediate is an offset, a lane, an amount to shift by, or an encoded constant.
@@ -25,10 +30,27 @@ mir::views! {
     InsertInteger(o::InsInt) [ty: Ty] { result, vector, value, lane: u32 }
     InsertLane(o::InsLane) [ty: Ty] { result, vector, source, lane: u32, source_lane: u32 }
 
+    Constant(o::Constant) [ty: Ty] { result, value }
+    WideMove(o::Movz | o::Movn | o::Movk) [op: Op, ty: Ty] { result, bits: u32, halfword: u32 }
+    /// The immediate is as [`crate::immediate`] encodes it, or is the value of every byte.
+    MoveImmediate(o::FmovImm | o::VMoviMask | o::VMoviBytes) [op: Op, ty: Ty] {
+        result, immediate: i32,
+    }
+    /// The position is that of the byte in each lane.
+    ShiftedByte(o::VMoviHalves | o::VMoviWords | o::VMvniHalves | o::VMvniWords) [op: Op] {
+        result, byte: u32, position: u32,
+    }
+    Relative(o::Adr | o::Adrp) [op: Op] { result, target }
+    ThreadOffset(o::TlsDescriptor | o::TlsOffset) [op: Op] { result, symbol }
+    ThreadAddress(o::TlsLocal) [] { result, thread, symbol }
+
     Test(o::Tst | o::Fcmp) [op: Op, ty: Ty] { a, b }
     TestZero(o::FcmpZero) [ty: Ty] { value }
     TestImmediate(o::CmnImm | o::CmpImm | o::TstImm) [op: Op, ty: Ty] { value, immediate: i32 }
     TestModified(o::Cmp | o::CmpExt) [op: Op, ty: Ty] { a, b, modifier: Modifier }
+    TestStackPointer(o::CmpSp) [] { value }
+    /// Clears the flags unless the condition holds.
+    TestIf(o::Ccmp) [ty: Ty] { a, b, condition: Condition }
     /// `csinc` and `csinv` change `if_false` first.
     Conditional(o::Csel | o::Csinc | o::Csinv | o::Fcsel) [op: Op, ty: Ty] {
         result, if_true, if_false, condition: Condition,
@@ -43,6 +65,10 @@ mir::views! {
         first, second, base, offset: i32,
     }
     Ordered(o::Ldar | o::Stlr | o::Ldxr) [op: Op, aux: u16] { value, address }
+    /// The status is zero if it stored.
+    StoreExclusive(o::Stxr) [aux: u16] { status, value, address }
+    LoadExclusivePair(o::Ldxp) [aux: u16] { low, high, address }
+    StoreExclusivePair(o::Stxp) [aux: u16] { status, low, high, address }
     Update(
         o::Swp | o::Ldadd | o::Ldclr | o::Ldeor | o::Ldset | o::AtomicSwap | o::AtomicAdd
             | o::AtomicAnd | o::AtomicOr | o::AtomicXor
@@ -52,6 +78,8 @@ mir::views! {
     PairExchange(o::CompareExchangePair) [aux: u16] { list: ListId }
     Prefetch(o::Prfm) [] { operation: u32, address }
 
+    Jump(o::B | o::Bl) [op: Op] { target }
+    RegisterJump(o::Br | o::Blr) [op: Op] { address }
     FlagsBranch(o::BCond) [] { target, condition: Condition }
     ZeroBranch(o::Cbz | o::Cbnz) [op: Op, ty: Ty] { target, value }
     BitBranch(o::Tbz | o::Tbnz) [op: Op, ty: Ty] { target, value, bit: u32 }
@@ -61,4 +89,12 @@ mir::views! {
     Return(o::Return) [] { list: ListId, popped_bytes: u32 }
     Probe(o::ProbeTo) [ty: Ty] { bottom }
     System(o::Brk | o::Hint | o::Dmb | o::Dsb | o::Isb) [op: Op] { number: i32 }
+}
+
+impl Immediate {
+    /// `result = op(value, immediate)`, in 64 bits.
+    #[inline]
+    pub fn wide(op: Op, result: Operand, value: Operand, immediate: i32) -> Self {
+        Self { op, aux: Ty::S64.aux(), result, value, immediate }
+    }
 }

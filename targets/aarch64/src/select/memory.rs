@@ -135,7 +135,7 @@ impl Select<'_, '_> {
 
     fn barrier_if(&mut self, is_needed: bool) {
         if is_needed {
-            self.s.emit(Op::DmbIsh.inst(0, []));
+            self.s.emit(Op::DmbIsh.bare());
         }
     }
 

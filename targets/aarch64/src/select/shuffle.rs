@@ -1,4 +1,19 @@
-//! Shuffles: one of NEON's fixed permutations, or else a look-up in a table.
+//! Shuffles: any choice of 16 bytes from two registers.
+//!
+//! A look-up in a table (`tbl`) can do any shuffle, but needs its indices in a register, and a
+//! second look-up for a second source. So NEON's fixed permutations come first. Each is a
+//! [`Pattern`], and a *fit* is the operands with which it puts every defined byte in its place.
+//! They are tried from the widest lanes to the narrowest, and then come a slide (`ext`) and a
+//! reversal of the whole register. Nothing is emitted until something fits, so a failed try leaves
+//! no trace.
+//!
+//! No one instruction reverses four words, but two do:
+//!
+//! ```text
+//!               0 1 2 3
+//! rev64 .4s     1 0 3 2
+//! ext   #8      3 2 1 0
+//! ```
 
 use machine::Selector;
 use mir::{Operand, Shuffle, Ty};

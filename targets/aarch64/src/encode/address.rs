@@ -4,10 +4,11 @@ use machine::relocated;
 use mc::{FixupKind, Symbol};
 use mir::{Base, Inst, Kind, Operand, Slot, Ty};
 
-use super::{Encoder, NOTHING, X, assemble};
+use super::{Encoder, UNRESOLVED, X, assemble};
 use crate::fixups;
 use crate::immediate::is_arithmetic;
-use crate::inst::{Op, Reference, whole};
+use crate::inst::views::{self as own, Immediate, Memory};
+use crate::inst::{Modifier, Op, Reference, whole};
 use crate::regs::{BP, FP, IP0, SP, x};
 use crate::select::is_direct;
 
@@ -44,12 +45,21 @@ const DESCRIPTOR_IN_PAGE: Modified = (fixups::DESCRIPTOR_ADD, ":tlsdesc_lo12:");
 const TLS_HIGH: Modified = (fixups::THREAD_HIGH, ":tprel_hi12:");
 const TLS_LOW: Modified = (fixups::THREAD_LOW, ":tprel_lo12_nc:");
 
+fn page_into(result: Operand) -> own::Relative {
+    own::Relative { op: Op::Adrp, result, target: UNRESOLVED }
+}
+
 impl Encoder<'_, '_> {
     #[inline]
-    pub(super) fn relocated(&mut self, inst: Inst, (kind, modifier): Modified, place: Place) {
+    pub(super) fn relocated(
+        &mut self,
+        inst: impl Into<Inst>,
+        (kind, modifier): Modified,
+        place: Place,
+    ) {
         let (symbol, addend) = place;
         self.e.code.fixup(0, kind, symbol, addend.into());
-        assemble(self.e.code, &inst, Some(Reference { modifier, symbol, addend }));
+        assemble(self.e.code, &inst.into(), Some(Reference { modifier, symbol, addend }));
     }
 
     fn place(&self, symbol: Operand, addend: i32) -> Place {
@@ -71,18 +81,16 @@ impl Encoder<'_, '_> {
         let op = if offset < 0 { Op::SubImm } else { Op::AddImm };
         match offset.abs() {
             0 if result == from => {}
-            size if is_arithmetic(size.into()) => {
-                self.put(op, X, [result, from, Operand::raw(size)])
-            }
+            size if is_arithmetic(size.into()) => self.put(Immediate::wide(op, result, from, size)),
             size @ ..0x100_0000 => {
                 // The stack pointer moves in one step, so that unwind rules always hold.
                 let between = if result == SP { IP0 } else { result };
-                self.put(op, X, [between, from, Operand::raw(size & !0xfff)]);
-                self.put(op, X, [result, between, Operand::raw(size & 0xfff)]);
+                self.put(Immediate::wide(op, between, from, size & !0xfff));
+                self.put(Immediate::wide(op, result, between, size & 0xfff));
             }
             _ => {
                 self.integer(IP0, Ty::S64, i64::from(offset) as u64);
-                self.put(Op::AddToSp, X, [result, from, IP0]);
+                self.put(Inst::computing(Op::AddToSp, X, result, [from, IP0]));
             }
         }
     }
@@ -102,9 +110,10 @@ impl Encoder<'_, '_> {
     }
 
     fn absolute_address(&mut self, result: Operand, place: Place) {
-        for (index, modified) in (0..).zip(HALFWORDS) {
-            let op = if index == 0 { Op::Movz } else { Op::Movk };
-            self.relocated(op.inst(X, [result, NOTHING, Operand::raw(index)]), modified, place);
+        for (halfword, modified) in (0..).zip(HALFWORDS) {
+            let op = if halfword == 0 { Op::Movz } else { Op::Movk };
+            let inst = own::WideMove { op, ty: Ty::S64, result, bits: 0, halfword };
+            self.relocated(inst, modified, place);
         }
     }
 
@@ -112,14 +121,16 @@ impl Encoder<'_, '_> {
         if self.cpu.large_addresses {
             self.absolute_address(result, place);
         } else {
-            self.relocated(Op::Adrp.inst(X, [result, NOTHING]), PAGE, place);
-            self.relocated(Op::AddImm.inst(X, [result, result, NOTHING]), IN_PAGE, place);
+            self.relocated(page_into(result), PAGE, place);
+            self.relocated(Immediate::wide(Op::AddImm, result, result, 0), IN_PAGE, place);
         }
     }
 
     fn load_entry(&mut self, result: Operand, page: Operand, entry: Entry, place: Place) {
-        self.relocated(Op::Adrp.inst(X, [page, NOTHING]), entry[0], place);
-        self.relocated(Op::Ldr.inst(whole(Ty::S64), [result, page, NOTHING]), entry[1], place);
+        self.relocated(page_into(page), entry[0], place);
+        let load =
+            Memory { op: Op::Ldr, aux: whole(Ty::S64), value: result, base: page, offset: 0 };
+        self.relocated(load, entry[1], place);
     }
 
     #[inline]
@@ -139,28 +150,31 @@ impl Encoder<'_, '_> {
             _ => (base, offset),
         };
         let [scaled, unscaled, indexed] = forms;
-        let inst = scaled.inst(aux, [value, base, Operand::raw(offset)]);
+        let near = Memory { op: scaled, aux, value, base, offset };
+        let inst = Inst::from(near);
         let reach = 0xfff << inst.access().log2_bytes;
         if offset & !reach == 0 {
             assemble(self.e.code, &inst, None);
         } else if (-256..256).contains(&offset) {
-            self.put(unscaled, aux, [value, base, Operand::raw(offset)]);
+            self.put(Memory { op: unscaled, ..near });
         } else if offset & 0xfff & !reach == 0 && offset.abs() < 0xff_f000 {
             self.add_offset(IP0, base, offset & !0xfff);
-            self.put(scaled, aux, [value, IP0, Operand::raw(offset & 0xfff)]);
+            self.put(Memory { base: IP0, offset: offset & 0xfff, ..near });
         } else {
             self.integer(IP0, Ty::S64, i64::from(offset) as u64);
-            self.put(indexed, aux, [value, base, IP0, NOTHING]);
+            let modifier = Modifier::NONE;
+            self.put(own::Indexed { op: indexed, aux, value, base, index: IP0, modifier });
         }
     }
 
     pub(super) fn access_symbol(&mut self, forms: Forms, aux: u16, value: Operand, place: Place) {
-        let inst = forms[0].inst(aux, [value, IP0, NOTHING]);
+        let [scaled, ..] = forms;
+        let inst = Inst::from(Memory { op: scaled, aux, value, base: IP0, offset: 0 });
         if self.cpu.large_addresses {
             self.local_address(IP0, place);
             return assemble(self.e.code, &inst, None);
         }
-        self.relocated(Op::Adrp.inst(X, [IP0, NOTHING]), PAGE, place);
+        self.relocated(page_into(IP0), PAGE, place);
         let kind = ACCESS_IN_PAGE[usize::from(inst.access().log2_bytes)];
         self.relocated(inst, (kind, IN_PAGE.1), place);
     }
@@ -170,20 +184,24 @@ impl Encoder<'_, '_> {
         let (descriptor, resolver) = (x(0).into(), x(1).into());
         let place = self.place(symbol, 0);
         self.load_entry(resolver, descriptor, GOT_DESCRIPTOR, place);
-        let add = Op::AddImm.inst(X, [descriptor, descriptor, NOTHING]);
+        let add = Immediate::wide(Op::AddImm, descriptor, descriptor, 0);
         self.relocated(add, DESCRIPTOR_IN_PAGE, place);
         self.e.code.fixup(0, fixups::DESCRIPTOR_CALL, place.0, 0);
         self.e.code.line(|text| write!(text, ".tlsdesccall {}", place.0));
-        self.put(Op::Blr, 0, [resolver]);
+        self.put(own::RegisterJump { op: Op::Blr, address: resolver });
     }
 
-    pub(super) fn tls_offset(&mut self, result: Operand, symbol: Operand) {
+    pub(super) fn tls_offset(
+        &mut self,
+        own::ThreadOffset { result, symbol, .. }: own::ThreadOffset,
+    ) {
         self.load_entry(result, result, GOT_TLS_OFFSET, self.place(symbol, 0));
     }
 
-    pub(super) fn tls_local(&mut self, result: Operand, thread: Operand, symbol: Operand) {
+    pub(super) fn tls_local(&mut self, address: own::ThreadAddress) {
+        let own::ThreadAddress { result, thread, symbol } = address;
         let place = self.place(symbol, 0);
-        self.relocated(Op::AddPages.inst(X, [result, thread, NOTHING]), TLS_HIGH, place);
-        self.relocated(Op::AddImm.inst(X, [result, result, NOTHING]), TLS_LOW, place);
+        self.relocated(Immediate::wide(Op::AddPages, result, thread, 0), TLS_HIGH, place);
+        self.relocated(Immediate::wide(Op::AddImm, result, result, 0), TLS_LOW, place);
     }
 }
