@@ -5,9 +5,10 @@
 use ir::Result;
 use machine::{Frame, FrameShape};
 use mc::Pushed;
-use mir::{Function, Inst, Operand, PReg, RegSet, SlotKind, Ty, UnwindKind, op};
+use mir::generic::Move;
+use mir::{Function, Inst, Opcode, PReg, RegSet, SlotKind, Ty, UnwindKind};
 
-use crate::inst::*;
+use crate::inst::{views as own, *};
 use crate::regs::{self, BASE_POINTER, IP, LR, SP};
 use crate::subtarget::{RESERVE_R9, Subtarget, V4T, V5T};
 
@@ -48,22 +49,34 @@ impl Saves {
     fn bytes(&self) -> u32 {
         4 * (self.core | self.high).count_ones() + 8 * self.doubles
     }
+
+    fn double_list(&self, opcode: Opcode) -> Inst {
+        own::DoubleList { opcode, first: self.first_double, count: self.doubles }.into()
+    }
 }
 
-fn raw<const N: usize>(opcode: mir::Opcode, numbers: [u32; N]) -> Inst {
-    Inst::new(opcode, 0, numbers.map(|number| Operand::raw(number as i32)))
+fn core_list(opcode: Opcode, mask: u16) -> Inst {
+    own::CoreList { opcode, mask: mask.into() }.into()
+}
+
+fn grow_stack(bytes: u32) -> Option<Inst> {
+    (bytes > 0).then(|| own::GrowStack { bytes }.into())
+}
+
+fn with_number(opcode: Opcode, result: PReg, base: PReg, number: i32) -> Inst {
+    own::WithNumber { opcode, result: result.into(), base: base.into(), number }.into()
 }
 
 fn copy(to: PReg, from: PReg) -> Inst {
-    Inst::new(op::COPY, Ty::S32.aux(), [to.into(), from.into()])
+    Move { ty: Ty::S32, result: to.into(), value: from.into() }.into()
 }
 
 /// Sets the stack pointer with an `opcode` that takes a register and a number. Thumb can compute
 /// little into it, so there the result passes through `lr`, which has been saved.
-fn set_stack_pointer(cpu: Subtarget, opcode: mir::Opcode, from: PReg, n: i32, out: &mut Vec<Inst>) {
+fn set_stack_pointer(cpu: Subtarget, opcode: Opcode, from: PReg, n: i32, out: &mut Vec<Inst>) {
     let is_direct = opcode == ADD_CONSTANT && (!cpu.is_thumb() || n == 0);
     let result = if is_direct { SP } else { LR };
-    out.push(Inst::new(opcode, 0, [result.into(), from.into(), Operand::raw(n)]));
+    out.push(with_number(opcode, result, from, n));
     out.extend((!is_direct).then(|| copy(SP, LR)));
 }
 
@@ -101,11 +114,7 @@ impl Epilogue<'_> {
 
     fn shrink_stack(&mut self, bytes: u32) {
         if bytes > 0 {
-            self.out.push(Inst::new(
-                ADD_CONSTANT,
-                0,
-                [SP.into(), SP.into(), Operand::raw(bytes as i32)],
-            ));
+            self.out.push(with_number(ADD_CONSTANT, SP, SP, bytes as i32));
             self.release(bytes);
         }
     }
@@ -154,14 +163,14 @@ pub fn prologue(
     };
     frame.lay_out(function, shape)?;
 
-    out.extend((below > 0).then(|| raw(GROW_STACK, [below])));
-    out.extend((saves.core != 0).then(|| raw(PUSH, [saves.core.into()])));
+    out.extend(grow_stack(below));
+    out.extend((saves.core != 0).then(|| core_list(PUSH, saves.core)));
     if frame.has_frame_pointer {
-        out.push(raw(SET_FRAME_POINTER, [4 * saves.core.count_ones() - 8]));
+        out.push(own::SetFramePointer { offset: 4 * saves.core.count_ones() as i32 - 8 }.into());
     }
-    out.extend((saves.high != 0).then(|| raw(PUSH, [saves.high.into()])));
-    out.extend((saves.doubles > 0).then(|| raw(VPUSH, [saves.first_double, saves.doubles])));
-    out.extend((frame.local_bytes() > 0).then(|| raw(GROW_STACK, [frame.local_bytes()])));
+    out.extend((saves.high != 0).then(|| core_list(PUSH, saves.high)));
+    out.extend((saves.doubles > 0).then(|| saves.double_list(VPUSH)));
+    out.extend(grow_stack(frame.local_bytes()));
     if let Some(align) = frame.needs.realign {
         set_stack_pointer(cpu, ALIGN_DOWN, SP, align.log2().into(), out);
     }
@@ -175,19 +184,19 @@ pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Ins
     let mut writer = Epilogue { frame, out, depth };
     writer.step(UnwindKind::Remember, 0, 0);
     let mut last_bytes = frame.needs.bytes_below_incoming;
-    if exit.opcode == TAIL_CALL {
-        last_bytes = last_bytes.wrapping_add_signed(exit.operands[2].as_raw());
+    if let Some(call @ own::Call { nest, callee, bytes: shift, .. }) = exit.view() {
+        last_bytes = last_bytes.wrapping_add_signed(shift);
         // What the jump needs moves to `ip`, out of the way of the registers that come back.
-        if exit.aux != 0 {
+        if nest.0 {
             writer.out.push(copy(IP, LR));
-        } else if let Some(callee) = exit.operands[1].preg()
+        } else if let Some(callee) = callee.preg()
             && !regs::ARGUMENTS.touches(callee)
         {
             writer.out.push(copy(IP, callee));
-            exit.operands[1] = IP.into();
+            exit.replace(own::Call { callee: IP.into(), ..call });
         }
     } else {
-        last_bytes += exit.operands[1].as_raw() as u32;
+        last_bytes += exit.parts::<own::Return>().popped_bytes;
     }
 
     if frame.needs.has_dynamic_allocas || frame.needs.realign.is_some() {
@@ -197,20 +206,21 @@ pub fn epilogue(cpu: Subtarget, frame: &Frame, mut exit: Inst, out: &mut Vec<Ins
         writer.shrink_stack(frame.local_bytes());
     }
     let saves = Saves::new(cpu, frame);
-    let Saves { first_double, doubles, .. } = saves;
-    writer.pop(raw(VPOP, [first_double, doubles]), double_registers(first_double, doubles));
-    writer.pop(raw(POP, [saves.high.into()]), core_registers(saves.high));
+    writer.pop(saves.double_list(VPOP), double_registers(saves.first_double, saves.doubles));
+    writer.pop(core_list(POP, saves.high), core_registers(saves.high));
 
     // On ARMv4T, a load into `pc` cannot return to Thumb code.
     let pops_pc = frame.saved.touches(LR) && (cpu.has(V5T) || !cpu.has(V4T));
-    if exit.opcode == RETURN && pops_pc && last_bytes == 0 {
-        exit.opcode = POP_RETURN;
-        exit.operands[1] = Operand::raw((saves.core & !(LR.mask().0 as u16)).into());
+    if let Some(own::Return { list, .. }) = exit.view()
+        && pops_pc
+        && last_bytes == 0
+    {
+        exit.replace(own::PopReturn { list, mask: (saves.core & !(LR.mask().0 as u16)).into() });
     } else {
         let core = core_registers(saves.core);
         // These registers include any frame pointer.
         writer.depth.get_or_insert((frame.needs.bytes_below_incoming + core.size()) as i32);
-        writer.pop(raw(POP, [saves.core.into()]), core);
+        writer.pop(core_list(POP, saves.core), core);
         writer.shrink_stack(last_bytes);
     }
     writer.out.push(exit);

@@ -1,4 +1,17 @@
 //! Which constants fit in an instruction (Arm ARM, "Modified immediate constants").
+//!
+//! A data-processing instruction has 12 bits for a *modified* constant: a byte, and where it goes.
+//! ARM rotates the byte by an even amount. Thumb shifts it by any amount, or repeats it. The manual
+//! expands a field to its constant, and these functions go back without trying every field: the
+//! lowest or highest set bit says where the byte must lie. Only ARM's three smallest rotations can
+//! wrap a byte around the word, so those are tried first. Where several fields make one constant,
+//! the one with the least rotation wins, as it does in an assembler.
+//!
+//! A constant that does not fit is added in parts, from the low end. Each part fits one addition
+//! and takes the lowest set bit of what is left, so there are at most four.
+//!
+//! `0x3_fc00` is `0xff` rotated right by 22, so its field is `0xbff` in ARM and `0xb7f` in Thumb.
+//! `0x1_2344` fits neither, and is added as `0x344` and then `0x1_2000`.
 
 use mir::Opcode;
 

@@ -8,7 +8,7 @@ use super::assembler::{Assembler, Flags, Source};
 use super::branch::{ARM_PC, THUMB_PC};
 use super::{Encoder, LONGEST_EXPANSION, register};
 use crate::fixups;
-use crate::inst::*;
+use crate::inst::{views as own, *};
 use crate::regs::{self, IP, LR, PC, SP};
 use crate::subtarget::{V4T, V5T};
 
@@ -27,41 +27,42 @@ impl Assembler<'_> {
 }
 
 impl Encoder<'_, '_> {
-    /// Sets the flags by the test of `inst`, on the operands from index `first` on.
+    /// Sets the flags by one of the comparisons of a [`Test`]. The shift is that of `b`.
     #[inline]
-    fn test(&mut self, inst: &Inst, first: usize) -> Condition {
-        let (Test { compare, condition }, operands) = (Test::of(inst), &inst.operands[first..]);
-        let a = register(operands[0]);
-        if let BRANCH_PAIR | SET_PAIR = inst.opcode {
-            let (low, high) = (self.unshifted(operands[2]), self.unshifted(operands[3]));
-            self.asm().compare(CMP, a, low);
-            self.asm().data_with(Flags::Set, SBC, IP, register(operands[1]), high);
-        } else if compare == VCMP {
-            self.asm().float_compare(a, operands[1].preg());
-        } else {
-            let b = self.source(operands[1], Shift::of(inst));
-            self.asm().compare(compare, a, b);
+    pub(super) fn compare(&mut self, opcode: Opcode, a: Operand, b: Operand, shift: Shift) {
+        if opcode == VCMP {
+            return self.asm().float_compare(register(a), b.preg());
         }
-        condition
+        let b = self.source(b, shift);
+        self.asm().compare(opcode, register(a), b);
+    }
+
+    /// Sets the flags by a subtraction of 64 bits.
+    pub(super) fn compare_pairs(&mut self, [a_low, a_high]: [Operand; 2], b: [Operand; 2]) {
+        let [b_low, b_high] = b.map(|half| self.unshifted(half));
+        self.asm().compare(CMP, register(a_low), b_low);
+        self.asm().data_with(Flags::Set, SBC, IP, register(a_high), b_high);
     }
 
     #[inline]
-    pub(super) fn branch(&mut self, inst: &Inst) {
-        let [a, b, block, _, pair_block, _] = inst.operands;
-        let block = if inst.opcode == BRANCH { block } else { pair_block };
-        let target = label(block.block().expect("a branch has a block"));
-        let Test { compare, condition } = Test::of(inst);
+    pub(super) fn branch(&mut self, own::Branch { test, shift, a, b, target }: own::Branch) {
+        let Test { compare, condition } = test;
         let is_equality = matches!(condition, Condition::EQ | Condition::NE);
-        if inst.opcode == BRANCH && compare == CMP && is_equality && b == Operand::ZERO {
-            return self.asm().branch_on_zero(condition, register(a), target);
+        if compare == CMP && is_equality && b == Operand::ZERO {
+            return self.asm().branch_on_zero(condition, register(a), label(target));
         }
-        self.test(inst, 0);
-        self.asm().branch(condition, target);
+        self.compare(compare, a, b, shift);
+        self.asm().branch(condition, label(target));
     }
 
-    /// Makes the test of `inst`, then moves one of two values into its result.
-    pub(super) fn choose(&mut self, inst: &Inst, if_true: Operand, if_false: Operand) {
-        let (result, holds) = (inst.operands[0], self.test(inst, 1));
+    /// Moves one of two values into `result`, by the flags.
+    pub(super) fn choose(
+        &mut self,
+        holds: Condition,
+        result: Operand,
+        if_true: Operand,
+        if_false: Operand,
+    ) {
         let mut moves = [(holds, if_true), (holds.inverse(), if_false)];
         if if_true == result {
             moves.swap(0, 1);
@@ -81,8 +82,8 @@ impl Encoder<'_, '_> {
         }
     }
 
-    pub(super) fn pair(&mut self, inst: &Inst, [first, carrying]: [Opcode; 2]) {
-        let [low, high, a_low, a_high, b_low, b_high] = inst.operands;
+    pub(super) fn pair(&mut self, pair: own::Pair, [first, carrying]: [Opcode; 2]) {
+        let own::Pair { low, high, a_low, a_high, b_low, b_high, .. } = pair;
         let (b_low, b_high) = (self.unshifted(b_low), self.unshifted(b_high));
         self.asm().data_with(Flags::Set, first, register(low), register(a_low), b_low);
         self.asm().data(carrying, register(high), register(a_high), b_high);
@@ -111,8 +112,8 @@ impl Encoder<'_, '_> {
     }
 
     pub(super) fn call(&mut self, inst: &Inst) {
-        let [_, callee, popped, ..] = inst.operands;
-        if inst.aux != 0 {
+        let own::Call { nest, callee, bytes: popped, .. } = inst.parts();
+        if nest.0 {
             self.asm().copy(IP, LR);
         }
         let started = self.e.start_call(inst);
@@ -130,7 +131,7 @@ impl Encoder<'_, '_> {
             }
         }
         self.e.end_call(started);
-        self.asm().add_constant(SP, SP, -popped.as_raw());
+        self.asm().add_constant(SP, SP, -popped);
     }
 
     pub(super) fn tail_call(&mut self, callee: Operand) {
@@ -160,10 +161,10 @@ impl Encoder<'_, '_> {
         asm.code.inline_jump_table(start, entry, blocks.iter().map(|&block| label(block)));
     }
 
-    pub(super) fn alloca(&mut self, rd: PReg, bytes: Operand, alignment: u32) {
+    pub(super) fn alloca(&mut self, own::Alloca { result, bytes, alignment }: own::Alloca) {
         let (outgoing, bytes) =
             (self.e.frame.needs.aligned_outgoing_bytes() as i32, self.unshifted(bytes));
-        let mut asm = self.asm();
+        let (rd, mut asm) = (register(result), self.asm());
         asm.add_constant(IP, SP, outgoing);
         asm.data(SUB, rd, IP, bytes);
         if alignment > 8 {
@@ -176,25 +177,28 @@ impl Encoder<'_, '_> {
 
     /// A loop that loads exclusively, and stores until that succeeds.
     pub(super) fn atomic(&mut self, inst: &Inst) {
-        let ([old, a, b, c, operation, _], size) = (inst.operands, inst.aux);
         let (again, done) = (self.e.code.here(), self.e.code.new_label());
         let (size, status, new, address) = match inst.opcode {
             ATOMIC_SWAP => {
-                self.asm().exclusive(size, None, register(old), register(a));
-                (size, IP, register(b), register(a))
+                let own::Swap { log2_bytes, old, address, value } = inst.parts();
+                self.asm().exclusive(log2_bytes, None, register(old), register(address));
+                (log2_bytes, IP, register(value), register(address))
             }
             ATOMIC_UPDATE => {
-                let (opcode, value) = (from_operand(operation), self.unshifted(c));
-                self.asm().exclusive(size, None, register(old), register(b));
-                self.asm().data(opcode, IP, register(old), value);
-                (size, register(a), IP, register(b))
+                let own::Update { log2_bytes, old, scratch, address, value, operation } =
+                    inst.parts();
+                let value = self.unshifted(value);
+                self.asm().exclusive(log2_bytes, None, register(old), register(address));
+                self.asm().data(operation.opcode(), IP, register(old), value);
+                (log2_bytes, register(scratch), IP, register(address))
             }
             COMPARE_EXCHANGE => {
-                let expected = self.unshifted(b);
-                self.asm().exclusive(size, None, register(old), register(a));
+                let own::Exchange { log2_bytes, old, address, expected, new } = inst.parts();
+                let expected = self.unshifted(expected);
+                self.asm().exclusive(log2_bytes, None, register(old), register(address));
                 self.asm().compare(CMP, register(old), expected);
                 self.asm().branch(Condition::NE, done);
-                (size, IP, register(c), register(a))
+                (log2_bytes, IP, register(new), register(address))
             }
             _ => {
                 let mut asm = self.asm();

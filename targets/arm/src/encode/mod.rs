@@ -10,10 +10,11 @@ pub use address::needs_got;
 use ir::{Error, Result};
 use machine::{Emitter, label};
 use mc::{InstructionSet, Pushed, UnwindStep};
+use mir::generic::{Jump, Move, Spill};
 use mir::{Base, Inst, Opcode, Operand, PReg, op};
 
 use crate::frame::{core_registers, double_registers};
-use crate::inst::{self, *};
+use crate::inst::{self, views as own, *};
 use crate::regs::{self, IP, LR, Name, PC, SP};
 use crate::subtarget::{Subtarget, V5T, V6, V7};
 use assembler::{Assembler, Source, number};
@@ -128,138 +129,188 @@ impl Encoder<'_, '_> {
 
     #[inline]
     fn instruction(&mut self, inst: &Inst) -> Result<()> {
-        let ([first, a, b, c, ..], opcode) = (inst.operands, inst.opcode);
+        let opcode = inst.opcode;
         match inst::format(opcode) {
             Format::Special | Format::Compare => return self.special(inst),
             Format::Data => {
-                let source = self.source(b, Shift::of(inst));
-                self.asm().data(opcode, register(first), register(a), source);
+                let own::Data { shift, result, a, b, .. } = inst.parts();
+                let source = self.source(b, shift);
+                self.asm().data(opcode, register(result), register(a), source);
             }
             Format::Move => {
-                let source = self.unshifted(a);
-                self.asm().data(opcode, register(first), register(first), source);
+                let own::Unary { result, value, .. } = inst.parts();
+                let source = self.unshifted(value);
+                self.asm().data(opcode, register(result), register(result), source);
             }
             Format::Shift(kind) => {
+                let own::Binary { result, a, b, .. } = inst.parts();
                 let amount = self.unshifted(b);
-                self.asm().shift(opcode, kind, register(first), register(a), amount);
+                self.asm().shift(opcode, kind, register(result), register(a), amount);
             }
             Format::Multiply => {
-                let (rn, rm) = self.factors([register(first); 2], a, b);
-                self.asm().multiply(opcode, register(first), rn, rm, c.preg());
+                let own::Multiply { result, a, b, addend, .. } = inst.parts();
+                let (rn, rm) = self.factors([register(result); 2], a, b);
+                self.asm().multiply(opcode, register(result), rn, rm, addend.preg());
             }
             Format::MultiplyLong => {
-                let (low, high) = (register(first), register(a));
-                let (rn, rm) = self.factors([low, high], b, c);
+                let own::MultiplyLong { low, high, a, b, .. } = inst.parts();
+                let (low, high) = (register(low), register(high));
+                let (rn, rm) = self.factors([low, high], a, b);
                 self.asm().multiply_long(opcode, [low, high, rn, rm]);
             }
-            Format::Unary => self.asm().unary(opcode, register(first), register(a)),
-            Format::Bitfield => {
-                let (lowest, width) = (b.as_raw() as u32, c.as_raw() as u32);
-                self.asm().bitfield(opcode, register(first), register(a), lowest, width);
+            Format::Unary => {
+                let own::Unary { result, value, .. } = inst.parts();
+                self.asm().unary(opcode, register(result), register(value));
             }
-            Format::Memory(_) | Format::FloatMemory => match b.preg() {
-                Some(index) => {
-                    let shift = c.as_raw() as u8;
-                    self.asm().indexed(opcode, register(first), register(a), index, shift);
+            Format::Bitfield => {
+                let own::Bitfield { result, value, lowest, width, .. } = inst.parts();
+                self.asm().bitfield(opcode, register(result), register(value), lowest, width);
+            }
+            Format::Memory(_) | Format::FloatMemory => {
+                let own::Memory { value, base, index, number, .. } = inst.parts();
+                let value = register(value);
+                match index.preg() {
+                    Some(rm) => self.asm().indexed(opcode, value, register(base), rm, number as u8),
+                    None => self.access([opcode; 2], value, base, number),
                 }
-                None => self.access([opcode; 2], register(first), a, c.as_raw()),
-            },
-            Format::Float => match b.preg() {
-                Some(m) => self.asm().float(opcode, register(first), a.preg(), m),
-                None => self.asm().float(opcode, register(first), None, register(a)),
-            },
+            }
+            Format::Float => {
+                let own::Binary { result, a, b, .. } = inst.parts();
+                match b.preg() {
+                    Some(m) => self.asm().float(opcode, register(result), a.preg(), m),
+                    None => self.asm().float(opcode, register(result), None, register(a)),
+                }
+            }
             Format::Convert(to, from) => {
-                self.asm().convert(opcode, [to, from], register(first), register(a));
+                let own::Unary { result, value, .. } = inst.parts();
+                self.asm().convert(opcode, [to, from], register(result), register(value));
             }
         }
         Ok(())
     }
 
     fn special(&mut self, inst: &Inst) -> Result<()> {
-        let ([first, a, b, c, d, _], opcode) = (inst.operands, inst.opcode);
+        let opcode = inst.opcode;
         let malformed = || Error::new(format!("internal error: ARM cannot encode {inst:?}"));
         match opcode {
-            op::COPY if regs::is_vfp(register(first)) => {
-                self.asm().float(VMOV, register(first), None, register(a));
+            op::COPY => {
+                let Move { result, value, .. } = inst.parts();
+                let (to, from) = (register(result), register(value));
+                match regs::is_vfp(to) {
+                    true => self.asm().float(VMOV, to, None, from),
+                    false => self.asm().copy(to, from),
+                }
             }
-            op::COPY => self.asm().copy(register(first), register(a)),
-            op::SPILL => self.access([STR, VSTR], register(first), a, 0),
-            op::RELOAD => self.access([LDR, VLDR], register(first), a, 0),
+            op::SPILL | op::RELOAD => {
+                let Spill { register: value, slot, .. } = inst.parts();
+                let opcodes = if opcode == op::SPILL { [STR, VSTR] } else { [LDR, VLDR] };
+                self.access(opcodes, register(value), slot.into(), 0);
+            }
             CONSTANT => {
-                let bits = self.e.function.constant(a).ok_or_else(malformed)?;
-                self.constant(register(first), bits as u64);
+                let own::Constant { result, value, .. } = inst.parts();
+                let bits = self.e.function.constant(value).ok_or_else(malformed)?;
+                self.constant(register(result), bits as u64);
             }
             SLOT_ADDRESS | ADD_CONSTANT => {
-                let (base, offset) = self.place(a, b.as_raw());
-                self.asm().add_constant(register(first), base, offset);
+                let own::WithNumber { result, base, number: offset, .. } = inst.parts();
+                let (base, offset) = self.place(base, offset);
+                self.asm().add_constant(register(result), base, offset);
             }
             SYMBOL_ADDRESS => {
-                let symbol = self.e.symbol(a).ok_or_else(malformed)?;
-                self.symbol_address(register(first), symbol, b.as_raw());
+                let own::WithNumber { result, base, number: offset, .. } = inst.parts();
+                let symbol = self.e.symbol(base).ok_or_else(malformed)?;
+                self.symbol_address(register(result), symbol, offset);
             }
             TLS_OPERAND => {
-                let symbol = self.e.symbol(a).ok_or_else(malformed)?;
-                self.tls_operand(register(first), symbol);
+                let own::Unary { result, value, .. } = inst.parts();
+                let symbol = self.e.symbol(value).ok_or_else(malformed)?;
+                self.tls_operand(register(result), symbol);
             }
-            ALIGN_DOWN => self.asm().align_down(register(first), register(a), b.as_raw() as u32),
-            ADD_PAIR => self.pair(inst, [ADD, ADC]),
-            SUB_PAIR => self.pair(inst, [SUB, SBC]),
-            BRANCH | BRANCH_PAIR => self.branch(inst),
-            SET | SET_PAIR => self.choose(inst, Operand::ONE, Operand::ZERO),
-            SELECT => self.choose(inst, c, d),
+            ALIGN_DOWN => {
+                let own::WithNumber { result, base, number: bits, .. } = inst.parts();
+                self.asm().align_down(register(result), register(base), bits as u32);
+            }
+            ADD_PAIR => self.pair(inst.parts(), [ADD, ADC]),
+            SUB_PAIR => self.pair(inst.parts(), [SUB, SBC]),
+            BRANCH => self.branch(inst.parts()),
+            BRANCH_PAIR => {
+                let own::PairBranch { test, a_low, a_high, b_low, b_high, target } = inst.parts();
+                self.compare_pairs([a_low, a_high], [b_low, b_high]);
+                self.asm().branch(test.condition, label(target));
+            }
+            SET => {
+                let own::Set { test, shift, result, a, b } = inst.parts();
+                self.compare(test.compare, a, b, shift);
+                self.choose(test.condition, result, Operand::ONE, Operand::ZERO);
+            }
+            SET_PAIR => {
+                let own::PairSet { test, result, a_low, a_high, b_low, b_high } = inst.parts();
+                self.compare_pairs([a_low, a_high], [b_low, b_high]);
+                self.choose(test.condition, result, Operand::ONE, Operand::ZERO);
+            }
+            SELECT => {
+                let own::Select { test, shift, result, a, b, if_true, if_false } = inst.parts();
+                self.compare(test.compare, a, b, shift);
+                self.choose(test.condition, result, if_true, if_false);
+            }
             CALL => self.call(inst),
             op::JUMP | JUMP_TABLE | INDIRECT_JUMP | TAIL_CALL | RETURN | POP_RETURN => {
-                match opcode {
-                    op::JUMP => {
-                        let target = label(a.block().ok_or_else(malformed)?);
-                        self.asm().branch(Condition::ALWAYS, target);
-                    }
-                    JUMP_TABLE => {
-                        self.jump_table(register(first), a.table().ok_or_else(malformed)?)
-                    }
-                    // A block's address may lack Thumb's low bit, which `bx` would need.
-                    INDIRECT_JUMP => self.asm().copy(PC, register(first)),
-                    TAIL_CALL => self.tail_call(a),
-                    RETURN => self.jump_to(LR),
-                    _ => self.asm().multiple(POP, a.as_raw() as u16 | PC.mask().0 as u16),
-                }
+                self.terminator(inst);
                 self.e.code.offer_island();
             }
             PUSH | POP | VPUSH | VPOP | GROW_STACK | SET_FRAME_POINTER => self.frame_step(inst),
-            ALLOCA => self.alloca(register(first), a, b.as_raw() as u32),
+            ALLOCA => self.alloca(inst.parts()),
             ATOMIC_SWAP | ATOMIC_UPDATE | COMPARE_EXCHANGE | COMPARE_EXCHANGE_PAIR => {
                 self.atomic(inst);
             }
-            LDRD | STRD => self.asm().doubleword(opcode, register(first), register(b)),
+            LDRD | STRD => {
+                let own::Doubleword { first, address, .. } = inst.parts();
+                self.asm().doubleword(opcode, register(first), register(address));
+            }
             LDREXD => {
-                self.asm().exclusive(3, None, register(first), register(b));
+                let own::Doubleword { first, address, .. } = inst.parts();
+                self.asm().exclusive(3, None, register(first), register(address));
                 self.asm().fixed(CLREX);
             }
             FPSCR => {
-                let (rt, mut asm) = (register(first), self.asm());
+                let (rt, mut asm) = (register(inst.result()), self.asm());
                 asm.wide(asm.base(FPSCR) | number(rt) << 12, |text| {
                     write!(text, "vmrs {}, fpscr", Name(rt));
                 });
             }
-            VFMA => self.asm().float(VFMA, register(first), b.preg(), register(c)),
-            VMOVSR | VMOVRS => self.asm().transfer(opcode, &[first, a].map(register)),
-            VMOVDRR | VMOVRRD => self.asm().transfer(opcode, &[first, a, b].map(register)),
+            VFMA => {
+                let own::FusedMultiply { result, a, b, .. } = inst.parts();
+                self.asm().float(VFMA, register(result), a.preg(), register(b));
+            }
+            VMOVSR | VMOVRS => {
+                let own::Unary { result, value, .. } = inst.parts();
+                self.asm().transfer(opcode, &[result, value].map(register));
+            }
+            VMOVDRR => {
+                let own::ToDouble { result, low, high } = inst.parts();
+                self.asm().transfer(opcode, &[result, low, high].map(register));
+            }
+            VMOVRRD => {
+                let own::FromDouble { low, high, value } = inst.parts();
+                self.asm().transfer(opcode, &[low, high, value].map(register));
+            }
             DMB if !self.cpu.has(V7) => {
                 self.constant(IP, 0);
                 self.asm().fixed(DMB_V6);
             }
             BKPT if !self.cpu.has(V5T) => self.asm().fixed(BKPT_V4),
             BKPT | UDF => self.asm().fixed(opcode),
-            DMB | DSB | ISB => self.asm().barrier(opcode, first.as_raw()),
-            HINT => self.asm().hint(first.as_raw() as u16),
+            DMB | DSB | ISB => self.asm().barrier(opcode, inst.parts::<own::System>().option),
+            HINT => self.asm().hint(inst.parts::<own::System>().option as u16),
             MRC => {
-                let (rt, which, mut asm) = (register(first), a.as_raw() as u32, self.asm());
+                let own::ThreadRegister { result, number: which } = inst.parts();
+                let (rt, which, mut asm) = (register(result), which as u32, self.asm());
                 asm.wide(asm.base(MRC) | number(rt) << 12 | which << 5, |text| {
                     write!(text, "mrc p15, #0, {}, c13, c0, #{which}", Name(rt));
                 });
             }
             PLD => {
-                let (rn, mut asm) = (register(first), self.asm());
+                let (rn, mut asm) = (register(inst.parts::<own::Preload>().address), self.asm());
                 asm.wide(asm.base(PLD) | number(rn) << 16, |text| {
                     write!(text, "pld [{}]", Name(rn))
                 });
@@ -270,29 +321,60 @@ impl Encoder<'_, '_> {
         Ok(())
     }
 
-    /// An instruction of a prologue, with what the unwinder needs to undo it, or of an epilogue.
+    #[inline]
+    fn terminator(&mut self, inst: &Inst) {
+        match inst.opcode {
+            op::JUMP => self.asm().branch(Condition::ALWAYS, label(inst.parts::<Jump>().target)),
+            JUMP_TABLE => {
+                let own::TableJump { value, table, .. } = inst.parts();
+                self.jump_table(register(value), table);
+            }
+            // A block's address may lack Thumb's low bit, which `bx` would need.
+            INDIRECT_JUMP => self.asm().copy(PC, register(inst.parts::<own::TableJump>().value)),
+            TAIL_CALL => self.tail_call(inst.parts::<own::Call>().callee),
+            RETURN => self.jump_to(LR),
+            _ => {
+                let own::PopReturn { mask, .. } = inst.parts();
+                self.asm().multiple(POP, mask as u16 | PC.mask().0 as u16);
+            }
+        }
+    }
+
+    /// An instruction of a prologue or of an epilogue.
     fn frame_step(&mut self, inst: &Inst) {
-        let [first, second, ..] = inst.operands.map(Operand::as_raw);
-        let (frame_pointer, thumb) = (self.cpu.frame_pointer(), self.cpu.is_thumb());
         let push = |pushed: Pushed| UnwindStep::Push { pushed, ends_run: true };
-        let step = match inst.opcode {
-            PUSH => push(core_registers(first as u16)),
-            VPUSH => push(double_registers(first as u32, second as u32)),
-            GROW_STACK => UnwindStep::Allocate(first as u32),
+        match inst.opcode {
+            PUSH => {
+                let mask = inst.parts::<own::CoreList>().mask as u16;
+                self.undoable(push(core_registers(mask)), |asm| asm.multiple(PUSH, mask));
+            }
+            VPUSH => {
+                let own::DoubleList { first, count, .. } = inst.parts();
+                let step = push(double_registers(first, count));
+                self.undoable(step, |asm| asm.float_multiple(VPUSH, first as u8, count as u8));
+            }
+            GROW_STACK => {
+                let own::GrowStack { bytes } = inst.parts();
+                let step = UnwindStep::Allocate(bytes);
+                self.undoable(step, |asm| asm.add_constant(SP, SP, -(bytes as i32)));
+            }
             SET_FRAME_POINTER => {
-                UnwindStep::SetFramePointer { register: regs::dwarf(frame_pointer), offset: first }
+                let own::SetFramePointer { offset } = inst.parts();
+                let pointer = self.cpu.frame_pointer();
+                let step = UnwindStep::SetFramePointer { register: regs::dwarf(pointer), offset };
+                self.undoable(step, |asm| asm.add_constant(pointer, SP, offset));
             }
-            POP => return self.asm().multiple(POP, first as u16),
-            _ => return self.asm().float_multiple(VPOP, first as u8, second as u8),
-        };
-        self.e.code.unwind_with(step, |code| {
-            let mut asm = Assembler::new(code, thumb);
-            match inst.opcode {
-                PUSH => asm.multiple(PUSH, first as u16),
-                VPUSH => asm.float_multiple(VPUSH, first as u8, second as u8),
-                GROW_STACK => asm.add_constant(SP, SP, -first),
-                _ => asm.add_constant(frame_pointer, SP, first),
+            POP => self.asm().multiple(POP, inst.parts::<own::CoreList>().mask as u16),
+            _ => {
+                let own::DoubleList { first, count, .. } = inst.parts();
+                self.asm().float_multiple(VPOP, first as u8, count as u8);
             }
-        });
+        }
+    }
+
+    /// Writes a step of a prologue, with what the unwinder needs to undo it.
+    fn undoable(&mut self, step: UnwindStep, write: impl FnOnce(&mut Assembler)) {
+        let thumb = self.cpu.is_thumb();
+        self.e.code.unwind_with(step, |code| write(&mut Assembler::new(code, thumb)));
     }
 }

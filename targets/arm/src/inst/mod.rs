@@ -7,7 +7,7 @@ pub mod views;
 
 use std::fmt;
 
-use mir::{Cond, Descriptor, Inst, Isa, Opcode, Operand, Role};
+use mir::{Cond, Descriptor, Inst, Isa, Opcode, Role};
 
 use crate::regs;
 pub use table::Op;
@@ -69,10 +69,6 @@ pub static ISA: Isa = Isa {
 pub const HINTS: [&str; 5] = ["nop", "yield", "wfe", "wfi", "sev"];
 /// The barrier option `ish`: all accesses, as every core of one system sees them.
 pub const INNER_SHAREABLE: i32 = 11;
-
-pub fn from_operand(operand: Operand) -> Opcode {
-    Opcode::target(operand.as_raw() as u16)
-}
 
 /// The encoding of a machine instruction.
 #[inline]

@@ -1,4 +1,4 @@
-//! The [views](mir::View) of the instructions that are more than a result and its sources.
+//! The [views](mir::View) of the instructions.
 
 use mir::{Block, ListId, Opcode, TableId, Ty};
 
@@ -16,6 +16,19 @@ mir::head_parts! {
     HasNest: |inst| Self(inst.aux != 0), |nest| inst.aux = nest.0.into();
 }
 
+fn is_unary(opcode: Opcode) -> bool {
+    matches!(format(opcode), Format::Move | Format::Unary | Format::Convert(..))
+        || matches!(opcode, VMOVSR | VMOVRS | TLS_OPERAND)
+}
+
+fn is_binary(opcode: Opcode) -> bool {
+    matches!(format(opcode), Format::Shift(_) | Format::Float)
+}
+
+fn is_multiply(opcode: Opcode) -> bool {
+    format(opcode) == Format::Multiply
+}
+
 fn is_data(opcode: Opcode) -> bool {
     format(opcode) == Format::Data
 }
@@ -25,11 +38,18 @@ fn is_access(opcode: Opcode) -> bool {
 }
 
 mir::views! {
+    Unary(if is_unary) [opcode: Opcode] { result, value }
+    /// A shift, or an operation on floats. One of those that reads only `a` has no `b`.
+    Binary(if is_binary) [opcode: Opcode] { result, a, b }
     /// `b` is a constant, or a register that is shifted first.
     Data(if is_data) [opcode: Opcode, shift: Shift] { result, a, b }
+    /// Only `mla` and `mls` have an addend.
+    Multiply(if is_multiply) [opcode: Opcode] { result, a, b, addend }
+    FusedMultiply(VFMA) [] { result, addend, a, b }
     MultiplyLong(UMULL | SMULL) [opcode: Opcode] { low, high, a, b }
     Bitfield(UBFX | SBFX) [opcode: Opcode] { result, value, lowest: u32, width: u32 }
     Pair(ADD_PAIR | SUB_PAIR) [opcode: Opcode] { low, high, a_low, a_high, b_low, b_high }
+    ToDouble(VMOVDRR) [] { result, low, high }
     FromDouble(VMOVRRD) [] { low, high, value }
     Constant(CONSTANT) [ty: Ty] { result, value }
     /// The number is an offset from the base, or how many of its low bits to clear.
@@ -59,4 +79,13 @@ mir::views! {
     Call(CALL | TAIL_CALL) [opcode: Opcode, nest: HasNest] { list: ListId, callee, bytes: i32 }
     Return(RETURN) [] { list: ListId, popped_bytes: u32 }
     Alloca(ALLOCA) [] { result, bytes, alignment: u32 }
+
+    /// The mask has a bit for each register.
+    CoreList(PUSH | POP) [opcode: Opcode] { mask: u32 }
+    DoubleList(VPUSH | VPOP) [opcode: Opcode] { first: u32, count: u32 }
+    /// Pops the registers of the mask, and `pc`.
+    PopReturn(POP_RETURN) [] { list: ListId, mask: u32 }
+    GrowStack(GROW_STACK) [] { bytes: u32 }
+    /// The offset is from the stack pointer.
+    SetFramePointer(SET_FRAME_POINTER) [] { offset: i32 }
 }
