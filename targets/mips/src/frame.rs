@@ -7,7 +7,7 @@ use ir::Result;
 use machine::{Frame, FrameShape};
 use mir::{Function, Inst, Operand, PReg, RegSet, Slot, SlotKind, Ty, UnwindKind};
 
-use crate::inst::{Op, fits_signed};
+use crate::inst::{Op, fits_signed, views as own};
 use crate::regs::{AT, FIRST_FLOAT, FLOATS, FP, GENERAL, GP, RA, S7, SP, ZERO, whole_registers};
 use crate::subtarget::{FloatMode, Subtarget};
 
@@ -36,27 +36,37 @@ fn first_step(frame: &Frame) -> i32 {
     if fits_signed(bytes) { bytes } else { frame.shape.top_bytes as i32 }
 }
 
-fn inst<const N: usize>(op: Op, operands: [Operand; N]) -> Inst {
-    Inst::new(op.opcode(), 0, operands)
+fn binary(op: Op, result: PReg, a: PReg, b: PReg) -> Inst {
+    Inst::computing(op, 0, result.into(), [a.into(), b.into()])
+}
+
+/// Puts `bits` in `$at`.
+fn scratch_constant(bits: i32) -> Inst {
+    own::Constant { op: Op::Constant, result: AT.into(), bits }.into()
+}
+
+fn access(op: Op, value: PReg, base: Operand, offset: i32) -> Inst {
+    own::Memory { op, value: value.into(), base, offset }.into()
 }
 
 /// Appends `to = from + amount`.
 fn add(out: &mut Vec<Inst>, to: PReg, from: PReg, amount: i32) {
     if !fits_signed(amount) {
-        out.push(inst(Op::Constant, [AT.into(), Operand::raw(amount)]));
-        out.push(inst(Op::Addu, [to.into(), from.into(), AT.into()]));
+        out.push(scratch_constant(amount));
+        out.push(binary(Op::Addu, to, from, AT));
     } else if amount != 0 {
-        out.push(inst(Op::Addiu, [to.into(), from.into(), Operand::raw(amount)]));
+        let (result, value) = (to.into(), from.into());
+        out.push(own::Immediate { op: Op::Addiu, result, value, immediate: amount }.into());
     } else if to != from {
-        out.push(inst(Op::Or, [to.into(), from.into(), ZERO.into()]));
+        out.push(binary(Op::Or, to, from, ZERO));
     }
 }
 
 /// Stores or loads a saved register, when the CFA is `depth` bytes above the stack pointer.
 fn transfer(frame: &Frame, unit: u8, [word, double]: [Op; 2], depth: i32) -> Inst {
     let register = PReg::new(unit);
-    let offset = Operand::raw(depth + save_offset(frame, register));
-    inst(if unit < FIRST_FLOAT { word } else { double }, [register.into(), SP.into(), offset])
+    let op = if unit < FIRST_FLOAT { word } else { double };
+    access(op, register, SP.into(), depth + save_offset(frame, register))
 }
 
 fn describe_save(cpu: &Subtarget, frame: &Frame, unit: u8, out: &mut Vec<Inst>) {
@@ -95,7 +105,7 @@ pub fn prologue(
     let (bytes, top, first) = (frame.bytes as i32, top_bytes as i32, first_step(frame));
 
     if frame.needs.uses_global_pointer {
-        out.push(inst(Op::SetGp, []));
+        out.push(Inst::new(Op::SetGp.opcode(), 0, []));
     }
     add(out, SP, SP, -first);
     if frame.needs.has_rules() && first != 0 {
@@ -120,24 +130,23 @@ pub fn prologue(
         out.push(UnwindKind::Allocate.inst(0, bytes - first));
     }
     if let Some(align) = frame.needs.realign {
-        out.push(inst(
-            Op::Constant,
-            [AT.into(), Operand::raw(align.bytes().wrapping_neg() as i32)],
-        ));
-        out.push(inst(Op::And, [SP.into(), SP.into(), AT.into()]));
+        out.push(scratch_constant(align.bytes().wrapping_neg() as i32));
+        out.push(binary(Op::And, SP, SP, AT));
     }
     if frame.has_base_pointer {
         add(out, S7, SP, 0);
     }
-    let keep = |slot: Slot| inst(Op::Sw, [GP.into(), slot.into(), Operand::raw(0)]);
+    let keep = |slot: Slot| access(Op::Sw, GP, slot.into(), 0);
     out.extend(frame.needs.global_pointer_slot.map(keep));
     Ok(())
 }
 
 /// The last step goes into the delay slot of the jump that leaves, so it needs no unwind rule.
 pub fn epilogue(frame: &Frame, exit: Inst, is_last: bool, out: &mut Vec<Inst>) {
-    if exit.opcode == Op::TailCall.opcode() && exit.operands[1].symbol().is_some() {
-        out.push(inst(Op::LoadCallee, [exit.operands[1]]));
+    if let Some(own::Call { callee, .. }) = exit.view()
+        && callee.symbol().is_some()
+    {
+        out.push(own::LoadCallee { callee }.into());
     }
     let bytes = frame.bytes as i32;
     let depth = match frame.has_frame_pointer {

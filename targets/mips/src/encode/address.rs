@@ -7,6 +7,7 @@ use mir::{Base, Kind, Operand, PReg, Slot, TlsModel};
 use super::word::*;
 use super::{Encoder, register};
 use crate::frame::save_offset;
+use crate::inst::views::Memory;
 use crate::inst::{Op, fits_signed, fits_unsigned, is_short_constant};
 use crate::regs::{AT, FP, GP, S7, SP, T9, ZERO};
 use crate::subtarget::Subtarget;
@@ -156,14 +157,14 @@ impl Encoder<'_, '_> {
     }
 
     /// `left` moves the most significant end of a word, and `right` the other.
-    pub(super) fn unaligned(&mut self, [left, right]: [Op; 2], operands: [Operand; 3]) {
-        let (mut base, mut offset) = self.resolve(operands[1], operands[2].as_raw());
+    pub(super) fn unaligned(&mut self, [left, right]: [Op; 2], access: Memory) {
+        let (mut base, mut offset) = self.resolve(access.base, access.offset);
         if !fits_signed(offset) || !fits_signed(offset + 3) {
             self.add(AT, base, offset);
             (base, offset) = (AT, 0);
         }
         let (first, last) = if self.cpu.big_endian { (left, right) } else { (right, left) };
-        let value = register(operands[0]);
+        let value = register(access.value);
         self.put(Word::new(first, [value, base]).with(offset));
         self.put(Word::new(last, [value, base]).with(offset + 3));
     }

@@ -1,8 +1,22 @@
 //! The encoder, which also fills delay slots.
 //!
-//! It holds back the latest instruction. If a branch or a call comes next and does not depend on
-//! it, that instruction goes into the delay slot. What only prepares the branch, such as the load
-//! of a callee's address, is written ahead of the held instruction where the two are independent.
+//! The instruction after a branch or a call, in its *delay slot*, runs before control moves. MIR
+//! has no such slots, and a `nop` in each would waste a word. So the encoder *holds* the latest
+//! instruction back. If a branch or a call comes next and the two commute, the held one becomes the
+//! *filler* of the slot. Two instructions *commute* if neither writes a register that the other
+//! reads or writes. What only prepares the branch, such as the load of a callee's address, is
+//! written ahead of the held instruction where those two commute.
+//!
+//! At most one instruction is held, and the code so far followed by that one does what the MIR so
+//! far does. It is written out before a label, an unwind step or inline assembly, so a filler never
+//! leaves its block.
+//!
+//! ```text
+//! in order                     held     written
+//! addiu $a0, $s0, 4            addiu
+//! lw    $t9, %call16(f)($gp)   addiu    lw
+//! jalr  $t9                             jalr, addiu
+//! ```
 
 mod address;
 mod branch;
@@ -13,10 +27,11 @@ mod word;
 use ir::{Error, Result};
 use machine::{Emitter, label, relocated};
 use mc::{DataFixup, InstructionSet, JumpEntry, Label};
-use mir::{Inst, Operand, PReg, Ty, op};
+use mir::generic::{Jump, Move, Spill};
+use mir::{Block, Inst, Operand, PReg, TableId, Ty, op};
 
 use crate::elf::CALL_HINT_NAME;
-use crate::inst::{OPS, Op};
+use crate::inst::{OPS, Op, views as own};
 use crate::regs::{AT, GP, RA, T9};
 use crate::subtarget::{FloatMode, Subtarget};
 use crate::{Mips, fixups, object};
@@ -179,12 +194,10 @@ impl Encoder<'_, '_> {
     }
 
     #[inline]
-    fn branch(&mut self, word: Word, block: Operand) {
+    fn branch(&mut self, word: Word, target: Block) {
         self.restore_gp_for_successor();
         let filler = self.take_filler(word.effects().and_writes(branch::DESTROYED));
-        if let Some(block) = block.block() {
-            branch::write(self.e.code, &word, label(block), self.cpu.pic);
-        }
+        branch::write(self.e.code, &word, label(target), self.cpu.pic);
         self.write_held(filler);
     }
 
@@ -202,7 +215,6 @@ impl Encoder<'_, '_> {
 
     #[inline]
     fn generic(&mut self, inst: &Inst) -> Result<()> {
-        let [first, second, ..] = inst.operands;
         let by_type = |[word, single, double]: [Op; 3]| match inst.ty() {
             Ty::F32 => single,
             Ty::F64 => double,
@@ -210,16 +222,19 @@ impl Encoder<'_, '_> {
         };
         match inst.opcode {
             op::COPY => {
+                let Move { result, value, .. } = inst.parts();
                 let op = by_type([Op::Or, Op::MovS, Op::MovD]);
-                self.put(Word::new(op, [register(first), register(second)]));
+                self.put(Word::new(op, [register(result), register(value)]));
             }
-            op::SPILL => {
-                self.access(by_type([Op::Sw, Op::Swc1, Op::Sdc1]), register(first), second, 0)
+            op::SPILL | op::RELOAD => {
+                let Spill { opcode, register: value, slot, .. } = inst.parts();
+                let op = match opcode {
+                    op::SPILL => by_type([Op::Sw, Op::Swc1, Op::Sdc1]),
+                    _ => by_type([Op::Lw, Op::Lwc1, Op::Ldc1]),
+                };
+                self.access(op, register(value), slot.into(), 0);
             }
-            op::RELOAD => {
-                self.access(by_type([Op::Lw, Op::Lwc1, Op::Ldc1]), register(first), second, 0)
-            }
-            op::JUMP => self.branch(Word::new(Op::B, []), second),
+            op::JUMP => self.branch(Word::new(Op::B, []), inst.parts::<Jump>().target),
             op::ENTRY | op::BARRIER => {}
             op::INLINE_ASM => {
                 self.restore_gp_for_successor();
@@ -251,14 +266,16 @@ impl Encoder<'_, '_> {
     #[inline]
     fn instruction(&mut self, op: Op, inst: &Inst) {
         use Op::*;
-        let [first, second, third, ..] = inst.operands;
         match op {
             Lb | Lbu | Lh | Lhu | Lw | Lwc1 | Ldc1 | Sb | Sh | Sw | Swc1 | Sdc1 => {
-                self.access(op, register(first), second, third.as_raw());
+                let own::Memory { value, base, offset, .. } = inst.parts();
+                self.access(op, register(value), base, offset);
             }
-            Beq | Bne => self.branch(word_of(op, inst), third),
-            Blez | Bgtz | Bltz | Bgez => self.branch(word_of(op, inst), second),
-            Bc1f | Bc1t => self.branch(word_of(op, inst), first),
+            Beq | Bne => self.branch(word_of(op, inst), inst.parts::<own::Branch>().target),
+            Blez | Bgtz | Bltz | Bgez => {
+                self.branch(word_of(op, inst), inst.parts::<own::SignBranch>().target)
+            }
+            Bc1f | Bc1t => self.branch(word_of(op, inst), inst.parts::<own::FlagBranch>().target),
             Break | Sync | Teq | Cfc1 => self.put_fixed(word_of(op, inst)),
             Slt | Sltu | Slti | Sltiu => self.put_early(word_of(op, inst)),
             Rdhwr => {
@@ -268,8 +285,14 @@ impl Encoder<'_, '_> {
                 self.put_fixed(word_of(op, inst));
                 self.set("pop");
             }
-            Constant => self.constant(register(first), second.as_raw()),
-            Address => self.address(register(first), second, third.as_raw()),
+            Constant => {
+                let own::Constant { result, bits, .. } = inst.parts();
+                self.constant(register(result), bits);
+            }
+            Address => {
+                let own::Address { result, base, offset } = inst.parts();
+                self.address(register(result), base, offset);
+            }
             Call => self.call(inst),
             Return => {
                 self.gp_is_stale = false;
@@ -282,48 +305,61 @@ impl Encoder<'_, '_> {
 
     /// The pseudo-instructions that are rare.
     fn expand(&mut self, op: Op, inst: &Inst) {
-        let [first, second, third, ..] = inst.operands;
         match op {
             Op::SingleConstant => {
-                let bits = self.scratch_constant(second.as_raw());
-                self.put(Word::new(Op::Mtc1, [register(first), bits]));
+                let own::Constant { result, bits, .. } = inst.parts();
+                let bits = self.scratch_constant(bits);
+                self.put(Word::new(Op::Mtc1, [register(result), bits]));
             }
             Op::DoubleConstant => {
-                self.double_constant(register(first), second.as_raw(), third.as_raw());
+                let own::DoubleConstant { result, low, high } = inst.parts();
+                self.double_constant(register(result), low, high);
             }
             Op::BuildDouble => {
-                self.build_double(register(first), register(second), register(third));
+                let own::BuildDouble { result, low, high } = inst.parts();
+                self.build_double(register(result), register(low), register(high));
             }
             Op::UpperHalf => {
-                let (op, half) = self.upper_half([Op::Mfhc1, Op::Mfc1], register(second));
-                self.put(Word::new(op, [register(first), half]));
+                let own::UpperHalf { result, double } = inst.parts();
+                let (op, half) = self.upper_half([Op::Mfhc1, Op::Mfc1], register(double));
+                self.put(Word::new(op, [register(result), half]));
             }
-            Op::LoadUnaligned => self.unaligned([Op::Lwl, Op::Lwr], [first, second, third]),
-            Op::StoreUnaligned => self.unaligned([Op::Swl, Op::Swr], [first, second, third]),
-            Op::TlsEntry | Op::TlsOffset => match self.e.symbol(second) {
-                Some(variable) if op == Op::TlsEntry => self.tls_entry(register(first), variable),
-                Some(variable) => {
-                    let symbol = relocated(variable.name);
-                    self.both_halves(register(first), symbol, [DTPREL_HI, DTPREL_LO]);
+            Op::LoadUnaligned => self.unaligned([Op::Lwl, Op::Lwr], inst.parts()),
+            Op::StoreUnaligned => self.unaligned([Op::Swl, Op::Swr], inst.parts()),
+            Op::TlsEntry | Op::TlsOffset => {
+                let own::ThreadLocal { result, variable, .. } = inst.parts();
+                let variable = self.e.symbol(variable).expect("the selector gave a symbol");
+                let to = register(result);
+                match op {
+                    Op::TlsEntry => self.tls_entry(to, variable),
+                    _ => self.both_halves(to, relocated(variable.name), [DTPREL_HI, DTPREL_LO]),
                 }
-                None => unreachable!("a thread-local variable is a symbol"),
-            },
+            }
             Op::ReturnAddress => {
-                let load = self.load_saved(register(first), RA);
+                let load = self.load_saved(register(inst.result()), RA);
                 self.put(load);
             }
             Op::SetGp => self.set_gp(),
-            Op::LoadCallee => self.prepare_call(first),
+            Op::LoadCallee => self.prepare_call(inst.parts::<own::LoadCallee>().callee),
             Op::TailCall => {
                 self.gp_is_stale = false;
-                self.transfer([Op::J, Op::Jr], second);
+                self.transfer([Op::J, Op::Jr], inst.parts::<own::Call>().callee);
             }
-            Op::JumpTable => self.jump_table(register(first), second),
+            Op::JumpTable => {
+                let own::TableJump { value, table, .. } = inst.parts();
+                self.jump_table(register(value), table);
+            }
             Op::JumpIndirect => {
+                let own::TableJump { value, .. } = inst.parts();
                 self.restore_gp_for_successor();
-                self.jump(Word::new(Op::Jr, [register(first)]), None);
+                self.jump(Word::new(Op::Jr, [register(value)]), None);
             }
-            Op::Atomic | Op::AtomicSwap | Op::CompareExchange => self.atomic(op, inst),
+            Op::Atomic | Op::AtomicSwap => self.update(inst.parts()),
+            Op::CompareExchange => {
+                let own::Exchange { old, address, expected, new } = inst.parts();
+                let update = Word::copy(AT, register(new));
+                self.atomic(register(old), register(address), Some(register(expected)), update);
+            }
             _ => unreachable!("`{}` is not a rare pseudo-instruction", op.row().mnemonic),
         }
     }
@@ -367,16 +403,17 @@ impl Encoder<'_, '_> {
 
     #[inline]
     fn call(&mut self, inst: &Inst) {
+        let own::Call { callee, .. } = inst.parts();
         let site = self.e.start_call(inst);
-        self.prepare_call(inst.operands[1]);
-        self.transfer([Op::Jal, Op::Jalr], inst.operands[1]);
+        self.prepare_call(callee);
+        self.transfer([Op::Jal, Op::Jalr], callee);
         self.e.end_call(site);
         self.forget_gp();
     }
 
-    fn jump_table(&mut self, offset: PReg, table: Operand) {
+    fn jump_table(&mut self, offset: PReg, table: TableId) {
         let fixup = if self.cpu.pic { fixups::FROM_GP } else { DataFixup::absolute(4) };
-        let blocks = table.table().map_or(&[][..], |table| self.e.function.table(table));
+        let blocks = self.e.function.table(table);
         let entry = JumpEntry::Relocated { fixup, addend: 0 };
         let table = self.e.code.jump_table(entry, blocks.iter().copied().map(label));
         self.restore_gp_for_successor();
@@ -389,23 +426,27 @@ impl Encoder<'_, '_> {
         self.jump(Word::new(Op::Jr, [AT]), None);
     }
 
-    /// A loop that repeats until nothing comes between its `ll` and its `sc`.
-    fn atomic(&mut self, op: Op, inst: &Inst) {
-        let [old, address, value] = [0, 1, 2].map(|index| register(inst.operands[index]));
+    fn update(&mut self, own::Update { op, operation, old, address, value }: own::Update) {
+        let (old, value) = (register(old), register(value));
+        let update = match op {
+            Op::Atomic => Word::new(OPS[usize::from(operation)], [AT, old, value]),
+            _ => Word::copy(AT, value),
+        };
+        self.atomic(old, register(address), None, update);
+    }
+
+    /// A loop that repeats until nothing comes between its `ll` and its `sc`, or until `old` is
+    /// not what is `expected`. `update` puts what it stores in `$at`.
+    fn atomic(&mut self, old: PReg, address: PReg, expected: Option<PReg>, update: Word) {
         self.flush();
         let code = &mut *self.e.code;
         let (retry, done): (Label, Label) = (code.here(), code.new_label());
         let mut distance = -12;
         Word::new(Op::Ll, [old, address]).write(code);
-        let update = match op {
-            Op::Atomic => Word::new(OPS[usize::from(inst.aux)], [AT, old, value]),
-            Op::AtomicSwap => Word::copy(AT, value),
-            _ => {
-                Word::new(Op::Bne, [old, value]).write_branch(code, done, 20);
-                distance -= 4;
-                Word::copy(AT, register(inst.operands[3]))
-            }
-        };
+        if let Some(expected) = expected {
+            Word::new(Op::Bne, [old, expected]).write_branch(code, done, 20);
+            distance -= 4;
+        }
         update.write(code);
         Word::new(Op::Sc, [AT, address]).write(code);
         Word::new(Op::Beq, [AT]).write_branch(code, retry, distance);

@@ -1,4 +1,4 @@
-//! The [views](mir::View) of the instructions that are more than a result and its sources.
+//! The [views](mir::View) of the instructions, but for those that only compute in registers.
 
 use mir::{Block, ListId, TableId};
 
@@ -25,6 +25,9 @@ mir::views! {
     TrapIfEqual(o::Teq) [] { a, b, code: i32 }
     Constant(o::Constant | o::SingleConstant) [op: Op] { result, bits: i32 }
     DoubleConstant(o::DoubleConstant) [] { result, low: i32, high: i32 }
+    BuildDouble(o::BuildDouble) [] { result, low, high }
+    UpperHalf(o::UpperHalf) [] { result, double }
+    ThreadLocal(o::TlsEntry | o::TlsOffset) [op: Op] { result, variable }
     /// The base is a slot or a symbol.
     Address(o::Address) [] { result, base, offset: i32 }
 
@@ -42,6 +45,7 @@ mir::views! {
     SignBranch(o::Blez | o::Bgtz | o::Bltz | o::Bgez) [op: Op] { value, target: Block }
     FlagBranch(o::Bc1f | o::Bc1t) [op: Op] { target: Block }
     TableJump(o::JumpTable | o::JumpIndirect) [op: Op] { value, table: TableId }
+    LoadCallee(o::LoadCallee) [] { callee }
     Call(o::Call | o::TailCall) [op: Op] { list: ListId, callee }
     Return(o::Return) [] { list: ListId }
 }
