@@ -171,3 +171,51 @@ impl Verifier<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{BlockData, ClassId, Descriptor, Opcode, Ty};
+
+    const SET: Opcode = Opcode::target(0);
+    const READ: Opcode = Opcode::target(1);
+    const CLOBBER: Opcode = Opcode::target(2);
+    const PLAIN: Opcode = Opcode::target(3);
+    const CALL: Opcode = Opcode::target(4);
+
+    static ISA: Isa = Isa {
+        descriptors: crate::descriptors!(&[
+            Descriptor::new("SET", &[]).with(Traits::SETS_FLAGS),
+            Descriptor::new("READ", &[]).with(Traits::READS_FLAGS),
+            Descriptor::new("CLOBBER", &[]).with(Traits::CLOBBERS_FLAGS),
+            Descriptor::new("PLAIN", &[]),
+            Descriptor::new("CALL", &[]).with(Traits::CALL),
+        ]),
+        classes: &[],
+        class_of: &[ClassId(0); Ty::COUNT],
+        register_name: |_| String::new(),
+        suffix: |_| String::new(),
+    };
+
+    /// Each block gets a label and a terminator around its opcodes.
+    fn verify_blocks(blocks: &[&[Opcode]]) -> Result<(), String> {
+        let mut function = Function::default();
+        for opcodes in blocks {
+            let block = function.blocks.push(BlockData::default());
+            function.insts.push(Label { block }.into());
+            let opcodes = opcodes.iter().chain(&[op::UNREACHABLE]);
+            function.insts.extend(opcodes.map(|&opcode| Inst::new(opcode, 0, [])));
+        }
+        verify(&function, &ISA, Form::Generic)
+    }
+
+    #[test]
+    fn flags_last_until_a_clobber_a_call_or_the_end_of_their_block() {
+        assert_eq!(verify_blocks(&[&[SET, PLAIN, READ, READ, CLOBBER, SET, READ]]), Ok(()));
+        let fault = |index| Err(format!("instruction {index} (READ): no flags are set here"));
+        assert_eq!(verify_blocks(&[&[READ]]), fault(1));
+        assert_eq!(verify_blocks(&[&[SET, CLOBBER, READ]]), fault(3));
+        assert_eq!(verify_blocks(&[&[SET, CALL, READ]]), fault(3));
+        assert_eq!(verify_blocks(&[&[SET], &[READ]]), fault(4));
+    }
+}
