@@ -101,3 +101,25 @@ more:
 done:
   ret void
 }
+
+define internal i32 @needs_sse2() "target-cpu"="x86-64" "target-features"="+sse,+sse2" {
+  %r = call i32 @replaceable()
+  ret i32 %r
+}
+
+; The CPU has the features, though the caller does not list them.
+define i32 @has_sse2() "target-cpu"="x86-64" {
+  %r = call i32 @needs_sse2()
+  ret i32 %r
+}
+
+declare ptr @__memcpy_chk(ptr, ptr, i64, i64)
+declare ptr @__memset_chk(ptr, i32, i64, i64)
+
+; Only the check that may fail stays.
+define ptr @fortified(ptr %p, ptr %q, i64 %n) {
+  %a = call ptr @__memcpy_chk(ptr %p, ptr %q, i64 %n, i64 -1)
+  %b = call ptr @__memset_chk(ptr %a, i32 7, i64 24, i64 24)
+  %c = call ptr @__memcpy_chk(ptr %b, ptr %q, i64 25, i64 24)
+  ret ptr %c
+}

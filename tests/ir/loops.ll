@@ -73,3 +73,29 @@ loop:
 done:
   ret i32 %total
 }
+
+; The index falls, and is checked. The vector loop stops short of where the check would fail.
+define void @backward(ptr noalias %to, ptr noalias %from, i64 %last, i64 %n) {
+entry:
+  br label %head
+head:
+  %i = phi i64 [0, %entry], [%next, %body]
+  %more = icmp ult i64 %i, %n
+  br i1 %more, label %check, label %done
+check:
+  %at = sub i64 %last, %i
+  %is_inside = icmp ult i64 %at, %n
+  br i1 %is_inside, label %body, label %fail
+body:
+  %source = getelementptr i32, ptr %from, i64 %at
+  %item = load i32, ptr %source
+  %target = getelementptr i32, ptr %to, i64 %i
+  store i32 %item, ptr %target
+  %next = add i64 %i, 1
+  br label %head
+fail:
+  call void @out_of_bounds()
+  unreachable
+done:
+  ret void
+}

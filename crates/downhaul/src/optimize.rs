@@ -1,6 +1,7 @@
 //! Runs the IR optimiser on the workers.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::time::Instant;
 
 use basis::Arch;
@@ -94,10 +95,18 @@ pub(crate) fn run(
     };
     let has_unaligned_access =
         rules(&FunctionAttributes::default()).is_some_and(|it| it.min_align[it.word.index()] == 1);
-    let target = ir_opt::Target { loads_quiet_floats: arch == Arch::I686, has_unaligned_access };
+    let table = target.features();
+    let cpu_has =
+        Arc::new(|cpu: &str, name: &str| table.cpu(cpu).is_some_and(|set| table.has(&set, name)));
+    let target = ir_opt::Target {
+        has_c_library: choices.simplify_library_calls,
+        loads_quiet_floats: arch == Arch::I686,
+        has_unaligned_access,
+    };
     let limit = choices.optimize_ir_limit;
     let settings = Settings {
         target,
+        cpu_has,
         vector_bytes: &vector_bytes,
         verify: choices.verify,
         limit,

@@ -190,6 +190,8 @@ pub struct Options {
     /// Optimises the IR itself first, as LLVM's middle end does. It is for IR that nothing has
     /// optimised yet.
     pub optimize_ir: bool,
+    /// Lets the IR optimiser take a function with a name from the C library to be that function.
+    pub simplify_library_calls: bool,
     /// Stops the IR optimiser after this many rewrites, to find one that is wrong. A warning names
     /// the last.
     pub optimize_ir_limit: Option<u64>,
@@ -232,6 +234,7 @@ impl Default for Options {
             thread_model: ThreadModel::Posix,
             opt_level: OptLevel::O0,
             optimize_ir: false,
+            simplify_library_calls: true,
             optimize_ir_limit: None,
             function_sections: false,
             data_sections: false,

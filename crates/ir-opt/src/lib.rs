@@ -30,4 +30,4 @@ mod unit;
 mod walk;
 
 pub use driver::{Optimized, Order, Settings, Workers, optimize};
-pub use program::Target;
+pub use program::{CpuHas, Target};

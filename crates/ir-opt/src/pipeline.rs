@@ -99,6 +99,7 @@ impl<'m> Optimizer<'m> {
             }
         }
         if !prepared.is_kept {
+            loops::hoist_early(unit, basics);
             dead_stores.run(unit);
             basics.sweeper.run(unit);
             if tail_calls::make_loop(unit) {

@@ -117,7 +117,8 @@ impl<'m> Context<'m> {
 
     /// Whether the functions of the C library may be taken to be what they seem.
     pub fn has_builtins(&self) -> bool {
-        !self.attributes.strings.iter().any(|(key, _)| key.starts_with("no-builtin"))
+        self.program.target.has_c_library
+            && !self.attributes.strings.iter().any(|(key, _)| key.starts_with("no-builtin"))
     }
 
     pub fn library(&self, id: GlobalId, call: AttributesId) -> Option<Library> {

@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
         in_a_browser,
         shows_the_code_that_is_compiled,
         reads_bitcode,
+        shows_the_optimised_ir,
         refuses_what_has_no_body
     ];
     trials_of("explain", &tests)
@@ -122,6 +123,18 @@ fn shows_the_code_that_is_compiled() -> Outcome {
         assert!(shown.len() > 3);
         assert_eq!(shown, mnemonics(code.split_once("\nmain:").ok_or("no main")?.1), "{flags}");
     }
+    Ok(())
+}
+
+fn shows_the_optimised_ir() -> Outcome {
+    let folder = Folder::new()?;
+    folder.write(
+        "twice.ll",
+        "define internal i32 @twice(i32 %x) {\n %y = mul i32 %x, 2\n ret i32 %y\n}",
+    )?;
+    let page = text(&folder.succeed("explain twice.ll --function twice -optimize-ir -o -")?);
+    let (before, after) = page.split_once("id=\"optimize-ir\"").ok_or("no column")?;
+    assert!(before.contains("= mul i32 %x, 2") && after.contains("= shl i32 "), "{after}");
     Ok(())
 }
 

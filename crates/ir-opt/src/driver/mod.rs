@@ -16,12 +16,13 @@ use ir::verify::Verifier;
 use ir::{Bodies, Body, BodyReader, FunctionAttributes, GlobalId, Linkage, Module};
 
 use crate::pipeline::Optimizer;
-use crate::program::{Program, Reference, Target, Version};
+use crate::program::{CpuHas, Program, Reference, Target, Version};
 use crate::unit::Stage;
 use needs::Needs;
 
 pub struct Settings<'a> {
     pub target: Target,
+    pub cpu_has: CpuHas,
     /// The bytes of a vector register in a function with these attributes, or zero.
     pub vector_bytes: &'a dyn Fn(&FunctionAttributes) -> u32,
     /// Checks each body of the input.
@@ -72,7 +73,12 @@ pub fn optimize<W: Workers>(
     settings: &Settings,
     workers: &mut W,
 ) -> Result<Optimized, W::Error> {
-    let mut program = Program::new(module, settings.target, settings.limit, settings.vector_bytes);
+    let mut program = Program::new(
+        module,
+        (settings.target, settings.cpu_has.clone()),
+        settings.limit,
+        settings.vector_bytes,
+    );
     let defined = module
         .globals
         .iter()

@@ -120,7 +120,9 @@ impl Judge {
     fn is_compatible(&mut self, caller: &Context, callee: &Context, traits: &Traits) -> bool {
         let [own, other] =
             [caller, callee].map(|it| it.module.attributes[it.function.attributes].function);
-        let check = || legality::is_compatible(caller.attributes, callee.attributes, traits);
+        let check = || {
+            legality::is_compatible(caller.program, caller.attributes, callee.attributes, traits)
+        };
         *self
             .compatible
             .entry((own, other, [traits.has_slots, traits.passes_vectors]))

@@ -3,7 +3,7 @@
 use ir::{Convention, FunctionAttributes, FunctionFlags as F, FunctionHints as H, ParamFlags};
 
 use crate::graph::Call;
-use crate::program::Traits;
+use crate::program::{Program, Traits};
 use crate::unit::Context;
 
 /// Attributes that change how instructions are made, and so must be the same in both.
@@ -62,20 +62,29 @@ fn features(attributes: &FunctionAttributes) -> impl Iterator<Item = &str> + Clo
 }
 
 /// The caller may have more features, but none that takes anything away.
-fn has_features(caller: &FunctionAttributes, callee: &FunctionAttributes) -> bool {
+fn has_features(
+    program: &Program,
+    caller: &FunctionAttributes,
+    callee: &FunctionAttributes,
+) -> bool {
     let is_limit = |it: &&str| {
         it.starts_with('-')
             || it.contains("soft-float")
             || it.ends_with("-mode")
             || it.contains("strict-align")
     };
-    features(callee).all(|it| features(caller).any(|own| own == it))
+    let cpu = caller.get("target-cpu").filter(|_| !features(caller).any(|it| it.starts_with('-')));
+    let comes_with_cpu = |it: &str| {
+        cpu.zip(it.strip_prefix('+')).is_some_and(|(cpu, name)| (program.cpu_has)(cpu, name))
+    };
+    features(callee).all(|it| features(caller).any(|own| own == it) || comes_with_cpu(it))
         && features(caller).filter(is_limit).all(|it| features(callee).any(|own| own == it))
 }
 
 /// What `alwaysinline` overrules, as in LLVM. Each is a reason why the code may be compiled wrongly,
 /// or not as it asks.
 pub fn is_compatible(
+    program: &Program,
     caller: &FunctionAttributes,
     callee: &FunctionAttributes,
     traits: &Traits,
@@ -90,7 +99,9 @@ pub fn is_compatible(
         && callee.stack_align.is_none()
         && SAME_STRINGS.into_iter().all(is_same)
         && callee.strings.iter().all(|it| !it.0.starts_with("no-builtin-") || is_same(&it.0))
-        && (is_same("target-features") || !traits.passes_vectors && has_features(caller, callee))
+        && (is_same("target-features")
+            || has_features(program, caller, callee)
+                && (!traits.passes_vectors || has_features(program, callee, caller)))
         && !is_instrumented(callee)
 }
 

@@ -2,7 +2,7 @@
 //! one with a limit tells how many turns there are.
 
 use ir::BinaryOp::{Add, Mul, Sub, UDiv};
-use ir::{CastOp, OpFlags, Predicate as P, TypeId};
+use ir::{BinaryOp, CastOp, OpFlags, Predicate as P, TypeId};
 
 use super::Shape;
 use crate::analysis::bounds::Outcomes;
@@ -25,6 +25,8 @@ pub struct Test {
     pub counter: Counter,
     /// It is `next` that is compared, and not the PHI.
     is_after_step: bool,
+    /// The counter is first added to or subtracted from this value, which is from outside too.
+    base: Option<(BinaryOp, Value)>,
     goes_on: P,
     limit: Value,
 }
@@ -72,25 +74,35 @@ impl Test {
         } else {
             Outcomes::of(predicate).inverse()
         };
-        [(x, y, goes_on), (y, x, goes_on.swapped())].into_iter().find_map(
-            |(moving, limit, goes_on)| {
-                let is_after_step = graph[moving].op != Op::Phi;
-                let phi = if is_after_step {
-                    graph.resolve(*graph[moving].operands.first()?)
-                } else {
-                    moving
+        let is_invariant = |value| unit.loops.is_invariant(graph, shape.id, value);
+        let counted = |value: Value| {
+            let is_after_step = graph[value].op != Op::Phi;
+            let phi =
+                if is_after_step { graph.resolve(*graph[value].operands.first()?) } else { value };
+            let counter = Counter::of(graph, shape, phi)?;
+            (!is_after_step || counter.next == value).then_some((counter, is_after_step))
+        };
+        let adjusted = |value: Value| {
+            let (op, base, moving) =
+                match (graph.as_binary(value, Add), graph.as_binary(value, Sub)) {
+                    (Some([moving, base]), _) if is_invariant(base) => (Add, base, moving),
+                    (Some([base, moving]), _) => (Add, base, moving),
+                    (_, difference) => difference.map(|[base, moving]| (Sub, base, moving))?,
                 };
-                let counter = Counter::of(graph, shape, phi)
-                    .filter(|it| !is_after_step || it.next == moving)?;
-                let test = Self { counter, is_after_step, goes_on: goes_on.predicate()?, limit };
-                unit.loops.is_invariant(graph, shape.id, limit).then_some(test)
-            },
-        )
+            Some((counted(moving).filter(|_| is_invariant(base))?, Some((op, base))))
+        };
+        let test = |(moving, limit, goes_on): (Value, Value, Outcomes)| {
+            let ((counter, is_after_step), base) =
+                counted(moving).map(|it| (it, None)).or_else(|| adjusted(moving))?;
+            let goes_on = goes_on.predicate().filter(|_| is_invariant(limit))?;
+            Some(Self { counter, is_after_step, base, goes_on, limit })
+        };
+        [(x, y, goes_on), (y, x, goes_on.swapped())].into_iter().find_map(test)
     }
 
     /// How many turns are begun if no other exit is taken, if that is a number up to `most`.
     pub fn constant_turns(self, graph: &Graph, most: u32) -> Option<u32> {
-        let Counter { start, step, .. } = self.counter;
+        let Counter { start, step, .. } = self.base.is_none().then_some(self.counter)?;
         let (first, limit) = match (graph.base_and_offset(start), graph.base_and_offset(self.limit))
         {
             _ if let Some(numbers) = graph.as_int(start).zip(graph.as_int(self.limit)) => numbers,
@@ -122,6 +134,7 @@ impl Test {
         };
         let never_wraps = graph[next].flags.contains(needed);
         match self.goes_on {
+            _ if self.base.is_some() => false,
             P::NE => step.abs() == 1 || never_wraps || graph[next].flags.contains(OpFlags::NSW),
             P::ULT | P::SLT => step == 1 || step > 0 && never_wraps,
             P::UGT | P::SGT => step == -1 || step < 0 && never_wraps,
@@ -143,26 +156,37 @@ impl Test {
             }
         });
         let first = graph.by(place, Add, start, if self.is_after_step { step as u128 } else { 0 });
-        let (from, to) = if step > 0 { (first, limit) } else { (limit, first) };
+        let first = self.base.map_or(first, |(op, base)| graph.combine(place, op, base, first));
+        let (step, zero) = (self.step(), graph.zero(ty));
+        let (from, to) = match self.goes_on {
+            _ if step > 0 => (first, limit),
+            P::ULT | P::ULE => (zero, first),
+            _ => (limit, first),
+        };
         let mut distance = graph.combine(place, Sub, to, from);
         if self.goes_on == P::NE {
             return graph.by(place, UDiv, distance, step.unsigned_abs().into());
-        } else if matches!(self.goes_on, P::ULT | P::SLT | P::UGT | P::SGT) {
+        } else if matches!((self.goes_on, step), (P::ULT | P::SLT, 1..) | (P::UGT | P::SGT, _)) {
             distance = graph.by(place, Sub, distance, 1);
         }
         let later = graph.by(place, UDiv, distance, step.unsigned_abs().into());
-        let (all, zero) = (graph.by(place, Add, later, 1), graph.zero(ty));
+        let all = graph.by(place, Add, later, 1);
         let passes_once = graph.test(place, self.goes_on, first, limit);
         graph.choose(place, passes_once, all, zero)
     }
 
-    /// Whether [`Test::passes`] is never too many.
+    /// What the compared value moves by.
+    fn step(self) -> i64 {
+        if matches!(self.base, Some((Sub, _))) { -self.counter.step } else { self.counter.step }
+    }
+
+    /// Whether [`Test::passes`] is never too many. An index that falls fails its check below zero.
     pub fn moves_toward_limit(self) -> bool {
         match self.goes_on {
             P::EQ => false,
-            P::NE => true,
-            P::ULT | P::SLT | P::ULE | P::SLE => self.counter.step > 0,
-            _ => self.counter.step < 0,
+            P::NE | P::ULT | P::ULE => true,
+            P::SLT | P::SLE => self.step() > 0,
+            _ => self.step() < 0,
         }
     }
 }

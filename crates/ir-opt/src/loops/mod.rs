@@ -12,6 +12,7 @@ mod unswitch;
 mod vectorize;
 mod widen;
 
+use ir::OpFlags;
 use ir::debug::{Nodes, Table};
 
 use crate::analysis::loops::{LoopId, Loops};
@@ -76,6 +77,17 @@ pub fn run(unit: &mut Unit, basics: &mut Basics) {
         hoist::run(unit);
     }
     basics.sweeper.run(unit);
+}
+
+/// That a parameter is `noalias` is forgotten when its function is inlined, so loops gain from it now.
+/// Takes a function that has been swept, and leaves it so.
+pub fn hoist_early(unit: &mut Unit, basics: &mut Basics) {
+    let Unit { graph, flow, .. } = &*unit;
+    if flow.has_cycles && graph.params.iter().any(|&it| graph[it].flags.contains(OpFlags::NO_ALIAS))
+    {
+        hoist::run(unit);
+        basics.sweeper.run(unit);
+    }
 }
 
 /// Says whether `pass` changed any loop.

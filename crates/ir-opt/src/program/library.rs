@@ -12,6 +12,11 @@ pub enum Library {
     Compares,
     /// One that only reads them, and gives a pointer into the first.
     Searches,
+    /// What `_FORTIFY_SOURCE` makes of `memcpy` or `memmove`. The last argument is the room there is.
+    CheckedCopy {
+        may_overlap: bool,
+    },
+    CheckedFill,
 }
 
 impl Library {
@@ -26,6 +31,9 @@ impl Library {
             b"strchr" | b"strrchr" => (Self::Searches, "ppn"),
             b"memchr" => (Self::Searches, "ppnn"),
             b"strstr" | b"strpbrk" => (Self::Searches, "ppp"),
+            b"__memcpy_chk" => (Self::CheckedCopy { may_overlap: false }, "pppnn"),
+            b"__memmove_chk" => (Self::CheckedCopy { may_overlap: true }, "pppnn"),
+            b"__memset_chk" => (Self::CheckedFill, "ppnnn"),
             _ => return None,
         };
         let Type::Function { result, params, variadic: false } = &module.types[global.value_type]
@@ -46,6 +54,9 @@ impl Library {
     }
 
     pub fn summary(self) -> Summary {
+        if matches!(self, Self::CheckedCopy { .. } | Self::CheckedFill) {
+            return Summary::ANYTHING;
+        }
         let captures = (self == Self::Searches).into();
         Summary { effects: Effects::READS_ARGUMENTS | Effects::RETURNS, captures, writes: 0 }
     }

@@ -4,7 +4,7 @@ mod counter;
 pub mod library;
 mod traits;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ir::{BlockId, Constant, FunctionAttributes, Global, GlobalId, GlobalKind, Linkage, Module};
 use rustc_hash::FxHashMap;
@@ -24,7 +24,12 @@ pub struct Target {
     /// To load a float and store it again may change its bits, as on the x87.
     pub loads_quiet_floats: bool,
     pub has_unaligned_access: bool,
+    /// A function that is named like one of the C library is that one.
+    pub has_c_library: bool,
 }
+
+/// Says whether a CPU has a feature, by their names.
+pub type CpuHas = Arc<dyn Fn(&str, &str) -> bool + Send + Sync>;
 
 /// The uses that a function makes of one global.
 #[derive(Clone, Copy)]
@@ -70,6 +75,7 @@ struct Entry {
 
 pub(crate) struct Program {
     pub target: Target,
+    pub cpu_has: CpuHas,
     pub counter: Counter,
     entries: Vec<Entry>,
     addressed_blocks: FxHashMap<GlobalId, Vec<BlockId>>,
@@ -116,7 +122,7 @@ impl Entry {
 impl Program {
     pub fn new(
         module: &Module,
-        target: Target,
+        (target, cpu_has): (Target, CpuHas),
         limit: Option<u64>,
         find_vector_bytes: &dyn Fn(&FunctionAttributes) -> u32,
     ) -> Self {
@@ -140,6 +146,7 @@ impl Program {
         }
         Self {
             target,
+            cpu_has,
             counter: Counter::new(limit),
             entries: module.globals.values().map(entry).collect(),
             addressed_blocks,

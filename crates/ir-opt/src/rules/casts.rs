@@ -130,12 +130,14 @@ fn extend(
             return Some(b.make_flagged(Op::Binary(operation), to, &operands, flag));
         }
     }
-    if let (ZExt, Some((Predicate::NE, a, zero))) = (op, b.as_comparison(x))
+    if let (ZExt, Some((predicate @ (Predicate::EQ | Predicate::NE), a, zero))) =
+        (op, b.as_comparison(x))
         && b.as_int(zero) == Some(0)
         && b.width(a).is_some()
         && b.ones(a) == 1
     {
-        return Some(b.resize(ZExt, a, to));
+        let bit = b.by(Xor, a, (predicate == Predicate::EQ).into());
+        return Some(b.resize(ZExt, bit, to));
     }
     if b.bounds(x).is_non_negative() {
         if op == SExt {

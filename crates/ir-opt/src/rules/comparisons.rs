@@ -8,6 +8,7 @@ use crate::analysis::alias::is_pointer;
 use crate::analysis::bounds::Outcomes;
 use crate::fold;
 use crate::graph::{Intrinsic, Op, Value, mask, signed};
+use crate::unit::Stage;
 
 fn is_equality(predicate: P) -> bool {
     matches!(predicate, P::EQ | P::NE)
@@ -166,6 +167,9 @@ fn of_operation(b: &mut Builder, predicate: P, x: Value, number: u128, bits: u32
             is_exact.then(|| b.compare_with(predicate, p, number.wrapping_sub(added)))
         }
         _ if !is_equality(predicate) => None,
+        (URem, Some(divisor @ 3..)) if number == 0 && bits <= 64 && b.is_single(x) => {
+            divides(b, predicate, p, divisor, bits)
+        }
         (Xor, Some(flipped)) => Some(b.compare_with(predicate, p, number ^ flipped)),
         (Sub | Xor, None) if number == 0 => Some(b.compare(predicate, p, q)),
         (Sub, None) if b.is_single(x) => {
@@ -179,6 +183,25 @@ fn of_operation(b: &mut Builder, predicate: P, x: Value, number: u128, bits: u32
         }
         _ => None,
     }
+}
+
+/// A product with the inverse of an odd number takes just its multiples to the lowest values. A
+/// rotation then makes a value large unless it has the divisor's factors of two as well.
+fn divides(b: &mut Builder, predicate: P, x: Value, divisor: u128, bits: u32) -> Option<Value> {
+    // Until then, the remainder may be found to be needed again.
+    (b.context.stage >= Stage::Late).then_some(())?;
+    let twos = divisor.trailing_zeros();
+    let odd = divisor >> twos;
+    // Each of Newton's steps doubles the bits that are right.
+    let inverse =
+        (0..6).fold(odd, |it, _| it.wrapping_mul(2u128.wrapping_sub(odd.wrapping_mul(it))));
+    let mut product = b.by(Mul, x, inverse);
+    if twos > 0 {
+        let amount = b.like(x, twos.into());
+        product = b.intrinsic(Intrinsic::FunnelRight, &[product, product, amount]);
+    }
+    let order = if predicate == P::EQ { P::ULE } else { P::UGT };
+    Some(b.compare_with(order, product, mask(bits) / divisor))
 }
 
 fn with_variable(b: &mut Builder, predicate: P, x: Value, y: Value) -> Option<Value> {

@@ -65,6 +65,8 @@ fn extreme(b: &mut Builder, value: Value, prefers_first: P) -> Option<Value> {
         return Some(x);
     } else if b.outcomes(y, x).implies(prefers_first) {
         return Some(y);
+    } else if let Some(sum) = saturating(b, value) {
+        return Some(sum);
     }
     // The extreme of two extended values is that of the narrow ones.
     let (p, q) = (b.as_cast(x, CastOp::ZExt)?, b.as_cast(y, CastOp::ZExt)?);
@@ -72,6 +74,36 @@ fn extreme(b: &mut Builder, value: Value, prefers_first: P) -> Option<Value> {
     (b.ty(p) == b.ty(q) && b.is_single(x) && b.is_single(y)).then(|| {
         let narrow = b.intrinsic(narrow_op, &[p, q]);
         b.resize(CastOp::ZExt, narrow, b.ty(x))
+    })
+}
+
+/// A sum or difference of extended values that is clamped to their own range.
+fn saturating(b: &mut Builder, value: Value) -> Option<Value> {
+    let (mut clamped, mut range) = (value, [None; 2]);
+    for _ in 0..2 {
+        let Op::Intrinsic(op @ (SMax | SMin)) = b[clamped].op else { break };
+        let end = &mut range[usize::from(op == SMin)];
+        if end.replace(b.as_signed(b.operand(clamped, 1))?).is_some() {
+            return None;
+        }
+        clamped = b.operand(clamped, 0);
+    }
+    let Op::Binary(op @ (Add | Sub)) = b[clamped].op else { return None };
+    let [x, y] = b.operands(clamped);
+    let Op::Cast(extension @ (CastOp::SExt | CastOp::ZExt)) = b[x].op else { return None };
+    let (p, q) = (b.operand(x, 0), b.as_cast(y, extension)?);
+    // The wide result must not reach its own sign.
+    let wide = b.width(value)?;
+    let half = 1i128 << (b.width(p).filter(|&bits| bits + 2 <= wide && b.ty(p) == b.ty(q))? - 1);
+    let (narrow_op, limits) = match (extension, op) {
+        (CastOp::SExt, Add) => (SAddSaturating, [Some(-half), Some(half - 1)]),
+        (CastOp::SExt, _) => (SSubSaturating, [Some(-half), Some(half - 1)]),
+        (_, Add) => (UAddSaturating, [None, Some(2 * half - 1)]),
+        _ => (USubSaturating, [Some(0), None]),
+    };
+    (range == limits).then(|| {
+        let narrow = b.intrinsic(narrow_op, &[p, q]);
+        b.resize(extension, narrow, b.ty(value))
     })
 }
 

@@ -33,6 +33,13 @@ pub fn simplify(b: &mut Builder, value: Value) -> Option<Value> {
     if inner != [yes, no] {
         return Some(b.select(condition, inner[0], inner[1]));
     }
+    // Either side is null where a pointer is compared with that.
+    if let Some((predicate @ (P::EQ | P::NE), x, null)) = b.as_comparison(condition)
+        && b.as_int(null) == Some(0)
+        && [null, x] == if predicate == P::EQ { [yes, no] } else { [no, yes] }
+    {
+        return Some(x);
+    }
     let bits = b.width(value)?;
     match [yes, no].map(|it| b.as_int(it)) {
         [Some(1), Some(0)] => Some(b.resize(CastOp::ZExt, condition, b.ty(yes))),
@@ -44,8 +51,48 @@ pub fn simplify(b: &mut Builder, value: Value) -> Option<Value> {
             Some(b.resize(CastOp::SExt, condition, b.ty(yes)))
         }
         _ if bits == 1 => of_conditions(b, value, [condition, yes, no]),
-        _ => of_comparison(b, condition, yes, no),
+        _ => of_comparison(b, condition, yes, no)
+            .or_else(|| of_clamp(b, [condition, yes, no]))
+            .or_else(|| of_truths(b, [condition, yes, no]))
+            .or_else(|| of_counting(b, [condition, yes, no])),
     }
+}
+
+/// `x > 9 ? 9 : max(x, 0)` is a minimum of the maximum, and the other way round.
+fn of_clamp(b: &mut Builder, [condition, limit, inner]: [Value; 3]) -> Option<Value> {
+    let (predicate, x, same) = b.as_comparison(condition)?;
+    let (outer_op, inner_op) = match predicate {
+        P::SGT => (Intrinsic::SMin, Intrinsic::SMax),
+        P::SLT => (Intrinsic::SMax, Intrinsic::SMin),
+        _ => return None,
+    };
+    let [clamped, other] = b.matching(inner, Op::Intrinsic(inner_op))?;
+    let is_in_order =
+        crate::fold::compare(predicate, b.width(x)?, b.as_int(limit)?, b.as_int(other)?);
+    (same == limit && clamped == x && is_in_order).then(|| b.intrinsic(outer_op, &[inner, limit]))
+}
+
+/// Rust keeps its truth values in bytes.
+fn of_truths(b: &mut Builder, [condition, yes, no]: [Value; 3]) -> Option<Value> {
+    let mut narrow = |side: Value| match b.as_int(side) {
+        Some(number @ 0..=1) => Some(b.bool(number == 1)),
+        _ => b.as_cast(side, CastOp::ZExt).filter(|&it| b.ty(it) == TypeId::I1),
+    };
+    let (first, second) = (narrow(yes)?, narrow(no)?);
+    let chosen = b.select(condition, first, second);
+    Some(b.resize(CastOp::ZExt, chosen, b.ty(yes)))
+}
+
+/// `c ? x + 1 : x` is `x + c`.
+fn of_counting(b: &mut Builder, [condition, yes, no]: [Value; 3]) -> Option<Value> {
+    let is_next =
+        |b: &Builder, next, x| b.with_number(next, Add) == Some((x, 1)) && b.is_single(next);
+    let x = [(yes, no), (no, yes)].into_iter().find(|it| is_next(b, it.0, it.1))?.1;
+    // A select is quicker where the condition has to wait for `x`.
+    b.as_comparison(condition).is_none_or(|it| it.1 != x).then_some(())?;
+    let counts = if x == no { condition } else { b.not(condition) };
+    let step = b.resize(CastOp::ZExt, counts, b.ty(x));
+    Some(b.binary(Add, x, step))
 }
 
 fn of_conditions(b: &mut Builder, value: Value, [condition, yes, no]: [Value; 3]) -> Option<Value> {

@@ -129,6 +129,20 @@ fn open(
             }
             Some(b.make(Op::Intrinsic(Intrinsic::UCompare), ty, &[x, y]))
         }
+        Library::CheckedCopy { .. } | Library::CheckedFill => {
+            let [_, target, source, bytes, room] = b.operands(call);
+            let room = b.as_u64(room).filter(|_| b.ty(room) == b.word && b.ty(bytes) == b.word)?;
+            (b.bounds(bytes).high <= room).then_some(())?;
+            let (op, source) = match function {
+                Library::CheckedCopy { may_overlap } => {
+                    (Op::Copy { to: Align::ONE, from: Align::ONE, may_overlap }, source)
+                }
+                _ => (Op::Fill(Align::ONE), b.resize(CastOp::ZExt, source, TypeId::I8)),
+            };
+            let write = b.insert(call, op, TypeId::VOID, &[target, source, bytes]);
+            memory.write(b, aliasing, write);
+            Some(target)
+        }
         _ => None,
     }
 }

@@ -57,7 +57,7 @@ pub fn level() -> Arg {
         .value_parser(one_of(OptLevel::NAMES.iter().copied()))
 }
 
-fn file_arguments() -> [Arg; 8] {
+fn file_arguments() -> [Arg; 9] {
     [
         input(),
         letter("output", 'o')
@@ -69,6 +69,10 @@ fn file_arguments() -> [Arg; 8] {
             .value_parser(one_of(or_none(FileType::NAMES, "null"))),
         level(),
         optimize_ir(),
+        switch(
+            "disable-simplify-libcalls",
+            "Assume nothing of functions named like the C library's",
+        ),
         letter("threads", 'j')
             .value_name("COUNT")
             .help("The most threads to use [default: one for each processor]")
@@ -159,6 +163,7 @@ fn options(matches: &ArgMatches) -> Options {
     options.threads = value(matches, "threads");
     options.verify_mir = is_on("verify-machineinstrs");
     options.stop_after = value(matches, "stop-after");
+    options.simplify_library_calls = !is_on("disable-simplify-libcalls");
     options.optimize_ir_limit = value(matches, "optimize-ir-limit");
     options.print_after_all = is_on("print-after-all");
     options.time_passes = is_on("time-passes");

@@ -22,7 +22,6 @@ const IGNORED_SWITCHES: &[&str] = &[
     "disable-machine-cse",
     "disable-machine-licm",
     "disable-post-ra",
-    "disable-simplify-libcalls",
     "disable-tail-duplicate",
     "emit-call-site-info",
     "enable-machine-outliner",

@@ -95,6 +95,7 @@ impl Generator {
             "i = k % 4; i < n; i++",
             "i = 0; i < n; i += 2",
             "i = n; i > 0; i--",
+            "i = n; i > 0; i--",
             "i = 0; i < 4; i++",
             "i = 2; i < 50; i++",
             "i = 0; i < n && i < k % 64; i++",
@@ -110,12 +111,20 @@ impl Generator {
                 "c[2 * i]",
                 "c[3 * i + 1]",
                 "b[3]",
+                "a[n - (long)i]",
+                "b[60 - (long)i]",
                 "a[i + 2]",
                 "c[(uint8_t)(i + k)]",
                 "*walker",
             ])
         }));
         let mut body = String::new();
+        if self.rng.u8(..4) == 0 {
+            let index = self.among(&["i", "i + 3", "k % 8 + i", "n - i", "k % 128 - i"]);
+            let (limit, kind) = (self.among(&["n", "k % 128"]), self.among(&["size_t", counter]));
+            let order = self.among(&[">=", ">=", ">", "==", "<"]);
+            body = format!("if (({kind})({index}) {order} ({kind})({limit})) return r - i;");
+        }
         for _ in 0..self.rng.usize(1..4) {
             let depth = self.rng.u32(..4);
             let (value, other) = (self.expression(&leaves, depth), self.expression(&leaves, 1));

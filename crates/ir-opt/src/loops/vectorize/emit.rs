@@ -131,6 +131,16 @@ impl<'a, 'm> Emitter<'a, 'm> {
         self.vector(value, self.graph.ty(value), CastOp::ZExt)
     }
 
+    fn reversed(&mut self, vector: Value) -> Value {
+        let (ty, lanes) = (self.graph.ty(vector), self.plan.lanes);
+        let order: Operands =
+            (0..lanes).rev().map(|at| self.graph.int(TypeId::I32, at.into())).collect();
+        let order =
+            self.graph.constant(Op::Aggregate, self.vector_type(TypeId::I32, lanes), &order);
+        let blank = self.graph.undef(ty);
+        self.graph.insert(self.place, Op::Shuffle, ty, &[vector, blank, order])
+    }
+
     fn access(
         &mut self,
         guards: &mut Guards,
@@ -141,18 +151,21 @@ impl<'a, 'm> Emitter<'a, 'm> {
             guards.first(self.graph, address),
             self.graph.by(self.place, Mul, index, stride as u128),
         );
+        let lowest = stride.min(0) * i64::from(self.plan.lanes - 1);
+        let distance = self.graph.by(self.place, Add, distance, lowest as u128);
         let address = self.graph.insert(self.place, Op::Offset, TypeId::PTR, &[first, distance]);
         let (op, lane, origin) =
             (self.graph[node].op, self.graph.ty(node), self.graph[node].origin);
         let (access, vector) = if is_store {
             let value = self.whole(self.graph.operand(node, 1));
+            let value = if stride < 0 { self.reversed(value) } else { value };
             (self.graph.insert(self.place, op, TypeId::VOID, &[address, value]), None)
         } else if stride == 0 {
             let load = self.graph.insert(self.place, op, lane, &[address]);
             (load, Some(self.splat(self.place, load)))
-        } else if stride == bytes {
+        } else if stride.abs() == bytes {
             let load = self.add(op, lane, &[address]);
-            (load, Some(load))
+            (load, Some(if stride < 0 { self.reversed(load) } else { load }))
         } else {
             // What lies between the lanes may be of any type.
             let op = if let Op::Load(access, _) = op { Op::load(access.align) } else { op };

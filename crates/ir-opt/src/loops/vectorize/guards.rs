@@ -81,10 +81,14 @@ impl<'a> Guards<'a> {
             let reach = graph.int(word, (later.bytes * i64::from(self.plan.lanes) - 1) as u128);
             return graph.test(place, P::UGE, gap, reach);
         }
-        let [a_end, b_end] = [(a, earlier), (b, later)].map(|(start, access)| {
+        let [(a, a_end), (b, b_end)] = [(a, earlier), (b, later)].map(|(start, access)| {
             let distance = graph.by(place, Mul, self.turns, access.stride as u128);
             let last = graph.combine(place, Add, start, distance);
-            graph.by(place, Add, last, if access.stride == 0 { access.bytes as u128 } else { 0 })
+            match access.stride {
+                1.. => (start, last),
+                0 => (start, graph.by(place, Add, start, access.bytes as u128)),
+                _ => [last, start].map(|it| graph.by(place, Add, it, access.bytes as u128)).into(),
+            }
         });
         let (is_before, is_after) =
             (graph.test(place, P::ULE, a_end, b), graph.test(place, P::ULE, b_end, a));

@@ -106,16 +106,16 @@ fn vectorize(Unit { graph, .. }: &mut Unit, plan: &Plan) {
     for test in &plan.tests {
         let own = test.passes(graph, entry);
         // To run fewer turns as vectors is always right.
-        let own = graph.resize(entry, own, word);
+        let mut own = graph.resize(entry, own, word);
+        // The loop might have ended before it compared with a limit that is poison.
+        if plan.tests.len() > 1 {
+            own = graph.insert(entry, Op::Freeze, word, &[own]);
+        }
         passes = Some(passes.map_or(own, |other| {
             graph.insert(entry, Op::Intrinsic(Intrinsic::UMin), word, &[other, own])
         }));
     }
-    let Some(mut passes) = passes else { return };
-    // The loop might have ended before it compared with a limit that is poison.
-    if plan.tests.len() > 1 {
-        passes = graph.insert(entry, Op::Freeze, word, &[passes]);
-    }
+    let Some(passes) = passes else { return };
     let turns = graph.by(entry, BinaryOp::And, passes, !(u128::from(plan.lanes) - 1));
     let (zero, starts) = (graph.zero(word), graph.inputs(preheader, 0));
     let has_turns = graph.test(entry, Predicate::NE, turns, zero);

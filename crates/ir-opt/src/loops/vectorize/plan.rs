@@ -18,6 +18,8 @@ const MOST_COST: u32 = 80;
 const MOST_BLOCKS: usize = 12;
 /// A load takes every lane up to every fourth.
 const WIDEST_STRIDE: i64 = 4;
+/// Not every target can turn narrower lanes around.
+const NARROWEST_REVERSED: i64 = 4;
 const MOST_OVERLAPS: usize = 12;
 
 impl Plan {
@@ -124,6 +126,7 @@ impl Plan {
         );
         let stride = self.stride(graph, address)?;
         let is_regular = stride == bytes
+            || stride == -bytes && bytes >= NARROWEST_REVERSED
             || !is_store && stride % bytes == 0 && (0..=WIDEST_STRIDE).contains(&(stride / bytes));
         (is_plain(access)
             && is_unconditional

@@ -121,9 +121,12 @@ impl Widths {
         let registers = |bytes: u32| (bytes * lanes).div_ceil(register_bytes);
         let mut cost = 3;
         for access in &plan.accesses {
-            let every = (access.stride / access.bytes) as u32;
             cost += registers(access.bytes as u32)
-                * if every > 1 { every * (1 + 8 / access.bytes as u32) } else { 1 };
+                * match access.stride / access.bytes {
+                    ..0 => 2,
+                    0 | 1 => 1,
+                    every => (every * (1 + 8 / access.bytes)) as u32,
+                };
         }
         for &value in self.0.keys() {
             let operands = graph[value].operands.iter().filter_map(|&it| bytes(graph.resolve(it)));
