@@ -14,6 +14,7 @@ fn run() -> Result<bool, Box<dyn Error>> {
 
     let mut options = downhaul::Options::default();
     options.opt_level = downhaul::OptLevel::O2;
+    options.optimize_ir = true;
     let object = downhaul::compile(module.as_bytes(), &options)?.bytes;
 
     let folder = tempfile::tempdir()?;

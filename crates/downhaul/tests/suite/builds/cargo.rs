@@ -121,7 +121,8 @@ fn optimizes() -> Outcome {
     assert_eq!(project.run(&line)?, "AREA 42 cm\n4 edges\n");
     assert!(project.has("else where/downhaul/release/app") && !project.has("target"));
     assert!(text(&project.read("said")?).contains("without link-time optimisation"));
-    assert!(text(&project.read("wrapper.log")?).contains("--crate-name app"));
+    let log = text(&project.read("wrapper.log")?);
+    assert!(log.lines().any(|it| it.contains("--crate-name app") && it.contains("no-prepopulate")));
     expect_own_code(&project)
 }
 

@@ -57,6 +57,8 @@ pub fn trials() -> Vec<Trial> {
     let tests = named![
         starts_clang_once_for_one_source,
         carries_flags_over,
+        replaces_the_passes_if_asked,
+        keeps_the_passes_that_are_needed,
         refuses_flags_by_name,
         takes_everyday_flags_from_each_version,
         keeps_the_features_of_a_function,
@@ -102,6 +104,59 @@ fn starts_clang_once_for_one_source() -> Outcome {
          downhaul cc -c main.c && downhaul cc main.o area.o -lm",
     )?;
     assert_eq!(text(&project.read("starts")?).lines().count(), 3);
+    project.expect_own_objects()
+}
+
+fn replaces_the_passes_if_asked() -> Outcome {
+    let project = Project::new("c")?;
+    project.write("flags", "-O2 -foptimize-ir")?;
+    project
+        .write("sum.c", "int sum(int *p, int n) { int s = 0; while (n--) s += *p++; return s; }")?;
+    project.run(
+        "clang-22 -O2 -fPIC -Xclang -disable-llvm-passes -emit-llvm -c sum.c &&
+         downhaul -optimize-ir -relocation-model=pic -mcpu=x86-64 sum.bc -o expected.s",
+    )?;
+    let code = |name: &str| Outcome::Ok(text(&project.read(name)?));
+    for (flags, is_replaced) in [
+        ("-O2 -foptimize-ir", true),
+        ("@flags", true),
+        ("@flags -x c", true),
+        ("@flags -fno-optimize-ir", false),
+        ("@flags -O0", false),
+    ] {
+        project.run(&format!("downhaul cc -fPIC -S {flags} sum.c"))?;
+        assert_eq!(code("sum.s")? == code("expected.s")?, is_replaced, "{flags}");
+    }
+    project.run("downhaul cc @flags -g main.c area.c && ./a.out").map(drop)
+}
+
+fn keeps_the_passes_that_are_needed() -> Outcome {
+    let project = Project::new("c")?;
+    project.write(
+        "waits.cpp",
+        "#include <coroutine>
+         struct Task { struct promise_type {
+             Task get_return_object() { return {}; }
+             std::suspend_never initial_suspend() { return {}; }
+             std::suspend_never final_suspend() noexcept { return {}; }
+             void return_void() {}
+             void unhandled_exception() {}
+         }; };
+         Task set(int &result) { result = 0; co_return; }
+         int main() { int result = 1; set(result); return result; }",
+    )?;
+    project.run("downhaul c++ -std=c++20 -O2 -foptimize-ir waits.cpp && ./a.out")?;
+    for (flag, symbol) in [
+        ("-fsanitize=address", "__asan_init"),
+        ("--coverage", "llvm_gcov_init"),
+        ("-fprofile-instr-generate", "__profc_"),
+        ("-finstrument-functions", "__cyg_profile_func_enter"),
+    ] {
+        project.run(&format!(
+            "downhaul cc -O2 -foptimize-ir {flag} -MD -c area.c &&
+             grep -q {symbol} area.o && grep -q area.h area.d"
+        ))?;
+    }
     project.expect_own_objects()
 }
 

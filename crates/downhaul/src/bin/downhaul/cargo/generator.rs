@@ -37,6 +37,8 @@ pub struct Settings {
     pub name: String,
     /// Names and values.
     pub options: Vec<(Origin, String, String)>,
+    /// Whether the IR comes without LLVM's passes, for Downhaul to optimise.
+    pub optimizes_ir: bool,
     /// Whether warnings are unwanted, as for a dependency from a registry.
     pub is_quiet: bool,
     /// A folder for this crate alone, if the build is incremental.
@@ -45,7 +47,9 @@ pub struct Settings {
 
 impl Settings {
     pub fn code_options(&self) -> Result<Options, Failure> {
-        rustc::options(&self.options).map_err(refusal)
+        let mut options = rustc::options(&self.options).map_err(refusal)?;
+        options.optimize_ir = self.optimizes_ir;
+        Ok(options)
     }
 
     /// Only what bears on the code, since a variable of the environment has a limit.
@@ -55,15 +59,15 @@ impl Settings {
             !matches!(rustc::treatment(*origin, name), None | Some(Treatment::Passed))
         });
         let options: Vec<_> = options.map(|it| (it.0 as usize, &it.1, &it.2)).collect();
-        json!([self.name, options, self.is_quiet, cache]).to_string()
+        json!([self.name, options, self.optimizes_ir, self.is_quiet, cache]).to_string()
     }
 
     pub fn from_json(text: &str) -> Option<Self> {
-        let (name, options, is_quiet, cache): (_, Vec<(usize, _, _)>, _, _) =
+        let (name, options, optimizes_ir, is_quiet, cache): (_, Vec<(usize, _, _)>, _, _, _) =
             serde_json::from_str(text).ok()?;
         let origins = [Origin::Target, Origin::Stable, Origin::Unstable];
         let options = options.into_iter().map(|it| Some((*origins.get(it.0)?, it.1, it.2)));
-        Some(Self { name, options: options.collect::<Option<_>>()?, is_quiet, cache })
+        Some(Self { name, options: options.collect::<Option<_>>()?, optimizes_ir, is_quiet, cache })
     }
 }
 

@@ -8,6 +8,18 @@ use super::target::Target;
 use crate::back_end::rustc::Origin;
 use crate::{Failure, files, response};
 
+/// The options that ask for passes of LLVM's, or for none.
+const OPTIONS_FOR_PASSES: [&str; 8] = [
+    "instrument-coverage",
+    "no-prepopulate-passes",
+    "passes",
+    "profile-generate",
+    "profile-sample-use",
+    "profile-use",
+    "remark",
+    "sanitizer",
+];
+
 pub struct Invocation(Vec<String>);
 
 impl Invocation {
@@ -80,6 +92,8 @@ impl Invocation {
         Settings {
             name: self.values("--crate-name").last().unwrap_or_default().to_owned(),
             options: options.chain(given).collect(),
+            optimizes_ir: self.codegen("opt-level").is_some_and(|level| level != "0")
+                && !self.options().any(|it| OPTIONS_FOR_PASSES.contains(&&*it.1)),
             is_quiet: self.list_has("--cap-lints", "allow")
                 || ["-A", "--allow"].iter().any(|flag| self.list_has(flag, "warnings")),
             cache: (self.codegen("incremental").zip(self.codegen("metadata")))

@@ -89,6 +89,10 @@ fn run(
     )?;
     command.arg(OsString::from_iter([OsStr::new("-Clinker="), folder.join(name).as_ref()]));
     command.arg("-Clinker-plugin-lto").args(TURNED_OFF.map(|it| format!("-C{}=off", it.0)));
+    // Downhaul inlines only within a module.
+    if settings.optimizes_ir {
+        command.args(["-Cno-prepopulate-passes", "-Ccodegen-units=1"]);
+    }
 
     let instructions = Instructions::give(command, real, &settings, links);
     let status = command.status().map_err(|it| tools::cannot_run(command.get_program(), &it))?;

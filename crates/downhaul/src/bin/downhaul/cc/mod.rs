@@ -10,6 +10,7 @@
 mod backend;
 mod job;
 mod messages;
+mod passes;
 mod shape;
 mod source;
 
@@ -54,16 +55,22 @@ pub enum Language {
 struct Driver<'a> {
     clang: OsString,
     language: Language,
-    /// As the user gave them.
+    /// As the user gave them, unless Downhaul's own flags had to be taken out.
     arguments: &'a [OsString],
     /// With response files expanded.
-    words: Vec<OsString>,
+    words: &'a [OsString],
+    optimizes_ir: bool,
 }
 
 pub fn run(language: Language, arguments: &[OsString]) -> Result<ExitCode, Failure> {
-    let driver =
-        Driver { clang: find_clang()?, language, arguments, words: response::expand(arguments)? };
-    match Shape::of(&driver.words) {
+    let mut words = response::expand(arguments)?;
+    let (optimizes_ir, count) = (passes::are_replaced(&words), words.len());
+    words.retain(|word| !passes::is_own_flag(word));
+    let direct: Vec<_> = arguments.iter().filter(|it| !passes::is_own_flag(it)).cloned().collect();
+    let is_in_file = count - words.len() > arguments.len() - direct.len();
+    let arguments = if is_in_file { &words } else { &direct };
+    let driver = Driver { clang: find_clang()?, language, arguments, words: &words, optimizes_ir };
+    match Shape::of(&words) {
         Shape::NoCode => Err(driver.hand_over()),
         Shape::OneSource { output, dependency_flags } => {
             driver.compile_one(&output, &dependency_flags)
@@ -100,6 +107,11 @@ impl Driver<'_> {
         tools::hand_over(self.clang().args(self.arguments))
     }
 
+    /// What makes a `-cc1` job write the bitcode that Downhaul wants.
+    fn added_flags(&self) -> &'static [&'static str] {
+        if self.optimizes_ir { &["-emit-llvm-bc", passes::NO_PASSES] } else { &["-emit-llvm-bc"] }
+    }
+
     /// Clang logs its one job to standard output, and then the job writes bitcode there.
     fn compile_one(
         &self,
@@ -108,7 +120,7 @@ impl Driver<'_> {
     ) -> Result<ExitCode, Failure> {
         let mut clang = self.clang();
         clang.args(self.arguments).args(dependency_flags);
-        clang.args(["-Xclang", "-emit-llvm-bc", "-o", "-"]);
+        clang.args(self.added_flags().iter().flat_map(|flag| ["-Xclang", flag])).args(["-o", "-"]);
         clang.env("CC_PRINT_OPTIONS", "1").env("CC_PRINT_OPTIONS_FILE", "-");
         let ended = clang.stdin(Stdio::inherit()).stderr(Stdio::inherit()).output();
         let ended = ended.map_err(|error| tools::cannot_run(&self.clang, &error))?;
@@ -123,14 +135,22 @@ impl Driver<'_> {
             discard(output);
             return Ok(tools::exit_code(&self.clang, ended.status));
         }
-        if let Some(added) = job.arguments.iter().rposition(|word| word == "-emit-llvm-bc") {
-            job.arguments.remove(added);
+        for flag in self.added_flags() {
+            if let Some(added) = job.arguments.iter().rposition(|word| word == flag) {
+                job.arguments.remove(added);
+            }
         }
         // A configuration file of clang's may have asked for something else.
-        match Backend::of(&job).map_err(refusal).inspect_err(|_| discard(output))? {
+        match Backend::of(&job, self.optimizes_ir)
+            .map_err(refusal)
+            .inspect_err(|_| discard(output))?
+        {
             Some(backend) if backend.writes_standard_output() => {
-                backend.compile(bitcode, output).inspect_err(|_| discard(output))?;
-                Ok(ExitCode::SUCCESS)
+                let ended = backend.compile(bitcode, output);
+                if !matches!(ended, Ok(ExitCode::SUCCESS)) {
+                    discard(output);
+                }
+                ended
             }
             _ => self.run_jobs(),
         }
@@ -144,8 +164,8 @@ impl Driver<'_> {
         clang.env("TMPDIR", scratch.path()).arg("-###").args(self.arguments);
         let listed = clang.output().map_err(|error| tools::cannot_run(&self.clang, &error))?;
         let listing = Listing::parse(&listed.stderr);
-        let backends = listing.jobs.iter().map(Backend::of).collect::<Result<Vec<_>, _>>();
-        let backends = backends.map_err(refusal)?;
+        let backends = listing.jobs.iter().map(|job| Backend::of(job, self.optimizes_ir));
+        let backends = backends.collect::<Result<Vec<_>, _>>().map_err(refusal)?;
         if backends.iter().all(Option::is_none) {
             drop(scratch);
             return Err(self.hand_over());
@@ -198,7 +218,7 @@ fn run_job(job: &Job, backend: Option<Backend>, scratch: &Path) -> Result<ExitCo
     let bitcode = scratch.join("module.bc");
     let status = tools::run(&job.program, &backend.front_end_arguments(&bitcode))?;
     if status.success() {
-        backend.compile(&files::read(&bitcode)?, &backend.output())?;
+        return backend.compile(&files::read(&bitcode)?, &backend.output());
     }
     Ok(tools::exit_code(&job.program, status))
 }
