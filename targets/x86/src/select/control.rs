@@ -91,11 +91,9 @@ impl Select<'_, '_> {
         self.s.emit(own::Return { list, popped_bytes });
     }
 
-    /// Says whether an indirect jump is a retpoline, whose call overwrites the red zone.
-    fn prepare_jump(&mut self) -> bool {
-        let is_retpoline = self.target.has(RETPOLINE_JUMPS);
-        self.s.needs.shuns_red_zone |= is_retpoline;
-        is_retpoline
+    /// An indirect jump may be a retpoline, whose call overwrites the red zone.
+    fn prepare_jump(&mut self) {
+        self.s.needs.shuns_red_zone |= self.target.has(RETPOLINE_JUMPS);
     }
 
     /// Whether the address of `callee` must be loaded, for a retpoline.
@@ -126,8 +124,9 @@ impl Select<'_, '_> {
         let (word, platform) = (self.target.word, self.target.platform);
         let index = self.register(value, word);
         let got = if self.target.needs_got_register() { self.got() } else { NONE };
-        let needed =
-            [self.prepare_jump() || platform.is_pic, platform.is_pic && platform.is_64_bit];
+        self.prepare_jump();
+        let needs_target = self.target.has(RETPOLINE_JUMPS) || platform.is_pic;
+        let needed = [needs_target, platform.is_pic && platform.is_64_bit];
         let [target, base] = needed.map(|needed| if needed { self.s.vreg(word) } else { NONE });
         self.s.emit(own::Switch { index, table, got, target, base });
     }
