@@ -41,6 +41,7 @@ pub enum Os {
     /// FreeBSD, NetBSD or DragonFly.
     Bsd,
     OpenBsd,
+    Windows,
     /// Bare metal, or no system named.
     None,
 }
@@ -52,8 +53,16 @@ pub enum Environment {
     Musl,
     /// With its API level, or zero.
     Android(u32),
+    /// Microsoft's runtime, which CoreCLR builds on too.
+    Msvc,
     /// None named: `eabi`, `eabihf`, `elf` or nothing.
     Plain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectFormat {
+    Elf,
+    Coff,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,8 +75,7 @@ pub struct Triple {
     spelling: Box<str>,
 }
 
-const SUPPORTED: &str =
-    "Downhaul writes ELF for x86_64, i686, aarch64, arm, armeb, thumbv7, mips and mipsel";
+const SUPPORTED: &str = "Downhaul writes ELF for x86_64, i686, aarch64, arm, armeb, thumbv7, mips and mipsel, and COFF for x86_64";
 
 impl Triple {
     /// Reads `ARCH[-VENDOR][-OS][-ENVIRONMENT]`.
@@ -90,7 +98,21 @@ impl Triple {
             use lexicon::Environment::{Eabi, Eabihf, Gnu, Gnueabi, Gnueabihf, Msvc};
             use lexicon::Environment::{Musl, Musleabi, Musleabihf};
             let word = normalised(part);
+            let is_windows = triple.os == Os::Windows;
             match (word.parse(), word.parse(), word.parse()) {
+                (Ok(Windows), ..) if triple.arch == Arch::X86_64 && part != "cygwin" => {
+                    triple.os = Os::Windows;
+                    triple.environment = match triple.environment {
+                        _ if part.starts_with("mingw") => Environment::Gnu,
+                        Environment::Plain => Environment::Msvc,
+                        named => named,
+                    };
+                }
+                _ if is_windows && matches!(word, "gnu" | "gnullvm") => {
+                    triple.environment = Environment::Gnu;
+                }
+                _ if is_windows && matches!(word, "msvc" | "coreclr" | "coff" | "unknown") => {}
+                _ if is_windows => return Err(refuse("system or ABI", part)),
                 (Ok(Linux), ..) => triple.os = Os::Linux,
                 (_, Ok(Gnu | Gnueabi | Gnueabihf), _) => triple.environment = Environment::Gnu,
                 (_, Ok(Musl | Musleabi | Musleabihf), _) => triple.environment = Environment::Musl,
@@ -143,6 +165,10 @@ impl Triple {
     /// Whether the system's loader knows no thread-local variables.
     pub fn emulates_tls(&self) -> bool {
         self.os == Os::OpenBsd || matches!(self.environment, Environment::Android(..29))
+    }
+
+    pub fn object_format(&self) -> ObjectFormat {
+        if self.os == Os::Windows { ObjectFormat::Coff } else { ObjectFormat::Elf }
     }
 
     pub fn is_big_endian(&self) -> bool {
@@ -260,6 +286,10 @@ mod tests {
             ("x86_64-unknown-linux5.10.0-gnu2.31.0", Arch::X86_64, Os::Linux, Environment::Gnu),
             ("aarch64-linux-android21", Arch::AArch64, Os::Linux, Environment::Android(21)),
             ("x86_64-unknown-freebsd14.1", Arch::X86_64, Os::Bsd, Environment::Plain),
+            ("x86_64-w64-mingw32", Arch::X86_64, Os::Windows, Environment::Gnu),
+            ("x86_64-pc-windows-gnullvm", Arch::X86_64, Os::Windows, Environment::Gnu),
+            ("x86_64-pc-windows-msvc19.33.0", Arch::X86_64, Os::Windows, Environment::Msvc),
+            ("x86_64-pc-win32", Arch::X86_64, Os::Windows, Environment::Msvc),
             ("arm64-none-elf", Arch::AArch64, Os::None, Environment::Plain),
             ("mipseb-mti-linux-gnu", Arch::Mips { big_endian: true }, Os::Linux, Environment::Gnu),
         ] {
@@ -273,7 +303,8 @@ mod tests {
     fn names_what_it_refuses() {
         for (spelling, name) in [
             ("riscv64-linux-gnu", "`riscv64`"),
-            ("x86_64-pc-windows-msvc", "`COFF`"),
+            ("i686-pc-windows-msvc", "`COFF`"),
+            ("x86_64-pc-windows-elf", "`elf`"),
             ("arm64-apple-macosx14.0.0", "`Mach-O`"),
             ("x86_64-linux-gnux32", "`gnux32`"),
             ("x86_64-gnux32", "`gnux32`"),

@@ -49,7 +49,7 @@ pub struct Value {
     pub ty: String,
     /// Whether it is in the variadic part of a call.
     pub variadic: bool,
-    /// In the order of memory.
+    /// In the order of memory. Bytes that travel in two places have a part for each.
     pub parts: Vec<Part>,
 }
 
@@ -159,7 +159,7 @@ fn describe(
     let signature = Signature::new(module, function_type, attributes, convention, unnamed)?;
     let layout: CallLayout =
         abi::lay_out_call(&*generator.lowering, &generator.lowering.rules(), &signature)?;
-    let describer = Describer { module, backend: &*generator.backend };
+    let describer = Describer { module, backend: &*generator.backend, mirrors: &layout.mirrors };
     let has_pointer = layout.arguments().any(|param| param.has(ParamFlags::STRUCT_RET));
     let name = generator.backend.isa().register_name;
     Ok(Layout {
@@ -177,6 +177,7 @@ fn describe(
 struct Describer<'a> {
     module: &'a Module<'a>,
     backend: &'a dyn Backend,
+    mirrors: &'a [(mir::PReg, mir::PReg)],
 }
 
 impl Describer<'_> {
@@ -196,7 +197,7 @@ impl Describer<'_> {
     fn parts(&self, leaf: &PassedLeaf) -> Vec<Part> {
         let size = u64::from(leaf.ty.store_bytes());
         let (unit, units) = match leaf.shape {
-            Shape::ByVal { bytes, .. } => (bytes, 1),
+            Shape::ByVal { bytes, .. } | Shape::Copied { bytes, .. } => (bytes, 1),
             Shape::Lanes => (leaf.ty.lane().store_bytes().into(), leaf.ty.lanes.into()),
             _ => (size, 1),
         };
@@ -204,7 +205,9 @@ impl Describer<'_> {
         let mut described = Vec::new();
         for (index, parts) in (0..).zip(leaf.parts.chunks(share)) {
             let room = |part: &abi::Part| match (leaf.shape, part.location) {
-                (Shape::Indirect, _) | (Shape::ByVal { .. }, Location::Stack { .. }) => unit,
+                (Shape::Scattered { bytes }, _) => bytes.into(),
+                (Shape::Indirect | Shape::Copied { .. }, _)
+                | (Shape::ByVal { .. }, Location::Stack { .. }) => unit,
                 _ => u64::from(part.ty.bits() / 8),
             };
             // The spare bits of an integer are its high ones, which a big-endian target has first.
@@ -224,6 +227,12 @@ impl Describer<'_> {
                     bytes,
                     ..self.part(leaf, part)
                 });
+                let mirror =
+                    self.mirrors.iter().find(|it| Location::Register(it.0) == part.location);
+                if let Some((&(_, general), first)) = mirror.zip(described.last().cloned()) {
+                    let place = Place::Register((self.backend.isa().register_name)(general));
+                    described.push(Part { place, ..first });
+                }
                 (padding, done) = (padding - skipped, done + bytes);
             }
         }
@@ -247,8 +256,11 @@ impl Describer<'_> {
                 abi::Extension::Sign if is_narrow => Some(Extension::Sign),
                 _ => None,
             },
-            indirect: leaf.shape == Shape::Indirect,
-            reshaped: match leaf.shape {
+            indirect: matches!(
+                leaf.shape,
+                Shape::Indirect | Shape::Scattered { .. } | Shape::Copied { .. }
+            ),
+            reshaped: match leaf.pieces.as_deref().unwrap_or(leaf).shape {
                 Shape::Reshaped(shape) => Some(shape.to_string()),
                 _ => None,
             },

@@ -52,6 +52,8 @@ pub use targets::architectures;
 pub struct Output {
     /// The object or assembly, or the machine IR under [`Options::stop_after`].
     pub bytes: Vec<u8>,
+    /// What the name of a file of those bytes usually ends in: `o`, `obj` or `s`.
+    pub extension: &'static str,
     /// What the user should know, in the order of the input.
     pub warnings: Vec<Warning>,
     /// Under [`Options::print_after_all`], each function's machine IR after each stage.

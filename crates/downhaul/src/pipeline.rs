@@ -48,7 +48,7 @@ pub(crate) fn run(
     let (mut module, mut bodies) = times.measure("read", read).map_err(Error::new)?;
     let options = choices.resolve(&module).map_err(Error::new)?;
     let target = targets::choose(&options, &module).map_err(Error::new)?;
-    lower::requests::check_module(&module, options.triple.arch).map_err(Error::new)?;
+    lower::requests::check_module(&module, &options.triple).map_err(Error::new)?;
     module.set_data_layout(target.data_layout());
     if choices.verify {
         let verify = || Verifier::default().verify_module(&module);
@@ -67,7 +67,8 @@ pub(crate) fn run(
     if choices.stop_after == Some(Stage::OptimizeIr) {
         module.triple = Some(options.triple.to_string());
         let text = ir::print::module_with_bodies(&module, &*bodies).map_err(Error::new)?;
-        return Ok(Output { bytes: text.into_bytes(), times: times.stages, ..Output::default() });
+        let (bytes, times) = (text.into_bytes(), times.stages);
+        return Ok(Output { bytes, extension: "s", times, ..Output::default() });
     }
 
     let (functions, sizes) = defined_functions(&module);
@@ -93,7 +94,13 @@ pub(crate) fn run(
         }
     }
 
-    let mut output = Output::default();
+    let extension = match choices.file_type {
+        crate::FileType::Object if options.stop_after.is_none() => {
+            if options.triple.os == basis::Os::Windows { "obj" } else { "o" }
+        }
+        _ => "s",
+    };
+    let mut output = Output { extension, ..Output::default() };
     output.trace.extend(products.iter().map(|product| &*product.trace));
     if options.stop_after.is_some() {
         output.bytes.extend(products.iter().flat_map(|product| product.mir.bytes()));

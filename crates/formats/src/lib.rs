@@ -7,6 +7,7 @@
 //! This crate is internal to Downhaul and has no stable interface.
 
 mod assembler;
+pub mod coff;
 pub mod elf;
 mod import;
 mod labels;
@@ -19,10 +20,18 @@ use mc::{Conventions, Error, Model, Object, Remark};
 
 pub use assembler::{Architectures, Assembler};
 
+/// The kind of file that an object is written as.
+#[derive(Clone, Copy, Debug)]
+pub enum Container {
+    Elf,
+    Coff(coff::Description),
+}
+
 /// The facts about a target's objects and assembly text, fixed for one module.
 #[derive(Clone, Debug)]
 pub struct Format {
     pub model: Model,
+    pub container: Container,
     pub elf: elf::Description,
     /// The directives that open an assembly file, such as `.syntax unified`, each on its own line.
     pub preamble: String,
@@ -31,7 +40,19 @@ pub struct Format {
 
 impl Format {
     pub fn conventions(&self) -> &'static dyn Conventions {
-        &elf::Names
+        match self.coff_flavor() {
+            None => &elf::Names,
+            Some(coff::Flavor::Mingw) => &coff::MINGW,
+            Some(coff::Flavor::Msvc) => &coff::MSVC,
+        }
+    }
+
+    /// `None` for any other container.
+    pub fn coff_flavor(&self) -> Option<coff::Flavor> {
+        match self.container {
+            Container::Coff(description) => Some(description.flavor),
+            Container::Elf => None,
+        }
     }
 
     /// An empty object, to be written in this format.
@@ -46,7 +67,10 @@ impl Format {
         object: Object<'_>,
         output: &mut dyn Write,
     ) -> Result<Vec<Remark>, Error> {
-        self.with_image(object, |image, natives| elf::write(&self.elf, image, natives, output))
+        self.with_image(object, |image, natives| match &self.container {
+            Container::Elf => elf::write(&self.elf, image, natives, output),
+            Container::Coff(description) => coff::write(description, image, output),
+        })
     }
 
     /// Writes text for GNU `as`. Every function must have a listing. Only an I/O error comes after

@@ -50,6 +50,17 @@ pub struct Rules {
     pub in_alloca: bool,
     /// Whether a C++ cleanup ends by calling `__cxa_end_cleanup`, as under ARM's EHABI.
     pub ends_cleanups: bool,
+    /// Whether exceptions may be handled by Windows's funclets.
+    pub has_funclets: bool,
+    /// Whether every function needs an entry in the unwind tables.
+    pub always_unwinds: bool,
+    /// The routine that a damaged stack guard is handed to, if it is mixed with its own address as in
+    /// Microsoft's runtime.
+    pub guard_checker: Option<&'static str>,
+    /// C's `long` has 32 bits, whatever a word has.
+    pub has_short_long: bool,
+    /// The runtime lacks `ldexpf`, `frexpf` and libgcc's `__powi` routines, as Microsoft's does.
+    pub has_sparse_libm: bool,
     /// The routine that counts calls for `gprof`, and whether it takes the return address. It is
     /// called like any other, unless the target has a snippet for it.
     pub call_counter: Option<(&'static str, bool)>,
@@ -108,6 +119,11 @@ impl Rules {
             clears_upper_half: false,
             in_alloca: false,
             ends_cleanups: false,
+            has_funclets: false,
+            always_unwinds: false,
+            guard_checker: None,
+            has_short_long: false,
+            has_sparse_libm: false,
             call_counter: None,
             va_list_bytes: word.bytes() as u8,
             max_inline_moves: 4,

@@ -35,6 +35,14 @@ pub trait Backend {
     /// `is_last`, more of the function follows, and unwind rules must be as they were before.
     fn epilogue(&self, f: &Function, frame: &Frame, exit: Inst, is_last: bool, out: &mut Vec<Inst>);
 
+    /// Like [`Backend::prologue`], which has run, for each funclet. Only a target that allows them
+    /// needs this and the next.
+    fn funclet_prologue(&self, _f: &mut Function, _frame: &Frame, _out: &mut Vec<Inst>) {}
+
+    fn funclet_epilogue(&self, _f: &mut Function, _frame: &Frame, exit: Inst, out: &mut Vec<Inst>) {
+        out.push(exit);
+    }
+
     /// Makes a conditional branch go exactly when it did not, if that can be done.
     fn invert(&self, branch: &mut Inst) -> bool;
 

@@ -4,7 +4,7 @@ use basis::Options;
 use mc::{CodeBuffer, FunctionStart, InstructionSet, Label, Pushed, UnwindStep};
 use mir::assembly::Piece;
 use mir::generic::{self, Unwind};
-use mir::{Block, Function, Inst, Operand, SymbolName, UnwindKind, op};
+use mir::{Block, Function, Inst, ListId, Operand, SymbolName, UnwindKind, op};
 
 use crate::debug::Steps;
 use crate::{Frame, Handlers};
@@ -137,6 +137,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn bind(&mut self, block: Block) {
+        if self.function.blocks[block].starts_funclet {
+            self.code.start_region();
+        }
         self.code.bind(label(block));
         if let Some(source) = self.function.blocks[block].address_of {
             self.code.define_block_address(source, label(block));
@@ -168,15 +171,20 @@ impl<'a> Emitter<'a> {
     /// Call this before the bytes of a call, whose first operand is its list, and give the result
     /// to [`Emitter::end_call`] at the place that the call returns to.
     #[inline]
-    pub fn start_call(&mut self, call: &Inst) -> Option<(Label, Block)> {
-        let pad = self.function.lists[call.list()?].landing_pad?;
-        Some((self.code.here(), pad))
+    pub fn start_call(&mut self, call: &Inst) -> Option<(Label, ListId)> {
+        let list = call.list().filter(|&list| self.function.lists[list].landing_pad.is_some())?;
+        Some((self.code.here(), list))
     }
 
+    /// With funclets, the action of a call is one more than its state.
     #[inline]
-    pub fn end_call(&mut self, started: Option<(Label, Block)>) {
-        if let Some((start, pad)) = started {
-            self.code.call_site(start, label(pad), self.handlers.actions[pad]);
+    pub fn end_call(&mut self, started: Option<(Label, ListId)>) {
+        if let Some((start, list)) = started
+            && let Some(pad) = self.function.lists[list].landing_pad
+        {
+            let state = self.function.funclets.calls[list];
+            let action = state.map_or(self.handlers.actions[pad], |it| mc::Action(it.as_u32() + 1));
+            self.code.call_site(start, label(pad), action);
         }
     }
 

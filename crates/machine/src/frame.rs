@@ -27,7 +27,7 @@ pub struct Frame {
     /// The frame pointer's register may not be allocated.
     pub reserves_frame_pointer: bool,
     /// A register keeps the stack pointer as the prologue leaves it, since the frame is both
-    /// realigned and dynamic.
+    /// realigned and dynamic, or is realigned and has funclets.
     pub has_base_pointer: bool,
 
     /// After allocation, every register that the function writes or clobbers.
@@ -39,6 +39,8 @@ pub struct Frame {
     pub shape: FrameShape,
     /// From the CFA down to the stack pointer, before any realignment.
     pub bytes: u32,
+    /// Where a catch funclet keeps the body's frame, from the bottom of its own.
+    pub parent_frame_offset: u32,
     offsets: SecondaryMap<Slot, u32>,
 }
 
@@ -69,7 +71,8 @@ impl Frame {
         let largest = Align::covering(1 << largest);
         self.needs.realign =
             self.needs.realign.max((largest > self.needs.stack_align).then_some(largest));
-        self.has_base_pointer = self.needs.realign.is_some() && self.needs.has_dynamic_allocas;
+        self.has_base_pointer = self.needs.realign.is_some()
+            && (self.needs.has_dynamic_allocas || self.needs.has_funclets);
         self.has_frame_pointer = self.needs.demands_frame_pointer
             || self.needs.has_dynamic_allocas
             || self.needs.realign.is_some()
@@ -93,7 +96,7 @@ impl Frame {
         self.offsets.resize(function.slots.len());
         let small_on_top = self.locals_base() == Base::FramePointer;
         let rank = |slot: &SlotData| match slot.kind {
-            SlotKind::Arguments => None,
+            SlotKind::Arguments | SlotKind::Fixed => None,
             SlotKind::Guard => Some(3),
             SlotKind::Buffer => Some(2),
             _ => Some(u8::from((slot.bytes <= Self::SMALL_SLOT) == small_on_top)),
@@ -130,6 +133,11 @@ impl Frame {
         Ok(())
     }
 
+    /// Puts a [`SlotKind::Fixed`] slot in the target's part, `offset` bytes above the frame pointer.
+    pub fn fix(&mut self, slot: Slot, offset: u32) {
+        self.offsets[slot] = self.bytes - self.shape.frame_pointer_depth + offset;
+    }
+
     pub fn locals_base(&self) -> Base {
         match self.needs.realign {
             Some(_) if self.has_base_pointer => Base::BasePointer,
@@ -152,6 +160,9 @@ impl Frame {
         let (base, above_bottom) = match slot {
             Slot::OUTGOING => return (Base::StackPointer, offset),
             Slot::INCOMING => (self.incoming_base(), self.bytes),
+            _ if self.needs.realign.is_some() && self.offsets[slot] >= self.local_bytes() => {
+                (Base::FramePointer, self.offsets[slot])
+            }
             _ => (self.locals_base(), self.offsets[slot]),
         };
         let base_above_bottom = match base {

@@ -17,6 +17,7 @@ mod clearing;
 pub mod debug;
 mod emit;
 mod frame;
+mod funclets;
 mod handlers;
 mod linearize;
 mod select;

@@ -99,6 +99,9 @@ impl FixupKind {
     pub const RELATIVE_31: Self = Self::new(Wanted::Address, Measure::FromPlace, Field::Data31);
     pub const CALLEE_4: Self = Self::new(Wanted::Callee, Measure::FromPlace, Field::Data(4));
     pub const FROM_GOT_4: Self = Self::new(Wanted::Address, Measure::FromGot, Field::Data(4));
+    pub const FROM_IMAGE_4: Self = Self::new(Wanted::Address, Measure::FromImage, Field::Data(4));
+    pub const FROM_SECTION_4: Self =
+        Self::new(Wanted::Address, Measure::FromSection, Field::Data(4));
     pub const MODULE_OFFSET_4: Self =
         Self::new(Wanted::ModuleOffset, Measure::Absolute, Field::Data(4));
     pub const MODULE_OFFSET_8: Self =
@@ -203,6 +206,12 @@ pub struct DataFixups {
     pub constructor: Option<DataFixup>,
     /// Without one, debuggers are not told where thread-local variables are.
     pub thread_offset: Option<ThreadOffset>,
+    /// An address in 4 bytes, from the start of the image.
+    pub from_image: Option<DataFixup>,
+    /// An offset into a section, if a plain address will not do for one that is not loaded.
+    pub from_section: Option<DataFixup>,
+    /// If not, a [`Wanted::GotEntry`] becomes the address of a word that the object itself names.
+    pub has_got: bool,
 }
 
 impl DataFixups {
@@ -218,6 +227,9 @@ impl DataFixups {
             callee: None,
             constructor: None,
             thread_offset: None,
+            from_image: None,
+            from_section: None,
+            has_got: true,
         }
     }
 
@@ -239,9 +251,10 @@ impl DataFixups {
 pub enum Part {
     Code,
     JumpTables,
-    /// The LSDA, or under EHABI the function's whole entry in the exception table.
+    /// The LSDA, or under EHABI and on Windows the function's whole entry in the exception table.
     Exceptions,
-    /// The instructions of the FDE, or under EHABI the compact word for the index.
+    /// The instructions of the FDE, or under EHABI the compact word for the index, or on Windows
+    /// the function's entries in the index.
     Unwind,
 }
 
@@ -258,9 +271,20 @@ pub enum Target {
     Code(u32),
     /// An offset into the function's jump tables.
     JumpTables(u32),
+    /// An offset into its [`Part::Exceptions`].
+    Exceptions(u32),
 }
 
 impl Target {
+    /// The word that points to a global or a runtime name.
+    pub fn pointer_to(symbol: Symbol) -> Option<Self> {
+        match symbol {
+            Symbol::Global(index) => Some(Self::IndirectGlobal(index)),
+            Symbol::Runtime(name) => Some(Self::IndirectRuntime(name)),
+            _ => None,
+        }
+    }
+
     /// The symbol that an indirect word points to.
     pub fn indirect(self) -> Option<Symbol> {
         match self {

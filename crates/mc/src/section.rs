@@ -152,7 +152,7 @@ impl From<Contents> for SectionRequest<'_, '_> {
 pub enum Table {
     Jumps,
     Exceptions,
-    /// Its entry in EHABI's index.
+    /// Its entries in the index of EHABI or of Windows.
     Index,
 }
 

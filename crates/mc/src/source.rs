@@ -105,6 +105,33 @@ pub fn erase_architecture(text: &mut [u8]) {
     }
 }
 
+/// Respells COFF's directives for an assembler of ELF, and keeps the length of the text. What
+/// `.def` says of a symbol is dropped, since a linker needs none of it.
+pub fn respell_coff(text: &mut [u8]) {
+    let (mut edits, mut is_in_definition) = (Vec::new(), false);
+    for line in lines(text) {
+        is_in_definition |= line.is_any(&[".def"]);
+        if is_in_definition {
+            is_in_definition = !line.is_any(&[".endef"]);
+            edits.push((line.range, ""));
+        } else if line.is_any(&[".section", ".pushsection"])
+            && let Some(start) = text[..line.range.end].trim_ascii_end().len().checked_sub(4)
+        {
+            let flags = match &text[start..start + 4] {
+                b"\"xr\"" | b"\"rx\"" => "\"ax\"",
+                b"\"dr\"" | b"\"rd\"" => "\"a\"",
+                b"\"dw\"" | b"\"bw\"" => "\"aw\"",
+                _ => continue,
+            };
+            edits.push((start..start + 4, flags));
+        }
+    }
+    for (range, new) in edits {
+        text[range.clone()].fill(b' ');
+        text[range.start..][..new.len()].copy_from_slice(new.as_bytes());
+    }
+}
+
 /// Respells what only LLVM's assembler takes: `//` comments, an `.intel_syntax` that implies
 /// `noprefix`, and in that syntax a number such as `2Ah`.
 pub fn for_gnu_as(mut text: &[u8]) -> Vec<u8> {
@@ -152,6 +179,13 @@ mod tests {
         ] {
             assert_eq!(for_gnu_as(given.as_bytes()), expected.as_bytes(), "{given}");
         }
+    }
+
+    #[test]
+    fn coff_spellings_become_elf_ones() {
+        let mut text = *b".section .a,\"dr\"\n.def f;.type 32;.endef\nf: nop";
+        respell_coff(&mut text);
+        assert_eq!(&text, b".section .a,\"a\" \n      ;        ;      \nf: nop");
     }
 
     #[test]

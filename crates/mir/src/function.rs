@@ -6,8 +6,8 @@ use cranelift_entity::PrimaryMap;
 
 use crate::assembly::Statement;
 use crate::{
-    Block, ClassId, Constants, Exceptions, Inst, Isa, ListId, Operand, RegClass, RegSet, Role,
-    Slot, Symbol, SymbolId, TableId, Traits, Ty, VReg, op, positions,
+    Block, ClassId, Constants, Exceptions, Funclets, Inst, Isa, ListId, Operand, RegClass, RegSet,
+    Role, Slot, Symbol, SymbolId, TableId, Traits, Ty, VReg, op, positions,
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct BlockData {
     pub param_count: u32,
     /// Only the unwinder enters it, and no register but the frame's own survives the way there.
     pub is_landing_pad: bool,
+    /// Set once the regions of [`Funclets`] have been put apart.
+    pub starts_funclet: bool,
     /// The IR block that starts here, if a `blockaddress` may name it. The block then stays, even
     /// if it is empty or unreachable.
     pub address_of: Option<u32>,
@@ -73,6 +75,8 @@ pub enum SlotKind {
     Buffer,
     /// The stack protector's copy of the guard value, which lies above every local.
     Guard,
+    /// A runtime or another function finds it from the frame pointer, so the target places it.
+    Fixed,
     Spill,
     /// A spill slot whose size is multiplied by the CPU's `vscale`.
     ScalableSpill,
@@ -127,6 +131,7 @@ pub struct Function {
     pub table_blocks: Vec<Block>,
     pub statements: Vec<Statement>,
     pub exceptions: Exceptions,
+    pub funclets: Funclets,
     /// It calls something like `setjmp`. Such a call clobbers every register, and no two values
     /// may share a spill slot.
     pub calls_returns_twice: bool,
@@ -148,6 +153,7 @@ impl Function {
         self.table_blocks.clear();
         self.statements.clear();
         self.exceptions.clear();
+        self.funclets.clear();
         self.calls_returns_twice = false;
         for _ in [Slot::OUTGOING, Slot::INCOMING] {
             self.slots.push(SlotData { bytes: 0, log2_align: 0, kind: SlotKind::Arguments });

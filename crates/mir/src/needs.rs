@@ -36,6 +36,8 @@ pub struct Needs {
 
     pub has_dynamic_allocas: bool,
     pub has_landing_pads: bool,
+    /// Some of its code runs with another stack pointer, and can only use the frame's other pointers.
+    pub has_funclets: bool,
     /// It holds a statement that needs the assembler.
     pub has_inline_asm: bool,
     /// It takes its frame address, or for another reason needs a frame pointer.

@@ -55,6 +55,14 @@ pub static TARGETS: [Target; 8] = [
     Target { cpu_flags: MIPS32R2, ..Target::new("mipsel", "mipsel-linux-gnu", "qemu-mipsel") },
 ];
 
+/// Windows is not among [`TARGETS`], whose tests assume Linux.
+pub static MINGW: Target = Target {
+    triple: "x86_64-w64-windows-gnu",
+    c_flags: &["-static"],
+    ..Target::new("mingw", "x86_64-w64-mingw32", WINE)
+};
+const WINE: &str = "wine";
+
 impl Target {
     const fn new(name: &'static str, gnu: &'static str, qemu: &'static str) -> Self {
         let native = cfg!(target_arch = "x86_64") && matches!(name.as_bytes(), b"x86_64");
@@ -93,6 +101,14 @@ impl Target {
     /// Runs a program of this target.
     pub fn launch(&self, program: &Path) -> Command {
         let mut command = with_deadline();
+        if self.emulator == Some(WINE) {
+            let prefix = std::env::var_os("WINEPREFIX");
+            command.env("WINEPREFIX", prefix.unwrap_or(project().join("target/tmp/wine").into()));
+            // Wine then offers to download nothing, and starts no debugger for a crash.
+            command.env("WINEDLLOVERRIDES", "mscoree,mshtml,winedbg.exe=").env("WINEDEBUG", "-all");
+            command.arg(WINE).arg(program.with_extension("exe"));
+            return command;
+        }
         if let Some(emulator) = self.emulator {
             // Else i686's loader may find the host's own 32-bit C library, and hang in threads.
             let libraries = format!("LD_LIBRARY_PATH=/usr/{}/lib", self.gnu);

@@ -13,6 +13,8 @@ const PACKAGES: &[&str] = &[
     "llvm-22-dev",
     "lld-22",
     "qemu-user",
+    "wine",
+    "wine64",
     "gdb-multiarch",
     "shellcheck",
     "groff-base",
@@ -31,6 +33,7 @@ const PACKAGES: &[&str] = &[
     "g++-arm-linux-gnueabi",
     "g++-arm-linux-gnueabihf",
     "g++-i686-linux-gnu",
+    "g++-mingw-w64-x86-64-posix",
     "g++-mips-linux-gnu",
     "g++-mipsel-linux-gnu",
 ];

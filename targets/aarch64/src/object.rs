@@ -1,6 +1,6 @@
 //! What objects and assembly text may assume.
 
-use formats::{Architectures, Assembler, Format};
+use formats::{Architectures, Assembler, Container, Format};
 use gimli::AArch64;
 use ir::Module;
 use mc::{
@@ -17,6 +17,7 @@ pub fn format(features: &FeatureSet, module: &Module) -> Format {
     let elf = elf::description(module);
     let callee = Some(DataFixup { kind: FixupKind::CALLEE_4, spelling: ".4byte {}@PLT" });
     Format {
+        container: Container::Elf,
         model: Model {
             pointer_size: 8,
             endian: Endian::Little,

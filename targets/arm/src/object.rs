@@ -1,6 +1,6 @@
 //! What objects and assembly text may assume, and what tells an assembler of the CPU.
 
-use formats::{Architectures, Assembler, Format};
+use formats::{Architectures, Assembler, Container, Format};
 use gimli::Arm;
 use ir::Module;
 use mc::{
@@ -21,6 +21,7 @@ pub fn format(cpu: Subtarget, marking: &Attributes, module: &Module) -> Format {
     let elf = elf::description(marking.section(endian));
     let fixup = DataFixup { kind: FixupKind::MODULE_OFFSET_4, spelling: ".word {}(tlsldo)" };
     Format {
+        container: Container::Elf,
         model: Model {
             pointer_size: 4,
             endian,

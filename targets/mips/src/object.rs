@@ -1,6 +1,6 @@
 //! What objects and assembly text may assume, and what tells an assembler of the CPU.
 
-use formats::{Architectures, Assembler, Format};
+use formats::{Architectures, Assembler, Container, Format};
 use gimli::MIPS;
 use mc::{
     Addends, DataFixup, DataFixups, DwarfUnwinding, Endian, EntryState, FixupKind, Model,
@@ -19,6 +19,7 @@ pub fn format(cpu: &Subtarget) -> Format {
     // The linker measures from this far into the block, and a debugger from its start.
     let thread_offset = Some(ThreadOffset { fixup, addend: 0x8000 });
     Format {
+        container: Container::Elf,
         model: Model {
             pointer_size: 4,
             endian,

@@ -18,6 +18,9 @@ pub const RELATIVE: FixupKind = FixupKind::new(Wanted::Address, FromPlace, SIGNE
 pub const CALLEE: FixupKind = FixupKind::new(Wanted::Callee, FromPlace, SIGNED);
 pub const GOT_LOAD: FixupKind = FixupKind::new(Wanted::GotEntry, FromPlace, LOAD);
 pub const REX_GOT_LOAD: FixupKind = FixupKind::new(Wanted::GotEntry, FromPlace, REX_LOAD);
+/// The same two where there is no GOT, and the symbol is a word that holds the address.
+pub const POINTER_LOAD: FixupKind = FixupKind::new(Wanted::Address, FromPlace, LOAD);
+pub const REX_POINTER_LOAD: FixupKind = FixupKind::new(Wanted::Address, FromPlace, REX_LOAD);
 pub const THREAD_OFFSET: FixupKind = FixupKind::new(Wanted::ThreadOffset, Absolute, SIGNED);
 pub const MODULE_OFFSET: FixupKind = FixupKind::new(Wanted::ModuleOffset, Absolute, SIGNED);
 pub const OFFSET_ENTRY: FixupKind = FixupKind::new(Wanted::ThreadOffsetEntry, FromPlace, SIGNED);

@@ -2,7 +2,7 @@
 //!
 //! Below the return address come any room for the arguments of tail calls, the frame pointer if
 //! there is one, and the pushed registers. The x87 cells and saved SSE registers share the
-//! function's last slot.
+//! function's last slot. Windows has [frames of its own](windows::frame).
 
 use ir::{Align, Error, Result};
 use machine::{Frame, FrameShape};
@@ -13,6 +13,7 @@ use crate::inst::Size;
 use crate::inst::views::{AdjustStack, Call, Return, Source, TailJump, Usual};
 use crate::regs::{self, CELLS, EXTENDED, FIRST_CELL, GPRS, RBP, RBX, RSP, XMMS};
 use crate::subtarget::Subtarget;
+use crate::windows;
 
 const NONE: Operand = Operand::NONE;
 /// What signal handlers leave alone below the stack pointer, on x86-64.
@@ -34,6 +35,9 @@ pub fn allocatable(target: &Subtarget, frame: &Frame) -> RegSet {
     if frame.has_base_pointer {
         set &= !target.base_pointer().units();
     }
+    if let Some(pointer) = windows::frame::funclet_pointer(frame) {
+        set &= !pointer.units();
+    }
     set
 }
 
@@ -41,9 +45,14 @@ fn last_slot(function: &Function) -> Slot {
     Slot::from_u32(function.slots.len() as u32 - 1)
 }
 
+/// How many saved SSE registers lie before the cells.
+fn saved_with_cells(target: &Subtarget, frame: &Frame) -> u32 {
+    if target.platform.windows.is_some() { 0 } else { (frame.saved & XMMS).count() }
+}
+
 /// The slot and offset of an x87 cell.
-pub fn cell(function: &Function, frame: &Frame, unit: u8) -> (Slot, i32) {
-    let index = (frame.saved & XMMS).count() + u32::from(unit - FIRST_CELL);
+pub fn cell(target: &Subtarget, function: &Function, frame: &Frame, unit: u8) -> (Slot, i32) {
+    let index = saved_with_cells(target, frame) + u32::from(unit - FIRST_CELL);
     (last_slot(function), (index * CELL_BYTES) as i32)
 }
 
@@ -64,13 +73,14 @@ pub fn prologue(
     }
     frame.saved &= GPRS | XMMS;
     let cells = (frame.written & CELLS).iter().last().map_or(0, |unit| unit - FIRST_CELL + 1);
-    let bytes = ((frame.saved & XMMS).count() + u32::from(cells)) * CELL_BYTES;
+    let bytes = (saved_with_cells(target, frame) + u32::from(cells)) * CELL_BYTES;
     if bytes != 0 {
         function.slots.push(SlotData { bytes, log2_align: 3, kind: SlotKind::Spill });
     }
     let preserved = !frame.needs.clobbers;
-    if frame.has_base_pointer {
-        let register = target.base_pointer().units();
+    let base = frame.has_base_pointer.then(|| target.base_pointer());
+    for register in base.into_iter().chain(windows::frame::funclet_pointer(frame)).map(PReg::units)
+    {
         let clobbers = |list| !(function.lists[list].clobbers & register).is_empty();
         let mut lists = function.insts.iter().filter_map(Inst::view).map(|call: Call| call.list);
         if !function.calls_returns_twice && lists.any(clobbers) {
@@ -82,6 +92,9 @@ pub fn prologue(
     }
     if frame.has_frame_pointer {
         frame.saved &= !RBP.units();
+    }
+    if target.platform.windows.is_some() {
+        return windows::frame::prologue(target, function, frame, out);
     }
     lay_out(target, function, frame)?;
     if probes(target, frame) {
@@ -116,6 +129,9 @@ pub fn epilogue(
     is_last: bool,
     out: &mut Vec<Inst>,
 ) {
+    if target.platform.windows.is_some() {
+        return windows::frame::epilogue(target, function, frame, exit, out);
+    }
     let mut writer = Writer { target, frame, out };
     writer.epilogue(function, exit);
     if is_last {

@@ -40,6 +40,15 @@ pub fn rules(target: &Subtarget) -> Rules {
     rules.clears_upper_half = is_64_bit;
     rules.in_alloca = !is_64_bit;
     rules.max_inline_moves = 6;
+    if let Some(windows) = &target.platform.windows {
+        (rules.has_funclets, rules.always_unwinds, rules.chains_frames) = (true, true, false);
+        (rules.va_list_bytes, rules.call_counter) = (8, Some(("_mcount", false)));
+        (rules.has_short_long, rules.has_sparse_libm) =
+            (true, windows.flavor == formats::coff::Flavor::Msvc);
+    }
+    if let cpu::Guard::Cookie = target.platform.guard {
+        rules.guard_checker = Some("__security_check_cookie");
+    }
     rules.rounding = RoundingField { shift: 10, modes: [ToNearest, Downward, Upward, TowardZero] };
 
     rules.on(&[SDIV, UDIV, SREM, UREM, UMUL_HIGH, SMUL_HIGH, UMUL_WIDE]).legal(INTEGERS);

@@ -26,6 +26,8 @@ mod regs;
 mod select;
 mod size;
 mod subtarget;
+mod toolchain;
+mod windows;
 
 use basis::{CodeModel, Options};
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
@@ -58,7 +60,10 @@ pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
         (CodeModel::Large, _) => 0,
         _ => u64::MAX,
     };
-    let (format, options) = (object::format(&platform), options.clone());
+    let (mut format, options) = (object::format(&platform), options.clone());
+    if let Some(windows) = platform.windows {
+        format = windows::format(windows, format);
+    }
     Ok(Box::new(X86 { platform, format, options, large_data_threshold }))
 }
 
@@ -89,7 +94,8 @@ impl Target for X86 {
     }
 
     fn large_data_threshold(&self) -> Option<u64> {
-        self.platform.is_64_bit.then_some(self.large_data_threshold)
+        (self.platform.is_64_bit && self.platform.windows.is_none())
+            .then_some(self.large_data_threshold)
     }
 
     fn features(&self) -> &'static FeatureTable {
@@ -149,6 +155,9 @@ impl Lowering for Subtarget {
     }
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+        if let Some(result) = self.platform.windows.and_then(|_| windows::intrinsic(b, call)) {
+            return result;
+        }
         match call.name.trim_end_matches(".p0") {
             "thread.pointer" => {
                 let segment = Segment::of_thread(self.is_64_bit());
@@ -211,6 +220,14 @@ impl Backend for Subtarget {
         out: &mut Vec<Inst>,
     ) {
         frame::epilogue(self, f, frame, exit, is_last, out);
+    }
+
+    fn funclet_prologue(&self, f: &mut Function, frame: &Frame, out: &mut Vec<Inst>) {
+        windows::frame::funclet_prologue(self, f, frame, out);
+    }
+
+    fn funclet_epilogue(&self, f: &mut Function, frame: &Frame, exit: Inst, out: &mut Vec<Inst>) {
+        windows::frame::funclet_epilogue(self, f, frame, exit, out);
     }
 
     fn invert(&self, branch: &mut Inst) -> bool {

@@ -1,6 +1,6 @@
 //! What objects and assembly text may assume, in the two modes.
 
-use formats::{Architectures, Assembler, Format};
+use formats::{Architectures, Assembler, Container, Format};
 use gimli::{X86, X86_64};
 use mc::{
     Addends, DataFixup, DataFixups, DwarfUnwinding, Endian, EntryState, FixupKind, Model,
@@ -14,7 +14,13 @@ use crate::subtarget::Platform;
 pub fn format(platform: &Platform) -> Format {
     let elf = elf::description(platform);
     let model = model(platform, elf.relocations.data_fixups());
-    Format { model, elf, preamble: String::new(), assembler: assembler(platform.is_64_bit) }
+    Format {
+        container: Container::Elf,
+        model,
+        elf,
+        preamble: String::new(),
+        assembler: assembler(platform.is_64_bit),
+    }
 }
 
 fn model(platform: &Platform, plain: DataFixups) -> Model {

@@ -8,6 +8,7 @@ use target::{Feature, FeatureSet, Features};
 
 use crate::inst::Size;
 use crate::regs::{R15, RSI};
+use crate::toolchain::Windows;
 
 pub use crate::features::*;
 
@@ -28,6 +29,8 @@ impl Segment {
 #[derive(Clone, Copy, Debug)]
 pub enum Guard {
     Global,
+    /// In the variable of Microsoft's runtime.
+    Cookie,
     /// At this offset in a segment.
     At(Segment, i32),
     /// At the offset that a symbol stands for.
@@ -49,6 +52,9 @@ impl Guard {
             None if options.code_model == CodeModel::Kernel => Segment::Gs,
             None => Segment::of_thread(is_64_bit),
         };
+        if options.triple.environment == basis::Environment::Msvc {
+            return Ok(Self::Cookie);
+        }
         let place = text("stack-protector-guard");
         if place.map_or(options.triple.os != Os::Linux, |place| place == "global") {
             return Ok(Self::Global);
@@ -69,6 +75,7 @@ impl Guard {
 #[derive(Clone, Copy, Debug)]
 pub struct Platform {
     pub is_64_bit: bool,
+    pub windows: Option<Windows>,
     /// Code holds no absolute address. Only the small and kernel code models are sure that one
     /// fits 32 bits.
     pub is_pic: bool,
@@ -100,7 +107,10 @@ impl Platform {
         let register_words = module.int_flag("NumRegisterParameters").min(3) as u32;
         Ok(Self {
             is_64_bit,
-            is_pic: options.is_pic() || options.code_model != CodeModel::Small && !is_kernel,
+            windows: Windows::of(options, module)?,
+            is_pic: options.is_pic()
+                || options.triple.os == Os::Windows
+                || options.code_model != CodeModel::Small && !is_kernel,
             is_kernel,
             is_android: options.triple.is_android(),
             pads_thunk_calls: module.int_flag("indirect_branch_cs_prefix") != 0,
@@ -136,7 +146,7 @@ impl Subtarget {
     ) -> Result<Self> {
         let features = features(platform, Features::new(options, function))?;
         let word = if platform.is_64_bit { Ty::S64 } else { Ty::S32 };
-        let probe_interval = probe_interval(function)?;
+        let probe_interval = probe_interval(platform, function)?;
         Ok(Self {
             platform,
             word,
@@ -222,11 +232,13 @@ fn features(platform: Platform, chosen: Features) -> Result<FeatureSet> {
     Ok(features)
 }
 
-fn probe_interval(function: &FunctionAttributes) -> Result<Option<u32>> {
+fn probe_interval(platform: Platform, function: &FunctionAttributes) -> Result<Option<u32>> {
+    let always = platform.windows.is_some() && function.get("no-stack-arg-probe").is_none();
     match function.get("probe-stack") {
-        None | Some("") => Ok(None),
+        None | Some("") if !always => Ok(None),
         // All that these routines do is to touch each page.
-        Some("inline-asm" | "__zig_probe_stack" | "__rust_probestack" | "__probestack") => {
+        None
+        | Some("" | "inline-asm" | "__zig_probe_stack" | "__rust_probestack" | "__probestack") => {
             let chosen = function.get("stack-probe-size").and_then(|text| text.parse().ok());
             Ok(Some(chosen.unwrap_or(4096u32).clamp(16, 1 << 30) & !15))
         }

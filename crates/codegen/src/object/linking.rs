@@ -15,6 +15,7 @@ pub(crate) struct Placements<'a> {
     module: &'a Module<'a>,
     large_data_threshold: Option<u64>,
     conventions: &'static dyn Conventions,
+    coff: Option<formats::coff::Flavor>,
     /// Found when a function first names an alias that may be one.
     numbers: OnceCell<Numbers>,
 }
@@ -26,6 +27,7 @@ impl<'a> Placements<'a> {
             module,
             large_data_threshold,
             conventions: target.format().conventions(),
+            coff: target.format().coff_flavor(),
             numbers: OnceCell::new(),
         }
     }
@@ -52,6 +54,7 @@ impl Linking for Placements<'_> {
         match number {
             Some(_) if is_replaceable(global) => Placement::ReplaceableNumber,
             Some(number) => Placement::Number(number),
+            None if let Some(flavor) = self.coff => super::windows::placement(global, flavor),
             None if is_large(self.module, global, self.large_data_threshold, self.conventions) => {
                 Placement::Far
             }

@@ -14,6 +14,7 @@ mod sections;
 mod size;
 mod structors;
 mod symbols;
+mod windows;
 
 use std::borrow::Cow;
 
@@ -52,13 +53,14 @@ pub fn describe<'a>(
     let no_body = Body::default();
     let scope = Scope { module, body: &no_body };
     size::check(scope, target.preferred_alignment(), format.conventions())?;
-    let names = Names::new(module);
+    let names = Names::new(module, options.triple.object_format());
     let mut builder = Builder {
         module,
         object: format.object(),
         names: &names,
         sections: Sections::new(module, options, &names, scope, target),
         preferred: target.preferred_alignment(),
+        runs_lists_backward: format.coff_flavor() == Some(formats::coff::Flavor::Mingw),
         folder: Folder::new(scope),
         image: Image::default(),
     };
@@ -84,7 +86,10 @@ pub fn describe<'a>(
         object.set_source_name(path.rsplit(|&byte| byte == b'/').next().unwrap_or_default());
     }
     module.idents.iter().for_each(|ident| object.add_ident(Cow::Borrowed(&**ident)));
-    notes::define(module, &mut object)?;
+    match format.coff_flavor() {
+        Some(flavor) => windows::add_directives(scope, flavor, &mut object)?,
+        None => notes::define(module, &mut object)?,
+    }
     object.add_module_assembly(&module.assembly);
     if module.globals.values().any(|global| global.name.starts_with(b"llvm.init.trampoline")) {
         object.require_executable_stack();
@@ -150,6 +155,8 @@ struct Builder<'a, 'b> {
     names: &'b Names<'a>,
     sections: Sections<'a, 'b>,
     preferred: PreferredAlignment,
+    /// The runtime takes constructors from the last on, and destructors from the first.
+    runs_lists_backward: bool,
     folder: Folder<'b>,
     image: Image,
 }

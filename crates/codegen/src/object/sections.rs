@@ -1,7 +1,9 @@
 //! Which section a global goes to.
 
-use basis::Options;
-use ir::{Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Type};
+use basis::{ObjectFormat, Options};
+use ir::{
+    ComdatKind, Constant, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Type,
+};
 use mc::{Contents, Conventions, GroupKind, Naming, SectionId, SectionRequest, Symbol};
 use rustc_hash::FxHashSet;
 use target::Target;
@@ -28,14 +30,7 @@ impl<'a, 'b> Sections<'a, 'b> {
         scope: Scope,
         target: &dyn Target,
     ) -> Self {
-        let mut retained = FxHashSet::default();
-        if let Some(used) = module.globals.values().find(|global| *global.name == *b"llvm.used")
-            && let GlobalKind::Variable { initializer: Some(list), .. } = used.kind
-            && let Some(Constant::Aggregate(list)) = scope.constant(list).map(|list| list.constant)
-        {
-            retained
-                .extend(module.constants.values[list].iter().filter_map(|&it| scope.global(it)));
-        }
+        let retained = used_globals(scope).collect();
         let (large_data_threshold, conventions) =
             (target.large_data_threshold(), target.format().conventions());
         Self {
@@ -141,15 +136,17 @@ impl<'a, 'b> Sections<'a, 'b> {
             self.conventions.section(SectionRequest { contents, naming, prefix, is_large });
         section.is_retained = is_retained;
         section.linked_to = global.associated.map(GlobalId::as_u32);
-        section.group = global.comdat.map(|comdat| {
-            let comdat = &self.module.comdats[comdat];
-            let kind = if comdat.kind == ir::ComdatKind::Any {
-                GroupKind::Comdat
-            } else {
-                GroupKind::NoDeduplicate
-            };
-            object.group(&*comdat.name, kind)
-        });
+        // COFF's linkers drop only comdats, and those need a symbol that is neither weak nor private.
+        let is_droppable = self.options.triple.object_format() == ObjectFormat::Coff
+            && is_apart
+            && stated.is_none()
+            && matches!(global.linkage, Linkage::External | Linkage::Internal);
+        section.group = match global.comdat.map(|comdat| &self.module.comdats[comdat]) {
+            Some(comdat) => {
+                Some(object.group(self.names.of_comdat(comdat), group_kind(comdat.kind)))
+            }
+            None => is_droppable.then(|| object.group(symbol, GroupKind::NoDeduplicate)),
+        };
         object.section(section)
     }
 
@@ -160,6 +157,30 @@ impl<'a, 'b> Sections<'a, 'b> {
         let section = object.shared_section(contents);
         self.shared.push((contents, section));
         section
+    }
+}
+
+/// The members of `llvm.used`.
+pub(super) fn used_globals(scope: Scope) -> impl Iterator<Item = GlobalId> {
+    let used = scope.module.globals.values().find(|global| *global.name == *b"llvm.used");
+    let list = used.and_then(|used| match used.kind {
+        GlobalKind::Variable { initializer, .. } => scope.constant(initializer?),
+        _ => None,
+    });
+    let members = match list.map(|list| list.constant) {
+        Some(Constant::Aggregate(list)) => &scope.module.constants.values[list],
+        _ => &[],
+    };
+    members.iter().filter_map(move |&member| scope.global(member))
+}
+
+fn group_kind(kind: ComdatKind) -> GroupKind {
+    match kind {
+        ComdatKind::Any => GroupKind::Comdat,
+        ComdatKind::NoDeduplicate => GroupKind::NoDeduplicate,
+        ComdatKind::ExactMatch => GroupKind::ExactMatch,
+        ComdatKind::Largest => GroupKind::Largest,
+        ComdatKind::SameSize => GroupKind::SameSize,
     }
 }
 

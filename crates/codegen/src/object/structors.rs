@@ -64,6 +64,9 @@ impl Builder<'_, '_> {
             structors.push(Structor { priority, function, key });
         }
         structors.sort_by_key(|structor| structor.priority);
+        if self.runs_lists_backward {
+            structors.reverse();
+        }
         Ok(structors)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use basis::ObjectFormat;
 use ir::{Error, GlobalId, GlobalKind, Linkage, Module, Result};
 use mc::{Binding, Declaration, Symbol, SymbolKind, Visibility};
 use rustc_hash::FxHashMap;
@@ -16,12 +17,20 @@ pub(super) struct Names<'a> {
     module: &'a Module<'a>,
     /// The globals that have no name, in order.
     unnamed: Vec<GlobalId>,
+    /// For COFF, the global that each comdat is named after.
+    keys: Option<FxHashMap<&'a [u8], GlobalId>>,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(module: &'a Module) -> Self {
+    pub fn new(module: &'a Module, format: ObjectFormat) -> Self {
         let unnamed = module.globals.iter().filter(|(_, global)| global.name.is_empty());
-        Self { module, unnamed: unnamed.map(|(id, _)| id).collect() }
+        let keys = (format == ObjectFormat::Coff).then(|| {
+            let members = module.globals.iter().filter(|(_, global)| {
+                global.comdat.is_some() || matches!(global.kind, GlobalKind::Alias(_))
+            });
+            members.map(|(id, global)| (&*global.name, id)).collect()
+        });
+        Self { module, unnamed: unnamed.map(|(id, _)| id).collect(), keys }
     }
 
     /// The name without the prefix of a private symbol.
@@ -31,12 +40,25 @@ impl<'a> Names<'a> {
             let number = self.unnamed.partition_point(|&earlier| earlier <= id);
             return format!("__unnamed_{number}").into_bytes().into();
         }
-        name.strip_prefix(VERBATIM).unwrap_or(name).into()
+        match name.strip_prefix(VERBATIM) {
+            Some(verbatim) => verbatim.into(),
+            None if self.keys.is_some() => decorated(self.module, &self.module.globals[id]),
+            None => Cow::Borrowed(name),
+        }
+    }
+
+    /// In COFF, a comdat has the name of its global's symbol.
+    pub fn of_comdat(&self, comdat: &'a ir::Comdat) -> Cow<'a, [u8]> {
+        let key = self.keys.as_ref().and_then(|keys| keys.get(&*comdat.name));
+        key.map_or(Cow::Borrowed(&comdat.name), |&key| self.get(key))
     }
 
     pub fn is_private(&self, id: GlobalId) -> bool {
         let global = &self.module.globals[id];
-        global.linkage == Linkage::Private && !global.name.starts_with(VERBATIM)
+        let is_key = || global.comdat.is_some_and(|it| self.module.comdats[it].name == global.name);
+        global.linkage == Linkage::Private
+            && !global.name.starts_with(VERBATIM)
+            && !(self.keys.is_some() && is_key())
     }
 
     /// Maps each declaration to the definition that has the same symbol, which can only happen
@@ -118,5 +140,29 @@ impl Builder<'_, '_> {
             }
         }
         Ok(())
+    }
+}
+
+/// A `vectorcall` function that C++ has not named ends in the size of its parameters.
+fn decorated<'a>(module: &ir::Module, global: &'a ir::Global) -> Cow<'a, [u8]> {
+    let function = global.function().filter(|it| it.convention == ir::Convention::X86_VECTORCALL);
+    let (Some(function), ir::Type::Function { params, variadic, .. }, false) =
+        (function, &module.types[global.value_type], global.name.starts_with(b"?"))
+    else {
+        return Cow::Borrowed(&global.name);
+    };
+    let sizes = params.iter().enumerate().filter_map(|(index, &ty)| {
+        let attributes = module.attributes[function.attributes].param(index);
+        let pointee =
+            attributes.pointee.filter(|_| attributes.flags.contains(ir::ParamFlags::BY_VAL));
+        let size = module.types.layout(pointee.unwrap_or(ty)).size;
+        (!attributes.flags.contains(ir::ParamFlags::STRUCT_RET)).then(|| size.div_ceil(8))
+    });
+    match *variadic && sizes.clone().next().is_some() {
+        true => Cow::Borrowed(&global.name),
+        false => {
+            let suffix = format!("@@{}", sizes.fold(0, u64::saturating_add).saturating_mul(8));
+            [&global.name, suffix.as_bytes()].concat().into()
+        }
     }
 }

@@ -128,7 +128,7 @@ fn refuses_wrong_options() -> Outcome {
         ("-stop-after=isel", "instruction-select"),
         ("-relocation-model=ropi", "static, pic"),
         ("-march=sparc", "`sparc`"),
-        ("-mtriple=x86_64-pc-windows-msvc", "`COFF`"),
+        ("-mtriple=aarch64-pc-windows-msvc", "`COFF`"),
         ("second.ll", "'second.ll'\n\n  tip: Downhaul compiles one module at a time"),
         ("-tailcallopt", "tip: use `tailcc`"),
         ("-x86-asm-syntax=intel", "tip: use `objdump"),

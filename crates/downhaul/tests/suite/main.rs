@@ -28,6 +28,7 @@ mod refusals;
 mod requests;
 mod run_tests;
 mod source;
+mod windows;
 
 use std::process::ExitCode;
 
@@ -69,6 +70,7 @@ fn main() -> ExitCode {
         refusals::trials,
         requests::trials,
         run_tests::trials,
+        windows::trials,
     ];
     let trials = trials.iter().flat_map(|group| group()).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

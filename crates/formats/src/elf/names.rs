@@ -53,7 +53,7 @@ impl Conventions for Names {
         let unless_text = if name == b".text" { &[] } else { name };
         let (prefix, suffix, kind) = match (table, unwinding) {
             (Table::Jumps, _) => (".rodata", after_text, SectionKind::Bytes),
-            (Table::Exceptions, Unwinding::Dwarf(_)) => {
+            (Table::Exceptions, Unwinding::Dwarf(_) | Unwinding::Windows) => {
                 (".gcc_except_table", after_text, SectionKind::Bytes)
             }
             (Table::Exceptions, Unwinding::Ehabi) => {

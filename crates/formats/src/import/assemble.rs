@@ -100,6 +100,9 @@ fn attempt(
     if assembler.architectures == Architectures::AllInObjects {
         erase_architecture(&mut printer.text.0);
     }
+    if let crate::Container::Coff(_) = format.container {
+        mc::source::respell_coff(&mut printer.text.0);
+    }
     let run = run_assembler(assembler, &printer.text.0)?;
     let messages = Messages { text: &printer.text.0, spans: &printer.spans, functions: &functions };
     Ok(Assembled {

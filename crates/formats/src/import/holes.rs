@@ -130,7 +130,7 @@ impl Printer<'_> {
                         self.begin_definition(global)?;
                         self.with_label("", global, ":\n");
                         let size = image.symbols[global as usize].size;
-                        self.with_label("\t.size ", global, format_args!(", {size}\n"));
+                        self.size(global, Some(size));
                         self.end_definition(global);
                     }
                     block => self.expand(0, |text| writeln!(text, "{block}:")),

@@ -29,7 +29,7 @@ impl Printer<'_> {
             }
         }
         if let Some(global) = datum.global {
-            self.with_label("\t.size ", global, format_args!(", {}\n", datum.size));
+            self.size(global, Some(datum.size));
             self.end_definition(global);
         }
         Ok(())
@@ -70,8 +70,8 @@ impl Printer<'_> {
                     self.begin_definition(index)?;
                     self.with_label("\t.set ", index, ", ");
                     self.expand(0, |text| writeln!(text, "{}", Sum(target, offset)));
-                    if let Some(size) = size {
-                        self.with_label("\t.size ", index, format_args!(", {size}\n"));
+                    if size.is_some() {
+                        self.size(index, size);
                     }
                     self.end_definition(index);
                 }
@@ -85,7 +85,12 @@ impl Printer<'_> {
                     self.linkage(index)?;
                     self.text.push("\t.comm ");
                     push_quoted(&mut self.text, &global.declaration.name);
-                    writeln!(self.text, ",{size},{}", alignment.max(1));
+                    let (bytes, is_log2) = (alignment.max(1), self.coff.is_some());
+                    writeln!(
+                        self.text,
+                        ",{size},{}",
+                        if is_log2 { bytes.ilog2().into() } else { bytes }
+                    );
                 }
             }
         }

@@ -26,8 +26,7 @@ impl<'o> Printer<'o> {
         self.text.push(if has_debug_rules { "\t.cfi_startproc\n" } else { "" });
         self.code(&listing.code, placed);
         self.text.push(if has_debug_rules { "\t.cfi_endproc\n" } else { "" });
-        self.with_label("\t.size ", global, ", ");
-        self.with_label(".-", global, "\n");
+        self.size(global, None);
         self.end_unwind(placed, &listing.lsda);
         self.end_definition(global);
         // Inline assembly may have left the assembler in another section or architecture.
@@ -73,6 +72,7 @@ impl<'o> Printer<'o> {
     fn begin_unwind(&mut self, placed: &PlacedFunction) {
         let dwarf = match self.object.model.unwinding {
             Unwinding::Ehabi => return self.text.push("\t.fnstart\n"),
+            Unwinding::Windows => return,
             Unwinding::Dwarf(_) if !placed.function.unwinds => return,
             Unwinding::Dwarf(dwarf) => dwarf,
         };
@@ -93,6 +93,14 @@ impl<'o> Printer<'o> {
     fn end_unwind(&mut self, placed: &PlacedFunction, lsda: &[u8]) {
         let function = &placed.function;
         match (self.object.model.unwinding, function.unwinds, function.personality()) {
+            (Unwinding::Windows, ..) => {
+                let index = function.text().map_or(&[][..], |listing| &listing.index);
+                for (table, listing) in [(Table::Exceptions, lsda), (Table::Index, index)] {
+                    self.switch_to(self.companions.table(placed.section, table));
+                    self.align(4);
+                    self.listing(listing, placed.global);
+                }
+            }
             (Unwinding::Dwarf(_), false, _) => {}
             (Unwinding::Dwarf(_), true, None) => self.text.push("\t.cfi_endproc\n"),
             (Unwinding::Dwarf(_), true, Some(_)) => {

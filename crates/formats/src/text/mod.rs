@@ -1,5 +1,6 @@
-//! Text for GNU `as`, with the directives of ELF.
+//! Text for GNU `as`, with the directives of ELF or of [`coff`].
 
+mod coff;
 mod data;
 mod debug;
 mod function;
@@ -22,6 +23,11 @@ pub(crate) fn whole_module(
     companions: &Companions,
 ) -> Result<Vec<u8>, Error> {
     let mut printer = Printer::new(format, object, companions);
+    if let Some(flavor) = format.coff_flavor() {
+        printer.coff = Some(printer::Coff::new(flavor, object));
+        (printer.names.quotes_operands, printer.names.has_intel_syntax) = (true, false);
+        printer.check_coff()?;
+    }
     if let Some(name) = &object.source_name {
         printer.string(".file", name);
     }
@@ -36,6 +42,9 @@ pub(crate) fn whole_module(
     printer.debug_sections()?;
     printer.unreachable_blocks();
     printer.undefined_symbols()?;
+    if printer.coff.is_some() {
+        return Ok(printer.text.0);
+    }
     for ident in &object.idents {
         printer.string(".ident", ident);
     }

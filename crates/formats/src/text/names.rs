@@ -42,6 +42,8 @@ pub(crate) struct Spellings<'o> {
     /// Whether `.L` and a private name could be the name of another symbol.
     private_names_clash: bool,
     pub has_intel_syntax: bool,
+    /// In COFF a `.weakref` would make the symbol weak, so odd names are quoted everywhere.
+    pub quotes_operands: bool,
     /// The globals that are not private.
     pub public: FxHashMap<&'o [u8], u32>,
 }
@@ -56,11 +58,18 @@ impl<'o> Spellings<'o> {
         let has_intel_syntax =
             texts.chain([&*object.module_assembly]).any(|text| contains(text, ".intel_syntax"));
         let (prefix, private_names_clash) = label_prefix(object);
-        Self { object, prefix, private_names_clash, has_intel_syntax, public }
+        Self {
+            object,
+            prefix,
+            private_names_clash,
+            has_intel_syntax,
+            quotes_operands: false,
+            public,
+        }
     }
 
     fn is_plain(&self, name: &[u8]) -> bool {
-        is_identifier(name) && !(self.has_intel_syntax && is_reserved(name))
+        self.quotes_operands || is_identifier(name) && !(self.has_intel_syntax && is_reserved(name))
     }
 
     /// Whether operands reach this global through a `.weakref`.
@@ -83,7 +92,7 @@ impl<'o> Spellings<'o> {
         if is_private {
             text.push(".L");
         }
-        text.0.extend_from_slice(&declaration.name);
+        push_quoted(text, &declaration.name);
     }
 
     /// Appends the label that defines a global.

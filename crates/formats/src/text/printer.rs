@@ -40,6 +40,8 @@ pub(crate) struct Printer<'o> {
     pub object: &'o Object<'o>,
     pub companions: &'o Companions,
     pub names: Spellings<'o>,
+    /// `None` for the directives of ELF.
+    pub coff: Option<Coff>,
     pub text: Text,
     /// For each global, whether the text names it, and whether it defines it.
     pub named: Vec<bool>,
@@ -59,6 +61,15 @@ pub(crate) struct Printer<'o> {
     first_sections: FxHashMap<(&'o [u8], Option<GroupId>), SectionId>,
 }
 
+/// What is kept only for COFF's text.
+pub(crate) struct Coff {
+    pub flavor: crate::coff::Flavor,
+    /// The section of each global that has one.
+    pub homes: Vec<Option<SectionId>>,
+    /// The sections that have been made `.linkonce`.
+    pub linked_once: rustc_hash::FxHashSet<SectionId>,
+}
+
 impl<'o> Printer<'o> {
     pub fn new(format: &'o Format, object: &'o Object<'o>, companions: &'o Companions) -> Self {
         let odd = object.functions.iter().filter(|it| it.function.instruction_set.sets_low_bit);
@@ -67,6 +78,7 @@ impl<'o> Printer<'o> {
             object,
             companions,
             names: Spellings::new(object),
+            coff: None,
             text: Text::default(),
             named: vec![false; object.globals.len()],
             defined: vec![false; object.globals.len()],
@@ -118,9 +130,12 @@ impl<'o> Printer<'o> {
 
     /// Appends the listing of a function's code.
     pub fn code(&mut self, listing: &[u8], placed: &'o PlacedFunction) {
-        let mut start = 0;
-        for token in tokens(listing) {
+        let (mut start, mut tokens) = (0, tokens(listing));
+        while let Some(token) = tokens.next() {
             match token {
+                Token::Indirect if let Some(symbol) = tokens.next() => {
+                    self.global(self.companions.indirect_named(symbol));
+                }
                 Token::Global(index) => self.global(self.object.local_alias(index)),
                 Token::StatementStart => start = self.text.0.len(),
                 Token::StatementEnd(index) => self.end_statement(placed, index as usize, start),
@@ -182,13 +197,19 @@ impl<'o> Printer<'o> {
         if self.section != Some(id) {
             let section = &self.object.sections[id.0 as usize];
             let first = *self.first_sections.entry((&section.name, section.group)).or_insert(id);
-            self.section_directive(section, (first != id).then_some(id.0));
+            match self.coff {
+                Some(_) => self.coff_section(section, Some(id)),
+                None => self.section_directive(section, (first != id).then_some(id.0)),
+            }
             self.section = Some(id);
         }
     }
 
     pub fn section_directive(&mut self, section: &Section<'_>, unique: Option<u32>) {
-        self.directive(section, Header::of(section, self.format.elf.machine), unique);
+        match self.coff {
+            Some(_) => self.coff_section(section, None),
+            None => self.directive(section, Header::of(section, self.format.elf.machine), unique),
+        }
     }
 
     /// Starts a section whose type and flags are those of `header`.
@@ -248,6 +269,10 @@ impl<'o> Printer<'o> {
 
     /// Writes the binding and the visibility of a global.
     pub fn linkage(&mut self, global: u32) -> Result<(), Error> {
+        if self.coff.is_some() {
+            self.coff_linkage(global);
+            return Ok(());
+        }
         let declaration = &self.object.globals[global as usize].declaration;
         let has_newline = declaration.name.contains(&b'\n');
         let binding = match declaration.binding {
@@ -288,6 +313,10 @@ impl<'o> Printer<'o> {
     pub fn begin_definition(&mut self, global: u32) -> Result<(), Error> {
         self.defined[global as usize] = true;
         self.linkage(global)?;
+        if self.coff.is_some() {
+            self.coff_type(global);
+            return Ok(());
+        }
         let kind = match self.object.globals[global as usize].declaration.kind {
             SymbolKind::Unknown | SymbolKind::Section => return Ok(()),
             SymbolKind::Function => "function",
@@ -297,6 +326,17 @@ impl<'o> Printer<'o> {
         };
         self.with_label("\t.type ", global, format_args!(",%{kind}\n"));
         Ok(())
+    }
+
+    /// Says how large a global is: `bytes`, or else all up to here. COFF has no sizes.
+    pub fn size(&mut self, global: u32, bytes: Option<u64>) {
+        if self.coff.is_none() {
+            self.with_label("\t.size ", global, ", ");
+            match bytes {
+                Some(bytes) => writeln!(self.text, "{bytes}"),
+                None => self.with_label(".-", global, "\n"),
+            }
+        }
     }
 
     /// Gives an odd name the place, type and size of its label.

@@ -2,7 +2,7 @@
 
 use downhaul_formats::elf::numbers::*;
 use downhaul_formats::elf::{Description, Relocations};
-use downhaul_formats::{Assembler, Format, relocations};
+use downhaul_formats::{Assembler, Container, Format, relocations};
 use gimli::Register;
 use mc::UnwindStep::*;
 use mc::{
@@ -70,6 +70,7 @@ pub fn format(
     let data = relocations.data_fixups();
     let [stack_pointer, return_address] = [entry[0], entry[1]].map(|it| Register(it.into()));
     Format {
+        container: Container::Elf,
         model: Model {
             pointer_size: if data.absolute(8).is_some() { 8 } else { 4 },
             endian: Endian::Little,

@@ -6,6 +6,14 @@ use crate::{BlockId, Body};
 
 pub type Dominators = basis::dominators::Dominators<BlockId>;
 
+impl Body {
+    pub fn dominators(&self) -> Dominators {
+        let mut dominators = Dominators::default();
+        Predecessors::default().complete_with(&mut dominators, self);
+        dominators
+    }
+}
+
 /// A block occurs once for each edge. Later blocks come first.
 #[derive(Default)]
 pub struct Predecessors {

@@ -108,6 +108,8 @@ pub struct CallLayout {
     pub error_register: Option<PReg>,
     /// A number that the caller must put in a register.
     pub implicit: Option<(PReg, u32)>,
+    /// Pairs of a float argument's register, and a general one that the caller copies it to.
+    pub mirrors: Vec<(PReg, PReg)>,
     /// For a variadic signature, the argument registers that are still free, in order.
     pub unnamed: Vec<(PReg, Ty)>,
     /// The ABI has vectors in registers of more than 256 bits, and this layout does not, so it

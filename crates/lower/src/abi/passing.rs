@@ -46,6 +46,8 @@ pub struct PassedLeaf {
     /// The scalar, or each lane, is narrower than its one 32-bit part and lies in the top bits.
     pub left_justified: bool,
     pub parts: SmallVec<[Part; 2]>,
+    /// For [`Shape::Scattered`], the leaf as it would lie on the stack from offset zero.
+    pub pieces: Option<Box<PassedLeaf>>,
 }
 
 /// What the parts of a leaf hold.
@@ -61,6 +63,10 @@ pub enum Shape {
     Reshaped(LowType),
     /// One part, which points to a copy that the caller makes.
     Indirect,
+    /// Each part points to the next `bytes` of a copy, which [`PassedLeaf::pieces`] lays out.
+    Scattered { bytes: u32 },
+    /// One part, which points to the caller's copy of what a `byval` pointer points to.
+    Copied { bytes: u64, align: Align },
     /// The pointer of a `byval` argument itself, through which the callee makes its own copy.
     Lent { bytes: u64, align: Align },
     /// The memory that the leaf points to: a word in each register part, then the rest from the
@@ -123,6 +129,7 @@ impl Passing {
             trusted,
             left_justified: false,
             parts: SmallVec::new(),
+            pieces: None,
         });
         let is_aggregate = matches!(types[ty], Type::Struct { .. } | Type::Array { .. });
         Ok(Self { ty, attributes, is_aggregate, unnamed: false, leaves: leaves.collect() })

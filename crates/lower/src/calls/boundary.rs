@@ -7,6 +7,7 @@ use mir::generic::{Listed, Return};
 use mir::{Operand, Slot, Ty, op};
 
 use super::moves::{Outgoing, register_parts};
+use crate::abi::Routine;
 use crate::calls::moves;
 use crate::{Builder, Memory, Values};
 
@@ -61,4 +62,18 @@ pub(crate) fn leave(b: &mut Builder, value: Operand, error: Operand) {
     let start = moves::list_outgoing(b, &outgoing);
     let list = b.function.close_list(start);
     b.push(Return { list, popped_bytes: layout.callee_pops });
+}
+
+/// Ends the block by returning from a funclet to the runtime, which may want an address.
+pub(crate) fn leave_funclet(b: &mut Builder, address: Option<Operand>) -> ir::Result<()> {
+    let mut outgoing = Outgoing::new();
+    if let Some(address) = address {
+        let (routine, result) = (Routine::plain("a funclet"), [b.word()]);
+        let layout = b.layouts.of_routine(&b.module.types, routine, &result, [].into_iter())?;
+        moves::send(b, &layout.result, address, Slot::INCOMING.into(), &mut outgoing);
+    }
+    let start = moves::list_outgoing(b, &outgoing);
+    let list = b.function.close_list(start);
+    b.push(Return { list, popped_bytes: 0 });
+    Ok(())
 }

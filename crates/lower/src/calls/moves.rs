@@ -67,6 +67,14 @@ fn send_leaves(
                 b.store(leaf.ty, value, copy, 0, Memory::aligned(leaf.align));
                 values.push(copy);
             }
+            Shape::Scattered { bytes } => scatter(b, leaf, bytes, value, &mut values),
+            Shape::Copied { bytes, align } => {
+                let source =
+                    Memory::aligned(passing.attributes.align.unwrap_or_default().min(align));
+                let copy = b.slot(bytes.min(u32::MAX.into()) as u32, align, SlotKind::Local);
+                copy::copy_inline(b, copy, value, bytes, source);
+                values.push(copy);
+            }
             _ => parts::split_leaf(b, leaf, value, &mut values),
         }
         for (part, &value) in leaf.parts.iter().zip(&values) {
@@ -79,6 +87,43 @@ fn send_leaves(
             }
         }
     }
+}
+
+/// The type and the offset of each piece of a [`Shape::Scattered`] leaf.
+fn pieces_of(pieces: &PassedLeaf) -> impl Iterator<Item = (LowType, u32)> {
+    pieces.parts.iter().filter_map(|part| match part.location {
+        Location::Stack { offset, .. } => Some((part.ty.into(), offset)),
+        Location::Register(_) => None,
+    })
+}
+
+/// Makes the copy, and appends the address of each `stride` bytes of it.
+fn scatter(
+    b: &mut Builder,
+    leaf: &PassedLeaf,
+    stride: u32,
+    value: Operand,
+    addresses: &mut Values,
+) {
+    let Some(pieces) = &leaf.pieces else { return };
+    let (align, count, mut values) =
+        (Align::covering(stride.into()), leaf.parts.len() as u32, Values::new());
+    let copy = b.slot(stride * count, align, SlotKind::Local);
+    parts::split_leaf(b, pieces, value, &mut values);
+    for ((ty, offset), value) in pieces_of(pieces).zip(values) {
+        b.store(ty, value, copy, offset.into(), Memory::aligned(align).at(offset.into()));
+    }
+    addresses.extend((0..count).map(|index| b.offset(copy, (index * stride).into())));
+}
+
+fn gather(b: &mut Builder, leaf: &PassedLeaf, stride: u32, addresses: &[Operand]) -> Operand {
+    let Some(pieces) = &leaf.pieces else { return Operand::NONE };
+    let values = pieces_of(pieces).map(|(ty, offset)| {
+        let address = addresses[(offset / stride) as usize];
+        b.load(ty, address, (offset % stride).into(), b.word_memory())
+    });
+    let values: Values = values.collect();
+    parts::join_leaf(b, pieces, &values)
 }
 
 fn send_memory(
@@ -175,6 +220,8 @@ fn receive_leaves(b: &mut Builder, passing: &Passing, next: &mut usize) -> Opera
         let values: Values = values.collect();
         leaves.push(match leaf.shape {
             Shape::Indirect => b.load(leaf.ty, values[0], 0, Memory::aligned(leaf.align)),
+            Shape::Scattered { bytes } => gather(b, leaf, bytes, &values),
+            Shape::Copied { .. } => values[0],
             Shape::Lent { bytes, align } => {
                 let copy = b.slot(bytes.min(u32::MAX.into()) as u32, align, SlotKind::Local);
                 copy::copy_inline(b, copy, values[0], bytes, Memory::aligned(Align::ONE));

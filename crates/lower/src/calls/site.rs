@@ -36,6 +36,16 @@ pub(crate) fn call(b: &mut Builder, site: CallSite) -> Operand {
             moves::send(b, param, value, area, &mut outgoing);
         }
     }
+    for &(float, general) in &layout.mirrors {
+        if let Some(&(value, ty, _)) = outgoing.iter().find(|queued| queued.2 == float) {
+            let bits = if ty == Ty::F64 { Ty::S64 } else { Ty::S32 };
+            outgoing.push((
+                b.cast(ir::CastOp::Bitcast, ty.into(), bits.into(), value),
+                bits,
+                general,
+            ));
+        }
+    }
     if let Some((register, number)) = layout.implicit {
         outgoing.push((b.function.int(number.into()), Ty::S32, register));
     }

@@ -49,7 +49,9 @@ pub(crate) fn is_possible(
     let own = &*b.layout;
     let is_required = urgency == Urgency::Required;
     let can_pass = |leaf: &PassedLeaf| match leaf.shape {
-        Shape::Indirect | Shape::Lent { .. } => false,
+        Shape::Indirect | Shape::Scattered { .. } | Shape::Copied { .. } | Shape::Lent { .. } => {
+            false
+        }
         Shape::ByVal { .. } => urgency > Urgency::Optional,
         _ => true,
     };

@@ -9,7 +9,7 @@ mod attributes;
 mod flags;
 
 pub use attributes::ATTRIBUTES;
-use basis::Arch;
+use basis::{Arch, ObjectFormat, Triple};
 use bitflags::bitflags;
 use ir::{ComdatKind, Error, Flag, FunctionAttributes, FunctionFlags, Keyword, Module, Result};
 
@@ -124,16 +124,19 @@ fn check_flags(module: &Module, arch: Arch, place: Places) -> Result<()> {
 }
 
 /// Checks the module flags that bear on the object, whatever functions it has.
-pub fn check_module(module: &Module, arch: Arch) -> Result<()> {
+pub fn check_module(module: &Module, triple: &Triple) -> Result<()> {
     if module.debug.is_present() && module.int_flag("DWARF64") != 0 {
         return Err(unsupported("module flag", "DWARF64", "-gdwarf64"));
     }
-    let is_portable = |kind| matches!(kind, ComdatKind::Any | ComdatKind::NoDeduplicate);
-    if let Some(comdat) = module.comdats.values().find(|comdat| !is_portable(comdat.kind)) {
+    let is_known = |kind| {
+        matches!(kind, ComdatKind::Any | ComdatKind::NoDeduplicate)
+            || triple.object_format() == ObjectFormat::Coff
+    };
+    if let Some(comdat) = module.comdats.values().find(|comdat| !is_known(comdat.kind)) {
         let error = Error::new(format!("only COFF has `{}` comdats", comdat.kind.name()));
         return Err(error.in_global(&comdat.name).with_help("use `any` or `nodeduplicate`"));
     }
-    check_flags(module, arch, Places::OBJECT)
+    check_flags(module, triple.arch, Places::OBJECT)
 }
 
 /// Checks the flags of a definition.

@@ -37,7 +37,7 @@ impl Translator<'_, '_> {
 
     #[inline]
     fn refuse_bundles(&self, call: &Call) -> Result<()> {
-        match self.body.bundles[call.bundles].first() {
+        match self.body.bundles[call.bundles].iter().find(|it| it.tag != ir::BundleTag::Funclet) {
             None => Ok(()),
             Some(bundle) => Err(Error::new(format!(
                 "the operand bundle \"{}\" is not supported on this call",

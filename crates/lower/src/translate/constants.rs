@@ -37,20 +37,7 @@ impl Translator<'_, '_> {
                 Ok(self.b.constant(ty, &table.words[words]))
             }
             Constant::BlockAddress { function, block } => {
-                let name =
-                    SymbolName::BlockAddress { function: function.as_u32(), block: block.as_u32() };
-                let symbol = Symbol {
-                    name,
-                    dso_local: true,
-                    internal: true,
-                    is_function: false,
-                    undefined_weak: false,
-                    is_number: false,
-                    non_lazy: false,
-                    log2_align: 0,
-                    tls: None,
-                };
-                Ok(self.b.function.symbols.push(symbol).into())
+                Ok(self.block_address(function, block.as_u32()))
             }
             Constant::Aggregate(members) => {
                 let mut leaves = Values::new();
@@ -88,6 +75,21 @@ impl Translator<'_, '_> {
             Constant::InlineAsm(_) => Err(Error::new("inline assembly can only be called")),
             _ => self.map_leaves(ty, [], |b, leaf, []| b.zero(leaf.ty)),
         }
+    }
+
+    pub(super) fn block_address(&mut self, function: GlobalId, block: u32) -> Operand {
+        let symbol = Symbol {
+            name: SymbolName::BlockAddress { function: function.as_u32(), block },
+            dso_local: true,
+            internal: true,
+            is_function: false,
+            undefined_weak: false,
+            is_number: false,
+            non_lazy: false,
+            log2_align: 0,
+            tls: None,
+        };
+        self.b.function.symbols.push(symbol).into()
     }
 
     /// A vector from its lanes, or an aggregate from its leaves.
@@ -158,16 +160,18 @@ impl Translator<'_, '_> {
         };
         Symbol {
             name: SymbolName::Global(id.as_u32()),
-            dso_local: global.dso_local
-                && !is_indirect
-                && placement != Placement::Far
-                && !is_number,
+            dso_local: match placement {
+                Placement::InImage => !is_number,
+                Placement::Far | Placement::Imported => false,
+                _ => global.dso_local && !is_indirect && !is_number,
+            },
             internal: matches!(global.linkage, Linkage::Internal | Linkage::Private)
                 && !is_indirect,
             is_function: matches!(module.types[global.value_type], ir::Type::Function { .. }),
             undefined_weak: global.linkage == Linkage::ExternalWeak,
             is_number,
-            non_lazy: flags.is_some_and(|flags| flags.contains(FunctionFlags::NON_LAZY_BIND)),
+            non_lazy: placement == Placement::Imported
+                || flags.is_some_and(|flags| flags.contains(FunctionFlags::NON_LAZY_BIND)),
             log2_align: align.log2(),
             tls,
         }

@@ -4,7 +4,7 @@
 //! of its own. If allocation leaves that empty, it vanishes again.
 
 use cranelift_entity::EntityRef;
-use ir::{BlockId, Case, Constant, Incoming, Instruction, Op, Result, Value};
+use ir::{BlockId, Case, Constant, Incoming, Instruction, Op, Result, TypeId, Value};
 use mir::generic::{TableJump, Trap};
 use mir::{Block, Cond, Odds, Operand, SlotKind, op};
 use rustc_hash::FxHashMap;
@@ -43,7 +43,7 @@ pub(super) struct Flow {
     edges: Vec<(Block, BlockId)>,
     /// The inputs of long PHIs, by the PHI's index and the predecessor.
     inputs: FxHashMap<(u32, BlockId), Value>,
-    /// The slots that carry a PHI's value across an indirect branch, by the PHI's index.
+    /// The slots that carry a PHI's value across an indirect branch or to a funclet, by the PHI's index.
     phi_slots: FxHashMap<usize, Operand>,
     cases: Vec<SwitchCase>,
     indirect_branches: u32,
@@ -65,6 +65,11 @@ impl<'a> Translator<'a, '_> {
             self.body.for_each_successor(block, |next| flow.blocks[next.index()].predecessors += 1);
         }
 
+        if !self.state.pads.is_empty() {
+            // The PHIs of a funclet's pad are not parameters, however many edges lead to it.
+            self.state.pads.blocks().for_each(|pad| flow.blocks[pad.index()].predecessors = 0);
+            self.prepare_pads()?;
+        }
         self.instructions(0)?;
         self.count_arrivals();
         for cursor in 1..count {
@@ -78,7 +83,7 @@ impl<'a> Translator<'a, '_> {
             }
         }
         self.mark_addressed_blocks();
-        Ok(())
+        if self.state.pads.is_empty() { Ok(()) } else { self.number_states() }
     }
 
     #[inline]
@@ -95,6 +100,12 @@ impl<'a> Translator<'a, '_> {
         self.errors.start(source);
         (self.block, self.b.origin) = (source, start as u32);
         self.b.start_block(block);
+        if !self.state.pads.is_empty() {
+            match self.state.pads.at(source) {
+                Some(pad) => return self.pad_block(pad, block),
+                None => self.load_waiting_values()?,
+            }
+        }
         let BlockState { predecessors, arrivals, .. } = self.state.flow.blocks[source.index()];
         if self.optimises && arrivals == predecessors {
             self.b.settle_params(block);
@@ -110,7 +121,7 @@ impl<'a> Translator<'a, '_> {
         }
         if !self.has_params(source) {
             for (index, incoming) in self.phis(source) {
-                let value = self.value(incoming[0].value)?;
+                let value = self.input(incoming[0].value)?;
                 self.define(&self.body.instructions[index], value);
             }
         }
@@ -192,7 +203,7 @@ impl<'a> Translator<'a, '_> {
                     inputs.get(&(index as u32, self.block)).copied().unwrap_or(incoming[0].value)
                 }
             };
-            values.push(self.value(value)?);
+            values.push(self.input(value)?);
         }
         Ok(values)
     }
@@ -268,7 +279,7 @@ impl<'a> Translator<'a, '_> {
             }
             Op::Resume(exception) => self.resume(exception)?,
             Op::CatchSwitch { .. } | Op::CatchReturn { .. } | Op::CleanupReturn { .. } => {
-                return Err(ir::Error::new("`catchswitch` and funclets are not supported"));
+                self.leave_funclet(&instruction.op)?;
             }
             Op::CallBranch { call, fallthrough, targets } => {
                 let exits =
@@ -348,25 +359,51 @@ impl<'a> Translator<'a, '_> {
     }
 
     /// Stores `values` in the slots of a block's PHIs, or without them loads those.
-    fn move_phis(&mut self, block: BlockId, values: Option<&[Operand]>) -> Result<Values> {
+    pub(super) fn move_phis(
+        &mut self,
+        block: BlockId,
+        values: Option<&[Operand]>,
+    ) -> Result<Values> {
         let mut loaded = Values::new();
         for (position, (index, _)) in self.phis(block).enumerate() {
-            let ty = self.result_type(&self.body.instructions[index]);
-            let layout = self.scope.module.types.layout(ty);
-            let new_slot = || self.b.slot(layout.size as u32, layout.align, SlotKind::Local);
-            let slot = *self.state.flow.phi_slots.entry(index).or_insert_with(new_slot);
-            let memory = |offset| Memory::aligned(layout.align).at(offset);
-            loaded.push(match values {
-                Some(values) => self.map_leaves(ty, [values[position]], |b, leaf, [value]| {
-                    b.store(leaf.ty, value, slot, leaf.offset as i64, memory(leaf.offset));
-                    value
-                })?,
-                None => self.map_leaves(ty, [], |b, leaf, []| {
-                    b.load(leaf.ty, slot, leaf.offset as i64, memory(leaf.offset))
-                })?,
-            });
+            let (ty, slot) =
+                (self.result_type(&self.body.instructions[index]), self.phi_slot(index));
+            loaded.push(self.move_value(ty, slot, values.map(|values| values[position]))?);
         }
         Ok(loaded)
+    }
+
+    /// That of the PHI at `index`.
+    pub(super) fn phi_slot(&mut self, index: usize) -> Operand {
+        let known = self.state.flow.phi_slots.get(&index).copied();
+        let ty = self.result_type(&self.body.instructions[index]);
+        let slot = known.unwrap_or_else(|| self.slot_of_type(ty));
+        *self.state.flow.phi_slots.entry(index).or_insert(slot)
+    }
+
+    pub(super) fn slot_of_type(&mut self, ty: TypeId) -> Operand {
+        let layout = self.scope.module.types.layout(ty);
+        self.b.slot(layout.size as u32, layout.align, SlotKind::Local)
+    }
+
+    /// Stores `value` in a slot, or without one loads that.
+    pub(super) fn move_value(
+        &mut self,
+        ty: TypeId,
+        slot: Operand,
+        value: Option<Operand>,
+    ) -> Result<Operand> {
+        let align = self.scope.module.types.layout(ty).align;
+        let memory = |offset| Memory::aligned(align).at(offset);
+        match value {
+            Some(value) => self.map_leaves(ty, [value], |b, leaf, [value]| {
+                b.store(leaf.ty, value, slot, leaf.offset as i64, memory(leaf.offset));
+                value
+            }),
+            None => self.map_leaves(ty, [], |b, leaf, []| {
+                b.load(leaf.ty, slot, leaf.offset as i64, memory(leaf.offset))
+            }),
+        }
     }
 
     /// Gives an address to the blocks that have theirs taken, though no branch uses it.

@@ -23,18 +23,24 @@ impl Translator<'_, '_> {
             self.define(instruction, value);
             return self.jump(normal);
         }
+        let make_call = |t: &mut Self, pad| match is_assembly {
+            true => t.inline_assembly(call, Exits::LandingPad(pad)),
+            false => {
+                let (layout, flags) = (t.call_layout(call)?, t.heed(call)?);
+                t.real_call(call, &layout, CallKind::Invoke(pad), flags)
+            }
+        };
+        if let Some(pad) = self.state.pads.at(unwind) {
+            let value = self.invoke_with_pads(call, pad, make_call)?;
+            self.define(instruction, value);
+            return self.jump(normal);
+        }
         // With PHIs, each edge has a pad of its own that passes their values on.
         let has_own_pad = self.has_params(unwind);
         let target = self.reach(unwind)?;
         let pad = if has_own_pad { self.b.new_block() } else { target };
         let errors = self.errors.current.clone();
-        let value = match is_assembly {
-            true => self.inline_assembly(call, Exits::LandingPad(pad))?,
-            false => {
-                let (layout, flags) = (self.call_layout(call)?, self.heed(call)?);
-                self.real_call(call, &layout, CallKind::Invoke(pad), flags)?
-            }
-        };
+        let value = make_call(self, pad)?;
         self.define(instruction, value);
         self.jump(normal)?;
         if has_own_pad {
@@ -83,8 +89,11 @@ impl Translator<'_, '_> {
 
     fn add_handler(&mut self, pad: Block, instruction: &Instruction) -> Result<()> {
         let Op::LandingPad { cleanup, clauses } = instruction.op else {
-            return Err(Error::new("`invoke` unwinds to a block that is no landing pad"));
+            return Err(self.refuse_funclets(&instruction.op));
         };
+        if self.funclet_scheme().is_some() {
+            return Err(Error::new("this personality needs funclets, not `landingpad`"));
+        }
         let personality =
             self.function.personality.map(|routine| self.type_symbol(routine)).transpose()?;
         let personality =

@@ -1,7 +1,7 @@
 //! Where a stack protector finds its value, and whom it tells of a changed one.
 
 use basis::Os;
-use ir::{Align, Error, Flag};
+use ir::{Align, BinaryOp, Error, Flag};
 use mir::{LowType, Operand, SlotKind};
 
 use super::Translator;
@@ -34,9 +34,20 @@ impl Translator<'_, '_> {
                     .for_each(|id| self.b.function.symbols[id].dso_local = true);
                 (guard, 0)
             }
-            _ => return self.subtarget.lowering.stack_guard(self.b),
+            _ => {
+                let value = self.subtarget.lowering.stack_guard(self.b);
+                return self.mix_guard(value);
+            }
         };
         self.b.load(word, base, offset.into(), self.guard_memory())
+    }
+
+    /// It is its own inverse.
+    pub(super) fn mix_guard(&mut self, value: Operand) -> Operand {
+        match self.b.rules.guard_checker {
+            Some(_) => self.b.binary(BinaryOp::Xor, self.b.word(), value, self.guard),
+            None => value,
+        }
     }
 
     fn system_register(&mut self, register: &str) -> ir::Result<Operand> {

@@ -19,6 +19,10 @@ pub enum Placement {
     Near,
     /// It may lie beyond the reach of code, which then takes its address from the GOT.
     Far,
+    /// The linker puts it in the image, or a stub for it, whatever the IR says.
+    InImage,
+    /// Even calls reach it through a word that holds its address.
+    Imported,
     /// An alias of this number, which no linker can change.
     Number(i64),
     /// An alias of a number, for which a linker may take another.
@@ -136,7 +140,8 @@ fn begin(b: &mut Builder, global: &ir::Global, function: &ir::Function, body: &B
         is_untracked: has(FunctionFlags::NO_CF_CHECK),
         returns_by_thunk: has(FunctionFlags::RETURN_THUNK_EXTERN)
             && *global.name != *b"__x86_return_thunk",
-        unwinds: !has(FunctionFlags::NO_UNWIND)
+        unwinds: b.rules.always_unwinds
+            || !has(FunctionFlags::NO_UNWIND)
             || has(FunctionFlags::UNWIND_TABLE)
             || function.personality.is_some(),
         has_debug_info: !body.debug.subprogram.is_null(),

@@ -12,6 +12,7 @@ mod control;
 mod edits;
 mod exceptions;
 mod extensions;
+mod funclets;
 mod guard;
 mod hooks;
 mod intrinsics;
@@ -46,6 +47,7 @@ struct State {
     /// The inverse of [`mir::Exceptions::types`].
     type_ids: FxHashMap<Option<u32>, u32>,
     flow: control::Flow,
+    pads: funclets::Pads,
     /// For each local. It is empty unless the function is optimised.
     wishes: Vec<extensions::Wishes>,
     lifetimes: lifetimes::Lifetimes,
@@ -79,6 +81,7 @@ impl State {
         self.type_ids.clear();
         self.wishes.clear();
         self.lifetimes.clear();
+        self.pads.clear();
     }
 }
 
@@ -112,9 +115,13 @@ fn little_endian(bytes: &[u8]) -> u64 {
 
 impl Translator<'_, '_> {
     fn run(&mut self) -> Result<()> {
+        self.find_pads();
         if self.optimises {
             self.gather_wishes();
-            self.find_shared_slots();
+            // The runtime fills a catch object before the lifetimes within the `try` have ended.
+            if self.state.pads.is_empty() {
+                self.find_shared_slots();
+            }
         }
         self.enter()?;
         self.blocks()

@@ -122,7 +122,7 @@ impl Translator<'_, '_> {
                 self.subtarget.lowering.va_arg(self.b, list, ty)?
             }
             Op::CatchPad { .. } | Op::CleanupPad { .. } => {
-                return Err(ir::Error::new("`catchpad` and `cleanuppad` are not supported"));
+                return Err(self.refuse_funclets(&instruction.op));
             }
             _ => return Err(ir::Error::new("a `phi` or `landingpad` is not first in its block")),
         })

@@ -125,8 +125,9 @@ impl Translator<'_, '_> {
             && !flags.contains(FunctionFlags::NAKED)
             && self.needs_guard()
         {
-            let (word, memory, value) = (self.b.word(), self.guard_memory(), self.load_guard());
+            let (word, memory) = (self.b.word(), self.guard_memory());
             self.guard = self.b.slot(word.store_bytes(), memory.align, SlotKind::Guard);
+            let value = self.load_guard();
             self.b.store(word, value, self.guard, 0, memory);
         }
     }
@@ -142,7 +143,13 @@ impl Translator<'_, '_> {
         let is_intact = self.b.compare(Cond::Eq, word, found, expected);
         let intact = self.b.new_block();
         self.b.branch_or_continue(is_intact, intact);
-        self.report_smashed_stack();
+        match self.b.rules.guard_checker {
+            Some(checker) => {
+                let found = self.mix_guard(found);
+                self.b.call_runtime(checker, None, &[(word, found)]);
+            }
+            None => self.report_smashed_stack(),
+        }
         self.b.unreachable();
         self.b.start_block(intact);
     }

@@ -116,7 +116,9 @@ impl Writer<'_> {
     /// How the text reaches a slot. If it has the frame pointer, the stack pointer may do instead.
     fn address(&self, slot: Slot, offset: i32) -> (Base, i32) {
         let frame = self.frame;
-        let is_fixed = !frame.needs.has_dynamic_allocas && frame.needs.realign.is_none();
+        let is_fixed = !frame.needs.has_dynamic_allocas
+            && frame.needs.realign.is_none()
+            && !frame.needs.has_funclets;
         match frame.address(slot, offset) {
             (Base::FramePointer, offset) if is_fixed && !self.saved.is_empty() => {
                 let above = (frame.bytes - frame.shape.frame_pointer_depth) as i32;

@@ -1,8 +1,9 @@
 //! The final order of a function: the prologue and epilogues go in, blocks that only jump go out,
 //! and a block falls through to the next where it can. An optimised function first has its
-//! [`tails`] merged and its blocks put in [`order`].
+//! [`tails`] merged and its blocks put in [`order`]. One with funclets is cut into [`regions`].
 
 mod order;
+mod regions;
 mod tails;
 
 use std::ops::Range;
@@ -58,6 +59,10 @@ impl Linearizer {
         if !frame.needs.is_stepped && function.blocks.len() > 1 {
             self.improve(function, isa, rewriter);
         }
+        if frame.needs.has_funclets {
+            self.flow.compute(function, isa);
+            regions::separate(function, isa, &self.flow, rewriter)?;
+        }
         self.added.clear();
         self.added.push(function.insts[0]);
         target.prologue(function, frame, &mut self.added)?;
@@ -69,16 +74,34 @@ impl Linearizer {
         self.drop_jumps(function, target, isa);
         let old = &*rewriter.take(function);
         function.insts.append(&mut self.added);
+        let mut is_in_funclet = false;
         for &Extent { block, start, end } in &self.extents {
+            let data = function.blocks[block];
             let has_label =
-                self.is_referenced[block] || function.blocks[block].address_of.is_some();
-            // The entry's label went before the prologue.
-            match old[start + usize::from(start == 0 || !has_label)..end] {
+                self.is_referenced[block] || data.address_of.is_some() || data.is_landing_pad;
+            if data.starts_funclet {
+                is_in_funclet = true;
+                self.added.push(old[start]);
+                target.funclet_prologue(function, frame, &mut self.added);
+                self.added.iter_mut().for_each(|added| added.origin = old[start].origin);
+                function.insts.append(&mut self.added);
+            }
+            // The label of an entry went before its prologue.
+            match old[start + usize::from(start == 0 || data.starts_funclet || !has_label)..end] {
                 [ref code @ .., exit]
                     if isa.descriptor(exit.opcode).is(Traits::EXIT) && !is_naked =>
                 {
                     function.insts.extend_from_slice(code);
-                    target.epilogue(function, frame, exit, end == old.len(), &mut self.added);
+                    match is_in_funclet {
+                        true => target.funclet_epilogue(function, frame, exit, &mut self.added),
+                        false => target.epilogue(
+                            function,
+                            frame,
+                            exit,
+                            end == old.len(),
+                            &mut self.added,
+                        ),
+                    }
                     self.added.iter_mut().for_each(|added| added.origin = exit.origin);
                     function.insts.append(&mut self.added);
                 }
@@ -91,7 +114,8 @@ impl Linearizer {
     fn improve(&mut self, function: &mut Function, isa: &Isa, rewriter: &mut Rewriter) {
         self.bypass_empty_blocks(function, isa);
         // Code after `setjmp` may be entered by a way that the flow does not show.
-        if !function.calls_returns_twice && self.merger.run(function, isa, &self.flow, rewriter) {
+        let may_merge = !function.calls_returns_twice && function.funclets.scheme.is_none();
+        if may_merge && self.merger.run(function, isa, &self.flow, rewriter) {
             self.bypass_empty_blocks(function, isa);
         }
         self.arranger.run(function, isa, &self.flow, rewriter);

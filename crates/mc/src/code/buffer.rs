@@ -86,6 +86,8 @@ impl CodeBuffer {
             lists_debug_rules: false,
 
             call_sites: Vec::new(),
+            regions: Vec::new(),
+            shared_words: Vec::new(),
             signs_with_b_key: false,
             holds_assembly: false,
             statements: Vec::new(),
@@ -120,6 +122,11 @@ impl CodeBuffer {
         self.signs_with_b_key = false;
         self.holds_assembly = false;
         self.statements.clear();
+        if let crate::Unwinding::Windows = self.model.unwinding {
+            self.regions.clear();
+            self.shared_words.clear();
+            self.start_region();
+        }
     }
 
     #[inline]

@@ -18,7 +18,7 @@ use super::tables::JumpEntry;
 use super::{CodeBuffer, Position};
 use crate::endian::Endian;
 use crate::error::Error;
-use crate::fixup::{Field, Fixup, FixupKind, Part, Target};
+use crate::fixup::{Field, Fixup, FixupKind, Part, Target, Wanted};
 use crate::model::{Addends, Model};
 use crate::symbol::{Label, Symbol};
 use crate::text::Text;
@@ -34,11 +34,11 @@ const LARGEST_FUNCTION: usize = 1 << 30;
 pub(super) struct Scratch {
     text: Text,
     bytes: Vec<u8>,
-    growth: Vec<u32>,
-    fixups: Vec<Fixup>,
+    pub growth: Vec<u32>,
+    pub fixups: Vec<Fixup>,
     table_offsets: Vec<u32>,
-    sites: Vec<Site>,
-    opcodes: Vec<u8>,
+    pub sites: Vec<Site>,
+    pub opcodes: Vec<u8>,
     prologue: Vec<Ehabi>,
 }
 
@@ -57,7 +57,9 @@ impl CodeBuffer {
         if self.bytes.len() + self.most_growth as usize > LARGEST_FUNCTION {
             return Err(Error::Unsupported("a function's code is larger than 1 GiB".into()));
         }
-        let bounds = exceptions.map(|_| self.bounds());
+        let windows = self.model.data.from_image.filter(|_| !self.regions.is_empty());
+        let windows = windows.map(|address| (address, self.here()));
+        let bounds = exceptions.filter(|_| windows.is_none()).map(|_| self.bounds());
         self.expand_fragments()?;
         self.patch_label_uses()?;
 
@@ -67,8 +69,12 @@ impl CodeBuffer {
         self.append_jump_tables(&mut listing)?;
         ends[Part::JumpTables as usize] = self.bytes.len() as u32;
         self.resolve_fixups()?;
-        ends[Part::Exceptions as usize] =
-            self.append_unwind(exceptions.zip(bounds), &mut listing)?;
+        ends[Part::Exceptions as usize] = match windows {
+            Some((address, end)) => {
+                self.append_regions(address, (exceptions, end), &mut listing)?
+            }
+            None => self.append_unwind(exceptions.zip(bounds), &mut listing)?,
+        };
         ends[Part::Unwind as usize] = self.bytes.len() as u32;
 
         let personality = exceptions.and_then(ExceptionTable::personality);
@@ -244,7 +250,7 @@ impl CodeBuffer {
     fn resolve_fixups(&mut self) -> Result<(), Error> {
         let first = self.scratch.fixups.len();
         for pending in &self.fixups {
-            let PendingFixup { position, kind, symbol, mut addend, anchor } = *pending;
+            let PendingFixup { position, mut kind, symbol, mut addend, anchor } = *pending;
             let offset = position.resolve(&self.scratch.growth);
             if let Some(anchor) = anchor {
                 addend += i64::from(offset) - i64::from(self.offset_of(anchor)?);
@@ -254,6 +260,14 @@ impl CodeBuffer {
                 Some(Symbol::Label(label)) => Target::Code(self.offset_of(label)?),
                 Some(Symbol::JumpTable(index)) => {
                     Target::JumpTables(self.scratch.table_offsets[index as usize])
+                }
+                Some(symbol)
+                    if !self.model.data.has_got
+                        && kind.wanted == Wanted::GotEntry
+                        && let Some(word) = Target::pointer_to(symbol) =>
+                {
+                    kind.wanted = Wanted::Address;
+                    word
                 }
                 Some(symbol) => Target::Symbol(symbol),
             };
@@ -328,7 +342,7 @@ impl CodeBuffer {
     }
 
     /// Covers all the code with sites, as a personality ends the program where it finds none.
-    fn collect_sites(&mut self, (first, last): (Label, Label)) -> Result<(), Error> {
+    pub(super) fn collect_sites(&mut self, (first, last): (Label, Label)) -> Result<(), Error> {
         let mut sites = mem::take(&mut self.scratch.sites);
         sites.clear();
         let place = |label| Ok::<_, Error>((label, self.offset_of(label)?));

@@ -15,6 +15,8 @@ pub struct Listing {
     pub code: Box<[u8]>,
     pub jump_tables: Box<[u8]>,
     pub lsda: Box<[u8]>,
+    /// On Windows, the entries of the index.
+    pub index: Box<[u8]>,
     pub statements: Box<[Boundary]>,
     /// Whether its CFI directives are only for a debugger.
     pub has_debug_rules: bool,
@@ -77,7 +79,7 @@ impl Function {
                 Token::Plain(bytes) => String::from_utf8_lossy(bytes).into_owned(),
                 Token::Global(index) => global(index),
                 Token::Runtime(name) => name.to_owned(),
-                Token::Indirect => "DW.ref.".to_owned(),
+                Token::Indirect => "pointer_to.".to_owned(),
                 Token::BlockAddress { function, block } => format!(".LB{function}_{block}"),
                 Token::InFunction(name) => format!(".L{name}"),
                 Token::StatementStart | Token::StatementEnd(_) => String::new(),

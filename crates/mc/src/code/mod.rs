@@ -29,6 +29,7 @@ mod function;
 mod inline;
 mod islands;
 mod points;
+mod regions;
 mod relax;
 mod tables;
 mod unwind;
@@ -51,6 +52,7 @@ pub use function::Function;
 pub use inline::Statement;
 pub use islands::Literal;
 pub use points::Point;
+pub use regions::Word;
 pub use relax::{Branch, BranchForm, BranchKind};
 pub use tables::JumpEntry;
 
@@ -125,6 +127,9 @@ pub struct CodeBuffer {
     lists_debug_rules: bool,
 
     call_sites: Vec<CallSite>,
+    /// Only Windows has these two.
+    regions: Vec<regions::Region>,
+    shared_words: Vec<Word>,
     signs_with_b_key: bool,
     holds_assembly: bool,
     statements: Vec<Boundary>,

@@ -5,11 +5,13 @@ use crate::symbol::Label;
 use crate::unwind::{Action, Ehabi, UnwindStep, Unwinding};
 
 #[derive(Clone, Copy)]
-pub(super) struct CallSite {
+pub struct CallSite {
     pub start: Label,
     pub end: Label,
     pub landing_pad: Label,
     pub action: Action,
+    /// The index of its [region](CodeBuffer::start_region).
+    pub region: u32,
 }
 
 impl CodeBuffer {
@@ -47,6 +49,9 @@ impl CodeBuffer {
     /// and debug information, which needs a label for each.
     #[inline(never)]
     fn tell_rules(&mut self, step: UnwindStep) {
+        if let Unwinding::Windows = self.model.unwinding {
+            return;
+        }
         let mut rules = std::mem::take(&mut self.rules);
         rules.follow(step, |rule| {
             if !self.needs_debug_frame() || self.lists_debug_rules {
@@ -59,10 +64,10 @@ impl CodeBuffer {
         self.rules = rules;
     }
 
-    /// Whether the function has no DWARF rules for an unwinder, which a debugger could read too.
+    /// Whether the function has no rules for an unwinder that a debugger could read too.
     #[inline]
     pub(super) fn needs_debug_frame(&self) -> bool {
-        !self.start.unwinds || !matches!(self.model.unwinding, Unwinding::Dwarf(_))
+        !self.start.unwinds || matches!(self.model.unwinding, Unwinding::Ehabi)
     }
 
     /// Says that the return address is signed with the B key: the CIE's `B` augmentation.
@@ -77,6 +82,7 @@ impl CodeBuffer {
     /// Exceptions from anywhere else leave the function.
     pub fn call_site(&mut self, start: Label, landing_pad: Label, action: Action) {
         let end = self.here();
-        self.call_sites.push(CallSite { start, end, landing_pad, action });
+        let region = self.regions.len().saturating_sub(1) as u32;
+        self.call_sites.push(CallSite { start, end, landing_pad, action, region });
     }
 }

@@ -59,7 +59,10 @@ impl<'o> Image<'o> {
         let pointer_size = self.object.model.pointer_size.into();
         let jump_tables = self.place_table(placed, Part::JumpTables, Table::Jumps, pointer_size);
         let exceptions = self.place_table(placed, Part::Exceptions, Table::Exceptions, 4);
-        let starts = [code, jump_tables.unwrap_or_default(), exceptions.unwrap_or_default()];
+        let is_indexed = matches!(self.object.model.unwinding, crate::Unwinding::Windows);
+        let index = is_indexed.then(|| self.place_table(placed, Part::Unwind, Table::Index, 4));
+        let starts =
+            [Some(code), jump_tables, exceptions, index.flatten()].map(Option::unwrap_or_default);
         for fixup in &function.fixups {
             self.place_fixup(function, fixup, &starts)?;
         }
@@ -135,7 +138,7 @@ impl<'o> Image<'o> {
         &mut self,
         function: &'o Function,
         fixup: &Fixup,
-        starts: &[Start; 3],
+        starts: &[Start; 4],
     ) -> Result<(), Error> {
         let Fixup { offset, kind, part, mut addend, target } = *fixup;
         let data_size = kind.data_size();
@@ -158,6 +161,7 @@ impl<'o> Image<'o> {
             Target::Symbol(symbol) => Some(self.symbol(symbol)?),
             Target::Code(offset) => Some(within(self, Part::Code, offset)),
             Target::JumpTables(offset) => Some(within(self, Part::JumpTables, offset)),
+            Target::Exceptions(offset) => Some(within(self, Part::Exceptions, offset)),
             Target::IndirectGlobal(_) | Target::IndirectRuntime(_) => {
                 let word = target.indirect().map(|symbol| self.companions.indirect(symbol));
                 word.map(|word| self.symbol(word)).transpose()?

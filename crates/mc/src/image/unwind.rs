@@ -26,7 +26,7 @@ impl Image<'_> {
             Unwinding::Dwarf(dwarf) if placed.function.unwinds => {
                 self.place_fde(dwarf, &placed.function, code, exceptions)?;
             }
-            Unwinding::Dwarf(_) => {}
+            Unwinding::Dwarf(_) | Unwinding::Windows => {}
             Unwinding::Ehabi => self.place_index_entry(placed, code, exceptions),
         }
         Ok(())

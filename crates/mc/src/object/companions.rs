@@ -22,7 +22,7 @@ pub struct Companions {
     tables: FxHashMap<(SectionId, Table), SectionId>,
     merged_constants: [SectionId; 4],
     other_constants: SectionId,
-    /// The globals that hold the addresses of personalities and of types.
+    /// The globals that hold the addresses of personalities, and of types and other symbols.
     personalities: FxHashMap<Symbol, u32>,
     types: FxHashMap<Symbol, u32>,
 }
@@ -81,13 +81,13 @@ impl<'a> Object<'a> {
             personalities: FxHashMap::default(),
             types: FxHashMap::default(),
         };
-        let functions = std::mem::take(&mut self.functions);
+        let (functions, mut pointers) = (std::mem::take(&mut self.functions), FxHashMap::default());
         for placed in &functions {
             let function = &placed.function;
             for (table, needed) in [
                 (Table::Jumps, !function.part(Part::JumpTables).is_empty()),
                 (Table::Exceptions, !function.part(Part::Exceptions).is_empty()),
-                (Table::Index, matches!(self.model.unwinding, Unwinding::Ehabi)),
+                (Table::Index, !matches!(self.model.unwinding, Unwinding::Dwarf(_))),
             ] {
                 if needed {
                     let entry = companions.tables.entry((placed.section, table));
@@ -96,7 +96,11 @@ impl<'a> Object<'a> {
                     });
                 }
             }
-            if let Some(personality) = function.personality() {
+            if !self.model.data.has_got {
+                for symbol in function.fixups.iter().filter_map(|fixup| fixup.target.indirect()) {
+                    self.add_pointer(symbol, &mut companions.types, &mut pointers)?;
+                }
+            } else if let Some(personality) = function.personality() {
                 self.add_personality_word(personality, &mut companions.personalities)?;
                 for fixup in &function.fixups {
                     self.add_type_word(fixup.target, &mut companions.types)?;
@@ -147,7 +151,7 @@ impl<'a> Object<'a> {
     fn table_section(&mut self, code: SectionId, table: Table, function: u32) -> SectionId {
         let code = &self.sections[code.0 as usize];
         let section = self.conventions.table(code, table, &self.model.unwinding);
-        let linked_to = (table == Table::Index).then_some(function);
+        let linked_to = (section.kind == SectionKind::UnwindIndex).then_some(function);
         self.section(Section { group: code.group, linked_to, ..section })
     }
 
@@ -177,12 +181,44 @@ impl<'a> Object<'a> {
                     Some((_, &word)) => word,
                     None => {
                         let name = [b"DW.ref.", name].concat();
-                        self.add_shared_word(name, personality)?
+                        self.add_shared_word(name, Contents::Data, personality)?
                     }
                 }
             }
         };
         words.insert(personality, word);
+        Ok(())
+    }
+
+    /// Windows's stand-in for an entry of the GOT: that of the import table, or else a word which all
+    /// objects share, and which MinGW's runtime fills if the symbol turns out to be in a DLL.
+    fn add_pointer(
+        &mut self,
+        symbol: Symbol,
+        words: &mut FxHashMap<Symbol, u32>,
+        by_name: &mut FxHashMap<Vec<u8>, u32>,
+    ) -> Result<(), Error> {
+        let (name, is_imported) = match symbol {
+            _ if words.contains_key(&symbol) => return Ok(()),
+            Symbol::Global(index) => {
+                (&*self.globals[index as usize].declaration.name, self.imports.contains(&index))
+            }
+            Symbol::Runtime(name) => (name.as_bytes(), false),
+            _ => return Ok(()),
+        };
+        let name = [if is_imported { &b"__imp_"[..] } else { b".refptr." }, name].concat();
+        let word = match by_name.get(&name) {
+            Some(&word) => word,
+            None if is_imported => self.declare(Declaration {
+                name: name.clone().into(),
+                binding: Binding::Global,
+                kind: SymbolKind::Unknown,
+                visibility: Visibility::Default,
+            }),
+            None => self.add_shared_word(name.clone(), Contents::RelocatedReadOnly, symbol)?,
+        };
+        by_name.insert(name, word);
+        words.insert(symbol, word);
         Ok(())
     }
 
@@ -204,10 +240,14 @@ impl<'a> Object<'a> {
         self.add_word(Cow::Borrowed(b""), Binding::Private, Visibility::Default, section, target)
     }
 
-    fn add_shared_word(&mut self, name: Vec<u8>, target: Symbol) -> Result<u32, Error> {
+    fn add_shared_word(
+        &mut self,
+        name: Vec<u8>,
+        contents: Contents,
+        target: Symbol,
+    ) -> Result<u32, Error> {
         let naming = Naming::Own { symbol: &name, is_private: false };
-        let mut section =
-            self.conventions.section(SectionRequest { naming, ..Contents::Data.into() });
+        let mut section = self.conventions.section(SectionRequest { naming, ..contents.into() });
         section.group = Some(self.group(name.clone(), GroupKind::Comdat));
         self.add_word(name.into(), Binding::Weak, Visibility::Hidden, section, target)
     }

@@ -150,8 +150,14 @@ impl DataWriter<'_, '_> {
     }
 
     /// Appends `symbol - base + addend` in 1, 2, 4 or 8 bytes. Writing the object fails unless
-    /// `base` is in the section of `symbol`, or in that of this data.
+    /// `base` is in the section of `symbol`, or in that of this data, or is the start of the image.
     pub fn difference(&mut self, size: u8, symbol: Symbol, base: Symbol, addend: i64) {
+        if let Some(fixup) = self.object.model.data.from_image.filter(|it| it.size() == size)
+            && let Symbol::Global(base) = base
+            && *self.object.globals[base as usize].declaration.name == *b"__ImageBase"
+        {
+            return self.relocated(fixup, symbol, addend);
+        }
         let symbol = match symbol {
             Symbol::Global(global) => Symbol::Global(self.object.local_alias(global)),
             other => other,

@@ -68,7 +68,8 @@ impl DebugInfo {
         let address = || absolute(model.pointer_size);
         let (fixup, symbol, addend) = match value {
             DebugValue::Offset { section, offset } => {
-                let (section, fixup) = (section.into(), absolute(4)?);
+                let (section, fixup) =
+                    (section.into(), model.data.from_section.map_or_else(|| absolute(4), Ok)?);
                 return Ok(Lowered::Offset { section, offset, fixup });
             }
             DebugValue::Distance { function, from, to, size } => {

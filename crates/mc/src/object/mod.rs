@@ -7,7 +7,7 @@ mod symbols;
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Function;
 use crate::model::Model;
@@ -40,6 +40,8 @@ pub struct Object<'a> {
     pub globals: Vec<Global<'a>>,
     /// For each global, the one that code names in its place. Most modules leave it empty.
     local_aliases: Vec<u32>,
+    /// The globals that come from a DLL.
+    pub imports: FxHashSet<u32>,
     pub sections: Vec<Section<'a>>,
     section_ids: FxHashMap<Section<'a>, SectionId>,
     pub groups: Vec<Group<'a>>,
@@ -62,6 +64,7 @@ impl<'a> Object<'a> {
             conventions,
             globals: Vec::new(),
             local_aliases: Vec::new(),
+            imports: FxHashSet::default(),
             sections: Vec::new(),
             section_ids: FxHashMap::default(),
             groups: Vec::new(),

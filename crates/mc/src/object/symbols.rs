@@ -54,6 +54,11 @@ pub enum GroupKind {
     Comdat,
     /// Keeps all.
     NoDeduplicate,
+    /// Only COFF has these three. It keeps one, of those that must be equal, of the largest, or of
+    /// those that must have one size.
+    ExactMatch,
+    Largest,
+    SameSize,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -143,6 +143,7 @@ impl<'a> LsdaWriter<'a> {
     ) -> Self {
         let (encoding, fixup) = match unwinding {
             Unwinding::Dwarf(dwarf) => (dwarf.types, dwarf.types.fixup(pointer_size)),
+            Unwinding::Windows => (PointerEncoding::ABSOLUTE, DataFixup::absolute(pointer_size)),
             Unwinding::Ehabi => (PointerEncoding::ABSOLUTE, EHABI_TYPE),
         };
         let filters_hold_types = matches!(unwinding, Unwinding::Ehabi);
@@ -255,12 +256,10 @@ impl<'a> LsdaWriter<'a> {
     }
 
     fn target(&self, symbol: Symbol) -> Result<Target, Error> {
-        match (symbol, self.encoding.is_indirect()) {
-            (Symbol::Global(_) | Symbol::Runtime(_), false) => Ok(Target::Symbol(symbol)),
-            (Symbol::Global(index), true) => Ok(Target::IndirectGlobal(index)),
-            (Symbol::Runtime(name), true) => Ok(Target::IndirectRuntime(name)),
-            _ => Err(Error::Unsupported("a landing pad's type is not a global".into())),
-        }
+        let word = Target::pointer_to(symbol);
+        let word =
+            word.ok_or_else(|| Error::Unsupported("a landing pad's type is not a global".into()))?;
+        Ok(if self.encoding.is_indirect() { word } else { Target::Symbol(symbol) })
     }
 
     /// The LSDA as directives. `function` is a label at the start of the code.

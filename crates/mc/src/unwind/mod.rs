@@ -7,6 +7,7 @@ mod ehabi;
 mod lsda;
 mod scheme;
 mod step;
+pub(crate) mod windows;
 
 pub use cfi::Cfi;
 pub(crate) use cfi::{CfiWriter, Rules};

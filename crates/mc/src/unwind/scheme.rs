@@ -10,6 +10,8 @@ pub enum Unwinding {
     Dwarf(DwarfUnwinding),
     /// Arm's index of functions, and a table for what does not fit the index.
     Ehabi,
+    /// An index of functions, and a record for each, which a handler's data follows.
+    Windows,
 }
 
 /// What goes into a CIE, and how exception tables hold pointers.

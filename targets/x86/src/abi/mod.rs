@@ -17,6 +17,7 @@ use mir::{PReg, RegSet, Ty};
 use crate::regs::*;
 use crate::subtarget::{AVX, SSE, Subtarget, X87};
 use pieces::Piece;
+pub use win64::VOLATILE as WINDOWS_VOLATILE;
 
 const CONVENTIONS_64: &[Cc] = &[
     Cc::C,
@@ -56,7 +57,10 @@ pub fn convention<'a>(
         true => ("x86-64", CONVENTIONS_64),
         false => ("i686", CONVENTIONS_32),
     };
-    let convention = signature.convention;
+    let is_windows = target.platform.windows.is_some();
+    let known = [known, if is_windows { &[Cc::X86_VECTORCALL] } else { &[] }].concat();
+    let is_runtime = is_windows && signature.convention == win64::RUNTIME;
+    let convention = if is_runtime { Cc::C } else { signature.convention };
     if !known.contains(&convention) {
         let known: Vec<_> = known.iter().map(ToString::to_string).collect();
         return Err(Error::new(format!("{name} has no calling convention `{convention}`"))
@@ -65,7 +69,13 @@ pub fn convention<'a>(
     if convention == Cc::PRESERVE_ALL && target.has(AVX) {
         return Err(Error::new("`preserve_allcc` is not supported with AVX"));
     }
+    let is_win64 = convention == Cc::WIN64
+        || is_windows && !matches!(convention, Cc::X86_64_SYSV | Cc::PRESERVE_NONE | Cc::GHC);
+    let has_homes =
+        is_win64 && !matches!(convention, Cc::COLD | Cc::PRESERVE_MOST | Cc::PRESERVE_ALL);
+    let home_bytes = if has_homes { win64::HOME_BYTES } else { 0 };
     Ok(Box::new(Assigner {
+        win64: is_win64.then(|| win64::State::new(home_bytes, is_runtime)),
         target,
         types: signature.types,
         convention,
@@ -73,7 +83,7 @@ pub fn convention<'a>(
         register_words: signature.register_words,
         taken: RegSet::EMPTY,
         results: RegSet::EMPTY,
-        stack: StackArea { bytes: if convention == Cc::WIN64 { win64::HOME_BYTES } else { 0 } },
+        stack: StackArea { bytes: home_bytes },
         flags: ParamFlags::empty(),
         has_sret_on_stack: false,
         needs_avx512: false,
@@ -83,6 +93,9 @@ pub fn convention<'a>(
 
 /// As in `llc`, `-mregparm` does not hold for the unwinder and libatomic, which are the system's.
 pub fn routine(target: &Subtarget, name: &'static str) -> Routine {
+    if target.platform.windows.is_some() {
+        return Routine { convention: win64::RUNTIME, ..Routine::plain(name) };
+    }
     let words = target.platform.register_words;
     let is_exempt = || ["_Unwind_", "__atomic_"].iter().any(|start| name.starts_with(start));
     Routine {
@@ -96,6 +109,8 @@ struct Assigner<'a> {
     types: &'a Types,
     convention: Cc,
     is_variadic: bool,
+    /// Only if arguments travel as Microsoft has it.
+    win64: Option<win64::State>,
     /// What is left of [`Signature::register_words`].
     register_words: u32,
     /// The registers that hold arguments, and those that hold results.
@@ -158,6 +173,7 @@ impl Assigner<'_> {
     fn result_register(&mut self, piece: Piece, value: &Passing) -> Option<(PReg, Piece)> {
         let floats_in_sse = match self.convention {
             _ if self.is_swift() => 4,
+            Cc::X86_VECTORCALL => 4,
             Cc::FAST | Cc::TAIL => 3,
             _ if self.target.is_64_bit() => 2,
             _ => 3 * u8::from(value.has(ParamFlags::IN_REG)),
@@ -170,7 +186,12 @@ impl Assigner<'_> {
             }
             Piece::Float(_) => (floats_in_sse, 2),
             Piece::Half => (3, 0),
-            Piece::Quad => (if self.is_swift() { 4 } else { 2 }, 0),
+            Piece::Quad => (if floats_in_sse == 4 { 4 } else { 2 }, 0),
+            Piece::Extended
+                if self.target.platform.windows.is_some() && self.convention != Cc::X86_64_SYSV =>
+            {
+                (0, 0)
+            }
             Piece::Extended => (0, 2),
             Piece::Vector(_) | Piece::Wide(_) => (RESULT_VECTORS, 0),
         };
@@ -187,6 +208,7 @@ impl Assigner<'_> {
 
     fn clobbers(&self) -> RegSet {
         let without = |register: PReg| GPRS.without(register.units());
+        let volatile = if self.win64.is_some() { win64::VOLATILE } else { VOLATILE_64 };
         let by_convention = match self.convention {
             Cc::GHC if self.target.is_64_bit() => without(RSP) | XMMS,
             Cc::GHC => (without(RSP) | XMMS).without(EXTENDED),
@@ -194,11 +216,10 @@ impl Assigner<'_> {
             _ if !self.target.is_64_bit() => VOLATILE_32,
             Cc::COLD => RAX.units(),
             Cc::PRESERVE_ALL => R11.units(),
-            Cc::PRESERVE_MOST => R11.units() | XMMS,
+            Cc::PRESERVE_MOST => R11.units() | volatile & XMMS,
             Cc::PRESERVE_NONE => without(RBP) & without(RSP) | XMMS,
-            Cc::SWIFT_TAIL => VOLATILE_64 | R13.units() | R14.units(),
-            Cc::WIN64 => win64::VOLATILE,
-            _ => VOLATILE_64,
+            Cc::SWIFT_TAIL => volatile | R13.units() | R14.units(),
+            _ => volatile,
         };
         by_convention
             | if self.target.has(AVX) { UPPERS } else { RegSet::EMPTY }
@@ -208,6 +229,9 @@ impl Assigner<'_> {
 
 impl Convention for Assigner<'_> {
     fn result(&mut self, value: &mut Passing) -> Result<bool> {
+        if self.wide_runtime_result(value) {
+            return Ok(true);
+        }
         for index in 0..value.leaves.len() {
             // LLVM extends no result beyond a byte, whatever its attributes say.
             value.leaves[index].trusted = false;
@@ -239,12 +263,13 @@ impl Convention for Assigner<'_> {
         match self.convention {
             Cc::GHC => self.ghc_argument(value),
             _ if !self.target.is_64_bit() => self.i386_argument(value),
-            Cc::WIN64 => self.win64_argument(value),
+            _ if self.win64.is_some() => self.win64_argument(value),
             _ => self.sysv_argument(value),
         }
     }
 
     fn finish(&mut self, layout: &mut CallLayout) {
+        self.finish_win64(layout);
         let word = self.target.word_bytes();
         layout.stack_bytes = self.stack.bytes;
         if self.guarantees_tail_calls() {
@@ -262,14 +287,19 @@ impl Convention for Assigner<'_> {
             layout.returns_sret = Some(RAX);
             layout.clobbers |= RAX.units();
         }
-        if self.convention == Cc::WIN64 {
-            layout.home_bytes = win64::HOME_BYTES;
-        }
         layout.is_private = self.needs_avx512;
         layout.stack_align = self.has_wide_on_stack.then(|| Align::covering(32));
         if self.is_variadic && self.target.is_64_bit() {
             let unnamed: Vec<(PReg, Ty)> = match self.convention {
-                Cc::WIN64 => win64::GPRS.map(|register| (register, Ty::S64)).into(),
+                // A `musttail` call hands on floats that its caller took for named ones.
+                _ if self.win64.is_some() => {
+                    let vectors = self.sse(4).map(|register| (register, Ty::V2S64));
+                    win64::GPRS
+                        .map(|register| (register, Ty::S64))
+                        .into_iter()
+                        .chain(vectors)
+                        .collect()
+                }
                 _ => {
                     layout.implicit = Some((RAX, (self.taken & XMMS).count()));
                     let gprs = sysv::GPRS.into_iter().map(|register| (register, Ty::S64));

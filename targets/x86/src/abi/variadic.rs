@@ -30,7 +30,10 @@ fn aligned(bytes: u64) -> Memory {
 }
 
 fn has_save_area(target: &Subtarget, b: &Builder) -> bool {
-    target.is_64_bit() && b.convention != Convention::WIN64
+    match target.platform.windows {
+        Some(_) => b.convention == Convention::X86_64_SYSV,
+        None => target.is_64_bit() && b.convention != Convention::WIN64,
+    }
 }
 
 /// Where a register lies in an area that starts with `gprs`.
@@ -52,6 +55,9 @@ pub fn save_unnamed(
         false => (Slot::INCOMING.into(), &win64::GPRS),
     };
     for (&(register, ty), &value) in layout.unnamed.iter().zip(registers) {
+        if XMMS.touches(register) && !has_save_area(target, b) {
+            continue;
+        }
         let offset = place(gprs, register);
         if b.rules.has_type(ty) {
             b.store(ty.into(), value, area, offset, aligned(ty.bytes().into()));

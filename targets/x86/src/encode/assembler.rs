@@ -7,6 +7,7 @@ use super::listing::Line;
 use crate::inst::{Encoding, Form, Reach, Size, Sizing};
 use crate::regs::{FIRST_XMM, RAX, RBP, RSP};
 use crate::subtarget::Segment;
+use crate::toolchain::Windows;
 use crate::{fixups, inst as x};
 
 const OPERAND_SIZE: u8 = 0x66;
@@ -223,6 +224,7 @@ impl Bytes {
 pub struct Assembler<'a> {
     pub code: &'a mut CodeBuffer,
     pub is_64_bit: bool,
+    pub windows: Option<Windows>,
     /// The symbol of the address that is about to be encoded.
     pub symbol: Symbol,
 }

@@ -29,10 +29,15 @@ pub(super) struct Transfer {
     pub opcode: mir::Opcode,
     direct: u8,
     digit: u8,
+    /// Windows knows the indirect jump of an epilogue by a REX.W prefix.
+    ends_epilogue: bool,
 }
 
-pub(super) const CALL: Transfer = Transfer { opcode: x::CALL, direct: 0xe8, digit: 2 };
-pub(super) const JUMP: Transfer = Transfer { opcode: x::JUMP_TO, direct: 0xe9, digit: 4 };
+pub(super) const CALL: Transfer =
+    Transfer { opcode: x::CALL, direct: 0xe8, digit: 2, ends_epilogue: false };
+pub(super) const JUMP: Transfer =
+    Transfer { opcode: x::JUMP_TO, direct: 0xe9, digit: 4, ends_epilogue: false };
+const TAIL_JUMP: Transfer = Transfer { ends_epilogue: true, ..JUMP };
 
 const SHORT: BranchForm = BranchForm { size: 2, min: -126, max: 129 };
 
@@ -83,7 +88,7 @@ impl Encoder<'_, '_> {
             x::RET => self.leave(inst, inst.parts::<own::Return>().popped_bytes as i32),
             x::TAIL_JUMP => {
                 let own::TailJump { list, callee, .. } = inst.parts();
-                self.transfer(JUMP, list, callee);
+                self.transfer(TAIL_JUMP, list, callee);
             }
             x::UD1 => self.checked_trap(inst.parts::<own::CheckedTrap>().kind),
             x::JUMP_TO => {
@@ -96,6 +101,7 @@ impl Encoder<'_, '_> {
                 self.tls_call(variable, mode.reach());
             }
             x::GOT => self.got(register(inst.result())),
+            x::CHECK_STACK => self.check_stack(inst.result().as_raw()),
             x::PROBE => self.probe(register(inst.parts::<Usual>().second)),
             _ => unreachable!("every pseudo-instruction has an expansion"),
         }
@@ -133,13 +139,18 @@ impl Encoder<'_, '_> {
     fn indirect(&mut self, transfer: Transfer, target: Arg, is_untracked: bool) {
         let (row, word) = (x::encoding(transfer.opcode), self.target.word_size);
         let has_prefix = is_untracked && self.target.platform.tracks_branches;
+        let is_wide = transfer.ends_epilogue && self.target.platform.windows.is_some();
         let mut asm = self.asm();
         if has_prefix {
             asm.code.put8(NOTRACK);
         }
-        asm.put(&Fields::new(row.code, row.sizing, word).digit(transfer.digit, target));
+        let sizing = if is_wide { x::Sizing::Wide } else { row.sizing };
+        asm.put(&Fields::new(row.code, sizing, word).digit(transfer.digit, target));
         if asm.code.is_listing() {
             let mut line = Line::new(row, word, [target, Arg::None, Arg::None]);
+            if is_wide {
+                line.mnemonic.insert_str(0, "rex64 ");
+            }
             if has_prefix {
                 line.mnemonic.insert_str(0, "notrack ");
             }
@@ -162,6 +173,7 @@ impl Encoder<'_, '_> {
     }
 
     pub(super) fn direct(&mut self, transfer: Transfer, symbol: Symbol, is_local: bool) {
+        let is_local = is_local || self.target.platform.windows.is_some();
         let (kind, suffix) = match self.target.is_64_bit() {
             true => (fixups::CALLEE, if is_local { "" } else { "@PLT" }),
             false if is_local || !self.target.platform.is_pic => (fixups::RELATIVE, ""),
@@ -213,6 +225,10 @@ impl Encoder<'_, '_> {
         let started = self.emitter.start_call(inst);
         self.transfer(CALL, list, callee);
         self.emitter.end_call(started);
+        if started.is_some() && self.target.platform.windows.is_some() {
+            // The range of the call takes in its return address, where nothing may fault.
+            self.asm().bare(x::NOP);
+        }
         if self.function.calls_returns_twice {
             self.branch_target();
         }
@@ -321,6 +337,13 @@ impl Encoder<'_, '_> {
         self.emitter.code.line(|text| {
             write!(text, "addl ${got}+(.-{next}), %{}", crate::regs::name(to, Size::Long));
         });
+    }
+
+    fn check_stack(&mut self, bytes: i32) {
+        if let Some(windows) = self.target.platform.windows {
+            self.asm().op(x::MOV, Size::Long, RAX, Arg::Immediate(bytes.into()));
+            self.direct(CALL, Symbol::Runtime(windows.stack_checker()), true);
+        }
     }
 
     fn probe(&mut self, bottom: PReg) {

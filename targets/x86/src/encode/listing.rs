@@ -1,11 +1,13 @@
 //! One machine instruction in AT&T syntax.
 
+use mc::text::Indirect;
 use mc::{Symbol, Text};
 
 use super::assembler::{Address, Arg, Assembler, fixup};
-use crate::inst::{Encoding, Form, Size, Sizing};
+use crate::inst::{Encoding, Form, Reach, Size, Sizing};
 use crate::regs;
 use crate::subtarget::Segment;
+use crate::toolchain::Windows;
 
 pub struct Line {
     pub mnemonic: String,
@@ -48,7 +50,7 @@ impl Line {
 impl Assembler<'_> {
     #[cold]
     pub fn line(&mut self, line: Line) {
-        let (symbol, is_64_bit) = (self.symbol, self.is_64_bit);
+        let (symbol, is_64_bit, windows) = (self.symbol, self.is_64_bit, self.windows);
         self.code.line(|text| {
             text.push(&line.mnemonic);
             let mut separator = if line.is_indirect { " *" } else { " " };
@@ -57,7 +59,9 @@ impl Assembler<'_> {
                 match arg {
                     Arg::Register(register) => write!(text, "%{}", regs::name(register, size)),
                     Arg::Immediate(value) => write!(text, "${value}"),
-                    Arg::Memory(address) => write_address(text, &address, symbol, is_64_bit),
+                    Arg::Memory(address) => {
+                        write_address(text, &address, symbol, is_64_bit, windows);
+                    }
                     Arg::None => {}
                 }
             }
@@ -65,7 +69,13 @@ impl Assembler<'_> {
     }
 }
 
-pub fn write_address(text: &mut Text, address: &Address, symbol: Symbol, is_64_bit: bool) {
+pub fn write_address(
+    text: &mut Text,
+    address: &Address,
+    symbol: Symbol,
+    is_64_bit: bool,
+    windows: Option<Windows>,
+) {
     let word = if is_64_bit { Size::Quad } else { Size::Long };
     if let Some(segment) = address.segment {
         text.push(if segment == Segment::Fs { "%fs:" } else { "%gs:" });
@@ -73,7 +83,13 @@ pub fn write_address(text: &mut Text, address: &Address, symbol: Symbol, is_64_b
     let Address { displacement, base, index, .. } = *address;
     match address.reach {
         Some(reach) => {
-            write!(text, "{symbol}{}", fixup(reach, is_64_bit, address.has_registers()).1);
+            match (reach, windows) {
+                (Reach::Got, Some(_)) => write!(text, "{}", Indirect(symbol)),
+                (Reach::ModuleOffset, Some(Windows { lists_coff: true, .. })) => {
+                    write!(text, "{symbol}@SECREL32");
+                }
+                _ => write!(text, "{symbol}{}", fixup(reach, is_64_bit, address.has_registers()).1),
+            }
             if displacement != 0 {
                 write!(text, "{displacement:+}");
             }

@@ -54,8 +54,12 @@ pub fn encode(target: &Subtarget, isa: Isa, emitter: &mut Emitter) -> Result<()>
             if data.is_landing_pad || data.address_of.is_some() {
                 encoder.branch_target();
             }
+        } else if inst.opcode == op::UNREACHABLE && target.platform.windows.is_some() {
+            // The return address of a call must lie within its own function.
+            encoder.asm().bare(x::INT3);
         }
     }
+    encoder.emitter.describe_funclets();
     Ok(())
 }
 
@@ -79,6 +83,7 @@ impl Encoder<'_, '_> {
         Assembler {
             code: self.emitter.code,
             is_64_bit: self.target.is_64_bit(),
+            windows: self.target.platform.windows,
             symbol: self.symbol,
         }
     }
@@ -108,7 +113,8 @@ impl Encoder<'_, '_> {
     fn rare_arg(&self, operand: Operand, size: Size) -> Arg {
         match operand.kind() {
             Kind::PReg(cell) => {
-                let (slot, offset) = crate::frame::cell(self.function, self.frame, cell.unit());
+                let (slot, offset) =
+                    crate::frame::cell(self.target, self.function, self.frame, cell.unit());
                 self.slot(slot, offset).into()
             }
             Kind::Slot(slot) => self.slot(slot, 0).into(),

@@ -189,6 +189,9 @@ mir::instructions! {
     ADJUST_SP   row("", 0, Fixed, Pseudo, plain(&[RAW])), CLOBBERS_FLAGS, EFFECT;
     /// Lowers the stack pointer to `second`, and touches every page on the way.
     PROBE       row("", 0, Fixed, Pseudo, Uses), CLOBBERS_FLAGS, EFFECT;
+    /// `bytes`: has Windows commit so much more of the stack. It changes `rax`.
+    CHECK_STACK row("", 0, Fixed, Pseudo, plain(&[RAW])), CLOBBERS_FLAGS, EFFECT;
+    NOP         row("nop", 0x90, Fixed, Bare, NOTHING), EFFECT;
     LEAVE       row("leave", 0xc9, Fixed, Bare, NOTHING), READS_MEMORY, EFFECT;
     UD2         row("ud2", 0x0f0b, Fixed, Bare, NOTHING), EFFECT;
     /// `kind`: a trap whose address, which it never reads, is the kind past `eax`.

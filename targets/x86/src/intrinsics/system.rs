@@ -56,6 +56,12 @@ pub fn access(
 
 pub fn stack_guard(target: &Subtarget, b: &mut Builder) -> Operand {
     let (segment, address) = match target.platform.guard {
+        Guard::Cookie => {
+            let cookie = b.runtime_symbol("__security_cookie", false);
+            cookie.symbol().into_iter().for_each(|id| b.function.symbols[id].dso_local = true);
+            let memory = lower::Memory::aligned(ir::Align::covering(8));
+            return b.load(b.word(), cookie, 0, lower::Memory { volatile: true, ..memory });
+        }
         Guard::Global => return memory::load_global_stack_guard(b),
         Guard::At(segment, offset) => (segment, b.int(b.word(), offset.into())),
         Guard::Named(segment, name) => {

@@ -158,12 +158,31 @@ impl Select<'_, '_> {
         }
     }
 
-    /// The sequences of Drepper's "ELF Handling For Thread-Local Storage".
+    /// The sequences of Drepper's "ELF Handling For Thread-Local Storage". Windows has one model,
+    /// in which an image has an index into each thread's array of blocks.
     pub(super) fn thread_local(&mut self, Unary { result, value: symbol, .. }: Unary) {
         let (word, size) = (self.target.word, self.target.word_size);
         let model = self.s.symbol(symbol).and_then(|symbol| symbol.tls);
         let thread = Source { mode: Mode::MEMORY | Mode::THREAD, ..NONE.into() };
         let (reach, block) = match model.unwrap_or(TlsModel::GeneralDynamic) {
+            _ if let Some(&variable) = self.s.symbol(symbol)
+                && self.target.platform.windows.is_some() =>
+            {
+                let name = mir::SymbolName::Runtime("_tls_index");
+                let index =
+                    self.s.function.symbols.push(mir::Symbol { name, tls: None, ..variable });
+                let index = self.define(x::MOV, Ty::S32, NONE, Source::memory(index.into(), NONE));
+                let displacement = Operand::small(crate::windows::THREAD_BLOCKS);
+                let blocks = self.define(
+                    x::MOV,
+                    word,
+                    NONE,
+                    Source { displacement, mode: Mode::MEMORY | Mode::OTHER_SEGMENT, ..thread },
+                );
+                let mode = Mode::MEMORY | Mode::scaled(3);
+                let block = Source { index, mode, ..Source::memory(blocks, NONE) };
+                (Reach::ModuleOffset, self.define(x::MOV, word, NONE, block))
+            }
             TlsModel::GeneralDynamic => {
                 return self.tls_call(result, symbol, Reach::GeneralDynamic);
             }

@@ -236,9 +236,7 @@ pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     if file_type(matches).is_none() {
         return Ok(());
     }
-    let is_object = options.file_type == FileType::Object && options.stop_after.is_none();
-    let extension = if is_object { "o" } else { "s" };
-    let path = value(matches, "output").unwrap_or_else(|| beside(&input, extension));
+    let path = value(matches, "output").unwrap_or_else(|| beside(&input, output.extension));
     files::write(&path, &output.bytes)
 }
 

@@ -1,5 +1,6 @@
 //! Tests of IR that is generated from a seed, and whose output must be that of `llc`'s build.
 
+pub mod exceptions;
 mod operations;
 mod programs;
 mod signatures;
@@ -21,7 +22,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 /// `DOWNHAUL_SEED` tries other values than the suite's own.
-fn seed() -> u64 {
+pub fn seed() -> u64 {
     std::env::var("DOWNHAUL_SEED").map_or(1, |seed| seed.parse().expect("the seed is a number"))
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use libtest_mimic::Trial;
-use xtask::{TARGETS, Target};
+use xtask::{MINGW, TARGETS, Target};
 
 use super::text::{Body, DOUBLE, FLOAT, HASHING, QUAD, Ty, X87, int, name_constant};
 use super::{link_and_run, our_object, reference_object, reference_output, seed};
@@ -23,12 +23,14 @@ enum Mix {
 }
 
 /// Features that change where values travel, each with the types that `llc` can then pass.
-const VARIANTS: [(&str, &str, Mix); 10] = [
+const VARIANTS: [(&str, &str, Mix); 12] = [
     ("x86_64", "+sse2", Mix::Vectors),
     ("x86_64", "+avx2", Mix::Vectors),
     ("x86_64", "-sse2", Mix::Only(&[FLOAT, FLOAT, FLOAT, X87])),
     ("x86_64", "-x87", Mix::Only(&[FLOAT, DOUBLE, QUAD])),
     ("x86_64", "-x87,-sse", Mix::Only(&[FLOAT, DOUBLE, QUAD])),
+    ("mingw", "+sse2", Mix::Vectors),
+    ("mingw", "+avx2", Mix::Vectors),
     ("i686", "+avx", Mix::Vectors),
     ("i686", "-x87,+sse2", Mix::Only(&[FLOAT, DOUBLE])),
     ("i686", "-x87,+sse", Mix::Only(&[FLOAT, DOUBLE])),
@@ -38,7 +40,7 @@ const VARIANTS: [(&str, &str, Mix); 10] = [
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for target in &TARGETS {
+    for target in TARGETS.iter().chain([&MINGW]) {
         let variants = VARIANTS.iter().filter(|it| it.0 == target.name);
         let variants = variants.map(|it| (Some(it.1), it.2));
         for (features, mix) in [(None, Mix::Usual)].into_iter().chain(variants) {
@@ -163,7 +165,7 @@ impl Generator {
         types.extend([FLOAT, FLOAT, DOUBLE, DOUBLE, DOUBLE]);
         let vectors = [int(32).times(4), FLOAT.times(2), DOUBLE.times(2), int(8).times(16)];
         match self.target {
-            "x86_64" => types.extend([X87, QUAD].into_iter().chain(vectors)),
+            "x86_64" | "mingw" => types.extend([X87, QUAD].into_iter().chain(vectors)),
             "aarch64" => types.extend([QUAD].into_iter().chain(vectors)),
             "mips" | "mipsel" => types.extend(vectors),
             "i686" => types.push(X87),

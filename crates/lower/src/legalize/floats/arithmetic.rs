@@ -187,6 +187,14 @@ pub fn with_int(
         let (ty, name) = (LowType::float(kind), name(b, kind));
         b.call_runtime(name, Some(ty), &[(ty, value), (LowType::I32, int)])
     };
+    let call = |b: &mut Builder, kind, value| {
+        if kind != FloatKind::Single || !b.rules.has_sparse_libm {
+            return call(b, kind, value);
+        }
+        let wide = convert::between_floats(b, kind, FloatKind::Double, value);
+        let result = call(b, FloatKind::Double, wide);
+        convert::between_floats(b, FloatKind::Double, kind, result)
+    };
     match is_short(kind) {
         true => promoted(b, kind, [value], |b, [value]| call(b, FloatKind::Single, value)),
         false => call(b, kind, value),
@@ -201,11 +209,11 @@ pub fn power(
     power: (LowType, Operand),
 ) -> Operand {
     let (ty, int) = (LowType::float(kind), power.0);
-    if int.bits <= 32 {
+    if int.bits <= 32 && !b.rules.has_sparse_libm {
         let name = |b: &mut Builder, kind| floats::mode_name(b, modes!("__powi", "2"), kind);
         return with_int(b, name, kind, value, power);
     }
-    // libgcc's routines take an `int`, so square and multiply here.
+    // No routine takes this integer, so square and multiply here.
     let ((count, is_negative), one) =
         (integers::magnitude(b, int, power.1), encoding::power_of_two(b, kind, 0));
     let start = [(ty, one), (ty, value), (int, count)];

@@ -167,14 +167,11 @@ fn at_least_single(b: &mut Builder, site: &Site) -> (FloatKind, Operand) {
     (kind, b.cast(CastOp::FpExt, site.ty(), LowType::float(kind), site.arguments[0].1))
 }
 
-/// `long` is a word, and `long long` 64 bits.
 fn rounded(b: &mut Builder, site: &Site, long: FloatFunction, long_long: FloatFunction) -> Operand {
     let (kind, value) = at_least_single(b, site);
-    let (function, int) = if site.results[0].bits <= b.word().bits {
-        (long, b.word())
-    } else {
-        (long_long, LowType::I64)
-    };
+    let int = if b.rules.has_short_long { LowType::I32 } else { b.word() };
+    let (function, int) =
+        if site.results[0].bits <= int.bits { (long, int) } else { (long_long, LowType::I64) };
     let name = floats::libm_name(b, function, kind);
     let result = b.call_runtime(name, Some(int), &[(LowType::float(kind), value)]);
     b.resize(int, site.results[0], Extension::Sign, result)
@@ -182,7 +179,11 @@ fn rounded(b: &mut Builder, site: &Site, long: FloatFunction, long_long: FloatFu
 
 /// A function of libm that stores a second result, which is an `int` or a float.
 fn with_second_result(b: &mut Builder, site: &Site, function: FloatFunction) -> Operand {
-    let (kind, value) = at_least_single(b, site);
+    let (mut kind, mut value) = at_least_single(b, site);
+    if b.rules.has_sparse_libm && kind == FloatKind::Single && site.results[1].is_int() {
+        value = b.cast(CastOp::FpExt, LowType::float(kind), LowType::F64, value);
+        kind = FloatKind::Double;
+    }
     let (ty, name) = (LowType::float(kind), floats::libm_name(b, function, kind));
     let (second, cast) =
         if site.results[1].is_int() { (LowType::I32, CastOp::SExt) } else { (ty, CastOp::FpTrunc) };

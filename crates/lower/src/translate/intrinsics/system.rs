@@ -102,12 +102,28 @@ pub(super) const TABLE: &[Intrinsic] = &[
     }),
     translated("debugtrap", "=", |t, call, _| trap(t, call, Bare { opcode: op::BREAKPOINT })),
     build("clear_cache", "=pp", |b, site| b.call_runtime("__clear_cache", None, &site.arguments)),
+    translated("eh.exceptionpointer", "p=*", handed_to_catch),
+    translated("eh.exceptioncode", "n=*", handed_to_catch),
     translated("eh.typeid.for", "n=p", |t, call, site| {
         let description = t.type_symbol(t.body.values[call.args][0])?;
         let id = t.type_id(description);
         Ok(t.b.int(site.results[0], id.into()))
     }),
 ];
+
+/// The value of a `catchpad`'s token is what its runtime hands over.
+fn handed_to_catch(t: &mut Translator, call: &Call, site: &Site) -> Result<Operand> {
+    let handed = match t.body.values[call.args] {
+        [token] if t.scope.type_of(token) == ir::TypeId::TOKEN && !t.state.pads.is_empty() => {
+            t.value(token)?
+        }
+        _ => Operand::NONE,
+    };
+    if handed.vreg().is_none() {
+        return Err(Error::new("this takes a `catchpad` of `__try` or of CoreCLR"));
+    }
+    Ok(t.b.resize(t.b.word(), site.results[0], Extension::Zero, handed))
+}
 
 fn trap(t: &mut Translator, call: &Call, inst: impl Into<Inst>) -> Result<Operand> {
     let attributes = t.scope.module.function_attributes(call.attributes);

@@ -62,7 +62,8 @@ const TABLE: Table<Request> = &[
     ("-fdata-sections", Honoured(|it, _| it.options.data_sections = true)),
     ("-fbasic-block-sections=", Only(&["none"], "-fbasic-block-sections")),
     ("-fno-unique-section-names -fseparate-named-sections", Refused),
-    ("-fno-use-init-array -fno-zero-initialized-in-bss", Refused),
+    ("-fno-use-init-array", Checked(constructor_lists)),
+    ("-fno-zero-initialized-in-bss", Refused),
     // Debug information and reports.
     ("-compress-debug-sections -compress-debug-sections=", Only(&["none"], "-gz")),
     ("-split-dwarf-file: -split-dwarf-output:", RefusedAs("-gsplit-dwarf")),
@@ -144,13 +145,23 @@ fn thread_model(request: &mut Request, model: &str) -> Outcome {
     Ok(())
 }
 
-/// ARM has tables of its own, and every other target has DWARF's.
+fn is_for_windows(request: &Request) -> bool {
+    request.triple.contains("-windows")
+}
+
+/// Only ELF has a choice.
+fn constructor_lists(request: &mut Request, _: &str) -> Outcome {
+    if is_for_windows(request) { Ok(()) } else { refuse("-fno-use-init-array") }
+}
+
+/// ARM and Windows have tables of their own, and every other target has DWARF's.
 fn exception_model(request: &mut Request, model: &str) -> Outcome {
     let starts = |start| request.triple.starts_with(start);
     let is_arm = (starts("arm") || starts("thumb")) && !starts("arm64");
     match model {
         "none" => Ok(()),
-        "dwarf" if !is_arm => Ok(()),
+        "seh" if is_for_windows(request) => Ok(()),
+        "dwarf" if !is_arm && !is_for_windows(request) => Ok(()),
         other => refuse(format!("-f{other}-exceptions")),
     }
 }
