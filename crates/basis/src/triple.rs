@@ -37,6 +37,8 @@ const ARM_ARCHITECTURES: &str = "armv4 armv4t armv5t armv5te armv5tej armv6 armv
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Os {
+    /// With the oldest version that is to run the code.
+    MacOs([u8; 3]),
     Linux,
     /// FreeBSD, NetBSD or DragonFly.
     Bsd,
@@ -63,6 +65,7 @@ pub enum Environment {
 pub enum ObjectFormat {
     Elf,
     Coff,
+    MachO,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,7 +78,8 @@ pub struct Triple {
     spelling: Box<str>,
 }
 
-const SUPPORTED: &str = "Downhaul writes ELF for x86_64, i686, aarch64, arm, armeb, thumbv7, mips and mipsel, and COFF for x86_64";
+const SUPPORTED: &str = "Downhaul writes ELF for x86_64, i686, aarch64, arm, armeb, thumbv7, mips and mipsel, \
+    COFF for x86_64, and Mach-O for macOS on x86_64 and arm64";
 
 impl Triple {
     /// Reads `ARCH[-VENDOR][-OS][-ENVIRONMENT]`.
@@ -113,6 +117,17 @@ impl Triple {
                 }
                 _ if is_windows && matches!(word, "msvc" | "coreclr" | "coff" | "unknown") => {}
                 _ if is_windows => return Err(refuse("system or ABI", part)),
+                (Ok(Darwin(_) | MacOSX(_)), ..)
+                    if matches!(triple.arch, Arch::X86_64 | Arch::AArch64) =>
+                {
+                    let version = macos_version(part, triple.arch);
+                    triple.os = Os::MacOs(version.ok_or_else(|| refuse("version", part))?);
+                }
+                _ if triple.is_macos() && word == "macho" => {}
+                _ if triple.is_macos() => return Err(refuse("system or ABI", part)),
+                _ if index == 0
+                    && part == "apple"
+                    && spelling.split('-').skip(2).any(names_macos) => {}
                 (Ok(Linux), ..) => triple.os = Os::Linux,
                 (_, Ok(Gnu | Gnueabi | Gnueabihf), _) => triple.environment = Environment::Gnu,
                 (_, Ok(Musl | Musleabi | Musleabihf), _) => triple.environment = Environment::Musl,
@@ -168,7 +183,15 @@ impl Triple {
     }
 
     pub fn object_format(&self) -> ObjectFormat {
-        if self.os == Os::Windows { ObjectFormat::Coff } else { ObjectFormat::Elf }
+        match self.os {
+            Os::Windows => ObjectFormat::Coff,
+            Os::MacOs(_) => ObjectFormat::MachO,
+            _ => ObjectFormat::Elf,
+        }
+    }
+
+    pub fn is_macos(&self) -> bool {
+        matches!(self.os, Os::MacOs(_))
     }
 
     pub fn is_big_endian(&self) -> bool {
@@ -185,6 +208,8 @@ impl fmt::Display for Triple {
 impl Arch {
     fn parse(name: &str) -> Option<Self> {
         let known = match name {
+            // It signs pointers, and `target-lexicon` takes it for plain AArch64.
+            "arm64e" => return None,
             "amd64" => "x86_64",
             "i486" => "i386",
             "mipseb" => "mips",
@@ -230,6 +255,27 @@ fn split_arm(name: &str) -> Option<(bool, bool, &str)> {
     let rest = name.strip_prefix("arm").or_else(|| name.strip_prefix("thumb"))?;
     let version = rest.strip_prefix("eb").or_else(|| rest.strip_suffix("eb"));
     Some((name.starts_with("thumb"), version.is_some(), version.unwrap_or(rest)))
+}
+
+fn names_macos(word: &str) -> bool {
+    matches!(normalised(word), "darwin" | "macosx")
+}
+
+/// Darwin 8 to 19 are macOS 10.4 to 10.15, and 20 to 24 are 11 to 15. Then comes 26.
+fn macos_version(word: &str, arch: Arch) -> Option<[u8; 3]> {
+    let digits = word.trim_start_matches(char::is_alphabetic);
+    let mut version = [0u8; 3];
+    for (index, number) in digits.split_terminator('.').enumerate() {
+        *version.get_mut(index)? = number.parse().ok()?;
+    }
+    if word.starts_with("darwin") {
+        version = match version[0] {
+            major @ ..20 => [10, major.saturating_sub(4), 0],
+            major @ ..25 => [major - 9, 0, 0],
+            major => [major.checked_add(1)?, 0, 0],
+        };
+    }
+    Some(version.max(if arch == Arch::AArch64 { [11, 0, 0] } else { [10, 4, 0] }))
 }
 
 /// Whether LLVM takes a word as a system or an environment, even where the vendor belongs.
@@ -305,7 +351,8 @@ mod tests {
             ("riscv64-linux-gnu", "`riscv64`"),
             ("i686-pc-windows-msvc", "`COFF`"),
             ("x86_64-pc-windows-elf", "`elf`"),
-            ("arm64-apple-macosx14.0.0", "`Mach-O`"),
+            ("arm64-apple-ios17.0", "`Mach-O`"),
+            ("arm64e-apple-macosx14.0.0", "`arm64e`"),
             ("x86_64-linux-gnux32", "`gnux32`"),
             ("x86_64-gnux32", "`gnux32`"),
             ("aarch64-fuchsia", "`fuchsia`"),

@@ -96,3 +96,12 @@ impl Batch {
         }
     }
 }
+
+pub fn file_of(scope: Node) -> NodeId {
+    match scope {
+        Node::Subprogram(scope) => scope.file,
+        Node::LexicalBlock(scope) => scope.file,
+        Node::LexicalBlockFile(scope) => scope.file,
+        _ => NodeId::NULL,
+    }
+}

@@ -116,8 +116,13 @@ impl Operations<'_> {
 
     /// The number, if pushing it is all that they do.
     pub fn constant(self) -> Option<u64> {
+        self.operand_of(DW_OP_constu).or(self.operand_of(DW_OP_consts))
+    }
+
+    /// The operand, if they are only this operation.
+    pub fn operand_of(self, wanted: DwOp) -> Option<u64> {
         let &[operation, number] = self.elements else { return None };
-        [DW_OP_constu, DW_OP_consts].iter().any(|it| operation == it.0.into()).then_some(number)
+        (operation == wanted.0.into()).then_some(number)
     }
 
     pub fn write(self, out: &mut Stream) {

@@ -1,4 +1,4 @@
-//! Turns debug metadata into DWARF 4 or 5.
+//! Turns debug metadata into DWARF 4 or 5, or into CodeView.
 //!
 //! A worker's [`FunctionWriter`] is told where the code of each IR instruction lies, and makes a
 //! [`Function`]: its line program, and the entries for its scopes, its variables and the types that
@@ -18,6 +18,7 @@
 #![expect(non_upper_case_globals, reason = "constants have their names from the DWARF standard")]
 
 mod batch;
+mod codeview;
 mod describe;
 mod expression;
 mod function;
@@ -30,7 +31,7 @@ pub use link::link;
 
 use ir::{Error, Module, Result};
 
-/// How a module's DWARF is encoded.
+/// How a module's debug information is encoded.
 #[derive(Clone, Copy, Debug)]
 pub struct Encoding {
     version: u16,
@@ -38,17 +39,23 @@ pub struct Encoding {
     endian: mc::Endian,
     /// Whether it can say where thread-local variables are.
     has_thread_offsets: bool,
+    /// A module that asks for CodeView, in COFF, gets DWARF only if it asks for that too.
+    has_codeview: bool,
+    has_dwarf: bool,
 }
 
 impl Encoding {
     /// `None` if the module has no debug information. A module that asks for a version before 4
     /// gets 4.
     pub fn of(module: &Module, model: &mc::Model) -> Option<Self> {
+        let has_codeview = module.int_flag("CodeView") != 0 && model.data.from_section.is_some();
         module.debug.is_present().then(|| Self {
             version: module.int_flag("Dwarf Version").clamp(4, 5) as u16,
             address_size: model.pointer_size,
             endian: model.endian,
             has_thread_offsets: model.data.thread_offset.is_some(),
+            has_codeview,
+            has_dwarf: !has_codeview || module.flag("Dwarf Version").is_some(),
         })
     }
 }

@@ -270,6 +270,8 @@ impl Options {
         options.features = self.features.clone();
         options.default_features = self.default_features.clone();
         options.relocation_model = match self.relocation_model.internal() {
+            // All its code is position-independent, and finds every thread's variable in one way.
+            _ if options.triple.is_macos() => basis::RelocationModel::Pic,
             basis::RelocationModel::Pic if module.int_flag("PIE Level") != 0 => {
                 basis::RelocationModel::Pie
             }
@@ -277,6 +279,9 @@ impl Options {
         };
         let code_model = self.code_model.or_else(|| code_model_of(module));
         options.code_model = code_model.unwrap_or(CodeModel::Small).internal();
+        if options.triple.is_macos() && options.code_model != basis::CodeModel::Small {
+            return Err(ir::Error::new("only the small code model is supported on macOS"));
+        }
         options.float_abi = self.float_abi.map(FloatAbi::internal);
         options.frame_pointer = self.frame_pointer.internal();
         options.fp_contract = self.fp_contract.internal();
@@ -300,7 +305,7 @@ impl Options {
         let named = [&self.triple, &module.triple].into_iter().flatten().find(is_given);
         let triple = match named {
             Some(triple) => Triple::parse(triple)?,
-            None => Triple::parse(&format!("{}-unknown-linux-gnu", std::env::consts::ARCH))?,
+            None => Triple::parse(&format!("{}-{HOST_SYSTEM}", std::env::consts::ARCH))?,
         };
         match &self.arch {
             Some(arch) => triple.with_arch(arch),
@@ -308,6 +313,13 @@ impl Options {
         }
     }
 }
+
+const HOST_SYSTEM: &str = cfg_select! {
+    target_os = "macos" => "apple-darwin",
+    target_env = "msvc" => "pc-windows-msvc",
+    windows => "pc-windows-gnu",
+    _ => "unknown-linux-gnu",
+};
 
 /// The flag's numbers are in the order of [`CodeModel::NAMES`].
 fn code_model_of(module: &Module) -> Option<CodeModel> {

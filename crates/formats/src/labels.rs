@@ -1,7 +1,7 @@
-//! The names of private symbols, which start with `.L`.
+//! What writers spell alike: the names of private symbols, which start with `.L`, and strings.
 
 use mc::object::Global;
-use mc::{Binding, Declaration, Object};
+use mc::{Binding, Declaration, Object, Text};
 
 /// What starts every name that is made up here, and no other. Also says whether `.L` and a
 /// private name could be the name of another symbol.
@@ -18,4 +18,18 @@ pub(crate) fn label_prefix(object: &Object<'_>) -> (String, bool) {
         longest_run = longest_run.max(run);
     }
     (format!(".L{}", "D".repeat(longest_run + 1)), private_names_clash)
+}
+
+/// Appends any bytes as a string that every assembler reads back.
+pub(crate) fn push_string(text: &mut Text, bytes: &[u8]) {
+    text.push("\"");
+    for &byte in bytes {
+        let octal = |shift: u8| b'0' + (byte >> shift & 7);
+        match byte {
+            b'"' | b'\\' => text.0.extend([b'\\', byte]),
+            b' '..=b'~' => text.0.push(byte),
+            _ => text.0.extend([b'\\', octal(6), octal(3), octal(0)]),
+        }
+    }
+    text.push("\"");
 }

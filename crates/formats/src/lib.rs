@@ -11,11 +11,13 @@ pub mod coff;
 pub mod elf;
 mod import;
 mod labels;
+pub mod macho;
 mod text;
 
 use std::io::Write;
 
 use mc::image::Image;
+use mc::object::Companions;
 use mc::{Conventions, Error, Model, Object, Remark};
 
 pub use assembler::{Architectures, Assembler};
@@ -25,6 +27,7 @@ pub use assembler::{Architectures, Assembler};
 pub enum Container {
     Elf,
     Coff(coff::Description),
+    MachO(macho::Description),
 }
 
 /// The facts about a target's objects and assembly text, fixed for one module.
@@ -41,6 +44,7 @@ pub struct Format {
 impl Format {
     pub fn conventions(&self) -> &'static dyn Conventions {
         match self.coff_flavor() {
+            None if matches!(self.container, Container::MachO(_)) => &macho::Names,
             None => &elf::Names,
             Some(coff::Flavor::Mingw) => &coff::MINGW,
             Some(coff::Flavor::Msvc) => &coff::MSVC,
@@ -51,7 +55,7 @@ impl Format {
     pub fn coff_flavor(&self) -> Option<coff::Flavor> {
         match self.container {
             Container::Coff(description) => Some(description.flavor),
-            Container::Elf => None,
+            _ => None,
         }
     }
 
@@ -70,6 +74,7 @@ impl Format {
         self.with_image(object, |image, natives| match &self.container {
             Container::Elf => elf::write(&self.elf, image, natives, output),
             Container::Coff(description) => coff::write(description, image, output),
+            Container::MachO(description) => macho::write(description, image, output),
         })
     }
 
@@ -80,8 +85,28 @@ impl Format {
         mut object: Object<'_>,
         output: &mut dyn Write,
     ) -> Result<(), Error> {
-        let companions = object.add_companions()?;
-        Ok(output.write_all(&text::whole_module(self, &object, &companions)?)?)
+        let companions = self.complete(&mut object)?;
+        let text = match &self.container {
+            Container::MachO(description) => {
+                macho::write_text(description, &object, &companions, &self.assembler.state)?
+            }
+            _ => text::whole_module(self, &object, &companions)?,
+        };
+        Ok(output.write_all(&text)?)
+    }
+
+    /// Adds what the functions and the container need.
+    fn complete(&self, object: &mut Object<'_>) -> Result<Companions, Error> {
+        if let Container::MachO(_) = self.container {
+            macho::prepare(object)?;
+        }
+        object.add_companions()
+    }
+
+    /// The same target's format for this version of macOS.
+    pub fn for_macos(mut self, version: [u8; 3], machine: &'static macho::Machine) -> Self {
+        macho::adapt(&mut self.model);
+        Self { container: Container::MachO(macho::Description { version, machine }), ..self }
     }
 
     /// Lays the object out with its inline assembly, and hands the image to a loader, which is to
@@ -99,7 +124,7 @@ impl Format {
         mut object: Object<'_>,
         take: impl FnOnce(Image<'_>, elf::Natives) -> Result<(), Error>,
     ) -> Result<Vec<Remark>, Error> {
-        let companions = object.add_companions()?;
+        let companions = self.complete(&mut object)?;
         let (mut image, mut natives) = (Image::new(&object, &companions), elf::Natives::default());
         image.place_functions()?;
         image.place_data()?;

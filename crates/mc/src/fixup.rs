@@ -107,6 +107,9 @@ impl FixupKind {
     pub const MODULE_OFFSET_8: Self =
         Self::new(Wanted::ModuleOffset, Measure::Absolute, Field::Data(8));
     pub const TYPE_INFO_4: Self = Self::new(Wanted::TypeInfo, Measure::Absolute, Field::Data(4));
+    /// The number that the linked file has for the symbol's section. It takes no addend.
+    pub const SECTION_NUMBER: Self =
+        Self::new(Wanted::Nothing, Measure::FromSection, Field::Data(2));
     /// Makes a linker bring the symbol in.
     pub const DEPENDENCY: Self = Self::new(Wanted::Nothing, Measure::Absolute, Field::None);
 

@@ -144,6 +144,16 @@ pub enum Token<'a> {
     StatementEnd(u32),
 }
 
+/// The listing with a global in place of each runtime name for which `global` gives one.
+pub fn with_globals(listing: &[u8], global: impl Fn(&str) -> Option<u32>) -> Box<[u8]> {
+    let pieces = listing.split(|&byte| byte == MARK).enumerate().map(|(index, piece)| {
+        let name = piece.strip_prefix(b"R").filter(|_| index % 2 == 1);
+        let found = name.and_then(|name| global(str::from_utf8(name).ok()?));
+        found.map_or(piece.to_vec(), |global| format!("G{global}").into_bytes())
+    });
+    pieces.collect::<Vec<_>>().join(&MARK).into()
+}
+
 /// Splits a listing at its placeholders.
 pub fn tokens(listing: &[u8]) -> impl Iterator<Item = Token<'_>> {
     let number = |digits: &str| digits.parse().expect("a placeholder holds a number");

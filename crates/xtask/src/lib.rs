@@ -63,6 +63,19 @@ pub static MINGW: Target = Target {
 };
 const WINE: &str = "wine";
 
+/// Their programs run under the suite's loader, which is built with these GNU tools.
+pub static MACOS: [Target; 2] = [
+    Target {
+        name: "macos::x86_64",
+        triple: "x86_64-apple-macosx13.0.0",
+        ..Target::new("x86_64", "x86_64-linux-gnu", "qemu-x86_64")
+    },
+    Target {
+        triple: "arm64-apple-macosx13.0.0",
+        ..Target::new("macos::aarch64", "aarch64-linux-gnu", "qemu-aarch64")
+    },
+];
+
 impl Target {
     const fn new(name: &'static str, gnu: &'static str, qemu: &'static str) -> Self {
         let native = cfg!(target_arch = "x86_64") && matches!(name.as_bytes(), b"x86_64");

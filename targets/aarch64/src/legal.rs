@@ -23,6 +23,9 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.clears_upper_half = true;
     rules.long_double = FloatKind::Quad;
     rules.va_list_bytes = crate::abi::variadic::LIST_BYTES;
+    if cpu.is_macos {
+        (rules.long_double, rules.va_list_bytes, rules.call_counter) = (FloatKind::Double, 8, None);
+    }
     rules.rounding = RoundingField { shift: 22, modes: [ToNearest, Upward, Downward, TowardZero] };
     if cpu.strict_align {
         rules.min_align_of_pairs = 8;

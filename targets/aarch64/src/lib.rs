@@ -19,6 +19,7 @@ mod inline_asm;
 mod inst;
 mod intrinsics;
 mod legal;
+mod macho;
 mod object;
 mod regs;
 mod select;
@@ -26,7 +27,7 @@ mod subtarget;
 
 use basis::Options;
 use ir::{DataLayout, FunctionAttributes, Module, Result};
-use lower::abi::{Abi, CallLayout, Convention, Signature};
+use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
 use machine::{Backend, Emitter, Frame, Selection};
@@ -41,9 +42,13 @@ pub use crate::features::FEATURES;
 pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
     subtarget::check_module(options, module)?;
     let features = Features::new(options, &FunctionAttributes::default()).resolve(&FEATURES, []);
+    let mut format = object::format(&features, module);
+    if let basis::Os::MacOs(version) = options.triple.os {
+        format = format.for_macos(version, &macho::MACHINE);
+    }
     Ok(Box::new(AArch64 {
         options: options.clone(),
-        format: object::format(&features, module),
+        format,
         protection: Protection::of_module(module),
     }))
 }
@@ -81,6 +86,10 @@ impl Abi for Subtarget {
     fn convention<'a>(&'a self, signature: &'a Signature) -> Result<Box<dyn Convention + 'a>> {
         abi::convention(self, signature)
     }
+
+    fn routine(&self, name: &'static str) -> Routine {
+        if self.is_macos { Routine::on_macos(name) } else { Routine::plain(name) }
+    }
 }
 
 impl Lowering for Subtarget {
@@ -89,11 +98,11 @@ impl Lowering for Subtarget {
     }
 
     fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
-        abi::variadic::save_unnamed(b, layout, registers)
+        abi::variadic::save_unnamed(self, b, layout, registers)
     }
 
     fn va_start(&self, b: &mut Builder, layout: &CallLayout, saved: Operand, list: Operand) {
-        abi::variadic::va_start(b, layout, saved, list);
+        abi::variadic::va_start(self, b, layout, saved, list);
     }
 
     fn va_arg(&self, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {

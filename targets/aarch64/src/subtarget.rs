@@ -12,6 +12,7 @@ use crate::regs::x;
 #[derive(Clone, Copy, Debug)]
 pub struct Subtarget {
     pub features: FeatureSet,
+    pub is_macos: bool,
     /// It has floating-point and NEON registers.
     pub has_simd: bool,
     /// It has the atomic instructions of Armv8.1.
@@ -31,6 +32,9 @@ pub struct Subtarget {
     pub entry_nops: u16,
     pub clearing: Option<Clearing>,
 }
+
+/// The system may change `x18` at any time, and `x29` must always lead to a frame record.
+const RESERVED_ON_MACOS: RegSet = RegSet::of(&[x(18), x(29)]);
 
 /// Which functions sign their return address.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -146,6 +150,7 @@ impl Subtarget {
             let error = unsupported("function attribute", "use-soft-float");
             return Err(error.with_help("turn `fp-armv8` off"));
         }
+        let is_macos = options.triple.is_macos();
         let protection = usual.of_function(function)?;
         Ok(Self {
             features,
@@ -155,7 +160,8 @@ impl Subtarget {
             strict_align: features.has(STRICT_ALIGN),
             has_erratum_835769: features.has(ERRATUM_835769),
             large_addresses: options.code_model == CodeModel::Large && !options.is_pic(),
-            reserved: reserved(features),
+            is_macos,
+            reserved: reserved(features) | if is_macos { RESERVED_ON_MACOS } else { RegSet::EMPTY },
             protection,
             probe_bytes: protection.probe_bytes(),
             entry_nops: function

@@ -21,6 +21,7 @@ mod inline_asm;
 mod inst;
 mod intrinsics;
 mod legal;
+mod macho;
 mod object;
 mod regs;
 mod select;
@@ -63,6 +64,8 @@ pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
     let (mut format, options) = (object::format(&platform), options.clone());
     if let Some(windows) = platform.windows {
         format = windows::format(windows, format);
+    } else if let basis::Os::MacOs(version) = options.triple.os {
+        format = format.for_macos(version, &macho::MACHINE);
     }
     Ok(Box::new(X86 { platform, format, options, large_data_threshold }))
 }

@@ -82,6 +82,7 @@ pub struct Platform {
     /// Those 32 bits are a negative number.
     pub is_kernel: bool,
     pub is_android: bool,
+    pub is_macos: bool,
     /// A call of a retpoline's thunk is as long as what a kernel may patch it into.
     pub pads_thunk_calls: bool,
     /// Indirect branches must land on `endbr`.
@@ -113,6 +114,7 @@ impl Platform {
                 || options.code_model != CodeModel::Small && !is_kernel,
             is_kernel,
             is_android: options.triple.is_android(),
+            is_macos: options.triple.is_macos(),
             pads_thunk_calls: module.int_flag("indirect_branch_cs_prefix") != 0,
             tracks_branches: module.int_flag("cf-protection-branch") != 0,
             has_shadow_stack: module.int_flag("cf-protection-return") != 0,

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use ir::{Body, GlobalId, GlobalKind, Module, Scope};
+use ir::{Body, GlobalId, GlobalKind, Linkage, Module, Scope};
 use lower::{Linking, Placement};
 use mc::Conventions;
 use target::Target;
@@ -16,6 +16,8 @@ pub(crate) struct Placements<'a> {
     large_data_threshold: Option<u64>,
     conventions: &'static dyn Conventions,
     coff: Option<formats::coff::Flavor>,
+    /// As on macOS, no other library can replace what is not weak.
+    binds_definitions: bool,
     /// Found when a function first names an alias that may be one.
     numbers: OnceCell<Numbers>,
 }
@@ -28,6 +30,7 @@ impl<'a> Placements<'a> {
             large_data_threshold,
             conventions: target.format().conventions(),
             coff: target.format().coff_flavor(),
+            binds_definitions: matches!(target.format().container, formats::Container::MachO(_)),
             numbers: OnceCell::new(),
         }
     }
@@ -55,6 +58,12 @@ impl Linking for Placements<'_> {
             Some(_) if is_replaceable(global) => Placement::ReplaceableNumber,
             Some(number) => Placement::Number(number),
             None if let Some(flavor) = self.coff => super::windows::placement(global, flavor),
+            None if self.binds_definitions
+                && global.linkage == Linkage::External
+                && global.is_defined() =>
+            {
+                Placement::InImage
+            }
             None if is_large(self.module, global, self.large_data_threshold, self.conventions) => {
                 Placement::Far
             }

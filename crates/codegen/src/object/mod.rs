@@ -88,6 +88,7 @@ pub fn describe<'a>(
     module.idents.iter().for_each(|ident| object.add_ident(Cow::Borrowed(&**ident)));
     match format.coff_flavor() {
         Some(flavor) => windows::add_directives(scope, flavor, &mut object)?,
+        None if options.triple.is_macos() => notes::define_for_macos(module, &mut object)?,
         None => notes::define(module, &mut object)?,
     }
     object.add_module_assembly(&module.assembly);

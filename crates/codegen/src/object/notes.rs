@@ -12,6 +12,20 @@ pub(super) fn define(module: &Module, object: &mut Object<'_>) -> Result<()> {
     strings(object, Contents::CommandLines, 1, &module.command_lines)
 }
 
+/// Each option for the linker is a datum of its own, with any number of words.
+pub(super) fn define_for_macos(module: &Module, object: &mut Object<'_>) -> Result<()> {
+    for words in &module.linker_options {
+        let has_nul = words.iter().any(|word| word.contains(&0));
+        if has_nul {
+            return Err(Error::new("a linker option holds a NUL"));
+        }
+        let section = object.shared_section(Contents::LinkerOptions);
+        let mut data = object.define_data(None, section, 1);
+        words.iter().for_each(|word| data.bytes(&[word, &[0][..]].concat()));
+    }
+    strings(object, Contents::CommandLines, 1, &module.command_lines)
+}
+
 /// Makes a section of some `zeros` and then `list`, unless that is empty.
 fn strings(object: &mut Object<'_>, contents: Contents, zeros: u64, list: &[Name]) -> Result<()> {
     let section = object.conventions.section(contents.into());

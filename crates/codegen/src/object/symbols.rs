@@ -19,6 +19,8 @@ pub(super) struct Names<'a> {
     unnamed: Vec<GlobalId>,
     /// For COFF, the global that each comdat is named after.
     keys: Option<FxHashMap<&'a [u8], GlobalId>>,
+    /// What comes before each name that is not verbatim.
+    prefix: &'static [u8],
 }
 
 impl<'a> Names<'a> {
@@ -30,7 +32,8 @@ impl<'a> Names<'a> {
             });
             members.map(|(id, global)| (&*global.name, id)).collect()
         });
-        Self { module, unnamed: unnamed.map(|(id, _)| id).collect(), keys }
+        let prefix: &[u8] = if format == ObjectFormat::MachO { b"_" } else { b"" };
+        Self { module, unnamed: unnamed.map(|(id, _)| id).collect(), keys, prefix }
     }
 
     /// The name without the prefix of a private symbol.
@@ -38,11 +41,12 @@ impl<'a> Names<'a> {
         let name = &self.module.globals[id].name;
         if name.is_empty() {
             let number = self.unnamed.partition_point(|&earlier| earlier <= id);
-            return format!("__unnamed_{number}").into_bytes().into();
+            return [self.prefix, format!("__unnamed_{number}").as_bytes()].concat().into();
         }
         match name.strip_prefix(VERBATIM) {
             Some(verbatim) => verbatim.into(),
             None if self.keys.is_some() => decorated(self.module, &self.module.globals[id]),
+            None if !self.prefix.is_empty() => [self.prefix, name].concat().into(),
             None => Cow::Borrowed(name),
         }
     }
@@ -65,8 +69,9 @@ impl<'a> Names<'a> {
     /// when one of the two names is verbatim.
     fn twins(&self) -> Result<FxHashMap<GlobalId, GlobalId>> {
         let globals = &self.module.globals;
-        let verbatim =
-            globals.iter().filter_map(|(id, it)| Some((it.name.strip_prefix(VERBATIM)?, id)));
+        let verbatim = globals.iter().filter_map(|(id, it)| {
+            Some((it.name.strip_prefix(VERBATIM)?.strip_prefix(self.prefix)?, id))
+        });
         let verbatim: FxHashMap<_, _> = verbatim.collect();
         let mut twins = FxHashMap::default();
         for (id, global) in globals.iter().filter(|&(id, _)| !self.is_private(id)) {

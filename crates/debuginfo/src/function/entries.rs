@@ -163,7 +163,7 @@ impl Writer<'_, '_> {
         }
         if is_call {
             let call = Source::from(nodes.get(scope.inlined_at));
-            self.describer.file(DW_AT_call_file, super::lines::file_of(nodes.get(call.scope)));
+            self.describer.file(DW_AT_call_file, crate::batch::file_of(nodes.get(call.scope)));
             self.describer.number(DW_AT_call_line, call.line.into());
             self.describer.nonzero(DW_AT_call_column, call.column.into());
         }

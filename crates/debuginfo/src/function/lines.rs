@@ -7,6 +7,7 @@ use ir::{BlockId, Body};
 use mc::Point;
 
 use super::{Input, Step};
+use crate::batch::file_of;
 use crate::describe::Describer;
 use crate::stream::{Fill, Stream};
 
@@ -107,15 +108,6 @@ impl Lines {
         let distance = writer.advance(trace.point(trace.last()));
         writer.advance_by(distance);
         writer.extended(DW_LNE_end_sequence, 0);
-    }
-}
-
-pub fn file_of(scope: Node) -> NodeId {
-    match scope {
-        Node::Subprogram(scope) => scope.file,
-        Node::LexicalBlock(scope) => scope.file,
-        Node::LexicalBlockFile(scope) => scope.file,
-        _ => NodeId::NULL,
     }
 }
 

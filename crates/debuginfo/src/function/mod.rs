@@ -6,6 +6,7 @@
 mod entries;
 mod frames;
 mod lines;
+mod procedure;
 mod scopes;
 mod values;
 mod variables;
@@ -16,6 +17,7 @@ use mc::{Cfi, Point};
 
 use crate::Encoding;
 use crate::batch::Batch;
+use crate::codeview::Procedure;
 use crate::describe::{self, Describer};
 use crate::stream::{Link, Stream};
 
@@ -103,7 +105,7 @@ pub(crate) struct Tables {
 }
 
 /// One function's share of the module's debug information, for [`link`](crate::link).
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Function {
     pub(crate) unit: NodeId,
     /// Its start and end, unless it has no code.
@@ -112,6 +114,7 @@ pub struct Function {
     pub(crate) tables: Tables,
     pub(crate) wanted: Vec<Link>,
     pub(crate) concrete: Vec<(NodeId, u32)>,
+    pub(crate) procedure: Option<Box<Procedure>>,
 }
 
 /// Keeps its memory from one function to the next.
@@ -191,13 +194,18 @@ impl FunctionWriter {
         let Tables { lines, ranges, locations, frame } = &mut self.tables;
         [&mut *lines, ranges, locations, frame].into_iter().for_each(Stream::clear);
         let has_code = trace.has_code(0, trace.last());
-        if has_code {
+        if has_code && encoding.has_dwarf {
             self.lines.write(describer, input, subprogram, lines);
             frames::write(encoding, trace, frame);
         }
         self.scopes.find(describer, input)?;
         self.variables.find(describer, input, &mut self.scopes)?;
         self.values.follow(describer, input, &mut self.variables);
+        let procedure = (has_code && encoding.has_codeview)
+            .then(|| Box::new(procedure::describe(nodes, input, &self.scopes, &self.variables)));
+        if !encoding.has_dwarf {
+            return Ok(Some(Function { procedure, ..Function::default() }));
+        }
         let (scopes, variables, tables) = (&mut self.scopes, &mut self.variables, &mut self.tables);
         entries::write(describer, input, subprogram, scopes, variables, tables)?;
         describer.describe_wanted()?;
@@ -209,6 +217,7 @@ impl FunctionWriter {
             tables: self.tables.clone(),
             wanted: self.state.wanted.clone(),
             concrete: self.state.concrete.clone(),
+            procedure,
         }))
     }
 }

@@ -39,6 +39,24 @@ pub fn link(
     aranges: bool,
     object: &mut Object,
 ) -> Result<()> {
+    if encoding.has_dwarf {
+        link_dwarf(module, encoding, functions, aranges, object)?;
+    }
+    if encoding.has_codeview {
+        let procedures =
+            functions.iter().filter_map(|(id, it)| Some((*id, it.procedure.as_deref()?)));
+        crate::codeview::link(module, procedures, object);
+    }
+    Ok(())
+}
+
+fn link_dwarf(
+    module: &Module,
+    encoding: Encoding,
+    functions: &[(GlobalId, Function)],
+    aranges: bool,
+    object: &mut Object,
+) -> Result<()> {
     let mut linker = Linker {
         module,
         encoding,

@@ -6,6 +6,7 @@ mod arm_variants;
 mod browser;
 mod builds;
 mod cache;
+mod codeview;
 mod command;
 mod debug_info;
 mod debugger;
@@ -19,6 +20,7 @@ mod generated;
 mod ir_optimizer;
 mod layers;
 mod library;
+mod macos;
 mod manual;
 mod names;
 mod objects;
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         abi::trials,
         arm_variants::trials,
         builds::trials,
+        codeview::trials,
         command::trials,
         debug_info::trials,
         debugger::trials,
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
         ir_optimizer::trials,
         layers::trials,
         library::trials,
+        macos::trials,
         manual::trials,
         names::trials,
         objects::trials,

@@ -161,7 +161,8 @@ impl File<'_, '_> {
         let found = (self.description.relocation)(kind).zip(self.indices[symbol as usize]);
         let ((relocation, size), index) = found.ok_or_else(|| self.refuse(fixup))?;
         let end = if kind.measure == Measure::FromPlace { size.into() } else { 0 };
-        let addend = fixup.addend.wrapping_add(end);
+        let is_number = kind == mc::FixupKind::SECTION_NUMBER;
+        let addend = if is_number { 0 } else { fixup.addend.wrapping_add(end) };
         if size < 8 && !fits_bits(addend, 8 * u32::from(size) + 1) {
             return Err(self.refuse(fixup));
         }

@@ -77,7 +77,7 @@ impl Printer<'_> {
             .map_or(Ok(()), |group| Err(keyless(group)))
     }
 
-    /// `id` is that of a section which may be in a group.
+    /// A section of debug information has no `id`.
     pub fn coff_section(&mut self, section: &Section<'_>, id: Option<SectionId>) {
         let flags = match (section.access, section.kind) {
             _ if *section.name == *DIRECTIVES => "yni",
@@ -91,15 +91,15 @@ impl Printer<'_> {
         self.text.push("\t.section ");
         push_quoted(&mut self.text, &section.name);
         write!(self.text, ",\"{flags}\"");
-        if let Some((group, id)) = section.group.zip(id) {
+        if let Some(group) = section.group {
             self.comdat(&section.name, &self.object.groups[group.0 as usize], id);
         }
         self.text.push("\n");
         self.section = None;
     }
 
-    fn comdat(&mut self, name: &[u8], group: &Group<'_>, id: SectionId) {
-        let leads = self.leader_of(group) == Some(id);
+    fn comdat(&mut self, name: &[u8], group: &Group<'_>, id: Option<SectionId>) {
+        let leads = id.is_some() && self.leader_of(group) == id;
         let Some(coff) = &mut self.coff else { return };
         let is_own = name.strip_suffix(&*group.name).is_some_and(|rest| rest.ends_with(b"$"));
         let kind = match (coff.flavor, coff.flavor.membership(name, group, leads)) {
@@ -108,7 +108,7 @@ impl Printer<'_> {
             (Flavor::Mingw, membership) if is_own => {
                 let kind =
                     if membership == Membership::Leader { group.kind } else { GroupKind::Comdat };
-                if coff.linked_once.insert(id) {
+                if id.is_some_and(|id| coff.linked_once.insert(id)) {
                     write!(self.text, "\n\t.linkonce {}", selection(kind));
                 }
                 return;

@@ -6,6 +6,7 @@ use mc::{Error, Text, integer_directive};
 
 use super::names::push_quoted;
 use super::printer::Printer;
+use crate::labels::push_string;
 
 const BYTES_PER_LINE: usize = 64;
 
@@ -47,16 +48,9 @@ impl Printer<'_> {
 
     /// Writes a directive whose operand is a string.
     pub fn string(&mut self, directive: &str, bytes: &[u8]) {
-        write!(self.text, "\t{directive} \"");
-        for &byte in bytes {
-            let octal = |shift: u8| b'0' + (byte >> shift & 7);
-            match byte {
-                b'"' | b'\\' => self.text.0.extend([b'\\', byte]),
-                b' '..=b'~' => self.text.0.push(byte),
-                _ => self.text.0.extend([b'\\', octal(6), octal(3), octal(0)]),
-            }
-        }
-        self.text.push("\"\n");
+        write!(self.text, "\t{directive} ");
+        push_string(&mut self.text, bytes);
+        self.text.push("\n");
     }
 
     /// Defines the globals that take no room in a section: `all`, or those that the text names.

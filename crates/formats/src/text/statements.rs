@@ -56,6 +56,10 @@ impl<'o> Printer<'o> {
     }
 
     fn end_span(&mut self, start: usize, origin: Option<&'o Origin>) {
+        if let crate::Container::MachO(description) = self.format.container {
+            let text = self.text.0.split_off(start);
+            self.text.0.extend(crate::macho::for_gnu_as(description.machine, &text));
+        }
         if self.names.has_intel_syntax {
             let text = self.text.0.split_off(start);
             self.push_with_references(&text);

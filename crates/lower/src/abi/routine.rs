@@ -21,6 +21,15 @@ pub enum Answer {
 }
 
 impl Routine {
+    /// Apple's C library keeps GNU's extensions under reserved names.
+    pub fn on_macos(name: &'static str) -> Self {
+        Self::plain(match name {
+            "exp10" => "__exp10",
+            "exp10f" => "__exp10f",
+            _ => name,
+        })
+    }
+
     pub const fn plain(name: &'static str) -> Self {
         Self { name, convention: ir::Convention::C, answer: Answer::Same, register_words: 0 }
     }

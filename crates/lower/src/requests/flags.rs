@@ -30,6 +30,7 @@ pub static MODULE_FLAGS: &[Request] = &[
     inert("function_return_thunk_extern"),
     inert("uwtable"),
     // Debug information.
+    honoured("CodeView"),
     honoured("Debug Info Version"),
     honoured("Dwarf Version"),
     honoured("DWARF64"),
@@ -91,7 +92,6 @@ pub static MODULE_FLAGS: &[Request] = &[
     inert("openmp"),
     inert("openmp-device"),
     // For Windows and Apple's systems.
-    inert("CodeView"),
     inert("CodeViewGHash"),
     inert("SDK Version"),
     honoured("cfguard"),

@@ -25,6 +25,10 @@ impl Point {
         (self.label == earlier.label).then(|| self.offset - earlier.offset)
     }
 
+    pub fn after(self, bytes: u32) -> Self {
+        Self { offset: self.offset + bytes, ..self }
+    }
+
     pub(crate) fn symbol(self, function: u32) -> Symbol {
         Symbol::BlockAddress { function, block: POINT_BIT | self.label.0 }
     }

@@ -5,9 +5,9 @@ use super::Object;
 use super::data::Value;
 use crate::code::Point;
 use crate::error::Error;
-use crate::fixup::{DataFixup, ThreadOffset};
+use crate::fixup::{DataFixup, FixupKind, ThreadOffset};
 use crate::model::Model;
-use crate::section::{Access, Section, SectionKind};
+use crate::section::{Access, GroupId, Section, SectionKind};
 use crate::symbol::Symbol;
 
 /// What goes into an integer of a [`DebugSection`].
@@ -23,6 +23,10 @@ pub enum DebugValue {
     Global(u32),
     /// The [`ThreadOffset`](crate::ThreadOffset) of a global, in the size of an address.
     ThreadLocal(u32),
+    /// The offset of a global, or of a place in that function, from the start of its section.
+    InSection { global: u32, point: Option<Point> },
+    /// The number of a global's section, in 2 bytes.
+    SectionOf(u32),
 }
 
 #[derive(Debug, Default)]
@@ -30,6 +34,8 @@ pub struct DebugSection {
     pub name: &'static str,
     /// It has only strings, which a linker merges.
     pub holds_strings: bool,
+    /// It is dropped with this group.
+    pub group: Option<GroupId>,
     pub bytes: Vec<u8>,
     /// In the order of their offsets, at which `bytes` has zeros.
     pub values: Vec<(u32, DebugValue)>,
@@ -50,7 +56,7 @@ impl Object<'_> {
 impl DebugSection {
     pub fn header(&self) -> Section<'static> {
         let kind = if self.holds_strings { SectionKind::DebugStrings } else { SectionKind::Debug };
-        Section::new(self.name.as_bytes(), kind, Access::Unloaded)
+        Section { group: self.group, ..Section::new(self.name.as_bytes(), kind, Access::Unloaded) }
     }
 }
 
@@ -81,6 +87,18 @@ impl DebugInfo {
                 (address()?, point.symbol(function), point.offset.into())
             }
             DebugValue::Global(global) => (address()?, Symbol::Global(global), 0),
+            DebugValue::InSection { global, point } => {
+                let symbol = point.map_or(Symbol::Global(global), |point| point.symbol(global));
+                (
+                    model.data.from_section.ok_or_else(missing)?,
+                    symbol,
+                    point.map_or(0, |it| it.offset.into()),
+                )
+            }
+            DebugValue::SectionOf(global) => {
+                let fixup = DataFixup { kind: FixupKind::SECTION_NUMBER, spelling: ".secidx {}" };
+                (fixup, Symbol::Global(global), 0)
+            }
             DebugValue::ThreadLocal(global) => {
                 let ThreadOffset { fixup, addend } =
                     model.data.thread_offset.ok_or_else(missing)?;

@@ -50,6 +50,7 @@ pub struct PointerEncoding(pub u8);
 impl PointerEncoding {
     pub const ABSOLUTE: Self = Self(DW_EH_PE_absptr.0);
     pub const ABSOLUTE_4: Self = Self(DW_EH_PE_udata4.0);
+    pub const RELATIVE: Self = Self(DW_EH_PE_pcrel.0);
     pub const RELATIVE_4: Self = Self(DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0);
 
     /// The same encoding of the address of a word that holds the pointer.

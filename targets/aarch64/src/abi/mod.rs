@@ -1,5 +1,6 @@
 //! AAPCS64, section 6.8, as `llc` applies it to IR types, and the conventions that vary it.
 
+pub mod apple;
 mod carriers;
 mod ghc;
 pub mod variadic;
@@ -43,6 +44,7 @@ pub fn convention<'a>(
     signature: &'a Signature,
 ) -> Result<Box<dyn Convention + 'a>> {
     let clobbers = match signature.convention {
+        Cc::CXX_FAST_TLS if cpu.is_macos => apple::WRAPPER_CLOBBERS,
         Cc::C | Cc::FAST | Cc::COLD | Cc::TAIL | Cc::SWIFT | Cc::CXX_FAST_TLS => C_CLOBBERS,
         Cc::SWIFT_TAIL => C_CLOBBERS | RegSet::of(&[SWIFT_SELF, SWIFT_ASYNC]),
         // Windows keeps its thread's block in `x18`.
@@ -64,6 +66,7 @@ pub fn convention<'a>(
         signature,
         clobbers,
         packs_gprs,
+        is_apple: cpu.is_macos && !packs_gprs && signature.convention != Cc::WIN64,
         free: Registers::new(if packs_gprs { PRESERVE_NONE_GPRS } else { ARGUMENT_GPRS }),
         dedicated: RegSet::EMPTY,
         area: StackArea::default(),
@@ -114,6 +117,8 @@ struct Aapcs<'a> {
     clobbers: RegSet,
     /// A word takes the next register, with no pairs, blocks or special roles.
     packs_gprs: bool,
+    /// Apple's variant holds.
+    is_apple: bool,
     free: Registers,
     /// Those of [`DEDICATED`] that are taken.
     dedicated: RegSet,
@@ -140,10 +145,14 @@ impl Aapcs<'_> {
         is_free.then_some(register)
     }
 
+    fn is_array(&self, value: &Passing) -> bool {
+        matches!(self.signature.types[value.ty], Type::Array { .. })
+    }
+
     /// An array of one type is how front ends write a homogeneous aggregate (rules C.2 to C.6) or
     /// a small composite (C.12 to C.15). It goes wholly in registers or wholly on the stack.
     fn block_carriers(&self, value: &Passing) -> Option<Carriers> {
-        let is_array = matches!(self.signature.types[value.ty], Type::Array { .. });
+        let is_array = self.is_array(value);
         let carriers = self.argument_carriers(value.uniform_leaf().filter(|_| is_array)?);
         let is_block = carriers.ty != Ty::S32 && !(self.packs_gprs && carriers.ty.is_int());
         is_block.then_some(carriers)
@@ -153,7 +162,8 @@ impl Aapcs<'_> {
         if value.leaves.len() * carriers.count as usize > self.free.left(carriers.ty) {
             while self.free.take(carriers.ty).is_some() {}
             let align = value.attributes.stack_align.unwrap_or(value.leaves[0].align);
-            self.area.reserve(0, align.clamp(SLOT, STACK));
+            let least = if self.cpu.is_macos { Align::ONE } else { SLOT };
+            self.area.reserve(0, align.clamp(least, STACK));
         }
         for leaf in &mut value.leaves {
             self.assign_parts(leaf, carriers, Align::ONE);
@@ -166,20 +176,29 @@ impl Aapcs<'_> {
             carriers.bytes = leaf.ty.store_bytes();
             // LLVM leaves these to the C convention, even in `preserve_nonecc`.
             let gprs = std::mem::replace(&mut self.free.gprs, ARGUMENT_GPRS);
-            self.assign_parts(leaf, carriers, SLOT);
+            self.assign_parts(leaf, carriers, self.slot_for(carriers));
             self.free.gprs = gprs;
             return;
         }
         // C.10 and C.14: what takes several general registers starts at an even one, or aligned.
         if carriers.ty == Ty::S64 && carriers.count > 1 {
-            if self.free.left(Ty::S64) % 2 == 1 && !self.packs_gprs {
+            let skips = match self.free.left(Ty::S64) {
+                left if self.is_apple => left == 1,
+                left => left % 2 == 1 && !self.packs_gprs,
+            };
+            if skips {
                 self.free.take(Ty::S64);
             }
             if self.free.left(Ty::S64) == 0 {
                 self.area.reserve(0, STACK);
             }
         }
-        self.assign_parts(leaf, carriers, Align::covering(carriers.bytes.into()).max(SLOT));
+        self.assign_parts(leaf, carriers, self.slot_for(carriers));
+    }
+
+    /// Apple gives an argument on the stack no more than its own size.
+    fn slot_for(&self, carriers: Carriers) -> Align {
+        Align::covering(carriers.bytes.into()).max(if self.is_apple { Align::ONE } else { SLOT })
     }
 
     fn assign_parts(&mut self, leaf: &mut PassedLeaf, carriers: Carriers, slot: Align) {
@@ -223,6 +242,9 @@ impl Convention for Aapcs<'_> {
         {
             let offset = self.area.reserve(SLOT.round_up(bytes.max(1)), align.max(SLOT));
             leaf.on_stack(Ty::S64, offset);
+        } else if value.unnamed && self.is_apple {
+            let is_block = self.is_array(value) && value.uniform_leaf().is_some();
+            apple::assign_unnamed(self.cpu, &mut self.area, value, is_block)?;
         } else if value.uniform_leaf() == Some(LowType::I64)
             && !value.is_aggregate
             && let Some(register) = self.dedicated_register(value)

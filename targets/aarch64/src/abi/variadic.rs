@@ -1,5 +1,6 @@
 //! `va_list` and its two save areas: AAPCS64, appendix "Variable argument lists". In `win64cc` it
-//! is a pointer, and the general registers are saved directly below the stack arguments.
+//! is a pointer, and the general registers are saved directly below the stack arguments. On macOS
+//! it is a pointer too, and every unnamed argument is on the stack.
 
 use ir::{Align, BinaryOp, CastOp, Convention, Error, Result};
 use lower::abi::{CallLayout, Shape};
@@ -44,7 +45,12 @@ fn aligned(bytes: u32) -> Memory {
 
 /// Gives the place where the general area ends and the vector area starts. Both ends are aligned
 /// to 16 bytes, so that an even register has an aligned address.
-pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
+pub fn save_unnamed(
+    cpu: &Subtarget,
+    b: &mut Builder,
+    layout: &CallLayout,
+    registers: &[Operand],
+) -> Operand {
     if b.convention == Convention::WIN64 {
         let (incoming, bytes) = (Slot::INCOMING.into(), GENERAL.bytes(layout));
         b.needs.bytes_below_incoming = STACK.round_up(bytes as u64) as u32;
@@ -52,6 +58,9 @@ pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand])
             b.store_word(registers[index], incoming, offset);
         }
         return b.offset(incoming, if bytes == 0 { layout.stack_bytes.into() } else { -bytes });
+    }
+    if cpu.is_macos {
+        return b.offset(Slot::INCOMING.into(), layout.stack_bytes.into());
     }
     let middle = STACK.round_up(GENERAL.bytes(layout) as u64) as i64;
     let slot = b.slot((middle + VECTOR.bytes(layout)) as u32, STACK, SlotKind::Local);
@@ -64,8 +73,14 @@ pub fn save_unnamed(b: &mut Builder, layout: &CallLayout, registers: &[Operand])
     b.offset(slot, middle)
 }
 
-pub fn va_start(b: &mut Builder, layout: &CallLayout, middle: Operand, list: Operand) {
-    if b.convention == Convention::WIN64 {
+pub fn va_start(
+    cpu: &Subtarget,
+    b: &mut Builder,
+    layout: &CallLayout,
+    middle: Operand,
+    list: Operand,
+) {
+    if cpu.is_macos || b.convention == Convention::WIN64 {
         return b.store_word(middle, list, 0);
     }
     let on_stack = b.offset(Slot::INCOMING.into(), layout.stack_bytes.into());
@@ -88,6 +103,10 @@ pub fn va_arg(cpu: &Subtarget, b: &mut Builder, list: Operand, ty: LowType) -> R
     let in_registers = carriers.count * area.register.bytes();
     if carriers.shape != Shape::Bits || in_registers > 16 || b.convention == Convention::WIN64 {
         return Err(Error::new(format!("`va_arg` of type `{ty}` is not supported on AArch64")));
+    }
+    if cpu.is_macos {
+        super::apple::check_unnamed(ty)?;
+        return Ok(variadic::va_arg_from_pointer(b, list, ty, 8, STACK));
     }
     let on_stack = (carriers.count * carriers.bytes).max(8);
     let (word, int) = (LowType::I64, LowType::I32);

@@ -183,6 +183,11 @@ impl Encoder<'_, '_> {
     pub(super) fn tls_descriptor(&mut self, symbol: Operand) {
         let (descriptor, resolver) = (x(0).into(), x(1).into());
         let place = self.place(symbol, 0);
+        if self.cpu.is_macos {
+            self.load_entry(descriptor, descriptor, GOT_DESCRIPTOR, place);
+            self.access(LOADS, whole(Ty::S64), resolver, descriptor, 0);
+            return self.put(own::RegisterJump { op: Op::Blr, address: resolver });
+        }
         self.load_entry(resolver, descriptor, GOT_DESCRIPTOR, place);
         let add = Immediate::wide(Op::AddImm, descriptor, descriptor, 0);
         self.relocated(add, DESCRIPTOR_IN_PAGE, place);

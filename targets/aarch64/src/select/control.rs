@@ -5,9 +5,10 @@ use mir::generic::{Call, DynamicAlloca, Return, StackRestore, TableJump, TailCal
 use mir::{Inst, ListId, Operand, Symbol, TlsModel, Ty, op};
 
 use super::{Select, X};
+use crate::abi::apple::WRAPPER_CLOBBERS;
 use crate::immediate::encode_bitmask;
 use crate::inst::{Op, views as own};
-use crate::regs::{FP, SP};
+use crate::regs::{FP, HALF_PRESERVED, SIMD, SP};
 
 /// The numbers that `brk` has for `llvm.trap` and `llvm.debugtrap`.
 const TRAP: i32 = 1;
@@ -74,6 +75,11 @@ impl Select<'_, '_> {
         if !self.s.symbol(callee).is_some_and(by_name) {
             callee = self.register(callee, Ty::S64);
         }
+        // Such a callee keeps only the low half of each vector register.
+        let clobbers = &mut self.s.function.lists[list].clobbers;
+        if *clobbers == WRAPPER_CLOBBERS {
+            *clobbers |= SIMD.without(HALF_PRESERVED);
+        }
         self.s.emit(own::Call { op, list, callee, bytes });
     }
 
@@ -100,6 +106,11 @@ impl Select<'_, '_> {
     /// As in `llc`, a local-dynamic variable has a descriptor of its own.
     fn thread_local_address(&mut self, Unary { result, value: symbol, .. }: Unary) {
         let offset = match self.s.symbol(symbol).and_then(|symbol| symbol.tls) {
+            // The routine of a descriptor gives the address itself there.
+            _ if self.cpu.is_macos => {
+                self.s.needs.has_calls = true;
+                return self.emit(Op::TlsDescriptor, X, result, [symbol]);
+            }
             Some(TlsModel::LocalExec) => {
                 let thread = self.define(Op::ThreadPointer, Ty::S64, []);
                 return self.emit(Op::TlsLocal, X, result, [thread, symbol]);

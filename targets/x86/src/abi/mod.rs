@@ -30,6 +30,7 @@ const CONVENTIONS_64: &[Cc] = &[
     Cc::SWIFT,
     Cc::SWIFT_TAIL,
     Cc::X86_64_SYSV,
+    Cc::CXX_FAST_TLS,
     Cc::WIN64,
     Cc::GHC,
 ];
@@ -93,6 +94,9 @@ pub fn convention<'a>(
 
 /// As in `llc`, `-mregparm` does not hold for the unwinder and libatomic, which are the system's.
 pub fn routine(target: &Subtarget, name: &'static str) -> Routine {
+    if target.platform.is_macos {
+        return Routine::on_macos(name);
+    }
     if target.platform.windows.is_some() {
         return Routine { convention: win64::RUNTIME, ..Routine::plain(name) };
     }
@@ -215,6 +219,7 @@ impl Assigner<'_> {
             Cc::PRESERVE_MOST if !self.target.is_64_bit() => XMMS.without(EXTENDED),
             _ if !self.target.is_64_bit() => VOLATILE_32,
             Cc::COLD => RAX.units(),
+            Cc::CXX_FAST_TLS => RegSet::of(&[RAX, RDI]) | XMMS,
             Cc::PRESERVE_ALL => R11.units(),
             Cc::PRESERVE_MOST => R11.units() | volatile & XMMS,
             Cc::PRESERVE_NONE => without(RBP) & without(RSP) | XMMS,

@@ -303,6 +303,11 @@ impl Encoder<'_, '_> {
     fn tls_call(&mut self, variable: Operand, reach: Reach) {
         let Some(variable) = self.emitter.symbol(variable) else { return };
         let argument = self.symbolic(relocated(variable.name), reach);
+        // On macOS the entry points to a descriptor, which starts with the routine to call.
+        if self.target.platform.is_macos {
+            self.asm().op(x::MOV, Size::Quad, RDI, argument);
+            return self.indirect(CALL, Address::at(RDI, 0).into(), false);
+        }
         let is_general = reach == Reach::GeneralDynamic;
         if !self.target.is_64_bit() {
             let (base, index) = if is_general { (None, Some(RBX)) } else { (Some(RBX), None) };

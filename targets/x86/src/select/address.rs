@@ -165,6 +165,9 @@ impl Select<'_, '_> {
         let model = self.s.symbol(symbol).and_then(|symbol| symbol.tls);
         let thread = Source { mode: Mode::MEMORY | Mode::THREAD, ..NONE.into() };
         let (reach, block) = match model.unwrap_or(TlsModel::GeneralDynamic) {
+            _ if self.target.platform.is_macos => {
+                return self.tls_call(result, symbol, Reach::GotThreadOffset);
+            }
             _ if let Some(&variable) = self.s.symbol(symbol)
                 && self.target.platform.windows.is_some() =>
             {

@@ -19,6 +19,7 @@ fn relocation(kind: FixupKind) -> Option<(coff::numbers::RelocationType, u8)> {
         | CALLEE
         | POINTER_LOAD
         | REX_POINTER_LOAD => (IMAGE_REL_AMD64_REL32, 4),
+        FixupKind::SECTION_NUMBER => (IMAGE_REL_AMD64_SECTION, 2),
         FixupKind::FROM_IMAGE_4 => (IMAGE_REL_AMD64_ADDR32NB, 4),
         FixupKind::FROM_SECTION_4 | MODULE_OFFSET => (IMAGE_REL_AMD64_SECREL, 4),
         _ => return None,

@@ -56,6 +56,9 @@ fn reference_object(target: &Target, module: &str) -> Outcome<PathBuf> {
 }
 
 fn link_and_run(target: &Target, objects: &[PathBuf], program: &Path) -> Outcome<String> {
+    if target.name.starts_with("macos") {
+        return crate::macos::link_and_run(target, objects, program);
+    }
     let mut gcc = target.tool("gcc");
     gcc.args(target.c_flags)
         .args(objects)

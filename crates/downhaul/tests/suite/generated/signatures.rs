@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use libtest_mimic::Trial;
-use xtask::{MINGW, TARGETS, Target};
+use xtask::{MACOS, MINGW, TARGETS, Target};
 
 use super::text::{Body, DOUBLE, FLOAT, HASHING, QUAD, Ty, X87, int, name_constant};
 use super::{link_and_run, our_object, reference_object, reference_output, seed};
@@ -23,7 +23,7 @@ enum Mix {
 }
 
 /// Features that change where values travel, each with the types that `llc` can then pass.
-const VARIANTS: [(&str, &str, Mix); 12] = [
+const VARIANTS: [(&str, &str, Mix); 13] = [
     ("x86_64", "+sse2", Mix::Vectors),
     ("x86_64", "+avx2", Mix::Vectors),
     ("x86_64", "-sse2", Mix::Only(&[FLOAT, FLOAT, FLOAT, X87])),
@@ -35,12 +35,13 @@ const VARIANTS: [(&str, &str, Mix); 12] = [
     ("i686", "-x87,+sse2", Mix::Only(&[FLOAT, DOUBLE])),
     ("i686", "-x87,+sse", Mix::Only(&[FLOAT, DOUBLE])),
     ("aarch64", "+neon", Mix::Vectors),
+    ("macos::aarch64", "+neon", Mix::Vectors),
     ("armv7", "-fp64", Mix::Usual),
 ];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for target in TARGETS.iter().chain([&MINGW]) {
+    for target in TARGETS.iter().chain(&MACOS).chain([&MINGW]) {
         let variants = VARIANTS.iter().filter(|it| it.0 == target.name);
         let variants = variants.map(|it| (Some(it.1), it.2));
         for (features, mix) in [(None, Mix::Usual)].into_iter().chain(variants) {
@@ -68,7 +69,8 @@ fn check(
     folder: &Path,
 ) -> Outcome {
     let (rng, has_vectors) = (Rng::with_seed(seed()), mix == Mix::Vectors);
-    let mut modules = Generator { rng, target: target.name, mix }.modules();
+    let mut modules =
+        Generator { rng, target: target.name.trim_start_matches("macos::"), mix }.modules();
     if let Some(features) = features {
         let opening = format!(") \"target-features\"=\"{features}\" {{\n");
         modules = modules.map(|module| module.replace(") {\n", &opening));

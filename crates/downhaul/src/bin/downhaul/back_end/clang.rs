@@ -52,7 +52,7 @@ const TABLE: Table<Request> = &[
     ("-exception-model: -exception-model=", Checked(exception_model)),
     ("-enable-tlsdesc", Checked(descriptors)),
     ("-mllvm:", Checked(llvm_option)),
-    ("-target-abi:", Only(&["aapcs", "aapcs-linux", "o32"], "-mabi={}")),
+    ("-target-abi:", Only(&["aapcs", "aapcs-linux", "darwinpcs", "o32"], "-mabi={}")),
     ("-meabi:", Only(&["default"], "-meabi")),
     ("-mtls-size=", Only(&["0", "12", "24"], "-mtls-size={}")),
     ("-flto -flto=", RefusedAs("-flto")),
@@ -168,7 +168,8 @@ fn exception_model(request: &mut Request, model: &str) -> Outcome {
 
 /// AArch64 has no other way to reach a thread's variables.
 fn descriptors(request: &mut Request, _: &str) -> Outcome {
-    if request.triple.starts_with("aarch64") { Ok(()) } else { refuse("-mtls-dialect") }
+    let is_aarch64 = ["aarch64", "arm64"].iter().any(|name| request.triple.starts_with(name));
+    if is_aarch64 { Ok(()) } else { refuse("-mtls-dialect") }
 }
 
 fn assembly_variant(request: &mut Request, variant: &str) -> Outcome {

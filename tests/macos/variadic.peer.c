@@ -1,0 +1,5 @@
+#include "variadic.h"
+
+DEFINE(theirs)
+
+void call_ours(void) { CALL(ours); }
