@@ -41,6 +41,8 @@ pub(crate) struct Tools<'a> {
     allocator: Allocator,
     linearizer: Linearizer,
     handlers: Handlers,
+    /// What a call instruction pushes.
+    entry_depth: u8,
     pub code: CodeBuffer,
 }
 
@@ -88,6 +90,7 @@ impl<'a> Tools<'a> {
             allocator: Allocator::new(options.verify_mir),
             linearizer: Linearizer::default(),
             handlers: Handlers::default(),
+            entry_depth: target.format().model.entry.depth,
             code: CodeBuffer::new(&target.format().model),
         }
     }
@@ -104,10 +107,19 @@ impl<'a> Tools<'a> {
             least_alignment: object::function_alignment(self.module, source.id)?,
             prologue_data: &object::prologue_data(self.module, source.id)?,
             debug: frame.needs.has_debug_info.then_some(&mut recorder.steps),
+            sites: Vec::new(),
         };
         subtarget.backend.encode(&mut emitter)?;
         emitter.code.occupy();
         emitter.debug.into_iter().for_each(|steps| steps.end(emitter.code, function));
-        self.code.finish(Some(&self.handlers.table)).map_err(|error| Error::new(error.to_string()))
+        let sites = emitter.sites;
+        let finished = self.code.finish(Some(&self.handlers.table));
+        let mut finished = finished.map_err(|error| Error::new(error.to_string()))?;
+        if !sites.is_empty() {
+            let (backend, depth) = (&*subtarget.backend, self.entry_depth);
+            let maps = machine::describe_stack_maps((function, frame), backend, &sites, depth)?;
+            finished.set_stack_maps(maps);
+        }
+        Ok(finished)
     }
 }

@@ -11,13 +11,14 @@
 //! # Ok::<(), downhaul::Error>(())
 //! ```
 //!
-//! The library has no global state, never prints or exits, and can be called from many threads at
+//! Compiling has no global state, never prints or exits, and can be done on many threads at
 //! once. The same input and options always give the same bytes, or the same error. A bug that
 //! panics is caught and returned as [`ErrorKind::Internal`], after the program's own panic hook has
 //! seen it.
 //!
 //! Each of the Cargo features `x86`, `aarch64`, `arm` and `mips` adds those targets, `explain` adds
-//! the function of that name, and `command` adds the programs. All are on by default.
+//! the function of that name, `jit` the module of that name, and `command` the programs. All are on
+//! by default.
 
 #![warn(missing_docs)]
 
@@ -26,6 +27,8 @@ mod error;
 #[cfg(feature = "explain")]
 mod explain;
 mod functions;
+#[cfg(has_jit)]
+pub mod jit;
 mod message;
 mod optimize;
 mod options;
@@ -70,7 +73,7 @@ pub struct Output {
 /// If the module is malformed, or it or the options ask for what Downhaul does not support.
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
     let mut diagnostics = Vec::new();
-    let outcome = Error::catch(|| pipeline::run(input, options, &mut diagnostics));
+    let outcome = Error::catch(|| pipeline::run(input, options, None, &mut diagnostics));
     let (output, warnings) = error::conclude(outcome, diagnostics, input)?;
     Ok(Output { warnings, ..output })
 }
@@ -78,3 +81,7 @@ pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;
+
+#[cfg(all(doctest, has_jit))]
+#[doc = include_str!("../../../docs/jit.md")]
+struct JitManual;

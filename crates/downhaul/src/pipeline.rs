@@ -37,16 +37,27 @@ pub(crate) fn function_named(module: &Module, name: &str) -> ir::Result<GlobalId
     })
 }
 
+/// Takes the object in place of a file.
+pub(crate) trait Loader {
+    /// Changes the module and the options to give code that it can load.
+    fn prepare(&self, module: &mut Module, options: &mut basis::Options) -> ir::Result<()>;
+    fn load(&mut self, image: &mut mc::image::Image) -> Result<(), mc::Error>;
+}
+
 /// Each stage adds to `diagnostics` what does not stop it.
 pub(crate) fn run(
     input: &[u8],
     choices: &Options,
+    loader: Option<&mut dyn Loader>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Output, Error> {
     let mut times = Times::new(choices.time_passes);
     let read = || read(input, choices.optimizes_ir());
     let (mut module, mut bodies) = times.measure("read", read).map_err(Error::new)?;
-    let options = choices.resolve(&module).map_err(Error::new)?;
+    let mut options = choices.resolve(&module).map_err(Error::new)?;
+    if let Some(loader) = &loader {
+        loader.prepare(&mut module, &mut options).map_err(Error::new)?;
+    }
     let target = targets::choose(&options, &module).map_err(Error::new)?;
     lower::requests::check_module(&module, &options.triple).map_err(Error::new)?;
     module.set_data_layout(target.data_layout());
@@ -71,6 +82,7 @@ pub(crate) fn run(
         return Ok(Output { bytes, extension: "s", times, ..Output::default() });
     }
 
+    lower::prepare_shadow_stack(&mut module);
     let (functions, sizes) = defined_functions(&module);
     let unknown = target::unknown_features(target.features(), &options, &module, &functions);
     let warning = |text| Diagnostic::warning("unknown-target-feature", ir::Error::new(text));
@@ -117,15 +129,13 @@ pub(crate) fn run(
             let link = || debuginfo::link(&module, encoding, &described, aranges, &mut object);
             times.measure("link debug", link).map_err(Error::new)?;
         }
+        let format = target.format();
         let write = || {
-            object::write(
-                &module,
-                target.format(),
-                object,
-                &options,
-                &mut output.bytes,
-                diagnostics,
-            )
+            let written = match loader {
+                Some(loader) => format.lay_out(object, |image| loader.load(image)),
+                None => object::write(format, object, &options, &mut output.bytes),
+            };
+            object::report(&module, written, diagnostics)
         };
         times.measure("write", write).map_err(Error::new)?;
     }

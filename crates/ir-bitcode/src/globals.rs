@@ -20,6 +20,7 @@ pub const IFUNC: u32 = 18;
 pub struct GlobalReader<'a> {
     strings: &'a [u8],
     pub sections: Vec<Vec<u8>>,
+    pub collectors: Vec<Vec<u8>>,
     pub allowance: Allowance,
     /// How many module constants the globals so far need there to be.
     pub constants_needed: u64,
@@ -29,7 +30,8 @@ pub struct GlobalReader<'a> {
 
 impl<'a> GlobalReader<'a> {
     pub fn new(strings: &'a [u8], allowance: Allowance) -> Self {
-        Self { strings, sections: Vec::new(), allowance, constants_needed: 0, latest_code: 0 }
+        let (sections, collectors) = Default::default();
+        Self { strings, sections, collectors, allowance, constants_needed: 0, latest_code: 0 }
     }
 
     fn name(&self, record: &mut Record) -> Result<&'a [u8]> {
@@ -151,13 +153,13 @@ impl<'a> GlobalReader<'a> {
         global.kind = GlobalKind::Function(Function {
             convention: convention(convention_number),
             attributes: tables.attributes.get(attributes)?,
+            collector: collector.checked_sub(1).map(|it| self.collector(it)).transpose()?,
             personality: self.optional_constant(personality),
             prefix: self.optional_constant(prefix),
             prologue: self.optional_constant(prologue),
             size_estimate: (is_declaration == 0).then_some(0),
         });
         let address_space = record.optional();
-        refuse_if(collector != 0, "gc")?;
         no_partition(&mut record).map(|()| address_space)
     }
 
@@ -190,6 +192,11 @@ impl<'a> GlobalReader<'a> {
 
     fn optional_constant(&mut self, number: u64) -> Option<Value> {
         number.checked_sub(1).map(|number| self.constant(number))
+    }
+
+    fn collector(&self, index: u64) -> Result<ir::Collector> {
+        let name = usize::try_from(index).ok().and_then(|index| self.collectors.get(index));
+        ir::Collector::named(name.ok_or_else(|| malformed("a collector's number is out of range"))?)
     }
 
     fn section(&mut self, number: u64) -> Result<Option<ir::Name<'static>>> {

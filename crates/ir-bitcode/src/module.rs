@@ -107,13 +107,14 @@ impl<'a> ModuleReader<'a> {
                 }
             }
             SECTION_NAME => self.globals.sections.push(block.text()?),
+            COLLECTOR_NAME => self.globals.collectors.push(block.text()?),
             COMDAT => {
                 module.comdats.push(self.globals.comdat(block.record(operands)?)?);
             }
             globals::VARIABLE | globals::FUNCTION | globals::ALIAS | globals::IFUNC => {
                 self.globals.global(code, block.record(operands)?, &self.tables, module)?;
             }
-            DATA_LAYOUT | COLLECTOR_NAME | SYMBOL_TABLE_OFFSET | HASH => block.skip_operands()?,
+            DATA_LAYOUT | SYMBOL_TABLE_OFFSET | HASH => block.skip_operands()?,
             _ => return Err(unknown("module record", code)),
         }
         Ok(())

@@ -172,7 +172,7 @@ fn returns_twice(graph: &Graph) -> bool {
 }
 
 /// Whether a function asks not to be optimised, or holds what passes know nothing of: tokens, as
-/// statepoints have, operand bundles, and values that only seem to be in memory.
+/// statepoints have, a collector, operand bundles, and values that only seem to be in memory.
 fn must_be_kept(Unit { graph, context, .. }: &Unit, body: &Body) -> bool {
     let odd = ParamFlags::SWIFT_ERROR | ParamFlags::IN_ALLOCA | ParamFlags::PREALLOCATED;
     context.attributes.flags.intersects(FunctionFlags::OPT_NONE | FunctionFlags::NAKED)
@@ -180,6 +180,7 @@ fn must_be_kept(Unit { graph, context, .. }: &Unit, body: &Body) -> bool {
             .params
             .iter()
             .any(|it| it.flags.intersects(odd))
+        || context.function.collector.is_some()
         || body.calls.iter().any(|call| !call.bundles.is_empty())
         || body.local_types.iter().any(|&ty| matches!(graph.module.types[ty], Type::Token))
         || graph.nodes.values().any(|it| {

@@ -158,14 +158,7 @@ fn tls_model(word: &[u8]) -> Option<TlsModel> {
 }
 
 fn declaration(convention: Convention, attributes: AttributesId) -> Function {
-    Function {
-        convention,
-        attributes,
-        personality: None,
-        prefix: None,
-        prologue: None,
-        size_estimate: None,
-    }
+    Function { convention, attributes, ..Function::default() }
 }
 
 impl<'a> Parser<'a, '_> {
@@ -317,7 +310,7 @@ impl<'a> Parser<'a, '_> {
                 model @ (b"small" | b"large") => global.is_large = Some(model == b"large"),
                 _ => return Err(start.error("this `code_model` is not supported")),
             },
-            word @ (b"partition" | b"gc" | b"sanitize_memtag") => {
+            word @ (b"partition" | b"sanitize_memtag") => {
                 let word = String::from_utf8_lossy(word);
                 return Err(start.error(format!("`{word}` is not supported")));
             }
@@ -369,6 +362,11 @@ impl<'a> Parser<'a, '_> {
         global.align = group.align;
         let mut function = declaration(convention, self.close_attributes(group.attributes));
         while self.placement(global)? {}
+        if self.text.eat_word("gc") {
+            let start = ir::Position::Byte(self.text.offset());
+            let collector = ir::Collector::named(&self.text.string()?);
+            function.collector = Some(collector.map_err(|error| error.at(start))?);
+        }
         for (keyword, field) in [
             ("prefix", &mut function.prefix),
             ("prologue", &mut function.prologue),

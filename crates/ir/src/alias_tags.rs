@@ -14,8 +14,8 @@ pub struct AliasTags(Interner<AliasTag, Vec<(u64, u64)>>);
 
 impl Default for AliasTags {
     fn default() -> Self {
-        let paths = Interner::default();
-        paths.intern(&Vec::new());
+        let mut paths = Interner::default();
+        paths.predefine(Vec::new(), Vec::new());
         Self(paths)
     }
 }

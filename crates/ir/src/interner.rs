@@ -46,8 +46,22 @@ impl<Id: EntityRef, Key: Hash + Eq + Clone, Entry> Interner<Id, Key, Entry> {
         id
     }
 
+    /// Adds one of the entries that every module starts with. No other may have been made yet.
+    pub(crate) fn predefine(&mut self, key: Key, entry: Entry) {
+        self.early_ids.insert(key, Id::new(self.early.len()));
+        self.early.push(entry);
+    }
+
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.early.reserve(count);
+        self.early_ids.reserve(count);
+    }
+
     /// Moves every entry to where it is quickest to reach. Ids keep their meaning.
     pub fn settle(&mut self) {
+        if self.late.is_empty() {
+            return;
+        }
         self.early.extend(std::mem::take(&mut self.late));
         let ids = self.late_ids.get_mut().unwrap_or_else(PoisonError::into_inner);
         self.early_ids.extend(ids.drain());

@@ -1,7 +1,7 @@
 //! Variable-length operand lists, kept in one array for each owner.
 
 use std::marker::PhantomData;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 /// A run of items in a [`Pool`].
 #[derive(Debug, PartialEq, Eq)]
@@ -32,6 +32,12 @@ impl<T> List<T> {
 
     pub fn is_empty(self) -> bool {
         self.len == 0
+    }
+
+    /// Some of its items, if it has them all.
+    pub fn part(self, range: Range<usize>) -> Option<Self> {
+        let (start, len) = (self.start.wrapping_add(range.start as u32), range.len() as u32);
+        (range.end <= self.len()).then_some(Self { start, len, ..self })
     }
 }
 

@@ -132,10 +132,38 @@ pub enum GlobalKind {
     IFunc(Value),
 }
 
-#[derive(Clone, Debug)]
+/// What `gc "NAME"` can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collector {
+    StatepointExample,
+    CoreClr,
+    ShadowStack,
+}
+
+impl Collector {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::StatepointExample => "statepoint-example",
+            Self::CoreClr => "coreclr",
+            Self::ShadowStack => "shadow-stack",
+        }
+    }
+
+    pub fn named(name: &[u8]) -> Result<Self, Error> {
+        let all = [Self::StatepointExample, Self::CoreClr, Self::ShadowStack];
+        all.into_iter().find(|it| it.name().as_bytes() == name).ok_or_else(|| {
+            Error::new(format!("`gc \"{}\"` is not supported", name.escape_ascii()))
+                .with_help(format!("the collectors are {}", all.map(Self::name).join(", ")))
+        })
+    }
+}
+
+/// The default is a declaration.
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub convention: Convention,
     pub attributes: AttributesId,
+    pub collector: Option<Collector>,
     pub personality: Option<Value>,
     pub prefix: Option<Value>,
     pub prologue: Option<Value>,
@@ -226,7 +254,7 @@ pub struct Module<'a> {
 
 impl Default for Module<'_> {
     fn default() -> Self {
-        let module = Self {
+        let mut module = Self {
             source_filename: None,
             triple: None,
             assembly: Vec::new(),
@@ -246,8 +274,8 @@ impl Default for Module<'_> {
             keeps_hints: false,
             alias_tags: AliasTags::default(),
         };
-        module.attributes.intern(&Attributes::default());
-        module.function_attributes.intern(&FunctionAttributes::default());
+        module.attributes.predefine(Attributes::default(), Attributes::default());
+        module.function_attributes.predefine(Default::default(), Default::default());
         module
     }
 }

@@ -112,9 +112,11 @@ pub struct Types {
 
 impl Default for Types {
     fn default() -> Self {
-        let types = Self { table: Interner::default(), data_layout: DataLayout::default() };
+        let mut types = Self { table: Interner::default(), data_layout: DataLayout::default() };
+        types.table.reserve(2 * PREDEFINED.len());
         for ty in &PREDEFINED {
-            types.intern(ty);
+            let layout = types.lay_out(ty);
+            types.table.predefine(ty.clone(), Entry { ty: ty.clone(), layout });
         }
         types
     }

@@ -1,12 +1,24 @@
 //! What a target provides for lowering.
 
 use ir::Result;
-use mir::{LowType, Operand};
+use mir::{LowType, Operand, PReg};
 
 use crate::abi::{Abi, CallLayout};
 use crate::assembly::Dialect;
 use crate::legalize::memory;
 use crate::{Builder, IntrinsicCall, Rules};
+
+/// How a target makes the bytes that a runtime may rewrite, for a [`mir::Patch`].
+#[derive(Clone, Copy)]
+pub struct Patching {
+    /// Their number is a multiple of this.
+    pub instruction_bytes: u32,
+    /// How many a call takes, unless there can be none, and how long its address can be.
+    pub call_bytes: Option<u32>,
+    pub address_bits: u32,
+    /// The register that this call changes, unless it is reserved.
+    pub scratch: Option<PReg>,
+}
 
 /// It depends only on the options, the module and a function's string attributes.
 pub trait Lowering: Abi {
@@ -49,6 +61,11 @@ pub trait Lowering: Abi {
     /// arguments are those that are not metadata. Gives a value for each leaf of the result.
     fn intrinsic(&self, _b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
         Err(call.unsupported())
+    }
+
+    /// A target that answers has statepoints, stack maps and patchpoints.
+    fn patching(&self) -> Option<Patching> {
+        None
     }
 
     /// The constraints of inline assembly.

@@ -1,10 +1,12 @@
 //! What every target's encoder shares: labels, symbols, unwind facts and call sites.
 
 use basis::Options;
-use mc::{CodeBuffer, FunctionStart, InstructionSet, Label, Pushed, UnwindStep};
+use mc::{CodeBuffer, FunctionStart, InstructionSet, Label, Point, Pushed, UnwindStep};
 use mir::assembly::Piece;
 use mir::generic::{self, Unwind};
-use mir::{Block, Function, Inst, ListId, Operand, SymbolName, UnwindKind, op};
+use mir::{
+    Block, Function, Inst, ListId, Operand, Patch, SiteKind, StackMap, SymbolName, UnwindKind, op,
+};
 
 use crate::debug::Steps;
 use crate::{Frame, Handlers};
@@ -23,7 +25,13 @@ pub struct Emitter<'a> {
     pub prologue_data: &'a [u8],
     /// For a function that has debug information.
     pub debug: Option<&'a mut Steps>,
+    /// The list and the place of each call that has a stack map, so far.
+    pub sites: Vec<(ListId, Point)>,
 }
+
+/// A call that has a landing pad or a stack map, and the label of its first byte.
+#[derive(Clone, Copy)]
+pub struct StartedCall(ListId, Label);
 
 /// The label of a block.
 #[inline]
@@ -171,21 +179,40 @@ impl<'a> Emitter<'a> {
     /// Call this before the bytes of a call, whose first operand is its list, and give the result
     /// to [`Emitter::end_call`] at the place that the call returns to.
     #[inline]
-    pub fn start_call(&mut self, call: &Inst) -> Option<(Label, ListId)> {
-        let list = call.list().filter(|&list| self.function.lists[list].landing_pad.is_some())?;
-        Some((self.code.here(), list))
+    pub fn start_call(&mut self, call: &Inst) -> Option<StartedCall> {
+        let id = call.list()?;
+        let list = &self.function.lists[id];
+        if list.landing_pad.is_none() && list.stack_map.is_none() {
+            return None;
+        }
+        if self.stack_map(id).is_some_and(|map| map.kind != SiteKind::Statepoint) {
+            self.sites.push((id, self.code.named_point()));
+        }
+        Some(StartedCall(id, self.code.here()))
     }
 
     /// With funclets, the action of a call is one more than its state.
     #[inline]
-    pub fn end_call(&mut self, started: Option<(Label, ListId)>) {
-        if let Some((start, list)) = started
-            && let Some(pad) = self.function.lists[list].landing_pad
-        {
-            let state = self.function.funclets.calls[list];
+    pub fn end_call(&mut self, started: Option<StartedCall>) {
+        let Some(StartedCall(id, start)) = started else { return };
+        if let Some(pad) = self.function.lists[id].landing_pad {
+            let state = self.function.funclets.calls[id];
             let action = state.map_or(self.handlers.actions[pad], |it| mc::Action(it.as_u32() + 1));
             self.code.call_site(start, label(pad), action);
         }
+        if self.stack_map(id).is_some_and(|map| map.kind == SiteKind::Statepoint) {
+            self.sites.push((id, self.code.named_point()));
+        }
+    }
+
+    fn stack_map(&self, list: ListId) -> Option<&'a StackMap> {
+        self.function.lists[list].stack_map.map(|index| &self.function.stack_maps[index as usize])
+    }
+
+    /// What a target that has [stack maps](mir::StackMap) must encode in place of the call.
+    #[inline]
+    pub fn patch(&self, started: Option<StartedCall>) -> Option<Patch> {
+        self.stack_map(started?.0)?.patch
     }
 
     /// Whether statements may add to the function's unwind rules, with CFI directives or a macro

@@ -21,13 +21,15 @@ mod funclets;
 mod handlers;
 mod linearize;
 mod select;
+mod stack_maps;
 
 pub use allocate::Allocator;
 pub use backend::Backend;
 pub use classes::pick_classes;
 pub use clearing::Clearing;
-pub use emit::{Emitter, label, relocated};
+pub use emit::{Emitter, StartedCall, label, relocated};
 pub use frame::{Frame, FrameShape};
 pub use handlers::Handlers;
 pub use linearize::Linearizer;
 pub use select::{Selection, SelectionBuffers, Selector, unselectable};
+pub use stack_maps::describe_stack_maps;

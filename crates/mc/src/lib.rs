@@ -27,7 +27,7 @@ mod unwind;
 
 pub use code::{
     Branch, BranchForm, BranchKind, CodeBuffer, Function, FunctionStart, InstructionSet, JumpEntry,
-    Literal, Patch, Point, Statement, Word,
+    Literal, Location, Patch, Point, Record, StackMaps, Statement, Word,
 };
 pub use endian::Endian;
 pub use error::{Error, Origin, Remark};

@@ -7,7 +7,7 @@ use cranelift_entity::PrimaryMap;
 use crate::assembly::Statement;
 use crate::{
     Block, ClassId, Constants, Exceptions, Funclets, Inst, Isa, ListId, Operand, RegClass, RegSet,
-    Role, Slot, Symbol, SymbolId, TableId, Traits, Ty, VReg, op, positions,
+    Role, Slot, StackMap, Symbol, SymbolId, TableId, Traits, Ty, VReg, op, positions,
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -105,6 +105,8 @@ pub struct OperandList {
     pub landing_pad: Option<Block>,
     /// The callee need not be marked as the target of an indirect branch.
     pub is_untracked: bool,
+    /// An index into [`Function::stack_maps`].
+    pub stack_map: Option<u32>,
 }
 
 impl OperandList {
@@ -132,6 +134,7 @@ pub struct Function {
     pub statements: Vec<Statement>,
     pub exceptions: Exceptions,
     pub funclets: Funclets,
+    pub stack_maps: Vec<StackMap>,
     /// It calls something like `setjmp`. Such a call clobbers every register, and no two values
     /// may share a spill slot.
     pub calls_returns_twice: bool,
@@ -154,6 +157,7 @@ impl Function {
         self.statements.clear();
         self.exceptions.clear();
         self.funclets.clear();
+        self.stack_maps.clear();
         self.calls_returns_twice = false;
         for _ in [Slot::OUTGOING, Slot::INCOMING] {
             self.slots.push(SlotData { bytes: 0, log2_align: 0, kind: SlotKind::Arguments });

@@ -4,18 +4,31 @@ use std::collections::BTreeSet;
 
 type Result<T = String> = std::result::Result<T, String>;
 
-const RUNTIME: &str = r#"
+/// What every program can call.
+pub const RUNTIME: &str = r#"
 @format = private constant [6 x i8] c"%lld\0A\00"
 declare i32 @printf(ptr, ...)
-define internal i64 @tiny.print(i64 %value) {
+declare i32 @fflush(ptr)
+define i64 @tiny.print.1(i64 %value) {
   call i32 (ptr, ...) @printf(ptr @format, i64 %value)
+  call i32 @fflush(ptr null)
   ret i64 %value
 }
+"#;
+
+const START: &str = "
 define i32 @main() {
-  call i64 @tiny.main()
+  call i64 @tiny.main.0()
   ret i32 0
 }
-"#;
+";
+
+/// A function's name and its number of arguments.
+type Signature<'a> = (&'a str, usize);
+
+fn symbol((name, count): Signature) -> String {
+    format!("tiny.{name}.{count}")
+}
 
 /// From the loosest binding to the tightest.
 const OPERATORS: [&[(&str, &str)]; 3] = [
@@ -24,22 +37,30 @@ const OPERATORS: [&[(&str, &str)]; 3] = [
     &[("*", "mul"), ("/", "sdiv"), ("%", "srem")],
 ];
 
+/// A whole program.
 pub fn translate(source: &str) -> Result {
-    let mut module = RUNTIME.to_owned();
+    let mut module = [RUNTIME, START].concat();
     let mut parser = Parser { tokens: tokens(source), ..Parser::default() };
     parser.functions.insert(("print", 1));
     parser.calls.insert(("main", 0));
     while !parser.tokens.is_empty() {
         module += &parser.function()?;
     }
-    match parser.calls.difference(&parser.functions).next() {
-        Some((name, count)) => Err(format!("no function `{name}` takes {count} arguments")),
-        None => Ok(module),
+    Ok(module + &parser.declarations(|_| false)?)
+}
+
+/// One function, which may call those that are `known`. Gives its symbol and its module.
+pub fn translate_function(source: &str, known: impl Fn(&str) -> bool) -> Result<(String, String)> {
+    let mut parser = Parser { tokens: tokens(source), ..Parser::default() };
+    let module = parser.function()? + &parser.declarations(known)?;
+    match parser.functions.first() {
+        Some(&function) if parser.tokens.is_empty() => Ok((symbol(function), module)),
+        _ => Err(parser.unexpected("the end")),
     }
 }
 
 /// Words and single signs, last first.
-fn tokens(source: &str) -> Vec<&str> {
+pub fn tokens(source: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     for line in source.trim_start_matches('\u{feff}').lines() {
         let mut rest = line.split('#').next().unwrap_or_default().trim();
@@ -57,14 +78,25 @@ fn tokens(source: &str) -> Vec<&str> {
 #[derive(Default)]
 struct Parser<'a> {
     tokens: Vec<&'a str>,
-    /// What is defined and what is called, each with its number of arguments.
-    functions: BTreeSet<(&'a str, usize)>,
-    calls: BTreeSet<(&'a str, usize)>,
+    /// What is defined and what is called.
+    functions: BTreeSet<Signature<'a>>,
+    calls: BTreeSet<Signature<'a>>,
     variables: BTreeSet<&'a str>,
     code: String,
 }
 
 impl<'a> Parser<'a> {
+    /// Those of the functions that are called and not defined.
+    fn declarations(&self, known: impl Fn(&str) -> bool) -> Result {
+        let declare = |&(name, count): &Signature| match symbol((name, count)) {
+            it if known(&it) => {
+                Ok(format!("declare i64 @{it}({})\n", vec!["i64"; count].join(", ")))
+            }
+            _ => Err(format!("no function `{name}` takes {count} arguments")),
+        };
+        self.calls.difference(&self.functions).map(declare).collect()
+    }
+
     fn eat(&mut self, wanted: &str) -> bool {
         self.tokens.pop_if(|token| *token == wanted).is_some()
     }
@@ -115,7 +147,8 @@ impl<'a> Parser<'a> {
         params.iter().for_each(|param| self.assign(param, &format!("%arg.{param}")));
         let result = self.block()?;
         let params: Vec<_> = params.iter().map(|param| format!("i64 %arg.{param}")).collect();
-        let mut text = format!("define internal i64 @tiny.{name}({}) {{\n", params.join(", "));
+        let symbol = symbol((name, params.len()));
+        let mut text = format!("define i64 @{symbol}({}) {{\n", params.join(", "));
         for name in std::mem::take(&mut self.variables) {
             text += &format!("  %var.{name} = alloca i64\n  store i64 0, ptr %var.{name}\n");
         }
@@ -179,7 +212,8 @@ impl<'a> Parser<'a> {
         if self.eat("(") {
             let arguments = self.list(|parser| Ok(format!("i64 {}", parser.expression(0)?)))?;
             self.calls.insert((name, arguments.len()));
-            Ok(self.value(format!("call i64 @tiny.{name}({})", arguments.join(", "))))
+            let symbol = symbol((name, arguments.len()));
+            Ok(self.value(format!("call i64 @{symbol}({})", arguments.join(", "))))
         } else if self.eat("=") {
             self.expression(0).inspect(|value| self.assign(name, value))
         } else if self.variables.contains(name) {

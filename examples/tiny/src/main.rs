@@ -1,15 +1,17 @@
 //! A tiny language: `cargo run -p tiny examples/tiny/primes.tiny`.
 //!
 //! `front` writes LLVM IR, Downhaul makes an object of it, and the system's `cc` links that.
+//! Without a program, it reads definitions and expressions one by one, and runs them in the JIT.
 
 mod front;
+mod repl;
 
 use std::error::Error;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 fn run() -> Result<bool, Box<dyn Error>> {
-    let path = env::args_os().nth(1).ok_or("usage: tiny PROGRAM")?;
+    let Some(path) = env::args_os().nth(1) else { return repl::run().map(|()| true) };
     let module = front::translate(&fs::read_to_string(path)?)?;
 
     let mut options = downhaul::Options::default();

@@ -97,6 +97,16 @@ impl Lowering for Subtarget {
         legal::rules(self)
     }
 
+    /// The call is `movz`, two of `movk` and `blr`, with the reserved `x16`.
+    fn patching(&self) -> Option<lower::Patching> {
+        Some(lower::Patching {
+            instruction_bytes: 4,
+            call_bytes: Some(16),
+            address_bits: 48,
+            scratch: None,
+        })
+    }
+
     fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
         abi::variadic::save_unnamed(self, b, layout, registers)
     }

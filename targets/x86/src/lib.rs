@@ -125,6 +125,16 @@ impl Lowering for Subtarget {
         legal::rules(self)
     }
 
+    fn patching(&self) -> Option<lower::Patching> {
+        self.is_64_bit().then_some(lower::Patching {
+            instruction_bytes: 1,
+            call_bytes: (!self.has(features::RETPOLINE_CALLS))
+                .then_some(encode::PATCHED_CALL_BYTES),
+            address_bits: 64,
+            scratch: Some(regs::R11),
+        })
+    }
+
     fn save_unnamed(&self, b: &mut Builder, layout: &CallLayout, registers: &[Operand]) -> Operand {
         abi::variadic::save_unnamed(self, b, layout, registers)
     }

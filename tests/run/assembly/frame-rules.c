@@ -1,5 +1,6 @@
 // cflags: -g -fno-asynchronous-unwind-tables -fno-unwind-tables
 // also: asm
+// skip: jit, which makes no rules for a debugger unless it is asked to
 // A statement adds to the unwind rules that only a debugger reads.
 #include <stdio.h>
 

@@ -3,6 +3,7 @@
 // targets: x86_64 i686
 // cflags: -fstack-clash-protection -fstack-protector-strong -fcf-protection=full
 // also: asm static
+// skip: jit, where more frames lie below `main`
 #include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -91,6 +91,10 @@ pub fn describe<'a>(
         None if options.triple.is_macos() => notes::define_for_macos(module, &mut object)?,
         None => notes::define(module, &mut object)?,
     }
+    // LLVM's assembler refuses to make the section writable.
+    let access =
+        if options.is_pic() && !options.assembly { mc::Access::Write } else { mc::Access::Read };
+    object.add_stack_maps(access).map_err(|error| Error::new(error.to_string()))?;
     object.add_module_assembly(&module.assembly);
     if module.globals.values().any(|global| global.name.starts_with(b"llvm.init.trampoline")) {
         object.require_executable_stack();
@@ -98,25 +102,29 @@ pub fn describe<'a>(
     Ok(object)
 }
 
-/// Appends the object to `output`, as bytes or as text. What the assembler warns of goes to
-/// `diagnostics`.
+/// The warnings of the assembler, or why there is no object.
+pub type Written = std::result::Result<Vec<mc::Remark>, mc::Error>;
+
+/// Appends the object to `output`, as bytes or as text.
 pub fn write(
-    module: &Module,
     format: &formats::Format,
     object: mc::Object,
     options: &Options,
     output: &mut Vec<u8>,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Result<()> {
+) -> Written {
+    match options.assembly {
+        true => format.write_assembly(object, output).map(|()| Vec::new()),
+        false => format.write_object(object, output),
+    }
+}
+
+/// Finds the places in `module` that writing or loading its object has spoken of.
+pub fn report(module: &Module, written: Written, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
     let located = |mc::Remark { message, function, origin }| {
         let place = origin.as_ref().and_then(|origin| origin.downcast_ref::<Error>());
         let mut error = place.cloned().unwrap_or_else(|| Error::new(""));
         error.0.message = message;
         function.into_iter().fold(error, |error, id| module.blame(GlobalId::from_u32(id), error))
-    };
-    let written = match options.assembly {
-        true => format.write_assembly(object, output).map(|()| Vec::new()),
-        false => format.write_object(object, output),
     };
     let warnings = written.map_err(|error| match error {
         mc::Error::Refused(remark) => located(remark),

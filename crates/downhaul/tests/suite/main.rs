@@ -18,6 +18,7 @@ mod file_tests;
 mod folder;
 mod generated;
 mod ir_optimizer;
+mod jit;
 mod layers;
 mod library;
 mod macos;
@@ -62,6 +63,7 @@ fn main() -> ExitCode {
         faults::trials,
         features::trials,
         ir_optimizer::trials,
+        jit::trials,
         layers::trials,
         library::trials,
         macos::trials,

@@ -22,7 +22,7 @@ const ON_FUNCTIONS: &[(&str, &str)] = &[
     ("kcfi_type", "!kcfi_type !{i32 7}"),
     ("split-stack", r#""split-stack""#),
     ("__mcount", r#""instrument-function-entry-inlined"="__mcount""#),
-    ("`gc`", r#"gc "shadow-stack""#),
+    ("erlang", r#"gc "erlang""#),
     ("`partition`", r#"partition "part""#),
 ];
 
@@ -56,12 +56,12 @@ const IN_MODULES: &[(&str, &str)] = &[
          b: %pad = cleanuppad within none [] cleanupret from %pad unwind to caller }",
     ),
     (
-        "stackmap",
-        "declare void @llvm.experimental.stackmap(i64, i32, ...)
-         define void @g() { call void (i64, i32, ...) @llvm.experimental.stackmap(i64 1, i32 0)
+        "deopt",
+        "declare void @llvm.experimental.deoptimize.isVoid(...)
+         define void @g() { call void (...) @llvm.experimental.deoptimize.isVoid() [ \"deopt\"() ]
          ret void }",
     ),
-    ("deopt", r#"define void @g() { call void @f() [ "deopt"() ] ret void }"#),
+    ("gc-transition", r#"define void @g() { call void @f() [ "gc-transition"() ] ret void }"#),
 ];
 
 pub fn trials() -> Vec<Trial> {

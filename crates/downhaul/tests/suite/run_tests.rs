@@ -7,10 +7,10 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::Trial;
-use xtask::{TARGETS, Target};
+use xtask::{TARGETS, Target, with_deadline};
 
 use crate::cache::{cached, in_folder};
-use crate::process::{Run, downhaul, expect_same, text};
+use crate::process::{DOWNHAUL, Run, downhaul, expect_same, text};
 use crate::source::Source;
 use crate::{Outcome, encoding};
 
@@ -28,6 +28,7 @@ enum Route {
     Sections,
     Gold,
     Lld,
+    Jit,
 }
 
 /// The routes that an `also:` line can name.
@@ -110,6 +111,14 @@ fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
                 Case { source: source.clone(), target, clang_level, route: Route::OptimizedIr },
             ));
         }
+        if target.emulator.is_none() && suits_jit(source) {
+            let name = format!("jit::{}::{}", target.name, source.name);
+            let clang_level = levels[0].map(|level| format!("-{level}"));
+            cases.push((
+                name,
+                Case { source: source.clone(), target, clang_level, route: Route::Jit },
+            ));
+        }
         for level in &levels {
             for &(route_name, route) in &routes {
                 let suffix = level.map(|level| format!("::{level}")).unwrap_or_default();
@@ -122,8 +131,18 @@ fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
     Ok(cases)
 }
 
+/// It runs on this machine, and asks nothing of a linker.
+fn suits_jit(source: &Source) -> bool {
+    !source.words("ldflags").iter().any(|flag| flag.starts_with("-Wl,"))
+        && !source.names("skip").contains(&"jit")
+        && source.names("host").is_empty()
+}
+
 impl Case {
     fn check(&self, folder: &Path) -> Outcome {
+        if self.route == Route::Jit {
+            return self.check_in_jit();
+        }
         let optimizes_ir = self.route == Route::OptimizedIr;
         let module = self.module(optimizes_ir)?;
         let (object, assembly) = (folder.join("test.o"), folder.join("test.s"));
@@ -153,6 +172,25 @@ impl Case {
         expect_same(("reference", &text(&expected)), ("downhaul", &text(&actual)))
     }
 
+    /// A peer is a module too, which comes first as it does in a link.
+    fn check_in_jit(&self) -> Outcome {
+        let (module, mut run) = (self.module(false)?, with_deadline());
+        run.args([DOWNHAUL, "run", "-O0", "-verify-machineinstrs", "-mcpu="]);
+        let flags = self.source.words("flags");
+        run.args(flags.into_iter().filter(|it| it.starts_with("-m") || it.starts_with("-frame")));
+        if let Some(path) = self.peer_source() {
+            let mut clang = self.target.clang();
+            clang.args(["-O0", "-fPIC", "-fexceptions"]).args(self.source.words("cflags"));
+            let key = (format!("{:?}", clang.arg(&path)), fs::read(&path)?, &*HEADERS);
+            let peer = cached("peer.bc", key, |to| clang.arg("-o").arg(to).succeed().map(drop))?;
+            run.arg("-extra-module").arg(&module).arg(peer);
+        } else {
+            run.arg(&module);
+        }
+        let (actual, expected) = (run.succeed()?, self.expected_output(&module)?);
+        expect_same(("reference", &text(&fs::read(expected)?)), ("downhaul", &text(&actual)))
+    }
+
     /// The flags that Downhaul and `llc` both get.
     fn flags(&self) -> Vec<String> {
         let model = if self.route == Route::Static { "static" } else { "pic" };
@@ -179,7 +217,7 @@ impl Case {
 
     /// What `is_raw` is meant to be optimised, but no pass has run on it.
     fn module(&self, is_raw: bool) -> Outcome<PathBuf> {
-        let Some(level) = &self.clang_level else { return Ok(self.source.path.clone()) };
+        let Some(level) = &self.clang_level else { return self.after_passes() };
         let mut clang = self.target.clang();
         clang.arg(level).arg(if self.route == Route::Static { "-fno-pic" } else { "-fPIC" });
         clang.args(crate::ir_optimizer::RAW.into_iter().filter(|_| is_raw));
@@ -189,11 +227,27 @@ impl Case {
         })
     }
 
-    /// The object of `NAME.peer.c` from GCC, or of `NAME.peer.ll` from `llc`.
-    fn peer(&self) -> Outcome<Option<PathBuf>> {
+    /// The source's own IR, or what the passes of its `opt:` line make of it.
+    fn after_passes(&self) -> Outcome<PathBuf> {
+        let mut opt = Command::new("opt-22");
+        if opt.args(self.source.words("opt")).get_args().len() == 0 {
+            return Ok(self.source.path.clone());
+        }
+        opt.arg(format!("-mtriple={}", self.target.triple)).arg(&self.source.path);
+        cached("module.bc", (format!("{opt:?}"), &self.source.text), |output| {
+            opt.arg("-o").arg(output).succeed().map(drop)
+        })
+    }
+
+    fn peer_source(&self) -> Option<PathBuf> {
         let paths =
             ["peer.c", "peer.cpp", "peer.ll"].map(|end| self.source.path.with_extension(end));
-        let Some(path) = paths.iter().find(|path| path.exists()) else { return Ok(None) };
+        paths.into_iter().find(|path| path.exists())
+    }
+
+    /// The object of `NAME.peer.c` from GCC, or of `NAME.peer.ll` from `llc`.
+    fn peer(&self) -> Outcome<Option<PathBuf>> {
+        let Some(path) = &self.peer_source() else { return Ok(None) };
         let mut compiler = self.compiler();
         if path.extension() == Some("ll".as_ref()) {
             compiler = Command::new("llc-22");

@@ -112,16 +112,8 @@ fn declare(
     name: &str,
     ty: TypeId,
 ) -> GlobalId {
-    let (convention, attributes) = Default::default();
-    let function = Function {
-        convention,
-        attributes,
-        personality: None,
-        prefix: None,
-        prologue: None,
-        size_estimate: None,
-    };
-    let blank = || Global::new(Cow::Owned(name.into()), GlobalKind::Function(function.clone()), ty);
+    let blank =
+        || Global::new(Cow::Owned(name.into()), GlobalKind::Function(Function::default()), ty);
     match declared.get(name.as_bytes()) {
         Some(&id) if module.globals[id].value_type == ty => id,
         Some(&id) => {

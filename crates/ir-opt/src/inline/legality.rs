@@ -43,6 +43,7 @@ pub fn is_possible(context: &Context, call: &Call, callee: &Context) -> bool {
         && call.tail != ir::TailKind::MustTail
         && !matches!(function.convention, C::TAIL | C::SWIFT_TAIL | C::GHC | C::X86_INTERRUPT)
         && function.prologue.is_none()
+        && function.collector.is_none()
         && !callee.attributes.flags.intersects(F::NAKED | F::RETURNS_TWICE)
         && !declared.params.iter().any(|param| param.flags.intersects(pinned))
         && (0..stated.params.len().max(declared.params.len()))

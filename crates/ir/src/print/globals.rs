@@ -176,6 +176,9 @@ fn write_function(
         attributes::function(&module.function_attributes[list.function]),
         placement(module, global, ""),
     )?;
+    if let Some(collector) = function.collector {
+        write!(f, " gc \"{}\"", collector.name())?;
+    }
     for (keyword, value) in [
         (" prefix ", function.prefix),
         (" prologue ", function.prologue),

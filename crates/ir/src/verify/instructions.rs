@@ -293,7 +293,7 @@ impl Rules<'_> {
                 _ => self.pointer("what is caught", self.type_of(clause))?,
             }
         }
-        self.exception(ty)
+        if self.types[ty] == Type::Token { Ok(()) } else { self.exception(ty) }
     }
 
     fn switch(&self, value: Value, cases: &[Case], narrow: &mut Vec<u64>) -> Result<()> {

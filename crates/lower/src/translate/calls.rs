@@ -62,7 +62,14 @@ impl Translator<'_, '_> {
     /// Translates the `call` at `index`, and says whether it ended the block as a tail call.
     pub(super) fn call(&mut self, index: usize, call: &Call) -> Result<bool> {
         let instruction = &self.body.instructions[index];
-        if !self.is_real_call(call) {
+        let is_real = self.is_real_call(call);
+        if (!is_real || !call.bundles.is_empty())
+            && let Some(kind) = self.runtime_call(call)
+        {
+            let value = self.translate_runtime_call(kind, (instruction, call), None)?;
+            self.define(instruction, value);
+            return Ok(false);
+        } else if !is_real {
             let value = self.inline_call(call)?;
             self.define(instruction, value);
             return Ok(false);
@@ -71,10 +78,11 @@ impl Translator<'_, '_> {
         let may_jump = call.tail != TailKind::None && !flags.contains(FunctionFlags::RETURNS_TWICE);
         let kind = if may_jump && self.is_tail_call(index, call, &layout) {
             self.call_hook(self.subtarget.hooks.exit);
+            self.pop_roots()?;
             self.check_guard();
             CallKind::Tail
         } else {
-            CallKind::Plain
+            self.plain_call_kind(call)
         };
         if call.tail == TailKind::MustTail && kind != CallKind::Tail {
             return Err(Error::new(
@@ -95,6 +103,7 @@ impl Translator<'_, '_> {
         let is_weak = |id| self.scope.module.globals[id].linkage == Linkage::ExternalWeak;
         let is_allowed = || {
             self.guard.is_none()
+                && self.shadow_stack.is_none()
                 && self.subtarget.hooks.exit.is_none()
                 && !self.scope.global(call.callee).is_some_and(is_weak)
                 && self.attributes.get("disable-tail-calls") != Some("true")

@@ -101,7 +101,7 @@ impl Translator<'_, '_> {
     }
 
     #[inline]
-    fn global_address(&mut self, global: GlobalId) -> Result<Operand> {
+    pub(super) fn global_address(&mut self, global: GlobalId) -> Result<Operand> {
         let ir::Global { kind, thread_local, .. } = &self.scope.module.globals[global];
         if matches!(kind, GlobalKind::Alias(_))
             && let Placement::Number(number) = self.linking.placement(global)

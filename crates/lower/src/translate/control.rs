@@ -141,6 +141,11 @@ impl<'a> Translator<'a, '_> {
         })
     }
 
+    /// How many edges lead to it, from unreachable blocks too.
+    pub(super) fn predecessors(&self, block: BlockId) -> u32 {
+        self.state.flow.blocks[block.index()].predecessors
+    }
+
     /// The PHIs of a block with one predecessor are just other names for their inputs.
     #[inline(always)]
     pub(super) fn has_params(&self, block: BlockId) -> bool {
@@ -264,6 +269,7 @@ impl<'a> Translator<'a, '_> {
             Op::Return(value) => {
                 let value = value.map_or(Ok(Operand::NONE), |value| self.value(value))?;
                 self.call_hook(self.subtarget.hooks.exit);
+                self.pop_roots()?;
                 self.check_guard();
                 let error = self.error_to_return()?;
                 boundary::leave(self.b, value, error);

@@ -18,14 +18,16 @@ impl Translator<'_, '_> {
         unwind: BlockId,
     ) -> Result<()> {
         let is_assembly = self.assembly_of(call).is_some_and(|source| source.may_unwind);
-        if !self.is_real_call(call) && !is_assembly {
+        let runtime_call = self.runtime_call(call);
+        if !self.is_real_call(call) && !is_assembly && runtime_call.is_none() {
             let value = self.inline_call(call)?;
             self.define(instruction, value);
             return self.jump(normal);
         }
-        let make_call = |t: &mut Self, pad| match is_assembly {
-            true => t.inline_assembly(call, Exits::LandingPad(pad)),
-            false => {
+        let make_call = |t: &mut Self, pad| match runtime_call {
+            Some(kind) => t.translate_runtime_call(kind, (instruction, call), Some((unwind, pad))),
+            None if is_assembly => t.inline_assembly(call, Exits::LandingPad(pad)),
+            None => {
                 let (layout, flags) = (t.call_layout(call)?, t.heed(call)?);
                 t.real_call(call, &layout, CallKind::Invoke(pad), flags)
             }
@@ -68,14 +70,8 @@ impl Translator<'_, '_> {
     fn receive_exception(&mut self, pad: Block, index: usize) -> Result<Operand> {
         let instruction = &self.body.instructions[index];
         self.add_handler(pad, instruction).map_err(|error| self.scope.locate(index, error))?;
-        let data = &mut self.b.function.blocks[pad];
-        (data.is_landing_pad, data.is_cold) = (true, true);
-        self.b.needs.has_landing_pads = true;
-
-        let registers = [(); 2].map(|()| self.b.vreg(self.b.rules.word));
-        let list = self.b.function.add_list(registers.map(|register| (register, Role::DEF)));
-        self.b.push(Listed { opcode: op::LANDING_PAD, list });
-        let mut registers = registers.into_iter();
+        let mut registers = self.enter_pad(pad).into_iter();
+        self.relocate_in_pad(index);
         self.map_leaves(self.result_type(instruction), [], |b, leaf, []| match registers.next() {
             Some(register) if leaf.ty.is_int() => {
                 b.resize(b.word(), leaf.ty, Extension::Zero, register)
@@ -87,6 +83,26 @@ impl Translator<'_, '_> {
         })
     }
 
+    /// Gives the exception and its selector.
+    pub(super) fn enter_pad(&mut self, pad: Block) -> [Operand; 2] {
+        let data = &mut self.b.function.blocks[pad];
+        (data.is_landing_pad, data.is_cold) = (true, true);
+        self.b.needs.has_landing_pads = true;
+        let registers = [(); 2].map(|()| self.b.vreg(self.b.rules.word));
+        let list = self.b.function.add_list(registers.map(|register| (register, Role::DEF)));
+        self.b.push(Listed { opcode: op::LANDING_PAD, list });
+        registers
+    }
+
+    pub(super) fn use_personality(&mut self) -> Result<()> {
+        let personality =
+            self.function.personality.map(|routine| self.type_symbol(routine)).transpose()?;
+        let personality =
+            personality.flatten().ok_or_else(|| Error::new("the function has no personality"))?;
+        self.b.function.exceptions.personality = Some(personality);
+        Ok(())
+    }
+
     fn add_handler(&mut self, pad: Block, instruction: &Instruction) -> Result<()> {
         let Op::LandingPad { cleanup, clauses } = instruction.op else {
             return Err(self.refuse_funclets(&instruction.op));
@@ -94,11 +110,7 @@ impl Translator<'_, '_> {
         if self.funclet_scheme().is_some() {
             return Err(Error::new("this personality needs funclets, not `landingpad`"));
         }
-        let personality =
-            self.function.personality.map(|routine| self.type_symbol(routine)).transpose()?;
-        let personality =
-            personality.flatten().ok_or_else(|| Error::new("the function has no personality"))?;
-        self.b.function.exceptions.personality = Some(personality);
+        self.use_personality()?;
 
         // Types are numbered from the last clause, as in `llc`.
         let (values, mut clauses) = (&self.body.values[clauses], Vec::new());
@@ -147,6 +159,15 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn resume(&mut self, exception: Value) -> Result<()> {
+        let mut pointer = self.value(exception)?;
+        while let [first, ..] = self.b.members(pointer) {
+            pointer = *first;
+        }
+        self.resume_unwinding(pointer)
+    }
+
+    pub(super) fn resume_unwinding(&mut self, pointer: Operand) -> Result<()> {
+        self.pop_roots()?;
         let personality = self.function.personality.and_then(|routine| self.scope.global(routine));
         let is_cxx = personality
             .is_some_and(|id| *self.scope.module.globals[id].name == *b"__gxx_personality_v0");
@@ -155,10 +176,6 @@ impl Translator<'_, '_> {
             // The C++ ABI for ARM, "Cleanups": the runtime has kept the exception itself.
             self.b.call_runtime("__cxa_end_cleanup", None, &[]);
         } else {
-            let mut pointer = self.value(exception)?;
-            while let [first, ..] = self.b.members(pointer) {
-                pointer = *first;
-            }
             self.b.call_runtime("_Unwind_Resume", None, &[(self.b.word(), pointer)]);
         }
         self.b.unreachable();

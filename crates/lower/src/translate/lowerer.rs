@@ -108,6 +108,8 @@ impl<'m> Lowerer<'m> {
             errors: Default::default(),
             guard: Operand::NONE,
             edits: Default::default(),
+            statepoints: Default::default(),
+            shadow_stack: None,
         };
         translator.run()?;
         mem::swap(&mut b.function, &mut out.function);

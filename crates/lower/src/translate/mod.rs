@@ -20,9 +20,13 @@ mod lifetimes;
 mod lowerer;
 mod members;
 mod operations;
+mod shadow_stack;
 mod stack;
+mod stack_maps;
+mod statepoints;
 mod swift_error;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
@@ -37,6 +41,7 @@ use crate::calls::boundary;
 use crate::{Builder, Leaf, Subtarget, Values, flatten, leaf_type};
 
 pub use lowerer::{Linking, Lowered, Lowerer, Placement, Product};
+pub use shadow_stack::prepare_shadow_stack;
 
 /// What translation keeps from one function to the next.
 #[derive(Default)]
@@ -61,6 +66,8 @@ struct State {
     demands: SecondaryMap<ir::AttributesId, Option<callees::Demands>>,
     /// The blocks whose addresses the module's data holds.
     addressed_blocks: FxHashMap<GlobalId, Vec<BlockId>>,
+    /// The head of the shadow stack.
+    root_chain: OnceCell<Option<GlobalId>>,
 }
 
 impl State {
@@ -106,6 +113,8 @@ struct Translator<'a, 'm> {
     /// The slot of the stack protector's guard, if there is one.
     guard: Operand,
     edits: edits::Edits,
+    statepoints: statepoints::Statepoints,
+    shadow_stack: Option<shadow_stack::ShadowStack>,
 }
 
 /// An element of [`Constant::Data`].
@@ -124,7 +133,8 @@ impl Translator<'_, '_> {
             }
         }
         self.enter()?;
-        self.blocks()
+        self.blocks()?;
+        self.finish_popping_pad()
     }
 
     fn enter(&mut self) -> Result<()> {
@@ -141,6 +151,7 @@ impl Translator<'_, '_> {
         }
         self.receive_error()?;
         self.protect_stack();
+        self.push_roots()?;
         self.call_hook(self.subtarget.hooks.entry);
         self.b.check()
     }

@@ -50,6 +50,9 @@ impl Translator<'_, '_> {
         else {
             return self.declare_error(self.body.instructions[index].result, Operand::ZERO);
         };
+        if let Some(root) = self.root_address(self.body.instructions[index].result) {
+            return Ok(root);
+        }
         let types = &self.scope.module.types;
         let (layout, stack_align) = (types.layout(ty), self.b.rules.stack_align);
         let align = align.unwrap_or(layout.align);

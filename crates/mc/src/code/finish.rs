@@ -399,6 +399,7 @@ impl CodeBuffer {
                 .collect(),
             listing: self.start.listing.then_some(listing),
             personality,
+            stack_maps: None,
         })))
     }
 }

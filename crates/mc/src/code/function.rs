@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::InstructionSet;
 use super::inline::Boundary;
+use super::stack_maps::StackMaps;
 use super::tables::Constant;
 use crate::fixup::{Fixup, Part};
 use crate::symbol::Symbol;
@@ -34,6 +35,7 @@ pub struct Rare {
     pub origins: Box<[(u32, u32)]>,
     pub listing: Option<Listing>,
     pub personality: Option<Symbol>,
+    pub stack_maps: Option<StackMaps>,
 }
 
 /// A function's code, fixups, tables and unwind data, ready for
@@ -108,6 +110,10 @@ impl Function {
 
     pub fn has_debug_rules(&self) -> bool {
         self.text().is_some_and(|listing| listing.has_debug_rules)
+    }
+
+    pub fn set_stack_maps(&mut self, maps: StackMaps) {
+        self.rare.get_or_insert_default().stack_maps = Some(maps);
     }
 
     pub fn personality(&self) -> Option<Symbol> {

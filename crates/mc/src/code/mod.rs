@@ -31,6 +31,7 @@ mod islands;
 mod points;
 mod regions;
 mod relax;
+mod stack_maps;
 mod tables;
 mod unwind;
 
@@ -54,6 +55,7 @@ pub use islands::Literal;
 pub use points::Point;
 pub use regions::Word;
 pub use relax::{Branch, BranchForm, BranchKind};
+pub use stack_maps::{Location, Record, StackMaps};
 pub use tables::JumpEntry;
 
 /// One way of encoding instructions. ARM and Thumb are two.

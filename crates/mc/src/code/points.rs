@@ -1,4 +1,4 @@
-//! Places in code that debug information refers to.
+//! Places in code that debug information and stack maps refer to.
 //!
 //! Where this buffer's bytes are the object's, a place is an offset from the function's start. In a
 //! listing only GNU `as` knows the offsets, so each place keeps a label of its own.
@@ -59,6 +59,13 @@ impl CodeBuffer {
             self.define_block_address(POINT_BIT | label.0, label);
         }
         label
+    }
+
+    /// The place before the next instruction, with a label of its own.
+    pub fn named_point(&mut self) -> Point {
+        let label = self.here();
+        self.define_block_address(POINT_BIT | label.0, label);
+        Point { label, offset: 0 }
     }
 
     /// Where a label is in the function that was finished last, whose own label is `start`.

@@ -3,6 +3,7 @@
 mod companions;
 mod data;
 mod debug;
+mod stack_maps;
 mod symbols;
 
 use std::borrow::Cow;

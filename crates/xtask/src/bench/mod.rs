@@ -1,6 +1,7 @@
 //! Races a release build against `llc`, and prints the tables of `docs/performance.md`.
 
 mod chart;
+mod jit;
 mod programs;
 mod race;
 mod stages;
@@ -28,13 +29,17 @@ struct Bench {
 }
 
 pub fn run(names: &[&str]) -> Result {
+    let builds = project().join("target");
+    if names == ["jit"] {
+        setup::install_missing()?;
+        return jit::report(&builds, &builds.join("bench"));
+    }
     let named = names.iter().map(|&name| Target::named(name).ok_or(format!("no target {name}")));
     let mut targets = named.collect::<std::result::Result<Vec<_>, _>>()?;
     if targets.is_empty() {
         targets.extend(&TARGETS);
     }
     setup::install_missing()?;
-    let builds = project().join("target");
     crate::run(
         cargo().args(["build", "--release", "--package=downhaul", "--target-dir"]).arg(&builds),
     )?;
@@ -49,6 +54,7 @@ pub fn run(names: &[&str]) -> Result {
     fs::write(bench.folder.join("speed.svg"), chart)?;
 
     bench.report_inputs(targets[0])?;
+    jit::report(&builds, &bench.folder)?;
     let module = PROGRAMS[0].module(targets[0], &["-O0"], &bench.folder)?;
     stages::report(bench.compile(&bench.downhaul, "-O0", &module), count_instructions(&module)?)
 }

@@ -9,7 +9,7 @@ use ir::Result;
 use machine::{Emitter, label, relocated};
 use mc::{CodeBuffer, FixupKind, InstructionSet, JumpEntry};
 use mir::generic::{Jump, Label, Move, Spill};
-use mir::{Inst, Operand, PReg, RegSet, Slot, TableId, Ty, op};
+use mir::{Inst, Operand, PReg, Patch, PatchTarget, RegSet, Slot, TableId, Ty, op};
 
 use crate::inst::views::{self as own, Immediate, Memory, distance};
 use crate::inst::{Condition, Extend, Hint, Modifier, Op, Reference, spell, whole};
@@ -214,7 +214,10 @@ impl Encoder<'_, '_> {
     fn call(&mut self, call: &Inst) {
         let own::Call { list, callee, bytes: popped, .. } = call.parts();
         let started = self.e.start_call(call);
-        self.transfer(callee, [Op::Bl, Op::Blr], fixups::CALL);
+        match self.e.patch(started) {
+            None => self.transfer(callee, [Op::Bl, Op::Blr], fixups::CALL),
+            Some(patch) => self.patch(callee, patch),
+        }
         self.e.end_call(started);
         let clobbers = self.e.function.lists[list].clobbers;
         // Only a call that returns twice clobbers the frame pointer. `longjmp` comes back by `br`.
@@ -225,6 +228,33 @@ impl Encoder<'_, '_> {
         if clobbers.touches(BASE_POINTER) {
             self.restore_base_pointer();
         }
+    }
+
+    /// Runtimes rewrite the address, so it takes three instructions whatever it is.
+    #[cold]
+    fn patch(&mut self, callee: Operand, Patch { bytes, target }: Patch) {
+        let taken = match target {
+            PatchTarget::Nothing => 0,
+            PatchTarget::Callee => {
+                self.transfer(callee, [Op::Bl, Op::Blr], fixups::CALL);
+                1
+            }
+            PatchTarget::Address(address) => {
+                for (op, halfword) in [(Op::Movz, 2), (Op::Movk, 1), (Op::Movk, 0)] {
+                    let bits = (address >> (16 * halfword)) as u16;
+                    self.put(own::WideMove {
+                        op,
+                        ty: Ty::S64,
+                        result: IP0,
+                        bits: bits.into(),
+                        halfword,
+                    });
+                }
+                self.put(own::RegisterJump { op: Op::Blr, address: IP0 });
+                4
+            }
+        };
+        (taken..bytes / 4).for_each(|_| self.hint(Hint::Nop));
     }
 
     /// A `preserve_nonecc` callee does not keep the base pointer, even for the unwinder.

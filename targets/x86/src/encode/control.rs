@@ -4,7 +4,7 @@ use machine::{label, relocated};
 use mc::{
     Branch, BranchForm, BranchKind, CodeBuffer, DataFixup, JumpEntry, Label, Symbol, UnwindStep,
 };
-use mir::{Inst, ListId, Operand, PReg};
+use mir::{Inst, ListId, Operand, PReg, Patch, PatchTarget};
 
 use super::assembler::{Address, Arg, Fields};
 use super::listing::Line;
@@ -22,6 +22,19 @@ const SHORT_JCC: u8 = 0x70;
 const NEAR_JCC: [u8; 2] = [0x0f, 0x80];
 const NOTRACK: u8 = 0x3e;
 const ADDRESS_SIZE: u8 = 0x67;
+/// Of `movabs $ADDRESS, %r11` and `call *%r11`.
+pub const PATCHED_CALL_BYTES: u32 = 13;
+/// The instructions of each length that do nothing, from the table under NOP in Intel's manual.
+const NOPS: [&[u8]; 8] = [
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x0f, 0x1f, 0x00],
+    &[0x0f, 0x1f, 0x40, 0x00],
+    &[0x0f, 0x1f, 0x44, 0x00, 0x00],
+    &[0x66, 0x0f, 0x1f, 0x44, 0x00, 0x00],
+    &[0x0f, 0x1f, 0x80, 0x00, 0x00, 0x00, 0x00],
+    &[0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+];
 
 /// A way to reach other code: the opcode with a 32-bit distance, and the digit of the indirect form.
 #[derive(Clone, Copy)]
@@ -223,7 +236,10 @@ impl Encoder<'_, '_> {
     fn call(&mut self, inst: &Inst) {
         let own::Call { mode, list, callee, popped_bytes, st0, st1, slot } = inst.parts();
         let started = self.emitter.start_call(inst);
-        self.transfer(CALL, list, callee);
+        match self.emitter.patch(started) {
+            None => self.transfer(CALL, list, callee),
+            Some(patch) => self.patch(callee, patch),
+        }
         self.emitter.end_call(started);
         if started.is_some() && self.target.platform.windows.is_some() {
             // The range of the call takes in its return address, where nothing may fault.
@@ -245,6 +261,38 @@ impl Encoder<'_, '_> {
             if !result.is_none() {
                 self.pop_x87(size, result, slot);
             }
+        }
+    }
+
+    /// Runtimes rewrite the address in the `movabs`, so that has its full length whatever it holds.
+    #[cold]
+    fn patch(&mut self, callee: Operand, Patch { bytes, target }: Patch) {
+        const MOVABS_R11: [u8; 2] = [0x49, 0xbb];
+        const CALL_THROUGH_GOT_BYTES: u32 = 6;
+        let taken = match (target, self.emitter.symbol(callee)) {
+            (PatchTarget::Address(address), _) => {
+                let bytes = [&MOVABS_R11[..], &address.to_le_bytes()].concat();
+                self.emitter
+                    .code
+                    .instruction(&bytes, |text| write!(text, "movabsq ${address}, %r11"));
+                self.indirect(CALL, crate::regs::R11.into(), false);
+                PATCHED_CALL_BYTES
+            }
+            (PatchTarget::Callee, Some(symbol)) => {
+                let entry = self.symbolic(relocated(symbol.name), Reach::Got);
+                self.indirect(CALL, entry.into(), false);
+                CALL_THROUGH_GOT_BYTES
+            }
+            _ => 0,
+        };
+        let mut left = (bytes - taken) as usize;
+        while left > 0 {
+            let nop = NOPS[left.min(NOPS.len()) - 1];
+            self.emitter.code.instruction(nop, |text| {
+                text.push(".byte ");
+                text.push(&nop.iter().map(u8::to_string).collect::<Vec<_>>().join(", "));
+            });
+            left -= nop.len();
         }
     }
 

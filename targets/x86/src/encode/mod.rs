@@ -21,6 +21,8 @@ use crate::{fixups, inst as x};
 use assembler::{Address, Arg, Assembler, Fields, VARIANT, fits_byte};
 use listing::Line;
 
+pub use control::PATCHED_CALL_BYTES;
+
 const FUNCTION_ALIGNMENT: u32 = 16;
 const NOP: u8 = 0x90;
 

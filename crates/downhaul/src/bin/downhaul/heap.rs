@@ -49,9 +49,10 @@ pub fn run_out() -> ! {
 /// The work on a smaller input does not fill a huge page, which must be cleared whole.
 pub const LARGE_INPUT: u64 = 256 << 10;
 
+static TUNED: Once = Once::new();
+
 /// Call this before reading a file of this size.
 pub fn expect_input(bytes: u64) {
-    static TUNED: Once = Once::new();
     if bytes >= LARGE_INPUT {
         TUNED.call_once(|| tune(bytes));
     }
@@ -81,6 +82,24 @@ fn tune(input_bytes: u64) {
             let aligned = stretch.add(stretch.addr().wrapping_neg() % HUGE_PAGE);
             libc::madvise(aligned.cast(), bytes - HUGE_PAGE, libc::MADV_HUGEPAGE);
             libc::free(stretch.cast());
+        }
+    }
+}
+
+/// Gives glibc's usual thresholds to a program that is about to run in this process.
+#[cfg(has_jit)]
+pub fn expect_program() {
+    const USUAL_MMAP_MAX: i32 = 65536;
+    const USUAL_PAD: i32 = 128 << 10;
+    /// What glibc itself raises these to, in a program that frees large blocks.
+    const MMAP_THRESHOLD: i32 = 32 << 20;
+    if TUNED.is_completed() {
+        // SAFETY: the options only move thresholds.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_MAX, USUAL_MMAP_MAX);
+            libc::mallopt(libc::M_MMAP_THRESHOLD, MMAP_THRESHOLD);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * MMAP_THRESHOLD);
+            libc::mallopt(libc::M_TOP_PAD, USUAL_PAD);
         }
     }
 }

@@ -14,6 +14,8 @@ mod llc;
 mod manual;
 mod replace;
 mod response;
+#[cfg(has_jit)]
+mod run;
 mod scratch;
 mod signals;
 mod streams;
@@ -40,12 +42,15 @@ fn compiler() -> clap::Command {
 
 /// Subcommands defer their options, which a compilation would build for nothing.
 fn command() -> clap::Command {
-    compiler()
+    let command = compiler()
         .args_conflicts_with_subcommands(true)
         .subcommand(abi::command())
         .subcommand(explain::command())
         .subcommands(cc::commands())
-        .subcommands(manual::commands())
+        .subcommands(manual::commands());
+    #[cfg(has_jit)]
+    let command = command.subcommand(run::command());
+    command
 }
 
 fn version() -> String {
@@ -91,10 +96,19 @@ fn quieten_panics() {
 }
 
 fn main() -> ExitCode {
-    signals::install();
     quieten_panics();
+    // A program that is run gets the process's signals and descriptors as they are.
+    #[cfg(has_jit)]
+    if let Some(outcome) = run::if_asked() {
+        return conclude(outcome);
+    }
+    signals::install();
     jobserver::connect();
-    match wrappers::run().unwrap_or_else(|| run().map(|()| ExitCode::SUCCESS)) {
+    conclude(wrappers::run().unwrap_or_else(|| run().map(|()| ExitCode::SUCCESS)))
+}
+
+fn conclude(outcome: Result<ExitCode, Failure>) -> ExitCode {
+    match outcome {
         Ok(code) => code,
         Err(Failure(report)) => {
             terminal::report(&report);
