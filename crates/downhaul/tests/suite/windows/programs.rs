@@ -74,13 +74,18 @@ pub fn trials() -> Vec<Trial> {
         let (is_split, source) = (source.text.contains("PEER"), Arc::new(source));
         for short in source.names("triples") {
             let triple = if short == "gnu" { GNU } else { MSVC };
-            // Under Wine, `llc`'s own funclets go wrong in the random C++.
-            let shuns_llc = triple == MSVC && source.name.starts_with("random-cxx");
+            // Under Wine, `llc`'s own builds of the random programs disagree. Those that can be
+            // trusted are unoptimised, and for C++ have no funclets.
+            let shuns_llc = triple == MSVC && source.name.starts_with("random-");
             let may_mix = is_split && !shuns_llc;
             for &route in routes.iter().filter(|route| may_mix || route.ours == [true; 2]) {
                 let name = format!("windows::{short}::{}::{}", source.name, route.name);
                 let case = Case { source: source.clone(), triple, route };
-                let reference = if shuns_llc { GNU } else { triple };
+                let reference = match shuns_llc {
+                    true if source.name.contains("cxx") => (GNU, PLAIN),
+                    true => (MSVC, PLAIN),
+                    false => (triple, route),
+                };
                 trials.push(Trial::test(name.clone(), move || {
                     in_folder(&name, |it| case.check(reference, it))
                 }));
@@ -91,8 +96,8 @@ pub fn trials() -> Vec<Trial> {
 }
 
 impl Case {
-    /// `reference` is the triple for which `llc` builds the program that it is compared with.
-    fn check(&self, reference: &'static str, folder: &Path) -> Outcome {
+    /// Compares it with what `llc` builds for that triple and route.
+    fn check(&self, (triple, route): (&'static str, Route), folder: &Path) -> Outcome {
         let modules = self.modules()?;
         let objects =
             modules.iter().zip(self.route.ours).enumerate().map(|(half, (module, is_ours))| {
@@ -104,7 +109,7 @@ impl Case {
         let objects = objects.collect::<Outcome<Vec<_>>>()?;
         let linker = if self.triple == MSVC { Linker::Lld } else { self.route.linker };
         let actual = link_and_run(self.triple, linker, &objects, folder)?;
-        let reference = Self { source: self.source.clone(), triple: reference, route: self.route };
+        let reference = Self { source: self.source.clone(), triple, route };
         let expected = fs::read_to_string(reference.expected_output()?)?;
         assert!(!expected.is_empty());
         expect_same(("reference", &expected), ("downhaul", &actual))
