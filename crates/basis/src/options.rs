@@ -19,6 +19,7 @@ pub struct Options {
     pub frame_pointer: FramePointer,
     pub fp_contract: FpContract,
     pub thread_model: ThreadModel,
+    pub wasm: WasmOptions,
     pub opt_level: OptLevel,
     pub function_sections: bool,
     pub data_sections: bool,
@@ -52,6 +53,16 @@ pub enum CodeModel {
     Kernel,
     Medium,
     Large,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WasmOptions {
+    /// Exceptions use `try_table` and `exnref`, not the legacy instructions.
+    pub exception_references: bool,
+    /// `setjmp` and `longjmp` become exceptions.
+    pub long_jumps: bool,
+    /// The ABI is `experimental-mv`.
+    pub multiple_results: bool,
 }
 
 /// Whether floats are passed in integer or in floating-point registers.
@@ -147,6 +158,7 @@ impl Options {
             frame_pointer: FramePointer::default(),
             fp_contract: FpContract::default(),
             thread_model: ThreadModel::default(),
+            wasm: WasmOptions::default(),
             opt_level: OptLevel::default(),
             function_sections: false,
             data_sections: false,

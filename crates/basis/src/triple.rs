@@ -27,6 +27,7 @@ pub enum Arch {
     Mips {
         big_endian: bool,
     },
+    Wasm32,
 }
 
 /// The A and R profiles and what came before them. A triple spells each without its hyphen.
@@ -40,6 +41,8 @@ pub enum Os {
     /// With the oldest version that is to run the code.
     MacOs([u8; 3]),
     Linux,
+    Wasi,
+    Emscripten,
     /// FreeBSD, NetBSD or DragonFly.
     Bsd,
     OpenBsd,
@@ -79,7 +82,7 @@ pub struct Triple {
 }
 
 const SUPPORTED: &str = "Downhaul writes ELF for x86_64, i686, aarch64, arm, armeb, thumbv7, mips and mipsel, \
-    COFF for x86_64, and Mach-O for macOS on x86_64 and arm64";
+    COFF for x86_64, and Mach-O for macOS on x86_64 and arm64; and objects for wasm32";
 
 impl Triple {
     /// Reads `ARCH[-VENDOR][-OS][-ENVIRONMENT]`.
@@ -128,6 +131,13 @@ impl Triple {
                 _ if index == 0
                     && part == "apple"
                     && spelling.split('-').skip(2).any(names_macos) => {}
+                _ if triple.arch == Arch::Wasm32 && ["wasm", "threads"].contains(&word) => {}
+                _ if triple.arch == Arch::Wasm32 && word.starts_with("wasi") => {
+                    triple.os = Os::Wasi
+                }
+                (Ok(OperatingSystem::Emscripten), ..) if triple.arch == Arch::Wasm32 => {
+                    triple.os = Os::Emscripten
+                }
                 (Ok(Linux), ..) => triple.os = Os::Linux,
                 (_, Ok(Gnu | Gnueabi | Gnueabihf), _) => triple.environment = Environment::Gnu,
                 (_, Ok(Musl | Musleabi | Musleabihf), _) => triple.environment = Environment::Musl,
@@ -216,6 +226,7 @@ impl Arch {
             _ => name,
         };
         Some(match known.parse() {
+            Ok(Architecture::Wasm32) => Self::Wasm32,
             Ok(Architecture::X86_64) => Self::X86_64,
             Ok(Architecture::X86_32(_)) => Self::I686,
             Ok(Architecture::Aarch64(Aarch64Architecture::Aarch64)) => Self::AArch64,

@@ -5,14 +5,15 @@
 //! fits in it.
 
 use std::mem;
+use std::rc::Rc;
 use std::time::Duration;
 
 use basis::{Options, Stage};
 use ir::{Body, Diagnostic, Error, Module, Result, Scope};
-use target::Target;
+use target::{BackEnd, Target};
 
 use crate::explain::Explanation;
-use crate::stages::{Row, STAGES, Tools};
+use crate::stages::{Row, Tools, stages_of};
 use crate::subtargets::Subtargets;
 use crate::trace::{self, Stopwatch};
 use crate::unit::{Source, Unit};
@@ -77,8 +78,16 @@ impl<'a> Compiler<'a> {
             _ => shows_all || row.stage != Stage::IrTranslator,
         };
 
+        // All the subtargets of a module have one kind of back end.
+        let stages = units.first().map_or(&[][..], |unit| stages_of(&unit.subtarget.backend));
+        if let Some(last) =
+            options.stop_after.filter(|&it| stages.iter().all(|row| row.stage != it))
+        {
+            return Err(Error::new(format!("this target has no stage `{}`", last.name())));
+        }
+
         self.stopwatch.restart();
-        for row in STAGES.iter().filter(is_run) {
+        for row in stages.iter().filter(is_run) {
             for ((source, unit), compiled) in batch.iter().zip(&mut units).zip(&mut *results) {
                 (row.run)(&mut self.tools, source, unit)?;
                 self.stopwatch.lap(row.clock);
@@ -140,7 +149,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn finish(&mut self, source: &Source, unit: &mut Unit, compiled: &mut Compiled) -> Result<()> {
-        let code = compiled.function.insert(self.tools.encode(source, unit)?);
+        let code = compiled.function.insert(match &Rc::clone(&unit.subtarget).backend {
+            BackEnd::Registers(_) => self.tools.encode(source, unit)?,
+            BackEnd::Stack(backend) => {
+                let lap = &mut |clock| self.stopwatch.lap(clock);
+                self.tools.compile_for_stack(&**backend, source, unit, lap)?
+            }
+        });
         self.stopwatch.lap("encode");
         if let Some(explanation) = &mut compiled.explanation {
             explanation.record_code(self.module, code);
@@ -148,11 +163,11 @@ impl<'a> Compiler<'a> {
         compiled.diagnostics = mem::take(&mut unit.lowered.diagnostics);
         compiled.diagnostics.extend(self.check_stack_size(source, unit));
         compiled.heading = source.body.heading.clone();
-        let Unit { subtarget, frame, recorder, .. } = unit;
-        if let Some(encoding) = self.debug_encoding.filter(|_| frame.needs.has_debug_info) {
+        let Unit { subtarget, lowered, frame, recorder } = unit;
+        if let Some(encoding) = self.debug_encoding.filter(|_| lowered.needs.has_debug_info) {
             let (scope, code) =
                 (Scope { module: self.module, body: &source.body }, &mut self.tools.code);
-            let described = recorder.describe(scope, encoding, code, frame, &*subtarget.backend)?;
+            let described = recorder.describe(scope, encoding, code, frame, &subtarget.backend)?;
             compiled.debug = described.map(Box::new);
             self.stopwatch.lap("debug");
         }

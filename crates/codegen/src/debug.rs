@@ -10,6 +10,7 @@ use mc::CodeBuffer;
 use mir::generic::Binary;
 use mir::{Function, Inst, Isa, Operand, Slot, op};
 use rustc_hash::FxHashMap;
+use target::{BackEnd, Trail};
 
 /// A line program can step over this many bytes in one field of 16 bits.
 const SHORT_FUNCTION: usize = 1 << 15;
@@ -24,6 +25,8 @@ pub(crate) struct Recorder {
     frame_addresses: FxHashMap<Operand, (Slot, i32)>,
     sightings: Sightings,
     pub steps: Steps,
+    /// In place of the last two, for a stack machine.
+    trail: Trail,
     trace: Trace,
 }
 
@@ -98,6 +101,15 @@ impl Recorder {
         }
     }
 
+    /// For a stack machine, call this in place of the last two.
+    pub fn start_trail(&mut self, body: &Body) -> &mut Trail {
+        let trail = &mut self.trail;
+        FunctionWriter::group(body, &mut trail.groups);
+        trail.values = self.in_registers.iter().filter_map(|value| value.1.vreg()).collect();
+        trail.marks.clear();
+        trail
+    }
+
     /// Call this once `code` is finished.
     pub fn describe(
         &mut self,
@@ -105,10 +117,14 @@ impl Recorder {
         encoding: Encoding,
         code: &mut CodeBuffer,
         frame: &Frame,
-        target: &dyn Backend,
+        backend: &BackEnd,
     ) -> Result<Option<debuginfo::Function>> {
+        self.trace.has_locals = matches!(backend, BackEnd::Stack(_));
+        match backend {
+            BackEnd::Registers(target) => self.find_stays(frame, &**target),
+            BackEnd::Stack(_) => self.follow_trail(frame),
+        }
         self.find_points(code).map_err(|error| Error::new(error.to_string()))?;
-        self.find_stays(frame, target);
         self.writer.write(scope, encoding, &self.trace)
     }
 
@@ -120,8 +136,40 @@ impl Recorder {
             let origin = if origin == Inst::SHARED_ORIGIN { Step::SHARED } else { origin };
             trace.steps.push(Step { start: code.point(start, label)?, origin });
         }
-        trace.needs_frame = code.debug_rules(start, &mut trace.rules)?;
+        trace.needs_frame = code.debug_rules(start, &mut trace.rules)? && !trace.has_locals;
         Ok(())
+    }
+
+    fn follow_trail(&mut self, frame: &Frame) {
+        let (Trail { marks, homes, frame_base, .. }, trace) = (&self.trail, &mut self.trace);
+        let mark = |&target::Mark { label, origin, position }| Mark {
+            label,
+            origin,
+            position,
+            is_exact: true,
+        };
+        self.steps.marks = marks.iter().map(mark).collect();
+        let base = frame_base.and_then(|local| u16::try_from(local).ok());
+        trace.frame_base = base.unwrap_or(0);
+        trace.stays.clear();
+        trace.stays.extend(self.in_frame.iter().filter_map(|&(local, slot, offset)| {
+            let place = Place::Frame { base: base?, offset: frame.address(slot, offset).1 };
+            Some(Stay { local, from: 0, to: marks.len() as u32 - 1, place })
+        }));
+        trace.stays.extend(self.in_registers.iter().zip(homes).filter_map(
+            |(&(local, _), home)| {
+                let (number, span) = home.as_ref()?;
+                // A parameter has its value from the start, and any other after its first step.
+                let from = marks
+                    .partition_point(|mark| mark.position <= span.start && span.start > 0)
+                    as u32;
+                let to = marks.partition_point(|mark| mark.position <= span.end).saturating_sub(1)
+                    as u32;
+                let place = Place::Register(u16::try_from(*number).ok()?);
+                (from < to).then_some(Stay { local, from, to, place })
+            },
+        ));
+        trace.stays.sort_by_key(|stay| stay.local);
     }
 
     fn find_stays(&mut self, frame: &Frame, target: &dyn Backend) {

@@ -6,7 +6,7 @@ use lower::{Lowered, Lowerer, Product};
 use machine::{Allocator, Emitter, Handlers, Linearizer, Selection, SelectionBuffers};
 use mc::CodeBuffer;
 use mir::{Form, Rewriter};
-use target::Target;
+use target::{BackEnd, StackBackend, StackJob, Target};
 
 use crate::object::{self, Placements};
 use crate::unit::{Source, Unit};
@@ -20,9 +20,17 @@ pub(crate) struct Row {
     pub run: fn(&mut Tools, &Source, &mut Unit) -> Result<()>,
 }
 
+/// The stages of a kind of back end. A stack machine does all the rest as it is encoded.
+pub(crate) fn stages_of(backend: &BackEnd) -> &'static [Row] {
+    match backend {
+        BackEnd::Registers(_) => &STAGES,
+        BackEnd::Stack(_) => &STAGES[..STAGES.partition_point(|row| row.stage <= Stage::Legalizer)],
+    }
+}
+
 /// [`Tools::encode`] follows the last. The first runs only if its MIR is to be shown.
 #[rustfmt::skip]
-pub(crate) const STAGES: [Row; 6] = [
+static STAGES: [Row; 6] = [
     Row { stage: Stage::IrTranslator, clock: "translate", form: None, run: record },
     Row { stage: Stage::Legalizer, clock: "translate", form: Some(Form::Generic), run: lower },
     Row { stage: Stage::RegBankSelect, clock: "select", form: None, run: pick_banks },
@@ -58,25 +66,25 @@ fn lower(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> Re
 
 fn pick_banks(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, .. }, .. } = unit;
-    machine::pick_classes(function, &*subtarget.backend, &subtarget.isa, &mut tools.rewriter)
+    machine::pick_classes(function, subtarget.machine(), &subtarget.isa, &mut tools.rewriter)
 }
 
 fn select(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, needs, .. }, frame, .. } = unit;
     let Tools { options, selection, rewriter, .. } = tools;
     let selection = Selection::new(function, needs, options, &subtarget.isa, selection, rewriter);
-    subtarget.backend.select(selection)?;
+    subtarget.machine().select(selection)?;
     frame.start(function, *needs, subtarget.frame_pointer)
 }
 
 fn allocate(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, .. }, frame, .. } = unit;
-    tools.allocator.run(function, frame, &*subtarget.backend, &subtarget.isa, &mut tools.rewriter)
+    tools.allocator.run(function, frame, subtarget.machine(), &subtarget.isa, &mut tools.rewriter)
 }
 
 fn linearize(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, .. }, frame, .. } = unit;
-    tools.linearizer.run(function, frame, &*subtarget.backend, &subtarget.isa, &mut tools.rewriter)
+    tools.linearizer.run(function, frame, subtarget.machine(), &subtarget.isa, &mut tools.rewriter)
 }
 
 impl<'a> Tools<'a> {
@@ -95,6 +103,18 @@ impl<'a> Tools<'a> {
         }
     }
 
+    pub fn compile_for_stack(
+        &mut self,
+        backend: &dyn StackBackend,
+        source: &Source,
+        Unit { lowered: Lowered { function, needs, .. }, frame, recorder, .. }: &mut Unit,
+        lap: &mut dyn FnMut(&'static str),
+    ) -> Result<mc::Function> {
+        let (Self { module, options, code, .. }, id) = (self, source.id);
+        let trail = needs.has_debug_info.then(|| recorder.start_trail(&source.body));
+        backend.compile(StackJob { module, id, options, function, needs, frame, code, trail, lap })
+    }
+
     pub fn encode(&mut self, source: &Source, unit: &mut Unit) -> Result<mc::Function> {
         let Unit { subtarget, lowered: Lowered { function, .. }, frame, recorder } = unit;
         self.handlers.fill(&function.exceptions);
@@ -109,14 +129,14 @@ impl<'a> Tools<'a> {
             debug: frame.needs.has_debug_info.then_some(&mut recorder.steps),
             sites: Vec::new(),
         };
-        subtarget.backend.encode(&mut emitter)?;
+        subtarget.machine().encode(&mut emitter)?;
         emitter.code.occupy();
         emitter.debug.into_iter().for_each(|steps| steps.end(emitter.code, function));
         let sites = emitter.sites;
         let finished = self.code.finish(Some(&self.handlers.table));
         let mut finished = finished.map_err(|error| Error::new(error.to_string()))?;
         if !sites.is_empty() {
-            let (backend, depth) = (&*subtarget.backend, self.entry_depth);
+            let (backend, depth) = (subtarget.machine(), self.entry_depth);
             let maps = machine::describe_stack_maps((function, frame), backend, &sites, depth)?;
             finished.set_stack_maps(maps);
         }

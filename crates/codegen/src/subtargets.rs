@@ -8,17 +8,27 @@ use ir::{
 };
 use lower::assembly::RegisterFile;
 use machine::{Backend, Frame};
-use mir::Isa;
+use mir::{Isa, RegSet};
 use rustc_hash::FxHashMap;
-use target::{Generator, Target};
+use target::{BackEnd, Generator, Target};
 
 pub(crate) struct Subtarget {
     pub lowering: lower::Subtarget,
-    pub backend: Rc<dyn Backend>,
+    pub backend: BackEnd,
     pub isa: Isa,
     pub frame_pointer: FramePointer,
     /// A frame of more bytes gets a warning.
     pub stack_limit: Option<u64>,
+}
+
+impl Subtarget {
+    /// For the stages of a register machine, which no other kind of back end has.
+    pub fn machine(&self) -> &dyn Backend {
+        match &self.backend {
+            BackEnd::Registers(backend) => &**backend,
+            BackEnd::Stack(_) => unreachable!("a stack machine has none of these stages"),
+        }
+    }
 }
 
 /// String attributes, and whether the function is `noimplicitfloat`.
@@ -63,7 +73,12 @@ impl<'m> Subtargets<'m> {
         let [sometimes, always] = [false, true].map(|reserves| {
             let mut frame = Frame::default();
             frame.reserves_frame_pointer = reserves;
-            backend.allocatable(&frame)
+            match &backend {
+                BackEnd::Registers(backend) => backend.allocatable(&frame),
+                BackEnd::Stack(_) => {
+                    backend.isa().classes.iter().fold(RegSet::EMPTY, |all, it| all | it.members)
+                }
+            }
         });
         let isa = backend.isa();
         let registers = RegisterFile { isa, sometimes, always };

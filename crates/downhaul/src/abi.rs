@@ -14,7 +14,6 @@
 use ir::verify::Verifier;
 use ir::{AttributesId, Convention, Module, ParamFlags, TypeId};
 use lower::abi::{self, CallLayout, Location, PassedLeaf, Passing, Shape, Signature};
-use machine::Backend;
 use target::Target;
 
 use crate::{Error, Options, pipeline, targets};
@@ -159,7 +158,7 @@ fn describe(
     let signature = Signature::new(module, function_type, attributes, convention, unnamed)?;
     let layout: CallLayout =
         abi::lay_out_call(&*generator.lowering, &generator.lowering.rules(), &signature)?;
-    let describer = Describer { module, backend: &*generator.backend, mirrors: &layout.mirrors };
+    let describer = Describer { module, isa: generator.backend.isa(), mirrors: &layout.mirrors };
     let has_pointer = layout.arguments().any(|param| param.has(ParamFlags::STRUCT_RET));
     let name = generator.backend.isa().register_name;
     Ok(Layout {
@@ -176,7 +175,7 @@ fn describe(
 
 struct Describer<'a> {
     module: &'a Module<'a>,
-    backend: &'a dyn Backend,
+    isa: mir::Isa,
     mirrors: &'a [(mir::PReg, mir::PReg)],
 }
 
@@ -230,7 +229,7 @@ impl Describer<'_> {
                 let mirror =
                     self.mirrors.iter().find(|it| Location::Register(it.0) == part.location);
                 if let Some((&(_, general), first)) = mirror.zip(described.last().cloned()) {
-                    let place = Place::Register((self.backend.isa().register_name)(general));
+                    let place = Place::Register((self.isa.register_name)(general));
                     described.push(Part { place, ..first });
                 }
                 (padding, done) = (padding - skipped, done + bytes);
@@ -245,9 +244,7 @@ impl Describer<'_> {
             offset: 0,
             bytes: 0,
             place: match part.location {
-                Location::Register(register) => {
-                    Place::Register((self.backend.isa().register_name)(register))
-                }
+                Location::Register(register) => Place::Register((self.isa.register_name)(register)),
                 Location::Stack { offset, .. } => Place::Stack(offset),
             },
             extension: match leaf.extension {

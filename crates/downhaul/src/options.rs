@@ -185,6 +185,12 @@ pub struct Options {
     pub fp_contract: FpContract,
     /// Whether the program may have threads.
     pub thread_model: ThreadModel,
+    /// WebAssembly's exceptions use `try` and `delegate`, and not `try_table` and `exnref`.
+    pub wasm_legacy_exceptions: bool,
+    /// On WebAssembly, `setjmp` and `longjmp` become exceptions.
+    pub wasm_long_jumps: bool,
+    /// On WebAssembly, a function may have several results: LLVM's ABI `experimental-mv`.
+    pub wasm_multiple_results: bool,
     /// How much compile time to spend on faster code.
     pub opt_level: OptLevel,
     /// Optimises the IR itself first, as LLVM's middle end does. It is for IR that nothing has
@@ -232,6 +238,9 @@ impl Default for Options {
             frame_pointer: FramePointer::None,
             fp_contract: FpContract::On,
             thread_model: ThreadModel::Posix,
+            wasm_legacy_exceptions: true,
+            wasm_long_jumps: false,
+            wasm_multiple_results: false,
             opt_level: OptLevel::O0,
             optimize_ir: false,
             simplify_library_calls: true,
@@ -286,6 +295,9 @@ impl Options {
         options.frame_pointer = self.frame_pointer.internal();
         options.fp_contract = self.fp_contract.internal();
         options.thread_model = self.thread_model.internal();
+        options.wasm.exception_references = !self.wasm_legacy_exceptions;
+        options.wasm.long_jumps = self.wasm_long_jumps;
+        options.wasm.multiple_results = self.wasm_multiple_results;
         options.opt_level = self.opt_level.internal();
         options.function_sections = self.function_sections;
         options.data_sections = self.data_sections;

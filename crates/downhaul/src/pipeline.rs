@@ -61,6 +61,7 @@ pub(crate) fn run(
     let target = targets::choose(&options, &module).map_err(Error::new)?;
     lower::requests::check_module(&module, &options.triple).map_err(Error::new)?;
     module.set_data_layout(target.data_layout());
+    module.keeps_hints |= target.needs_hints();
     if choices.verify {
         let verify = || Verifier::default().verify_module(&module);
         times.measure("verify", verify).map_err(Error::new)?;
@@ -131,6 +132,11 @@ pub(crate) fn run(
         }
         let format = target.format();
         let write = || {
+            if let Some(writer) = target.writer() {
+                return writer
+                    .write(&module, object, options.assembly)
+                    .map(|bytes| output.bytes = bytes);
+            }
             let written = match loader {
                 Some(loader) => format.lay_out(object, |image| loader.load(image)),
                 None => object::write(format, object, &options, &mut output.bytes),

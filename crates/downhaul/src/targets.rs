@@ -16,6 +16,8 @@ const BUILT: &[(&str, Constructor, &[&str])] = &[
     ("arm", arm::target, &["arm", "armeb", "thumb"]),
     #[cfg(feature = "mips")]
     ("mips", mips::target, &["mips", "mipsel"]),
+    #[cfg(feature = "wasm")]
+    ("wasm", wasm::target, &["wasm32"]),
 ];
 
 /// The architectures that this build has, by the names that [`Options::arch`](crate::Options::arch)
@@ -28,6 +30,7 @@ pub(crate) fn choose(options: &Options, module: &Module) -> Result<Box<dyn Targe
     let feature = match options.triple.arch {
         Arch::X86_64 | Arch::I686 => "x86",
         Arch::AArch64 => "aarch64",
+        Arch::Wasm32 => "wasm",
         Arch::Arm { .. } => "arm",
         Arch::Mips { .. } => "mips",
     };

@@ -12,6 +12,7 @@ pub struct DataLayout {
     pub i128_align: u8,
     pub f64_align: u8,
     pub f80_align: u8,
+    pub f128_align: u8,
     /// A 128-bit vector's alignment. Other vectors are aligned to their size.
     pub v128_align: u8,
 }
@@ -26,6 +27,7 @@ impl Default for DataLayout {
             i128_align: 16,
             f64_align: 8,
             f80_align: 16,
+            f128_align: 16,
             v128_align: 16,
         }
     }
@@ -48,6 +50,7 @@ impl DataLayout {
         Align::covering(match kind {
             FloatKind::Double => self.f64_align.into(),
             FloatKind::X87 => self.f80_align.into(),
+            FloatKind::Quad => self.f128_align.into(),
             _ => (kind.bits() / 8).into(),
         })
     }

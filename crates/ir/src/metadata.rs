@@ -18,6 +18,7 @@ pub enum Named {
     CommandLines,
     DependentLibraries,
     LinkerOptions,
+    CustomSections,
     /// Has the flag of clang's that asks for it.
     Refused(&'static str),
     Inert,
@@ -34,6 +35,7 @@ impl Named {
         ("llvm.commandline", Self::CommandLines),
         ("llvm.dependent-libraries", Self::DependentLibraries),
         ("llvm.linker.options", Self::LinkerOptions),
+        ("wasm.custom_sections", Self::CustomSections),
         ("llvm.pseudo_probe_desc", Self::Refused("-fpseudo-probe-for-profiling")),
         ("llvm.stats", Self::Refused("-mllvm -stats")),
         // For passes over IR, and for GPUs.
@@ -67,6 +69,12 @@ impl<'a> Module<'a> {
             Named::CommandLines => &mut self.command_lines,
             Named::DependentLibraries => &mut self.dependent_libraries,
             Named::LinkerOptions => return self.add_linker_option(items),
+            Named::CustomSections => {
+                if let [Item::String(name), Item::String(bytes)] = items {
+                    self.custom_sections.push([name.clone(), bytes.clone()]);
+                }
+                return Ok(());
+            }
             Named::Units | Named::Refused(_) | Named::Inert => return Ok(()),
         };
         match (named, items) {

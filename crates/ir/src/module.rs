@@ -235,6 +235,8 @@ pub struct Module<'a> {
     pub dependent_libraries: Vec<Name<'a>>,
     /// Those of each node of `!llvm.linker.options`.
     pub linker_options: Vec<Vec<Name<'a>>>,
+    /// The name and the bytes in each node of `!wasm.custom_sections`.
+    pub custom_sections: Vec<[Name<'a>; 2]>,
     /// The module flags that are integers or strings.
     pub flags: Vec<(Box<str>, Flag)>,
     pub types: Types,
@@ -262,6 +264,7 @@ impl Default for Module<'_> {
             command_lines: Vec::new(),
             dependent_libraries: Vec::new(),
             linker_options: Vec::new(),
+            custom_sections: Vec::new(),
             flags: Vec::new(),
             types: Types::default(),
             globals: PrimaryMap::new(),

@@ -31,4 +31,7 @@ pub use legalize::floats::FloatFunction;
 pub use lowering::{Lowering, Patching};
 pub use rules::{Rounding, RoundingField, Rule, Rules};
 pub use subtarget::Subtarget;
-pub use translate::{Linking, Lowered, Lowerer, Placement, Product, prepare_shadow_stack};
+pub use translate::{
+    Linking, Lowered, Lowerer, Placement, Product, RETHROW, THROW, WASM_PERSONALITY,
+    prepare_shadow_stack,
+};

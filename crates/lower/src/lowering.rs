@@ -57,6 +57,11 @@ pub trait Lowering: Abi {
         None
     }
 
+    /// Whether [`Lowering::intrinsic`] is to get one that shared code knows too.
+    fn takes_intrinsic(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Lowers an intrinsic that shared code does not know. `name` lacks its `llvm.`, and the
     /// arguments are those that are not metadata. Gives a value for each leaf of the result.
     fn intrinsic(&self, _b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {

@@ -17,7 +17,7 @@ use mir::{Opcode, Ty, TypeSet};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Rules {
-    /// The type of pointers, and the widest legal integer.
+    /// The type of pointers. `S64` may be legal beside a narrower one.
     pub word: Ty,
     pub stack_align: Align,
     /// What the C library's `sinl` and its kin take.
@@ -46,6 +46,11 @@ pub struct Rules {
     pub swift_error: bool,
     /// Whether arithmetic and loads in `S32` clear the upper half of an `S64` register.
     pub clears_upper_half: bool,
+    /// Whether the sum of an access's base and offset wraps around. If not, a constant becomes the
+    /// offset only if it is known to stay within an object.
+    pub offsets_wrap: bool,
+    /// Whether to divide by a constant as by anything else, not by its reciprocal.
+    pub divides_cheaply: bool,
     /// Whether conventions can place an `inalloca` argument.
     pub in_alloca: bool,
     /// Whether a C++ cleanup ends by calling `__cxa_end_cleanup`, as under ARM's EHABI.
@@ -117,6 +122,8 @@ impl Rules {
             chains_frames: true,
             swift_error: false,
             clears_upper_half: false,
+            offsets_wrap: true,
+            divides_cheaply: false,
             in_alloca: false,
             ends_cleanups: false,
             has_funclets: false,

@@ -76,6 +76,15 @@ pub static MACOS: [Target; 2] = [
     },
 ];
 
+/// It has no GNU tools and no QEMU, so it is not among [`TARGETS`].
+pub static WASM32: Target =
+    Target { triple: "wasm32-unknown-wasi", ..Target::new("wasm32", "", "") };
+
+/// Where set-up puts the `wasmtime` package of Python.
+pub fn wasmtime_folder() -> std::path::PathBuf {
+    project().join("target/wasmtime")
+}
+
 impl Target {
     const fn new(name: &'static str, gnu: &'static str, qemu: &'static str) -> Self {
         let native = cfg!(target_arch = "x86_64") && matches!(name.as_bytes(), b"x86_64");

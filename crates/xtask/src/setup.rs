@@ -20,6 +20,10 @@ const PACKAGES: &[&str] = &[
     "groff-base",
     "chromium",
     "eslint",
+    "nodejs",
+    "wasi-libc",
+    "libclang-rt-22-dev-wasm32",
+    "python3-pip",
     "node-typescript",
     "flake8",
     "mypy",
@@ -42,7 +46,21 @@ const PACKAGES: &[&str] = &[
     "g++-mipsel-linux-gnu",
 ];
 
+/// Debian's Node cannot run WebAssembly that has `exnref`.
+const WASMTIME: &str = "wasmtime==50.0.1";
+
 pub fn install_missing() -> Result {
+    install_debian_packages()?;
+    let folder = xtask::wasmtime_folder();
+    if !folder.join("wasmtime").exists() {
+        run(Command::new("python3")
+            .args(["-m", "pip", "install", "--quiet", WASMTIME, "--target"])
+            .arg(folder))?;
+    }
+    Ok(())
+}
+
+fn install_debian_packages() -> Result {
     let query = Command::new("dpkg-query")
         .args(["--show", "--showformat=${Package} ${db:Status-Status}\n"])
         .args(PACKAGES)

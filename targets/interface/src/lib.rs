@@ -5,6 +5,7 @@
 
 mod alignment;
 mod features;
+mod stack;
 
 use std::rc::Rc;
 
@@ -15,17 +16,38 @@ pub use features::{
 use ir::{DataLayout, FunctionAttributes, Result};
 use lower::Lowering;
 use machine::Backend;
+pub use stack::{Mark, StackBackend, StackJob, Trail};
 
 /// The two halves of code generation for one subtarget.
 pub struct Generator {
     pub lowering: Rc<dyn Lowering>,
-    pub backend: Rc<dyn Backend>,
+    pub backend: BackEnd,
+}
+
+/// What follows lowering. Each kind has its own stages.
+pub enum BackEnd {
+    Registers(Rc<dyn Backend>),
+    Stack(Rc<dyn StackBackend>),
+}
+
+impl BackEnd {
+    pub fn isa(&self) -> mir::Isa {
+        match self {
+            Self::Registers(backend) => backend.isa(),
+            Self::Stack(backend) => backend.isa(),
+        }
+    }
+}
+
+/// Writes objects of a format that needs more of the module than an [`mc::Object`] says.
+pub trait Writer {
+    fn write(&self, module: &ir::Module, object: mc::Object, is_text: bool) -> Result<Vec<u8>>;
 }
 
 impl Generator {
     pub fn new(both: impl Lowering + Backend + 'static) -> Self {
         let both = Rc::new(both);
-        Self { lowering: both.clone(), backend: both }
+        Self { lowering: both.clone(), backend: BackEnd::Registers(both) }
     }
 }
 
@@ -42,6 +64,16 @@ pub trait Target: Sync {
     /// If the target keeps large variables apart, the size above which they are that.
     fn large_data_threshold(&self) -> Option<u64> {
         None
+    }
+
+    /// What takes the place of the format's own writers.
+    fn writer(&self) -> Option<&dyn Writer> {
+        None
+    }
+
+    /// Whether lowering reads the [hints](ir::Module::keeps_hints) of instructions.
+    fn needs_hints(&self) -> bool {
+        false
     }
 
     fn features(&self) -> &'static FeatureTable;

@@ -112,8 +112,9 @@ impl Writer<'_, '_> {
         self.describer.set_concrete(id, number);
         let entry = self.describer.begin(DW_TAG_subprogram, self.describer.parent_of(id)?);
         self.bounds(0..self.input.trace.last());
-        let frame_base = self.input.trace.frame_base;
-        self.describer.expression(DW_AT_frame_base, |_, out| variables::register(out, frame_base));
+        let trace = self.input.trace;
+        self.describer
+            .expression(DW_AT_frame_base, |_, out| variables::home(out, trace, trace.frame_base));
         if let Some(Node::LocalVariable(this)) =
             first_parameter.map(|it| self.describer.nodes.get(it))
             && (this.flags | self.describer.flags_of(this.ty)) & flag::OBJECT_POINTER != 0

@@ -73,6 +73,8 @@ pub struct Trace {
     pub stays: Vec<Stay>,
     /// The register from which most variables are reached.
     pub frame_base: u16,
+    /// Its registers are the locals of WebAssembly.
+    pub has_locals: bool,
     /// The unwind rules, if they belong in `.debug_frame`.
     pub needs_frame: bool,
     pub rules: Vec<(Point, Cfi)>,

@@ -234,7 +234,9 @@ impl Segment {
                 out.bytes.extend([DW_OP_implicit_value.0, size as u8]);
                 return out.wide_integer(encoding, size, bits);
             }
-            (_, Some(Place::Register(number))) if is_plain => return register(out, number),
+            (_, Some(Place::Register(number))) if is_plain => {
+                return home(out, input.trace, number);
+            }
             (_, Some(Place::Spilled { base, offset, bytes })) if is_plain => {
                 let is_big = encoding.endian == mc::Endian::Big && bits != 0;
                 let skipped = if is_big { u32::from(bytes).saturating_sub(bits / 8) } else { 0 };
@@ -252,6 +254,7 @@ impl Segment {
                 relative(out, input.trace, base, offset);
                 out.byte(DW_OP_deref.0);
             }
+            (_, Some(Place::Register(number))) if input.trace.has_locals => local(out, number),
             (_, Some(Place::Register(number))) => from_register(out, number, 0),
             (_, None) => return,
         }
@@ -262,6 +265,22 @@ impl Segment {
 
 /// The registers that have an operation of their own.
 const SHORT_REGISTERS: u16 = 32;
+
+/// Pushes the value of a local: "DWARF for WebAssembly".
+fn local(out: &mut Stream, number: u16) {
+    out.bytes.extend([DW_OP_WASM_location.0, 0]);
+    out.unsigned(number.into());
+}
+
+/// The location that is a register, or a local.
+pub fn home(out: &mut Stream, trace: &Trace, number: u16) {
+    if trace.has_locals {
+        local(out, number);
+        out.byte(DW_OP_stack_value.0);
+    } else {
+        register(out, number);
+    }
+}
 
 pub fn register(out: &mut Stream, number: u16) {
     if number < SHORT_REGISTERS {

@@ -31,6 +31,8 @@ mod refusals;
 mod requests;
 mod run_tests;
 mod source;
+mod wasm;
+mod wasm_tools;
 mod windows;
 
 use std::process::ExitCode;
@@ -76,6 +78,7 @@ fn main() -> ExitCode {
         refusals::trials,
         requests::trials,
         run_tests::trials,
+        wasm::trials,
         windows::trials,
     ];
     let trials = trials.iter().flat_map(|group| group()).collect();

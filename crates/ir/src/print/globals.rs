@@ -32,18 +32,15 @@ pub fn preamble(module: &Module) -> impl Display {
         let mut numbers = 0..;
         let single = |list| <[_]>::chunks(list, 1).collect::<Vec<_>>();
         for (name, nodes) in [
-            ("ident", single(&module.idents)),
-            ("commandline", single(&module.command_lines)),
-            ("dependent-libraries", single(&module.dependent_libraries)),
-            ("linker.options", module.linker_options.iter().map(Vec::as_slice).collect()),
+            ("llvm.ident", single(&module.idents)),
+            ("llvm.commandline", single(&module.command_lines)),
+            ("llvm.dependent-libraries", single(&module.dependent_libraries)),
+            ("llvm.linker.options", module.linker_options.iter().map(Vec::as_slice).collect()),
+            ("wasm.custom_sections", module.custom_sections.iter().map(|it| &it[..]).collect()),
         ] {
             for (node, number) in nodes.into_iter().zip(&mut numbers) {
                 let items = node.iter().map(|text| from_fn(|f| write!(f, "!{}", quoted(text))));
-                writeln!(
-                    f,
-                    "!llvm.{name} = !{{!{number}}}  !{number} = !{{{}}}",
-                    separated(items)
-                )?;
+                writeln!(f, "!{name} = !{{!{number}}}  !{number} = !{{{}}}", separated(items))?;
             }
         }
         for (number, (name, flag)) in numbers.zip(&module.flags) {

@@ -110,6 +110,8 @@ pub struct CallLayout {
     pub implicit: Option<(PReg, u32)>,
     /// Pairs of a float argument's register, and a general one that the caller copies it to.
     pub mirrors: Vec<(PReg, PReg)>,
+    /// The register that takes the address of the stack arguments, if the callee cannot know that.
+    pub area_pointer: Option<PReg>,
     /// For a variadic signature, the argument registers that are still free, in order.
     pub unnamed: Vec<(PReg, Ty)>,
     /// The ABI has vectors in registers of more than 256 bits, and this layout does not, so it
@@ -123,6 +125,8 @@ pub struct CallLayout {
 pub enum Jumps {
     #[default]
     Anywhere,
+    /// Only those whose results are the same as the caller's, even if it ignores them.
+    SameResults,
     /// Only those that a branch can name.
     ToSymbols,
     Nowhere,

@@ -29,6 +29,8 @@ pub(crate) struct Facts {
     sign_from: u8,
     /// For a parameter, the same two of all its arguments so far.
     seen: [u8; 2],
+    /// It is the sum of an address and a constant, and that does not wrap around.
+    is_inside: bool,
 }
 
 impl Facts {
@@ -36,7 +38,7 @@ impl Facts {
     pub fn new(def: u32, ty: Ty) -> Self {
         // Nothing is known of what is wider than this.
         let bits = ty.bits().min(128) as u8;
-        Self { def, zero_from: bits, sign_from: bits, seen: [0, 1] }
+        Self { def, zero_from: bits, sign_from: bits, seen: [0, 1], is_inside: false }
     }
 }
 
@@ -83,6 +85,23 @@ impl Builder<'_> {
             *known = bits.min((*known).into()) as u8;
         }
         value
+    }
+
+    #[inline]
+    pub(crate) fn is_inside(&self, sum: Operand) -> bool {
+        self.facts(sum).is_some_and(|facts| facts.is_inside)
+    }
+
+    /// `bytes` past a pointer, in the same object.
+    pub(crate) fn offset_inside(&mut self, base: Operand, bytes: i64) -> Operand {
+        // The two constants become one.
+        let is_sure =
+            self.sum_with_constant(base, self.rules.word).is_none() || self.is_inside(base);
+        let sum = self.offset(base, bytes);
+        if let Some(vreg) = sum.vreg().filter(|_| is_sure && (1..1 << 31).contains(&bytes)) {
+            self.facts[vreg.index()].is_inside = true;
+        }
+        sum
     }
 
     /// Makes an `S32` the `S64` that is its zero extension, if its definition leaves that anyway.

@@ -49,6 +49,10 @@ pub(crate) fn call(b: &mut Builder, site: CallSite) -> Operand {
     if let Some((register, number)) = layout.implicit {
         outgoing.push((b.function.int(number.into()), Ty::S32, register));
     }
+    if let Some(register) = layout.area_pointer {
+        let area = if layout.stack_bytes == 0 { Operand::ZERO } else { area };
+        outgoing.push((area, b.rules.word, register));
+    }
     if let Some(tail) = tail {
         tail::finish(b, &tail, &site, outgoing);
         mark_call(b, site.flags);

@@ -7,7 +7,7 @@
 use mir::{Operand, Slot, SlotKind, Ty, generic};
 
 use super::moves::{Outgoing, register_parts};
-use crate::abi::{CallLayout, Location, Part, PassedLeaf, Shape};
+use crate::abi::{CallLayout, Jumps, Location, Part, PassedLeaf, Shape};
 use crate::calls::{CallSite, moves};
 use crate::legalize::memory::copy;
 use crate::{Builder, Memory, Values};
@@ -59,7 +59,8 @@ pub(crate) fn is_possible(
     let is_extended =
         extension(own) == extension(callee) || extension(own) == Some(crate::abi::Extension::Any);
     // A result on the x87 stack cannot just be left there.
-    let ignorable = callee.result.parts().all(|part| part.ty.is_int());
+    let ignorable =
+        callee.result.parts().all(|part| part.ty.is_int() && callee.jumps != Jumps::SameResults);
     let same_result = own.result.leaves.is_empty() && ignorable
         || own.result.parts().eq(callee.result.parts()) && (is_extended || is_required);
     let pops_all = |layout: &CallLayout| layout.callee_pops == layout.stack_bytes;

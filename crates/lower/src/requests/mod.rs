@@ -24,6 +24,7 @@ bitflags! {
         const AARCH64 = 1 << 1;
         const ARM = 1 << 2;
         const MIPS = 1 << 3;
+        const WASM = 1 << 4;
     }
 
     /// Where a refused request would have to be met.
@@ -96,6 +97,7 @@ fn check(
     let target = match arch {
         Arch::X86_64 | Arch::I686 => Targets::X86,
         Arch::AArch64 => Targets::AARCH64,
+        Arch::Wasm32 => Targets::WASM,
         Arch::Arm { .. } => Targets::ARM,
         Arch::Mips { .. } => Targets::MIPS,
     };

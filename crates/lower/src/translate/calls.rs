@@ -109,7 +109,7 @@ impl Translator<'_, '_> {
                 && self.attributes.get("disable-tail-calls") != Some("true")
         };
         let is_in_reach = || match layout.jumps {
-            Jumps::Anywhere => true,
+            Jumps::Anywhere | Jumps::SameResults => true,
             Jumps::ToSymbols => {
                 self.scope.global(call.callee).is_some()
                     && !self.flags_of(call).contains(FunctionFlags::NON_LAZY_BIND)

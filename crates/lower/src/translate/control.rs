@@ -119,7 +119,7 @@ impl<'a> Translator<'a, '_> {
             self.start_landing_pad(block, first)?;
             first += 1;
         }
-        if !self.has_params(source) {
+        if first > start && !self.has_params(source) && !self.is_wasm_pad(source) {
             for (index, incoming) in self.phis(source) {
                 let value = self.input(incoming[0].value)?;
                 self.define(&self.body.instructions[index], value);
@@ -151,6 +151,7 @@ impl<'a> Translator<'a, '_> {
     pub(super) fn has_params(&self, block: BlockId) -> bool {
         self.state.flow.blocks[block.index()].predecessors > 1
             && (self.phis(block).next().is_some() || !self.errors.is_empty())
+            && !self.is_wasm_pad(block)
     }
 
     /// The block for `source`, which is now known to be reachable.
@@ -284,6 +285,11 @@ impl<'a> Translator<'a, '_> {
                 self.invoke(instruction, &body.calls[call as usize], normal, unwind)?;
             }
             Op::Resume(exception) => self.resume(exception)?,
+            Op::CatchSwitch { .. } | Op::CatchReturn { .. } | Op::CleanupReturn { .. }
+                if self.has_wasm_personality() =>
+            {
+                _ = self.wasm_funclet(instruction)?
+            }
             Op::CatchSwitch { .. } | Op::CatchReturn { .. } | Op::CleanupReturn { .. } => {
                 self.leave_funclet(&instruction.op)?;
             }

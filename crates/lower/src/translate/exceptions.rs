@@ -17,6 +17,9 @@ impl Translator<'_, '_> {
         normal: BlockId,
         unwind: BlockId,
     ) -> Result<()> {
+        if self.is_wasm_pad(unwind) {
+            return self.wasm_invoke(instruction, call, normal, unwind);
+        }
         let is_assembly = self.assembly_of(call).is_some_and(|source| source.may_unwind);
         let runtime_call = self.runtime_call(call);
         if !self.is_real_call(call) && !is_assembly && runtime_call.is_none() {

@@ -25,6 +25,7 @@ mod stack;
 mod stack_maps;
 mod statepoints;
 mod swift_error;
+mod wasm_pads;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -42,6 +43,7 @@ use crate::{Builder, Leaf, Subtarget, Values, flatten, leaf_type};
 
 pub use lowerer::{Linking, Lowered, Lowerer, Placement, Product};
 pub use shadow_stack::prepare_shadow_stack;
+pub use wasm_pads::{RETHROW, THROW, WASM_PERSONALITY};
 
 /// What translation keeps from one function to the next.
 #[derive(Default)]

@@ -121,6 +121,9 @@ impl Translator<'_, '_> {
 
                 self.subtarget.lowering.va_arg(self.b, list, ty)?
             }
+            Op::CatchPad { .. } | Op::CleanupPad { .. } if self.has_wasm_personality() => {
+                self.wasm_funclet(&self.body.instructions[self.b.origin as usize])?
+            }
             Op::CatchPad { .. } | Op::CleanupPad { .. } => {
                 return Err(self.refuse_funclets(&instruction.op));
             }
@@ -201,7 +204,7 @@ impl Translator<'_, '_> {
             TypeId::PTR => self.value(operands[0])?,
             _ => self.spread_over(word, operands[0])?,
         };
-        let (mut current, mut offset) = (source, 0i64);
+        let (mut current, mut offset, mut is_in_order) = (source, 0i64, true);
         for (position, &index) in operands[1..].iter().enumerate() {
             let known = self.scope.bits(index);
             if position > 0 {
@@ -228,6 +231,7 @@ impl Translator<'_, '_> {
                 let index = (known as i64) << (64 - bits) >> (64 - bits);
                 offset = offset.wrapping_add(index.wrapping_mul(stride));
             } else {
+                is_in_order &= offset == 0;
                 let index = self.spread_over(word, index)?;
                 let scaled = if stride == 1 {
                     index
@@ -239,9 +243,26 @@ impl Translator<'_, '_> {
         }
         Ok(if offset == 0 {
             address
+        } else if !self.b.rules.offsets_wrap
+            && is_in_order
+            && self.is_in_bounds(operands[0], result)
+        {
+            self.b.offset_inside(address, offset)
         } else {
             self.b.binary_by(BinaryOp::Add, word, address, offset)
         })
+    }
+
+    /// Whether this is the scalar result of the current instruction, and that is `inbounds`.
+    fn is_in_bounds(&self, base: Value, result: TypeId) -> bool {
+        let (hints, at) = (&self.body.hints, self.b.origin);
+        let own = hints[hints.partition_point(|hint| hint.0 < at)..].iter();
+        let mut own = own.take_while(|hint| hint.0 == at);
+        result == TypeId::PTR
+            && self.scope.constant(base).is_none()
+            && own.any(
+                |hint| matches!(hint.1, ir::Hint::Flags(it) if it.contains(ir::OpFlags::IN_BOUNDS)),
+            )
     }
 
     /// A pointer or index as a value of `word`, which may be a vector.

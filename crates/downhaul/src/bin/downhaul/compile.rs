@@ -86,7 +86,7 @@ pub fn optimize_ir() -> Arg {
     switch("optimize-ir", "Optimise the IR first, in place of LLVM's middle end")
 }
 
-pub fn target_arguments() -> [Arg; 14] {
+pub fn target_arguments() -> [Arg; 16] {
     [
         valued("mtriple", "TRIPLE", "The target [default: the module's, or else the host]"),
         valued("march", "ARCH", "Replace the triple's architecture"),
@@ -105,6 +105,11 @@ pub fn target_arguments() -> [Arg; 14] {
             .value_parser(one_of(FpContract::NAMES.iter().copied())),
         valued("thread-model", "MODEL", "Whether the program may have threads")
             .value_parser(one_of(ThreadModel::NAMES.iter().copied())),
+        switch(
+            "wasm-use-legacy-eh",
+            "Encode WebAssembly's exceptions without `exnref` [default: true]",
+        ),
+        switch("wasm-enable-sjlj", "Make WebAssembly's `setjmp` and `longjmp` of exceptions"),
         switch("function-sections", "Give each function its own section"),
         switch("data-sections", "Give each variable its own section"),
         switch("trap-unreachable", "Make `unreachable` trap"),
@@ -148,6 +153,8 @@ pub fn code_options(matches: &ArgMatches) -> Options {
     options.thread_model = value(matches, "thread-model").unwrap_or(ThreadModel::Posix);
     options.opt_level = value(matches, "level").unwrap_or(OptLevel::O2);
     options.optimize_ir = is_on("optimize-ir");
+    options.wasm_legacy_exceptions = value(matches, "wasm-use-legacy-eh") != Some(false);
+    options.wasm_long_jumps = is_on("wasm-enable-sjlj");
     options.function_sections = is_on("function-sections");
     options.data_sections = is_on("data-sections");
     options.trap_unreachable = is_on("trap-unreachable");

@@ -40,6 +40,7 @@ const IGNORED_SWITCHES: &[&str] = &[
     "optimize-regalloc",
     "split-machine-functions",
     "verify-each",
+    "wasm-enable-eh",
 ];
 
 /// The same for options that take a value.
@@ -49,7 +50,7 @@ const IGNORED_OPTIONS: &[&str] =
 /// Options that are accepted only with a value that asks for what Downhaul does anyway.
 const FIXED_OPTIONS: &[(&str, &[&str])] = &[
     ("denormal-fp-math", &["ieee"]),
-    ("exception-model", &["default"]),
+    ("exception-model", &["default", "wasm"]),
     ("meabi", &["default"]),
     ("output-asm-variant", &["0"]),
     ("x86-asm-syntax", &["att"]),
@@ -145,7 +146,10 @@ pub fn is_named(program: &OsStr) -> bool {
 
 /// `--version` in `llc`'s shape. Tools read which IR they may write from its second line.
 pub fn version() -> String {
-    let targets = downhaul::architectures().map(|name| format!("    {name:<11} - ELF\n"));
+    let targets = downhaul::architectures().map(|name| {
+        let format = if name == "wasm32" { "Wasm" } else { "ELF" };
+        format!("    {name:<11} - {format}\n")
+    });
     format!(
         "Downhaul, in place of llc:\n  LLVM version 22.1.0 is the newest IR that it reads\n  \
          Downhaul version {}\n\n  Registered Targets:\n{}",

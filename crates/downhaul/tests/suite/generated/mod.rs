@@ -26,6 +26,11 @@ pub fn seed() -> u64 {
     std::env::var("DOWNHAUL_SEED").map_or(1, |seed| seed.parse().expect("the seed is a number"))
 }
 
+/// C++ that throws and catches.
+pub fn throwing_program() -> String {
+    exceptions::source(seed(), exceptions::Dialect::Cxx)
+}
+
 fn compile(
     mut compiler: Command,
     target: &Target,
@@ -58,6 +63,9 @@ fn reference_object(target: &Target, module: &str) -> Outcome<PathBuf> {
 fn link_and_run(target: &Target, objects: &[PathBuf], program: &Path) -> Outcome<String> {
     if target.name.starts_with("macos") {
         return crate::macos::link_and_run(target, objects, program);
+    }
+    if target.name == xtask::WASM32.name {
+        return crate::wasm_tools::link_and_run(crate::wasm_tools::Engine::Node, objects, program);
     }
     let mut gcc = target.tool("gcc");
     gcc.args(target.c_flags)

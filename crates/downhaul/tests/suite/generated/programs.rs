@@ -35,7 +35,7 @@ pub fn trials() -> Vec<Trial> {
         std::env::var("DOWNHAUL_MODULES").map_or(1, |count| count.parse().expect("a count"));
     let mut trials = Vec::new();
     for seed in seed()..seed() + count {
-        for target in &TARGETS {
+        for target in TARGETS.iter().chain([&xtask::WASM32]) {
             let name = format!("random::{}::{seed}", target.name);
             trials.push(Trial::test(name.clone(), move || {
                 in_folder(&name, |folder| check(target, seed, folder))

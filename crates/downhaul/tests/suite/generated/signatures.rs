@@ -23,7 +23,7 @@ enum Mix {
 }
 
 /// Features that change where values travel, each with the types that `llc` can then pass.
-const VARIANTS: [(&str, &str, Mix); 13] = [
+const VARIANTS: [(&str, &str, Mix); 14] = [
     ("x86_64", "+sse2", Mix::Vectors),
     ("x86_64", "+avx2", Mix::Vectors),
     ("x86_64", "-sse2", Mix::Only(&[FLOAT, FLOAT, FLOAT, X87])),
@@ -37,11 +37,12 @@ const VARIANTS: [(&str, &str, Mix); 13] = [
     ("aarch64", "+neon", Mix::Vectors),
     ("macos::aarch64", "+neon", Mix::Vectors),
     ("armv7", "-fp64", Mix::Usual),
+    ("wasm32", "+simd128", Mix::Vectors),
 ];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for target in TARGETS.iter().chain(&MACOS).chain([&MINGW]) {
+    for target in TARGETS.iter().chain(&MACOS).chain([&MINGW]).chain([&xtask::WASM32]) {
         let variants = VARIANTS.iter().filter(|it| it.0 == target.name);
         let variants = variants.map(|it| (Some(it.1), it.2));
         for (features, mix) in [(None, Mix::Usual)].into_iter().chain(variants) {

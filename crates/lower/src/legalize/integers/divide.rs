@@ -94,6 +94,7 @@ fn divide_by_constant(
         || [op::UMUL_HIGH, op::UMUL_WIDE].iter().any(|&high| b.rules.is_legal(high, ty));
     let quotient = match (signed, size.is_power_of_two()) {
         (false, true) => b.shift(LSHR, ty, a, size.ilog2()),
+        _ if b.rules.divides_cheaply && size > 1 => return None,
         (true, true) => {
             let sign = b.shift(ASHR, ty, a, bits - 1);
             let bias = b.shift(LSHR, ty, sign, bits - size.ilog2());

@@ -32,7 +32,9 @@ fn moved_as(b: &Builder, ty: LowType) -> LowType {
 #[inline(always)]
 fn address(b: &mut Builder, base: Operand, offset: i64) -> (Operand, i32) {
     let word = b.rules.word;
-    let (inner, constant) = b.sum_with_constant(base, word).unwrap_or((base, 0));
+    let folds =
+        |sum: &(Operand, i64)| b.rules.offsets_wrap || sum.0.vreg().is_none() || b.is_inside(base);
+    let (inner, constant) = b.sum_with_constant(base, word).filter(folds).unwrap_or((base, 0));
     match sign_extend(constant.wrapping_add(offset), word.bits()) {
         total if total.unsigned_abs() < LARGEST_OFFSET as u64 => (inner, total as i32),
         _ => (b.offset(base, offset), 0),

@@ -206,8 +206,14 @@ impl Translator<'_, '_> {
     pub(super) fn intrinsic(&mut self, id: GlobalId, call: &Call) -> Result<Operand> {
         let module = self.scope.module;
         let name = || String::from_utf8_lossy(&module.globals[id].name[b"llvm.".len()..]);
-        let intrinsic = self.state.intrinsics[id].or_else(|| find(&name()));
+        let shared = || find(&name()).filter(|_| !self.subtarget.lowering.takes_intrinsic(&name()));
+        let intrinsic = self.state.intrinsics[id].or_else(shared);
         self.state.intrinsics[id] = intrinsic;
+        if intrinsic.is_none()
+            && let Some(value) = self.wasm_intrinsic(call)?
+        {
+            return Ok(value);
+        }
 
         let result = match module.types[call.function_type] {
             Type::Function { result, .. } => result,

@@ -52,7 +52,7 @@ const TABLE: Table<Request> = &[
     ("-exception-model: -exception-model=", Checked(exception_model)),
     ("-enable-tlsdesc", Checked(descriptors)),
     ("-mllvm:", Checked(llvm_option)),
-    ("-target-abi:", Only(&["aapcs", "aapcs-linux", "darwinpcs", "o32"], "-mabi={}")),
+    ("-target-abi:", Checked(abi)),
     ("-meabi:", Only(&["default"], "-meabi")),
     ("-mtls-size=", Only(&["0", "12", "24"], "-mtls-size={}")),
     ("-flto -flto=", RefusedAs("-flto")),
@@ -126,6 +126,15 @@ fn level(request: &mut Request, level: &str) {
     request.options.opt_level = if level == "0" { OptLevel::O0 } else { OptLevel::O2 };
 }
 
+fn abi(request: &mut Request, abi: &str) -> Outcome {
+    match abi {
+        "aapcs" | "aapcs-linux" | "o32" | "mvp" => {}
+        "experimental-mv" => request.options.wasm_multiple_results = true,
+        other => return refuse(format!("-mabi={other}")),
+    }
+    Ok(())
+}
+
 fn float_abi(request: &mut Request, abi: &str) {
     request.options.float_abi = Some(if abi == "hard" { FloatAbi::Hard } else { FloatAbi::Soft });
 }
@@ -160,6 +169,7 @@ fn exception_model(request: &mut Request, model: &str) -> Outcome {
     let is_arm = (starts("arm") || starts("thumb")) && !starts("arm64");
     match model {
         "none" => Ok(()),
+        "wasm" if starts("wasm") => Ok(()),
         "seh" if is_for_windows(request) => Ok(()),
         "dwarf" if !is_arm && !is_for_windows(request) => Ok(()),
         other => refuse(format!("-f{other}-exceptions")),

@@ -29,6 +29,14 @@ const PASSED: &[&str] = &[
 pub fn apply(options: &mut Options, option: &str) -> bool {
     match option.trim_start_matches('-') {
         "generate-arange-section" => options.debug_aranges = true,
+        "wasm-enable-eh" => {}
+        "wasm-enable-sjlj" => options.wasm_long_jumps = true,
+        "wasm-use-legacy-eh" | "wasm-use-legacy-eh=true" | "wasm-use-legacy-eh=1" => {
+            options.wasm_legacy_exceptions = true
+        }
+        "wasm-use-legacy-eh=false" | "wasm-use-legacy-eh=0" => {
+            options.wasm_legacy_exceptions = false
+        }
         "trap-unreachable" => options.trap_unreachable = true,
         "x86-asm-syntax=intel" => return options.file_type == downhaul::FileType::Object,
         other => return PASSED.iter().any(|start| other.starts_with(start)),

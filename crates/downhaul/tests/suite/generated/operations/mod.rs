@@ -47,7 +47,7 @@ const fn family(name: &'static str, add_cases: fn(&mut Program)) -> Family {
 /// A family for the targets that have vector registers, with each set of features that is selected
 /// differently.
 const fn packed(name: &'static str, add_cases: fn(&mut Program)) -> Family {
-    let extensions = &[("i686", "sse2"), ("x86_64", "avx2")];
+    let extensions = &[("i686", "sse2"), ("x86_64", "avx2"), ("wasm32", "simd128")];
     Family { targets: &["x86_64", "aarch64"], level: "-O2", extensions, ..family(name, add_cases) }
 }
 
@@ -58,7 +58,7 @@ static FAMILIES: [Family; 15] = [
     family("floats", floats::common),
     family("float_vectors", floats::vectors),
     Family { targets: &["x86_64", "i686"], ..family("x87", floats::x87) },
-    Family { targets: &["x86_64", "i686", "aarch64"], ..family("quads", floats::quads) },
+    Family { targets: &["x86_64", "i686", "aarch64", "wasm32"], ..family("quads", floats::quads) },
     family("lanes", lanes::cases),
     packed("packed_arithmetic", packed::arithmetic),
     packed("packed_movement", packed::movement),
@@ -75,8 +75,12 @@ static FAMILIES: [Family; 15] = [
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for family in &FAMILIES {
-        for target in &TARGETS {
+        for target in TARGETS.iter().chain([&xtask::WASM32]) {
             let applies = family.targets.is_empty() || family.targets.contains(&target.name);
+            // wasi-libc lacks some of the routines that these call, and its `fmaf` differs from glibc's.
+            let has_routines = target.name != "wasm32"
+                || !["library", "atomics", "float_vectors"].contains(&family.name);
+            let applies = applies && has_routines;
             let extensions = family.extensions.iter().filter(|it| it.0 == target.name);
             for extension in
                 applies.then_some(None).into_iter().chain(extensions.map(|it| Some(it.1)))
