@@ -3,11 +3,12 @@
 
 #[path = "downhaul/cargo/protocol.rs"]
 mod protocol;
+#[path = "downhaul/successor.rs"]
+mod successor;
 
 use std::error::Error;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
-use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
@@ -110,7 +111,7 @@ fn run(subcommand: &OsStr, request: Request) -> Result<ExitCode> {
         }
         redirect(&mut command, &serde_json::from_slice(&answer.stdout)?, request.target_folder)?;
     }
-    Err(cannot_run(command.args(request.arguments).exec()).into())
+    Err(cannot_run(successor::exec(command.args(request.arguments))).into())
 }
 
 /// The settings go in `--config` and not in the environment, so that a test or program that runs
@@ -120,7 +121,8 @@ fn redirect(cargo: &mut Command, metadata: &Value, chosen: Option<PathBuf>) -> R
     let parent = path::absolute(chosen.unwrap_or(configured.into()))?;
     let folder = parent.join("downhaul");
     let links = folder.join("wrappers");
-    let program = env::current_exe()?.with_file_name("downhaul");
+    let program =
+        env::current_exe()?.with_file_name("downhaul").with_extension(env::consts::EXE_EXTENSION);
     if !program.exists() {
         return Err(format!("{} is missing", program.display()).into());
     }

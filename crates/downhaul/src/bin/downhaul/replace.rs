@@ -5,12 +5,11 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::signals;
+use crate::{host, signals};
 
 /// Linux follows no more links than this.
 const LONGEST_CHAIN: usize = 40;
@@ -31,7 +30,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return file.write_all(bytes);
     }
     let _postponed = signals::postpone();
-    if old.nlink() == 1
+    if !host::may_have_links(&old)
         && let Some(path) = entry_behind(path)
         && let Ok(mut draft) = twin(&path, &old)
     {
@@ -63,7 +62,7 @@ fn entry_behind(path: &Path) -> Option<PathBuf> {
 }
 
 fn draft_beside(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
-    let create = |at: &Path| File::options().write(true).create_new(true).mode(mode).open(at);
+    let create = |at: &Path| host::create(at, mode);
     let folder = path.parent().unwrap_or(Path::new(""));
     tempfile::Builder::new().prefix(".downhaul-").make_in(folder, create)
 }
@@ -71,8 +70,7 @@ fn draft_beside(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
 /// An empty draft with the owner and the mode of the old file.
 fn twin(path: &Path, old: &Metadata) -> io::Result<NamedTempFile> {
     let draft = draft_beside(path, 0o600)?;
-    fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
-    draft.as_file().set_permissions(old.permissions())?;
+    host::copy_access(old, draft.as_file())?;
     Ok(draft)
 }
 

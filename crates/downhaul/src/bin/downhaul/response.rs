@@ -1,7 +1,6 @@
 //! Response files, as GCC, clang and LLVM's tools read them: `@FILE` stands for the words in `FILE`.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use crate::{Failure, files};
@@ -39,7 +38,9 @@ fn expand_within(
 
 /// The `FILE` of `@FILE`.
 pub fn file_of(argument: &OsStr) -> Option<&Path> {
-    argument.as_bytes().strip_prefix(b"@").map(|name| Path::new(OsStr::from_bytes(name)))
+    let name = argument.as_encoded_bytes().strip_prefix(b"@")?;
+    // SAFETY: an `OsStr` may be cut right after ASCII.
+    Some(Path::new(unsafe { OsStr::from_encoded_bytes_unchecked(name) }))
 }
 
 /// Unlike in a shell, a backslash escapes any byte within either kind of quotes, and `#` is plain.
@@ -60,7 +61,7 @@ fn split(text: &[u8]) -> Option<Vec<OsString>> {
             _ => word.push(byte),
         }
     }
-    quote.is_none().then(|| words.into_iter().chain(word).map(OsString::from_vec).collect())
+    quote.is_none().then(|| words.into_iter().chain(word).map(crate::host::os_string).collect())?
 }
 
 /// The text of a response file that holds these words.
@@ -68,7 +69,7 @@ pub fn join<'a>(words: impl Iterator<Item = &'a OsStr>) -> Vec<u8> {
     let mut text = Vec::new();
     for word in words {
         text.push(b'"');
-        for &byte in word.as_bytes() {
+        for &byte in word.as_encoded_bytes() {
             text.extend(matches!(byte, b'"' | b'\\').then_some(b'\\'));
             text.push(byte);
         }

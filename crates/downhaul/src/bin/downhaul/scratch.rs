@@ -2,7 +2,6 @@
 
 use std::ffi::{CStr, CString};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use tempfile::TempDir;
@@ -20,7 +19,7 @@ impl Scratch {
         let make = || -> io::Result<Self> {
             let postponed = signals::postpone();
             let folder = tempfile::Builder::new().prefix("downhaul-").tempdir()?;
-            let path = CString::new(folder.path().as_os_str().as_bytes())?;
+            let path = CString::new(folder.path().as_os_str().as_encoded_bytes())?;
             Ok(Self { folder, _removal: postponed.pledge(move || _ = remove(&path)) })
         };
         make().map_err(|error| Failure(format!("error: cannot make a temporary folder: {error}")))

@@ -5,14 +5,23 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
 
 pub fn input() -> io::Result<File> {
-    io::stdin().as_fd().try_clone_to_owned().map(File::from)
+    duplicate(io::stdin())
 }
 
 pub fn output() -> io::Result<File> {
-    io::stdout().as_fd().try_clone_to_owned().map(File::from)
+    duplicate(io::stdout())
+}
+
+#[cfg(unix)]
+fn duplicate(stream: impl std::os::fd::AsFd) -> io::Result<File> {
+    stream.as_fd().try_clone_to_owned().map(File::from)
+}
+
+#[cfg(windows)]
+fn duplicate(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
+    stream.as_handle().try_clone_to_owned().map(File::from)
 }
 
 /// The C library runs this before Rust's runtime starts.

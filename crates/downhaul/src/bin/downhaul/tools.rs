@@ -2,7 +2,6 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode, ExitStatus};
 
 use crate::scratch::Scratch;
@@ -14,7 +13,7 @@ pub fn cannot_run(program: &OsStr, error: &io::Error) -> Failure {
 
 /// Replaces this process with the command, and returns only if that fails.
 pub fn hand_over(command: &mut Command) -> Failure {
-    let error = command.exec();
+    let error = crate::successor::exec(command);
     cannot_run(command.get_program(), &error)
 }
 
@@ -39,6 +38,10 @@ pub fn exit_code(program: &OsStr, status: ExitStatus) -> ExitCode {
     if status.code().is_none() {
         terminal::report(&format!("error: {} ended with {status}", program.display()));
     }
-    let code = status.code().or(status.signal().map(|signal| 128 + signal));
-    ExitCode::from(code.unwrap_or(1) as u8)
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return ExitCode::from(128 + signal as u8);
+    }
+    // A status of Windows has 32 bits, of which the lowest may all be zero.
+    ExitCode::from(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
 }

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, process};
@@ -60,14 +59,14 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode, Failure> {
     let mut modules = Vec::new();
     for (index, argument) in arguments.iter_mut().enumerate() {
         let input = Path::new(argument);
-        if argument.as_bytes().starts_with(b"-") || !input.is_file() {
+        if argument.as_encoded_bytes().starts_with(b"-") || !input.is_file() {
             continue;
         }
         // The name stays, for the linker's messages. The index keeps it apart from others.
         let mut name = OsString::from(format!("{index}-"));
         name.extend(input.file_name());
         let output = scratch.path().join(name);
-        match input.extension().map(OsStrExt::as_bytes) {
+        match input.extension().map(std::ffi::OsStr::as_encoded_bytes) {
             Some(b"o") => {
                 let bytes = files::read(input)?;
                 if !generator::is_bitcode(&bytes) {
@@ -95,7 +94,7 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode, Failure> {
 /// rustc passes these for the LLVM that it expects within the linker.
 fn without_plugin_options(mut arguments: Vec<OsString>) -> Vec<OsString> {
     arguments.retain(|argument| {
-        let bytes = argument.as_bytes();
+        let bytes = argument.as_encoded_bytes();
         !bytes.strip_prefix(b"-Wl,").unwrap_or(bytes).starts_with(b"-plugin-opt=")
     });
     arguments

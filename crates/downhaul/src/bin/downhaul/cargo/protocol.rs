@@ -1,6 +1,9 @@
 //! What `cargo-downhaul` and `downhaul` agree on. Both programs include this file.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::Path;
 use std::{fs, io};
 

@@ -1,7 +1,6 @@
 //! Takes over the code generation of a `clang -cc1` job.
 
 use std::ffi::OsString;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, ptr};
@@ -94,7 +93,10 @@ impl<'a> Backend<'a> {
         let messages = Messages { source: &self.source, policy: &self.warnings };
         let compiled = messages.judge(jobserver::compile(bitcode, options))?;
         // Clang makes a new file, and so leaves an old one's other names their content.
-        if output.symlink_metadata().is_ok_and(|old| old.is_file() && old.nlink() > 1) {
+        if output
+            .symlink_metadata()
+            .is_ok_and(|old| old.is_file() && crate::host::may_have_links(&old))
+        {
             _ = fs::remove_file(output);
         }
         files::write(output, &compiled.bytes)

@@ -3,7 +3,6 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 /// How the lines start that `-###` prints, and a plain run does not.
 const BANNER: [&str; 7] = [
@@ -17,7 +16,7 @@ const BANNER: [&str; 7] = [
 ];
 
 pub fn starts_with(word: &OsStr, start: &str) -> bool {
-    word.as_bytes().starts_with(start.as_bytes())
+    word.as_encoded_bytes().starts_with(start.as_bytes())
 }
 
 pub struct Job {
@@ -38,12 +37,12 @@ impl Job {
                     byte => word.push(byte),
                 }
             }
-            words.push(OsString::from_vec(word));
+            words.push(crate::host::os_string(word)?);
             text = bytes.as_slice();
         }
         let mut words = words.into_iter();
         let job = Self { program: words.next()?, arguments: words.collect() };
-        Some((job, text.strip_prefix(b"\n")?))
+        Some((job, text.strip_prefix(b"\n").or(text.strip_prefix(b"\r\n"))?))
     }
 
     /// The first job in the log that `CC_PRINT_OPTIONS` asks for, and what follows it.

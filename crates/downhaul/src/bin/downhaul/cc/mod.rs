@@ -89,7 +89,11 @@ fn find_clang() -> Result<OsString, Failure> {
         return Ok(chosen);
     }
     let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    let paths = CLANGS.iter().flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+    let paths = CLANGS.iter().flat_map(|name| {
+        folders
+            .iter()
+            .map(move |folder| folder.join(name).with_extension(env::consts::EXE_EXTENSION))
+    });
     paths.map(PathBuf::into_os_string).find(|path| Path::new(path).is_file()).ok_or_else(|| {
         let help = "install clang 14 to 22, or name it in DOWNHAUL_CLANG";
         Failure(format!("error: there is no clang on the PATH\n  = help: {help}"))
