@@ -25,6 +25,7 @@ mod macos;
 mod manual;
 mod names;
 mod objects;
+mod optimised_build;
 mod process;
 mod producers;
 mod refusals;
@@ -72,6 +73,7 @@ fn main() -> ExitCode {
         manual::trials,
         names::trials,
         objects::trials,
+        optimised_build::trials,
         producers::trials,
         file_tests::trials,
         generated::trials,

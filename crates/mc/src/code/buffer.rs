@@ -1,6 +1,7 @@
 //! What an encoder calls for each instruction.
 
 use super::islands::Pool;
+use super::patches::{LabelUse, Patch, Patching};
 use super::relax::{BranchKind, Fragment, FragmentKind};
 use super::tables::Tables;
 use super::{CodeBuffer, FunctionStart, InstructionSet, Position};
@@ -10,31 +11,6 @@ use crate::model::Model;
 use crate::symbol::{Label, Symbol};
 use crate::text::Text;
 use crate::unwind::Rules;
-
-/// Writes a distance between labels into `code`, which starts at the offset of the use, and says
-/// whether it fits.
-pub type Patch = fn(code: &mut [u8], distance: i64, endian: Endian) -> bool;
-
-#[derive(Clone, Copy)]
-pub(super) enum Patching {
-    Instruction(Patch),
-    /// An integer of `size` bytes that holds `(distance + addend) >> shift`.
-    Data {
-        size: u8,
-        shift: u8,
-        signed: bool,
-        addend: i32,
-    },
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct LabelUse {
-    pub position: Position,
-    pub label: Label,
-    /// Where the distance is measured from. The default is `position`.
-    pub base: Option<Label>,
-    pub field: Patching,
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct PendingFixup {

@@ -11,8 +11,9 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
-use super::buffer::{Patching, PendingFixup};
+use super::buffer::PendingFixup;
 use super::function::{Function, Listing, Rare};
+use super::patches::Patching;
 use super::relax::{Branch, Fragment, FragmentKind, distance, relax};
 use super::tables::JumpEntry;
 use super::{CodeBuffer, Position};

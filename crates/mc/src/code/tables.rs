@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::CodeBuffer;
-use super::buffer::{LabelUse, Patching};
+use super::patches::{LabelUse, Patching};
 use crate::fixup::{DataFixup, integer_directive};
 use crate::symbol::{Label, Symbol};
 use crate::text::{Sum, Text};

@@ -1,12 +1,12 @@
 //! One machine instruction as bytes (Intel SDM volume 2, chapter 2).
 
-use mc::{CodeBuffer, FixupKind, Symbol};
+use mc::{CodeBuffer, Symbol};
 use mir::{Opcode, PReg};
 
-use super::listing::Line;
-use crate::inst::{Encoding, Form, Reach, Size, Sizing};
-use crate::regs::{FIRST_XMM, RAX, RBP, RSP};
-use crate::subtarget::Segment;
+use super::listing::{Line, write_address};
+use super::operands::{Address, Arg, fixup};
+use crate::inst::{Encoding, Form, Size, Sizing};
+use crate::regs::{self, FIRST_XMM, RAX, RBP, RSP};
 use crate::toolchain::Windows;
 use crate::{fixups, inst as x};
 
@@ -33,60 +33,6 @@ const SHIFT_BY_ONE: u32 = 0xd1;
 pub const VARIANT: u32 = 2;
 /// There, this bit gives the form with the accumulator and an immediate.
 const ACCUMULATOR: u32 = 4;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Address {
-    pub base: Option<PReg>,
-    pub index: Option<PReg>,
-    pub log2_scale: u8,
-    pub segment: Option<Segment>,
-    /// The displacement adds [`Assembler::symbol`], reached in this way.
-    pub reach: Option<Reach>,
-    pub displacement: i32,
-}
-
-impl Address {
-    #[inline]
-    pub fn at(base: PReg, displacement: i32) -> Self {
-        Self { base: Some(base), displacement, ..Self::default() }
-    }
-
-    /// Its base, if it is no more than [`Self::at`] makes.
-    #[inline(always)]
-    fn only_base(&self) -> Option<PReg> {
-        match *self {
-            Self { base, index: None, log2_scale: 0, segment: None, reach: None, .. } => base,
-            _ => None,
-        }
-    }
-
-    #[inline]
-    pub fn has_registers(&self) -> bool {
-        self.base.is_some() || self.index.is_some()
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Arg {
-    None,
-    Register(PReg),
-    Memory(Address),
-    Immediate(i64),
-}
-
-impl From<PReg> for Arg {
-    #[inline]
-    fn from(register: PReg) -> Self {
-        Self::Register(register)
-    }
-}
-
-impl From<Address> for Arg {
-    #[inline]
-    fn from(address: Address) -> Self {
-        Self::Memory(address)
-    }
-}
 
 /// The fields of an instruction, once its form is chosen.
 #[derive(Clone, Copy)]
@@ -496,25 +442,24 @@ fn triple(high: u8, middle: u8, low: u8) -> u8 {
     high << 6 | (middle & 7) << 3 | low & 7
 }
 
-/// The fixup of a displacement, and what follows its symbol in assembly.
-pub fn fixup(reach: Reach, is_64_bit: bool, has_registers: bool) -> (FixupKind, &'static str) {
-    match (is_64_bit, reach) {
-        (true, Reach::Direct) if has_registers => (fixups::DISPLACEMENT, ""),
-        (true, Reach::Direct | Reach::GotOffset) => (fixups::RELATIVE, ""),
-        (true, Reach::Got) => (fixups::GOT_LOAD, "@GOTPCREL"),
-        (true, Reach::ThreadOffset) => (fixups::THREAD_OFFSET, "@TPOFF"),
-        (true, Reach::GotThreadOffset) => (fixups::OFFSET_ENTRY, "@GOTTPOFF"),
-        (true, Reach::ModuleOffset) => (fixups::MODULE_OFFSET, "@DTPOFF"),
-        (true, Reach::GeneralDynamic) => (fixups::VARIABLE_ENTRY, "@TLSGD"),
-        (true, Reach::LocalDynamic) => (fixups::MODULE_ENTRY, "@TLSLD"),
-        (false, Reach::Direct) => (fixups::DISPLACEMENT, ""),
-        (false, Reach::Got) => (fixups::LOAD_IN_GOT, "@GOT"),
-        (false, Reach::GotOffset) => (fixups::FROM_GOT, "@GOTOFF"),
-        (false, Reach::ThreadOffset) => (fixups::THREAD_OFFSET, "@NTPOFF"),
-        (false, Reach::GotThreadOffset) if has_registers => (fixups::OFFSET_IN_GOT, "@GOTNTPOFF"),
-        (false, Reach::GotThreadOffset) => (fixups::OFFSET_AT, "@INDNTPOFF"),
-        (false, Reach::ModuleOffset) => (fixups::MODULE_OFFSET, "@DTPOFF"),
-        (false, Reach::GeneralDynamic) => (fixups::VARIABLE_IN_GOT, "@TLSGD"),
-        (false, Reach::LocalDynamic) => (fixups::MODULE_IN_GOT, "@TLSLDM"),
+impl Assembler<'_> {
+    #[cold]
+    pub fn line(&mut self, line: Line) {
+        let (symbol, is_64_bit, windows) = (self.symbol, self.is_64_bit, self.windows);
+        self.code.line(|text| {
+            text.push(&line.mnemonic);
+            let mut separator = if line.is_indirect { " *" } else { " " };
+            for (arg, size) in line.args.into_iter().filter(|arg| !matches!(arg.0, Arg::None)) {
+                text.push(std::mem::replace(&mut separator, ", "));
+                match arg {
+                    Arg::Register(register) => write!(text, "%{}", regs::name(register, size)),
+                    Arg::Immediate(value) => write!(text, "${value}"),
+                    Arg::Memory(address) => {
+                        write_address(text, &address, symbol, is_64_bit, windows);
+                    }
+                    Arg::None => {}
+                }
+            }
+        });
     }
 }

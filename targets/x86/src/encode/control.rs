@@ -6,11 +6,12 @@ use mc::{
 };
 use mir::{Inst, ListId, Operand, PReg, Patch, PatchTarget};
 
-use super::assembler::{Address, Arg, Fields};
+use super::assembler::Fields;
 use super::listing::Line;
+use super::operands::{Address, Arg};
 use super::{Encoder, register};
-use crate::inst::views::{self as own, Usual};
-use crate::inst::{Cc, Reach, Size};
+use crate::inst::views::Usual;
+use crate::inst::{Cc, Reach, Size, views as own};
 use crate::regs::{RAX, RBX, RCX, RDI, RSP};
 use crate::subtarget::{RETPOLINE_CALLS, RETPOLINE_JUMPS};
 use crate::{fixups, inst as x};

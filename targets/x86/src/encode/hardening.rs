@@ -3,10 +3,11 @@
 use mc::Symbol;
 use mir::{Inst, PReg, RegSet};
 
-use super::assembler::{Address, Arg};
 use super::control::{CALL, JUMP, Transfer};
+use super::operands::{Address, Arg};
 use super::{Encoder, NOP};
-use crate::inst::{self as x, Size};
+use crate::inst as x;
+use crate::inst::Size;
 use crate::regs::{self, CELLS, EXTENDED, FIRST_XMM, GPRS, RAX, RCX, RDX, RSP, XMMS};
 use crate::subtarget::{AVX, EXTERNAL_THUNK, SLS_JUMPS, SLS_RETURNS, X87};
 

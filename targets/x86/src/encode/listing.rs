@@ -3,7 +3,7 @@
 use mc::text::Indirect;
 use mc::{Symbol, Text};
 
-use super::assembler::{Address, Arg, Assembler, fixup};
+use super::operands::{Address, Arg, fixup};
 use crate::inst::{Encoding, Form, Reach, Size, Sizing};
 use crate::regs;
 use crate::subtarget::Segment;
@@ -44,28 +44,6 @@ impl Line {
             _ => {}
         }
         line
-    }
-}
-
-impl Assembler<'_> {
-    #[cold]
-    pub fn line(&mut self, line: Line) {
-        let (symbol, is_64_bit, windows) = (self.symbol, self.is_64_bit, self.windows);
-        self.code.line(|text| {
-            text.push(&line.mnemonic);
-            let mut separator = if line.is_indirect { " *" } else { " " };
-            for (arg, size) in line.args.into_iter().filter(|arg| !matches!(arg.0, Arg::None)) {
-                text.push(std::mem::replace(&mut separator, ", "));
-                match arg {
-                    Arg::Register(register) => write!(text, "%{}", regs::name(register, size)),
-                    Arg::Immediate(value) => write!(text, "${value}"),
-                    Arg::Memory(address) => {
-                        write_address(text, &address, symbol, is_64_bit, windows);
-                    }
-                    Arg::None => {}
-                }
-            }
-        });
     }
 }
 

@@ -5,6 +5,7 @@ mod assembler;
 mod control;
 mod hardening;
 mod listing;
+mod operands;
 mod upper;
 
 use ir::Result;
@@ -13,13 +14,14 @@ use mc::{Endian, InstructionSet, Symbol};
 use mir::generic::{Jump, Label, Move, Spill};
 use mir::{Base, Function, Inst, Isa, Kind, Operand, PReg, Slot, Traits, op};
 
-use crate::inst::views::{self as own, Usual};
-use crate::inst::{Cc, Form, Mode, Reach, Size, Sizing};
+use crate::inst::views::Usual;
+use crate::inst::{Cc, Form, Mode, Reach, Size, Sizing, views as own};
 use crate::regs::{CELLS, FIRST_CELL, FIRST_XMM, GPRS, RBP, RDI, RDX, RSP};
 use crate::subtarget::{CMOV, Segment, Subtarget};
 use crate::{fixups, inst as x};
-use assembler::{Address, Arg, Assembler, Fields, VARIANT, fits_byte};
+use assembler::{Assembler, Fields, VARIANT, fits_byte};
 use listing::Line;
+use operands::{Address, Arg};
 
 pub use control::PATCHED_CALL_BYTES;
 
@@ -360,7 +362,10 @@ impl Encoder<'_, '_> {
                 || inst.opcode == op::LABEL
                 || x::overwrites_flags(inst.opcode)
         };
-        let mut following = self.function.insts[index + 1..].iter().take(12);
+        // Debug information adds unwind steps, and must not change the code.
+        let following = self.function.insts[index + 1..].iter();
+        let is_counted = |inst: &&Inst| self.frame.needs.unwinds || inst.opcode != op::UNWIND;
+        let mut following = following.filter(is_counted).take(12);
         let first = following.find(|inst| x::reads_flags(inst.opcode) || ends_flags(inst));
         first.is_some_and(|inst| !x::reads_flags(inst.opcode))
     }
