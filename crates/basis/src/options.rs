@@ -23,6 +23,18 @@ pub struct Options {
     pub opt_level: OptLevel,
     pub function_sections: bool,
     pub data_sections: bool,
+    /// A section for one global has that global's name in its own.
+    pub unique_section_names: bool,
+    /// The object lists the symbols whose addresses matter.
+    pub address_significance: bool,
+    /// x86 reaches a library's thread-local variables through descriptors.
+    pub tls_descriptors: bool,
+    /// The value of GNU `as`'s `-mimplicit-it`.
+    pub implicit_it: Option<&'static str>,
+    pub split_dwarf: bool,
+    pub debug_compression: Option<Compression>,
+    /// Each function reports the size of its frame.
+    pub stack_usage: bool,
     /// `unreachable` becomes a trap instead of nothing.
     pub trap_unreachable: bool,
     /// The output is assembly text, so each function needs its listing.
@@ -63,6 +75,12 @@ pub struct WasmOptions {
     pub long_jumps: bool,
     /// The ABI is `experimental-mv`.
     pub multiple_results: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    Zlib,
+    Zstd,
 }
 
 /// Whether floats are passed in integer or in floating-point registers.
@@ -162,6 +180,13 @@ impl Options {
             opt_level: OptLevel::default(),
             function_sections: false,
             data_sections: false,
+            unique_section_names: true,
+            address_significance: false,
+            tls_descriptors: false,
+            implicit_it: None,
+            split_dwarf: false,
+            debug_compression: None,
+            stack_usage: false,
             trap_unreachable: false,
             assembly: false,
             verify_mir: false,

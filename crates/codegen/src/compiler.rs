@@ -9,6 +9,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use basis::{Options, Stage};
+use ir::debug::{Node, Nodes};
 use ir::{Body, Diagnostic, Error, Module, Result, Scope};
 use target::{BackEnd, Target};
 
@@ -27,6 +28,8 @@ pub struct Compiled {
     /// If the function has debug information.
     pub debug: Option<Box<debuginfo::Function>>,
     pub diagnostics: Vec<ir::Diagnostic>,
+    /// Its line of the report, under `stack_usage`.
+    pub stack_usage: String,
     /// The MIR after the stage that `stop_after` names.
     pub mir: String,
     /// The MIR after each stage, under `print_after_all`.
@@ -55,7 +58,11 @@ impl<'a> Compiler<'a> {
             subtargets: Subtargets::new(module, target, options),
             tools: Tools::new(module, target, options),
             units: Vec::new(),
-            debug_encoding: debuginfo::Encoding::of(module, &target.format().model),
+            debug_encoding: debuginfo::Encoding::of(
+                module,
+                &target.format().model,
+                options.split_dwarf,
+            ),
             stopwatch: Stopwatch::new(options.time_passes),
         }
     }
@@ -162,6 +169,9 @@ impl<'a> Compiler<'a> {
         }
         compiled.diagnostics = mem::take(&mut unit.lowered.diagnostics);
         compiled.diagnostics.extend(self.check_stack_size(source, unit));
+        if self.options.stack_usage {
+            compiled.stack_usage = self.stack_usage(source, unit);
+        }
         compiled.heading = source.body.heading.clone();
         let Unit { subtarget, lowered, frame, recorder } = unit;
         if let Some(encoding) = self.debug_encoding.filter(|_| lowered.needs.has_debug_info) {
@@ -174,10 +184,23 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    /// `FILE:LINE:NAME`, the frame's size and its kind. Only debug information knows the line.
+    fn stack_usage(&self, Source { id, body }: &Source, unit: &Unit) -> String {
+        let text = String::from_utf8_lossy;
+        let nodes = Nodes { module: &self.module.debug.nodes, function: &body.debug.nodes };
+        let place = if let Node::Subprogram(subprogram) = nodes.get(body.debug.subprogram)
+            && let Node::File(file) = nodes.get(subprogram.file)
+        {
+            format!("{}:{}", text(nodes.string(file.name)), subprogram.line)
+        } else {
+            text(self.module.source_filename.as_deref().unwrap_or_default()).into_owned()
+        };
+        let kind = if unit.frame.needs.has_dynamic_allocas { "dynamic" } else { "static" };
+        format!("{place}:{}\t{}\t{kind}\n", text(&self.module.globals[*id].name), frame_size(unit))
+    }
+
     fn check_stack_size(&self, source: &Source, unit: &Unit) -> Option<Diagnostic> {
-        let (limit, rules) = (unit.subtarget.stack_limit?, unit.subtarget.lowering.rules());
-        let return_address = if rules.pushes_return_address { rules.word.bytes() } else { 0 };
-        let bytes = unit.frame.bytes.saturating_sub(return_address);
+        let (limit, bytes) = (unit.subtarget.stack_limit?, frame_size(unit));
         (u64::from(bytes) > limit).then(|| {
             let cause = Error::new(format!("stack frame size ({bytes}) exceeds limit ({limit})"));
             let cause = Scope { module: self.module, body: &source.body }.locate_function(cause);
@@ -189,4 +212,14 @@ impl<'a> Compiler<'a> {
     pub fn times(&self) -> Vec<(&'static str, Duration)> {
         self.stopwatch.times.clone()
     }
+}
+
+/// As LLVM counts it, without a return address that the call pushed.
+fn frame_size(unit: &Unit) -> u32 {
+    let rules = unit.subtarget.lowering.rules();
+    unit.frame.bytes.saturating_sub(if rules.pushes_return_address {
+        rules.word.bytes()
+    } else {
+        0
+    })
 }

@@ -39,6 +39,10 @@ pub struct Expression<'a> {
 pub struct Operations<'a> {
     elements: &'a [u64],
     ends_with_deref: bool,
+    /// No bit of a result depends on a higher bit of an operand, other than through a conversion.
+    is_modular: bool,
+    /// The most bits that a conversion has.
+    widest: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -47,10 +51,21 @@ enum Operand {
     Unsigned,
     Signed,
     Byte,
+    /// A width and an encoding.
+    Type,
 }
 
-/// What follows an operation that can be written as it is.
+fn is_modular(operation: u64) -> bool {
+    const OTHERS: [DwOp; 6] =
+        [DW_OP_div, DW_OP_mod, DW_OP_shr, DW_OP_shra, DW_OP_deref, DW_OP_deref_size];
+    !OTHERS.iter().any(|other| operation == other.0.into())
+}
+
+/// What follows an operation that can be written.
 fn operand_of(operation: u64) -> Option<Operand> {
+    if operation == CONVERT {
+        return Some(Operand::Type);
+    }
     Some(match DwOp(operation.try_into().ok()?) {
         DW_OP_constu | DW_OP_plus_uconst => Operand::Unsigned,
         DW_OP_consts => Operand::Signed,
@@ -72,6 +87,7 @@ impl<'a> Expression<'a> {
     pub fn parse(elements: &'a [u64]) -> Self {
         let mut parsed = Self { operations: None, is_value: false, fragment: Fragment::WHOLE };
         let (mut rest, mut used, mut last, mut is_plain) = (elements, 0, 0, true);
+        let (mut all_modular, mut widest) = (true, 0);
         while let [operation, ref operands @ ..] = *rest {
             let count = match (operation, operands, operand_of(operation)) {
                 (FRAGMENT, &[start, size], _) => {
@@ -79,7 +95,16 @@ impl<'a> Expression<'a> {
                     break;
                 }
                 (_, _, Some(operand)) if !parsed.is_value => {
-                    let count = usize::from(!matches!(operand, Operand::None));
+                    let count = match (operand, operands) {
+                        (Operand::None, _) => 0,
+                        (Operand::Type, &[bits @ 1..=u64::MAX, ..]) => {
+                            widest = widest.max(bits);
+                            2
+                        }
+                        (Operand::Type, _) => return parsed,
+                        _ => 1,
+                    };
+                    all_modular &= is_modular(operation);
                     (used, last) = (elements.len() - operands.len() + count, operation);
                     count
                 }
@@ -87,9 +112,9 @@ impl<'a> Expression<'a> {
                     parsed.is_value = true;
                     0
                 }
-                (CONVERT | TAG_OFFSET | ENTRY_VALUE | ARGUMENT, ..) => {
+                (TAG_OFFSET | ENTRY_VALUE | ARGUMENT, ..) => {
                     is_plain = false;
-                    1 + usize::from(operation == CONVERT)
+                    1
                 }
                 _ => return parsed,
             };
@@ -97,8 +122,12 @@ impl<'a> Expression<'a> {
             rest = after;
         }
         let ends_with_deref = last == DW_OP_deref.0.into();
-        parsed.operations =
-            is_plain.then(|| Operations { elements: &elements[..used], ends_with_deref });
+        parsed.operations = (is_plain && (all_modular || widest == 0)).then(|| Operations {
+            elements: &elements[..used],
+            ends_with_deref,
+            is_modular: all_modular,
+            widest,
+        });
         parsed
     }
 }
@@ -111,7 +140,7 @@ impl Operations<'_> {
     /// The operations that give the address which the last one reads, if it is a `DW_OP_deref`.
     pub fn before_deref(self) -> Option<Self> {
         let (_, elements) = self.elements.split_last().filter(|_| self.ends_with_deref)?;
-        Some(Self { elements, ends_with_deref: false })
+        Some(Self { elements, ends_with_deref: false, ..self })
     }
 
     /// The number, if pushing it is all that they do.
@@ -125,15 +154,31 @@ impl Operations<'_> {
         (operation == wanted.0.into()).then_some(number)
     }
 
-    pub fn write(self, out: &mut Stream) {
+    /// Whether a debugger gets the right value from an input of `bits`. It computes with whole
+    /// words, and a narrower input's upper bits may be anything.
+    pub fn suit(self, bits: u32, word_bits: u32) -> bool {
+        self.widest <= word_bits.into()
+            && (bits == word_bits || self.is_modular && (1..word_bits).contains(&bits))
+    }
+
+    pub fn write(self, word_bits: u32, out: &mut Stream) {
         let mut elements = self.elements.iter().copied();
         while let Some(operation) = elements.next() {
-            out.byte(operation as u8);
+            out.bytes.extend((operation != CONVERT).then_some(operation as u8));
             let mut next = || elements.next().unwrap_or(0);
             match operand_of(operation) {
                 Some(Operand::Unsigned) => out.unsigned(next()),
                 Some(Operand::Signed) => out.signed(next() as i64),
                 Some(Operand::Byte) => out.byte(next() as u8),
+                // Two shifts extend the low bits, and need no entry for the type.
+                Some(Operand::Type) => {
+                    let spare = u64::from(word_bits).saturating_sub(next()) as u8;
+                    let is_signed = next() == DW_ATE_signed.0.into();
+                    let back = if is_signed { DW_OP_shra } else { DW_OP_shr };
+                    for shift in [DW_OP_shl, back].into_iter().filter(|_| spare != 0) {
+                        out.bytes.extend([DW_OP_const1u.0, spare, shift.0]);
+                    }
+                }
                 Some(Operand::None) | None => {}
             }
         }
@@ -192,14 +237,29 @@ mod tests {
         let parsed = Expression::parse(&[CONSTU, FRAGMENT, PLUS, STACK_VALUE]);
         assert_eq!(parsed.fragment, Fragment::WHOLE);
         let mut out = Stream::default();
-        parsed.operations.unwrap().write(&mut out);
+        parsed.operations.unwrap().write(64, &mut out);
         assert_eq!(out.bytes, [DW_OP_constu.0, 0x80, 0x20, DW_OP_plus.0]);
         assert!(parsed.is_value);
     }
 
     #[test]
+    fn a_narrow_value_takes_only_operations_that_ignore_its_upper_bits() {
+        let of = |elements| Expression::parse(elements).operations.unwrap();
+        assert!(of(&[CONSTU, 1, PLUS]).suit(32, 64));
+        assert!(!of(&[CONSTU, 1, DW_OP_shr.0 as u64]).suit(32, 64));
+        let extension = of(&[CONVERT, 8, 5, CONVERT, 64, 5]);
+        assert!(extension.suit(8, 64) && !extension.suit(8, 32));
+        let mut out = Stream::default();
+        extension.write(64, &mut out);
+        assert_eq!(
+            out.bytes,
+            [DW_OP_const1u.0, 56, DW_OP_shl.0, DW_OP_const1u.0, 56, DW_OP_shra.0]
+        );
+    }
+
+    #[test]
     fn what_cannot_be_written_still_names_its_fragment() {
-        let parsed = Expression::parse(&[CONVERT, 8, 7, STACK_VALUE, FRAGMENT, 32, 16]);
+        let parsed = Expression::parse(&[TAG_OFFSET, 8, STACK_VALUE, FRAGMENT, 32, 16]);
         assert!(parsed.operations.is_none());
         assert_eq!(parsed.fragment, Fragment { start: 32, end: 48 });
         assert!(Expression::parse(&[CONSTU]).operations.is_none());

@@ -26,7 +26,7 @@ mod link;
 mod section;
 mod stream;
 
-pub use function::{Function, FunctionWriter, Place, Stay, Step, Trace};
+pub use function::{Call, Function, FunctionWriter, Passed, Place, Stay, Step, Trace};
 pub use link::link;
 
 use ir::{Error, Module, Result};
@@ -42,12 +42,14 @@ pub struct Encoding {
     /// A module that asks for CodeView, in COFF, gets DWARF only if it asks for that too.
     has_codeview: bool,
     has_dwarf: bool,
+    /// Most of it goes into a file of its own, which can have no relocations.
+    is_split: bool,
 }
 
 impl Encoding {
     /// `None` if the module has no debug information. A module that asks for a version before 4
     /// gets 4.
-    pub fn of(module: &Module, model: &mc::Model) -> Option<Self> {
+    pub fn of(module: &Module, model: &mc::Model, is_split: bool) -> Option<Self> {
         let has_codeview = module.int_flag("CodeView") != 0 && model.data.from_section.is_some();
         module.debug.is_present().then(|| Self {
             version: module.int_flag("Dwarf Version").clamp(4, 5) as u16,
@@ -56,7 +58,12 @@ impl Encoding {
             has_thread_offsets: model.data.thread_offset.is_some(),
             has_codeview,
             has_dwarf: !has_codeview || module.flag("Dwarf Version").is_some(),
+            is_split,
         })
+    }
+
+    fn address_bits(self) -> u32 {
+        8 * u32::from(self.address_size)
     }
 }
 

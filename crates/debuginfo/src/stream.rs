@@ -1,11 +1,15 @@
 //! Bytes of DWARF, with holes for what is known only when the module is linked.
 
+use gimli::constants::*;
 use ir::GlobalId;
 use ir::debug::NodeId;
 use mc::Point;
 
 use crate::Encoding;
 use crate::section::Section;
+
+/// An index into `.debug_addr` is a LEB128 that is padded to this many bytes.
+pub const INDEX_SIZE: u8 = 4;
 
 /// An entry of `.debug_info`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,6 +131,25 @@ impl Stream {
         let base = self.len();
         self.holes.extend(other.holes.iter().map(|&(offset, fill)| (base + offset, fill)));
         self.bytes.extend_from_slice(&other.bytes);
+    }
+
+    /// What stands for an address in an attribute or an expression. In split DWARF, that is its
+    /// index in `.debug_addr`.
+    #[inline]
+    pub fn address_hole(&mut self, encoding: Encoding, fill: Fill) {
+        self.hole(if encoding.is_split { INDEX_SIZE } else { encoding.address_size }, fill);
+    }
+
+    /// As [`Self::bounds`], for split DWARF. Both kinds of list have the same codes for these
+    /// entries. There is no base address, since gdb 13 ignores one in a split location list.
+    pub fn split_bounds(&mut self, from: Point, to: Point) {
+        let length = to.since(from);
+        self.byte(if length.is_some() { DW_RLE_startx_length } else { DW_RLE_startx_endx }.0);
+        self.hole(INDEX_SIZE, Fill::Address(from));
+        match length {
+            Some(length) => self.unsigned(length.into()),
+            None => self.hole(INDEX_SIZE, Fill::Address(to)),
+        }
     }
 
     /// An entry of a range list or a location list. `code` is its kind in DWARF 5.

@@ -44,8 +44,8 @@ pub use error::{Error, ErrorKind, Warning};
 pub use explain::explain;
 pub use message::{Location, SourceLine};
 pub use options::{
-    CodeModel, FileType, FloatAbi, FpContract, FramePointer, OptLevel, Options, RelocationModel,
-    Stage, ThreadModel,
+    CodeModel, Compression, FileType, FloatAbi, FpContract, FramePointer, ImplicitIt, OptLevel,
+    Options, RelocationModel, Stage, ThreadModel,
 };
 pub use targets::architectures;
 
@@ -57,6 +57,11 @@ pub struct Output {
     pub bytes: Vec<u8>,
     /// What the name of a file of those bytes usually ends in: `o`, `obj` or `s`.
     pub extension: &'static str,
+    /// Under [`Options::split_dwarf`], the `.dwo` file. It is empty if the module has no debug
+    /// information.
+    pub split_dwarf: Vec<u8>,
+    /// Under [`Options::stack_usage`], a line for each function, as in GCC's `.su` files.
+    pub stack_usage: String,
     /// What the user should know, in the order of the input.
     pub warnings: Vec<Warning>,
     /// Under [`Options::print_after_all`], each function's machine IR after each stage.

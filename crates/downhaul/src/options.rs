@@ -135,6 +135,30 @@ choice! { internal
     }
 }
 
+choice! { internal
+    /// How the sections of debug information are compressed.
+    Compression {
+        /// What every linker and debugger reads.
+        Zlib = "zlib",
+        /// Quicker to read, by binutils 2.40 or LLVM 16 and later.
+        Zstd = "zstd",
+    }
+}
+
+choice! {
+    /// Where ARM's inline assembly may leave out the `it` before a conditional instruction.
+    ImplicitIt {
+        /// In both instruction sets.
+        Always = "always",
+        /// In neither.
+        Never = "never",
+        /// In A32.
+        Arm = "arm",
+        /// In Thumb.
+        Thumb = "thumb",
+    }
+}
+
 choice! {
     /// A point in the pipeline at which the code can be printed. The form of machine IR is for
     /// people, and may change in any release.
@@ -205,6 +229,24 @@ pub struct Options {
     pub function_sections: bool,
     /// Gives each variable a section of its own.
     pub data_sections: bool,
+    /// Puts a global's name into that of its own section. Without it, an object is smaller.
+    pub unique_section_names: bool,
+    /// Adds `.llvm_addrsig` to an ELF object, with which a linker can safely fold equal sections.
+    pub address_significance: bool,
+    /// Reaches thread-local variables through `__emutls_get_address`. Without a choice, the triple
+    /// decides.
+    pub emulated_tls: Option<bool>,
+    /// On x86, reaches a library's thread-local variables through descriptors, as AArch64 does.
+    pub tls_descriptors: bool,
+    /// Without one, only A32 may leave out `it`.
+    pub implicit_it: Option<ImplicitIt>,
+    /// Moves most debug information to [`Output::split_dwarf`](crate::Output::split_dwarf). The
+    /// object says that a debugger finds that in the file of this name.
+    pub split_dwarf: Option<String>,
+    /// Compresses the debug information of an ELF object.
+    pub debug_compression: Option<Compression>,
+    /// Fills [`Output::stack_usage`](crate::Output::stack_usage).
+    pub stack_usage: bool,
     /// Makes `unreachable` trap.
     pub trap_unreachable: bool,
     /// Adds `.debug_aranges` to the debug information, as rustc does.
@@ -247,6 +289,14 @@ impl Default for Options {
             optimize_ir_limit: None,
             function_sections: false,
             data_sections: false,
+            unique_section_names: true,
+            address_significance: false,
+            emulated_tls: None,
+            tls_descriptors: false,
+            implicit_it: None,
+            split_dwarf: None,
+            debug_compression: None,
+            stack_usage: false,
             trap_unreachable: false,
             debug_aranges: false,
             verify: true,
@@ -301,6 +351,17 @@ impl Options {
         options.opt_level = self.opt_level.internal();
         options.function_sections = self.function_sections;
         options.data_sections = self.data_sections;
+        options.unique_section_names = self.unique_section_names;
+        options.address_significance = self.address_significance;
+        options.tls_descriptors = self.tls_descriptors;
+        let implicit_it = ImplicitIt::NAMES.iter().find(|it| Some(it.1) == self.implicit_it);
+        options.implicit_it = implicit_it.map(|entry| entry.0);
+        options.split_dwarf = self.split_dwarf.is_some() && module.debug.is_present();
+        if options.split_dwarf && self.file_type == FileType::Assembly {
+            return Err(ir::Error::new("split DWARF in assembly output is not supported"));
+        }
+        options.debug_compression = self.debug_compression.map(Compression::internal);
+        options.stack_usage = self.stack_usage;
         options.trap_unreachable = self.trap_unreachable;
         options.assembly = self.file_type == FileType::Assembly;
         options.verify_mir = self.verify_mir;

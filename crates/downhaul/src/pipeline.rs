@@ -60,6 +60,9 @@ pub(crate) fn run(
     }
     let target = targets::choose(&options, &module).map_err(Error::new)?;
     lower::requests::check_module(&module, &options.triple).map_err(Error::new)?;
+    if !target.format().is_elf() {
+        refuse_elf_options(&options, &module).map_err(Error::new)?;
+    }
     module.set_data_layout(target.data_layout());
     module.keeps_hints |= target.needs_hints();
     if choices.verify {
@@ -81,6 +84,10 @@ pub(crate) fn run(
         let text = ir::print::module_with_bodies(&module, &*bodies).map_err(Error::new)?;
         let (bytes, times) = (text.into_bytes(), times.stages);
         return Ok(Output { bytes, extension: "s", times, ..Output::default() });
+    }
+
+    if choices.emulated_tls.unwrap_or(options.triple.emulates_tls()) {
+        lower::emulate_thread_locals(&mut module).map_err(Error::new)?;
     }
 
     lower::prepare_shadow_stack(&mut module);
@@ -115,6 +122,7 @@ pub(crate) fn run(
     };
     let mut output = Output { extension, ..Output::default() };
     output.trace.extend(products.iter().map(|product| &*product.trace));
+    output.stack_usage.extend(products.iter().map(|product| &*product.stack_usage));
     if options.stop_after.is_some() {
         output.bytes.extend(products.iter().flat_map(|product| product.mir.bytes()));
     } else {
@@ -125,10 +133,24 @@ pub(crate) fn run(
         });
         let object = times.measure("data", || object::describe(&module, &*target, &options, code));
         let mut object = object.map_err(Error::new)?;
-        if let Some(encoding) = Encoding::of(&module, &target.format().model) {
-            let aranges = choices.debug_aranges;
-            let link = || debuginfo::link(&module, encoding, &described, aranges, &mut object);
-            times.measure("link debug", link).map_err(Error::new)?;
+        if let Some(encoding) = Encoding::of(&module, &target.format().model, options.split_dwarf) {
+            let extras =
+                (choices.debug_aranges, choices.split_dwarf.as_deref().unwrap_or_default());
+            let link = || debuginfo::link(&module, encoding, &described, extras, &mut object);
+            let moved = times.measure("link debug", link).map_err(Error::new)?;
+            if options.split_dwarf {
+                let (format, bytes) = (target.format(), &mut output.split_dwarf);
+                let mut other = format.object();
+                other.set_debug_sections(moved);
+                let write = || {
+                    object::report(
+                        &module,
+                        object::write(format, other, &options, bytes),
+                        diagnostics,
+                    )
+                };
+                times.measure("write", write).map_err(Error::new)?;
+            }
         }
         let format = target.format();
         let write = || {
@@ -147,6 +169,16 @@ pub(crate) fn run(
     }
     output.times = times.stages;
     Ok(output)
+}
+
+fn refuse_elf_options(options: &basis::Options, module: &Module) -> ir::Result<()> {
+    let asked = [
+        (options.split_dwarf, "split DWARF"),
+        (options.debug_compression.is_some() && module.debug.is_present(), "compressed DWARF"),
+        (!options.unique_section_names, "sharing the names of sections"),
+    ];
+    let refuse = |(_, what)| Err(ir::Error::new(format!("{what} is not supported outside ELF")));
+    asked.into_iter().find(|it| it.0).map_or(Ok(()), refuse)
 }
 
 /// The functions that the object holds, and about how many instructions each has.

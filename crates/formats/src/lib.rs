@@ -51,6 +51,10 @@ impl Format {
         }
     }
 
+    pub fn is_elf(&self) -> bool {
+        matches!(self.container, Container::Elf)
+    }
+
     /// `None` for any other container.
     pub fn coff_flavor(&self) -> Option<coff::Flavor> {
         match self.container {

@@ -104,6 +104,8 @@ pub struct Global<'a> {
     /// `unnamed_addr`, but not `local_unnamed_addr`.
     pub unnamed_addr: bool,
     pub thread_local: Option<TlsModel>,
+    /// It was thread-local, and is now the record by which the runtime finds each thread's copy.
+    pub is_emulated: bool,
     pub align: Option<Align>,
     pub section: Option<Name<'a>>,
     pub comdat: Option<ComdatId>,
@@ -186,6 +188,7 @@ impl<'a> Global<'a> {
             dso_local: false,
             unnamed_addr: false,
             thread_local: None,
+            is_emulated: false,
             align: None,
             section: None,
             comdat: None,

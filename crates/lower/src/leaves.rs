@@ -61,7 +61,7 @@ pub fn leaf_type(types: &Types, id: TypeId) -> Result<Option<LowType>> {
         }
         Type::Int(bits) => LowType::int(bits),
         Type::Float(kind) => LowType::float(kind),
-        Type::Pointer { address_space: 0..256 } => LowType::int(types.data_layout().pointer_bits()),
+        Type::Pointer { address_space: 0..258 } => LowType::int(types.data_layout().pointer_bits()),
         Type::Vector { element, lanes } => match leaf_type(types, element)? {
             Some(lane)
                 if lanes > LowType::MAX_LANES

@@ -12,6 +12,7 @@ pub mod abi;
 pub mod assembly;
 mod builder;
 pub mod calls;
+mod emulated_tls;
 mod hooks;
 mod intrinsic;
 mod leaves;
@@ -24,6 +25,7 @@ mod subtarget;
 mod translate;
 
 pub use builder::{Builder, Form, Memory, Values};
+pub use emulated_tls::emulate_thread_locals;
 pub use intrinsic::IntrinsicCall;
 pub use leaves::{Leaf, SEGMENT_SPACES, flatten, ir_type, leaf_type};
 pub use legalize::Count;

@@ -37,8 +37,8 @@ pub use fixup::{
 };
 pub use model::{Addends, Model, WriteField};
 pub use object::{
-    Binding, DataWriter, DebugSection, DebugValue, Declaration, GroupKind, Object, SymbolKind,
-    Visibility,
+    Binding, Compression, DataWriter, DebugSection, DebugValue, Declaration, GroupKind, Object,
+    SymbolKind, Visibility,
 };
 pub use section::{
     Access, Contents, Conventions, GroupId, Implied, Naming, Section, SectionId, SectionKind,

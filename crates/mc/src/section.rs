@@ -77,6 +77,8 @@ pub struct Section<'a> {
     pub group: Option<GroupId>,
     /// The global whose section this one is kept and ordered with.
     pub linked_to: Option<u32>,
+    /// The global that alone is in it, if its name does not say so.
+    pub owner: Option<u32>,
 }
 
 impl<'a> Section<'a> {
@@ -90,6 +92,7 @@ impl<'a> Section<'a> {
             is_retained: false,
             group: None,
             linked_to: None,
+            owner: None,
         }
     }
 }

@@ -8,6 +8,9 @@ pub fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the crate is in crates/")
 }
 
+/// Where set-up puts the Zig compiler, from the top of the checkout.
+pub const ZIG: &str = "target/tools/ziglang/zig";
+
 /// A command whose arguments are a program, which is stopped if it hangs.
 pub fn with_deadline() -> Command {
     let mut command = Command::new("timeout");

@@ -1,6 +1,8 @@
-//! The Debian packages that the tests and the benchmark need.
+//! The tools that the tests and the benchmark need.
 
 use std::process::Command;
+
+use xtask::{ZIG, project};
 
 use crate::{Result, run};
 
@@ -12,6 +14,8 @@ const PACKAGES: &[&str] = &[
     "llvm-22-dev",
     "llvm-22-dev",
     "lld-22",
+    "flang-22",
+    "ldc",
     "qemu-user",
     "wine",
     "wine64",
@@ -57,7 +61,19 @@ pub fn install_missing() -> Result {
             .args(["-m", "pip", "install", "--quiet", WASMTIME, "--target"])
             .arg(folder))?;
     }
-    Ok(())
+    install_zig()
+}
+
+/// Debian has no Zig. Its makers publish it for `pip`.
+fn install_zig() -> Result {
+    let program = project().join(ZIG);
+    match program.ancestors().nth(2).filter(|_| !program.exists()) {
+        Some(folder) => {
+            let pip = ["-m", "pip", "install", "--quiet", "ziglang==0.17.1", "--target"];
+            run(Command::new("python3").args(pip).arg(folder))
+        }
+        None => Ok(()),
+    }
 }
 
 fn install_debian_packages() -> Result {

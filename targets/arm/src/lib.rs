@@ -46,7 +46,8 @@ pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
     let usual = Subtarget::of_module(options, module)?;
     let covering = usual.covering(options, module)?;
     let marking = attributes::Attributes::new(options, &usual, &covering, module);
-    let format = object::format(covering, &marking, module);
+    let mut format = object::format(covering, &marking, module);
+    format.assembler.arguments.extend(options.implicit_it.map(|it| format!("-mimplicit-it={it}")));
     Ok(Box::new(Arm { options: options.clone(), format }))
 }
 

@@ -31,6 +31,8 @@ const X86_64: Relocations = relocations! {
     OFFSET_ENTRY => R_X86_64_GOTTPOFF,
     VARIABLE_ENTRY => R_X86_64_TLSGD,
     MODULE_ENTRY => R_X86_64_TLSLD,
+    DESCRIPTOR => R_X86_64_GOTPC32_TLSDESC,
+    DESCRIPTOR_CALL => R_X86_64_TLSDESC_CALL,
 };
 
 const I386: Relocations = relocations! {
@@ -55,6 +57,8 @@ const I386: Relocations = relocations! {
     OFFSET_AT => R_386_TLS_IE,
     VARIABLE_IN_GOT => R_386_TLS_GD,
     MODULE_IN_GOT => R_386_TLS_LDM,
+    DESCRIPTOR_IN_GOT => R_386_TLS_GOTDESC,
+    DESCRIPTOR_CALL => R_386_TLS_DESC_CALL,
 };
 
 pub fn description(platform: &Platform) -> Description {

@@ -26,6 +26,8 @@ pub const MODULE_OFFSET: FixupKind = FixupKind::new(Wanted::ModuleOffset, Absolu
 pub const OFFSET_ENTRY: FixupKind = FixupKind::new(Wanted::ThreadOffsetEntry, FromPlace, SIGNED);
 pub const VARIABLE_ENTRY: FixupKind = FixupKind::new(Wanted::VariableEntry, FromPlace, SIGNED);
 pub const MODULE_ENTRY: FixupKind = FixupKind::new(Wanted::ModuleEntry, FromPlace, SIGNED);
+pub const DESCRIPTOR: FixupKind = FixupKind::new(Wanted::Descriptor, FromPlace, SIGNED);
+pub const DESCRIPTOR_CALL: FixupKind = FixupKind::new(Wanted::Descriptor, Absolute, Field::None);
 
 /// i686 has no relative addresses, so it keeps that of the GOT in a register.
 pub const GOT: FixupKind = FixupKind::new(Wanted::Got, FromPlace, SIGNED);
@@ -35,6 +37,7 @@ pub const OFFSET_IN_GOT: FixupKind = FixupKind::new(Wanted::ThreadOffsetEntry, F
 pub const OFFSET_AT: FixupKind = FixupKind::new(Wanted::ThreadOffsetEntry, Absolute, SIGNED);
 pub const VARIABLE_IN_GOT: FixupKind = FixupKind::new(Wanted::VariableEntry, FromGot, SIGNED);
 pub const MODULE_IN_GOT: FixupKind = FixupKind::new(Wanted::ModuleEntry, FromGot, SIGNED);
+pub const DESCRIPTOR_IN_GOT: FixupKind = FixupKind::new(Wanted::Descriptor, FromGot, SIGNED);
 pub const WORD_FROM_GOT: DataFixup =
     DataFixup { kind: FixupKind::FROM_GOT_4, spelling: ".long {}@GOTOFF" };
 

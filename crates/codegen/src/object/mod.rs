@@ -10,6 +10,7 @@ mod image;
 mod linking;
 mod notes;
 mod numbers;
+mod patchable;
 mod sections;
 mod size;
 mod structors;
@@ -30,6 +31,7 @@ use symbols::Names;
 
 pub(crate) use linking::Placements;
 
+const IDENT: &str = concat!("Downhaul ", env!("CARGO_PKG_VERSION"));
 const MAX_FUNCTION_ALIGNMENT: u64 = 1 << 28;
 const MAX_PROLOGUE_BYTES: u64 = 1 << 20;
 
@@ -75,6 +77,7 @@ pub fn describe<'a>(
         let section = builder.sections.choose(&mut builder.object, id, Contents::Code);
         builder.object.define_function(id.as_u32(), section, code);
         builder.define_prefix(global, signature).map_err(|error| module.blame(id, error))?;
+        builder.define_patch_site(id, section).map_err(|error| module.blame(id, error))?;
     }
     for (id, global) in &module.globals {
         builder.define_variable(id, global).map_err(|error| module.blame(id, error))?;
@@ -86,6 +89,9 @@ pub fn describe<'a>(
         object.set_source_name(path.rsplit(|&byte| byte == b'/').next().unwrap_or_default());
     }
     module.idents.iter().for_each(|ident| object.add_ident(Cow::Borrowed(&**ident)));
+    if !module.idents.is_empty() && format.is_elf() {
+        object.add_ident(Cow::Borrowed(IDENT.as_bytes()));
+    }
     match format.coff_flavor() {
         Some(flavor) => windows::add_directives(scope, flavor, &mut object)?,
         None if options.triple.is_macos() => notes::define_for_macos(module, &mut object)?,
@@ -95,6 +101,7 @@ pub fn describe<'a>(
     let access =
         if options.is_pic() && !options.assembly { mc::Access::Write } else { mc::Access::Read };
     object.add_stack_maps(access).map_err(|error| Error::new(error.to_string()))?;
+    object.significant = options.address_significance.then(|| notes::significant(module));
     object.add_module_assembly(&module.assembly);
     if module.globals.values().any(|global| global.name.starts_with(b"llvm.init.trampoline")) {
         object.require_executable_stack();
@@ -108,10 +115,14 @@ pub type Written = std::result::Result<Vec<mc::Remark>, mc::Error>;
 /// Appends the object to `output`, as bytes or as text.
 pub fn write(
     format: &formats::Format,
-    object: mc::Object,
+    mut object: mc::Object,
     options: &Options,
     output: &mut Vec<u8>,
 ) -> Written {
+    object.debug.compression = options.debug_compression.map(|it| match it {
+        basis::Compression::Zlib => mc::Compression::Zlib,
+        basis::Compression::Zstd => mc::Compression::Zstd,
+    });
     match options.assembly {
         true => format.write_assembly(object, output).map(|()| Vec::new()),
         false => format.write_object(object, output),

@@ -26,6 +26,13 @@ pub(super) fn define_for_macos(module: &Module, object: &mut Object<'_>) -> Resu
     strings(object, Contents::CommandLines, 1, &module.command_lines)
 }
 
+/// The globals that a linker must not fold with others.
+pub(super) fn significant(module: &Module) -> Vec<u32> {
+    let globals = module.globals.iter();
+    let globals = globals.filter(|(_, it)| !it.unnamed_addr && it.thread_local.is_none());
+    globals.map(|(id, _)| id.as_u32()).collect()
+}
+
 /// Makes a section of some `zeros` and then `list`, unless that is empty.
 fn strings(object: &mut Object<'_>, contents: Contents, zeros: u64, list: &[Name]) -> Result<()> {
     let section = object.conventions.section(contents.into());

@@ -128,13 +128,15 @@ impl<'a, 'b> Sections<'a, 'b> {
         let symbol = self.names.get(id);
         let naming = match stated {
             Some(name) => Naming::Stated { name, is_excluded: global.is_excluded },
-            None if is_shared => Naming::Shared,
+            None if is_shared || !self.options.unique_section_names => Naming::Shared,
             None => Naming::Own { symbol: &symbol, is_private: self.names.is_private(id) },
         };
         let prefix = global.section_prefix.as_deref();
         let mut section =
             self.conventions.section(SectionRequest { contents, naming, prefix, is_large });
         section.is_retained = is_retained;
+        let is_unnamed = matches!(naming, Naming::Shared) && !is_shared;
+        section.owner = is_unnamed.then_some(id.as_u32());
         section.linked_to = global.associated.map(GlobalId::as_u32);
         // COFF's linkers drop only comdats, and those need a symbol that is neither weak nor private.
         let is_droppable = self.options.triple.object_format() == ObjectFormat::Coff

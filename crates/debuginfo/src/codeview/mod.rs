@@ -160,7 +160,7 @@ fn describe_global(
     let is_plain = is_whole && expression.operations.is_some_and(|it| it.is_empty());
     let is_placed =
         sections.groups.contains_key(&id.as_u32()) || global.linkage == ir::Linkage::Common;
-    if !is_plain || !is_placed || nodes.string(variable.name).is_empty() {
+    if !is_plain || !is_placed || global.is_emulated || nodes.string(variable.name).is_empty() {
         return;
     }
     let kind = match (global.thread_local.is_some(), variable.is_local != 0) {

@@ -36,6 +36,13 @@ impl Describer<'_> {
     }
 
     #[inline]
+    pub fn address(&mut self, name: DwAt, point: mc::Point) {
+        let encoding = self.encoding;
+        let form = if encoding.is_split { DW_FORM_addrx } else { DW_FORM_addr };
+        self.attribute(name, form).address_hole(encoding, Fill::Address(point));
+    }
+
+    #[inline]
     pub fn link(&mut self, name: DwAt, link: Link) {
         self.want(link);
         self.attribute(name, DW_FORM_ref4).hole(4, Fill::Reference(link));
@@ -68,7 +75,8 @@ impl Describer<'_> {
                 append_string(&mut this.state.batch.strings, text);
                 start
             });
-            self.attribute(name, DW_FORM_strp).hole(4, Fill::String(item));
+            let form = if self.encoding.is_split { DW_FORM_strx4 } else { DW_FORM_strp };
+            self.attribute(name, form).hole(4, Fill::String(item));
         } else if !text.is_empty() {
             append_string(&mut self.attribute(name, DW_FORM_string).bytes, text);
         }

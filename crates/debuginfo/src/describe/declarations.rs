@@ -206,7 +206,7 @@ impl Describer<'_> {
                 let Some(operations) = expression.operations.filter(|_| is_known) else { continue };
                 pieces.add(out, expression.fragment, |out| {
                     global.into_iter().for_each(|global| this.global_address(global, out));
-                    operations.write(out);
+                    operations.write(this.encoding.address_bits(), out);
                     out.bytes.extend(expression.is_value.then_some(DW_OP_stack_value.0));
                 });
             }
@@ -218,6 +218,7 @@ impl Describer<'_> {
     pub fn has_address(&self, id: GlobalId) -> bool {
         self.module.globals.get(id).is_some_and(|global| {
             global.is_defined()
+                && !global.is_emulated
                 && global.linkage != Linkage::Appending
                 && global.section.as_deref() != Some(b"llvm.metadata")
                 && (global.thread_local.is_none() || self.encoding.has_thread_offsets)
@@ -226,13 +227,15 @@ impl Describer<'_> {
 
     /// Pushes the address of a global that [has one](Self::has_address).
     pub fn global_address(&self, id: GlobalId, out: &mut Stream) {
-        let size = self.encoding.address_size;
+        let encoding = self.encoding;
         if self.module.globals[id].thread_local.is_none() {
-            out.byte(DW_OP_addr.0);
-            return out.hole(size, Fill::Global(id));
+            out.byte(if encoding.is_split { DW_OP_addrx } else { DW_OP_addr }.0);
+            return out.address_hole(encoding, Fill::Global(id));
         }
-        out.byte(if size == 4 { DW_OP_const4u } else { DW_OP_const8u }.0);
-        out.hole(size, Fill::ThreadLocal(id));
+        let whole = if encoding.address_size == 4 { DW_OP_const4u } else { DW_OP_const8u };
+        // Before version 15, gdb does not know `DW_OP_constx`.
+        out.byte(if encoding.is_split { DW_OP_GNU_const_index } else { whole }.0);
+        out.address_hole(encoding, Fill::ThreadLocal(id));
         out.byte(DW_OP_GNU_push_tls_address.0);
     }
 }

@@ -167,8 +167,9 @@ impl Describer<'_> {
             // A count of -1 stands for none, as in `int a[]`.
             Node::Bits { bits, .. } if name == DW_AT_count && bits as i64 == -1 => {}
             Node::Bits { bits, .. } => self.attribute(name, DW_FORM_sdata).signed(bits as i64),
-            Node::Expression(elements) => self.expression(name, |_, out| {
-                Expression::parse(elements).operations.into_iter().for_each(|it| it.write(out));
+            Node::Expression(elements) => self.expression(name, |this, out| {
+                let operations = Expression::parse(elements).operations;
+                operations.into_iter().for_each(|it| it.write(this.encoding.address_bits(), out));
             }),
             _ => self.reference(name, id),
         }

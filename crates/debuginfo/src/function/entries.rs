@@ -5,10 +5,12 @@ use std::ops::Range;
 use gimli::constants::*;
 use ir::Result;
 use ir::debug::{LocalVariable, Node, NodeId, Source, Subprogram, flag};
+use mc::Point;
 
+use super::names::Names;
 use super::scopes::{ROOT, Scope, Scopes};
 use super::variables::{self, Segment, Variable, Variables};
-use super::{Input, Tables};
+use super::{Input, Tables, Trace, calls};
 use crate::describe::Describer;
 use crate::expression::Pieces;
 use crate::stream::{Fill, Link, Stream};
@@ -83,6 +85,7 @@ pub fn write(
         }
         write_all(&mut writer, locals);
     }
+    calls::write(writer.describer, input.trace, scopes.list[ROOT as usize].entry);
     Ok(())
 }
 
@@ -96,7 +99,10 @@ impl Writer<'_, '_> {
     fn bounds(&mut self, steps: Range<u32>) {
         let (encoding, trace) = (self.describer.encoding, self.input.trace);
         let (from, to) = (trace.point(steps.start), trace.point(steps.end));
-        self.describer.attribute(DW_AT_low_pc, DW_FORM_addr).address(encoding, from);
+        self.describer.address(DW_AT_low_pc, from);
+        if encoding.is_split && to.since(from).is_none() {
+            return self.describer.address(DW_AT_high_pc, to);
+        }
         self.describer.attribute(DW_AT_high_pc, DW_FORM_data4).distance(encoding, 4, from, to);
     }
 
@@ -121,6 +127,8 @@ impl Writer<'_, '_> {
         {
             self.describer.link(DW_AT_object_pointer, Link::Entry(number + 1));
         }
+        let all_tail_calls = Names::of(self.describer).all_tail_calls;
+        self.describer.flag(all_tail_calls, !self.input.trace.calls.is_empty());
         self.describer.subprogram_attributes(subprogram);
         Ok(entry)
     }
@@ -153,12 +161,11 @@ impl Writer<'_, '_> {
                 .attribute(DW_AT_ranges, DW_FORM_sec_offset)
                 .hole(4, Fill::Ranges(out.len()));
             for (_, steps) in ranges {
-                out.bounds(
-                    encoding,
-                    DW_RLE_start_end.0,
-                    trace.point(steps.start),
-                    trace.point(steps.end),
-                );
+                let (from, to) = (trace.point(steps.start), trace.point(steps.end));
+                match encoding.is_split {
+                    true => out.split_bounds(from, to),
+                    false => out.bounds(encoding, DW_RLE_start_end.0, from, to),
+                }
             }
             out.end_list(encoding);
         }
@@ -216,10 +223,7 @@ impl Writer<'_, '_> {
         if let Some(&(origin, step)) = self.steps_by_origin.get(first)
             && blocks.get(origin as usize) == blocks.get(position as usize)
         {
-            let encoding = self.describer.encoding;
-            self.describer
-                .attribute(DW_AT_low_pc, DW_FORM_addr)
-                .address(encoding, trace.point(step));
+            self.describer.address(DW_AT_low_pc, trace.point(step));
         }
     }
 
@@ -243,6 +247,9 @@ impl Writer<'_, '_> {
         let (encoding, out) = (self.describer.encoding, &mut self.tables.locations);
         let mut expression = std::mem::take(&mut self.describer.state.expression);
         let (start, mut from) = (out.len(), extent.start);
+        // In an object, an empty entry at a section's start looks like the end of a list of DWARF 4.
+        // Only the assembler knows whether it is empty, so it goes last.
+        let mut doubtful = Stream::default();
         while from < extent.end {
             active.retain(|segment| segment.steps().contains(&from));
             while let Some(&segment) = coming.next_if(|segment| segment.from <= from) {
@@ -252,14 +259,16 @@ impl Writer<'_, '_> {
             let to = changes.fold(extent.end, u32::min);
             expression.clear();
             join(self.describer, input, variable, active, &mut expression);
-            if (1..=LONGEST_LOCATION).contains(&expression.len()) && input.trace.has_code(from, to)
+            let is_written = (1..=LONGEST_LOCATION).contains(&expression.len());
+            for (from, to) in runs(input.trace, from..to, encoding.is_split).filter(|_| is_written)
             {
-                out.bounds(
-                    encoding,
-                    DW_LLE_start_end.0,
-                    input.trace.point(from),
-                    input.trace.point(to),
-                );
+                let is_doubtful = from == input.trace.point(0) && to.since(from).is_none();
+                let out =
+                    if encoding.version < 5 && is_doubtful { &mut doubtful } else { &mut *out };
+                match encoding.is_split {
+                    true => out.split_bounds(from, to),
+                    false => out.bounds(encoding, DW_LLE_start_end.0, from, to),
+                }
                 match encoding.version {
                     5.. => out.unsigned(expression.len().into()),
                     _ => out.integer(encoding, 2, expression.len().into()),
@@ -269,6 +278,7 @@ impl Writer<'_, '_> {
             from = to;
         }
         self.describer.state.expression = expression;
+        out.append(&doubtful);
         if out.len() > start {
             out.end_list(encoding);
             self.describer
@@ -276,6 +286,30 @@ impl Writer<'_, '_> {
                 .hole(4, Fill::Locations(start));
         }
     }
+}
+
+/// The code of `steps`. A location list of split DWARF takes only runs whose length is known, since
+/// gdb reads no other. None is in a function that holds inline assembly.
+fn runs(
+    trace: &Trace,
+    mut steps: Range<u32>,
+    is_split: bool,
+) -> impl Iterator<Item = (Point, Point)> {
+    std::iter::from_fn(move || {
+        while !steps.is_empty() {
+            let from = steps.start;
+            let is_known = |&step: &u32| trace.point(step).since(trace.point(from)).is_some();
+            let to = match !is_split || is_known(&steps.end) {
+                true => steps.end,
+                false => (from..steps.end).take_while(is_known).last().unwrap_or(from),
+            };
+            steps.start = to + 1;
+            if trace.has_code(from, to) {
+                return Some((trace.point(from), trace.point(to)));
+            }
+        }
+        None
+    })
 }
 
 /// Writes the location of a variable whose fragments are `segments`.

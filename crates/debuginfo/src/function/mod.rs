@@ -3,16 +3,20 @@
 //! Code is cut into *steps*: runs that have one source location, and in which no variable moves.
 //! Scopes and locations are ranges of steps until they are written.
 
+mod calls;
 mod entries;
 mod frames;
 mod lines;
+mod names;
 mod procedure;
 mod scopes;
 mod values;
 mod variables;
 
+use std::ops::Range;
+
 use ir::debug::{Node, NodeId, Nodes, RecordKind, Source};
-use ir::{Body, Result, Scope};
+use ir::{Body, GlobalId, Result, Scope};
 use mc::{Cfi, Point};
 
 use crate::Encoding;
@@ -51,15 +55,36 @@ pub enum Place {
         bytes: u8,
     },
     Register(u16),
+    /// The value was in this register when the function was entered.
+    Entry(u16),
 }
 
-/// A local value is at `place` during the steps `from..to`.
+/// What a call has in a register.
+#[derive(Clone, Copy, Debug)]
+pub enum Passed {
+    Number(u64),
+    /// A place that the call leaves as it is.
+    From(Place),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// The step that it returns to.
+    pub after: u32,
+    pub callee: Option<GlobalId>,
+    pub is_tail: bool,
+    /// A range of [`Trace::arguments`].
+    pub arguments: Range<usize>,
+}
+
+/// A local value is `addend` more than what is at `place`, during the steps `from..to`.
 #[derive(Clone, Copy, Debug)]
 pub struct Stay {
     pub local: u32,
     pub from: u32,
     pub to: u32,
     pub place: Place,
+    pub addend: i32,
 }
 
 /// What the code generator made of a function.
@@ -71,6 +96,9 @@ pub struct Trace {
     pub is_short: bool,
     /// In the order of their values and then of their steps. Those of one value do not overlap.
     pub stays: Vec<Stay>,
+    /// Each tail call, and each other call of which an argument is known.
+    pub calls: Vec<Call>,
+    pub arguments: Vec<(u16, Passed)>,
     /// The register from which most variables are reached.
     pub frame_base: u16,
     /// Its registers are the locals of WebAssembly.

@@ -54,7 +54,8 @@ fn locate(nodes: Nodes, segment: &Segment) -> Option<Location> {
     let added: i32 =
         sum.operand_of(DW_OP_plus_uconst).or(sum.is_empty().then_some(0))?.try_into().ok()?;
     let loads = loads + u8::from(segment.is_address && !expression.is_value);
-    Some(match (segment.place?, loads, added) {
+    let (place, _) = segment.place.filter(|place| place.1 == 0)?;
+    Some(match (place, loads, added) {
         (Place::Register(number), 0, 0) => Location::Register(number),
         (Place::Register(number), 1, _) => Location::Memory(number, added),
         (Place::Register(number), 2, _) => Location::Behind(number, added),

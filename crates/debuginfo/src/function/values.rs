@@ -21,7 +21,7 @@ use super::{Input, Step};
 use crate::describe::Describer;
 use crate::expression::{Expression, Fragment};
 
-const MOST_FACTS: usize = 64;
+const MOST_FACTS: usize = 128;
 
 /// What a record does to the facts.
 #[derive(Clone, Copy)]
@@ -134,12 +134,14 @@ impl Values {
         if effect.variable == NOWHERE {
             return;
         }
-        let mut excess = (self.facts.len() + 1).saturating_sub(MOST_FACTS);
+        // The first facts are those that hold all through a long function.
+        if self.facts.len() >= MOST_FACTS {
+            let fact = self.facts.remove(MOST_FACTS / 2);
+            end(fact, self.effects[fact.record as usize], step);
+        }
         self.facts.retain(|&fact| {
             let old = self.effects[fact.record as usize];
-            let is_replaced =
-                old.variable == effect.variable && old.fragment.overlaps(effect.fragment);
-            let is_over = is_replaced || std::mem::take(&mut excess) > 0;
+            let is_over = old.variable == effect.variable && old.fragment.overlaps(effect.fragment);
             if is_over {
                 end(fact, old, step);
             }

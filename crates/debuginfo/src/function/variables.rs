@@ -7,6 +7,7 @@ use ir::debug::{Kind, Node, NodeId, Record, RecordKind};
 use ir::{Body, Result, Type};
 use rustc_hash::FxHashMap;
 
+use super::names::Names;
 use super::scopes::Scopes;
 use super::{Input, Place, Stay, Trace};
 use crate::describe::Describer;
@@ -51,8 +52,8 @@ pub struct Segment {
     pub expression: NodeId,
     /// The result is the variable's address.
     pub is_address: bool,
-    /// Where the value is, unless it is a constant.
-    pub place: Option<Place>,
+    /// Where the value is, unless it is a constant, and what must be added to it.
+    pub place: Option<(Place, i32)>,
 }
 
 #[derive(Default)]
@@ -69,7 +70,7 @@ pub struct Variables {
 
 impl Trace {
     /// The stays of a local value that end after the step `from`.
-    pub(super) fn stays_of(&self, local: u32, from: u32) -> impl Iterator<Item = &Stay> {
+    pub fn stays_of(&self, local: u32, from: u32) -> impl Iterator<Item = &Stay> {
         let first = self.stays.partition_point(|stay| (stay.local, stay.to) <= (local, from));
         self.stays[first..].iter().take_while(move |stay| stay.local == local)
     }
@@ -161,7 +162,7 @@ impl Variables {
                 let parts = stays.take_while(|stay| stay.from < segment.to).map(|stay| Segment {
                     from: stay.from.max(segment.from),
                     to: stay.to.min(segment.to),
-                    place: Some(stay.place),
+                    place: Some((stay.place, stay.addend)),
                     ..segment
                 });
                 self.segments.extend(parts);
@@ -215,7 +216,7 @@ impl Segment {
             let Some(address) = operations.before_deref() else { return };
             (operations, is_value) = (address, false);
         }
-        let address_bits = 8 * u32::from(encoding.address_size);
+        let address_bits = encoding.address_bits();
         let bits = match value {
             Node::Bits { width, .. } => width,
             Node::Local(local) => {
@@ -227,8 +228,9 @@ impl Segment {
             }
             _ => address_bits,
         };
-        let is_plain = is_value && operations.is_empty();
-        match (value, self.place) {
+        let (place, addend) = self.place.map_or((None, 0), |it| (Some(it.0), it.1));
+        let is_plain = is_value && operations.is_empty() && addend == 0;
+        match (value, place) {
             (Node::Bits { width, bits }, _) if is_plain => {
                 let size = width.div_ceil(8).next_power_of_two().min(16) as usize;
                 out.bytes.extend([DW_OP_implicit_value.0, size as u8]);
@@ -242,24 +244,46 @@ impl Segment {
                 let skipped = if is_big { u32::from(bytes).saturating_sub(bits / 8) } else { 0 };
                 return relative(out, input.trace, base, offset + skipped as i32);
             }
-            // The debugger computes with whole words, and a narrower value's upper bits may be anything.
-            _ if bits != address_bits => return,
+            _ if !operations.suit(bits, address_bits) || !is_value && bits != address_bits => {
+                return;
+            }
             (Node::Bits { bits, .. }, _) => {
                 out.byte(DW_OP_constu.0);
                 out.unsigned(bits as u64);
             }
             (Node::Global(global), _) => describer.global_address(global, out),
-            (_, Some(Place::Frame { base, offset })) => relative(out, input.trace, base, offset),
-            (_, Some(Place::Spilled { base, offset, .. })) => {
-                relative(out, input.trace, base, offset);
-                out.byte(DW_OP_deref.0);
-            }
-            (_, Some(Place::Register(number))) if input.trace.has_locals => local(out, number),
-            (_, Some(Place::Register(number))) => from_register(out, number, 0),
+            (_, Some(place)) => push_value(describer, input.trace, place, out),
             (_, None) => return,
         }
-        operations.write(out);
+        if addend != 0 {
+            out.byte(DW_OP_consts.0);
+            out.signed(addend.into());
+            out.byte(DW_OP_plus.0);
+        }
+        operations.write(address_bits, out);
         out.bytes.extend(is_value.then_some(DW_OP_stack_value.0));
+    }
+}
+
+/// Pushes an integer that is no wider than an address.
+pub fn push_value(describer: &Describer, trace: &Trace, place: Place, out: &mut Stream) {
+    match place {
+        Place::Frame { base, offset } => relative(out, trace, base, offset),
+        Place::Spilled { base, offset, bytes } => {
+            relative(out, trace, base, offset);
+            match bytes < describer.encoding.address_size {
+                true => out.bytes.extend([DW_OP_deref_size.0, bytes]),
+                false => out.byte(DW_OP_deref.0),
+            }
+        }
+        Place::Register(number) if trace.has_locals => local(out, number),
+        Place::Register(number) => from_register(out, number, 0),
+        Place::Entry(number) => {
+            let length = out.bytes.len() + 1;
+            out.bytes.extend([Names::of(describer).entry_value.0, 0]);
+            register(out, number);
+            out.bytes[length] = (out.bytes.len() - length - 1) as u8;
+        }
     }
 }
 

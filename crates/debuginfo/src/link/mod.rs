@@ -15,48 +15,56 @@
 
 mod files;
 mod output;
+mod skeleton;
 mod tree;
 
 use gimli::constants::*;
 use ir::debug::{CompileUnit, Node};
-use ir::{GlobalId, Module, Result};
-use mc::{Cfi, Object};
+use ir::{Error, GlobalId, Module, Result};
+use mc::{Cfi, DebugSection, Object};
 use rustc_hash::FxHashMap;
 
 use crate::Encoding;
+use crate::batch::File;
 use crate::describe::{self, Describer, GlobalParts};
 use crate::function::{DATA_ALIGNMENT, Function};
 use crate::section::Section;
 use crate::stream::{Fill, Link, Stream};
 use output::{Output, Owner};
+use skeleton::Skeleton;
 
 /// Adds the debug sections to `object`. `functions` are in the order of the module, and `aranges`
-/// asks for `.debug_aranges`.
+/// asks for `.debug_aranges`. For split DWARF, it gives the sections of the file `split_name`.
 pub fn link(
     module: &Module,
     encoding: Encoding,
     functions: &[(GlobalId, Function)],
-    aranges: bool,
+    (aranges, split_name): (bool, &str),
     object: &mut Object,
-) -> Result<()> {
-    if encoding.has_dwarf {
-        link_dwarf(module, encoding, functions, aranges, object)?;
+) -> Result<Vec<DebugSection>> {
+    if encoding.is_split && encoding.version < 5 {
+        let error = Error::new("split DWARF before version 5 is not supported");
+        return Err(error.with_help("build with `-gdwarf-5`"));
     }
+    let moved = match encoding.has_dwarf {
+        true => link_dwarf(module, encoding, functions, (aranges, split_name), object)?,
+        false => Vec::new(),
+    };
     if encoding.has_codeview {
         let procedures =
             functions.iter().filter_map(|(id, it)| Some((*id, it.procedure.as_deref()?)));
         crate::codeview::link(module, procedures, object);
     }
-    Ok(())
+    Ok(moved)
 }
 
 fn link_dwarf(
     module: &Module,
     encoding: Encoding,
     functions: &[(GlobalId, Function)],
-    aranges: bool,
+    (aranges, split_name): (bool, &str),
     object: &mut Object,
-) -> Result<()> {
+) -> Result<Vec<DebugSection>> {
     let mut linker = Linker {
         module,
         encoding,
@@ -64,6 +72,7 @@ fn link_dwarf(
         state: describe::State::default(),
         output: Output::new(module, encoding),
         aranges,
+        split_name,
     };
     let mut members = FxHashMap::<_, Vec<_>>::default();
     for (global, function) in functions {
@@ -80,8 +89,9 @@ fn link_dwarf(
         }
     }
     linker.frames(object.model.entry, functions)?;
-    object.set_debug_sections(linker.output.finish()?);
-    Ok(())
+    let (sections, moved) = linker.output.finish()?;
+    object.set_debug_sections(sections);
+    Ok(moved)
 }
 
 /// A function of a unit, with the number of its global.
@@ -94,6 +104,7 @@ struct Linker<'a> {
     state: describe::State,
     output: Output<'a>,
     aranges: bool,
+    split_name: &'a str,
 }
 
 impl Linker<'_> {
@@ -116,7 +127,8 @@ impl Linker<'_> {
             numbering,
             &mut self.state,
         );
-        describe_unit(&mut describer, unit, output.len(Section::Line), unit_ranges);
+        let lines = output.len(Section::Line);
+        describe_unit(&mut describer, unit, lines, unit_ranges);
         for (owner, (_, function)) in owners.iter().zip(members) {
             for &(node, entry) in &function.concrete {
                 describer.set_concrete(node, owner.first_entry + entry);
@@ -131,9 +143,20 @@ impl Linker<'_> {
             describer.describe_wanted()?;
         }
 
-        let start = output.len(Section::Info);
+        let (start, entries) = (output.len(output.linked().0), output.len(Section::Info));
         owners.push(Owner::of(output::UNIT, &describer.state.batch, first_entry));
         tree::write(output, &describer, &owners)?;
+        if self.encoding.is_split {
+            let directory = &File::of(describer.nodes, unit.file).directory;
+            Skeleton {
+                file: self.split_name,
+                directory,
+                unit: entries,
+                lines,
+                ranges: unit_ranges,
+            }
+            .write(output);
+        }
         output.line_table(members)?;
         if self.aranges {
             output.aranges(start, members);
@@ -178,6 +201,9 @@ fn describe_unit(describer: &mut Describer, unit: CompileUnit, lines: u32, range
     if let Node::File(file) = describer.nodes.get(unit.file) {
         describer.string(DW_AT_name, file.name);
         describer.string(DW_AT_comp_dir, file.directory);
+    }
+    if encoding.is_split {
+        return;
     }
     let mut offset = |name, section, offset| {
         describer.attribute(name, DW_FORM_sec_offset).hole(4, Fill::Section(section, offset));

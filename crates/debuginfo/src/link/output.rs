@@ -6,17 +6,21 @@ use gimli::constants::*;
 use ir::debug::Nodes;
 use ir::{Error, Module, Result};
 use mc::{DebugSection, DebugValue, Point};
+use rustc_hash::FxHashMap;
 
 use super::Member;
 use super::files::Files;
 use crate::Encoding;
 use crate::batch::Batch;
 use crate::function::Function;
-use crate::section::{NAMES, Section};
-use crate::stream::{Fill, Item, Link, Stream, append_integer, append_string};
+use crate::section::{MOVED, NAMES, Section};
+use crate::stream::{Fill, INDEX_SIZE, Item, Link, Stream, append_integer, append_string};
 
 /// Lengths from here on mean 64-bit DWARF.
 const LARGEST_SECTION: usize = 0xffff_fff0;
+
+/// Of `.debug_addr` and of `.debug_str_offsets`.
+pub const TABLE_HEADER_SIZE: u32 = 8;
 
 /// The function or unit whose bytes are copied, and where its own lists have gone.
 pub struct Owner<'a> {
@@ -43,6 +47,10 @@ pub struct Output<'a> {
     pub files: Files<'a>,
     /// The references that have been copied, each with its offset in `.debug_info`.
     pub references: Vec<(u32, Link)>,
+    /// For split DWARF, the index of each string by its offset.
+    string_indices: FxHashMap<u32, u32>,
+    /// The start of each function, and its index in `.debug_addr`.
+    starts: FxHashMap<u32, (Point, u32)>,
 }
 
 impl<'a> Output<'a> {
@@ -54,7 +62,8 @@ impl<'a> Output<'a> {
         });
         sections[Section::Strings as usize].holds_strings = true;
         let (strings, files) = (vec![0; nodes.module.len() + 1], Files::new(nodes, encoding));
-        Self { encoding, nodes, sections, strings, files, references: Vec::new() }
+        let (references, string_indices, starts) = Default::default();
+        Self { encoding, nodes, sections, strings, files, references, string_indices, starts }
     }
 
     #[inline]
@@ -83,7 +92,75 @@ impl<'a> Output<'a> {
         self.integer(section, size, 0);
     }
 
+    #[inline]
+    fn is_moved(&self, section: Section) -> bool {
+        self.encoding.is_split && MOVED.iter().any(|moved| moved.0 == section)
+    }
+
+    /// The section of the units that a linker sees, and that of their ranges.
+    pub fn linked(&self) -> (Section, Section) {
+        match self.encoding.is_split {
+            true => (Section::Skeleton, Section::SkeletonRanges),
+            false => (Section::Info, Section::Ranges),
+        }
+    }
+
+    /// Where the next entry of `.debug_addr` or `.debug_str_offsets` goes, after the header.
+    fn start_table(&mut self, section: Section, entry_size: u8) -> u32 {
+        if self.len(section) == 0 {
+            self.open_length(section);
+            self.integer(section, 2, 5);
+            self.bytes(section).extend([entry_size, 0]);
+        }
+        self.len(section) - TABLE_HEADER_SIZE
+    }
+
+    fn address_index(&mut self, value: DebugValue) -> u32 {
+        if let DebugValue::Code { function, point } = value
+            && let Some(&(_, index)) = self.starts.get(&function).filter(|it| it.0 == point)
+        {
+            return index;
+        }
+        let size = self.encoding.address_size;
+        let index = self.start_table(Section::Addresses, size) / u32::from(size);
+        self.value(Section::Addresses, size, value);
+        index
+    }
+
+    /// Fills a hole in a section that has no relocations.
+    fn fill_moved(&mut self, section: Section, at: u32, value: DebugValue) -> Result<()> {
+        match value {
+            DebugValue::Offset { section: target, offset } if target == Section::Strings as u8 => {
+                let unused = self.start_table(Section::StringOffsets, 0) / 4;
+                let index = *self.string_indices.entry(offset).or_insert(unused);
+                if index == unused {
+                    self.integer(Section::StringOffsets, 4, offset.into());
+                }
+                self.patch(section, at, 4, index);
+            }
+            DebugValue::Offset { offset, .. } => self.patch(section, at, 4, offset),
+            _ => {
+                let index = self.address_index(value);
+                if index >> (7 * INDEX_SIZE) != 0 {
+                    return Err(too_large());
+                }
+                self.patch_padded(section, at, INDEX_SIZE, index);
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a LEB128 of `size` bytes.
+    fn patch_padded(&mut self, section: Section, offset: u32, size: u8, value: u32) {
+        for (index, byte) in (0..size).zip(&mut self.bytes(section)[offset as usize..]) {
+            *byte = (value >> (7 * index)) as u8 & 0x7f | u8::from(index + 1 < size) << 7;
+        }
+    }
+
     pub fn offset(&mut self, section: Section, target: Section, offset: u32) {
+        if self.is_moved(section) {
+            return self.integer(section, 4, offset.into());
+        }
         self.value(section, 4, DebugValue::Offset { section: target as u8, offset });
     }
 
@@ -122,16 +199,17 @@ impl<'a> Output<'a> {
     /// Writes the list of a unit's code, if it has any, and gives its offset.
     pub fn unit_ranges(&mut self, members: &[Member]) -> Option<u32> {
         members.iter().find_map(|member| member.1.bounds)?;
-        let start = self.start_lists(Section::Ranges);
+        let section = self.linked().1;
+        let start = self.start_lists(section);
         for (global, (from, to)) in members.iter().filter_map(|it| Some((it.0, it.1.bounds?))) {
             let code = (self.encoding.version >= 5).then_some(DW_RLE_start_end.0);
-            self.bytes(Section::Ranges).extend(code);
-            self.address(Section::Ranges, global, from);
-            self.address(Section::Ranges, global, to);
+            self.bytes(section).extend(code);
+            self.address(section, global, from);
+            self.address(section, global, to);
         }
         let mut end = Stream::default();
         end.end_list(self.encoding);
-        self.bytes(Section::Ranges).extend(end.bytes);
+        self.bytes(section).extend(end.bytes);
         Some(start)
     }
 
@@ -140,7 +218,7 @@ impl<'a> Output<'a> {
         let (section, size) = (Section::Aranges, self.encoding.address_size);
         let start = self.open_length(section);
         self.integer(section, 2, 2);
-        self.offset(section, Section::Info, unit);
+        self.offset(section, self.linked().0, unit);
         self.integer(section, 1, size.into());
         // There are no segments, and the pairs are aligned.
         self.integer(section, 5, 0);
@@ -184,6 +262,10 @@ impl<'a> Output<'a> {
         first_entry: u32,
     ) -> Result<Owner<'f>> {
         let mut owner = Owner::of(global, &function.batch, first_entry);
+        if let Some((point, _)) = function.bounds.filter(|_| self.encoding.is_split) {
+            let index = self.address_index(DebugValue::Code { function: global, point });
+            self.starts.insert(global, (point, index));
+        }
         owner.strings = self.len(Section::Strings);
         self.bytes(Section::Strings).extend_from_slice(&function.batch.strings);
         if function.tables.ranges.len() > 0 {
@@ -243,9 +325,7 @@ impl<'a> Output<'a> {
                 }
                 Fill::LineFile(item) => {
                     let number = self.files.number(owner.batch, item)?;
-                    let padded =
-                        [number as u8 | 0x80, (number >> 7) as u8 | 0x80, (number >> 14) as u8];
-                    self.bytes(section)[offset as usize..][..3].copy_from_slice(&padded);
+                    self.patch_padded(section, offset, 3, number);
                     continue;
                 }
                 Fill::String(item) => into(Section::Strings, self.string(owner, item)),
@@ -260,7 +340,10 @@ impl<'a> Output<'a> {
                 Fill::Global(global) => DebugValue::Global(global.as_u32()),
                 Fill::ThreadLocal(global) => DebugValue::ThreadLocal(global.as_u32()),
             };
-            self.sections[section as usize].values.push((offset, value));
+            match self.is_moved(section) {
+                true => self.fill_moved(section, offset, value)?,
+                false => self.sections[section as usize].values.push((offset, value)),
+            }
         }
         if self.sections[section as usize].bytes.len() > LARGEST_SECTION {
             return Err(too_large());
@@ -268,16 +351,25 @@ impl<'a> Output<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Vec<DebugSection>> {
-        for section in [Section::Ranges, Section::Locations] {
+    /// The sections of the object, and those of the other file.
+    pub fn finish(mut self) -> Result<(Vec<DebugSection>, Vec<DebugSection>)> {
+        use Section::*;
+        if self.len(Skeleton) > 0 {
+            self.start_table(Addresses, self.encoding.address_size);
+        }
+        for section in [Ranges, Locations, StringOffsets, Addresses, SkeletonRanges] {
             if self.len(section) > 0 && self.encoding.version >= 5 {
                 self.close_length(section, 0);
             }
         }
-        match self.sections.iter().any(|section| section.bytes.len() > LARGEST_SECTION) {
-            true => Err(too_large()),
-            false => Ok(self.sections.into()),
+        if self.sections.iter().any(|section| section.bytes.len() > LARGEST_SECTION) {
+            return Err(too_large());
         }
+        let moved = MOVED.into_iter().filter(|_| self.encoding.is_split).map(|(section, name)| {
+            DebugSection { name, ..std::mem::take(&mut self.sections[section as usize]) }
+        });
+        let moved = moved.collect();
+        Ok((self.sections.into(), moved))
     }
 }
 

@@ -44,7 +44,8 @@ pub fn write(output: &mut Output, describer: &Describer, owners: &[Owner]) -> Re
     let bytes = sum(|owner| owner.batch.values.bytes.len()) + 3 * tree.len();
     output.reserve(Section::Info, bytes, sum(|owner| owner.batch.values.holes.len()));
 
-    let start = write_header(output);
+    let kind = if output.encoding.is_split { DW_UT_split_compile } else { DW_UT_compile };
+    let start = write_header(output, Section::Info, Section::Abbreviations, kind);
     let mut codes = FxHashMap::<(&[u8], bool), u64>::default();
     // The siblings that come after each open entry.
     let (mut next, mut resumes) = (root, Vec::new());
@@ -109,22 +110,30 @@ fn arrange(
     Ok(tree)
 }
 
-/// DWARF 5, section 7.5.1.1. Gives the unit's offset.
-fn write_header(output: &mut Output) -> u32 {
-    let (section, encoding) = (Section::Info, output.encoding);
+/// DWARF 5, sections 7.5.1.1 and 7.5.1.2. Gives the unit's offset.
+pub fn write_header(
+    output: &mut Output,
+    section: Section,
+    abbreviations: Section,
+    kind: DwUt,
+) -> u32 {
+    let encoding = output.encoding;
     let start = output.open_length(section);
     output.integer(section, 2, encoding.version.into());
     if encoding.version >= 5 {
-        output.bytes(section).extend([DW_UT_compile.0, encoding.address_size]);
+        output.bytes(section).extend([kind.0, encoding.address_size]);
     }
-    output.offset(section, Section::Abbreviations, output.len(Section::Abbreviations));
+    output.offset(section, abbreviations, output.len(abbreviations));
     if encoding.version < 5 {
         output.bytes(section).push(encoding.address_size);
+    }
+    if encoding.is_split {
+        output.integer(section, 8, 0);
     }
     start
 }
 
-fn abbreviate(table: &mut Vec<u8>, code: u64, shape: &[u8], has_children: bool) {
+pub fn abbreviate(table: &mut Vec<u8>, code: u64, shape: &[u8], has_children: bool) {
     let continued = shape.iter().take_while(|&&byte| byte >= 0x80).count();
     let (tag, attributes) = shape.split_at(continued + 1);
     append_unsigned(table, code);

@@ -39,6 +39,7 @@ pub(crate) enum Body<'f> {
     Rope(&'f Rope<'f>),
     /// With the final index of each of the image's symbols.
     Relocations(&'f [ImageFixup], &'f [u32]),
+    Bytes(Vec<u8>),
     Words(Vec<u32>),
     Symbols(Vec<Sym>),
     Strings(Strings),
@@ -75,6 +76,7 @@ impl<'f> File<'f> {
         let sh_size = match &body {
             Body::Rope(contents) => contents.size(),
             Body::Relocations(list, _) => list.len() as u64 * self.encoder.rel_size(self.is_rela),
+            Body::Bytes(bytes) => bytes.len() as u64,
             Body::Words(words) => words.len() as u64 * 4,
             Body::Symbols(symbols) if self.is_32_bit && symbols.len() > MOST_SYMBOLS_32 => {
                 let message = format!("a 32-bit object cannot have over {MOST_SYMBOLS_32} symbols");
@@ -159,7 +161,7 @@ impl<'f> File<'f> {
                 words.iter().for_each(|&it| buffer.write_u32(encoder.endian(), it))
             }
             Body::Symbols(symbols) => symbols.iter().for_each(|it| _ = encoder.symbol(buffer, it)),
-            Body::Strings(Strings(bytes)) => buffer.write_bytes(bytes),
+            Body::Bytes(bytes) | Body::Strings(Strings(bytes)) => buffer.write_bytes(bytes),
         }
         Ok(())
     }

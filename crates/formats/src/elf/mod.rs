@@ -2,6 +2,7 @@
 //!
 //! A target's [`Description`] maps kinds of fixups to relocations. All else follows from the image.
 
+mod compressed;
 mod description;
 mod file;
 mod header;
@@ -11,7 +12,7 @@ mod writer;
 
 use std::io::Write;
 
-use mc::image::Image;
+use mc::image::{Image, Place};
 use mc::{Error, FixupKind};
 
 use writer::Writer;
@@ -30,6 +31,10 @@ pub(crate) fn write(
     output: &mut dyn Write,
 ) -> Result<(), Error> {
     notes::place(description, &mut image, &mut natives);
+    for &global in image.object.significant.iter().flatten() {
+        let symbol = &mut image.symbols[global as usize];
+        symbol.needed |= matches!(symbol.place, Place::Section(_));
+    }
     let relocations = description.relocations;
     let plain = [1, 2, 4, 8]
         .map(|size| [FixupKind::absolute(size), FixupKind::relative(size)].map(relocations.of));

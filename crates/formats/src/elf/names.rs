@@ -61,7 +61,10 @@ impl Conventions for Names {
             }
             (Table::Index, _) => (".ARM.exidx", unless_text, SectionKind::UnwindIndex),
         };
-        Section::new([prefix.as_bytes(), suffix].concat(), kind, Access::Read)
+        Section {
+            owner: code.owner,
+            ..Section::new([prefix.as_bytes(), suffix].concat(), kind, Access::Read)
+        }
     }
 
     fn implied_by(&self, name: &[u8]) -> Implied {

@@ -4,10 +4,11 @@ use std::cell::LazyCell;
 use std::io::Write;
 
 use mc::image::{Image, ImageSection, ImageSymbol, Place, SymbolIndex};
-use mc::{Binding, Error, GroupKind, SymbolKind, Text, Visibility};
+use mc::{Binding, Error, GroupKind, SectionKind, SymbolKind, Text, Visibility};
 use object::elf::{self, SymbolInfo};
 use object::write::elf::{SectionHeader, Sym};
 
+use super::compressed;
 use super::description::Description;
 use super::file::{Body, File, Strings};
 use super::header::{Header, Natives};
@@ -79,7 +80,7 @@ impl Writer<'_, '_> {
             let header = self.natives.header(self.image, at, self.description.machine);
             add_section(
                 &mut file,
-                section,
+                (self.image.object, section),
                 header,
                 numbering.sections[at as usize],
                 &numbering,
@@ -87,6 +88,9 @@ impl Writer<'_, '_> {
             )?;
         }
         add_symbols(&mut file, numbering.symbol_table, entries, names, first_global)?;
+        if let Some(globals) = &self.image.object.significant {
+            add_significant(&mut file, numbering.symbol_table, globals, &indices)?;
+        }
         let os_abi =
             if self.uses_gnu_extensions() { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
         file.write(os_abi, output)
@@ -257,7 +261,7 @@ impl Writer<'_, '_> {
 /// Adds the section that is to have `index`, and its relocations.
 fn add_section<'f>(
     file: &mut File<'f>,
-    section: &'f ImageSection<'f>,
+    (object, section): (&mc::Object<'_>, &'f ImageSection<'f>),
     native: Header,
     index: u32,
     numbering: &Numbering,
@@ -274,7 +278,7 @@ fn add_section<'f>(
     let flag = |is_set, flag| if is_set { flag } else { elf::SectionFlags(0) };
     let in_group = flag(header.group.is_some(), elf::SHF_GROUP);
     let ordered = flag(sh_link != 0, elf::SHF_LINK_ORDER);
-    let own = SectionHeader {
+    let mut own = SectionHeader {
         sh_name: name.wrapping_add(prefix.len() as u32),
         sh_type: native.kind,
         sh_flags: native.flags | in_group | ordered,
@@ -283,7 +287,16 @@ fn add_section<'f>(
         sh_entsize: native.entry_size.into(),
         ..SectionHeader::default()
     };
-    file.add(own, Body::Rope(&section.contents))?;
+    let mut body = Body::Rope(&section.contents);
+    if let Some(compression) = object.debug.compression
+        && matches!(header.kind, SectionKind::Debug | SectionKind::DebugStrings)
+        && let Some(bytes) =
+            compressed::contents(&section.contents, section.alignment, compression, object.model)?
+    {
+        (body, own.sh_addralign) = (Body::Bytes(bytes), object.model.pointer_size.into());
+        own.sh_flags |= elf::SHF_COMPRESSED;
+    }
+    file.add(own, body)?;
     if relocations.is_empty() {
         return Ok(());
     }
@@ -295,6 +308,29 @@ fn add_section<'f>(
         ..file.encoder.relocation_section_header(file.is_rela)
     };
     file.add(header, Body::Relocations(relocations, symbol_indices))
+}
+
+/// Adds LLVM's list of the symbols whose addresses matter.
+fn add_significant(
+    file: &mut File<'_>,
+    symbol_table: u32,
+    globals: &[u32],
+    indices: &[u32],
+) -> Result<(), Error> {
+    const SHT_LLVM_ADDRSIG: elf::SectionType = elf::SectionType(0x6fff_4c03);
+    let mut bytes = Vec::new();
+    for index in globals.iter().map(|&global| indices[global as usize]).filter(|&it| it != 0) {
+        leb128::write::unsigned(&mut bytes, index.into())?;
+    }
+    let header = SectionHeader {
+        sh_name: file.section_names.add(b"", b".llvm_addrsig"),
+        sh_type: SHT_LLVM_ADDRSIG,
+        sh_flags: elf::SHF_EXCLUDE,
+        sh_link: symbol_table,
+        sh_addralign: 1,
+        ..SectionHeader::default()
+    };
+    file.add(header, Body::Bytes(bytes))
 }
 
 /// Adds the symbol table, which is to have `index`, and the tables that it needs.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 /// Stands for an operation of LLVM's own that no expression in the output can hold.
 const UNKNOWN_OPERATION: u64 = u64::MAX;
 
-const LLVM_WORDS: [(&str, u64); 43] = [
+const LLVM_WORDS: [(&str, u64); 44] = [
     ("false", 0),
     ("true", 1),
     ("NoDebug", 0),
@@ -51,6 +51,7 @@ const LLVM_WORDS: [(&str, u64); 43] = [
     ("DISPFlagPureVirtual", 2),
     ("DISPFlagLocalToUnit", traits::LOCAL_TO_UNIT),
     ("DISPFlagDefinition", traits::DEFINITION),
+    ("DISPFlagOptimized", traits::OPTIMIZED),
     ("DISPFlagMainSubprogram", traits::MAIN),
     ("DISPFlagDeleted", traits::DELETED),
 ];

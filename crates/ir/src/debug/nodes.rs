@@ -317,6 +317,7 @@ pub mod traits {
     pub const VIRTUALITY: u64 = 3;
     pub const LOCAL_TO_UNIT: u64 = 1 << 2;
     pub const DEFINITION: u64 = 1 << 3;
+    pub const OPTIMIZED: u64 = 1 << 4;
     pub const MAIN: u64 = 1 << 8;
     pub const DELETED: u64 = 1 << 9;
 }

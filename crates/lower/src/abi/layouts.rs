@@ -17,6 +17,8 @@ use crate::{Rules, ir_type};
 pub(crate) struct SignatureKey {
     pub function_type: TypeId,
     pub attributes: AttributesId,
+    /// Those of the function that a call names. As in LLVM, they hold for the call too.
+    pub declared: AttributesId,
     pub convention: Convention,
     /// The types of a variadic call's further arguments.
     pub unnamed: SmallVec<[TypeId; 4]>,
@@ -40,6 +42,16 @@ pub(crate) struct Layouts {
     runtime: Cache<RuntimeKey>,
 }
 
+/// Where the two disagree on an extension, the call's own holds.
+fn inherit(own: &mut ir::ParamAttributes, declared: ir::ParamAttributes) {
+    let extensions = ir::ParamFlags::ZERO_EXT | ir::ParamFlags::SIGN_EXT;
+    let extends = own.flags.intersects(extensions);
+    own.flags |= if extends { declared.flags - extensions } else { declared.flags };
+    if own.pointee.is_none() && declared.pointee.is_some() {
+        (own.pointee, own.align) = (declared.pointee, own.align.or(declared.align));
+    }
+}
+
 impl Layouts {
     pub fn new(abi: Rc<dyn Abi>, rules: Rules) -> Self {
         Self { abi, rules, declared: Cache::default(), runtime: Cache::default() }
@@ -61,7 +73,15 @@ impl Layouts {
 
     pub fn of(&self, module: &Module, key: SignatureKey) -> Result<Rc<CallLayout>> {
         self.cached(&self.declared, key, |key| {
-            Signature::new(module, key.function_type, key.attributes, key.convention, &key.unnamed)
+            let SignatureKey { function_type, attributes, convention, .. } = *key;
+            let mut signature =
+                Signature::new(module, function_type, attributes, convention, &key.unnamed)?;
+            let declared = &module.attributes[key.declared];
+            inherit(&mut signature.result.1, declared.result);
+            for (param, &declared) in signature.params.iter_mut().zip(&declared.params) {
+                inherit(&mut param.1, declared);
+            }
+            Ok(signature)
         })
     }
 

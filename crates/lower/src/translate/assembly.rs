@@ -210,6 +210,7 @@ impl<'a> Translator<'a, '_> {
             if !matches!(self.scope.module.types[id], Type::Pointer { .. }) {
                 return Err(mismatch("arguments"));
             }
+            self.refuse_segment(argument, "an operand of inline assembly")?;
             // Memory may have a type that no value can.
             let ty = pointee.and_then(|pointee| self.leaf_type(pointee).ok()?);
             return Ok(Given::new(ty, self.value(argument)?));

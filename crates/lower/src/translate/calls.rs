@@ -188,12 +188,14 @@ impl Translator<'_, '_> {
         };
         let unnamed =
             arguments.iter().skip(named).map(|&value| self.scope.type_of(value)).collect();
-        let key = SignatureKey { function_type, attributes, convention, unnamed };
+        let callee = self.scope.global(call.callee).map(|id| &self.scope.module.globals[id]);
+        let function =
+            callee.filter(|it| it.value_type == function_type).and_then(|it| it.function());
+        let declared = function.map(|it| it.attributes).unwrap_or_default();
+        let key = SignatureKey { function_type, attributes, declared, convention, unnamed };
         let layout = self.b.layouts.of(self.scope.module, key)?;
         if layout.is_private {
-            layout.check_reach(
-                self.scope.global(call.callee).map(|id| &self.scope.module.globals[id]),
-            )?;
+            layout.check_reach(callee)?;
         }
         Ok(layout)
     }

@@ -102,13 +102,17 @@ impl Translator<'_, '_> {
 
     #[inline]
     pub(super) fn global_address(&mut self, global: GlobalId) -> Result<Operand> {
-        let ir::Global { kind, thread_local, .. } = &self.scope.module.globals[global];
+        let ir::Global { kind, thread_local, is_emulated, .. } = &self.scope.module.globals[global];
         if matches!(kind, GlobalKind::Alias(_))
             && let Placement::Number(number) = self.linking.placement(global)
         {
             return Ok(self.b.constant(self.b.word(), &[number as u64, 0]));
         }
         let symbol = self.symbol(global);
+        if *is_emulated {
+            let word = self.b.word();
+            return Ok(self.b.call_runtime("__emutls_get_address", Some(word), &[(word, symbol)]));
+        }
         if thread_local.is_none() {
             return Ok(symbol);
         }

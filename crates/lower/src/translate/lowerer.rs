@@ -124,8 +124,10 @@ impl<'m> Lowerer<'m> {
 fn begin(b: &mut Builder, global: &ir::Global, function: &ir::Function, body: &Body) -> Result<()> {
     let &ir::Function { attributes, convention, .. } = function;
     let (function_type, unnamed) = (global.value_type, Default::default());
-    b.layout =
-        b.layouts.of(b.module, SignatureKey { function_type, attributes, convention, unnamed })?;
+    b.layout = b.layouts.of(
+        b.module,
+        SignatureKey { function_type, attributes, declared: attributes, convention, unnamed },
+    )?;
     b.layout.check_reach(Some(global))?;
     let attributes = b.module.function_attributes(attributes);
     let (has, stack_align) = (|flag| attributes.flags.contains(flag), b.rules.stack_align);

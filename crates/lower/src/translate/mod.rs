@@ -20,6 +20,7 @@ mod lifetimes;
 mod lowerer;
 mod members;
 mod operations;
+mod segments;
 mod shadow_stack;
 mod stack;
 mod stack_maps;

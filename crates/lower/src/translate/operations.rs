@@ -5,6 +5,7 @@ use ir::{
 };
 use mir::{Cond, LowType, Operand, Order};
 
+use super::segments::Place;
 use super::{Translator, little_endian};
 use crate::Memory;
 use crate::abi::Extension;
@@ -92,12 +93,14 @@ impl Translator<'_, '_> {
                 Operand::NONE
             }
             Op::CompareExchange { address, expected, new, access } => {
+                self.refuse_segment(address, "`cmpxchg`")?;
                 let (address, (int, expected), new) =
                     (self.value(address)?, self.typed(expected)?, self.value(new)?);
                 let results = self.b.compare_exchange(int, address, expected, new, memory(access));
                 self.b.bundle(&results)
             }
             Op::AtomicRmw { op, address, value, access } => {
+                self.refuse_segment(address, "`atomicrmw`")?;
                 let (address, (ty, value)) = (self.value(address)?, self.typed(value)?);
                 self.b.atomic_update(op, ty, address, value, memory(access))
             }
@@ -117,6 +120,7 @@ impl Translator<'_, '_> {
                 shuffle::shuffle(self.b, ty, [first, second], &mask)
             }
             Op::VaArg(list) => {
+                self.refuse_segment(list, "`va_arg`")?;
                 let (list, ty) = (self.value(list)?, self.low(ty)?);
 
                 self.subtarget.lowering.va_arg(self.b, list, ty)?
@@ -160,16 +164,19 @@ impl Translator<'_, '_> {
 
     /// A pointer, unless its address space is refused.
     #[inline(always)]
-    fn address(&mut self, pointer: Value) -> Result<Operand> {
+    pub(super) fn address(&mut self, pointer: Value) -> Result<Place> {
         match self.scope.type_of(pointer) {
-            TypeId::PTR => self.value(pointer),
-            _ => Ok(self.typed(pointer)?.1),
+            TypeId::PTR => Ok(Place(None, self.value(pointer)?)),
+            _ => Ok(Place(self.segment_of(pointer), self.typed(pointer)?.1)),
         }
     }
 
     #[inline]
     fn load(&mut self, ty: TypeId, address: Value, memory: Memory) -> Result<Operand> {
-        let address = self.address(address)?;
+        let address = match self.address(address)? {
+            Place(None, address) => address,
+            far => return self.load_far(ty, far, memory),
+        };
         self.map_leaves(ty, [], |b, leaf, []| match memory.order {
             Order::Plain => b.load(leaf.ty, address, leaf.offset as i64, memory.at(leaf.offset)),
             _ => b.atomic_load(leaf.ty, address, memory),
@@ -178,7 +185,10 @@ impl Translator<'_, '_> {
 
     #[inline]
     fn store(&mut self, value: Value, address: Value, memory: Memory) -> Result<Operand> {
-        let (ty, value, address) =
+        if self.segment_of(address).is_some() {
+            return self.address(address).and_then(|far| self.store_far(value, far, memory));
+        }
+        let (ty, value, Place(_, address)) =
             (self.scope.type_of(value), self.value(value)?, self.address(address)?);
         self.map_leaves(ty, [value], |b, leaf, [value]| {
             match memory.order {

@@ -6,7 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 use mir::generic::Move;
-use mir::{Function, Inst, Isa, ListId, Operand, PReg, Role, Traits, VReg, op};
+use mir::{Block, Function, Inst, Isa, ListId, Operand, PReg, Role, Traits, VReg, op};
 use rustc_hash::FxHashMap;
 
 /// The instruction at `position` reads or writes `value` in `register`.
@@ -39,7 +39,9 @@ pub struct Sightings {
     expected: FxHashMap<(u32, usize), Expected>,
     /// The index of an operand, counting on into the instruction's list, and its value.
     operands: Vec<(usize, Operand)>,
-    found: Vec<Sighting>,
+    /// The wanted values that are parameters, with their blocks, in order.
+    pub(super) parameters: Vec<(Operand, Block)>,
+    pub(super) found: Vec<Sighting>,
 }
 
 fn key(inst: &Inst) -> (u32, usize) {
@@ -79,6 +81,12 @@ impl Sightings {
                 (*value, self.is_wanted[original]) = (original.into(), true);
             }
         }
+        self.parameters.clear();
+        for (block, data) in &function.blocks {
+            let wanted = data.params().filter(|&vreg| self.is_wanted[vreg]);
+            self.parameters.extend(wanted.map(|vreg| (vreg.into(), block)));
+        }
+        self.parameters.sort_unstable_by_key(|it| it.0.as_raw());
         self.has_expected.clear();
         self.expected.clear();
         self.expected.shrink_to(function.insts.len().max(1 << 10));

@@ -10,22 +10,13 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use mir::generic::{self, Move, Spill};
-use mir::{
-    BANK_UNITS, Block, Function, Inst, Isa, Operand, PReg, RegSet, Role, Slot, SlotKind, Traits,
-    UnitMask, op, positions,
-};
+use mir::{BANK_UNITS, Block, Function, Isa, Operand, RegSet, Traits, UnitMask, generic, op};
 
-use super::sightings::Sighting;
+use super::effects::{Location, spill_slots, transfer, written};
+use super::parameters::Parameters;
+use super::sightings::{Sighting, Sightings};
 
-const MOST_FACTS: usize = 48;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Location {
-    Register(PReg),
-    /// With the bytes that were stored there.
-    Slot(Slot, u8),
-}
+const MOST_FACTS: usize = 96;
 
 /// `value` is at `location` when each of the instructions `from..to` starts.
 #[derive(Clone, Copy)]
@@ -57,6 +48,7 @@ struct Label {
 #[derive(Default)]
 pub struct Tracker {
     labels: SecondaryMap<Block, Label>,
+    parameters: Parameters,
     pool: Vec<Visit>,
     queue: BinaryHeap<Reverse<(u32, Block)>>,
     /// The visits that go on, and at least the registers that they are in.
@@ -86,6 +78,12 @@ impl Tracker {
         self.visits[first..].iter().take_while(move |visit| visit.value == value)
     }
 
+    /// Has a step start at each of `positions`, though no value may move there.
+    pub fn also_stop_at(&mut self, positions: impl Iterator<Item = u32>) {
+        self.moves.extend(positions);
+        self.moves.sort_unstable_by_key(|&position| Reverse(position));
+    }
+
     /// Whether a visit starts or ends at `position`, or since this was last asked.
     #[inline]
     pub fn moves_before(&mut self, position: usize) -> bool {
@@ -94,7 +92,9 @@ impl Tracker {
         self.moves.len() < count
     }
 
-    pub fn run(&mut self, function: &Function, isa: &Isa, sightings: &[Sighting]) {
+    pub fn run(&mut self, function: &Function, isa: &Isa, seen: &Sightings) {
+        let sightings = &seen.found;
+        self.parameters.find(function, isa, &seen.parameters, sightings);
         self.labels.clear();
         self.pool.clear();
         self.unchanged_since.clear();
@@ -125,6 +125,9 @@ impl Tracker {
     fn walk(&mut self, function: &Function, isa: &Isa, sightings: &[Sighting], block: Block) {
         let start = self.labels[block].position;
         self.enter(block, start);
+        let parameters = std::mem::take(&mut self.parameters);
+        parameters.of(block).for_each(|(value, location)| self.add(value, location, start, start));
+        self.parameters = parameters;
         let mut sightings = &sightings[sightings.partition_point(|it| it.position < start)..];
         let mut falls_through = true;
         for (position, inst) in (start + 1..).zip(&function.insts[start as usize + 1..]) {
@@ -210,7 +213,8 @@ impl Tracker {
             return;
         }
         if self.facts.len() == MOST_FACTS {
-            let oldest = self.facts.remove(0);
+            // The first facts are those that hold all through a long function.
+            let oldest = self.facts.remove(MOST_FACTS / 2);
             self.visits.extend(self.is_solved.then_some(Visit { to: now, ..oldest }));
         }
         if let Location::Register(register) = location {
@@ -278,62 +282,6 @@ impl Tracker {
             }
             is_needed
         });
-        self.moves.sort_unstable_by_key(|&position| Reverse(position));
+        self.also_stop_at(std::iter::empty());
     }
-}
-
-/// From where to where an instruction copies a value.
-#[inline]
-fn transfer(inst: &Inst) -> Option<(Location, Location)> {
-    let in_register = |operand: Operand| operand.preg().map(Location::Register);
-    if let Some(Move { result, value, .. }) = inst.view() {
-        return in_register(value).zip(in_register(result));
-    }
-    let Spill { opcode, ty, register, slot } = inst.view()?;
-    let (register, slot) = (in_register(register)?, Location::Slot(slot, ty.bytes() as u8));
-    Some(if opcode == op::SPILL { (register, slot) } else { (slot, register) })
-}
-
-fn spill_slots(function: &Function, isa: &Isa, inst: &Inst) -> impl Iterator<Item = Slot> {
-    let operands = inst.operands.into_iter().zip(isa.descriptor(inst.opcode).roles);
-    let slots = operands.filter_map(|(operand, role)| operand.slot().filter(|_| role != Role::Raw));
-    slots.filter(|&slot| function.slots[slot].kind == SlotKind::Spill)
-}
-
-/// The registers that an instruction may write before it ends, and those that it writes as it ends.
-#[inline]
-fn written(function: &Function, isa: &Isa, position: usize) -> (RegSet, RegSet) {
-    let inst = &function.insts[position];
-    let descriptor = isa.descriptor(inst.opcode);
-    if inst.opcode == op::LANDING_PAD {
-        return (!RegSet::EMPTY, RegSet::EMPTY);
-    }
-    // An epilogue does not declare the registers that it restores.
-    if transfer(inst).is_none() && is_in_exit(function, isa, position) {
-        return (RegSet::EMPTY, !RegSet::EMPTY);
-    }
-    let (mut early, mut late) = (descriptor.clobbers, RegSet::EMPTY);
-    for index in positions(descriptor.defs) {
-        match (inst.operands[index].preg(), descriptor.roles[index]) {
-            (Some(register), Role::EarlyDef(_)) => early.insert(register),
-            (Some(register), _) => late.insert(register),
-            (None, _) => {}
-        }
-    }
-    if let Some(list) = function.list_of(isa, inst) {
-        early |= function.lists[list].clobbers;
-        let results = function.items(list).iter().filter(|item| item.1.is_def());
-        results.filter_map(|item| item.0.preg()).for_each(|register| early.insert(register));
-    }
-    (early, late)
-}
-
-/// Whether a way out of the function follows, and has the same origin. An epilogue is short, so a
-/// long run of one origin is searched only in part.
-#[inline]
-fn is_in_exit(function: &Function, isa: &Isa, position: usize) -> bool {
-    const LONGEST_EPILOGUE: usize = 96;
-    let origin = function.insts[position].origin;
-    let same = function.insts[position..].iter().take_while(|inst| inst.origin == origin);
-    same.take(LONGEST_EPILOGUE).any(|inst| isa.descriptor(inst.opcode).is(Traits::EXIT))
 }

@@ -41,15 +41,22 @@ pub struct DebugSection {
     pub values: Vec<(u32, DebugValue)>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Compression {
+    Zlib,
+    Zstd,
+}
+
 #[derive(Default)]
 pub struct DebugInfo {
+    pub compression: Option<Compression>,
     pub sections: Vec<DebugSection>,
 }
 
 impl Object<'_> {
     /// An empty section is not written.
     pub fn set_debug_sections(&mut self, sections: Vec<DebugSection>) {
-        self.debug = DebugInfo { sections };
+        self.debug.sections = sections;
     }
 }
 

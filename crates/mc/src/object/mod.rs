@@ -17,7 +17,7 @@ use crate::symbol::Symbol;
 
 pub use companions::Companions;
 pub use data::{DataWriter, Datum, Piece, Value};
-pub use debug::{DebugInfo, DebugSection, DebugValue, Lowered};
+pub use debug::{Compression, DebugInfo, DebugSection, DebugValue, Lowered};
 pub use symbols::{
     Binding, Declaration, Definition, Global, Group, GroupKind, SymbolKind, Visibility,
 };
@@ -55,6 +55,8 @@ pub struct Object<'a> {
     pub idents: Vec<Cow<'a, [u8]>>,
     pub module_assembly: Vec<u8>,
     pub executable_stack: bool,
+    /// The globals whose addresses a program may compare, if the object is to list them.
+    pub significant: Option<Vec<u32>>,
     pub debug: DebugInfo,
 }
 
@@ -78,6 +80,7 @@ impl<'a> Object<'a> {
             idents: Vec::new(),
             module_assembly: Vec::new(),
             executable_stack: false,
+            significant: None,
             debug: DebugInfo::default(),
         }
     }

@@ -351,6 +351,9 @@ impl Encoder<'_, '_> {
     /// Linkers rewrite these sequences into faster models, so each byte is prescribed.
     fn tls_call(&mut self, variable: Operand, reach: Reach) {
         let Some(variable) = self.emitter.symbol(variable) else { return };
+        if self.emitter.options.tls_descriptors {
+            return self.tls_descriptor(relocated(variable.name));
+        }
         let argument = self.symbolic(relocated(variable.name), reach);
         // On macOS the entry points to a descriptor, which starts with the routine to call.
         if self.target.platform.is_macos {
@@ -372,6 +375,19 @@ impl Encoder<'_, '_> {
             self.emitter.code.instruction(&padding, |text| text.push(".byte 0x66, 0x66, 0x48"));
         }
         self.direct(CALL, Symbol::Runtime("__tls_get_addr"), false);
+    }
+
+    /// Leaves the variable's distance from the thread pointer in the first register.
+    fn tls_descriptor(&mut self, variable: Symbol) {
+        let (lea, kind, addend, base, result): (&[u8], _, _, _, _) = match self.target.is_64_bit() {
+            true => (&[0x48, 0x8d, 0x05, 0, 0, 0, 0], fixups::DESCRIPTOR, -4, "rip", "rax"),
+            false => (&[0x8d, 0x83, 0, 0, 0, 0], fixups::DESCRIPTOR_IN_GOT, 0, "ebx", "eax"),
+        };
+        let code = &mut self.emitter.code;
+        code.fixup(lea.len() as u32 - 4, kind, variable, addend);
+        code.instruction(lea, |text| write!(text, "lea {variable}@TLSDESC(%{base}), %{result}"));
+        code.fixup(0, fixups::DESCRIPTOR_CALL, variable, 0);
+        code.instruction(&[0xff, 0x10], |text| write!(text, "call *{variable}@TLSCALL(%{result})"));
     }
 
     /// CPUs and shadow stacks know that a call of the next instruction never returns.

@@ -186,6 +186,12 @@ impl Select<'_, '_> {
                 let block = Source { index, mode, ..Source::memory(blocks, NONE) };
                 (Reach::ModuleOffset, self.define(x::MOV, word, NONE, block))
             }
+            TlsModel::GeneralDynamic | TlsModel::LocalDynamic if self.s.options.tls_descriptors => {
+                let offset = self.s.vreg(word);
+                self.tls_call(offset, symbol, Reach::GeneralDynamic);
+                let pointer = self.define(x::MOV, word, NONE, thread);
+                return self.emit(x::ADD, size, result, offset, pointer.into());
+            }
             TlsModel::GeneralDynamic => {
                 return self.tls_call(result, symbol, Reach::GeneralDynamic);
             }

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use downhaul::{
-    CodeModel, FileType, FloatAbi, FpContract, FramePointer, OptLevel, Options, RelocationModel,
-    Stage, ThreadModel,
+    CodeModel, Compression, FileType, FloatAbi, FpContract, FramePointer, ImplicitIt, OptLevel,
+    Options, RelocationModel, Stage, ThreadModel,
 };
 
+use crate::back_end::side_files::SideFiles;
 use crate::back_end::warnings::{Level, Policy};
 use crate::flags::{one_of, switch, valued};
 use crate::terminal::{self, tell};
@@ -24,6 +25,8 @@ pub fn arguments(command: Command) -> Command {
         .args(file_arguments())
         .next_help_heading("Target")
         .args(target_arguments())
+        .next_help_heading("Object")
+        .args(object_arguments())
         .next_help_heading("Debugging")
         .args(debugging_arguments())
         .next_help_heading(None)
@@ -117,6 +120,27 @@ pub fn target_arguments() -> [Arg; 16] {
     ]
 }
 
+fn object_arguments() -> [Arg; 9] {
+    let file = |name, help| valued(name, "FILE", help);
+    [
+        switch("unique-section-names", "Name a global's own section after it [default: true]"),
+        switch("addrsig", "List the symbols whose addresses matter"),
+        switch("emulated-tls", "Reach thread-local variables through the runtime library"),
+        switch("enable-tlsdesc", "Reach thread-local variables through descriptors on x86"),
+        valued("arm-implicit-it", "WHERE", "Where inline assembly may leave out `it`")
+            .value_parser(one_of(ImplicitIt::NAMES.iter().copied())),
+        valued("compress-debug-sections", "FORMAT", "Compress debug information")
+            .value_parser(one_of(or_none(Compression::NAMES, "none"))),
+        file("split-dwarf-file", "The name by which a debugger finds split DWARF")
+            .requires("split-dwarf-output"),
+        file("split-dwarf-output", "Where to write split DWARF")
+            .requires("split-dwarf-file")
+            .value_parser(value_parser!(PathBuf)),
+        file("stack-usage-file", "Where to write the size of each frame")
+            .value_parser(value_parser!(PathBuf)),
+    ]
+}
+
 fn debugging_arguments() -> [Arg; 6] {
     [
         switch("disable-verify", "Do not check the IR"),
@@ -166,6 +190,14 @@ fn options(matches: &ArgMatches) -> Options {
     let is_on = |name| value(matches, name) == Some(true);
     let mut options = code_options(matches);
     options.file_type = file_type(matches).unwrap_or(FileType::Object);
+    options.unique_section_names = value(matches, "unique-section-names").unwrap_or(true);
+    options.address_significance = is_on("addrsig");
+    options.emulated_tls = value(matches, "emulated-tls");
+    options.tls_descriptors = is_on("enable-tlsdesc");
+    options.implicit_it = value(matches, "arm-implicit-it");
+    options.debug_compression = value(matches, "compress-debug-sections").flatten();
+    options.split_dwarf = value(matches, "split-dwarf-file");
+    options.stack_usage = matches.contains_id("stack-usage-file");
     options.verify = !is_on("disable-verify");
     options.threads = value(matches, "threads");
     options.verify_mir = is_on("verify-machineinstrs");
@@ -244,6 +276,11 @@ pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
         return Ok(());
     }
     let path = value(matches, "output").unwrap_or_else(|| beside(&input, output.extension));
+    let side_files = SideFiles {
+        split_dwarf: value(matches, "split-dwarf-output"),
+        stack_usage: value(matches, "stack-usage-file"),
+    };
+    side_files.of(&output).try_for_each(|(path, bytes)| files::write(path, bytes))?;
     files::write(&path, &output.bytes)
 }
 

@@ -11,7 +11,6 @@ use crate::flags::{switch, valued};
 
 /// Switches that choose among `llc`'s algorithms or comments, or permit what Downhaul never does.
 const IGNORED_SWITCHES: &[&str] = &[
-    "addrsig",
     "asm-show-inst",
     "asm-verbose",
     "debug-entry-values",
@@ -51,7 +50,7 @@ const IGNORED_OPTIONS: &[&str] =
 const FIXED_OPTIONS: &[(&str, &[&str])] = &[
     ("denormal-fp-math", &["ieee"]),
     ("exception-model", &["default", "wasm"]),
-    ("meabi", &["default"]),
+    ("meabi", &["default", "gnu"]),
     ("output-asm-variant", &["0"]),
     ("x86-asm-syntax", &["att"]),
 ];
@@ -60,10 +59,8 @@ const FIXED_OPTIONS: &[(&str, &[&str])] = &[
 const FIXED_SWITCHES: &[(&str, [&str; 2])] = &[
     ("disable-tail-calls", OFF),
     ("dwarf64", OFF),
-    ("emulated-tls", OFF),
     ("stackrealign", OFF),
     ("tailcallopt", OFF),
-    ("unique-section-names", ["true", "1"]),
     ("use-ctors", OFF),
 ];
 const OFF: [&str; 2] = ["false", "0"];
@@ -79,7 +76,6 @@ const ADVICE: &[(&[&str], &str)] = &[
     (&["dwarf-version"], "set the module flag \"Dwarf Version\""),
     (&["target-abi"], "the triple and `-float-abi` choose the ABI"),
     (&["exception-model"], "each target uses the unwind tables of its Linux ABI"),
-    (&["split-dwarf-file", "split-dwarf-output"], "use `objcopy --only-keep-debug` after linking"),
     (&["load", "load-pass-plugin", "passes"], "run LLVM's passes with `opt` first"),
     (&["stats", "time-trace"], "use `-time-passes`"),
     (

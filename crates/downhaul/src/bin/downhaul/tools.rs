@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{Command, ExitCode, ExitStatus, Stdio};
 
 use crate::scratch::Scratch;
 use crate::{Failure, files, response, terminal};
@@ -17,18 +17,38 @@ pub fn hand_over(command: &mut Command) -> Failure {
     cannot_run(command.get_program(), &error)
 }
 
-/// Runs a compiler or linker to its end. Arguments that are too long for the system go into a
-/// response file.
+/// Runs a compiler or linker to its end.
 pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitStatus, Failure> {
-    match Command::new(program).args(arguments).status() {
+    start(program, arguments, Command::status)
+}
+
+/// The same, but what it says is the result, or the failure.
+pub fn run_quietly(program: &OsStr, arguments: &[OsString]) -> Result<Vec<u8>, Failure> {
+    let ended = start(program, arguments, |command| command.stdout(Stdio::inherit()).output())?;
+    match (ended.status.success(), String::from_utf8_lossy(&ended.stderr)) {
+        (true, _) => Ok(ended.stderr),
+        (false, said) if ended.status.code().is_some() => Err(Failure(said.into_owned())),
+        (false, said) => {
+            Err(Failure(format!("{said}error: {} ended with {}", program.display(), ended.status)))
+        }
+    }
+}
+
+/// Arguments that are too long for the system go into a response file.
+fn start<T>(
+    program: &OsStr,
+    arguments: &[OsString],
+    finish: fn(&mut Command) -> io::Result<T>,
+) -> Result<T, Failure> {
+    match finish(Command::new(program).args(arguments)) {
         Err(error) if error.kind() == ErrorKind::ArgumentListTooLong => {
             let folder = Scratch::new()?;
             let path = folder.path().join("arguments");
             files::write(&path, &response::join(arguments.iter().map(OsString::as_os_str)))?;
             let argument = OsString::from_iter(["@".as_ref(), path.as_os_str()]);
-            Command::new(program).arg(argument).status()
+            finish(Command::new(program).arg(argument))
         }
-        status => status,
+        ended => ended,
     }
     .map_err(|error| cannot_run(program, &error))
 }

@@ -26,6 +26,7 @@ pub fn trials() -> Vec<Trial> {
             optimizes,
             follows_the_target,
             refuses_options_by_name,
+            takes_any_command,
             explains_itself
         ],
     )
@@ -158,7 +159,6 @@ fn refuses_options_by_name() -> Outcome {
         "-C relocation-model=ropi",
         "-C llvm-args=-arm-promote-constant",
         "-Z emit-stack-sizes",
-        "-Z tls-model=emulated",
         "--emit obj",
     ] {
         let said = project.fail(&build_bare(&project, "armv7a-none-eabi", option))?;
@@ -168,10 +168,34 @@ fn refuses_options_by_name() -> Outcome {
     Ok(())
 }
 
+fn takes_any_command() -> Outcome {
+    let project = Project::new("refused")?;
+    project.write("src/main.rs", "fn main() { println!(\"{}\", 6 * 7) }")?;
+    project.write("Cargo.toml", "[package]\nname = 'plain'\nedition = '2021'\n[workspace]")?;
+    project.write("wrapper", "#!/bin/sh\necho \"$@\" >>\"$0.log\"\nexec \"$@\"\n")?;
+    project.write("cargo-outer", "#!/bin/sh\nexec \"$CARGO\" build\n")?;
+    project.run("chmod +x wrapper cargo-outer; mkdir .cargo")?;
+    project.write(".cargo/config.toml", "build.rustc-wrapper = './wrapper'\nalias.go = 'run'")?;
+    let built = "target/downhaul/debug/plain";
+    for (arguments, program) in [
+        ("--offline --color never b", built),
+        ("--config profile.dev.debug=0 go", built),
+        ("outer", built),
+        ("install --path . --debug --root root", "root/bin/plain"),
+    ] {
+        let line = format!("rm -rf target wrapper.log; PATH=$PWD:$PATH; {}", cargo(arguments));
+        project.run(&line)?;
+        assert_eq!(project.run(program)?, "42\n");
+        let log = text(&project.read("wrapper.log")?);
+        assert!(log.contains("-Clinker-plugin-lto") && !project.has("target/debug"), "{log}");
+    }
+    Ok(())
+}
+
 fn explains_itself() -> Outcome {
     let project = Project::new("c")?;
-    assert!(project.run(&cargo("--help"))?.contains("build|run|test"));
-    assert!(project.fail(&cargo("publish"))?.contains("there is no command `publish`"));
+    assert!(project.run(&cargo("--help"))?.contains("COMMAND is any of Cargo's"));
+    assert!(project.fail(&cargo("nonsense"))?.contains("no such command: `nonsense`"));
     assert!(project.fail(&cargo("build"))?.contains("could not find `Cargo.toml`"));
     Ok(())
 }

@@ -16,6 +16,12 @@ const LINES: &[(&str, &str)] = &[
     ("dependencies_of_assembly", "$CC -MMD -S main.c; $CC -MMD -S area.c -o other.s"),
     ("named_dependencies", "$CC -MMD -MT one -MQ '$two' -MF list -c main.c -o m.o"),
     ("dependencies_by_preprocessor", "$CC -Wp,-MMD,list -c main.c"),
+    ("compilation_database", "$CC -MJ entry -DA -c area.c && sed -i \"s,$PWD,.,g\" entry"),
+    (
+        "link_time_optimisation",
+        "$CC -flto=thin -c area.c -o a && $CC -flto -fuse-ld=lld-22 main.c a",
+    ),
+    ("middle_end_options", "$CC -O2 -mllvm -enable-gvn-hoist -mllvm -slp-threshold=2 -c area.c"),
     ("several_sources", "$CC -MMD -c main.c area.c"),
     ("compile_and_link", "$CC -O2 -g main.c area.c -o 'a \"b\" $c\\' && ./a\\ *"),
     ("assembly_output", "$CC -S -g main.c area.c && $CC main.s area.s && ./a.out"),
@@ -187,12 +193,7 @@ fn carries_flags_over() -> Outcome {
 fn refuses_flags_by_name() -> Outcome {
     let project = Project::new("c")?;
     for flag in [
-        "-femulated-tls",
-        "-gz",
-        "-gsplit-dwarf",
-        "-fno-unique-section-names",
-        "-flto",
-        "-fstack-usage",
+        "-gsplit-dwarf=single",
         "-mllvm -x86-use-vzeroupper",
         "-fjmc",
         "-fsjlj-exceptions",

@@ -2,6 +2,9 @@
 
 mod cargo;
 mod clang;
+mod fallback;
+mod flags;
+mod front_ends;
 mod jobserver;
 mod systems;
 mod tables;
@@ -24,6 +27,9 @@ pub fn trials() -> Vec<Trial> {
     let groups = [
         cargo::trials,
         clang::trials,
+        fallback::trials,
+        flags::trials,
+        front_ends::trials,
         jobserver::trials,
         systems::trials,
         tables::trials,
@@ -59,6 +65,7 @@ impl Project {
         let mut shell = with_deadline();
         shell.args(["sh", "-c", line]).current_dir(self.path());
         shell.env("PATH", path.expect("no folder has a colon"));
+        shell.env("DOWNHAUL_STRICT", "1");
         for inherited in ["CARGO_MAKEFLAGS", "MAKEFLAGS", "CFLAGS", "DOWNHAUL_CLANG"] {
             shell.env_remove(inherited);
         }

@@ -82,7 +82,7 @@ fn a_flag_of_clangs_with_no_row_is_refused() -> Outcome {
         let refusal = Line::parse(&words(&format!("-cc1 -emit-obj {flag}"))).request().err();
         assert_eq!(refusal.map(|it| it.0).as_deref(), Some(flag));
         let arguments = words(&format!("-cc1 -E {flag}"));
-        assert!(matches!(Line::parse(&arguments).request(), Ok(None)), "{flag}");
+        assert!(Line::parse(&arguments).code_action().is_none(), "{flag}");
     }
     Ok(())
 }
@@ -90,7 +90,8 @@ fn a_flag_of_clangs_with_no_row_is_refused() -> Outcome {
 fn a_value_is_not_taken_for_a_flag() -> Outcome {
     let arguments =
         words("-cc1 -S -D -fjmc -dependency-file -E -I-O2 -plugin-arg-a -O2 -mthread-model single");
-    let (action, request) = Line::parse(&arguments).request().unwrap().unwrap();
+    let line = Line::parse(&arguments);
+    let (action, request) = (line.code_action().unwrap().0, line.request().unwrap());
     assert_eq!((action, request.options.opt_level), (1, OptLevel::O0));
     assert_eq!(request.options.thread_model, ThreadModel::Single);
     Ok(())

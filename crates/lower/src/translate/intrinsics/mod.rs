@@ -226,7 +226,9 @@ impl Translator<'_, '_> {
         }
         if !intrinsic.is_some_and(|intrinsic| intrinsic.pattern.ends_with('*')) {
             for &argument in &self.body.values[call.args] {
-                if self.scope.type_of(argument) != TypeId::METADATA {
+                if self.segment_of(argument).is_some() {
+                    return system::in_segment(self, &name(), call, argument);
+                } else if self.scope.type_of(argument) != TypeId::METADATA {
                     site.arguments.push(self.typed(argument)?);
                 }
             }

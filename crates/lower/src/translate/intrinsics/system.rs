@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use ir::{Align, BinaryOp, Call, Error, Result};
+use ir::{Align, BinaryOp, Call, Error, Result, Value};
 use mir::generic::{Bare, DynamicAlloca, Prefetch, StackRestore, Trap};
 use mir::{Cond, Inst, LowType, Operand, op};
 
 use super::{Intrinsic, Site, Translator, build, translated};
 use crate::abi::Extension;
+use crate::intrinsic::stem;
 use crate::legalize::memory::copy;
 use crate::requests::{self, Places};
 use crate::{Builder, IntrinsicCall, Memory, ir_type};
@@ -157,6 +158,23 @@ fn copy(t: &mut Translator, call: &Call, site: &Site, overlaps: bool) -> Result<
     let ([to, from], (size, memory)) = (site.values(), extent(t, call, site, 2));
     t.b.copy_memory(to, from, size, memory, overlaps);
     Ok(Operand::NONE)
+}
+
+/// Of the intrinsics that take a `pointer` into a segment, only a copy of a constant size is known.
+pub(super) fn in_segment(
+    t: &mut Translator,
+    name: &str,
+    call: &Call,
+    pointer: Value,
+) -> Result<Operand> {
+    if let ("memcpy" | "memcpy.inline", &[to, from, size, _]) =
+        (stem(name), &t.body.values[call.args])
+        && let Some(bytes) = t.scope.bits(size)
+    {
+        let (to, from) = (t.address(to)?, t.address(from)?);
+        return t.copy_far(to, from, bytes);
+    }
+    t.refuse_segment(pointer, &format!("`llvm.{name}`")).map(|()| Operand::NONE)
 }
 
 fn copy_inline(t: &mut Translator, call: &Call, site: &Site) -> Result<Operand> {

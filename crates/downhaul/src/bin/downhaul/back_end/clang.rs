@@ -11,9 +11,10 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::sync::LazyLock;
 
-use downhaul::{FileType, FloatAbi, OptLevel, Options, RelocationModel, ThreadModel};
+use downhaul::{Compression, FileType, FloatAbi, OptLevel, Options, RelocationModel, ThreadModel};
 
 use super::Treatment::{self, Checked, Honoured, Only, Passed, Refused, RefusedAs};
+use super::side_files::SideFiles;
 use super::warnings::Policy;
 use super::{Outcome, Table, Unsupported, llvm, named, refuse};
 
@@ -22,6 +23,7 @@ use super::{Outcome, Table, Unsupported, llvm, named, refuse};
 pub struct Request {
     pub options: Options,
     pub warnings: Policy,
+    pub side_files: SideFiles,
     triple: String,
 }
 
@@ -53,21 +55,27 @@ const TABLE: Table<Request> = &[
     ("-enable-tlsdesc", Checked(descriptors)),
     ("-mllvm:", Checked(llvm_option)),
     ("-target-abi:", Checked(abi)),
-    ("-meabi:", Only(&["default"], "-meabi")),
+    ("-meabi:", Only(&["default", "gnu"], "-meabi {}")),
     ("-mtls-size=", Only(&["0", "12", "24"], "-mtls-size={}")),
-    ("-flto -flto=", RefusedAs("-flto")),
-    ("-femulated-tls -fjmc -fms-hotpatch -fxray-instrument", Refused),
+    // Any other job with these writes only bitcode.
+    ("-flto -flto=", RefusedAs("-ffat-lto-objects")),
+    ("-femulated-tls", Honoured(|it, _| it.options.emulated_tls = Some(true))),
+    ("-fno-emulated-tls", Honoured(|it, _| it.options.emulated_tls = Some(false))),
+    ("-fjmc -fms-hotpatch -fxray-instrument", Refused),
     // Sections.
     ("-ffunction-sections", Honoured(|it, _| it.options.function_sections = true)),
     ("-fdata-sections", Honoured(|it, _| it.options.data_sections = true)),
     ("-fbasic-block-sections=", Only(&["none"], "-fbasic-block-sections")),
-    ("-fno-unique-section-names -fseparate-named-sections", Refused),
+    ("-fno-unique-section-names", Honoured(|it, _| it.options.unique_section_names = false)),
+    ("-faddrsig", Honoured(|it, _| it.options.address_significance = true)),
+    ("-fseparate-named-sections", Refused),
     ("-fno-use-init-array", Checked(constructor_lists)),
     ("-fno-zero-initialized-in-bss", Refused),
     // Debug information and reports.
-    ("-compress-debug-sections -compress-debug-sections=", Only(&["none"], "-gz")),
-    ("-split-dwarf-file: -split-dwarf-output:", RefusedAs("-gsplit-dwarf")),
-    ("-stack-usage-file:", RefusedAs("-fstack-usage")),
+    ("-compress-debug-sections -compress-debug-sections=", Honoured(compression)),
+    ("-split-dwarf-file:", Honoured(|it, name| it.options.split_dwarf = Some(name.into()))),
+    ("-split-dwarf-output:", Honoured(|it, path| it.side_files.split_dwarf = Some(path.into()))),
+    ("-stack-usage-file:", Honoured(stack_usage)),
     ("-fforce-dwarf-frame -gdwarf64 -gstrict-dwarf", Refused),
     ("-fbasic-block-address-map -fexperimental-call-graph-section -fstack-size-section", Refused),
     // The assembler.
@@ -86,7 +94,7 @@ const TABLE: Table<Request> = &[
     // `llvm.fmuladd` unless a pragma asks for it, and lets its back end fuse that.
     (
         "-ffp-contract= -cl-mad-enable -menable-no-infs -menable-no-nans -menable-unsafe-fp-math
-         -fapprox-func -funsafe-math-optimizations -mlimit-float-precision: -fveclib= -faddrsig
+         -fapprox-func -funsafe-math-optimizations -mlimit-float-precision: -fveclib=
          -fbinutils-version= --mrelax-relocations -mmapsyms=implicit -gcall-site-info",
         Passed,
     ),
@@ -99,7 +107,7 @@ const TABLE: Table<Request> = &[
     ),
     // These ask for what Downhaul does anyway, or refine what it refuses.
     (
-        "-mnoexecstack -fno-emulated-tls -gdwarf32 -funique-basic-block-section-names
+        "-mnoexecstack -gdwarf32 -funique-basic-block-section-names
          -fno-xray-function-index",
         Passed,
     ),
@@ -178,8 +186,19 @@ fn exception_model(request: &mut Request, model: &str) -> Outcome {
 
 /// AArch64 has no other way to reach a thread's variables.
 fn descriptors(request: &mut Request, _: &str) -> Outcome {
-    let is_aarch64 = ["aarch64", "arm64"].iter().any(|name| request.triple.starts_with(name));
-    if is_aarch64 { Ok(()) } else { refuse("-mtls-dialect") }
+    request.options.tls_descriptors = true;
+    let has_them = ["aarch64", "arm64", "x86_64", "i386", "i486", "i586", "i686"];
+    let has_them = has_them.iter().any(|arch| request.triple.starts_with(arch));
+    if has_them { Ok(()) } else { refuse("-mtls-dialect") }
+}
+
+fn compression(request: &mut Request, format: &str) {
+    let format = if format.is_empty() { "zlib" } else { format };
+    request.options.debug_compression = named(Compression::NAMES, format);
+}
+
+fn stack_usage(request: &mut Request, path: &str) {
+    (request.options.stack_usage, request.side_files.stack_usage) = (true, Some(path.into()));
 }
 
 fn assembly_variant(request: &mut Request, variant: &str) -> Outcome {
@@ -298,23 +317,26 @@ impl<'a> Line<'a> {
         self.flags.iter().rfind(|flag| flag.name() == Some(name))
     }
 
-    /// Where the action is among the arguments, and what it asks for. `None` if that is no code.
-    pub fn request(&self) -> Result<Option<(usize, Request)>, Unsupported> {
-        let is_action = |flag: &&Flag| flag.row.is_some_and(|row| row.is_action);
-        let Some(action) = self.flags.iter().rfind(is_action) else { return Ok(None) };
-        // The linker would have LLVM generate the code.
-        if action.name() == Some("emit-llvm-bc") && self.last("flto=").is_some() {
-            refuse("-flto")?;
-        }
-        let Some(file_type) = action.name().and_then(|name| named(&CODE_ACTIONS, name)) else {
-            return Ok(None);
-        };
+    pub fn triple(&self) -> Cow<'_, str> {
+        self.last("triple").or(self.last("triple=")).map(Flag::value).unwrap_or_default()
+    }
+
+    /// Where the action is among the arguments, and what it writes. `None` if that is no code.
+    pub fn code_action(&self) -> Option<(usize, FileType)> {
+        let action = self.flags.iter().rfind(|flag| flag.row.is_some_and(|row| row.is_action))?;
+        Some((action.index, named(&CODE_ACTIONS, action.name()?)?))
+    }
+
+    pub fn request(&self) -> Result<Request, Unsupported> {
         let mut request = Request::default();
-        request.options.file_type = file_type;
+        request.options.file_type = self.code_action().map_or(FileType::Object, |it| it.1);
         for flag in &self.flags {
             let treatment = flag.row.map_or(&Refused, |row| row.treatment);
             treatment.apply(&mut request, &flag.word, &flag.value())?;
         }
-        Ok(Some((action.index, request)))
+        if request.options.split_dwarf.is_some() && request.side_files.split_dwarf.is_none() {
+            refuse("-gsplit-dwarf=single")?;
+        }
+        Ok(request)
     }
 }

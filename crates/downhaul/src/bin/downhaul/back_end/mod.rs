@@ -7,8 +7,10 @@
 //! of the program.
 
 pub mod clang;
+pub mod fallback;
 mod llvm;
 pub mod rustc;
+pub mod side_files;
 pub mod warnings;
 
 /// A request that Downhaul cannot meet and the tool's own back end can, as the user would write it.

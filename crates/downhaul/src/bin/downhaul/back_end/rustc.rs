@@ -3,7 +3,7 @@
 //! Those that bypass the IR are the ones that `target_machine_factory` and `configure_llvm` read,
 //! in `rustc_codegen_llvm`. Each of them is named in this file.
 
-use downhaul::{FloatAbi, OptLevel, Options, RelocationModel, ThreadModel};
+use downhaul::{Compression, FloatAbi, OptLevel, Options, RelocationModel, ThreadModel};
 
 use super::Treatment::{self, Checked, Honoured, Only, Passed, Refused};
 use super::{Outcome, Table, Unsupported, llvm, named, refuse};
@@ -51,11 +51,14 @@ const UNSTABLE: Table<Options> = &[
     ("function-sections", Honoured(sections)),
     ("trap-unreachable", Honoured(trap_unreachable)),
     ("no-generate-arange-section", Honoured(|it, no| it.debug_aranges = !YES.contains(&no))),
-    ("tls-model", Checked(tls_model)),
+    ("tls-model", Honoured(tls_model)),
     ("codegen-backend", Only(&["llvm"], "-Z codegen-backend={}")),
-    ("debuginfo-compression", Only(&["none"], "-Z debuginfo-compression={}")),
+    (
+        "debuginfo-compression",
+        Honoured(|it, name| it.debug_compression = named(Compression::NAMES, name)),
+    ),
     ("emit-stack-sizes", Only(NO, "-Z emit-stack-sizes")),
-    ("no-unique-section-names", Only(NO, "-Z no-unique-section-names")),
+    ("no-unique-section-names", Honoured(|it, no| it.unique_section_names = !YES.contains(&no))),
     ("relax-elf-relocations", Only(YES, "-Z relax-elf-relocations={}")),
     ("use-ctors-section", Only(NO, "-Z use-ctors-section")),
     ("large-data-threshold small-data-threshold", Refused),
@@ -78,7 +81,7 @@ const TARGET: Table<Options> = &[
     ("trap-unreachable", Honoured(trap_unreachable)),
     ("llvm-args", Checked(llvm_options)),
     ("relocation-model", Checked(relocation_model)),
-    ("tls-model", Checked(tls_model)),
+    ("tls-model", Honoured(tls_model)),
     ("llvm-abiname", Only(&["", "aapcs", "aapcs-linux", "o32"], "llvm-abiname={}")),
     ("use-ctors-section", Only(NO, "use-ctors-section")),
 ];
@@ -126,8 +129,8 @@ fn relocation_model(options: &mut Options, model: &str) -> Outcome {
 }
 
 /// Each variable carries any other model.
-fn tls_model(_: &mut Options, model: &str) -> Outcome {
-    if model == "emulated" { refuse("-Z tls-model=emulated") } else { Ok(()) }
+fn tls_model(options: &mut Options, model: &str) {
+    options.emulated_tls = Some(model == "emulated");
 }
 
 fn llvm_options(options: &mut Options, list: &str) -> Outcome {
@@ -155,6 +158,7 @@ pub fn options(settings: &[(Origin, String, String)]) -> Result<Options, Unsuppo
     options.data_sections = true;
     options.trap_unreachable = true;
     options.debug_aranges = true;
+    options.emulated_tls = Some(false);
 
     let mut settings: Vec<_> = settings.iter().collect();
     settings.sort_by_key(|setting| setting.0);

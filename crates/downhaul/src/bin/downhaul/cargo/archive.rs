@@ -9,12 +9,13 @@ use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember};
 use object::read::archive::ArchiveFile;
 use object::{ReadCache, ReadRef};
 
+use super::fault::Fault;
 use super::generator::{Generator, is_bitcode};
 use crate::{Failure, files};
 
 /// The archive with an object for each module, or `None` if it has no module.
-pub fn compile(path: &Path, generator: &Generator) -> Result<Option<Vec<u8>>, Failure> {
-    let fault = |error| Failure(format!("error: cannot rewrite {}: {error}", path.display()));
+pub fn compile(path: &Path, generator: &Generator) -> Result<Option<Vec<u8>>, Fault> {
+    let fault = |error| cannot_rewrite(path, error);
     if !has_bitcode(path).map_err(fault)? {
         return Ok(None);
     }
@@ -24,7 +25,23 @@ pub fn compile(path: &Path, generator: &Generator) -> Result<Option<Vec<u8>>, Fa
     let objects = generator.compile(&modules)?;
     let places = members.iter_mut().filter(|member| is_bitcode(member.1));
     places.zip(&objects).for_each(|(member, object)| member.1 = object);
-    write(&members).map(Some).map_err(fault)
+    Ok(Some(write(&members).map_err(fault)?))
+}
+
+/// The rlib at `path`, with the metadata that the rlib `other` has.
+pub fn with_metadata_of(other: &[u8], path: &Path) -> Result<Vec<u8>, Failure> {
+    let bytes = files::read(path)?;
+    let rewrite = || {
+        let is_metadata = |member: &Member| member.0 == b"lib.rmeta";
+        let metadata = members(other)?.into_iter().find(is_metadata).ok_or("it has no metadata")?;
+        let members = members(&bytes)?.into_iter();
+        write(&members.map(|it| if is_metadata(&it) { metadata } else { it }).collect::<Vec<_>>())
+    };
+    rewrite().map_err(|error| cannot_rewrite(path, error))
+}
+
+fn cannot_rewrite(path: &Path, error: Box<dyn Error>) -> Failure {
+    Failure(format!("error: cannot rewrite {}: {error}", path.display()))
 }
 
 /// Every link asks this of every library, so it reads only the start of each member.

@@ -15,8 +15,10 @@ use downhaul::{Error, Options};
 use serde_json::json;
 use twox_hash::XxHash3_128;
 
+use super::fault::Fault;
+use crate::back_end::Treatment;
+use crate::back_end::fallback::Reason;
 use crate::back_end::rustc::{self, Origin};
-use crate::back_end::{Treatment, Unsupported};
 use crate::{Failure, files, jobserver};
 
 /// As much as a main thread has.
@@ -24,11 +26,6 @@ const STACK_BYTES: usize = 8 << 20;
 
 pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(b"BC\xc0\xde")
-}
-
-pub fn refusal(Unsupported(option): Unsupported) -> Failure {
-    let help = "leave it out, or build with plain Cargo";
-    Failure(format!("error: Downhaul does not support `{option}`\n  = help: {help}"))
 }
 
 /// What rustc's command line and its target say, and its bitcode does not.
@@ -46,8 +43,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn code_options(&self) -> Result<Options, Failure> {
-        let mut options = rustc::options(&self.options).map_err(refusal)?;
+    pub fn code_options(&self) -> Result<Options, Reason> {
+        let mut options = rustc::options(&self.options)?;
         options.optimize_ir = self.optimizes_ir;
         Ok(options)
     }
@@ -91,7 +88,7 @@ struct Cache {
 
 impl<'a> Generator<'a> {
     /// One crate may be both a library and a program. Each `product` has its own part of the cache.
-    pub fn new(settings: Settings, product: &str, warn: Warn<'a>) -> Result<Self, Failure> {
+    pub fn new(settings: Settings, product: &str, warn: Warn<'a>) -> Result<Self, Fault> {
         let options = settings.code_options()?;
         let warn: Warn = if settings.is_quiet { &|_| {} } else { warn };
         let cache = settings.cache.map(|folder| {
@@ -108,7 +105,7 @@ impl<'a> Generator<'a> {
     }
 
     /// The object of each module. A thread is added whenever the jobserver has a token free.
-    pub fn compile(&self, modules: &[&[u8]]) -> Result<Vec<Vec<u8>>, Failure> {
+    pub fn compile(&self, modules: &[&[u8]]) -> Result<Vec<Vec<u8>>, Fault> {
         let mut options = self.options.clone();
         options.threads = (modules.len() > 1).then_some(NonZeroUsize::MIN);
         let next = AtomicUsize::new(0);
@@ -143,7 +140,7 @@ impl<'a> Generator<'a> {
         results.into_iter().map(|result| result.1).collect()
     }
 
-    fn compile_one(&self, module: &[u8], options: &Options) -> Result<Vec<u8>, Failure> {
+    fn compile_one(&self, module: &[u8], options: &Options) -> Result<Vec<u8>, Fault> {
         let entry = self.cache.as_ref().map(|cache| cache.entry(module));
         if let Some(object) = entry.as_ref().and_then(|path| fs::read(path).ok()) {
             return Ok(object);
@@ -152,7 +149,10 @@ impl<'a> Generator<'a> {
         for warning in result.as_ref().map_or_else(Error::warnings, |output| &output.warnings) {
             (self.warn)(&warning.report(&self.name).to_string());
         }
-        let compiled = result.map_err(|error| Failure(error.report(&self.name).to_string()))?;
+        let compiled = result.map_err(|error| Fault {
+            failure: Failure(error.report(&self.name).to_string()),
+            reason: Reason::of(&error),
+        })?;
         // An object from the cache would come without its warnings.
         if let Some(path) = entry.filter(|_| compiled.warnings.is_empty()) {
             files::write(&path, &compiled.bytes)?;

@@ -55,6 +55,14 @@ impl Invocation {
         }
     }
 
+    /// The words, less each `--name VALUE` and `--name=VALUE`.
+    pub fn without(&self, flag: &str) -> impl Iterator<Item = OsString> {
+        let is_value = move |index: usize| index > 0 && self.0[index - 1] == flag;
+        let is_kept =
+            move |&index: &usize| self.value_at(index, flag).is_none() && !is_value(index);
+        (0..self.0.len()).filter(is_kept).map(|index| self.0[index].as_str().into())
+    }
+
     /// An item of `--emit` may have a path after `=`.
     pub fn list_has(&self, flag: &str, item: &str) -> bool {
         let mut items = self.values(flag).flat_map(|list| list.split(','));
@@ -80,6 +88,10 @@ impl Invocation {
         self.options().filter(|it| it.0 == Origin::Stable && it.1 == name).last().map(|it| it.2)
     }
 
+    pub fn crate_name(&self) -> &str {
+        self.values("--crate-name").last().unwrap_or_default()
+    }
+
     /// The crate's name as its files have it.
     pub fn stem(&self) -> Option<String> {
         let name = self.values("--crate-name").last()?;
@@ -90,7 +102,7 @@ impl Invocation {
         let options = target.settings().map(|(name, value)| (Origin::Target, name, value));
         let given = self.options().map(|(origin, name, value)| (origin, name, value.to_owned()));
         Settings {
-            name: self.values("--crate-name").last().unwrap_or_default().to_owned(),
+            name: self.crate_name().to_owned(),
             options: options.chain(given).collect(),
             optimizes_ir: self.codegen("opt-level").is_some_and(|level| level != "0")
                 && !self.options().any(|it| OPTIONS_FOR_PASSES.contains(&&*it.1)),

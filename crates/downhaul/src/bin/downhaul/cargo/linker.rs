@@ -8,7 +8,9 @@ use std::process::{Command, ExitCode};
 use std::{env, process};
 
 use super::archive;
+use super::fault::Fault;
 use super::generator::{self, Generator, Settings};
+use crate::back_end::fallback::Reason;
 use crate::scratch::Scratch;
 use crate::{Failure, files, response, terminal, tools};
 
@@ -25,18 +27,23 @@ pub struct Instructions {
 impl Instructions {
     pub fn give(rustc: &mut Command, real: &str, settings: &Settings, links: &Path) -> Self {
         let warnings = links.join(format!("warnings-{}", process::id()));
-        // An interrupted build may have left one.
+        // An interrupted build may have left these.
         _ = fs::remove_file(&warnings);
+        _ = fs::remove_file(refusal_file(&warnings));
         rustc.env(REAL_LINKER, real).env(SETTINGS, settings.to_json()).env(WARNINGS, &warnings);
         Self { warnings }
     }
 
-    pub fn pass_warnings_on(self) {
-        if let Ok(reports) = fs::read_to_string(&self.warnings) {
-            terminal::report(&reports);
-            _ = fs::remove_file(&self.warnings);
-        }
+    /// Shows the linker's warnings, and gives its reason if it left a link undone.
+    pub fn hear_back(self) -> Option<Reason> {
+        let take = |path: &Path| fs::read_to_string(path).inspect(|_| _ = fs::remove_file(path));
+        take(&self.warnings).iter().for_each(|reports| terminal::report(reports));
+        take(&refusal_file(&self.warnings)).ok().map(Reason)
     }
+}
+
+fn refusal_file(warnings: &Path) -> PathBuf {
+    warnings.with_extension("refusal")
 }
 
 pub fn run(arguments: &[OsString]) -> Result<ExitCode, Failure> {
@@ -52,10 +59,23 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode, Failure> {
             terminal::report(report);
         }
     };
-    let generator = Generator::new(settings, "program", &warn)?;
     let mut arguments = without_plugin_options(response::expand(arguments)?);
     let scratch = Scratch::new()?;
+    let generator = Generator::new(settings, "program", &warn);
+    if let Err(fault) = generator.and_then(|it| compile_inputs(it, &mut arguments, &scratch)) {
+        // rustc would report a failure to Cargo, before the wrapper can try again.
+        files::write(&refusal_file(warnings.as_ref()), fault.excuse()?.0.as_bytes())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    Ok(tools::exit_code(&linker, tools::run(&linker, &arguments)?))
+}
 
+/// Replaces each input that holds bitcode with a compiled one in `scratch`.
+fn compile_inputs(
+    generator: Generator,
+    arguments: &mut [OsString],
+    scratch: &Scratch,
+) -> Result<(), Fault> {
     let mut modules = Vec::new();
     for (index, argument) in arguments.iter_mut().enumerate() {
         let input = Path::new(argument);
@@ -88,7 +108,7 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode, Failure> {
         files::write(&output, &object)?;
     }
     generator.forget_unused();
-    Ok(tools::exit_code(&linker, tools::run(&linker, &arguments)?))
+    Ok(())
 }
 
 /// rustc passes these for the LLVM that it expects within the linker.

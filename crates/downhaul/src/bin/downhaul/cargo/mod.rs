@@ -5,6 +5,8 @@
 //! compiles what is left, and then runs the real one.
 
 mod archive;
+mod fallback;
+mod fault;
 mod generator;
 mod invocation;
 mod linker;

@@ -6,12 +6,15 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use super::generator::{self, Generator, Settings};
+use super::fallback;
+use super::fault::Fault;
+use super::generator::{Generator, Settings};
 use super::invocation::Invocation;
 use super::linker::Instructions;
 use super::target::Target;
 use super::{LINKERS, archive, protocol};
 use crate::back_end::Unsupported;
+use crate::back_end::fallback::Reason;
 use crate::{Failure, files, terminal, tools};
 
 /// With any of these on, rustc would need LLVM to generate the code.
@@ -31,10 +34,6 @@ pub fn compile(links: &Path, arguments: &[OsString]) -> Result<ExitCode, Failure
     if !invocation.list_has("--emit", "link") || invocation.stem().is_none() {
         return Err(tools::hand_over(&mut command));
     }
-    // rustc would write bitcode there.
-    if invocation.list_has("--emit", "obj") {
-        return Err(generator::refusal(Unsupported("--emit obj".into())));
-    }
     for (name, what) in TURNED_OFF {
         if invocation.codegen(name).is_some_and(|it| !matches!(it, "off" | "no" | "n" | "false")) {
             terminal::report(&format!("warning: `cargo downhaul` builds without {what}"));
@@ -42,44 +41,94 @@ pub fn compile(links: &Path, arguments: &[OsString]) -> Result<ExitCode, Failure
     }
     let programs = arguments.iter().take_while(|word| !word.as_encoded_bytes().starts_with(b"-"));
     let rustc = programs.take(2).last().unwrap_or(program);
-    let (code, settings) = run(&mut command, &invocation, rustc, links)?;
-    let libraries = invocation.libraries();
-    if code == ExitCode::SUCCESS && !libraries.is_empty() {
-        let generator = Generator::new(settings, "library", &terminal::report)?;
-        for library in &libraries {
-            if let Some(compiled) = archive::compile(library, &generator)? {
-                files::write(library, &compiled)?;
-            }
-        }
-        generator.forget_unused();
+    let (target, settings) = match plan(&invocation, rustc, links) {
+        Ok(planned) => planned,
+        Err(fault) => return Err(leave(command, &fault.excuse()?, &invocation)),
+    };
+    let (code, mut refusal) = run(&mut command, &invocation, &target, &settings, links)?;
+    if code != ExitCode::SUCCESS {
+        return Ok(code);
+    }
+    if refusal.is_none() {
+        refusal = compile_libraries(&invocation, settings).err().map(Fault::excuse).transpose()?;
+    }
+    if let Some(reason) = refusal {
+        fallback::compile_again(inner, &invocation)?;
+        fallback::announce(&reason, &invocation);
     }
     Ok(code)
 }
 
-pub fn test_documentation(links: &Path, arguments: &[OsString]) -> Result<ExitCode, Failure> {
-    let mut command =
-        Command::new(env::var_os(protocol::INNER_RUSTDOC).unwrap_or("rustdoc".into()));
-    command.args(arguments);
-    let invocation = Invocation::new(arguments)?;
-    if !invocation.has("--test") {
-        return Err(tools::hand_over(&mut command));
+fn compile_libraries(invocation: &Invocation, settings: Settings) -> Result<(), Fault> {
+    let libraries = invocation.libraries();
+    if libraries.is_empty() {
+        return Ok(());
     }
-    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
-    run(&mut command, &invocation, &rustc, links).map(|ended| ended.0)
+    let generator = Generator::new(settings, "library", &terminal::report)?;
+    for library in &libraries {
+        if let Some(compiled) = archive::compile(library, &generator)? {
+            files::write(library, &compiled)?;
+        }
+    }
+    generator.forget_unused();
+    Ok(())
 }
 
-/// Has the command write bitcode, and link through this program.
+pub fn test_documentation(links: &Path, arguments: &[OsString]) -> Result<ExitCode, Failure> {
+    let rustdoc = || {
+        let program = env::var_os(protocol::INNER_RUSTDOC).unwrap_or("rustdoc".into());
+        let mut command = Command::new(program);
+        command.args(arguments);
+        command
+    };
+    let invocation = Invocation::new(arguments)?;
+    if !invocation.has("--test") {
+        return Err(tools::hand_over(&mut rustdoc()));
+    }
+    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
+    let reason = match plan(&invocation, &rustc, links) {
+        Ok((target, settings)) => {
+            match run(&mut rustdoc(), &invocation, &target, &settings, links)? {
+                (_, Some(reason)) => reason,
+                (code, None) => return Ok(code),
+            }
+        }
+        Err(fault) => fault.excuse()?,
+    };
+    Err(leave(rustdoc(), &reason, &invocation))
+}
+
+/// Replaces this process with the command, whose code LLVM then generates.
+fn leave(mut command: Command, reason: &Reason, invocation: &Invocation) -> Failure {
+    fallback::announce(reason, invocation);
+    tools::hand_over(command.args(fallback::FLAGS))
+}
+
+/// Fails if the command line asks for what Downhaul does not support.
+fn plan(invocation: &Invocation, rustc: &OsStr, links: &Path) -> Result<(Target, Settings), Fault> {
+    // rustc would write bitcode there.
+    if invocation.list_has("--emit", "obj") {
+        return Err(Reason::from(Unsupported("--emit obj".into())).into());
+    }
+    let target = invocation.values("--target").last().map(|it| Target::named(it, rustc, links));
+    let target = target.transpose()?.unwrap_or_default();
+    if let Some(reason) = target.triple().and_then(Reason::of_target) {
+        return Err(reason.into());
+    }
+    let settings = invocation.settings(&target);
+    settings.code_options()?;
+    Ok((target, settings))
+}
+
+/// Has the command write bitcode, and link through this program. Gives its status, and why any
+/// link was left undone.
 fn run(
     command: &mut Command,
     invocation: &Invocation,
-    rustc: &OsStr,
+    target: &Target,
+    settings: &Settings,
     links: &Path,
-) -> Result<(ExitCode, Settings), Failure> {
-    let target = invocation.values("--target").last().map(|it| Target::named(it, rustc, links));
-    let target = target.transpose()?.unwrap_or_default();
-    let settings = invocation.settings(&target);
-    settings.code_options()?;
-
+) -> Result<(ExitCode, Option<Reason>), Failure> {
     let real = invocation.codegen("linker").unwrap_or(target.linker());
     // rustc tells from a linker's name which options it takes.
     let name = Path::new(Path::new(real).file_name().unwrap_or(real.as_ref()));
@@ -94,8 +143,7 @@ fn run(
         command.args(["-Cno-prepopulate-passes", "-Ccodegen-units=1"]);
     }
 
-    let instructions = Instructions::give(command, real, &settings, links);
+    let instructions = Instructions::give(command, real, settings, links);
     let status = command.status().map_err(|it| tools::cannot_run(command.get_program(), &it))?;
-    instructions.pass_warnings_on();
-    Ok((tools::exit_code(command.get_program(), status), settings))
+    Ok((tools::exit_code(command.get_program(), status), instructions.hear_back()))
 }

@@ -54,6 +54,11 @@ impl Target {
         })
     }
 
+    /// As LLVM spells it. `None` for the host.
+    pub fn triple(&self) -> Option<&str> {
+        self.0.get("llvm-target")?.as_str()
+    }
+
     /// The one that rustc runs unless it is told of another.
     pub fn linker(&self) -> &str {
         let text = |key| self.0.get(key).and_then(Value::as_str);

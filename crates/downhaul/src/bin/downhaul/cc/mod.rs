@@ -6,8 +6,11 @@
 //! Asking for the jobs with `-###` costs a start of clang, which is more than Downhaul saves on a
 //! small file. So the command lines that fill a build are known by their [`Shape`], and start clang
 //! once.
+//!
+//! What Downhaul does not support goes back to clang, one job at a time.
 
 mod backend;
+mod database;
 mod job;
 mod messages;
 mod passes;
@@ -36,7 +39,7 @@ const CLANGS: [&str; 10] = [
 ];
 
 /// What the driver does as it runs jobs, and not as it lists them.
-const DRIVER_ONLY: [&str; 3] = ["-MJ", "-gen-cdb-fragment-path", "-fproc-stat-report"];
+const DRIVER_ONLY: [&str; 2] = ["-gen-cdb-fragment-path", "-fproc-stat-report"];
 
 /// For `--help`. Their arguments never reach `clap`.
 pub fn commands() -> [clap::Command; 2] {
@@ -77,11 +80,6 @@ pub fn run(language: Language, arguments: &[OsString]) -> Result<ExitCode, Failu
         }
         Shape::Other => driver.run_jobs(),
     }
-}
-
-fn refusal(Unsupported(flag): Unsupported) -> Failure {
-    let help = "leave it out, or build this file with clang";
-    Failure(format!("error: Downhaul does not support `{flag}`\n  = help: {help}"))
 }
 
 fn find_clang() -> Result<OsString, Failure> {
@@ -145,10 +143,7 @@ impl Driver<'_> {
             }
         }
         // A configuration file of clang's may have asked for something else.
-        match Backend::of(&job, self.optimizes_ir)
-            .map_err(refusal)
-            .inspect_err(|_| discard(output))?
-        {
+        match Backend::of(&job, self.words, self.optimizes_ir) {
             Some(backend) if backend.writes_standard_output() => {
                 let ended = backend.compile(bitcode, output);
                 if !matches!(ended, Ok(ExitCode::SUCCESS)) {
@@ -160,6 +155,19 @@ impl Driver<'_> {
         }
     }
 
+    /// Does what the driver would do beside running the jobs. Gives a flag that asks for more.
+    fn do_drivers_work(&self) -> Result<Option<&'static str>, Failure> {
+        let is_given = |flag: &&str| self.words.iter().any(|word| job::starts_with(word, flag));
+        match (DRIVER_ONLY.into_iter().find(is_given), database::path(self.words)) {
+            (None, Some(path)) => {
+                let mut clang = self.clang();
+                clang.args(self.arguments);
+                Ok((!database::write(clang, &path)?).then_some("-MJ"))
+            }
+            (flag, _) => Ok(flag),
+        }
+    }
+
     fn run_jobs(&self) -> Result<ExitCode, Failure> {
         let scratch = Scratch::new()?;
         let mut clang = self.clang();
@@ -168,8 +176,8 @@ impl Driver<'_> {
         clang.env("TMPDIR", scratch.path()).arg("-###").args(self.arguments);
         let listed = clang.output().map_err(|error| tools::cannot_run(&self.clang, &error))?;
         let listing = Listing::parse(&listed.stderr);
-        let backends = listing.jobs.iter().map(|job| Backend::of(job, self.optimizes_ir));
-        let backends = backends.collect::<Result<Vec<_>, _>>().map_err(refusal)?;
+        let backends: Vec<_> =
+            listing.jobs.iter().map(|it| Backend::of(it, self.words, self.optimizes_ir)).collect();
         if backends.iter().all(Option::is_none) {
             drop(scratch);
             return Err(self.hand_over());
@@ -180,9 +188,10 @@ impl Driver<'_> {
         if !listed.status.success() || listing.has_error() {
             return Ok(ExitCode::FAILURE);
         }
-        let is_given = |flag| self.words.iter().any(|word| job::starts_with(word, flag));
-        if let Some(flag) = DRIVER_ONLY.into_iter().find(|flag| is_given(flag)) {
-            return Err(refusal(Unsupported(flag.into())));
+        if let Some(flag) = self.do_drivers_work()? {
+            backend::announce(&Unsupported(flag.into()).into(), "this command's files")?;
+            drop(scratch);
+            return Err(self.hand_over());
         }
 
         // As in clang, a failure stops only the jobs that need its output.
@@ -210,7 +219,12 @@ impl Driver<'_> {
 }
 
 fn run_job(job: &Job, backend: Option<Backend>, scratch: &Path) -> Result<ExitCode, Failure> {
-    let Some(backend) = backend else {
+    if let Some(backend) = &backend
+        && let Some(reason) = backend.refusal()
+    {
+        backend.announce(reason)?;
+    }
+    let Some(backend) = backend.filter(|it| it.refusal().is_none()) else {
         let status = tools::run(&job.program, &job.arguments)?;
         if let Some(code @ 1..) = status.code()
             && !job.is_clang()

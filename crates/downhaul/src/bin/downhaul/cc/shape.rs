@@ -90,6 +90,7 @@ const HARMLESS_STARTS: &[&str] = &[
 const HARMFUL_STARTS: &[&str] = &[
     "-Wp,",
     "-fembed-",
+    "-flto",
     "-fmodule",
     "-fno-integrated-as",
     "-foptimization-record",
@@ -105,6 +106,7 @@ const HARMFUL_STARTS: &[&str] = &[
     "-ftime-trace",
     "-gen-",
     "-grecord-",
+    "-gsplit-dwarf",
     "-mcpu=help",
     "-mllvm",
     "-module-",
@@ -153,8 +155,13 @@ impl<'a> Line<'a> {
                 "-o" => line.output = Some(words.next()??),
                 "-MD" | "-MMD" => line.writes_dependencies = true,
                 "-MF" => {
-                    words.next()?.filter(|path| *path != "-" && !path.starts_with("/dev/"))?;
+                    words.next()?.filter(|path| is_plain_file(path))?;
                     line.names_dependency_file = true;
+                }
+                // Linux asks in this way, which the driver reads as `-MMD -MF`.
+                flag if let Some(path) = flag.strip_prefix("-Wp,-MMD,") => {
+                    (is_plain_file(path) && !path.contains(',')).then_some(())?;
+                    (line.writes_dependencies, line.names_dependency_file) = (true, true);
                 }
                 "-MT" | "-MQ" => line.names_dependency_target = words.next().map(|_| true)?,
                 flag if SEPARATE.contains(&flag) => _ = words.next()?,
@@ -182,6 +189,10 @@ impl<'a> Line<'a> {
         }
         Shape::OneSource { output, dependency_flags }
     }
+}
+
+fn is_plain_file(path: &str) -> bool {
+    path != "-" && !path.starts_with("/dev/")
 }
 
 fn is_harmless(flag: &str) -> bool {

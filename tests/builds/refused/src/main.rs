@@ -1,0 +1,3 @@
+fn main() {
+    println!("{}", middle::marked(middle::answer() as u8));
+}
