@@ -177,7 +177,7 @@ fn carries_flags_over() -> Outcome {
         ("-g -gdwarf-aranges", "-O0 -relocation-model=pic -generate-arange-section"),
     ] {
         project.run(&format!(
-            "clang-22 {clang} -c -emit-llvm area.c && downhaul {llc} -filetype=obj area.bc -o a.o &&
+            "clang-22 {clang} -c -emit-llvm area.c && downhaul {llc} -addrsig -filetype=obj area.bc -o a.o &&
              downhaul cc {clang} -c area.c && cmp a.o area.o &&
              downhaul cc {clang} -c -x c area.c -o b.o && cmp a.o b.o"
         ))?;

@@ -136,7 +136,7 @@ fn level(request: &mut Request, level: &str) {
 
 fn abi(request: &mut Request, abi: &str) -> Outcome {
     match abi {
-        "aapcs" | "aapcs-linux" | "o32" | "mvp" => {}
+        "aapcs" | "aapcs-linux" | "darwinpcs" | "o32" | "mvp" => {}
         "experimental-mv" => request.options.wasm_multiple_results = true,
         other => return refuse(format!("-mabi={other}")),
     }
