@@ -188,6 +188,6 @@ impl Body {
 pub struct Heading {
     /// `!func_sanitize`: the words before the function, by which callers check its type.
     pub signature: Option<[u32; 2]>,
-    /// For [`Global::section_prefix`].
+    /// For [`Global::section_prefix`](crate::Global::section_prefix).
     pub section_prefix: Option<Box<[u8]>>,
 }

@@ -1,7 +1,7 @@
 //! Code generation for WebAssembly with 32-bit addresses. Internal to Downhaul.
 //!
-//! It shares lowering with the register machines, and has a [back end](back_end) and an
-//! [object writer](object) of its own. The "tool conventions" that comments name are those of
+//! It shares lowering with the register machines, and has a back end and an
+//! object writer of its own. The "tool conventions" that comments name are those of
 //! `github.com/WebAssembly/tool-conventions`.
 
 mod abi;

@@ -1,6 +1,6 @@
 ; targets: x86_64 i686 aarch64
 ; ldflags: -zexecstack
-; skip: jit
+; skip: jit, which gives no executable stack
 @format = constant [4 x i8] c"%d\0A\00"
 declare i32 @printf(ptr, ...)
 
