@@ -29,6 +29,18 @@ pub struct Target {
     pub c_flags: &'static [&'static str],
     /// The CPU of Debian's port, for IR that names none.
     cpu_flags: &'static [&'static str],
+    /// What makes QEMU a CPU that traps what the target lacks, and for a board which one.
+    qemu_flags: &'static [&'static str],
+    /// Where a program lies, if there is no operating system to load it.
+    pub board: Option<Board>,
+}
+
+/// The addresses of a board's 4 MiB for code and 16 MiB for data. Its programs use picolibc, which
+/// prints and exits by semihosting.
+#[derive(Clone, Copy)]
+pub struct Board {
+    flash: u32,
+    ram: u32,
 }
 
 const VFP3: &[&str] = &["-mattr=+vfp3d16,-neon,-d32"];
@@ -57,6 +69,9 @@ pub static TARGETS: [Target; 8] = [
     Target { cpu_flags: MIPS32R2, ..Target::new("mips", "mips-linux-gnu", "qemu-mips") },
     Target { cpu_flags: MIPS32R2, ..Target::new("mipsel", "mipsel-linux-gnu", "qemu-mipsel") },
 ];
+
+/// Bare metal is not among [`TARGETS`], whose tests assume Linux.
+pub static BOARDS: &[Target] = &[];
 
 /// Windows is not among [`TARGETS`], whose tests assume Linux.
 pub static MINGW: Target = Target {
@@ -92,11 +107,12 @@ impl Target {
     const fn new(name: &'static str, gnu: &'static str, qemu: &'static str) -> Self {
         let native = cfg!(target_arch = "x86_64") && matches!(name.as_bytes(), b"x86_64");
         let emulator = if native { None } else { Some(qemu) };
-        Self { name, triple: gnu, gnu, qemu, emulator, c_flags: &[], cpu_flags: &[] }
+        let (c_flags, cpu_flags, qemu_flags) = (&[], &[], &[]);
+        Self { name, triple: gnu, gnu, qemu, emulator, c_flags, cpu_flags, qemu_flags, board: None }
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        TARGETS.iter().find(|target| target.name == name)
+        TARGETS.iter().chain(BOARDS).find(|target| target.name == name)
     }
 
     /// The flags that make `llc` or Downhaul compile target-neutral IR for this target.
@@ -109,8 +125,40 @@ impl Target {
     pub fn clang(&self) -> Command {
         let mut clang = Command::new("clang-22");
         clang.arg(format!("--target={}", self.triple)).args(self.c_flags);
+        clang.args(self.board.map(|_| format!("-isystem/usr/lib/picolibc/{}/include", self.gnu)));
         clang.args(["-w", "-emit-llvm", "-c"]);
         clang
+    }
+
+    /// `gcc` or `g++`, with the flags for the CPU and its C library.
+    pub fn driver(&self, name: &str) -> Command {
+        let mut driver = self.tool(name);
+        driver.args(self.c_flags).args(self.board.map(|_| "--specs=picolibc.specs"));
+        driver
+    }
+
+    /// What follows the objects in a link.
+    pub fn link_flags(&self) -> Vec<String> {
+        let Some(Board { flash, ram }) = self.board else {
+            return ["-lm", "-latomic"].map(String::from).into();
+        };
+        let layout = [
+            ("flash", flash),
+            ("flash_size", 4 << 20),
+            ("ram", ram),
+            ("ram_size", 16 << 20),
+            ("stack_size", 1 << 20),
+            ("exidx_start", 0),
+            ("exidx_end", 0),
+        ];
+        let layout = layout.map(|(name, value)| format!("-Wl,--defsym=__{name}={value}"));
+        let libraries = ["--oslib=semihost", "--crt0=semihost", "-lm"].map(String::from);
+        layout.into_iter().chain(libraries).collect()
+    }
+
+    /// The flag of `llc` or Downhaul for the code that the target's programs usually have.
+    pub fn relocation_model(&self) -> &'static str {
+        if self.board.is_some() { "-relocation-model=static" } else { "-relocation-model=pic" }
     }
 
     /// `gcc`, `g++`, `as` or another GNU tool.
@@ -134,10 +182,16 @@ impl Target {
             command.arg(WINE).arg(program.with_extension("exe"));
             return command;
         }
-        if let Some(emulator) = self.emulator {
+        if self.board.is_some() {
+            command.arg(self.qemu).args(self.qemu_flags);
+            command.args(["-display", "none", "-monitor", "none", "-serial", "none"]);
+            command.args(["-chardev", "stdio,id=console", "-semihosting-config"]);
+            command.args(["enable=on,chardev=console", "-kernel"]);
+        } else if let Some(emulator) = self.emulator {
             // Else i686's loader may find the host's own 32-bit C library, and hang in threads.
             let libraries = format!("LD_LIBRARY_PATH=/usr/{}/lib", self.gnu);
             command.args([emulator, "-L", &format!("/usr/{}", self.gnu), "-E", &libraries]);
+            command.args(self.qemu_flags);
         }
         command.arg(program);
         command

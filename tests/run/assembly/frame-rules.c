@@ -1,6 +1,7 @@
 // cflags: -g -fno-asynchronous-unwind-tables -fno-unwind-tables
 // also: asm
 // skip: jit, which makes no rules for a debugger unless it is asked to
+// skip: boards
 // A statement adds to the unwind rules that only a debugger reads.
 #include <stdio.h>
 

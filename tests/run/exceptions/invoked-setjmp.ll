@@ -1,4 +1,5 @@
 ; Values live across an `invoke` of setjmp keep their spill slots until its second return.
+; skip: boards
 
 @place = internal global [128 x i64] zeroinitializer, align 16
 @before = internal global [14 x i32] [

@@ -1,5 +1,6 @@
 ; ldflags: -lstdc++
 ; also: asm
+; skip: boards
 
 declare void @llvm.gcroot(ptr, ptr)
 declare ptr @llvm.gcread(ptr, ptr)

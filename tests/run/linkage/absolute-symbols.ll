@@ -1,5 +1,6 @@
 ; also: static
 ; ldflags: -fuse-ld=lld -B/usr/lib/llvm-22/bin -Wl,-z,execstack -Wl,--defsym=small=42,--defsym=zero=0,--defsym=large=0xf0000000
+; skip: boards
 ; Symbols that the linker defines as numbers. In a position-independent program, GNU ld knows that
 ; they do not move only on x86.
 @small = external hidden global i8, !absolute_symbol !0

@@ -2,6 +2,7 @@
 // For ARMv5, llc calls routines that libgcc lacks.
 // cflags: -fwrapv
 // levels: O1
+// skip: boards
 #include "lasting.h"
 #include <sched.h>
 #include <stdio.h>

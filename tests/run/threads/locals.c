@@ -2,4 +2,5 @@
 // the dynamic models is made inside the first access, which must keep the values in registers.
 // levels: O2
 // also: dlopen
+// skip: boards
 #include "locals.h"

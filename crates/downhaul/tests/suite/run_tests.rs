@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::Trial;
-use xtask::{TARGETS, Target, with_deadline};
+use xtask::{BOARDS, TARGETS, Target, with_deadline};
 
 use crate::cache::{cached, in_folder};
 use crate::process::{DOWNHAUL, Run, downhaul, expect_same, text};
@@ -29,6 +29,14 @@ enum Route {
     Gold,
     Lld,
     Jit,
+}
+
+impl Route {
+    /// A board has one linker, and nothing but static programs.
+    fn suits(self, target: &Target) -> bool {
+        use Route::*;
+        target.board.is_none() || !matches!(self, Static | Shared | Loaded | Gold | Lld)
+    }
 }
 
 /// The routes that an `also:` line can name.
@@ -81,6 +89,9 @@ fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
     let mut targets = named.collect::<Result<Vec<_>, _>>()?;
     if targets.is_empty() {
         targets.extend(&TARGETS);
+        // The boards have no C++ library.
+        let needs_system = source.names("skip").contains(&"boards") || source.name.ends_with("pp");
+        targets.extend(BOARDS.iter().filter(|_| !needs_system));
     }
 
     let mut routes = vec![
@@ -120,7 +131,7 @@ fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
             ));
         }
         for level in &levels {
-            for &(route_name, route) in &routes {
+            for &(route_name, route) in routes.iter().filter(|it| it.1.suits(target)) {
                 let suffix = level.map(|level| format!("::{level}")).unwrap_or_default();
                 let name = format!("{route_name}::{}::{}{suffix}", target.name, source.name);
                 let clang_level = level.map(|level| format!("-{level}"));
@@ -191,9 +202,13 @@ impl Case {
         expect_same(("reference", &text(&fs::read(expected)?)), ("downhaul", &text(&actual)))
     }
 
+    fn is_static(&self) -> bool {
+        self.route == Route::Static || self.target.board.is_some()
+    }
+
     /// The flags that Downhaul and `llc` both get.
     fn flags(&self) -> Vec<String> {
-        let model = if self.route == Route::Static { "static" } else { "pic" };
+        let model = if self.is_static() { "static" } else { "pic" };
         let mut flags = vec!["-O0".to_owned(), format!("-relocation-model={model}")];
         if self.clang_level.is_none() {
             flags.extend(self.target.ir_flags());
@@ -219,7 +234,7 @@ impl Case {
     fn module(&self, is_raw: bool) -> Outcome<PathBuf> {
         let Some(level) = &self.clang_level else { return self.after_passes() };
         let mut clang = self.target.clang();
-        clang.arg(level).arg(if self.route == Route::Static { "-fno-pic" } else { "-fPIC" });
+        clang.arg(level).arg(if self.is_static() { "-fno-pic" } else { "-fPIC" });
         clang.args(crate::ir_optimizer::RAW.into_iter().filter(|_| is_raw));
         clang.args(self.source.words("cflags")).arg(&self.source.path);
         cached("module.bc", (format!("{clang:?}"), &self.source.text, &*HEADERS), |output| {
@@ -251,10 +266,11 @@ impl Case {
         let mut compiler = self.compiler();
         if path.extension() == Some("ll".as_ref()) {
             compiler = Command::new("llc-22");
-            compiler.args(["-O2", "-filetype=obj", "-relocation-model=pic"]);
+            compiler.args(["-O2", "-filetype=obj", self.target.relocation_model()]);
             compiler.args(self.target.ir_flags());
         } else {
-            compiler.args(["-O1", "-w", "-fPIC", "-c"]).args(self.source.words("cflags"));
+            compiler.args(["-O1", "-w"]).args(self.target.board.is_none().then_some("-fPIC"));
+            compiler.arg("-c").args(self.source.words("cflags"));
         }
         compiler.arg(path);
         let key = (format!("{compiler:?}"), fs::read(path)?, &*HEADERS);
@@ -280,17 +296,15 @@ impl Case {
     }
 
     fn compiler(&self) -> Command {
-        let mut gcc =
-            self.target.tool(if self.source.name.ends_with(".cpp") { "g++" } else { "gcc" });
-        gcc.args(self.target.c_flags);
-        gcc
+        self.target.driver(if self.source.name.ends_with(".cpp") { "g++" } else { "gcc" })
     }
 
     fn link_and_run(&self, object: &Path, route: Route) -> Outcome<Vec<u8>> {
         let link = |inputs: &[PathBuf], flags: &[&str], output: &Path| {
             let mut gcc = self.compiler();
             gcc.args(inputs).args(flags).arg("-o").arg(output).args(self.source.words("ldflags"));
-            gcc.args(["-Wl,--as-needed", "-lm", "-latomic", "-pthread"]).succeed()
+            gcc.arg("-Wl,--as-needed").args(self.target.link_flags());
+            gcc.args(self.target.board.is_none().then_some("-pthread")).succeed()
         };
         let mut inputs = vec![object.to_owned()];
         if matches!(route, Route::Shared | Route::Loaded) {

@@ -40,7 +40,12 @@ fn compile(
 ) -> Outcome {
     let source = object.with_extension("ll");
     fs::write(&source, module)?;
-    compiler.args(target.ir_flags()).args([level, "-relocation-model=pic", "-filetype=obj", "-o"]);
+    compiler.args(target.ir_flags()).args([
+        level,
+        target.relocation_model(),
+        "-filetype=obj",
+        "-o",
+    ]);
     compiler.args([object, &source]).succeed().map(drop)
 }
 
@@ -67,12 +72,12 @@ fn link_and_run(target: &Target, objects: &[PathBuf], program: &Path) -> Outcome
     if target.name == xtask::WASM32.name {
         return crate::wasm_tools::link_and_run(crate::wasm_tools::Engine::Node, objects, program);
     }
-    let mut gcc = target.tool("gcc");
-    gcc.args(target.c_flags)
+    target
+        .driver("gcc")
         .args(objects)
         .arg("-o")
         .arg(program)
-        .args(["-lm", "-latomic"])
+        .args(target.link_flags())
         .succeed()?;
     Ok(text(&target.launch(program).succeed()?))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use libtest_mimic::Trial;
-use xtask::{MACOS, MINGW, TARGETS, Target};
+use xtask::{BOARDS, MACOS, MINGW, TARGETS, Target};
 
 use super::text::{Body, DOUBLE, FLOAT, HASHING, QUAD, Ty, X87, int, name_constant};
 use super::{link_and_run, our_object, reference_object, reference_output, seed};
@@ -42,7 +42,8 @@ const VARIANTS: [(&str, &str, Mix); 14] = [
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for target in TARGETS.iter().chain(&MACOS).chain([&MINGW]).chain([&xtask::WASM32]) {
+    for target in TARGETS.iter().chain(BOARDS).chain(&MACOS).chain([&MINGW]).chain([&xtask::WASM32])
+    {
         let variants = VARIANTS.iter().filter(|it| it.0 == target.name);
         let variants = variants.map(|it| (Some(it.1), it.2));
         for (features, mix) in [(None, Mix::Usual)].into_iter().chain(variants) {
@@ -59,7 +60,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn is_arm(target: &str) -> bool {
-    target.starts_with("arm") || target == "thumbv7"
+    ["arm", "thumb", "cortex"].iter().any(|family| target.starts_with(family))
 }
 
 fn check(

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use libtest_mimic::Trial;
-use xtask::{TARGETS, Target};
+use xtask::{BOARDS, TARGETS, Target};
 
 use super::text::{Body, HASHING, Ty, hexadecimal, int, name_constant};
 use super::{compile, link_and_run, reference_output, seed};
@@ -75,10 +75,11 @@ static FAMILIES: [Family; 15] = [
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for family in &FAMILIES {
-        for target in TARGETS.iter().chain([&xtask::WASM32]) {
+        for target in TARGETS.iter().chain(BOARDS).chain([&xtask::WASM32]) {
             let applies = family.targets.is_empty() || family.targets.contains(&target.name);
-            // wasi-libc lacks some of the routines that these call, and its `fmaf` differs from glibc's.
-            let has_routines = target.name != "wasm32"
+            // wasi-libc and picolibc lack some of the routines that these call, and their `fmaf`
+            // differs from glibc's.
+            let has_routines = target.name != "wasm32" && target.board.is_none()
                 || !["library", "atomics", "float_vectors"].contains(&family.name);
             let applies = applies && has_routines;
             let extensions = family.extensions.iter().filter(|it| it.0 == target.name);
