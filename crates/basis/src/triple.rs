@@ -7,7 +7,7 @@ use std::fmt;
 
 use target_lexicon::{
     self as lexicon, Aarch64Architecture, Architecture, BinaryFormat, Mips32Architecture,
-    OperatingSystem,
+    Mips64Architecture, OperatingSystem,
 };
 
 use crate::{Error, Result};
@@ -26,6 +26,8 @@ pub enum Arch {
     },
     Mips {
         big_endian: bool,
+        /// MIPS64, with the n64 ABI.
+        is_64_bit: bool,
     },
     Wasm32,
 }
@@ -105,6 +107,10 @@ impl Triple {
             use lexicon::Environment::{Eabi, Eabihf, Gnu, Gnueabi, Gnueabihf, Msvc};
             use lexicon::Environment::{Musl, Musleabi, Musleabihf};
             let word = normalised(part);
+            let word = match (triple.arch, word.strip_suffix("abi64")) {
+                (Arch::Mips { is_64_bit: true, .. }, Some(library @ ("gnu" | "musl"))) => library,
+                _ => word,
+            };
             let is_windows = triple.os == Os::Windows;
             match (word.parse(), word.parse(), word.parse()) {
                 (Ok(Windows), ..) if triple.arch == Arch::X86_64 && part != "cygwin" => {
@@ -205,7 +211,10 @@ impl Triple {
     }
 
     pub fn is_big_endian(&self) -> bool {
-        matches!(self.arch, Arch::Arm { big_endian: true, .. } | Arch::Mips { big_endian: true })
+        matches!(
+            self.arch,
+            Arch::Arm { big_endian: true, .. } | Arch::Mips { big_endian: true, .. }
+        )
     }
 }
 
@@ -223,17 +232,19 @@ impl Arch {
             "amd64" => "x86_64",
             "i486" => "i386",
             "mipseb" => "mips",
+            "mips64eb" => "mips64",
             _ => name,
         };
+        let mips = |big_endian, is_64_bit| Self::Mips { big_endian, is_64_bit };
         Some(match known.parse() {
             Ok(Architecture::Wasm32) => Self::Wasm32,
             Ok(Architecture::X86_64) => Self::X86_64,
             Ok(Architecture::X86_32(_)) => Self::I686,
             Ok(Architecture::Aarch64(Aarch64Architecture::Aarch64)) => Self::AArch64,
-            Ok(Architecture::Mips32(Mips32Architecture::Mips)) => Self::Mips { big_endian: true },
-            Ok(Architecture::Mips32(Mips32Architecture::Mipsel)) => {
-                Self::Mips { big_endian: false }
-            }
+            Ok(Architecture::Mips32(Mips32Architecture::Mips)) => mips(true, false),
+            Ok(Architecture::Mips32(Mips32Architecture::Mipsel)) => mips(false, false),
+            Ok(Architecture::Mips64(Mips64Architecture::Mips64)) => mips(true, true),
+            Ok(Architecture::Mips64(Mips64Architecture::Mips64el)) => mips(false, true),
             // `target-lexicon` lacks most of ARM's versions in Thumb or big endian, and all after 8.5.
             _ => {
                 let (thumb, big_endian, version) = split_arm(name)?;
@@ -337,6 +348,7 @@ mod tests {
 
     #[test]
     fn reads_the_looser_spellings_of_llvm() {
+        let mips = |big_endian, is_64_bit| Arch::Mips { big_endian, is_64_bit };
         for (spelling, arch, os, environment) in [
             ("amd64--linux-gnut64", Arch::X86_64, Os::Linux, Environment::Gnu),
             ("i486-Acme-musl-linux", Arch::I686, Os::Linux, Environment::Musl),
@@ -348,7 +360,8 @@ mod tests {
             ("x86_64-pc-windows-msvc19.33.0", Arch::X86_64, Os::Windows, Environment::Msvc),
             ("x86_64-pc-win32", Arch::X86_64, Os::Windows, Environment::Msvc),
             ("arm64-none-elf", Arch::AArch64, Os::None, Environment::Plain),
-            ("mipseb-mti-linux-gnu", Arch::Mips { big_endian: true }, Os::Linux, Environment::Gnu),
+            ("mipseb-mti-linux-gnu", mips(true, false), Os::Linux, Environment::Gnu),
+            ("mips64el-linux-muslabi64", mips(false, true), Os::Linux, Environment::Musl),
         ] {
             let triple = Triple::parse(spelling).unwrap();
             assert_eq!((triple.arch, triple.os, triple.environment), (arch, os, environment));

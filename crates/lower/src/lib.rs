@@ -31,7 +31,7 @@ pub use leaves::{Leaf, SEGMENT_SPACES, flatten, ir_type, leaf_type};
 pub use legalize::Count;
 pub use legalize::floats::FloatFunction;
 pub use lowering::{Lowering, Patching};
-pub use rules::{Rounding, RoundingField, Rule, Rules};
+pub use rules::{Rounding, RoundingField, Rule, Rules, UpperHalf};
 pub use subtarget::Subtarget;
 pub use translate::{
     Linking, Lowered, Lowerer, Placement, Product, RETHROW, THROW, WASM_PERSONALITY,

@@ -44,8 +44,7 @@ pub struct Rules {
     pub chains_frames: bool,
     /// Whether conventions have a register for `swifterror`. If not, it is an ordinary pointer.
     pub swift_error: bool,
-    /// Whether arithmetic and loads in `S32` clear the upper half of an `S64` register.
-    pub clears_upper_half: bool,
+    pub upper_half: UpperHalf,
     /// Whether the sum of an access's base and offset wraps around. If not, a constant becomes the
     /// offset only if it is known to stay within an object.
     pub offsets_wrap: bool,
@@ -77,6 +76,21 @@ pub struct Rules {
     legal: [TypeSet; Opcode::FIRST_TARGET],
     /// The operations on integers that pass through float or vector registers.
     borrowers: Vec<Opcode>,
+}
+
+/// What lies above an `S32` in a register of 64 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UpperHalf {
+    Anything,
+    /// After arithmetic and loads in `S32`.
+    Zeros,
+    /// In every virtual register whose type is `S32`, so that extending its sign is free.
+    ///
+    /// An `S64` may still be read as an `S32`, and then has any upper half. The builder mends that
+    /// in the lists of jumps, calls and returns, by a `SEXT` of 32 bits in `S32`. Anywhere else the
+    /// selector does, if its instruction minds. A convention gives a part the type `S32` only if
+    /// every sender extends its sign.
+    Sign,
 }
 
 /// Two bits of a control register.
@@ -121,7 +135,7 @@ impl Rules {
             pushes_return_address: false,
             chains_frames: true,
             swift_error: false,
-            clears_upper_half: false,
+            upper_half: UpperHalf::Anything,
             offsets_wrap: true,
             divides_cheaply: false,
             in_alloca: false,

@@ -309,6 +309,29 @@ impl<'a> Selection<'a> {
         self.definition(operand).filter(|inst| inst.ty() == ty)
     }
 
+    /// Whether a register holds the sign extension of its low half, on a target whose every `S32`
+    /// does. If not, an instruction that reads it as an `S32` may need that made first.
+    #[inline]
+    pub fn is_sign_extended(&self, register: Operand) -> bool {
+        register.vreg().is_none_or(|vreg| self.function.vregs[vreg] != Ty::S64)
+            || self.usage(register).is_some_and(|it| self.fits_half(&self.generic[it.def as usize]))
+    }
+
+    fn fits_half(&self, inst: &Inst) -> bool {
+        if let Some(Load { access, .. }) = inst.view() {
+            access.bytes() < 4 || access.bytes() == 4 && access.signed
+        } else if let Some(Extend { opcode, bits, .. }) = inst.view() {
+            opcode == op::SEXT || bits < 32
+        } else if let Some(Binary { opcode, b, .. }) = inst.view() {
+            matches!(
+                (opcode, self.signed(b, Ty::S64)),
+                (op::AND, Some(0..=0x7fff_ffff)) | (op::LSHR, Some(33..)) | (op::ASHR, Some(32..))
+            )
+        } else {
+            false
+        }
+    }
+
     /// What a vector is the complement of.
     pub fn complemented(&self, operand: Operand) -> Option<Operand> {
         let Binary { a, b, .. } = self.defined_by(operand, op::XOR)?;

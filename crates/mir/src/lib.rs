@@ -16,7 +16,8 @@
 //! - A virtual register's [`Ty`] is that of its definition, and decides how much a spill saves. It
 //!   also decides the class, unless [`Function::set_class`] has chosen one. A use may read it as
 //!   another type of the same class: an `S64` as `S32` is a truncation, the reverse leaves the
-//!   upper half undefined, and vectors change shape freely.
+//!   upper half undefined, and vectors change shape freely. On a target that keeps an `S32`
+//!   sign-extended, the reverse is that extension, and every definition of an `S32` must leave it.
 //! - Condition flags are not registers here. They live only inside the sequence selected for one
 //!   generic instruction, and everything that the allocator inserts must preserve them.
 //!

@@ -114,7 +114,8 @@ generic_opcodes! {
     SHL Type [D U U];
     LSHR Type [D U U];
     ASHR Type [D U U];
-    /// `result, value, bits`: extends the low 8, 16 or 32 bits.
+    /// `result, value, bits`: extends the low 8, 16 or 32 bits. Only a target that keeps an `S32`
+    /// sign-extended sees a `SEXT` of 32 bits in `S32`, which truncates an `S64`.
     ZEXT Type [D U R];
     SEXT Type [D U R];
     /// `result, a, b`: an `S32` that is 1 if the condition holds, else 0. On vectors it is

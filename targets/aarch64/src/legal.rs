@@ -20,7 +20,7 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     let mut rules = Rules::new(S64, if cpu.has_simd { &simd } else { &[] });
     rules.swift_error = true;
     rules.call_counter = Some(("_mcount", true));
-    rules.clears_upper_half = true;
+    rules.upper_half = lower::UpperHalf::Zeros;
     rules.long_double = FloatKind::Quad;
     rules.va_list_bytes = crate::abi::variadic::LIST_BYTES;
     if cpu.is_macos {

@@ -43,6 +43,9 @@ pub use crate::features::FEATURES;
 /// As in `llc`, the first function that names features decides how the object is marked, and so
 /// does `"use-soft-float"` on the first definition.
 pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
+    if let basis::Arch::Mips { is_64_bit: true, .. } = options.triple.arch {
+        return Err(Error::new("MIPS64 is not supported"));
+    }
     if options.code_model != CodeModel::Small {
         let name = format!("{:?}", options.code_model).to_lowercase();
         return Err(Error::new(format!("MIPS has no code model `{name}`"))

@@ -37,7 +37,9 @@ pub fn rules(target: &Subtarget) -> Rules {
     rules.pushes_return_address = true;
     rules.swift_error = is_64_bit;
     rules.call_counter = Some(("mcount", false));
-    rules.clears_upper_half = is_64_bit;
+    if is_64_bit {
+        rules.upper_half = lower::UpperHalf::Zeros;
+    }
     rules.in_alloca = !is_64_bit;
     rules.max_inline_moves = 6;
     if let Some(windows) = &target.platform.windows {

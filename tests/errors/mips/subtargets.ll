@@ -5,7 +5,6 @@
 ; run: -mtriple=mips-linux-gnu -mcpu=mips32 -mattr=+fp64
 ; run: -mtriple=mips-linux-gnu -mattr=+noabicalls -relocation-model=pic
 ; run: -mtriple=mips-linux-gnu -code-model=large
-; run: -mtriple=mips64el-linux-gnuabi64
 ; run: -mtriple=mips-linux-gnuabin32
 
 define void @f() {

@@ -43,7 +43,7 @@ pub struct PassedLeaf {
     pub extension: Extension,
     /// Whether the receiver may count on that. It starts as true if an attribute asks for it.
     pub trusted: bool,
-    /// The scalar, or each lane, is narrower than its one 32-bit part and lies in the top bits.
+    /// The scalar, or each lane, is narrower than its one part and lies in the top bits.
     pub left_justified: bool,
     pub parts: SmallVec<[Part; 2]>,
     /// For [`Shape::Scattered`], the leaf as it would lie on the stack from offset zero.

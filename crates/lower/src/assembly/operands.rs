@@ -343,7 +343,9 @@ impl<'a> Operands<'a> {
         let count = 1 + usize::from(registers.second.is_some());
         let (mut inputs, mut results) = (Values::new(), SmallVec::new());
         if let Some((ty, value)) = input {
-            parts::split_bits(b, ty, Extension::Zero, value, &parts(carrier, count), &mut inputs);
+            let is_signed = b.extends_signs() && ty.total_bits() == 32;
+            let extension = if is_signed { Extension::Sign } else { Extension::Zero };
+            parts::split_bits(b, ty, extension, value, &parts(carrier, count), &mut inputs);
         }
         let is_output = entry.direction == Direction::Output;
         let is_early = is_output && (entry.is_early || self.reads_late);

@@ -12,11 +12,12 @@
 //! ```
 
 use cranelift_entity::EntityRef;
-use mir::generic::Load;
-use mir::op::{ADD, AND, ASHR, COMPARE, LOAD, LSHR, MUL, OR, SHL, SUB, XOR, ZEXT};
+use mir::generic::{Extend, Load};
+use mir::op::{ADD, AND, ASHR, COMPARE, LOAD, LSHR, MUL, OR, SEXT, SHL, SUB, XOR, ZEXT};
 use mir::{Access, Block, Operand, Ty, VReg};
 
 use super::Builder;
+use crate::UpperHalf;
 
 /// What is known of a virtual register, within the width of its own type.
 #[derive(Clone, Copy)]
@@ -50,6 +51,9 @@ impl Builder<'_> {
             (Some(vreg), _) if self.function.vregs[vreg].bits() >= ty.bits() => {
                 u32::from(self.facts[vreg.index()].zero_from).min(ty.bits())
             }
+            (Some(vreg), _) if self.extends_signs() && self.facts[vreg.index()].zero_from < 32 => {
+                self.facts[vreg.index()].zero_from.into()
+            }
             (_, Some(constant)) => (64 - constant.leading_zeros()).min(ty.bits()),
             _ => ty.bits(),
         }
@@ -59,7 +63,9 @@ impl Builder<'_> {
     #[inline]
     pub(crate) fn sign_from(&self, value: Operand, ty: Ty) -> u32 {
         match (value.vreg(), self.function.signed(value, ty)) {
-            (Some(vreg), _) if self.function.vregs[vreg].bits() >= ty.bits() => {
+            (Some(vreg), _)
+                if self.function.vregs[vreg].bits() >= ty.bits() || self.extends_signs() =>
+            {
                 let facts = self.facts[vreg.index()];
                 u32::from(facts.sign_from.min(facts.zero_from + 1)).min(ty.bits())
             }
@@ -104,10 +110,31 @@ impl Builder<'_> {
         sum
     }
 
+    #[inline]
+    pub(crate) fn extends_signs(&self) -> bool {
+        self.rules.upper_half == UpperHalf::Sign
+    }
+
+    /// The low half of a value, with its sign above it if [`UpperHalf::Sign`] asks for that.
+    #[inline]
+    pub(crate) fn narrowed(&mut self, value: Operand) -> Operand {
+        if !self.extends_signs()
+            || value.vreg().is_none_or(|vreg| self.function.vregs[vreg] != Ty::S64)
+            || self.sign_from(value, Ty::S64) <= 32
+            || self.sink.records()
+        {
+            return value;
+        }
+        let ty = Ty::S32;
+        let low = self.define_by(ty, |result| Extend { opcode: SEXT, ty, result, value, bits: 32 });
+        self.known_zero_from(low, self.zero_from(value, ty));
+        self.known_sign_from(low, self.sign_from(value, ty))
+    }
+
     /// Makes an `S32` the `S64` that is its zero extension, if its definition leaves that anyway.
     #[inline]
     pub(crate) fn widen_in_place(&mut self, value: Operand) -> bool {
-        let Some(vreg) = value.vreg().filter(|_| self.rules.clears_upper_half) else {
+        let Some(vreg) = value.vreg().filter(|_| self.rules.upper_half == UpperHalf::Zeros) else {
             return false;
         };
         let facts = &mut self.facts[vreg.index()];

@@ -93,7 +93,11 @@ impl Builder<'_> {
     /// A value as a jump, a call or a return takes it. In code, that is in a register.
     #[inline]
     pub(crate) fn as_argument(&mut self, value: Operand, ty: Ty) -> Operand {
-        if value.vreg().is_some() || self.sink.records() { value } else { self.in_vreg(value, ty) }
+        match value.vreg() {
+            Some(_) if self.extends_signs() && ty == Ty::S32 => self.narrowed(value),
+            None if !self.sink.records() => self.in_vreg(value, ty),
+            _ => value,
+        }
     }
 
     /// Says that a new register stands for a whole `ty`.

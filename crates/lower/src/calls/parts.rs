@@ -61,7 +61,7 @@ pub(crate) fn split_leaf(b: &mut Builder, leaf: &PassedLeaf, value: Operand, out
 }
 
 fn split_justified(b: &mut Builder, leaf: &PassedLeaf, value: Operand, out: &mut Values) {
-    let (ty, word) = (leaf.ty, LowType::I32);
+    let (ty, word) = (leaf.ty, LowType::int(leaf.parts[0].ty.bits()));
     let lanes = if ty.is_vector() { b.lanes(ty, value) } else { Values::from_slice(&[value]) };
     for (lane, part) in lanes.into_iter().zip(&leaf.parts) {
         let bits = refit(b, ty, word, Extension::Any, lane);
@@ -71,7 +71,7 @@ fn split_justified(b: &mut Builder, leaf: &PassedLeaf, value: Operand, out: &mut
 }
 
 fn join_justified(b: &mut Builder, leaf: &PassedLeaf, values: &[Operand]) -> Operand {
-    let (ty, word) = (leaf.ty, LowType::I32);
+    let (ty, word) = (leaf.ty, LowType::int(leaf.parts[0].ty.bits()));
     let lanes = leaf.parts.iter().zip(values).map(|(part, &value)| {
         let raised = b.bitcast(part.ty.into(), word, value);
         let bits = b.binary_by(BinaryOp::LShr, word, raised, (word.bits - ty.bits).into());
@@ -184,5 +184,7 @@ pub(crate) fn join_bits(
     let (int, total) = (LowType::int(ty.total_bits()), fields.iter().map(|field| field.0).sum());
     let bits = b.concatenate(&fields);
     let bits = b.resize(LowType::int(total), int, Extension::Any, bits);
+    // Once here serves all the users that would mind the upper half.
+    let bits = if ty == LowType::I32 { b.narrowed(bits) } else { bits };
     b.bitcast(int, ty, bits)
 }
