@@ -5,6 +5,7 @@ mod operations;
 mod programs;
 mod signatures;
 mod text;
+mod vendor;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,10 @@ use crate::cache::cached;
 use crate::process::{Run, downhaul, text};
 
 pub fn trials() -> Vec<Trial> {
-    [operations::trials(), programs::trials(), signatures::trials()].into_iter().flatten().collect()
+    [operations::trials(), programs::trials(), signatures::trials(), vendor::trials()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// `DOWNHAUL_SEED` tries other values than the suite's own.
