@@ -31,8 +31,8 @@ impl Subtarget {
     }
 }
 
-/// String attributes, and whether the function is `noimplicitfloat`.
-type Key<'m> = (&'m [(Box<str>, Box<str>)], bool);
+/// String attributes, and those of [`lower::Subtarget::FLAGS`] that the function has.
+type Key<'m> = (&'m [(Box<str>, Box<str>)], FunctionFlags);
 
 pub(crate) struct Subtargets<'m> {
     module: &'m Module<'m>,
@@ -57,8 +57,7 @@ impl<'m> Subtargets<'m> {
         }
         let attributes = &self.module.function_attributes[id];
         lower::requests::check_keywords(attributes.flags)?;
-        let spares_floats = attributes.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT);
-        let key = (&attributes.strings[..], spares_floats);
+        let key = (&attributes.strings[..], attributes.flags & lower::Subtarget::FLAGS);
         let subtarget = match self.by_key.get(&key) {
             Some(known) => Rc::clone(known),
             None => Rc::new(self.make(attributes)?),

@@ -20,7 +20,8 @@ pub struct Patching {
     pub scratch: Option<PReg>,
 }
 
-/// It depends only on the options, the module and a function's string attributes.
+/// It depends only on the options, the module, and a function's string attributes and
+/// [`Subtarget::FLAGS`](crate::Subtarget::FLAGS).
 pub trait Lowering: Abi {
     fn rules(&self) -> Rules;
 

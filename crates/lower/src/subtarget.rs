@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use basis::Options;
 use ir::{FunctionAttributes, FunctionFlags, Module, Result};
+use mir::Goal;
 
 use crate::abi::Layouts;
 use crate::assembly::RegisterFile;
@@ -18,7 +19,20 @@ pub struct Subtarget {
 }
 
 impl Subtarget {
-    /// It serves every function with the same strings, and the same `noimplicitfloat`.
+    /// The keywords that a subtarget may depend on.
+    pub const FLAGS: FunctionFlags = FunctionFlags::NO_IMPLICIT_FLOAT
+        .union(FunctionFlags::OPT_SIZE)
+        .union(FunctionFlags::MIN_SIZE);
+
+    pub fn goal(attributes: &FunctionAttributes) -> Goal {
+        match attributes.flags {
+            flags if flags.contains(FunctionFlags::MIN_SIZE) => Goal::LeastSize,
+            flags if flags.contains(FunctionFlags::OPT_SIZE) => Goal::Size,
+            _ => Goal::Speed,
+        }
+    }
+
+    /// It serves every function with the same strings, and the same [`Self::FLAGS`].
     pub fn new(
         module: &Module,
         options: &Options,

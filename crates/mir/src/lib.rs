@@ -65,7 +65,7 @@ pub use inst::*;
 pub use isa::*;
 pub use loops::Loops;
 pub use low_type::LowType;
-pub use needs::{Base, Needs};
+pub use needs::{Base, Goal, Needs};
 pub use opcode::Opcode;
 pub use operand::*;
 pub use print::{Names, print, print_lines};

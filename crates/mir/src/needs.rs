@@ -33,6 +33,7 @@ pub struct Needs {
     pub has_debug_info: bool,
     /// It is not optimised, so its code keeps to its statements, with debug information or without.
     pub is_stepped: bool,
+    pub goal: Goal,
 
     pub has_dynamic_allocas: bool,
     pub has_landing_pads: bool,
@@ -57,6 +58,17 @@ pub struct Needs {
     pub uses_global_pointer: bool,
     /// Where the prologue keeps that register, if not with the saved ones.
     pub global_pointer_slot: Option<Slot>,
+}
+
+/// What a function's code should have least of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Goal {
+    #[default]
+    Speed,
+    /// `optsize`: fewer bytes, where that costs little time.
+    Size,
+    /// `minsize`: fewer bytes at any cost.
+    LeastSize,
 }
 
 impl Needs {

@@ -150,6 +150,7 @@ fn begin(b: &mut Builder, global: &ir::Global, function: &ir::Function, body: &B
             || function.personality.is_some(),
         has_debug_info: !body.debug.subprogram.is_null(),
         is_stepped: b.options.opt_level == OptLevel::O0 || has(FunctionFlags::OPT_NONE),
+        goal: crate::Subtarget::goal(attributes),
         realign: attributes.stack_align.or(attributes.get("stackrealign").map(|_| stack_align)),
         ..Needs::default()
     };

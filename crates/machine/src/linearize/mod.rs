@@ -12,7 +12,7 @@ use basis::Result;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use mir::flow::Flow;
 use mir::generic::{Jump, Label};
-use mir::{Block, Function, Inst, Isa, Operand, Rewriter, Traits, op, positions};
+use mir::{Block, Function, Goal, Inst, Isa, Operand, Rewriter, Traits, op, positions};
 
 use crate::{Backend, Frame};
 
@@ -57,7 +57,7 @@ impl Linearizer {
         rewriter: &mut Rewriter,
     ) -> Result<()> {
         if !frame.needs.is_stepped && function.blocks.len() > 1 {
-            self.improve(function, isa, rewriter);
+            self.improve(function, frame.needs.goal, isa, rewriter);
         }
         if frame.needs.has_funclets {
             self.flow.compute(function, isa);
@@ -111,14 +111,14 @@ impl Linearizer {
         Ok(())
     }
 
-    fn improve(&mut self, function: &mut Function, isa: &Isa, rewriter: &mut Rewriter) {
+    fn improve(&mut self, function: &mut Function, goal: Goal, isa: &Isa, rewriter: &mut Rewriter) {
         self.bypass_empty_blocks(function, isa);
         // Code after `setjmp` may be entered by a way that the flow does not show.
         let may_merge = !function.calls_returns_twice && function.funclets.scheme.is_none();
-        if may_merge && self.merger.run(function, isa, &self.flow, rewriter) {
+        if may_merge && self.merger.run(function, goal, isa, &self.flow, rewriter) {
             self.bypass_empty_blocks(function, isa);
         }
-        self.arranger.run(function, isa, &self.flow, rewriter);
+        self.arranger.run(function, goal, isa, &self.flow, rewriter);
     }
 
     /// Also brings the flow up to date.

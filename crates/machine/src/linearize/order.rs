@@ -14,7 +14,7 @@
 //! ```
 
 use mir::flow::{Flow, NEVER};
-use mir::{Function, Inst, Isa, Rewriter, Traits, Weights, op};
+use mir::{Function, Goal, Inst, Isa, Rewriter, Traits, Weights, op};
 
 /// Falling through in place of a plain jump saves an instruction, and not just a change of course.
 const JUMP_BONUS: f32 = 1.5;
@@ -50,6 +50,7 @@ impl Arranger {
     pub fn run(
         &mut self,
         function: &mut Function,
+        goal: Goal,
         isa: &Isa,
         flow: &Flow,
         rewriter: &mut Rewriter,
@@ -60,7 +61,7 @@ impl Arranger {
         self.join_chains();
         self.rank_chains();
         let old = &*rewriter.take(function);
-        let mut spare_edges = MOST_REPEATED_EDGES;
+        let mut spare_edges = if goal == Goal::Speed { MOST_REPEATED_EDGES } else { 0 };
         for node in self.chains.iter().flat_map(|chain| self.chain(chain.1)) {
             let code =
                 |node: usize| &old[flow.nodes[node].start as usize..flow.nodes[node].end as usize];

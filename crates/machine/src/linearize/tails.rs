@@ -17,12 +17,14 @@ use std::cmp::Ordering;
 
 use mir::flow::{Flow, NEVER};
 use mir::generic::{Jump, Label};
-use mir::{Block, BlockData, Function, Inst, Isa, Operand, Rewriter, Traits, op};
+use mir::{Block, BlockData, Function, Goal, Inst, Isa, Operand, Rewriter, Traits, op};
 
 use super::order::plain_successor;
 
 /// A shorter tail does not repay the jump to it, unless it is the whole block.
 const SHORTEST: usize = 3;
+/// The jump mostly takes the place of another.
+const SHORTEST_FOR_SIZE: usize = 1;
 const LONGEST: usize = 64;
 
 /// The code of a block that can be shared: `insts[start..end]`, without its label and its jump.
@@ -57,6 +59,7 @@ impl Merger {
     pub fn run(
         &mut self,
         function: &mut Function,
+        goal: Goal,
         isa: &Isa,
         flow: &Flow,
         rewriter: &mut Rewriter,
@@ -64,7 +67,7 @@ impl Merger {
         self.find_bodies(function, flow);
         let code = Code { function, isa };
         self.bodies.sort_unstable_by(|a, b| code.compare(a, b).1.then(a.start.cmp(&b.start)));
-        self.plan_edits(code);
+        self.plan_edits(code, if goal == Goal::Speed { SHORTEST } else { SHORTEST_FOR_SIZE });
         if self.edits.is_empty() {
             return false;
         }
@@ -90,13 +93,13 @@ impl Merger {
         }
     }
 
-    fn plan_edits(&mut self, code: Code) {
+    fn plan_edits(&mut self, code: Code, shortest: usize) {
         self.edits.clear();
         self.owners.clear();
         let mut previous = None;
         for &body in &self.bodies {
             let common = previous.replace(body).map_or(0, |other| code.compare(&other, &body).0);
-            let pays = |length: usize| length >= SHORTEST || length == body.end - body.start;
+            let pays = |length: usize| length >= shortest || length == body.end - body.start;
             let shared = (1..=common).rev().find(|&length| code.can_cut(&body, body.end - length));
             let shared = shared.filter(|&length| pays(length)).unwrap_or(0);
             while self.owners.pop_if(|owner| owner.0 >= shared).is_some() {}

@@ -7,7 +7,7 @@
 
 use ir::BinaryOp;
 use mir::op::{self, ADD, ASHR, LSHR, SDIV, SREM, SUB, UDIV, UREM};
-use mir::{Cond, LowType, Opcode, Operand, Ty};
+use mir::{Cond, Goal, LowType, Opcode, Operand, Ty};
 
 use crate::abi::Extension;
 use crate::builder::low_mask;
@@ -92,16 +92,20 @@ fn divide_by_constant(
     let size = if signed { by.unsigned_abs() } else { (by & low_mask(bits)) as u64 };
     let multiplies_high = ty != b.widest()
         || [op::UMUL_HIGH, op::UMUL_WIDE].iter().any(|&high| b.rules.is_legal(high, ty));
+    let is_smallest = b.needs.goal == Goal::LeastSize;
+    let divides = b.rules.divides_cheaply || is_smallest && b.rules.is_legal(SDIV, ty);
     let quotient = match (signed, size.is_power_of_two()) {
         (false, true) => b.shift(LSHR, ty, a, size.ilog2()),
-        _ if b.rules.divides_cheaply && size > 1 => return None,
+        _ if divides && size > 1 => return None,
         (true, true) => {
             let sign = b.shift(ASHR, ty, a, bits - 1);
             let bias = b.shift(LSHR, ty, sign, bits - size.ilog2());
             let biased = b.arith(ADD, ty, a, bias);
             b.shift(ASHR, ty, biased, size.ilog2())
         }
-        _ if size == 0 || size >> (bits - 1) != 0 || !multiplies_high => return None,
+        _ if size == 0 || size >> (bits - 1) != 0 || !multiplies_high || is_smallest => {
+            return None;
+        }
         (false, false) => unsigned_reciprocal(b, ty, a, size.into()),
         (true, false) => signed_reciprocal(b, ty, a, size.into()),
     };

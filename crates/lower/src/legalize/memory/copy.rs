@@ -1,7 +1,7 @@
 //! Copying and filling memory.
 
 use ir::{Align, BinaryOp};
-use mir::{Cond, LowType, Operand, Ty};
+use mir::{Cond, Goal, LowType, Operand, Ty};
 use smallvec::SmallVec;
 
 use crate::abi::Extension;
@@ -13,6 +13,9 @@ type Moves = SmallVec<[(LowType, u32); 8]>;
 
 /// A longer copy that may make no call is a loop.
 const MOST_UNROLLED_MOVES: usize = 16;
+
+/// More moves take more bytes than a call.
+const MOST_MOVES_FOR_SIZE: u8 = 3;
 
 /// The widest type of at most `bytes` that can be moved at this alignment.
 fn widest_move(b: &Builder, bytes: u64, align: Align) -> LowType {
@@ -43,7 +46,8 @@ fn plan_moves(b: &Builder, bytes: u64, align: Align, most: usize) -> Option<Move
 /// The moves for a size that is constant and small.
 fn short_moves(b: &Builder, size: Operand, align: Align) -> Option<Moves> {
     let bytes = b.function.signed(size, b.rules.word)?;
-    plan_moves(b, bytes as u64, align, b.rules.max_inline_moves.into())
+    let most = if b.needs.goal == Goal::LeastSize { MOST_MOVES_FOR_SIZE } else { u8::MAX };
+    plan_moves(b, bytes as u64, align, b.rules.max_inline_moves.min(most).into())
 }
 
 pub(crate) fn copy(
