@@ -11,6 +11,8 @@ pub struct Options {
     pub features: String,
     /// Stands in for a missing `"target-features"`.
     pub default_features: String,
+    /// RISC-V's `-target-abi`, or empty.
+    pub abi: String,
     pub relocation_model: RelocationModel,
     pub code_model: CodeModel,
     /// `None` leaves it to the triple: see [`Options::hard_float_abi`].
@@ -170,6 +172,7 @@ impl Options {
             cpu: String::new(),
             features: String::new(),
             default_features: String::new(),
+            abi: String::new(),
             relocation_model: RelocationModel::default(),
             code_model: CodeModel::default(),
             float_abi: None,

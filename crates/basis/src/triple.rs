@@ -29,6 +29,9 @@ pub enum Arch {
         /// MIPS64, with the n64 ABI.
         is_64_bit: bool,
     },
+    RiscV {
+        is_64_bit: bool,
+    },
     Wasm32,
 }
 
@@ -238,6 +241,8 @@ impl Arch {
         let mips = |big_endian, is_64_bit| Self::Mips { big_endian, is_64_bit };
         Some(match known.parse() {
             Ok(Architecture::Wasm32) => Self::Wasm32,
+            _ if name == "riscv32" => Self::RiscV { is_64_bit: false },
+            _ if name == "riscv64" => Self::RiscV { is_64_bit: true },
             Ok(Architecture::X86_64) => Self::X86_64,
             Ok(Architecture::X86_32(_)) => Self::I686,
             Ok(Architecture::Aarch64(Aarch64Architecture::Aarch64)) => Self::AArch64,
@@ -372,7 +377,7 @@ mod tests {
     #[test]
     fn names_what_it_refuses() {
         for (spelling, name) in [
-            ("riscv64-linux-gnu", "`riscv64`"),
+            ("riscv64be-linux-gnu", "`riscv64be`"),
             ("i686-pc-windows-msvc", "`COFF`"),
             ("x86_64-pc-windows-elf", "`elf`"),
             ("arm64-apple-ios17.0", "`Mach-O`"),

@@ -37,6 +37,7 @@ fn set(options: &mut Options, name: &str, value: &str) -> Result<(), String> {
         "march" => options.arch = Some(value.to_owned()),
         "mcpu" => options.cpu = value.to_owned(),
         "mattr" => options.features = value.to_owned(),
+        "target-abi" => options.abi = value.to_owned(),
         "O" => options.opt_level = one_of(OptLevel::NAMES, value)?,
         "filetype" => options.file_type = one_of(FileType::NAMES, value)?,
         "relocation-model" => options.relocation_model = one_of(RelocationModel::NAMES, value)?,

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use basis::Triple;
+use basis::{Arch, Triple};
 use ir::{Flag, Module};
 
 /// Defines a public choice, with the names that the command line has for its values. The internal
@@ -64,11 +64,11 @@ choice! { internal
     CodeModel {
         /// Within 1 MiB.
         Tiny = "tiny",
-        /// Within 2 GiB on x86-64, and 4 GiB on AArch64.
+        /// Within 2 GiB on x86-64, and 4 GiB on AArch64. It is RISC-V's `medlow`.
         Small = "small",
         /// In the top 2 GiB of the address space.
         Kernel = "kernel",
-        /// Code as in the small model, and large data anywhere.
+        /// Code as in the small model, and large data anywhere. It is RISC-V's `medany`.
         Medium = "medium",
         /// Anywhere.
         Large = "large",
@@ -195,6 +195,8 @@ pub struct Options {
     pub features: String,
     /// Such a list for the module itself, and for functions that have no `"target-features"`.
     pub default_features: String,
+    /// On RISC-V, an ABI such as `lp64d`. Empty means the module's, or else that of the features.
+    pub abi: String,
     /// What to write.
     pub file_type: FileType,
     /// Where the code may be loaded.
@@ -273,6 +275,7 @@ impl Default for Options {
             cpu: String::new(),
             features: String::new(),
             default_features: String::new(),
+            abi: String::new(),
             file_type: FileType::Object,
             relocation_model: RelocationModel::Pic,
             code_model: None,
@@ -328,6 +331,11 @@ impl Options {
         options.cpu = if self.cpu == "native" { host_cpu() } else { &self.cpu }.to_owned();
         options.features = self.features.clone();
         options.default_features = self.default_features.clone();
+        options.abi = self.abi.clone();
+        if !self.abi.is_empty() && !matches!(options.triple.arch, Arch::RiscV { .. }) {
+            let error = ir::Error::new(format!("only RISC-V takes `-target-abi={}`", self.abi));
+            return Err(error.with_help("the triple and `-float-abi` choose the ABI"));
+        }
         options.relocation_model = match self.relocation_model.internal() {
             // All its code is position-independent, and finds every thread's variable in one way.
             _ if options.triple.is_macos() => basis::RelocationModel::Pic,

@@ -33,6 +33,7 @@ pub(crate) fn choose(options: &Options, module: &Module) -> Result<Box<dyn Targe
         Arch::Wasm32 => "wasm",
         Arch::Arm { .. } => "arm",
         Arch::Mips { .. } => "mips",
+        Arch::RiscV { .. } => "riscv",
     };
     let Some((_, constructor, _)) = BUILT.iter().find(|built| built.0 == feature) else {
         let message = format!("this build of Downhaul lacks the target `{}`", options.triple);

@@ -42,6 +42,8 @@ pub struct Rules {
     pub pushes_return_address: bool,
     /// Whether a frame pointer points at the caller's, with the return address in the next word.
     pub chains_frames: bool,
+    /// How far above the frame pointer those two words really lie, in bytes.
+    pub frame_record_offset: i8,
     /// Whether conventions have a register for `swifterror`. If not, it is an ordinary pointer.
     pub swift_error: bool,
     pub upper_half: UpperHalf,
@@ -134,6 +136,7 @@ impl Rules {
             rounding: RoundingField { shift: 0, modes: [Rounding::ToNearest; 4] },
             pushes_return_address: false,
             chains_frames: true,
+            frame_record_offset: 0,
             swift_error: false,
             upper_half: UpperHalf::Anything,
             offsets_wrap: true,

@@ -194,6 +194,16 @@ pub struct ThreadOffset {
     pub addend: i64,
 }
 
+/// How code stays aligned where a linker may shorten what comes before it.
+#[derive(Clone, Copy, Debug)]
+pub struct Shrinking {
+    /// Marks padding, whose size is the addend. The linker keeps just what it takes to reach a
+    /// multiple of the next power of two.
+    pub padding: FixupKind,
+    /// The linker deletes multiples of so many bytes.
+    pub unit: u32,
+}
+
 /// The fixups that a target's data can have.
 #[derive(Clone, Copy, Debug)]
 pub struct DataFixups {
@@ -201,8 +211,10 @@ pub struct DataFixups {
     pub absolute_sizes: u8,
     pub relative_sizes: u8,
     /// Whether any distance can be a [pair](FixupKind::pair). One within code then always is, as
-    /// the linker may shorten the code.
+    /// the linker may shorten the code, and each place in code is named by a symbol of its own.
     pub has_pairs: bool,
+    /// If any of the module's code [allows that](crate::CodeBuffer::allow_shrinking).
+    pub shrinking: Option<Shrinking>,
     /// The distance to a [`Wanted::Callee`], spelled without the place: `.4byte {}@PLT`.
     pub callee: Option<DataFixup>,
     /// For lists of constructors and destructors, if they do not hold plain addresses.
@@ -227,6 +239,7 @@ impl DataFixups {
             absolute_sizes: sizes(FixupKind::absolute),
             relative_sizes: sizes(FixupKind::relative),
             has_pairs: FixupKind::pair(4).into_iter().all(&has),
+            shrinking: None,
             callee: None,
             constructor: None,
             thread_offset: None,
@@ -308,4 +321,18 @@ pub struct Fixup {
     pub part: Part,
     pub addend: i64,
     pub target: Target,
+}
+
+impl Fixup {
+    /// The two that put the distance between offsets into code in an integer of `size` bytes.
+    pub(crate) fn distance(part: Part, offset: usize, size: u8, [from, to]: [u32; 2]) -> [Self; 2] {
+        let ([end, start], offset) = (FixupKind::pair(size), offset as u32);
+        [(end, to), (start, from)].map(|(kind, at)| Self {
+            offset,
+            kind,
+            part,
+            addend: 0,
+            target: Target::Code(at),
+        })
+    }
 }

@@ -32,8 +32,8 @@ pub use code::{
 pub use endian::Endian;
 pub use error::{Error, Origin, Remark};
 pub use fixup::{
-    DataFixup, DataFixups, Field, Fixup, FixupKind, Measure, Part, Target, ThreadOffset, Wanted,
-    fits_bits, integer_directive,
+    DataFixup, DataFixups, Field, Fixup, FixupKind, Measure, Part, Shrinking, Target, ThreadOffset,
+    Wanted, fits_bits, integer_directive,
 };
 pub use model::{Addends, Model, WriteField};
 pub use object::{

@@ -45,6 +45,8 @@ pub struct PassedLeaf {
     pub trusted: bool,
     /// The scalar, or each lane, is narrower than its one part and lies in the top bits.
     pub left_justified: bool,
+    /// The scalar, or each lane, is narrower than its one part, whose other bits are ones.
+    pub is_boxed: bool,
     pub parts: SmallVec<[Part; 2]>,
     /// For [`Shape::Scattered`], the leaf as it would lie on the stack from offset zero.
     pub pieces: Option<Box<PassedLeaf>>,
@@ -128,6 +130,7 @@ impl Passing {
             },
             trusted,
             left_justified: false,
+            is_boxed: false,
             parts: SmallVec::new(),
             pieces: None,
         });

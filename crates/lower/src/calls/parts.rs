@@ -34,7 +34,7 @@ fn is_in_float(b: &Builder, ty: LowType, parts: &[Part]) -> bool {
 pub(crate) fn split_leaf(b: &mut Builder, leaf: &PassedLeaf, value: Operand, out: &mut Values) {
     let ty = leaf.ty;
     match leaf.shape {
-        _ if leaf.left_justified => split_justified(b, leaf, value, out),
+        _ if leaf.left_justified || leaf.is_boxed => split_padded(b, leaf, value, out),
         Shape::Lanes => {
             let share = leaf.parts.len() / usize::from(ty.lanes);
             for (lane, parts) in b.lanes(ty, value).into_iter().zip(leaf.parts.chunks(share)) {
@@ -60,13 +60,16 @@ pub(crate) fn split_leaf(b: &mut Builder, leaf: &PassedLeaf, value: Operand, out
     }
 }
 
-fn split_justified(b: &mut Builder, leaf: &PassedLeaf, value: Operand, out: &mut Values) {
+fn split_padded(b: &mut Builder, leaf: &PassedLeaf, value: Operand, out: &mut Values) {
     let (ty, word) = (leaf.ty, LowType::int(leaf.parts[0].ty.bits()));
     let lanes = if ty.is_vector() { b.lanes(ty, value) } else { Values::from_slice(&[value]) };
     for (lane, part) in lanes.into_iter().zip(&leaf.parts) {
         let bits = refit(b, ty, word, Extension::Any, lane);
-        let raised = b.binary_by(BinaryOp::Shl, word, bits, (word.bits - ty.bits).into());
-        out.push(b.bitcast(word, part.ty.into(), raised));
+        let padded = match leaf.is_boxed {
+            true => b.binary_by(BinaryOp::Or, word, bits, -1 << ty.bits),
+            false => b.binary_by(BinaryOp::Shl, word, bits, (word.bits - ty.bits).into()),
+        };
+        out.push(b.bitcast(word, part.ty.into(), padded));
     }
 }
 

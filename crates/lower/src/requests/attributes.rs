@@ -8,9 +8,12 @@ const X86: Targets = Targets::X86;
 const AARCH64: Targets = Targets::AARCH64;
 const ARM: Targets = Targets::ARM;
 const MIPS: Targets = Targets::MIPS;
-/// The targets for which LLVM clears registers and makes patchable entries, and the others.
+const RISCV: Targets = Targets::RISCV;
+/// The targets for which LLVM clears registers, and the others.
 const HARDENED: Targets = X86.union(AARCH64);
 const UNHARDENED: Targets = HARDENED.complement();
+const PATCHABLE: Targets = HARDENED.union(RISCV);
+const UNPATCHABLE: Targets = PATCHABLE.complement();
 
 pub static ATTRIBUTES: &[Request] = &[
     honoured("target-cpu"),
@@ -35,13 +38,14 @@ pub static ATTRIBUTES: &[Request] = &[
     honoured("stackrealign"),
     honoured("no-realign-stack"),
     honoured("stack-protector-buffer-size"),
-    honoured("probe-stack").on(X86.union(AARCH64)),
+    honoured("probe-stack").on(X86.union(AARCH64).union(RISCV)),
     refused("probe-stack", CODE, "-fstack-clash-protection").on(ARM.union(MIPS)),
     honoured("stack-probe-size"),
     inert("no-stack-arg-probe"),
     refused("split-stack", CODE, "-fsplit-stack"),
     // Conventions.
     refused("interrupt", CODE, "__attribute__((interrupt))").on(ARM.union(MIPS)),
+    honoured("interrupt").on(RISCV),
     inert("save-fp"),
     refused("no_caller_saved_registers", CODE, "__attribute__((no_caller_saved_registers))")
         .on(X86),
@@ -80,6 +84,7 @@ pub static ATTRIBUTES: &[Request] = &[
     refused("branch-target-enforcement", CODE, "-mbranch-protection").on(ARM),
     refused("branch-protection-pauth-lr", CODE, "-mbranch-protection=pac-ret+pc").on(AARCH64),
     inert("guarded-control-stack"),
+    refused("hw-shadow-stack", CODE, "-fcf-protection").on(RISCV),
     refused("ptrauth-returns", CODE, "-fptrauth-returns").on(AARCH64),
     refused("ptrauth-calls", CODE, "-fptrauth-calls").on(AARCH64),
     refused("ptrauth-auth-traps", CODE, "-fptrauth-auth-traps").on(AARCH64),
@@ -96,10 +101,10 @@ pub static ATTRIBUTES: &[Request] = &[
     honoured("fentry-call").on(X86),
     refused("fentry-call", CODE, "-mfentry").on(X86.complement()),
     refused("patchable-function", CODE, "-fms-hotpatch"),
-    honoured("patchable-function-entry").on(HARDENED),
-    refused("patchable-function-entry", CODE, "-fpatchable-function-entry").on(UNHARDENED),
-    honoured("patchable-function-prefix").on(HARDENED),
-    refused("patchable-function-prefix", CODE, "-fpatchable-function-entry").on(UNHARDENED),
+    honoured("patchable-function-entry").on(PATCHABLE),
+    refused("patchable-function-entry", CODE, "-fpatchable-function-entry").on(UNPATCHABLE),
+    honoured("patchable-function-prefix").on(PATCHABLE),
+    refused("patchable-function-prefix", CODE, "-fpatchable-function-entry").on(UNPATCHABLE),
     honoured("patchable-function-entry-section"),
     refused("function-instrument", CODE, "-fxray-instrument"),
     refused("xray-instruction-threshold", CODE, "-fxray-instrument"),

@@ -7,6 +7,7 @@ const OBJECT: Places = Places::OBJECT;
 const X86: Targets = Targets::X86;
 const AARCH64: Targets = Targets::AARCH64;
 const ARM: Targets = Targets::ARM;
+const RISCV: Targets = Targets::RISCV;
 
 pub static MODULE_FLAGS: &[Request] = &[
     // Addresses. Each symbol says for itself whether it is local.
@@ -23,6 +24,9 @@ pub static MODULE_FLAGS: &[Request] = &[
     honoured("target-abi"),
     honoured("min_enum_size").on(ARM),
     honoured("wchar_size").on(ARM),
+    // The features of functions say the same.
+    inert("riscv-isa"),
+    inert("SmallDataLimit"),
     inert("MaxTLSAlign"),
     inert("SkipRaxSetup"),
     // For functions that passes over IR make. Every function has attributes of its own.
@@ -38,13 +42,15 @@ pub static MODULE_FLAGS: &[Request] = &[
     // Hardening.
     honoured("cf-protection-branch").on(X86),
     honoured("cf-protection-return").on(X86),
+    refused("cf-protection-branch", OBJECT, "-fcf-protection").on(RISCV),
+    refused("cf-protection-return", OBJECT, "-fcf-protection").on(RISCV),
     honoured("indirect_branch_cs_prefix").on(X86),
     honoured("stack-protector-guard"),
     honoured("stack-protector-guard-offset"),
     honoured("stack-protector-guard-reg"),
     honoured("stack-protector-guard-symbol"),
-    honoured("probe-stack").on(AARCH64),
-    honoured("stack-probe-size").on(AARCH64),
+    honoured("probe-stack").on(AARCH64.union(RISCV)),
+    honoured("stack-probe-size").on(AARCH64.union(RISCV)),
     honoured("branch-target-enforcement").on(AARCH64),
     honoured("guarded-control-stack").on(AARCH64),
     honoured("sign-return-address").on(AARCH64),

@@ -25,6 +25,7 @@ bitflags! {
         const ARM = 1 << 2;
         const MIPS = 1 << 3;
         const WASM = 1 << 4;
+        const RISCV = 1 << 6;
     }
 
     /// Where a refused request would have to be met.
@@ -100,6 +101,7 @@ fn check(
         Arch::Wasm32 => Targets::WASM,
         Arch::Arm { .. } => Targets::ARM,
         Arch::Mips { .. } => Targets::MIPS,
+        Arch::RiscV { .. } => Targets::RISCV,
     };
     table.iter().try_for_each(|row| match row.treatment {
         Treatment::Refused { places, source }

@@ -50,6 +50,7 @@ impl CodeBuffer {
             labels: Vec::new(),
             label_uses: Vec::new(),
             fixups: Vec::new(),
+            runs: Vec::new(),
             data_edges: Vec::new(),
             pool: Pool::default(),
             tables: Tables::default(),
@@ -83,6 +84,7 @@ impl CodeBuffer {
         self.labels.resize(start.blocks as usize, Position::UNBOUND);
         self.label_uses.clear();
         self.fixups.clear();
+        self.runs.clear();
         self.data_edges.clear();
         self.pool.clear();
         self.tables.clear();
@@ -245,7 +247,7 @@ impl CodeBuffer {
         self.push_fixup(at, kind, Some(symbol), addend, Some(anchor));
     }
 
-    /// Marks the next instruction with a fixup that has no symbol, such as leave to shorten it.
+    /// Marks the next instruction with a fixup that has no symbol.
     pub fn mark(&mut self, kind: FixupKind, addend: i64) {
         self.push_fixup(0, kind, None, addend, None);
     }
@@ -297,7 +299,10 @@ impl CodeBuffer {
         debug_assert!(alignment.is_power_of_two());
         self.start.alignment = self.start.alignment.max(alignment);
         self.line(|text| write!(text, ".p2align {}", alignment.ilog2()));
-        self.push_fragment(FragmentKind::Padding { alignment }, 0, alignment - 1);
+        match self.model.data.shrinking {
+            Some(shrinking) => self.pad_for_linker(shrinking, alignment),
+            None => self.push_fragment(FragmentKind::Padding { alignment }, 0, alignment - 1),
+        }
     }
 
     /// Gives a function that has no code one instruction. It would otherwise share its address with

@@ -15,6 +15,7 @@ use super::buffer::PendingFixup;
 use super::function::{Function, Listing, Rare};
 use super::patches::Patching;
 use super::relax::{Branch, Fragment, FragmentKind, distance, relax};
+use super::shrinking::run_at;
 use super::tables::JumpEntry;
 use super::{CodeBuffer, Position};
 use crate::endian::Endian;
@@ -36,6 +37,7 @@ pub(super) struct Scratch {
     text: Text,
     bytes: Vec<u8>,
     pub growth: Vec<u32>,
+    pub run_starts: Vec<u32>,
     pub fixups: Vec<Fixup>,
     table_offsets: Vec<u32>,
     pub sites: Vec<Site>,
@@ -85,6 +87,7 @@ impl CodeBuffer {
             unwinds: self.start.unwinds,
             signs_with_b_key: self.signs_with_b_key,
             holds_assembly: self.holds_assembly,
+            may_shrink: !self.runs.is_empty(),
             bytes: self.bytes.as_slice().into(),
             ends,
             fixups: self.scratch.fixups.as_slice().into(),
@@ -112,6 +115,7 @@ impl CodeBuffer {
             }
         }
         relax(&mut self.fragments, &self.labels, &mut self.scratch.growth, !self.holds_assembly);
+        self.place_runs();
         if self.fragments.is_empty() {
             return Ok(());
         }
@@ -317,8 +321,9 @@ impl CodeBuffer {
         }
         if let Some((table, bounds)) = exceptions {
             self.collect_sites(bounds)?;
-            let Model { pointer_size, endian, unwinding, .. } = self.model;
-            let writer = LsdaWriter::new(table, pointer_size, endian, unwinding);
+            let Model { pointer_size, endian, unwinding, data, .. } = self.model;
+            let mut writer = LsdaWriter::new(table, pointer_size, endian, unwinding);
+            writer.may_shrink = data.has_pairs && (self.start.listing || !self.runs.is_empty());
             let Scratch { sites, opcodes, fixups, .. } = &mut self.scratch;
             writer.encode(sites, opcodes, &mut self.bytes, start, fixups)?;
             if self.start.listing {
@@ -334,9 +339,15 @@ impl CodeBuffer {
             let mut writer =
                 CfiWriter { dwarf, endian: self.model.endian, bytes: &mut self.bytes, reached: 0 };
             self.rules.start(self.model.entry);
+            let Scratch { growth, run_starts, fixups, .. } = &mut self.scratch;
             for &(position, step) in &self.unwind_steps {
-                let offset = position.resolve(&self.scratch.growth);
-                self.rules.follow(step, |rule| writer.append(offset, rule));
+                let offset = position.resolve(growth);
+                self.rules.follow(step, |rule| {
+                    if run_at(run_starts, writer.reached) != run_at(run_starts, offset) {
+                        fixups.extend(writer.advance_by_fixups(offset, between as usize));
+                    }
+                    writer.append(offset, rule);
+                });
             }
         }
         Ok(between)

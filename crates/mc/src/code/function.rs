@@ -47,6 +47,8 @@ pub struct Function {
     pub unwinds: bool,
     pub signs_with_b_key: bool,
     pub holds_assembly: bool,
+    /// A linker may shorten its code.
+    pub may_shrink: bool,
     /// All parts, one after another, and the end of each.
     pub bytes: Box<[u8]>,
     pub ends: [u32; 4],

@@ -32,6 +32,7 @@ mod patches;
 mod points;
 mod regions;
 mod relax;
+mod shrinking;
 mod stack_maps;
 mod tables;
 mod unwind;
@@ -116,6 +117,8 @@ pub struct CodeBuffer {
     labels: Vec<Position>,
     label_uses: Vec<LabelUse>,
     fixups: Vec<PendingFixup>,
+    /// The start of each [run](shrinking) but the first.
+    runs: Vec<Label>,
     /// Where data starts and code resumes, by turns.
     data_edges: Vec<Position>,
     pool: Pool,

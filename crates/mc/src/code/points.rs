@@ -1,7 +1,8 @@
 //! Places in code that debug information and stack maps refer to.
 //!
-//! Where this buffer's bytes are the object's, a place is an offset from the function's start. In a
-//! listing only GNU `as` knows the offsets, so each place keeps a label of its own.
+//! Where this buffer's bytes are the object's, a place is an offset from the start of the function, or
+//! of its [run](super::shrinking). In a listing only GNU `as` knows the offsets, so each place keeps a
+//! label of its own.
 
 use super::CodeBuffer;
 use crate::error::Error;
@@ -19,7 +20,7 @@ pub struct Point {
 }
 
 impl Point {
-    /// The bytes from an earlier point to this one, if that is known before assembling.
+    /// The bytes from an earlier point to this one, if that is known before assembling and linking.
     #[inline]
     pub fn since(self, earlier: Self) -> Option<u32> {
         (self.label == earlier.label).then(|| self.offset - earlier.offset)
@@ -41,8 +42,14 @@ impl CodeBuffer {
     pub fn begin_debug(&mut self) -> Label {
         self.keeps_debug_rules = true;
         let start = self.here();
-        self.define_block_address(POINT_BIT | start.0, start);
+        self.name_for_points(start);
         start
+    }
+
+    /// Lets the whole module name a label.
+    #[inline]
+    pub(super) fn name_for_points(&mut self, label: Label) {
+        self.define_block_address(POINT_BIT | label.0, label);
     }
 
     /// Call this next if inline assembly adds unwind rules of its own. GNU `as` then makes the
@@ -56,7 +63,7 @@ impl CodeBuffer {
     pub fn debug_label(&mut self) -> Label {
         let label = self.here();
         if self.start.listing {
-            self.define_block_address(POINT_BIT | label.0, label);
+            self.name_for_points(label);
         }
         label
     }
@@ -64,17 +71,19 @@ impl CodeBuffer {
     /// The place before the next instruction, with a label of its own.
     pub fn named_point(&mut self) -> Point {
         let label = self.here();
-        self.define_block_address(POINT_BIT | label.0, label);
+        self.name_for_points(label);
         Point { label, offset: 0 }
     }
 
     /// Where a label is in the function that was finished last, whose own label is `start`.
     #[inline]
     pub fn point(&self, start: Label, label: Label) -> Result<Point, Error> {
-        Ok(match self.start.listing {
-            true => Point { label, offset: 0 },
-            false => Point { label: start, offset: self.offset_of(label)? },
-        })
+        if self.start.listing {
+            return Ok(Point { label, offset: 0 });
+        }
+        let offset = self.offset_of(label)?;
+        let (label, base) = self.run_at(offset).unwrap_or((start, 0));
+        Ok(Point { label, offset: offset - base })
     }
 
     /// The most bytes that the code of the function that was finished last can take, if known.

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::fixup::{Fixup, Part, Target};
 use crate::model::Addends;
 use crate::object::{Binding, Datum, Definition, Piece, PlacedFunction};
-use crate::section::Table;
+use crate::section::{Access, Table};
 use crate::symbol::Symbol;
 
 const DATA_MAPPING: &str = "$d";
@@ -21,7 +21,7 @@ pub(super) struct Start {
     pub section: SectionIndex,
     pub offset: u64,
     /// The same place in the section's own bytes, if the part was copied there.
-    owned_offset: u32,
+    pub owned_offset: u32,
 }
 
 impl<'o> Image<'o> {
@@ -61,18 +61,52 @@ impl<'o> Image<'o> {
         let exceptions = self.place_table(placed, Part::Exceptions, Table::Exceptions, 4);
         let is_indexed = matches!(self.object.model.unwinding, crate::Unwinding::Windows);
         let index = is_indexed.then(|| self.place_table(placed, Part::Unwind, Table::Index, 4));
-        let starts =
+        let mut starts =
             [Some(code), jump_tables, exceptions, index.flatten()].map(Option::unwrap_or_default);
-        for fixup in &function.fixups {
+        // DWARF's rules have fixups only in code that may shrink. Those come last.
+        let is_rule = |fixup: &&Fixup| function.may_shrink && fixup.part == Part::Unwind;
+        let count =
+            function.fixups.len() - function.fixups.iter().rev().take_while(is_rule).count();
+        let (early, late) = function.fixups.split_at(count);
+        for fixup in early {
             self.place_fixup(function, fixup, &starts)?;
         }
-        self.place_unwind(placed, code, exceptions)
+        starts[Part::Unwind as usize] = self.place_unwind(placed, code, exceptions)?;
+        late.iter().try_for_each(|fixup| self.place_fixup(function, fixup, &starts))
+    }
+
+    /// If a linker may shorten a section's code, it must also be the one to align what follows.
+    /// Appends the most padding that it could need, and gives the alignment that is left to make.
+    fn pad_for_linker(&mut self, index: SectionIndex, alignment: u64) -> u64 {
+        let shrinking = self.object.model.data.shrinking;
+        let section = self.section(index);
+        let Some(shrinking) = shrinking.filter(|shrinking| {
+            alignment > shrinking.unit.into() && section.header.access == Access::Execute
+        }) else {
+            return alignment;
+        };
+        section.alignment = section.alignment.max(alignment);
+        let (offset, bytes) =
+            (section.align(shrinking.unit.into()), alignment - u64::from(shrinking.unit));
+        let (kind, slot) = (Meaning::Known(shrinking.padding), Slot::default());
+        section.fixups.push(ImageFixup { offset, addend: bytes as i64, kind, symbol: None, slot });
+        section.contents.zeros(bytes);
+        1
+    }
+
+    /// A symbol and an addend for an offset into a function's code.
+    pub(super) fn in_code(&mut self, section: SectionIndex, offset: u64) -> (SymbolIndex, u64) {
+        match self.object.model.data.has_pairs {
+            true => (self.label_at(section, offset), 0),
+            false => (self.section_symbol(section), offset),
+        }
     }
 
     fn place_code(&mut self, index: SectionIndex, function: &'o Function) -> Start {
-        let model = self.object.model;
+        let (model, alignment) =
+            (self.object.model, self.pad_for_linker(index, function.alignment.into()));
         let section = self.section(index);
-        let mut padding = section.padding_for(function.alignment.into()) as usize;
+        let mut padding = section.padding_for(alignment) as usize;
         if padding > MOST_NOPS {
             section.contents.zeros(std::mem::take(&mut padding) as u64);
         }
@@ -146,7 +180,7 @@ impl<'o> Image<'o> {
             let start = starts[part as usize];
             let offset = start.offset + u64::from(offset);
             // An instruction's field may be too small for the offset, so it gets a symbol.
-            if data_size == 0 {
+            if data_size == 0 || part == Part::Code && image.object.model.data.has_pairs {
                 return image.label_at(start.section, offset);
             }
             addend += offset as i64;
@@ -208,7 +242,8 @@ impl<'o> Image<'o> {
 
     fn place_datum(&mut self, datum: &Datum) -> Result<(), Error> {
         let index = datum.section.0;
-        let offset = self.section(index).align(datum.alignment);
+        let alignment = self.pad_for_linker(index, datum.alignment);
+        let offset = self.section(index).align(alignment);
         if self.section(index).mapping.is_some() {
             self.map(index, offset, DATA_MAPPING);
         }

@@ -191,15 +191,16 @@ impl Image<'_> {
     }
 
     /// Whether a fixup can name a private symbol's section and offset, so that the symbol
-    /// need not be written. A linker needs the symbol itself to find a merged piece, a GOT entry or
-    /// a function's instruction set.
+    /// need not be written. A linker needs the symbol itself to find a merged piece, a GOT entry, a
+    /// function's instruction set, or a place in code that it has shortened.
     #[inline]
     fn can_use_section(&self, fixup: &ImageFixup, index: SymbolIndex, section: u32) -> bool {
         let (symbol, model) = (&self.symbols[index as usize], self.object.model);
-
+        let header = &self.sections[section as usize].header;
         symbol.binding == Binding::Private
             && matches!(symbol.kind, SymbolKind::Unknown | SymbolKind::Object)
-            && !self.sections[section as usize].header.kind.is_merged()
+            && !header.kind.is_merged()
+            && !(model.data.has_pairs && header.access == Access::Execute)
             && (fixup.slot.size > 0 || matches!(model.addends, Addends::Explicit))
     }
 }

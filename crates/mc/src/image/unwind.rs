@@ -15,21 +15,22 @@ const CIE_VERSION: u8 = 1;
 const EXIDX_CANTUNWIND: u64 = 1;
 
 impl Image<'_> {
+    /// Gives the place of DWARF's rules, if the function has any.
     pub(super) fn place_unwind(
         &mut self,
         placed: &PlacedFunction,
         code: Start,
         exceptions: Option<Start>,
-    ) -> Result<(), Error> {
+    ) -> Result<Start, Error> {
         let model = self.object.model;
         match &model.unwinding {
             Unwinding::Dwarf(dwarf) if placed.function.unwinds => {
-                self.place_fde(dwarf, &placed.function, code, exceptions)?;
+                return self.place_fde(dwarf, &placed.function, code, exceptions);
             }
             Unwinding::Dwarf(_) | Unwinding::Windows => {}
             Unwinding::Ehabi => self.place_index_entry(placed, code, exceptions),
         }
-        Ok(())
+        Ok(Start::default())
     }
 
     /// An entry of the index (EHABI, section 6).
@@ -87,7 +88,7 @@ impl Image<'_> {
         function: &Function,
         code: Start,
         lsda: Option<Start>,
-    ) -> Result<(), Error> {
+    ) -> Result<Start, Error> {
         let endian = self.object.model.endian;
         let key = (function.personality(), function.signs_with_b_key);
         let cie = match self.cies.get(&key) {
@@ -102,10 +103,20 @@ impl Image<'_> {
         let start = bytes.len();
         endian.append(bytes, 4, 0);
         endian.append(bytes, 4, start as u64 + 4 - cie);
-        let symbol = self.section_symbol(code.section);
-        let size = self.append_pointer(dwarf.code, symbol, code.offset);
+        let (symbol, offset) = self.in_code(code.section, code.offset);
+        let size = self.append_pointer(dwarf.code, symbol, offset);
+        let (section, mut length) = (self.eh_frame(), function.code().len() as u64);
+        if function.may_shrink {
+            let end = self.label_at(code.section, code.offset + std::mem::take(&mut length));
+            let frames = self.section(section);
+            let (offset, slot) = (frames.contents.size(), Slot::default());
+            for (kind, symbol) in FixupKind::pair(size).into_iter().zip([end, symbol]) {
+                let (kind, symbol) = (Meaning::Known(kind), Some(symbol));
+                frames.fixups.push(ImageFixup { offset, addend: 0, kind, symbol, slot });
+            }
+        }
         let bytes = self.frame_bytes();
-        endian.append(bytes, size, function.code().len() as u64);
+        endian.append(bytes, size, length);
         let augmentation = bytes.len();
         bytes.push(0);
         if let Some(lsda) = lsda {
@@ -113,9 +124,10 @@ impl Image<'_> {
             let size = self.append_pointer(dwarf.lsda, symbol, lsda.offset);
             self.frame_bytes()[augmentation] = size;
         }
+        let rules = self.frame_bytes().len();
         self.frame_bytes().extend_from_slice(function.part(Part::Unwind));
         self.end_record(start);
-        Ok(())
+        Ok(Start { section, offset: rules as u64, owned_offset: rules as u32 })
     }
 
     /// A Common Information Entry. Returns its offset.

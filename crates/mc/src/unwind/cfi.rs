@@ -8,6 +8,7 @@ use super::scheme::DwarfUnwinding;
 use super::step::{EntryState, UnwindStep};
 use super::{append_sleb, append_uleb};
 use crate::endian::Endian;
+use crate::fixup::{Fixup, Part};
 
 /// Operands below this fit in the byte of a short instruction.
 const SHORT: u16 = 0x40;
@@ -189,17 +190,35 @@ impl CfiWriter<'_> {
         match advance {
             0 => {}
             1..0x40 => self.bytes.push(DW_CFA_advance_loc.0 | advance as u8),
-            _ => {
-                let (opcode, size) = match advance {
-                    ..=0xff => (DW_CFA_advance_loc1, 1),
-                    0x100..=0xffff => (DW_CFA_advance_loc2, 2),
-                    _ => (DW_CFA_advance_loc4, 4),
-                };
-                self.bytes.push(opcode.0);
-                self.endian.append(self.bytes, size, advance.into());
-            }
+            _ => _ = self.advance(advance, advance),
         }
         rule.encode(self.dwarf.data_alignment, self.bytes);
+    }
+
+    /// Moves on to `offset` by a distance that only the linker knows. The FDE's instructions begin
+    /// at `part` in the bytes.
+    pub fn advance_by_fixups(&mut self, offset: u32, part: usize) -> [Fixup; 2] {
+        debug_assert_eq!(self.dwarf.code_alignment, 1);
+        let from = std::mem::replace(&mut self.reached, offset);
+        let size = self.advance(offset - from, 0);
+        Fixup::distance(
+            Part::Unwind,
+            self.bytes.len() - part - usize::from(size),
+            size,
+            [from, offset],
+        )
+    }
+
+    /// Appends an advance that has room for `most`, and gives the size of its operand.
+    fn advance(&mut self, most: u32, operand: u32) -> u8 {
+        let (opcode, size) = match most {
+            ..=0xff => (DW_CFA_advance_loc1, 1),
+            0x100..=0xffff => (DW_CFA_advance_loc2, 2),
+            _ => (DW_CFA_advance_loc4, 4),
+        };
+        self.bytes.push(opcode.0);
+        self.endian.append(self.bytes, size, operand.into());
+        size
     }
 }
 

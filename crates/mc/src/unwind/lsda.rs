@@ -22,6 +22,7 @@ use crate::text::{Indirect, Text};
 
 const OMITTED: u8 = gimli::DW_EH_PE_omit.0;
 const ULEB128: u8 = gimli::DW_EH_PE_uleb128.0;
+const UDATA4: u8 = gimli::DW_EH_PE_udata4.0;
 /// The platform decides what this means, and personalities ignore the encoding byte.
 const EHABI_TYPE: DataFixup =
     DataFixup { kind: FixupKind::TYPE_INFO_4, spelling: ".word {}(target2)" };
@@ -122,6 +123,9 @@ pub(crate) struct Site {
 
 /// Writes one LSDA as bytes or as text.
 pub(crate) struct LsdaWriter<'a> {
+    /// A linker may shorten the code. Before version 2.41, GNU ld can mend only integers of a
+    /// fixed size.
+    pub may_shrink: bool,
     table: &'a ExceptionTable,
     endian: Endian,
     encoding: PointerEncoding,
@@ -171,6 +175,7 @@ impl<'a> LsdaWriter<'a> {
             append_sleb(&mut actions, link);
         }
         Self {
+            may_shrink: false,
             table,
             endian,
             encoding,
@@ -180,6 +185,10 @@ impl<'a> LsdaWriter<'a> {
             actions,
             action_numbers,
         }
+    }
+
+    fn site_encoding(&self) -> u8 {
+        if self.may_shrink { UDATA4 } else { ULEB128 }
     }
 
     fn has_types(&self) -> bool {
@@ -209,12 +218,20 @@ impl<'a> LsdaWriter<'a> {
         fixups: &mut Vec<Fixup>,
     ) -> Result<(), Error> {
         site_bytes.clear();
+        let first_fixup = fixups.len();
         for site in sites {
             let (pad, action) =
                 site.landing.map_or((0, 0), |(pad, action)| (pad.1, self.action_number(action)));
-            for field in [site.start.1, site.end.1 - site.start.1, pad, action] {
-                append_uleb(site_bytes, field.into());
+            for ends @ [from, to] in [[0, site.start.1], [site.start.1, site.end.1], [0, pad]] {
+                if !self.may_shrink {
+                    append_uleb(site_bytes, (to - from).into());
+                    continue;
+                } else if from != to {
+                    fixups.extend(Fixup::distance(Part::Exceptions, site_bytes.len(), 4, ends));
+                }
+                self.endian.append(site_bytes, 4, 0);
             }
+            append_uleb(site_bytes, action.into());
         }
         let size = usize::from(self.fixup.size());
         let before_types = 1 + uleb_size(site_bytes.len()) + site_bytes.len() + self.actions.len();
@@ -233,8 +250,9 @@ impl<'a> LsdaWriter<'a> {
         } else {
             bytes.push(OMITTED);
         }
-        bytes.push(ULEB128);
+        bytes.push(self.site_encoding());
         append_uleb(bytes, site_bytes.len() as u64);
+        fixups[first_fixup..].iter_mut().for_each(|it| it.offset += (bytes.len() - part) as u32);
         bytes.extend_from_slice(site_bytes);
         bytes.extend_from_slice(&self.actions);
         bytes.resize(bytes.len() + padding, 0);
@@ -272,15 +290,17 @@ impl<'a> LsdaWriter<'a> {
         } else {
             writeln!(text, "\t.byte {OMITTED:#x}");
         }
-        writeln!(text, "\t.byte {ULEB128:#x}");
+        writeln!(text, "\t.byte {:#x}", self.site_encoding());
         writeln!(text, "\t.uleb128 {function}_actions-{function}_sites\n{function}_sites:");
         for &Site { start: (start, _), end: (end, _), landing } in sites {
-            write!(text, "\t.uleb128 {start}-{function}, {end}-{start}, ");
+            let (distances, between) =
+                if self.may_shrink { (".4byte", "\n\t.uleb128") } else { (".uleb128", ",") };
+            write!(text, "\t{distances} {start}-{function}, {end}-{start}, ");
             match landing {
                 Some(((pad, _), action)) => {
-                    writeln!(text, "{pad}-{function}, {}", self.action_number(action));
+                    writeln!(text, "{pad}-{function}{between} {}", self.action_number(action));
                 }
-                None => text.push("0, 0\n"),
+                None => writeln!(text, "0{between} 0"),
             }
         }
         writeln!(text, "{function}_actions:");

@@ -31,6 +31,7 @@ fn arguments(command: Command) -> Command {
         .action(ArgAction::Append),
         valued("cpu", "CPU", "The CPU, as for -mcpu"),
         valued("features", "+A,-B", "Features, as for -mattr"),
+        valued("target-abi", "ABI", "The ABI of RISC-V, such as lp64d"),
         valued("float-abi", "ABI", "How floats are passed")
             .value_parser(one_of(FloatAbi::NAMES.iter().copied())),
         Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print JSON"),
@@ -46,6 +47,7 @@ pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     let mut options = Options::default();
     options.cpu = text("cpu").unwrap_or_default();
     options.features = text("features").unwrap_or_default();
+    options.abi = text("target-abi").unwrap_or_default();
     options.float_abi = matches.get_one("float-abi").copied();
     let triples = matches
         .get_many::<String>("target")

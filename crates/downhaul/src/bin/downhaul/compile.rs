@@ -89,7 +89,7 @@ pub fn optimize_ir() -> Arg {
     switch("optimize-ir", "Optimise the IR first, in place of LLVM's middle end")
 }
 
-pub fn target_arguments() -> [Arg; 16] {
+pub fn target_arguments() -> [Arg; 17] {
     [
         valued("mtriple", "TRIPLE", "The target [default: the module's, or else the host]"),
         valued("march", "ARCH", "Replace the triple's architecture"),
@@ -100,6 +100,7 @@ pub fn target_arguments() -> [Arg; 16] {
             .value_parser(one_of(RelocationModel::NAMES.iter().copied().chain([DYNAMIC_NO_PIC]))),
         valued("code-model", "MODEL", "How far apart code and data may lie")
             .value_parser(one_of(CodeModel::NAMES.iter().copied())),
+        valued("target-abi", "ABI", "The ABI of RISC-V, such as lp64d"),
         valued("float-abi", "ABI", "How floats are passed")
             .value_parser(one_of(or_none(FloatAbi::NAMES, "default"))),
         valued("frame-pointer", "WHICH", "Which functions keep a frame pointer")
@@ -171,6 +172,7 @@ pub fn code_options(matches: &ArgMatches) -> Options {
     options.relocation_model =
         value(matches, "relocation-model").unwrap_or(RelocationModel::Static);
     options.code_model = value(matches, "code-model");
+    options.abi = value(matches, "target-abi").unwrap_or_default();
     options.float_abi = value(matches, "float-abi").flatten();
     options.frame_pointer = value(matches, "frame-pointer").unwrap_or(FramePointer::None);
     options.fp_contract = value(matches, "fp-contract").unwrap_or(FpContract::On);

@@ -74,7 +74,6 @@ const ADVICE: &[(&[&str], &str)] = &[
     (&["stackrealign"], "give functions the attribute `\"stackrealign\"`"),
     (&["tailcallopt"], "use `tailcc` or `musttail` in the IR"),
     (&["dwarf-version"], "set the module flag \"Dwarf Version\""),
-    (&["target-abi"], "the triple and `-float-abi` choose the ABI"),
     (&["exception-model"], "each target uses the unwind tables of its Linux ABI"),
     (&["load", "load-pass-plugin", "passes"], "run LLVM's passes with `opt` first"),
     (&["stats", "time-trace"], "use `-time-passes`"),

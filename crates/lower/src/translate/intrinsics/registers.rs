@@ -32,7 +32,10 @@ pub(super) const TABLE: &[Intrinsic] = &[
             return b.define(op::RETURN_ADDRESS, b.rules.word, []);
         }
         let record = frame_address(b, site.arguments[0].1);
-        b.load_word(record, b.rules.word.bytes().into())
+        b.load_word(
+            record,
+            i64::from(b.rules.frame_record_offset) + i64::from(b.rules.word.bytes()),
+        )
     }),
 ];
 
@@ -47,7 +50,8 @@ fn frame_address(b: &mut Builder, depth: Operand) -> Operand {
     }
     let [frame, _] = b.repeat([(b.word(), own), (LowType::I32, depth)], |b, [frame, left]| {
         let left = b.binary_by(BinaryOp::Sub, LowType::I32, left, 1);
-        ([b.load_word(frame, 0), left], b.compare_with(mir::Cond::Ne, LowType::I32, left, 0))
+        let caller = b.load_word(frame, b.rules.frame_record_offset.into());
+        ([caller, left], b.compare_with(mir::Cond::Ne, LowType::I32, left, 0))
     });
     frame
 }

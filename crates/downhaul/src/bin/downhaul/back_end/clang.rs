@@ -138,6 +138,7 @@ fn abi(request: &mut Request, abi: &str) -> Outcome {
     match abi {
         "aapcs" | "aapcs-linux" | "darwinpcs" | "o32" | "mvp" => {}
         "experimental-mv" => request.options.wasm_multiple_results = true,
+        _ if request.triple.starts_with("riscv") => request.options.abi = abi.to_owned(),
         other => return refuse(format!("-mabi={other}")),
     }
     Ok(())

@@ -82,7 +82,7 @@ const TARGET: Table<Options> = &[
     ("llvm-args", Checked(llvm_options)),
     ("relocation-model", Checked(relocation_model)),
     ("tls-model", Honoured(tls_model)),
-    ("llvm-abiname", Only(&["", "aapcs", "aapcs-linux", "o32"], "llvm-abiname={}")),
+    ("llvm-abiname", Checked(abi)),
     ("use-ctors-section", Only(NO, "use-ctors-section")),
 ];
 
@@ -95,6 +95,17 @@ fn cpu(options: &mut Options, name: &str) {
     if name != "native" {
         options.cpu = name.into();
     }
+}
+
+fn abi(options: &mut Options, name: &str) -> Outcome {
+    match name {
+        "" | "aapcs" | "aapcs-linux" | "o32" | "n64" => {}
+        "ilp32" | "ilp32e" | "ilp32f" | "ilp32d" | "lp64" | "lp64e" | "lp64f" | "lp64d" => {
+            options.abi = name.into();
+        }
+        other => return refuse(format!("llvm-abiname={other}")),
+    }
+    Ok(())
 }
 
 fn soft_float(options: &mut Options, yes: &str) {
