@@ -3,7 +3,9 @@
 use basis::{Error, Options, Result, Stage};
 use ir::Module;
 use lower::{Lowered, Lowerer, Product};
-use machine::{Allocator, Emitter, Handlers, Linearizer, Selection, SelectionBuffers};
+use machine::{
+    Allocator, Emitter, Handlers, Improver, Linearizer, Selection, SelectionBuffers, Subject,
+};
 use mc::CodeBuffer;
 use mir::{Form, Rewriter};
 use target::{BackEnd, StackBackend, StackJob, Target};
@@ -45,6 +47,7 @@ pub(crate) struct Tools<'a> {
     options: &'a Options,
     lowerer: Lowerer<'a>,
     rewriter: Rewriter,
+    improver: Improver,
     selection: SelectionBuffers,
     allocator: Allocator,
     linearizer: Linearizer,
@@ -61,7 +64,16 @@ fn record(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> R
 
 fn lower(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> Result<()> {
     let subtarget = &unit.subtarget.lowering;
-    tools.lowerer.lower((*id, body), subtarget, Product::LegalCode, &mut unit.lowered)
+    tools.lowerer.lower((*id, body), subtarget, Product::LegalCode, &mut unit.lowered)?;
+    let Unit { subtarget, lowered: Lowered { function, needs, values, .. }, .. } = unit;
+    if !needs.is_stepped
+        && let BackEnd::Registers(backend) = &subtarget.backend
+        && let Some(tuning) = backend.tuning()
+    {
+        let subject = Subject { function, needs, values };
+        tools.improver.run(subject, tuning, &subtarget.isa, &mut tools.rewriter);
+    }
+    Ok(())
 }
 
 fn pick_banks(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
@@ -94,6 +106,7 @@ impl<'a> Tools<'a> {
             options,
             lowerer: Lowerer::new(module, options, Placements::new(module, target)),
             rewriter: Rewriter::default(),
+            improver: Improver::default(),
             selection: SelectionBuffers::default(),
             allocator: Allocator::new(options.verify_mir),
             linearizer: Linearizer::default(),

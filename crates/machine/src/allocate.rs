@@ -4,18 +4,20 @@ use basis::{Error, Result};
 use mir::{Function, Isa, Rewriter};
 use regalloc::{Registers, Strategy};
 
+use crate::constants::Sharer;
 use crate::{Backend, Frame};
 
 /// Keeps its memory from one function to the next.
 pub struct Allocator {
     allocator: regalloc::Allocator,
+    sharer: Sharer,
     /// Each allocation is proved.
     verifies: bool,
 }
 
 impl Allocator {
     pub fn new(verifies: bool) -> Self {
-        Self { allocator: regalloc::Allocator::default(), verifies }
+        Self { allocator: regalloc::Allocator::default(), sharer: Sharer::default(), verifies }
     }
 
     /// Fills in [`Frame::written`] and [`Frame::saved`].
@@ -27,9 +29,16 @@ impl Allocator {
         isa: &Isa,
         rewriter: &mut Rewriter,
     ) -> Result<()> {
+        let tuning = if frame.needs.is_stepped { None } else { backend.tuning() };
+        let kept = &mut self.allocator.kept_constants;
+        kept.clear();
+        if let Some(tuning) = tuning {
+            self.sharer.run(function, frame.needs.has_loops, kept, tuning, isa, rewriter);
+        }
         let allocatable = backend.allocatable(frame);
-        let registers =
-            Registers { allocatable, callee_saved: allocatable.without(frame.needs.clobbers) };
+        let callee_saved = allocatable.without(frame.needs.clobbers);
+        let save_cost = tuning.map_or(Registers::USUAL_SAVE_COST, |tuning| tuning.save_cost());
+        let registers = Registers { allocatable, callee_saved, save_cost };
         let strategy = if frame.needs.is_stepped { Strategy::Fast } else { Strategy::Global };
         let written =
             self.allocator.run(function, isa, &registers, strategy, self.verifies, rewriter);

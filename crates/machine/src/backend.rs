@@ -3,11 +3,16 @@
 use basis::Result;
 use mir::{Base, Function, Inst, Isa, PReg, RegSet, Traits};
 
-use crate::{Emitter, Frame, Selection};
+use crate::{Emitter, Frame, Selection, Tuning};
 
 /// One instruction set with one set of features. The methods are in the order of the pipeline.
 pub trait Backend {
     fn isa(&self) -> Isa;
+
+    /// Without one, optimised code goes through none of the passes that ask it.
+    fn tuning(&self) -> Option<&dyn Tuning> {
+        None
+    }
 
     /// Calls [`Function::set_class`] for each virtual register of a generic function whose type does
     /// not decide its class. The encoder must then take a `COPY` from an argument's class to its

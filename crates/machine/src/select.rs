@@ -100,6 +100,8 @@ struct Usage {
     count: u32,
     /// How many of them are loads and stores that have it as their base. It may fall short.
     as_base: u16,
+    /// One of those adds a constant to it.
+    is_offset: bool,
     /// Whether a selected instruction reads it.
     needed: bool,
     /// It is a parameter that nothing reads.
@@ -370,6 +372,12 @@ impl<'a> Selection<'a> {
         (inst.opcode == op::ADD && inst.ty() == word && folds()).then(|| inst.parts())
     }
 
+    /// Whether every access that has `base` as its base is at just that address.
+    #[inline]
+    pub fn is_never_offset(&self, base: Operand) -> bool {
+        self.usage(base).is_some_and(|usage| !usage.is_offset)
+    }
+
     #[inline]
     pub fn has_one_use(&self, operand: Operand) -> bool {
         self.usage(operand).is_some_and(|usage| usage.count == 1)
@@ -459,6 +467,7 @@ fn count_operands(usage: &mut [Usage], function: &Function, inst: &Inst, index: 
         usage.count += 1;
         let is_base = at == 1 && matches!(inst.opcode, op::LOAD | op::STORE);
         usage.as_base = usage.as_base.saturating_add(is_base.into());
+        usage.is_offset |= is_base && inst.operands[2].as_raw() != 0;
     }
     if let Some(list) = inst.list()
         && descriptor.is(Traits::EFFECT)

@@ -70,6 +70,9 @@ views! {
 
     Load(LOAD) [ty: Ty, access: Access] { result, base, offset: i32 }
     Store(STORE) [ty: Ty, access: Access] { value, base, offset: i32 }
+    Two(LOAD_TWO | STORE_TWO) [opcode: Opcode, ty: Ty, access: Access] {
+        first, second, base, offset: i32,
+    }
     PairAccess(LOAD_PAIR | STORE_PAIR | ATOMIC_LOAD_PAIR) [opcode: Opcode, ty: Ty, access: Access] {
         low, high, address,
     }

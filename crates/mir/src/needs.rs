@@ -35,6 +35,8 @@ pub struct Needs {
     pub is_stepped: bool,
     pub goal: Goal,
 
+    /// Known only for optimised code, and only once it has been improved.
+    pub has_loops: bool,
     pub has_dynamic_allocas: bool,
     pub has_landing_pads: bool,
     /// Some of its code runs with another stack pointer, and can only use the frame's other pointers.

@@ -258,6 +258,10 @@ generic_opcodes! {
     /// `result`: the register that holds the rounding mode.
     FLOAT_CONTROL Type [D] EFFECT;
 
+    /// `first, second, base, offset`: two plain accesses side by side, each of which has the type. Only a
+    /// target whose tuning asks for pairs sees these two.
+    LOAD_TWO Access [D D U R] EFFECT READS_MEMORY;
+    STORE_TWO Access [U U U R] EFFECT WRITES_MEMORY;
     /// `result pair, address`: a volatile access of two words by one instruction.
     LOAD_PAIR Access [D D U] EFFECT READS_MEMORY;
     /// `pair, address`.

@@ -6,7 +6,7 @@ pub struct Opcode(pub(crate) u16);
 
 impl Opcode {
     /// Generic opcodes are numbered below this.
-    pub const FIRST_TARGET: usize = 128;
+    pub const FIRST_TARGET: usize = 192;
 
     pub const fn target(index: u16) -> Self {
         Self(Self::FIRST_TARGET as u16 + index)

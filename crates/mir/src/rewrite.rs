@@ -20,4 +20,16 @@ impl Rewriter {
         function.insts.reserve(self.old.len());
         &mut self.old
     }
+
+    /// Puts each instruction before its position. Those for one position keep their order.
+    pub fn insert(&mut self, function: &mut Function, insertions: &mut [(u32, Inst)]) {
+        insertions.sort_by_key(|insertion| insertion.0);
+        let (old, mut done) = (&*self.take(function), 0);
+        for &(position, inst) in &*insertions {
+            function.insts.extend_from_slice(&old[done..position as usize]);
+            function.insts.push(inst);
+            done = position as usize;
+        }
+        function.insts.extend_from_slice(&old[done..]);
+    }
 }

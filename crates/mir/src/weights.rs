@@ -92,6 +92,14 @@ impl Weights {
         self.loops.is_header(node)
     }
 
+    pub fn ranking(&self) -> &Ranking {
+        &self.ranking
+    }
+
+    pub fn loops(&self) -> &Loops {
+        &self.loops
+    }
+
     /// How many loops hold a node.
     pub fn depth(&self, node: usize) -> u32 {
         self.loops.depth(node)

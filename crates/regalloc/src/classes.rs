@@ -116,6 +116,7 @@ pub struct Classes {
     pub bank: u8,
     pub allocatable: UnitMask,
     pub callee_saved: UnitMask,
+    pub save_cost: f32,
     source: &'static [RegClass],
     choices: [Choices; ClassId::LIMIT],
     file_of: [u8; ClassId::LIMIT],
@@ -128,6 +129,7 @@ impl Default for Classes {
             bank: 0,
             allocatable: UnitMask::EMPTY,
             callee_saved: UnitMask::EMPTY,
+            save_cost: 0.0,
             source: &[],
             choices: [Choices::NONE; ClassId::LIMIT],
             file_of: [0; ClassId::LIMIT],
@@ -144,6 +146,7 @@ impl Classes {
     pub fn update(&mut self, isa: &Isa, registers: &Registers, bank: u8) {
         let allocatable = registers.allocatable.bank(bank);
         self.callee_saved = registers.callee_saved.bank(bank);
+        self.save_cost = registers.save_cost;
         if std::ptr::eq(self.source, isa.classes) && allocatable == self.allocatable {
             return;
         }

@@ -31,7 +31,7 @@ mod values;
 mod walk;
 
 use mir::flow::Flow;
-use mir::{BANKS, Function, Isa, RegSet, Rewriter};
+use mir::{BANKS, Function, Isa, RegSet, Rewriter, VReg};
 
 use classes::Classes;
 use plan::Plan;
@@ -44,6 +44,12 @@ use values::Values;
 pub struct Registers {
     pub allocatable: RegSet,
     pub callee_saved: RegSet,
+    /// What saving and restoring one more of those costs, in reloads.
+    pub save_cost: f32,
+}
+
+impl Registers {
+    pub const USUAL_SAVE_COST: f32 = 0.65;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +63,9 @@ pub enum Strategy {
 /// Keeps its memory from one function to the next.
 #[derive(Default)]
 pub struct Allocator {
+    /// The results of `CHEAP` instructions that deserve a register beyond their block, each with the
+    /// number of instructions that repeating it takes. No list may name them. Set it for each run.
+    pub kept_constants: Vec<(VReg, u8)>,
     classes: [Classes; BANKS],
     flow: Flow,
     values: Values,
@@ -109,6 +118,7 @@ impl Allocator {
         // A second return from `setjmp` follows no edge, so exact liveness would miss it.
         let is_planned = strategy == Strategy::Global && !function.calls_returns_twice && {
             self.values.compute(function, isa, &self.flow, classes, Strategy::Global);
+            self.values.keep(&self.kept_constants);
             self.plan.compute(function, isa, classes, &self.flow, &mut self.values)
         };
         if !is_planned {

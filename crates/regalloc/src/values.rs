@@ -60,9 +60,16 @@ pub struct Value {
     pub ty: Ty,
     pub class: ClassId,
     pub keeping: Keeping,
+    /// For a tracked value that is repeated and never stored, what that costs. Otherwise zero.
+    pub repeat_cost: u8,
 }
 
 impl Value {
+    #[inline]
+    pub fn is_repeated(&self) -> bool {
+        self.keeping == Keeping::Repeated || self.repeat_cost > 0
+    }
+
     #[inline]
     pub fn is_used(&self) -> bool {
         self.end != 0
@@ -147,6 +154,16 @@ impl Values {
         }
     }
 
+    /// Has a plan track each of these results of repeatable instructions.
+    pub fn keep(&mut self, constants: &[(VReg, u8)]) {
+        for &(vreg, cost) in constants {
+            let value = &mut self[vreg];
+            if value.keeping == Keeping::Repeated && value.is_used() {
+                (value.keeping, value.repeat_cost) = (Keeping::Stored, cost.max(1));
+            }
+        }
+    }
+
     fn reset(&mut self, function: &Function, isa: &Isa) {
         self.values.clear();
         self.values.extend(function.vregs.values().map(|&ty| Value {
@@ -160,6 +177,7 @@ impl Values {
             ty,
             class: isa.class_of[ty.index()],
             keeping: Keeping::Lazy,
+            repeat_cost: 0,
         }));
         function.chosen_classes().for_each(|(vreg, class)| self[vreg].class = class);
         // The scan writes every entry that the walk reads, so old contents may stay.

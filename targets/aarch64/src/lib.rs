@@ -24,13 +24,14 @@ mod object;
 mod regs;
 mod select;
 mod subtarget;
+mod tuning;
 
 use basis::Options;
 use ir::{DataLayout, FunctionAttributes, Module, Result};
 use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
-use machine::{Backend, Emitter, Frame, Selection};
+use machine::{Backend, Emitter, Frame, Selection, Tuning};
 use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, Traits};
 use target::{FeatureTable, Features, Generator, PreferredAlignment, Target};
 
@@ -141,6 +142,10 @@ impl Backend for Subtarget {
             register_name: regs::name,
             suffix: inst::suffix,
         }
+    }
+
+    fn tuning(&self) -> Option<&dyn Tuning> {
+        Some(self)
     }
 
     fn select(&self, selection: Selection) -> Result<()> {

@@ -28,13 +28,14 @@ mod object;
 mod regs;
 mod select;
 mod subtarget;
+mod tuning;
 
 use basis::Options;
 use ir::{DataLayout, FunctionAttributes, Module, Result};
 use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
-use machine::{Backend, Emitter, Frame, Selection};
+use machine::{Backend, Emitter, Frame, Selection, Tuning};
 use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet};
 use target::{FeatureTable, Generator, PreferredAlignment, Target};
 
@@ -127,6 +128,10 @@ impl Lowering for Subtarget {
 impl Backend for Subtarget {
     fn isa(&self) -> Isa {
         inst::ISA
+    }
+
+    fn tuning(&self) -> Option<&dyn Tuning> {
+        Some(self)
     }
 
     fn select(&self, selection: Selection) -> Result<()> {

@@ -23,6 +23,7 @@ mod object;
 mod regs;
 mod select;
 mod subtarget;
+mod tuning;
 
 use std::sync::Arc;
 
@@ -31,7 +32,7 @@ use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
 use lower::abi::{Abi, CallLayout, Convention, Signature};
 use lower::assembly::Dialect;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
-use machine::{Backend, Emitter, Frame, Selection};
+use machine::{Backend, Emitter, Frame, Selection, Tuning};
 use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, Symbol, SymbolName};
 use target::{FeatureTable, Features, Generator, PreferredAlignment, Target};
 
@@ -202,6 +203,10 @@ impl Backend for Mips {
             register_name: regs::name,
             suffix: inst::suffix,
         }
+    }
+
+    fn tuning(&self) -> Option<&dyn Tuning> {
+        Some(self)
     }
 
     fn select(&self, selection: Selection) -> Result<()> {

@@ -28,6 +28,7 @@ mod select;
 mod size;
 mod subtarget;
 mod toolchain;
+mod tuning;
 mod windows;
 
 use basis::{CodeModel, Options};
@@ -35,7 +36,7 @@ use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
 use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
-use machine::{Backend, Emitter, Frame, Selection};
+use machine::{Backend, Emitter, Frame, Selection, Tuning};
 use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, Traits, op};
 use target::{FeatureTable, Generator, PreferredAlignment, Target};
 
@@ -206,6 +207,10 @@ impl Backend for Subtarget {
             },
             suffix: inst::suffix,
         }
+    }
+
+    fn tuning(&self) -> Option<&dyn Tuning> {
+        Some(self)
     }
 
     fn select(&self, selection: Selection) -> Result<()> {

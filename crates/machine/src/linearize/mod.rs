@@ -56,8 +56,11 @@ impl Linearizer {
         isa: &Isa,
         rewriter: &mut Rewriter,
     ) -> Result<()> {
-        if !frame.needs.is_stepped && function.blocks.len() > 1 {
-            self.improve(function, frame.needs.goal, isa, rewriter);
+        if !frame.needs.is_stepped {
+            if function.blocks.len() > 1 {
+                self.improve(function, frame.needs.goal, isa, rewriter);
+            }
+            target.tuning().into_iter().for_each(|tuning| tuning.fuse(function));
         }
         if frame.needs.has_funclets {
             self.flow.compute(function, isa);

@@ -30,7 +30,8 @@ use mir::Weights;
 use mir::flow::{Flow, NEVER};
 
 /// These costs are in reloads at the weight of the entry block, or of the block in question.
-const SAVE_AND_RESTORE: f32 = 0.65;
+/// Of each instruction that repeats a constant.
+const REPEAT: f32 = 0.45;
 const MOVE: f32 = 0.6;
 const LEAVE_AND_RETURN: f32 = 1.5;
 
@@ -70,6 +71,10 @@ pub fn run(plan: &mut Plan, classes: &Classes, flow: &Flow, values: &Values) -> 
             }
             size +=
                 liveness.of(vreg).iter().map(|segment| segment.gaps().len()).sum::<usize>() as f32;
+        }
+        let repeat_cost = values[webs.members(web)[0]].repeat_cost;
+        if repeat_cost > 0 {
+            saving *= REPEAT * f32::from(repeat_cost);
         }
         order.push(((saving / (size + 25.0).sqrt()).to_bits(), index));
     }
@@ -189,7 +194,7 @@ impl Assigner<'_> {
         let mut candidates = choices.inside(paid_for).outside(blocked);
         if candidates.is_empty() {
             candidates = choices;
-            charge(choices.touching(!paid_for), SAVE_AND_RESTORE);
+            charge(choices.touching(!paid_for), self.classes.save_cost);
             for part in set.clone().map(|index| self.regions.member(index)) {
                 if !choices.outside(part.blocked).is_empty() {
                     let weight = self.weights.of(part.node as usize);

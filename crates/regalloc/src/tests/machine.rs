@@ -131,6 +131,7 @@ pub fn registers(words: u8, saved: u8, vectors: u8) -> Registers {
     let last_float = FIRST_FLOAT + vectors * 4 - 1;
     Registers {
         allocatable: RegSet::range(0, words - 1) | RegSet::range(FIRST_FLOAT, last_float),
+        save_cost: Registers::USUAL_SAVE_COST,
         callee_saved: RegSet::range(0, words - 1).without(RegSet::range(0, words - saved - 1))
             | RegSet::range(last_float - 3, last_float),
     }
@@ -146,5 +147,6 @@ pub fn with_other_banks(registers: Registers, lanes: u8) -> Registers {
     Registers {
         allocatable: registers.allocatable | last(lanes, 5),
         callee_saved: registers.callee_saved | last(5, 1),
+        ..registers
     }
 }

@@ -171,7 +171,8 @@ impl<'a, const PLANNED: bool> Walk<'a, PLANNED> {
         let descriptor = self.job.isa.descriptor(inst.opcode);
         let has_home = || {
             let result = inst.operands.get(descriptor.defs.trailing_zeros() as usize);
-            result.and_then(|result| self.home(result.vreg()?, position)).is_some()
+            let home = result.and_then(|result| self.home(result.vreg()?, position));
+            home.is_some() && !descriptor.is(Traits::CHEAP)
         };
         let is_plain =
             descriptor.unconstrained && descriptor.defs & descriptor.defs.wrapping_sub(1) == 0;
@@ -320,14 +321,14 @@ impl<'a, const PLANNED: bool> Walk<'a, PLANNED> {
         let value = &self.values[vreg];
         match value.register {
             Some(register) => Source::Register(register),
-            None if value.keeping == Keeping::Repeated => Source::Repeat(value.definition),
+            None if value.is_repeated() => Source::Repeat(value.definition),
             None => Source::Slot(self.slot(vreg)),
         }
     }
 
     /// Makes sure that the value in `register` can be had without it.
     fn save(&mut self, vreg: VReg, register: PReg) {
-        if self.dirty.touches(register) {
+        if self.dirty.touches(register) && !(PLANNED && self.values[vreg].is_repeated()) {
             let slot = self.slot(vreg);
             self.note(Site::Eviction, vreg, register);
             self.out.spill(self.values[vreg].ty, register, slot);

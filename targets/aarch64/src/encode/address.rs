@@ -67,7 +67,7 @@ impl Encoder<'_, '_> {
     }
 
     #[inline]
-    fn slot_address(&self, slot: Slot, offset: i32) -> (Operand, i32) {
+    pub(super) fn slot_address(&self, slot: Slot, offset: i32) -> (Operand, i32) {
         match self.e.frame.address(slot, offset) {
             (Base::StackPointer, offset) => (SP, offset),
             (Base::FramePointer, offset) => (FP, offset),

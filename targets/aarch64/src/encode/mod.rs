@@ -4,6 +4,7 @@ mod address;
 mod atomics;
 mod branch;
 mod constants;
+mod pairs;
 
 use ir::Result;
 use machine::{Emitter, label, relocated};
@@ -140,6 +141,8 @@ impl Encoder<'_, '_> {
                 let Memory { aux, value, base, offset, .. } = inst.parts();
                 self.access(address::STORES, aux, value, base, offset);
             }
+            Op::LoadTwo | Op::StoreTwo => self.two(inst),
+            Op::LoadStepping | Op::StoreStepping => self.stepping(inst.parts()),
             Op::Constant => self.constant(inst.parts()),
             Op::Address => {
                 let Immediate { result, value, immediate, .. } = inst.parts();

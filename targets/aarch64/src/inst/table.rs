@@ -165,12 +165,14 @@ mir::instructions! {
     Ldr row(0x3900_0000, Load, &[Rd, Rn, Scaled12], "ldr{s} {t0}, [{x1}{2}]"), READS_MEMORY;
     Ldur row(0x3800_0000, Load, &[Rd, Rn, Imm9], "ldur{s} {t0}, [{x1}, {2}]"), READS_MEMORY;
     LdrPost row(0x3800_0400, Load, &[Rd, Rn, Imm9], "ldr{s} {t0}, [{x1}], {2}"), READS_MEMORY;
+    LdrPre row(0x3800_0c00, Load, &[Rd, Rn, Imm9], "ldr{s} {t0}, [{x1}, {2}]!"), READS_MEMORY;
     LdrX row(0x3820_6800, Load, &[Rd, Rn, Rm, Scale], "ldr{s} {t0}, [{x1}, {x2}{3}]"), READS_MEMORY;
     LdrW row(0x3820_0800, Load, &[Rd, Rn, Rm, Widen], "ldr{s} {t0}, [{x1}, {w2}, {3}]"),
         READS_MEMORY;
     Str row(0x3900_0000, Store, &[Rt, Rn, Scaled12], "str{s} {t0}, [{x1}{2}]"), WRITES_MEMORY;
     Stur row(0x3800_0000, Store, &[Rt, Rn, Imm9], "stur{s} {t0}, [{x1}, {2}]"), WRITES_MEMORY;
     StrPre row(0x3800_0c00, Store, &[Rt, Rn, Imm9], "str{s} {t0}, [{x1}, {2}]!"), WRITES_MEMORY;
+    StrPost row(0x3800_0400, Store, &[Rt, Rn, Imm9], "str{s} {t0}, [{x1}], {2}"), WRITES_MEMORY;
     StrX row(0x3820_6800, Store, &[Rt, Rn, Rm, Scale], "str{s} {t0}, [{x1}, {x2}{3}]"),
         WRITES_MEMORY;
     StrW row(0x3820_0800, Store, &[Rt, Rn, Rm, Widen], "str{s} {t0}, [{x1}, {w2}, {3}]"),
@@ -179,6 +181,10 @@ mir::instructions! {
         READS_MEMORY;
     LdpPost row(0x28c0_0000, Pair, &[Rd, Rd2, Rn, Scaled7], "ldp {t0}, {t1}, [{x2}], {3}"),
         READS_MEMORY;
+    LdpPre row(0x29c0_0000, Pair, &[Rd, Rd2, Rn, Scaled7], "ldp {t0}, {t1}, [{x2}, {3}]!"),
+        READS_MEMORY;
+    StpPost row(0x2880_0000, Pair, &[Rt, Ra, Rn, Scaled7], "stp {t0}, {t1}, [{x2}], {3}"),
+        WRITES_MEMORY;
     Stp row(0x2900_0000, Pair, &[Rt, Ra, Rn, Scaled7], "stp {t0}, {t1}, [{x2}, {3}]"),
         WRITES_MEMORY;
     StpPre row(0x2980_0000, Pair, &[Rt, Ra, Rn, Scaled7], "stp {t0}, {t1}, [{x2}, {3}]!"),
@@ -547,6 +553,12 @@ mir::instructions! {
     /// aligned for the access.
     Load pseudo(&[D, U, R]), READS_MEMORY;
     Store pseudo(&[U, U, R]), WRITES_MEMORY;
+    /// `first, second, base, offset`. The base is a register or a slot.
+    LoadTwo pseudo(&[D, D, U, R]), READS_MEMORY;
+    StoreTwo pseudo(&[U, U, U, R]), WRITES_MEMORY;
+    /// An access of one or two registers that adds to its base. They are made after allocation.
+    LoadStepping pseudo(&[D, D, D, R, R]), READS_MEMORY;
+    StoreStepping pseudo(&[U, U, D, R, R]), WRITES_MEMORY;
     /// The operands of the generic instructions. The callee is a register or a symbol.
     Call pseudo(&[O, U, R]), LIST, CALL;
     TailCall pseudo(&[O, U, R]), LIST, TERMINATOR, EXIT;

@@ -2,7 +2,7 @@
 //!
 //! The target of a branch is a block, until the encoder puts a [`distance`] there.
 
-use mir::{ListId, Operand, TableId, Ty};
+use mir::{Access, ListId, Operand, TableId, Ty};
 
 use super::table::{Op, opcodes as o};
 use super::{Condition, Modifier};
@@ -56,13 +56,19 @@ mir::views! {
         result, if_true, if_false, condition: Condition,
     }
 
-    Memory(o::Load | o::Store | o::Ldr | o::Ldur | o::LdrPost | o::Str | o::Stur | o::StrPre)
-        [op: Op, aux: u16] { value, base, offset: i32 }
+    Memory(
+        o::Load | o::Store | o::Ldr | o::Ldur | o::LdrPost | o::LdrPre | o::Str | o::Stur
+            | o::StrPost | o::StrPre
+    ) [op: Op, aux: u16] { value, base, offset: i32 }
     Indexed(o::LdrX | o::LdrW | o::StrX | o::StrW) [op: Op, aux: u16] {
         value, base, index, modifier: Modifier,
     }
-    Pair(o::Ldp | o::LdpPost | o::Stp | o::StpPre) [op: Op, aux: u16] {
-        first, second, base, offset: i32,
+    Pair(
+        o::LoadTwo | o::StoreTwo | o::Ldp | o::LdpPost | o::LdpPre | o::Stp | o::StpPost | o::StpPre
+    ) [op: Op, aux: u16] { first, second, base, offset: i32 }
+    /// `second` may be absent. An early step comes before the access.
+    Stepping(o::LoadStepping | o::StoreStepping) [op: Op, aux: u16] {
+        first, second, base, step: i32, is_early: bool,
     }
     Ordered(o::Ldar | o::Stlr | o::Ldxr) [op: Op, aux: u16] { value, address }
     /// The status is zero if it stored.
@@ -96,5 +102,12 @@ impl Immediate {
     #[inline]
     pub fn wide(op: Op, result: Operand, value: Operand, immediate: i32) -> Self {
         Self { op, aux: Ty::S64.aux(), result, value, immediate }
+    }
+}
+
+impl Pair {
+    /// Whether one instruction can hold this offset.
+    pub fn reaches(access: Access, offset: i32) -> bool {
+        offset % access.bytes() as i32 == 0 && (-64..64).contains(&(offset >> access.log2_bytes))
     }
 }

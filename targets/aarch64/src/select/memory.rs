@@ -2,7 +2,7 @@
 
 use machine::Selector;
 use mir::generic::{
-    Binary, CompareExchange, Load, PairAccess, PairExchange, Prefetch, Store, Update,
+    Binary, CompareExchange, Load, PairAccess, PairExchange, Prefetch, Store, Two, Update,
 };
 use mir::{Access, Inst, Kind, Operand, Order, Role, Ty, op};
 
@@ -59,7 +59,8 @@ impl Select<'_, '_> {
             Kind::Slot(_) => {}
             Kind::Symbol(_) if self.reaches_in_page(base, offset, access) => {}
             Kind::VReg(_) if offset == 0 => {
-                if let Some(sum) = self.s.foldable(base, op::ADD, Ty::S64) {
+                let sum = self.s.address_sum(base, Ty::S64).filter(|sum| !sum.b.is_constant());
+                if let Some(sum) = sum.filter(|_| self.s.is_never_offset(base)) {
                     let (base, index, extend, is_scaled) = self.indexed(sum, access);
                     let (op, modifier) = match extend {
                         Some(extend) => (by_w, extend.and_shift(is_scaled.into())),
@@ -115,6 +116,7 @@ impl Select<'_, '_> {
     pub(super) fn ordering(&mut self, inst: &Inst) -> bool {
         match inst.opcode {
             op::LOAD_PAIR | op::ATOMIC_LOAD_PAIR | op::STORE_PAIR => self.access_pair(inst.parts()),
+            op::LOAD_TWO | op::STORE_TWO => self.access_two(inst.parts()),
             op::FENCE => self.barrier_if(true),
             op::PREFETCH => self.prefetch(inst.parts()),
             op::COMPARE_EXCHANGE => self.compare_exchange(inst.parts()),
@@ -137,6 +139,19 @@ impl Select<'_, '_> {
         if is_needed {
             self.s.emit(Op::DmbIsh.bare());
         }
+    }
+
+    fn access_two(&mut self, Two { opcode, mut ty, access, first, second, base, offset }: Two) {
+        let base = if base.slot().is_some() { base } else { self.register(base, Ty::S64) };
+        if first.is_constant() && second.is_constant() && ty.is_float() {
+            ty = if is_wide(ty) { Ty::S64 } else { Ty::S32 };
+        }
+        let op = if opcode == op::LOAD_TWO { Op::LoadTwo } else { Op::StoreTwo };
+        let [first, second] = [first, second].map(|value| match ty.is_int() {
+            true => self.reg_or_zero(value, ty),
+            false => self.register(value, ty),
+        });
+        self.s.emit(own::Pair { op, aux: access.aux(ty), first, second, base, offset });
     }
 
     /// A pair has no ordered form, and may pass an earlier `stlr`, so barriers stand in.

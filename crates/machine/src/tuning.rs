@@ -1,0 +1,45 @@
+//! What the passes of optimised code ask of a target. The defaults describe a plain RISC.
+
+use mir::{Access, Function, Inst, Ty};
+
+/// No answer can make code wrong, except where a method says that the target must then select
+/// something more.
+pub trait Tuning {
+    /// The type of pointers.
+    fn word(&self) -> Ty;
+
+    /// Whether an access adds `scale` times a register to its base at no cost, and with `has_offset`
+    /// a constant as well.
+    fn indexes(&self, _ty: Ty, _access: Access, _scale: i64, _has_offset: bool) -> bool {
+        false
+    }
+
+    /// Whether an access can add to its base register afterward, which [`Tuning::fuse`] must do.
+    fn steps(&self, _ty: Ty, _access: Access) -> bool {
+        false
+    }
+
+    /// How many pointers one loop may gain.
+    fn spare_pointers(&self) -> usize {
+        8
+    }
+
+    /// Whether two of these accesses, side by side from `offset` on, are better made as one. The target
+    /// must then select [`op::LOAD_TWO`](mir::op::LOAD_TWO) and its store.
+    fn pairs(&self, _ty: Ty, _access: Access, _offset: i32) -> bool {
+        false
+    }
+
+    /// About how many instructions a [`CHEAP`](mir::Traits::CHEAP) one stands for. A load counts as two.
+    fn repeat_cost(&self, _function: &Function, _inst: &Inst) -> u8 {
+        1
+    }
+
+    /// What the prologue and an epilogue pay for one more register, in reloads.
+    fn save_cost(&self) -> f32 {
+        regalloc::Registers::USUAL_SAVE_COST
+    }
+
+    /// Makes one of each two allocated instructions that the target can. Blocks still end in jumps.
+    fn fuse(&self, _function: &mut Function) {}
+}
