@@ -51,6 +51,9 @@ pub trait Backend {
     /// Makes a conditional branch go exactly when it did not, if that can be done.
     fn invert(&self, branch: &mut Inst) -> bool;
 
+    /// May rearrange the final stream of an optimised function, as a machine with delay slots does.
+    fn reorder(&self, _f: &mut Function, _frame: &Frame) {}
+
     /// Calls [`Emitter::begin`], and encodes the function's stream.
     fn encode(&self, emitter: &mut Emitter) -> Result<()>;
 

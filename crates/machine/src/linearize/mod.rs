@@ -111,6 +111,9 @@ impl Linearizer {
                 ref code => function.insts.extend_from_slice(code),
             }
         }
+        if !frame.needs.is_stepped {
+            target.reorder(function, frame);
+        }
         Ok(())
     }
 
