@@ -9,7 +9,7 @@ use crate::calls::runtime;
 use crate::legalize::floats::{FloatFunction, arithmetic, convert};
 use crate::legalize::integers::{self, multiply, opcode_of, widths};
 use crate::legalize::memory::{self, copy};
-use crate::legalize::vectors::{casts, lanes, lanewise, masks};
+use crate::legalize::vectors::{casts, halves, lanes, lanewise, masks};
 use crate::legalize::{Count, atomics, bitcast, choices, counting};
 use crate::{Builder, Form, Memory, Values};
 
@@ -134,24 +134,29 @@ impl Builder<'_> {
         self.perform("fneg", Some(ty), [value], |b| arithmetic::negate(b, ty, value))
     }
 
-    /// The operation in one instruction for each register, if the rules allow it and the type is
-    /// a packed vector or fills its register.
+    /// The operation in one instruction for each register or part of one, if the rules allow it and
+    /// the type is a packed vector or fills its register.
     pub fn try_native<const N: usize>(
         &mut self,
         opcode: Opcode,
         ty: LowType,
         uses: [Operand; N],
     ) -> Option<Operand> {
-        let legal = |register| self.rules.is_legal(opcode, register) && !self.sink.records();
         match self.form(ty) {
+            _ if self.sink.records() => None,
+            Form::Register(piece) | Form::Pieces(piece, _) if piece.is_vector() => {
+                self.rules.legal_part(opcode, piece)?;
+                Some(self.map_pieces(uses, |b, uses| {
+                    halves::in_legal_parts(b, opcode, piece, uses, &|b, part, uses| {
+                        b.define(opcode, part, uses)
+                    })
+                }))
+            }
             Form::Register(register)
-                if legal(register) && (ty.exact() == Some(register) || register.is_vector()) =>
+                if self.rules.is_legal(opcode, register) && ty.exact() == Some(register) =>
             {
                 Some(self.define(opcode, register, uses))
             }
-            Form::Pieces(piece, count) if legal(piece) => Some(self.collect(count, |b, at| {
-                b.define(opcode, piece, uses.map(|value| b.member(value, at)))
-            })),
             _ => None,
         }
     }

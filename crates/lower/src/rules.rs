@@ -74,6 +74,12 @@ pub struct Rules {
     pub va_list_bytes: u8,
     /// The most loads and stores that a `memcpy` becomes in place of a call.
     pub max_inline_moves: u8,
+    /// The widest of those, in bytes, if it is in a vector register.
+    pub widest_copy: u8,
+    /// The narrowest and the widest vector register, in bits.
+    vector_bits: [u32; 2],
+    /// The lanes of the longest mask register, or zero.
+    mask_lanes: u32,
     types: TypeSet,
     legal: [TypeSet; Opcode::FIRST_TARGET],
     /// The operations on integers that pass through float or vector registers.
@@ -115,14 +121,21 @@ pub enum Rounding {
 impl Rules {
     /// `others` are the float and vector types that have registers. A float that has none is
     /// an integer, worked on by runtime calls. A vector that has none is a list of scalars.
-    /// Vector registers need a little-endian target, and come as all of [`Ty::VECTORS`]; besides
-    /// what is required, they must have bitwise operations, sums, differences, comparisons, and
-    /// logical shifts by one amount.
+    ///
+    /// Vector registers need a little-endian target. They have 128 bits, and perhaps each other power
+    /// of two in a range around that, and at each width come as all that [`Ty::vectors`] gives.
+    /// Besides what is required, they must have bitwise operations, sums, differences, comparisons,
+    /// and logical shifts by one amount. Above 128 bits those may be left to narrower registers, as
+    /// may any optional operation on lanes.
+    ///
+    /// Mask registers come as each power of two of `S1` lanes from two up.
     pub fn new(word: Ty, others: &[Ty]) -> Self {
         use mir::op::*;
 
         let integers = [Ty::S32, word];
         let floats: Vec<Ty> = others.iter().copied().filter(|ty| ty.is_float()).collect();
+        let fixed = others.iter().filter(|ty| ty.is_vector() && !ty.is_scalable());
+        let widths = fixed.clone().filter(|ty| !ty.is_mask()).map(|ty| ty.bits());
         let mut rules = Self {
             word,
             stack_align: Align::covering(2 * u64::from(word.bytes())),
@@ -151,6 +164,9 @@ impl Rules {
             call_counter: None,
             va_list_bytes: word.bytes() as u8,
             max_inline_moves: 4,
+            widest_copy: 16,
+            vector_bits: [widths.clone().min().unwrap_or(128), widths.max().unwrap_or(128)],
+            mask_lanes: fixed.filter(|ty| ty.is_mask()).map(|ty| ty.lanes()).max().unwrap_or(0),
             types: integers.iter().chain(others).copied().collect(),
             legal: [TypeSet::default(); Opcode::FIRST_TARGET],
             borrowers: Vec::new(),
@@ -176,6 +192,29 @@ impl Rules {
         self.types.contains(ty)
     }
 
+    /// The width of the narrowest vector register that has `bits`, or else of the widest.
+    #[inline]
+    pub fn register_bits(&self, bits: u32) -> u32 {
+        bits.clamp(self.vector_bits[0], self.vector_bits[1]).next_power_of_two()
+    }
+
+    #[inline]
+    pub fn has_mask_registers(&self) -> bool {
+        self.mask_lanes != 0
+    }
+
+    pub(crate) fn mask_lanes(&self) -> u32 {
+        self.mask_lanes
+    }
+
+    /// The widest part of a vector register on which an operation is legal.
+    pub fn legal_part(&self, opcode: Opcode, mut piece: Ty) -> Option<Ty> {
+        while !self.is_legal(opcode, piece) {
+            piece = Some(piece.half()).filter(|half| half.bits() >= 128)?;
+        }
+        Some(piece)
+    }
+
     /// `FENCE`, `PREFETCH` and the operations on pairs of integers are looked up under the word.
     #[inline]
     pub fn is_legal(&self, opcode: Opcode, ty: Ty) -> bool {
@@ -196,6 +235,14 @@ impl Rule<'_> {
             self.opcodes.iter().for_each(|opcode| legal[opcode.index()].insert(ty));
         }
         self
+    }
+
+    /// Vectors with the lanes of `types`, at each of these widths.
+    pub fn legal_at(self, widths: &[u32], types: &[Ty]) -> Self {
+        widths.iter().fold(self, |rule, &bits| {
+            let resized = types.iter().filter_map(|ty| ty.resized(bits));
+            rule.legal(&resized.collect::<Vec<_>>())
+        })
     }
 
     /// Says that on integers they use float or vector registers, which `noimplicitfloat` forbids.

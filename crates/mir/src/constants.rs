@@ -51,7 +51,8 @@ impl Constants {
 
     /// A constant of any width, from its bytes, lowest first.
     pub fn vector(&mut self, bytes: &[u8]) -> Operand {
-        let (mut low, length) = ([0; 16], bytes.len().min(16));
+        let length = bytes.len().min(16);
+        let mut low = [bytes[..length].last().map_or(0, |&last| (last as i8 >> 7) as u8); 16];
         low[..length].copy_from_slice(&bytes[..length]);
         let low = u128::from_le_bytes(low);
         if bytes[length..].iter().all(|&byte| byte == sign_byte(low)) {
@@ -84,6 +85,16 @@ impl Constants {
     pub(crate) fn wide_bytes(&self, operand: Operand) -> Option<&[u8]> {
         let Kind::Const(index) = operand.kind() else { return None };
         self.wide.get(&index).map(|bytes| &**bytes)
+    }
+
+    /// One of those that [`Self::bytes`] gives.
+    pub fn byte(&self, operand: Operand, at: u8) -> Option<u8> {
+        let (low, at) = (self.low_bits(operand)?, usize::from(at));
+        let own = match low.to_le_bytes().get(at) {
+            None => self.wide_bytes(operand).and_then(|wide| wide.get(at).copied()),
+            byte => byte.copied(),
+        };
+        Some(own.unwrap_or(sign_byte(low)))
     }
 
     /// The low `count` bytes of a constant. Those beyond its own repeat the sign of its low 128 bits.

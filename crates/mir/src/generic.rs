@@ -2,7 +2,8 @@
 
 use crate::op::*;
 use crate::{
-    Access, Block, Comparison, ListId, Opcode, Slot, SourceTy, TableId, Ty, UnwindKind, views,
+    Access, Block, Comparison, Indexing, ListId, Opcode, Slot, SourceTy, TableId, Ty, UnwindKind,
+    views,
 };
 
 views! {
@@ -36,13 +37,13 @@ views! {
             | BIT_REVERSE | FNEG | FABS | FSQRT | FLOOR | CEIL | FTRUNC | FROUND | FRINT
             | FLOAT_TO_S32 | FLOAT_TO_U32 | FLOAT_TO_S64 | FLOAT_TO_U64 | S32_TO_FLOAT
             | U32_TO_FLOAT | S64_TO_FLOAT | U64_TO_FLOAT | FLOAT_TO_BITS | BITS_TO_FLOAT
-            | TLS_ADDRESS
+            | TLS_ADDRESS | MASK_TO_BITS | BITS_TO_MASK | TO_MASK | FROM_MASK
     ) [opcode: Opcode, ty: Ty] { result, value }
     Binary(
         ADD | SUB | MUL | AND | OR | XOR | SHL | LSHR | ASHR | FADD | FSUB | FMUL | FDIV | SDIV
             | UDIV | SREM | UREM | UMUL_HIGH | SMUL_HIGH | ROTATE_RIGHT | SMIN | SMAX | UMIN | UMAX
             | FMIN | FMAX | PACK_MASKS | SHL_LANES | LSHR_LANES | ASHR_LANES | UMUL_HALVES
-            | SADD_SAT | UADD_SAT | SSUB_SAT | USUB_SAT
+            | SADD_SAT | UADD_SAT | SSUB_SAT | USUB_SAT | CONCAT | ROTATE_LANES
     ) [opcode: Opcode, ty: Ty] { result, a, b }
     MultiplyAdd(FMA) [ty: Ty] { result, a, b, addend }
     Extend(ZEXT | SEXT) [opcode: Opcode, ty: Ty] { result, value, bits: u32 }
@@ -63,6 +64,15 @@ views! {
     /// [`Shuffle::of`](crate::Shuffle::of) reads the picks.
     Permute(SHUFFLE) [ty: Ty] { result, a, b, picks }
     Blend(BLEND) [ty: Ty] { result, mask, if_set, if_clear }
+    SelectLanes(SELECT_LANES) [ty: Ty] { result, mask, if_set, if_clear }
+    ExtractHalf(EXTRACT_HALF) [ty: Ty] { result, vector, is_upper: bool }
+    ResizeLanes(ZEXT_LANES | SEXT_LANES | TRUNC_LANES) [opcode: Opcode, ty: Ty] {
+        result, vector, bits: u32,
+    }
+    MaskedLoad(MASKED_LOAD | EXPAND_LOAD) [opcode: Opcode, ty: Ty] { result, base, mask, others }
+    MaskedStore(MASKED_STORE | COMPRESS_STORE) [opcode: Opcode, ty: Ty] { value, base, mask }
+    Gather(GATHER) [ty: Ty] { result, base, indices, mask, others, indexing: Indexing }
+    Scatter(SCATTER) [ty: Ty] { value, base, indices, mask, indexing: Indexing }
     Widen(WIDEN_ZERO | WIDEN_SIGN | WIDEN_MASK) [opcode: Opcode, ty: Ty] {
         result, vector, is_upper: bool,
     }

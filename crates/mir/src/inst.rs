@@ -206,6 +206,14 @@ impl Cond {
     }
 }
 
+/// How a gather or a scatter finds each lane: at its base, plus a signed index times the scale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Indexing {
+    /// It has as many lanes as are accessed, even if its register has more.
+    pub indices: Ty,
+    pub log2_scale: u8,
+}
+
 /// How strongly an access or a fence is ordered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Order {

@@ -142,10 +142,11 @@ generic_opcodes! {
     FSUB Type [D U U];
     FMUL Type [D U U];
     FDIV Type [D U U];
-    /// `result, value`: from one float type to another. Of four floats in a vector, only the first
-    /// two are read or made.
+    /// `result, value`: from one float type to another. A vector of floats is the narrowest that
+    /// has a lane for each double, and any further lanes are neither read nor made.
     FCONVERT Types [D U];
-    /// `result, vector, lane`. A narrow lane is zero-extended.
+    /// `result, vector, lane`. A narrow lane is zero-extended. This and the next two are never
+    /// wider than 128 bits.
     EXTRACT_LANE Type [D U R];
     /// `result, vector, value, lane`.
     INSERT_LANE Type [D U U R];
@@ -154,15 +155,34 @@ generic_opcodes! {
     /// `result, a, b, picks`: see [`Shuffle`](crate::Shuffle). Only `b` may be a constant, and then
     /// its bytes stay in their places.
     SHUFFLE Type [D U U O];
-    /// `result, mask, if_set, if_clear`, bit by bit.
+    /// `result, mask, if_set, if_clear`, bit by bit. Shared code gives only masks of whole lanes.
     BLEND Type [D U U U];
-    /// `result, vector, half`: extends the lanes of the lower half, or for 1 the upper.
+    /// `result, vector, half`: extends the lanes of the lower half, or for 1 the upper. The result
+    /// has 128 bits. The vector may have only 64, which are then the lower half.
     WIDEN_ZERO Type [D U R];
     WIDEN_SIGN Type [D U R];
     /// Like `WIDEN_SIGN`, where each lane that matters is all ones or zeros.
     WIDEN_MASK Type [D U R];
-    /// `result, a, b`: the inverse of `WIDEN_MASK`, from both halves.
+    /// `result, a, b`: the inverse of `WIDEN_MASK`, from both halves. Optional above 128 bits.
     PACK_MASKS Type [D U U];
+    /// `result, vector, half`: the lower half of a vector or mask register, or for 1 the upper. No
+    /// other instruction reads a register as one of another width.
+    EXTRACT_HALF Type [D U R];
+    /// `result, low, high`: the inverse. If `high` is nothing, the upper half may be anything.
+    CONCAT Type [D U U];
+
+    // Required where there are mask registers. Those also have `COMPARE` of the vectors for which
+    // `TO_MASK` is legal, `SELECT`, `AND`, `OR` and `XOR`. A constant has a bit for each lane.
+
+    /// `result, mask`: an integer with a bit for each lane, and anything above. The type is the mask's.
+    MASK_TO_BITS Type [D U];
+    BITS_TO_MASK Type [D U];
+    /// `result, vector`, whose lanes are all ones or zeros. The type is the vector's. It must be legal
+    /// for the widest vector of `S32`, and where it is legal, so are the next two.
+    TO_MASK Type [D U];
+    FROM_MASK Type [D U];
+    /// `result, mask, if_set, if_clear`: like `BLEND`, by a mask register.
+    SELECT_LANES Type [D U U U];
 
     // Optional.
 
@@ -180,7 +200,8 @@ generic_opcodes! {
     SUB_PAIR Type [D D U U U U];
     /// `result, pair, pair`: like `COMPARE`, for `Ult`, `Uge`, `Slt` and `Sge` only.
     COMPARE_PAIR Cond [D U U U U];
-    /// `result, value, amount`. The amount is taken modulo the width.
+    /// `result, value, amount`. The amount is taken modulo the width. For a vector it is a constant,
+    /// above zero and below the width.
     ROTATE_RIGHT Type [D U U];
     /// Zero gives the width.
     LEADING_ZEROS Type [D U];
@@ -210,8 +231,8 @@ generic_opcodes! {
     /// `minnum`: a quiet NaN loses to a number.
     FMIN Type [D U U];
     FMAX Type [D U U];
-    /// The type is the float's. With two doubles, the first two lanes of 32 bits are made, and
-    /// conversions the other way read them. Rounds toward zero; a value out of range may give
+    /// The type is the float's. With doubles, lanes of 32 bits lie as the floats of `FCONVERT` do,
+    /// in both directions. Rounds toward zero; a value out of range may give
     /// anything.
     FLOAT_TO_S32 Type [D U];
     FLOAT_TO_U32 Type [D U];
@@ -243,6 +264,28 @@ generic_opcodes! {
     SHL_LANES Type [D U U];
     LSHR_LANES Type [D U U];
     ASHR_LANES Type [D U U];
+    /// To the right, modulo the width.
+    ROTATE_LANES Type [D U U];
+    /// `result, vector, bits`: extends the first lanes of `bits`, which lie in the narrowest register
+    /// that holds them.
+    ZEXT_LANES Type [D U R];
+    SEXT_LANES Type [D U R];
+    /// `result, vector, bits`: the inverse. The type is the vector's.
+    TRUNC_LANES Type [D U R];
+    /// `result, base, mask, others`: touches only the lanes that are on. The mask lies in a mask register
+    /// if `TO_MASK` is legal for the type, and is otherwise a vector of it.
+    MASKED_LOAD Type [D U U U] READS_MEMORY;
+    /// `value, base, mask`.
+    MASKED_STORE Type [U U U] EFFECT WRITES_MEMORY;
+    /// The same, where the lanes that are on follow each other in memory.
+    EXPAND_LOAD Type [D U U U] READS_MEMORY;
+    COMPRESS_STORE Type [U U U] EFFECT WRITES_MEMORY;
+    /// `result, base, indices, mask, others, indexing`: the same, where each lane has an
+    /// [index](crate::Indexing). These two, and their `TO_MASK`, are looked up under a type that is
+    /// as wide as the indices if those are wider.
+    GATHER Type [D U U U U R] READS_MEMORY;
+    /// `value, base, indices, mask, indexing`. Of two lanes at one address, the later wins.
+    SCATTER Type [U U U U R] EFFECT WRITES_MEMORY;
     /// The products of 64-bit lanes whose upper halves are zero.
     UMUL_HALVES Type [D U U];
     /// These five are for vectors only.

@@ -103,6 +103,46 @@ impl Ty {
         Some(Self(lane as u8 | (count.trailing_zeros() as u8) << COUNT_SHIFT))
     }
 
+    /// Those of [`Self::VECTORS`] that have at least two lanes in a register of `bits`.
+    pub fn vectors(bits: u32) -> impl Iterator<Item = Self> {
+        Self::VECTORS.into_iter().filter_map(move |ty| ty.resized(bits))
+    }
+
+    /// The vector of `bits` that has such lanes, if it would have two or more.
+    #[inline]
+    pub const fn resized(self, bits: u32) -> Option<Self> {
+        match bits / self.lane_bits() {
+            0 | 1 => None,
+            count => Self::fixed(self.lane_kind(), count),
+        }
+    }
+
+    /// The same, where a register that has room for only one lane counts as lanes of 32 bits.
+    #[inline]
+    pub const fn with_bits(self, bits: u32) -> Self {
+        match (self.resized(bits), Self::V4S32.resized(bits)) {
+            (Some(ty), _) | (_, Some(ty)) => ty,
+            _ => Self::S32,
+        }
+    }
+
+    /// The type of each half of a vector.
+    #[inline]
+    pub const fn half(self) -> Self {
+        self.with_bits(self.bits() / 2)
+    }
+
+    /// The same shape, with integers as wide as its lanes.
+    #[inline]
+    pub const fn of_integers(self) -> Self {
+        self.with_lane(match self.lane_kind() {
+            Lane::F16 | Lane::BF16 => Lane::S16,
+            Lane::F32 => Lane::S32,
+            Lane::F64 => Lane::S64,
+            lane => lane,
+        })
+    }
+
     /// The vector that has `vscale` times as many lanes.
     pub const fn scalable(self) -> Self {
         Self(self.0 | SCALABLE)
@@ -142,10 +182,10 @@ impl Ty {
         BITS[self.index()] as u32
     }
 
-    /// The size of a spill slot.
+    /// The size of a spill slot. A mask register has at least 16 bits.
     #[inline]
     pub const fn bytes(self) -> u32 {
-        (self.bits() / 8).next_power_of_two()
+        if self.bits() < 16 { 2 } else { (self.bits() / 8).next_power_of_two() }
     }
 
     /// Whether it is an `S32` or an `S64`.
@@ -163,6 +203,12 @@ impl Ty {
     #[inline]
     pub const fn is_vector(self) -> bool {
         self.0 > LANE
+    }
+
+    /// Whether it is a vector of `S1`, which lies in a mask register.
+    #[inline]
+    pub const fn is_mask(self) -> bool {
+        self.0 & LANE == Lane::S1 as u8
     }
 
     #[inline]
@@ -249,7 +295,7 @@ mod tests {
             (fixed(Lane::F64, 8), "v8f64", 512, 64, Ty::F64),
             (fixed(Lane::S8, 64), "v64s8", 512, 64, Ty::S32),
             (fixed(Lane::S1, 64), "v64s1", 64, 8, Ty::S32),
-            (fixed(Lane::S1, 4), "v4s1", 4, 1, Ty::S32),
+            (fixed(Lane::S1, 4), "v4s1", 4, 2, Ty::S32),
             (fixed(Lane::BF16, 8).scalable(), "nxv8bf16", 128, 16, fixed(Lane::BF16, 1)),
             (Ty::S64.scalable(), "nxv1s64", 64, 8, Ty::S64),
         ] {

@@ -230,6 +230,8 @@ macro_rules! raw_parts {
 raw_parts! {
     i32: |bits| bits, |number| number;
     u32: |bits| bits as u32, |number| number as i32;
+    crate::Indexing: |bits| Self { indices: Ty::from_aux(bits as u16), log2_scale: (bits >> 8) as u8 },
+        |it| i32::from(it.indices.aux()) | i32::from(it.log2_scale) << 8;
     bool: |bits| bits != 0, |flag| flag.into();
     Opcode: |bits| Self(bits as u16), |opcode| opcode.0.into();
 }

@@ -10,6 +10,7 @@ mod control;
 mod facts;
 mod fold;
 mod memory;
+mod origins;
 mod sink;
 mod values;
 
@@ -30,6 +31,7 @@ use facts::Facts;
 
 pub(crate) use fold::{Test, low_mask, sign_extend};
 pub use memory::Memory;
+pub(crate) use origins::Origin;
 pub(crate) use sink::Sink;
 pub(crate) use values::Packing;
 pub use values::{Form, Values};
@@ -54,6 +56,7 @@ pub struct Builder<'m> {
     pub(crate) is_strict: bool,
     pub(crate) big_endian: bool,
     facts: Vec<Facts>,
+    origins: origins::Origins,
     /// Each bundle is its length, then its members.
     bundles: Vec<Operand>,
     runtime_symbols: Vec<(&'static str, Operand)>,
@@ -84,6 +87,7 @@ impl<'m> Builder<'m> {
             is_strict: false,
             big_endian: module.types.data_layout().big_endian,
             facts: Vec::new(),
+            origins: Default::default(),
             bundles: Vec::new(),
             runtime_symbols: Vec::new(),
             block_start: 0,
@@ -100,6 +104,7 @@ impl<'m> Builder<'m> {
         }
         self.function.reset();
         self.facts.clear();
+        self.origins.clear();
         self.bundles.clear();
         self.runtime_symbols.clear();
         self.sink = sink;

@@ -7,14 +7,14 @@
 //! | Float with registers | An `F32`, `F64` or `F80`. |
 //! | Other float | The integer of its width. |
 //! | Vector whose lanes suit registers | One, or a bundle of them. Spare lanes may be anything. |
-//! | The same of `i1` | Those of its [`LowType::carrier`], with lanes of all ones or zeros. |
+//! | The same of `i1` | Mask registers, or else those of its [`LowType::carrier`], all ones or zeros. |
 //! | Other vector | A bundle of its lanes' values. |
 //! | Struct or array | A bundle of its leaves' values. |
 //!
 //! Bundles exist only here, so taking one apart or building one emits nothing. What is known of
 //! each register's spare bits is kept, so that most extensions emit nothing either.
 
-use mir::{Kind, LowType, Operand, Role, Ty};
+use mir::{Kind, Lane, LowType, Operand, Role, Ty};
 use smallvec::SmallVec;
 
 use super::{Builder, sign_extend};
@@ -74,10 +74,21 @@ impl Builder<'_> {
         if ty.lanes < 2 || self.sink.records() {
             return None;
         }
+        if ty.bits == 1 && self.rules.has_mask_registers() {
+            let each = u32::from(ty.lanes).next_power_of_two().min(self.rules.mask_lanes());
+            let piece = Ty::fixed(Lane::S1, each)?;
+            return Some(Packing { piece, count: u32::from(ty.lanes).div_ceil(each) });
+        }
         let carrier = ty.carrier();
-        let piece = carrier.with_lanes((128 / carrier.bits) as u16).exact()?;
+        let bits = self.rules.register_bits(carrier.total_bits());
+        let piece = carrier.with_lanes((bits / carrier.bits) as u16).exact()?;
         (piece.is_vector() && self.rules.has_type(piece))
-            .then_some(Packing { piece, count: carrier.total_bits().div_ceil(128) })
+            .then(|| Packing { piece, count: carrier.total_bits().div_ceil(bits) })
+    }
+
+    /// The type of each register of a vector, if it is packed.
+    pub fn piece_type(&self, ty: LowType) -> Option<Ty> {
+        self.packing(ty).map(|packing| packing.piece)
     }
 
     /// Whether it is a packed vector whose registers hold just its bits, as a mask's do not.

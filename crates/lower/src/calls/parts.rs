@@ -4,19 +4,23 @@ use ir::{BinaryOp, CastOp};
 use mir::{LowType, Operand, Ty};
 
 use crate::abi::{Extension, Part, PassedLeaf, Shape};
+use crate::legalize::vectors::halves;
 use crate::{Builder, Values};
 
-/// Whether the registers of a value of `ty` are just these parts.
+/// Whether the register of a value of `ty` is just the one part.
 #[inline]
-fn is_made_of(b: &Builder, ty: LowType, parts: &[Part]) -> bool {
-    if let [part] = parts
-        && ty.exact() == Some(part.ty)
-    {
-        return true;
-    }
-    b.is_packed_data(ty)
-        && parts.iter().all(|part| part.ty.is_vector())
-        && parts.len() as u32 == ty.total_bits().div_ceil(128)
+fn is_made_of(ty: LowType, parts: &[Part]) -> bool {
+    matches!(parts, [part] if ty.exact() == Some(part.ty))
+}
+
+/// The type of the parts of a packed vector, if they are vector registers that it needs all of.
+fn vector_part(b: &Builder, ty: LowType, parts: &[Part]) -> Option<Ty> {
+    let part = parts.first()?.ty;
+    let is_alike = |other: &Part| other.ty.is_vector() && other.ty.bits() == part.bits();
+    (b.is_packed_data(ty)
+        && parts.iter().all(is_alike)
+        && parts.len() as u32 == ty.total_bits().div_ceil(part.bits()))
+    .then_some(part)
 }
 
 /// Whether `shape` is a packed `ty` with wider integers as lanes.
@@ -109,11 +113,10 @@ pub(crate) fn split_bits(
     parts: &[Part],
     out: &mut Values,
 ) {
-    if is_made_of(b, ty, parts) {
-        return match b.members(value) {
-            [] => out.push(value),
-            pieces => out.extend_from_slice(pieces),
-        };
+    if is_made_of(ty, parts) {
+        return out.push(value);
+    } else if let Some(part) = vector_part(b, ty, parts) {
+        return out.extend(halves::cut(b, ty, value, part));
     } else if is_in_float(b, ty, parts) {
         return out.push(b.bitcast(ty, parts[0].ty.into(), value));
     }
@@ -172,8 +175,10 @@ pub(crate) fn join_bits(
     parts: &[Part],
     values: &[Operand],
 ) -> Operand {
-    if is_made_of(b, ty, parts) {
-        return if let [single] = values { *single } else { b.bundle(values) };
+    if is_made_of(ty, parts) {
+        return values[0];
+    } else if let Some(part) = vector_part(b, ty, parts) {
+        return halves::join(b, ty, values.into(), part);
     } else if is_in_float(b, ty, parts) {
         return b.bitcast(parts[0].ty.into(), ty, values[0]);
     }

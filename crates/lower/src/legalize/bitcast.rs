@@ -17,9 +17,12 @@ pub(crate) fn reinterpret(b: &mut Builder, from: LowType, to: LowType, value: Op
     let (is_from_packed, is_to_packed) = (b.is_packed_data(from), b.is_packed_data(to));
     if is_from_packed && is_to_packed {
         value
+    } else if let Some(whole) = whole_register(b, from, to) {
+        if value.is_constant() { value } else { b.define(op::COPY, whole, [value]) }
     } else if is_from_packed && let Some(piece) = float_piece(b, to) {
         registers::extract_lane(b, piece, value, 0)
     } else if is_to_packed && let Some(piece) = float_piece(b, from) {
+        let piece = b.piece_type(to).map_or(piece, |own| piece.with_bits(own.bits()));
         registers::low_lane(b, piece, value)
     } else if from.is_vector() && from.lanes == to.lanes {
         b.map_lanes(to, [(from, value)], |b, [lane]| b.bitcast(from.lane(), to.lane(), lane))
@@ -29,14 +32,38 @@ pub(crate) fn reinterpret(b: &mut Builder, from: LowType, to: LowType, value: Op
     }
 }
 
-/// The vector register whose lanes are the words of an integer of `bits`.
-fn word_piece(b: &Builder, bits: u32) -> Ty {
-    if widths::int_register(b, bits) == Ty::S32 { Ty::V4S32 } else { Ty::V2S64 }
+/// Whether a vector lies in a register of 64 bits, which is also that of a `double`.
+fn is_in_double(b: &Builder, ty: LowType) -> bool {
+    b.is_packed_data(ty) && b.piece_type(ty).is_some_and(|piece| piece.bits() == 64)
+}
+
+/// The register type of `to`, if one type is a `double` and the other a vector in its register.
+fn whole_register(b: &Builder, from: LowType, to: LowType) -> Option<Ty> {
+    match (from, to) {
+        (LowType::F64, _) if is_in_double(b, to) => b.piece_type(to),
+        (_, LowType::F64) if is_in_double(b, from) => Some(Ty::F64),
+        _ => None,
+    }
+}
+
+/// The register of a packed `ty`, with lanes that are the words of an integer of its size.
+fn word_piece(b: &Builder, ty: LowType) -> Ty {
+    let is_narrow = widths::int_register(b, ty.total_bits()) == Ty::S32;
+    (if is_narrow { Ty::V4S32 } else { Ty::V2S64 })
+        .with_bits(b.rules.register_bits(ty.total_bits()))
+}
+
+/// Whether a packed `ty` is one word of 64 bits, and so has no lane that is.
+fn is_one_word(b: &Builder, ty: LowType) -> bool {
+    is_in_double(b, ty) && widths::int_register(b, ty.total_bits()) == Ty::S64
 }
 
 fn as_integer(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
-    if b.is_packed_data(ty) {
-        let piece = word_piece(b, ty.total_bits());
+    if is_one_word(b, ty) {
+        let double = reinterpret(b, ty, LowType::F64, value);
+        return as_integer(b, LowType::F64, double);
+    } else if b.is_packed_data(ty) {
+        let piece = word_piece(b, ty);
         let words = (0..ty.total_bits().div_ceil(piece.lane_bits())).map(|at| {
             registers::extract_lane(
                 b,
@@ -86,8 +113,11 @@ fn as_integer(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
 }
 
 fn integer_as(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
-    if b.is_packed_data(ty) {
-        let (piece, words) = (word_piece(b, ty.total_bits()), b.spread(value));
+    if is_one_word(b, ty) {
+        let double = integer_as(b, LowType::F64, value);
+        return reinterpret(b, LowType::F64, ty, double);
+    } else if b.is_packed_data(ty) {
+        let (piece, words) = (word_piece(b, ty), b.spread(value));
         let pieces =
             words.chunks(piece.lanes() as usize).map(|it| registers::fill_register(b, piece, it));
         let pieces: Values = pieces.collect();

@@ -153,6 +153,11 @@ pub fn funnel_shift(
     let (near, far, across) = if direction == Shl { (high, low, LShr) } else { (low, high, Shl) };
     if ty.bits == 1 {
         return near;
+    } else if high == low && ty.is_vector() {
+        let right = if direction == Shl { b.negate(ty, amount) } else { amount };
+        if let Some(rotated) = lanewise::rotate_lanes(b, ty, high, right) {
+            return rotated;
+        }
     } else if high == low && ty.exact().is_some_and(|ty| b.rules.is_legal(op::ROTATE_RIGHT, ty)) {
         let right = if direction == Shl { b.negate(ty, amount) } else { amount };
         let right = match right.is_constant() {

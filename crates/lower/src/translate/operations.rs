@@ -9,6 +9,7 @@ use super::segments::Place;
 use super::{Translator, little_endian};
 use crate::Memory;
 use crate::abi::Extension;
+use crate::builder::Origin;
 use crate::legalize::vectors::{masks, shuffle};
 
 /// The condition of a predicate, or the constant that it always gives.
@@ -215,6 +216,8 @@ impl Translator<'_, '_> {
             _ => self.spread_over(word, operands[0])?,
         };
         let (mut current, mut offset, mut is_in_order) = (source, 0i64, true);
+        // For a vector of pointers: the index and stride of each term that is no constant.
+        let mut terms = Vec::new();
         for (position, &index) in operands[1..].iter().enumerate() {
             let known = self.scope.bits(index);
             if position > 0 {
@@ -243,6 +246,7 @@ impl Translator<'_, '_> {
             } else {
                 is_in_order &= offset == 0;
                 let index = self.spread_over(word, index)?;
+                terms.extend(word.is_vector().then_some((index, stride)));
                 let scaled = if stride == 1 {
                     index
                 } else {
@@ -251,16 +255,25 @@ impl Translator<'_, '_> {
                 address = self.b.binary(BinaryOp::Add, word, address, scaled);
             }
         }
-        Ok(if offset == 0 {
-            address
-        } else if !self.b.rules.offsets_wrap
-            && is_in_order
-            && self.is_in_bounds(operands[0], result)
-        {
-            self.b.offset_inside(address, offset)
-        } else {
-            self.b.binary_by(BinaryOp::Add, word, address, offset)
-        })
+        Ok(
+            if let [(indices, stride)] = terms[..]
+                && let (LowType { lanes: 0, .. }, base) = self.typed(operands[0])?
+            {
+                let pointers = self.b.binary_by(BinaryOp::Add, word, address, offset);
+                let (base, indices) = (self.b.offset(base, offset), (word, indices));
+                self.b.note_origin(word, pointers, Origin::Elements { base, indices, stride });
+                pointers
+            } else if offset == 0 {
+                address
+            } else if !self.b.rules.offsets_wrap
+                && is_in_order
+                && self.is_in_bounds(operands[0], result)
+            {
+                self.b.offset_inside(address, offset)
+            } else {
+                self.b.binary_by(BinaryOp::Add, word, address, offset)
+            },
+        )
     }
 
     /// Whether this is the scalar result of the current instruction, and that is `inbounds`.

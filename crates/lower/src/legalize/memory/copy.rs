@@ -22,8 +22,10 @@ fn widest_move(b: &Builder, bytes: u64, align: Align) -> LowType {
     let vectors =
         b.rules.has_type(Ty::V2S64) && !b.flags.contains(ir::FunctionFlags::NO_IMPLICIT_FLOAT);
     let word = b.widest();
-    if vectors && bytes >= 16 && memory::can_access(b, Ty::V2S64, 16, align) {
-        return Ty::V4S32.into();
+    let width = 1 << bytes.clamp(16, b.rules.widest_copy.into()).ilog2();
+    let vector = Ty::V4S32.with_bits(8 * width);
+    if vectors && bytes >= 16 && memory::can_access(b, vector, width, align) {
+        return vector.into();
     }
     let fits = |size: &u32| u64::from(*size) <= bytes && memory::can_access(b, word, *size, align);
     LowType::int([word.bytes(), 4, 2].into_iter().find(fits).unwrap_or(1) * 8)

@@ -8,15 +8,29 @@ use mir::{LowType, Opcode, Operand, Ty, op};
 
 use crate::abi::Extension;
 use crate::builder::sign_extend;
-use crate::legalize::vectors::registers;
+use crate::legalize::vectors::{halves, registers};
 use crate::{Builder, Form, Memory, Values};
 
 /// Leaves a target room to add a frame offset, or that of a word within the access.
 const LARGEST_OFFSET: i64 = 1 << 19;
 
-/// The bytes of a packed vector that one of its registers holds.
-fn part_of(ty: LowType, index: u32) -> LowType {
-    LowType::I8.with_lanes((ty.store_bytes() - index * 16).min(16) as u16)
+/// The parts in which a packed vector moves if it does not fill its one register: the type of
+/// each, and its offset. Each starts a register of the type that comes with them.
+fn parts_of(b: &Builder, ty: LowType, form: Form) -> Option<(Ty, Vec<(LowType, u32)>)> {
+    let bytes = ty.store_bytes();
+    let piece = match form {
+        _ if ty.bits == 1 => return None,
+        Form::Pieces(piece, _) => piece,
+        Form::Register(piece) if piece.is_vector() && bytes < piece.bytes() => {
+            Some(piece.half()).filter(|&half| b.rules.has_type(half))?
+        }
+        _ => return None,
+    };
+    let parts = (0..bytes).step_by(piece.bytes() as usize).map(|at| match bytes - at {
+        left if left < piece.bytes() => (LowType::I8.with_lanes(left as u16), at),
+        _ => (piece.into(), at),
+    });
+    Some((piece, parts.collect()))
 }
 
 /// The scalar that goes to and from memory for a float or vector that cannot go as it is.
@@ -45,7 +59,7 @@ fn address(b: &mut Builder, base: Operand, offset: i64) -> (Operand, i32) {
 #[inline(always)]
 pub(crate) fn can_access(b: &Builder, ty: Ty, bytes: u32, align: Align) -> bool {
     let least = match bytes {
-        ..16 if ty.is_vector() => return false,
+        _ if ty.is_vector() && (bytes != ty.bytes() || ty.is_mask()) => return false,
         1 => 1,
         2 => b.rules.min_align_of_halves,
         4 if ty.is_int() => b.rules.min_align[Ty::S32.index()],
@@ -112,13 +126,17 @@ fn load_in_pieces(
         b.load(ty, base, offset + i64::from(at), memory.at(at.into()))
     };
     match form {
-        Form::Pieces(_, count) if ty.bits > 1 => b.collect(count, |b, at| {
-            let part = load(b, part_of(ty, at), at * 16);
-            match b.members(part) {
-                &[byte] => registers::low_lane(b, Ty::V16S8, byte),
-                _ => part,
-            }
-        }),
+        _ if let Some((piece, parts)) = parts_of(b, ty, form) => {
+            let parts = parts.into_iter().map(|(part, at)| {
+                let part = load(b, part, at);
+                match b.members(part) {
+                    &[byte] => registers::low_lane(b, Ty::V16S8.with_bits(piece.bits()), byte),
+                    _ => halves::fit(b, part, piece),
+                }
+            });
+            let parts = parts.collect();
+            halves::join(b, ty, parts, piece)
+        }
         Form::Lanes(count) if ty.bits.is_multiple_of(8) => {
             b.collect(count, |b, at| load(b, ty.lane(), at * ty.bits / 8))
         }
@@ -227,13 +245,13 @@ fn store_in_pieces(
         (0..).zip(members).for_each(|(at, member)| store(b, ty, member, at * ty.store_bytes()));
     };
     match form {
-        Form::Pieces(_, count) if ty.bits > 1 => {
-            for at in 0..count {
-                let (mut part, mut piece) = (part_of(ty, at), b.member(value, at));
-                if part.lanes == 1 {
-                    (part, piece) = (part.lane(), registers::extract_lane(b, Ty::V16S8, piece, 0));
-                }
-                store(b, part, piece, at * 16);
+        _ if let Some((piece, parts)) = parts_of(b, ty, form) => {
+            for ((part, at), register) in parts.into_iter().zip(halves::cut(b, ty, value, piece)) {
+                let (part, register) = match b.piece_type(part) {
+                    Some(own) => (part, halves::fit(b, register, own)),
+                    None => (part.lane(), registers::extract_lane(b, Ty::V16S8, register, 0)),
+                };
+                store(b, part, register, at);
             }
         }
         Form::Lanes(_) if ty.bits.is_multiple_of(8) => store_members(b, ty.lane()),

@@ -2,10 +2,12 @@
 
 use ir::BinaryOp::{And, FAdd, FMul, FSub, LShr, Or};
 use ir::{CastOp, FloatKind};
+use mir::generic::Unary;
 use mir::{Cond, LowType, Operand, Ty, op};
 
+use crate::builder::Origin;
 use crate::legalize::floats::{self, encoding};
-use crate::legalize::vectors::{masks, registers, shuffle};
+use crate::legalize::vectors::{bytes, masks, widths};
 use crate::{Builder, Values};
 
 pub(crate) fn cast(
@@ -22,11 +24,11 @@ pub(crate) fn cast(
         (None, None) => Some(resize_lanes(b, signed, from, to, value)),
         (None, Some(_)) => lanes_to_floats(b, signed, from, to, value),
         (Some(_), None) => lanes_to_integers(b, signed, from, to, value),
-        _ if to.bits > from.bits => Some(convert_halves(b, to, value, |b, half| {
-            floats::convert::emit(b, Ty::V4F32, Ty::V2F64, half)
+        _ if to.bits > from.bits => Some(double_floats(b, from, to, value, |b, piece, half| {
+            floats::convert::emit(b, singles_for(b, piece), piece, half)
         })),
-        _ => Some(convert_to_halves(b, value, |b, whole| {
-            floats::convert::emit(b, Ty::V2F64, Ty::V4F32, whole)
+        _ => Some(halve_floats(b, from, to, value, |b, piece, whole| {
+            floats::convert::emit(b, piece, singles_for(b, piece), whole)
         })),
     };
     native.unwrap_or_else(|| {
@@ -37,9 +39,9 @@ pub(crate) fn cast(
 fn resize_lanes(
     b: &mut Builder,
     signed: bool,
-    mut from: LowType,
+    from: LowType,
     to: LowType,
-    mut value: Operand,
+    value: Operand,
 ) -> Operand {
     if from.bits == 1 {
         let lanes = masks::mask_as(b, from, to.bits, value);
@@ -52,51 +54,52 @@ fn resize_lanes(
         let bit = b.binary_by(And, from, value, 1);
         return b.compare_with(Cond::Ne, from, bit, 0);
     }
-    while from.bits < to.bits {
-        let opcode = if signed { op::WIDEN_SIGN } else { op::WIDEN_ZERO };
-        value = registers::widen_lanes(b, opcode, from, value);
-        from.bits *= 2;
+    if from.bits >= to.bits {
+        return widths::truncate(b, from, to.bits, value);
     }
-    while from.bits > to.bits {
-        from.bits /= 2;
-        let even: Vec<_> = (0..from.lanes.into()).map(|at: u32| Some(2 * at)).collect();
-        value = shuffle::shuffle(b, from.with_lanes(2 * from.lanes), [value; 2], &even);
-    }
-    value
+    let opcode = if signed { op::WIDEN_SIGN } else { op::WIDEN_ZERO };
+    let wide = widths::widen(b, opcode, from, to.bits, value);
+    b.note_origin(to, wide, Origin::Extension { signed, from, value });
+    wide
 }
 
-/// Makes each register of a `to` from half of one of `value`.
-fn convert_halves(
+/// The register that holds a float of 32 bits for each lane of `doubles`.
+fn singles_for(b: &Builder, doubles: Ty) -> Ty {
+    Ty::V4F32.with_bits(b.rules.register_bits(doubles.bits() / 2))
+}
+
+fn piece_of(b: &Builder, ty: LowType) -> Ty {
+    b.packing(ty).expect("only packed vectors are converted in registers").piece
+}
+
+/// Makes each register of a `to` from as many lanes of `value`, which are half as wide.
+fn double_floats(
     b: &mut Builder,
+    from: LowType,
     to: LowType,
     value: Operand,
-    convert: fn(&mut Builder, Operand) -> Operand,
+    convert: fn(&mut Builder, Ty, Operand) -> Operand,
 ) -> Operand {
-    let pieces = (0..to.total_bits().div_ceil(128)).map(|index| {
-        let source = b.piece(value, index / 2);
-        let source = if index % 2 == 0 { source } else { registers::upper_half(b, source) };
-        convert(b, source)
+    let piece = piece_of(b, to);
+    let pieces = (0..to.lanes.into()).step_by(piece.lanes() as usize).map(|first| {
+        let source = widths::run_of(b, from, value, first, piece.lanes());
+        convert(b, piece, source)
     });
     let pieces: Values = pieces.collect();
     b.pack(&pieces)
 }
 
-/// Makes half a register from each one of `value`.
-fn convert_to_halves(
+/// Makes lanes of half the width from each register of `value`.
+fn halve_floats(
     b: &mut Builder,
+    from: LowType,
+    to: LowType,
     value: Operand,
-    convert: fn(&mut Builder, Operand) -> Operand,
+    convert: fn(&mut Builder, Ty, Operand) -> Operand,
 ) -> Operand {
-    let halves = b.map_pieces([value], |b, [source]| convert(b, source));
-    let halves = b.spread(halves);
-    let pieces = halves.chunks(2).map(|pair| {
-        registers::gather_bytes(
-            b,
-            std::array::from_fn(|at| Some((*pair.get(at / 8)?, at as u8 % 8))),
-        )
-    });
-    let pieces: Values = pieces.collect();
-    b.pack(&pieces)
+    let piece = piece_of(b, from);
+    let halves: Values = b.spread(value).into_iter().map(|it| convert(b, piece, it)).collect();
+    bytes::chain(b, to, &halves, piece.bytes() / 2)
 }
 
 fn lanes_to_floats(
@@ -115,14 +118,18 @@ fn lanes_to_floats(
         (_, false) => op::U64_TO_FLOAT,
     };
     let whole = resize_lanes(b, signed, from, int, value);
-    if let Some(result) = b.try_native(opcode, to, [whole]) {
+    let fits_word = to.bits == 64 && from.bits + u32::from(!signed) <= 32;
+    let goes_by_word = fits_word && b.rules.is_legal(op::S32_TO_FLOAT, piece_of(b, to));
+    if !goes_by_word && let Some(result) = b.try_native(opcode, to, [whole]) {
         return Some(result);
     } else if from.bits > 32 {
         return None;
     } else if signed || from.bits < 32 {
         let value = resize_lanes(b, signed, from, words, value);
-        return (to.bits == 64 && b.rules.is_legal(op::S32_TO_FLOAT, Ty::V2F64)).then(|| {
-            convert_halves(b, to, value, |b, half| b.define(op::S32_TO_FLOAT, Ty::V2F64, [half]))
+        return (to.bits == 64 && b.rules.is_legal(op::S32_TO_FLOAT, piece_of(b, to))).then(|| {
+            double_floats(b, words, to, value, |b, piece, half| {
+                b.define(op::S32_TO_FLOAT, piece, [half])
+            })
         });
     } else if to.bits == 64 {
         // The integer becomes the fraction of a float in which the last place is worth one.
@@ -155,13 +162,15 @@ fn lanes_to_integers(
         (_, false) => op::FLOAT_TO_U64,
     };
     let fits_word = from.bits == 64 && to.bits + u32::from(!signed) <= 32;
-    let (bits, whole) = match b.try_native(opcode, from, [value]) {
-        Some(whole) => (from.bits, whole),
-        None if fits_word && b.rules.is_legal(op::FLOAT_TO_S32, Ty::V2F64) => (
+    let (bits, whole) = match fits_word && b.rules.is_legal(op::FLOAT_TO_S32, piece_of(b, from)) {
+        true => (
             32,
-            convert_to_halves(b, value, |b, whole| b.define(op::FLOAT_TO_S32, Ty::V2F64, [whole])),
+            halve_floats(b, from, to.with_int(32), value, |b, ty, value| {
+                let words = singles_for(b, ty).of_integers();
+                b.define_by(words, |result| Unary { opcode: op::FLOAT_TO_S32, ty, result, value })
+            }),
         ),
-        None => return None,
+        false => (from.bits, b.try_native(opcode, from, [value])?),
     };
     Some(resize_lanes(b, signed, to.with_int(bits), to, whole))
 }

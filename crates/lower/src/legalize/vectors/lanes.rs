@@ -5,7 +5,7 @@ use mir::{Cond, LowType, Operand, SlotKind, Ty};
 
 use crate::abi::Extension;
 use crate::builder::Packing;
-use crate::legalize::vectors::{masks, registers};
+use crate::legalize::vectors::{mask_registers, masks, registers};
 use crate::{Builder, Memory, Values};
 
 /// A lane of a longer vector is found by its address, not by comparing the index with each.
@@ -18,10 +18,13 @@ pub(crate) fn lane(b: &mut Builder, ty: LowType, vector: Operand, index: u32) ->
     if ty.bits == 1 {
         // Only the register that has the lane is looked at, so that this takes constant time.
         let (each, register) = (piece.lanes(), b.piece(vector, index / piece.lanes()));
-        let count = (u32::from(ty.lanes) - index / each * each).min(each);
-        let (int, [lanes]) = match ty.carrier().total_bits() > 128 {
-            true => (ty.carrier().with_lanes(count.max(2) as u16), [register]),
-            false => masks::natural_masks(b, ty, [vector]),
+        if piece.is_mask() {
+            let bits = mask_registers::to_bits(b, piece.into(), register);
+            return b.field(each, bits, index % each, 1);
+        }
+        let (int, [lanes]) = match register == vector {
+            true => masks::natural_masks(b, ty, [vector]),
+            false => (piece.into(), [register]),
         };
         let lane = b.lane(int, lanes, index % each);
         return b.resize(int.lane(), LowType::I1, Extension::Any, lane);
@@ -42,9 +45,16 @@ pub(crate) fn vector(b: &mut Builder, ty: LowType, lanes: &[Operand]) -> Operand
     if lanes.iter().all(|&lane| lane == lanes[0]) {
         return b.splat(ty, lanes[0]);
     }
-    let lanes: Values = lanes.iter().map(|&lane| carried(b, ty, lane)).collect();
-    let pieces =
-        lanes.chunks(piece.lanes() as usize).map(|it| registers::fill_register(b, piece, it));
+    let pieces = lanes.chunks(piece.lanes() as usize).map(|lanes| {
+        if piece.is_mask() {
+            let mut fields: Vec<_> = lanes.iter().map(|&lane| (1, lane)).collect();
+            fields.resize(piece.lanes() as usize, (1, Operand::ZERO));
+            let bits = b.concatenate(&fields);
+            return mask_registers::from_bits(b, piece.into(), bits);
+        }
+        let lanes: Values = lanes.iter().map(|&lane| carried(b, ty, lane)).collect();
+        registers::fill_register(b, piece, &lanes)
+    });
     let pieces: Values = pieces.collect();
     b.pack(&pieces)
 }
@@ -58,8 +68,13 @@ pub(crate) fn splat(b: &mut Builder, ty: LowType, lane: Operand) -> Operand {
     let Some(Packing { piece, count }) = b.packing(ty) else {
         return b.vector(ty, &Values::from_elem(lane, ty.lanes.max(1).into()));
     };
-    let lanes = Values::from_elem(carried(b, ty, lane), piece.lanes() as usize);
-    let register = registers::fill_register(b, piece, &lanes);
+    let register = if piece.is_mask() {
+        let bits = b.resize(LowType::I1, LowType::int(piece.lanes()), Extension::Sign, lane);
+        mask_registers::from_bits(b, piece.into(), bits)
+    } else {
+        let lanes = Values::from_elem(carried(b, ty, lane), piece.lanes() as usize);
+        registers::fill_register(b, piece, &lanes)
+    };
     b.pack(&Values::from_elem(register, count as usize))
 }
 
@@ -150,14 +165,21 @@ fn replace_lane(
     let (member, position) = match b.packing(ty) {
         None => (lane, index),
         Some(Packing { piece, count }) => {
-            let (position, lane) = (index / piece.lanes(), carried(b, ty, lane));
-            let words = b.spread(lane);
-            let shape = if words.len() == 2 { Ty::V4S32 } else { piece };
-            let first = index % piece.lanes() * words.len() as u32;
+            let (position, at) = (index / piece.lanes(), index % piece.lanes());
             let register = b.piece(vector, position);
-            let changed = (first..).zip(words).fold(register, |register, (at, word)| {
-                registers::insert_lane(b, shape, register, word, at)
-            });
+            let changed = if piece.is_mask() {
+                let only = b.single_bit(LowType::int(piece.lanes()), at);
+                let only = mask_registers::from_bits(b, piece.into(), only);
+                let all = splat(b, piece.into(), lane);
+                masks::select_lanes(b, piece.into(), only, all, register)
+            } else {
+                let lane = carried(b, ty, lane);
+                let words = b.spread(lane);
+                let shape = if words.len() == 2 { registers::in_words(piece) } else { piece };
+                (at * words.len() as u32..).zip(words).fold(register, |register, (at, word)| {
+                    registers::insert_lane(b, shape, register, word, at)
+                })
+            };
             if count == 1 {
                 return changed;
             }

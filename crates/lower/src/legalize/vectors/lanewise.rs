@@ -10,10 +10,7 @@ use crate::Builder;
 use crate::builder::{Packing, sign_extend};
 use crate::legalize::Count;
 use crate::legalize::integers::{self, divide, opcode_of};
-use crate::legalize::vectors::{masks, registers, shuffle};
-
-/// The upper half of each of two 64-bit lanes.
-const UPPER_HALVES: u128 = 0xffff_ffff_0000_0000_ffff_ffff_0000_0000;
+use crate::legalize::vectors::{bytes, halves, masks, shuffle};
 
 pub(crate) fn binary(
     builder: &mut Builder,
@@ -49,13 +46,19 @@ fn is_constant_vector(b: &Builder, value: Operand) -> bool {
 }
 
 /// The constant that every lane of a vector in registers holds, zero-extended.
-fn uniform_constant(b: &Builder, ty: LowType, value: Operand) -> Option<u64> {
-    let each = 128 / ty.bits;
-    let lane = |at: u32| {
-        let bits = b.function.constant(b.piece(value, at / each))?;
-        Some((bits >> (at % each * ty.bits)) as u64 & u64::MAX >> (64 - ty.bits))
-    };
-    lane(0).filter(|&first| (1..ty.lanes.into()).all(|at| lane(at) == Some(first)))
+pub fn uniform_constant(b: &Builder, ty: LowType, value: Operand) -> Option<u64> {
+    let (each, width) = (b.packing(ty)?.piece.bytes() as usize, ty.bits as usize / 8);
+    let (mut first, mut left) = (None, ty.store_bytes() as usize);
+    for piece in b.spread(value) {
+        for lane in b.function.constants.bytes(piece, left.min(each))?.chunks(width.max(1)) {
+            let lane = lane.iter().rev().fold(0, |lane, &byte| lane << 8 | u64::from(byte));
+            if *first.get_or_insert(lane) != lane {
+                return None;
+            }
+        }
+        left = left.saturating_sub(each);
+    }
+    first
 }
 
 fn shift_lanes(
@@ -72,7 +75,7 @@ fn shift_lanes(
         _ => (op::ASHR, op::ASHR_LANES),
     };
     let known = uniform_constant(b, ty, by).map(|amount| amount.min(ty.bits.into()) as u32);
-    if operation == AShr && !b.rules.is_legal(opcode, piece) {
+    if operation == AShr && b.rules.legal_part(opcode, piece).is_none() {
         if known == Some(ty.bits - 1) {
             let negative = b.compare_with(Cond::Slt, ty, a, 0);
             return masks::mask_as(b, ty.with_int(1), ty.bits, negative);
@@ -83,15 +86,17 @@ fn shift_lanes(
         let flipped = b.binary(Xor, ty, shifted, sign);
         return b.binary(Sub, ty, flipped, sign);
     } else if let Some(amount) = known {
-        return b.map_pieces([a], |b, [a]| shift_register(b, opcode, piece, a, amount));
+        return each_part(b, opcode, piece, a, &|b, part, [a]| {
+            shift_register(b, opcode, part, a, amount)
+        });
     }
     let first = b.piece(by, 0);
     let splat = b.defined_by::<Unary>(first, op::SPLAT).filter(|splat| splat.ty == piece);
     if let Some(splat) = splat.filter(|_| b.members(by).iter().all(|&it| it == first))
-        && piece != Ty::V16S8
+        && ty.bits > 8
     {
         let amount = b.zero_extend(Ty::S32, splat.value, ty.bits.min(32));
-        return b.map_pieces([a], |b, [a]| b.define(opcode, piece, [a, amount]));
+        return each_part(b, opcode, piece, a, &|b, part, [a]| b.define(opcode, part, [a, amount]));
     }
     if operation == Shl && ty.bits <= 32 && is_constant_vector(b, by) {
         let one = b.int(ty, 1);
@@ -106,6 +111,35 @@ fn shift_lanes(
             masks::select_lanes(b, ty, is_clear, value, shifted)
         })
     })
+}
+
+/// Runs `work` on each part of a vector's registers on which `opcode` is legal.
+fn each_part(
+    b: &mut Builder,
+    opcode: Opcode,
+    piece: Ty,
+    value: Operand,
+    work: &dyn Fn(&mut Builder, Ty, [Operand; 1]) -> Operand,
+) -> Operand {
+    b.map_pieces([value], |b, value| halves::in_legal_parts(b, opcode, piece, value, work))
+}
+
+/// Rotates each lane to the right, if that takes one instruction for each register.
+pub(crate) fn rotate_lanes(
+    b: &mut Builder,
+    ty: LowType,
+    value: Operand,
+    by: Operand,
+) -> Option<Operand> {
+    let piece = b.packing(ty)?.piece;
+    let known = uniform_constant(b, ty, by).map(|by| by % u64::from(ty.bits));
+    match known.filter(|_| b.rules.legal_part(op::ROTATE_RIGHT, piece).is_some()) {
+        Some(0) => Some(value),
+        Some(by) => Some(each_part(b, op::ROTATE_RIGHT, piece, value, &|b, part, [value]| {
+            b.define(op::ROTATE_RIGHT, part, [value, Operand::small(by as i16)])
+        })),
+        None => b.try_native(op::ROTATE_LANES, ty, [value, by]),
+    }
 }
 
 fn shift_register(b: &mut Builder, opcode: Opcode, piece: Ty, value: Operand, by: u32) -> Operand {
@@ -125,18 +159,19 @@ fn multiply_lanes(builder: &mut Builder, ty: LowType, a: Operand, b: Operand) ->
     if let Some(factor) = uniform_constant(builder, ty, b).filter(|it| it.is_power_of_two()) {
         return Some(builder.binary_by(Shl, ty, a, factor.ilog2().into()));
     }
+    let piece = builder.packing(ty)?.piece;
     let mut pieces = builder.spread(a).into_iter().chain(builder.spread(b));
     if ty.bits == 64
-        && pieces.all(|piece| has_empty_upper_halves(builder, piece))
+        && pieces.all(|register| has_empty_upper_halves(builder, piece, register))
         && let Some(product) = builder.try_native(op::UMUL_HALVES, ty, [a, b])
     {
         return Some(product);
     }
-    if ty.bits > 8 || builder.rules.is_legal(op::MUL, Ty::V16S8) {
+    if ty.bits > 8 || builder.rules.legal_part(op::MUL, piece).is_some() {
         return builder.try_native(op::MUL, ty, [a, b]);
     }
     // The even and the odd bytes are multiplied in turn, as pairs.
-    let pairs = LowType::from(Ty::V8S16);
+    let pairs = LowType::from(Ty::V8S16.with_bits(piece.bits()));
     Some(builder.map_pieces([a, b], |builder, [a, b]| {
         let even = builder.binary(Mul, pairs, a, b);
         let even = builder.binary_by(And, pairs, even, 0xff);
@@ -147,14 +182,17 @@ fn multiply_lanes(builder: &mut Builder, ty: LowType, a: Operand, b: Operand) ->
     }))
 }
 
-/// Whether both 64-bit lanes of a register are known to be below 2<sup>32</sup>.
-fn has_empty_upper_halves(b: &Builder, register: Operand) -> bool {
-    let is_small = |it| b.function.constant(it).is_some_and(|bits| bits & UPPER_HALVES == 0);
+/// Whether each 64-bit lane of a register is known to be below 2<sup>32</sup>.
+fn has_empty_upper_halves(b: &Builder, piece: Ty, register: Operand) -> bool {
+    let is_small = |it| {
+        let bytes = b.function.constants.bytes(it, piece.bytes() as usize);
+        bytes.is_some_and(|bytes| bytes.chunks(8).all(|lane| lane[4..] == [0; 4]))
+    };
     is_small(register)
         || b.definition(register).is_some_and(|inst| match inst.opcode {
             op::AND => is_small(inst.parts::<Binary>().b),
-            op::WIDEN_ZERO => inst.ty() == Ty::V2S64,
-            op::LSHR if inst.ty() == Ty::V2S64 => {
+            op::WIDEN_ZERO | op::ZEXT_LANES => inst.ty().lane_bits() == 64,
+            op::LSHR if inst.ty().lane_bits() == 64 => {
                 b.function.signed(inst.parts::<Binary>().b, Ty::S32) >= Some(32)
             }
             _ => false,
@@ -249,8 +287,9 @@ pub(crate) fn count_ones_in_lanes(b: &mut Builder, ty: LowType, value: Operand) 
 
 pub(crate) fn reverse_bytes_in_lanes(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
     let last = (ty.bits / 8 - 1) as u8;
+    let width = b.packing(ty).map_or(0, |packing| packing.piece.bytes());
     b.map_pieces([value], |b, [piece]| {
-        registers::gather_bytes(b, std::array::from_fn(|at| Some((piece, at as u8 ^ last))))
+        bytes::gather_with(b, width, |at| Some((piece, at as u8 ^ last)))
     })
 }
 
@@ -271,18 +310,20 @@ pub(crate) fn reduce_lanes(
         op::XOR => b.binary(Xor, ty, x, y),
         _ => b.binary(Add, ty, x, y),
     };
-    let piece = match b.packing(ty) {
+    match b.packing(ty) {
         Some(_) if ty.bits == 1 => return reduce_mask(b, opcode, ty, value),
-        Some(packing) if ty.lanes.is_power_of_two() => packing.piece,
+        Some(_) if ty.lanes.is_power_of_two() => {}
         _ => {
             let lanes = b.lanes(ty, value);
             return lanes[1..].iter().fold(lanes[0], |x, &y| combine(b, ty.lane(), x, y));
         }
-    };
-    let is_native = b.rules.is_legal(op::REDUCE, piece)
-        && !matches!(opcode, op::MUL | op::AND | op::OR | op::XOR);
+    }
     while ty.lanes > 2 {
-        if is_native && matches!(ty.total_bits(), 64 | 128) {
+        if let Some(Packing { piece, .. }) = b.packing(ty)
+            && b.rules.is_legal(op::REDUCE, piece)
+            && !matches!(opcode, op::MUL | op::AND | op::OR | op::XOR)
+            && matches!(ty.total_bits(), 64 | 128)
+        {
             let bytes = ty.store_bytes();
             let result = b.define_by(piece, |result| Reduce {
                 ty: piece,

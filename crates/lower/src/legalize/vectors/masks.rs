@@ -1,89 +1,66 @@
-//! Vectors of `i1` in registers, where each lane is all ones or all zeros.
+//! Vectors of `i1`. They lie in [mask registers](mask_registers) if the target has those, and
+//! otherwise in vector registers, where each lane is all ones or all zeros.
 //!
-//! A mask's type alone says how wide its lanes are, so that it can cross blocks. A comparison
-//! gives lanes of its own width, though, and a select wants those of its own. So a change of width
-//! first looks whether it only undoes another, and what is left unused is never selected.
+//! A mask's type alone says how it lies, so that it can cross blocks. A comparison gives lanes of its
+//! own width, though, and a select wants those of its own. So each mask that is made from lanes notes
+//! those as its origin, and what needs lanes starts from there.
 //!
 //! A `<8 x i1>` has lanes of 16 bits. Comparing two `<8 x i32>` gives two registers, which
 //! `PACK_MASKS` joins. A select of `<8 x i32>` by that mask finds the two again, and the packing dies.
 
 use ir::BinaryOp;
-use mir::generic::{Binary, Compare, Unary, Widen};
-use mir::{Cond, LowType, Opcode, Operand, Ty, op};
+use mir::generic::{Binary, Compare, Unary};
+use mir::{Cond, Lane, LowType, Opcode, Operand, Ty, op};
 
-use super::registers::integer_piece;
-use crate::builder::{Packing, Test};
-use crate::legalize::vectors::registers;
+use crate::builder::{Origin, Packing, Test, sign_extend};
+use crate::legalize::vectors::{bytes, halves, mask_registers, registers, widths};
 use crate::{Builder, Values};
 
 /// The mask for `lanes`, a vector of integers that are all ones or zeros.
-pub(crate) fn mask_from(b: &mut Builder, ty: LowType, lanes: Operand) -> Operand {
-    change_mask_width(b, ty, ty.with_int(1).carrier().bits, lanes)
+pub fn mask_from(b: &mut Builder, ty: LowType, lanes: Operand) -> Operand {
+    let mask = match b.rules.has_mask_registers() {
+        true => mask_registers::from_lanes(b, ty, lanes),
+        false => widths::resize_mask(b, ty, ty.with_int(1).carrier().bits, lanes),
+    };
+    if mask != lanes {
+        b.note_origin(ty.with_int(1), mask, Origin::Lanes(ty, lanes));
+    }
+    mask
+}
+
+fn origin(b: &Builder, ty: LowType, mask: Operand) -> Option<(LowType, Operand)> {
+    let Origin::Lanes(int, lanes) = b.origin_of(ty, mask)? else { return None };
+    Some((int, lanes))
 }
 
 /// A mask as a vector of integers of `bits`.
-pub(crate) fn mask_as(b: &mut Builder, ty: LowType, bits: u32, mask: Operand) -> Operand {
-    change_mask_width(b, ty.carrier(), bits, mask)
-}
-
-fn change_mask_width(b: &mut Builder, mut ty: LowType, bits: u32, mut value: Operand) -> Operand {
-    while ty.bits < bits {
-        value = registers::widen_lanes(b, op::WIDEN_MASK, ty, value);
-        ty.bits *= 2;
-    }
-    while ty.bits > bits {
-        ty.bits /= 2;
-        let pieces = b.spread(value);
-        let pieces = pieces.chunks(2).map(|pair| pack_masks(b, integer_piece(ty.bits), pair));
-        let pieces: Values = pieces.collect();
-        value = b.pack(&pieces);
-    }
-    value
-}
-
-/// One `piece` from one or two registers whose lanes are twice as wide.
-fn pack_masks(b: &mut Builder, piece: Ty, pair: &[Operand]) -> Operand {
-    let wide = integer_piece(2 * piece.lane_bits());
-    let source = |half: usize| {
-        let Widen { ty, vector, is_upper, .. } = b.defined_by(pair[half], op::WIDEN_MASK)?;
-        (ty == wide && is_upper == (half == 1)).then_some(vector)
+pub fn mask_as(b: &mut Builder, ty: LowType, bits: u32, mask: Operand) -> Operand {
+    let (origin, carrier) = (origin(b, ty, mask), ty.carrier());
+    let (int, lanes) = match origin {
+        Some((int, lanes)) if int.bits == bits => return lanes,
+        _ if b.rules.has_mask_registers() => {
+            return mask_registers::to_lanes(b, ty.with_int(bits), mask);
+        }
+        Some((int, lanes)) if bits != carrier.bits => (int, lanes),
+        _ => (carrier, mask),
     };
-    if let Some(narrow) = source(0).filter(|&it| pair.len() == 1 || source(1) == Some(it)) {
-        return narrow;
-    }
-    let pair = [pair[0], pair[pair.len() - 1]];
-    if pair.iter().all(|half| half.is_constant()) {
-        let byte = |at: usize| Some((pair[at / 8], (at % 8 * 2) as u8));
-        return registers::gather_bytes(b, std::array::from_fn(byte));
-    }
-    b.define(op::PACK_MASKS, piece, pair)
+    widths::resize_mask(b, int, bits, lanes)
 }
 
-/// The width of lanes at which a mask costs nothing. A constant has none.
-pub(crate) fn natural_width(b: &Builder, ty: LowType, mask: Operand) -> Option<u32> {
-    let mut piece = b.members(mask).first().copied().unwrap_or(mask);
-    piece.vreg()?;
-    let mut bits = ty.carrier().bits;
-    while let Some(inst) = b.definition(piece) {
-        (bits, piece) = match inst.opcode {
-            _ if inst.ty().lane_bits() != bits => break,
-            op::PACK_MASKS => (bits * 2, inst.parts::<Binary>().a),
-            op::WIDEN_MASK => (bits / 2, inst.parts::<Widen>().vector),
-            _ => break,
-        };
-    }
-    Some(bits)
-}
-
-/// Masks as vectors of integers, of a type in which the first that has one costs nothing.
+/// Masks as vectors of integers, of a type in which the first that is no constant costs least.
 pub(crate) fn natural_masks<const N: usize>(
     b: &mut Builder,
     ty: LowType,
     masks: [Operand; N],
 ) -> (LowType, [Operand; N]) {
-    let bits = masks.iter().find_map(|&mask| natural_width(b, ty, mask));
-    let bits = bits.unwrap_or(ty.carrier().bits);
-    (ty.with_int(bits), masks.map(|mask| mask_as(b, ty, bits, mask)))
+    let first = masks.iter().find(|&&mask| !b.piece(mask, 0).is_constant());
+    let int = first.and_then(|&mask| origin(b, ty, mask)).map_or(ty.carrier(), |it| it.0);
+    (int, masks.map(|mask| mask_as(b, ty, int.bits, mask)))
+}
+
+/// Whether to work on a mask in its mask registers, and not on lanes that it came from.
+fn stays_in_mask_registers(b: &Builder, ty: LowType, mask: Operand) -> bool {
+    b.rules.has_mask_registers() && origin(b, ty, mask).is_none()
 }
 
 pub(crate) fn combine_masks(
@@ -92,12 +69,15 @@ pub(crate) fn combine_masks(
     ty: LowType,
     masks: [Operand; 2],
 ) -> Option<Operand> {
-    let operation = match opcode {
-        op::AND | op::MUL => BinaryOp::And,
-        op::XOR | op::ADD | op::SUB => BinaryOp::Xor,
-        op::OR => BinaryOp::Or,
+    let (opcode, operation) = match opcode {
+        op::AND | op::MUL => (op::AND, BinaryOp::And),
+        op::XOR | op::ADD | op::SUB => (op::XOR, BinaryOp::Xor),
+        op::OR => (op::OR, BinaryOp::Or),
         _ => return None,
     };
+    if stays_in_mask_registers(builder, ty, masks[0]) {
+        return Some(mask_registers::combine(builder, opcode, ty, masks));
+    }
     let (int, [a, b]) = natural_masks(builder, ty, masks);
     let lanes = builder.binary(operation, int, a, b);
     Some(mask_from(builder, int, lanes))
@@ -111,7 +91,7 @@ pub(crate) fn compare_lanes(
     b: Operand,
 ) -> Operand {
     let mask = ty.with_int(1);
-    let is_native = |packing: &Packing| builder.rules.is_legal(op::COMPARE, packing.piece);
+    let is_native = |it: &Packing| builder.rules.legal_part(op::COMPARE, it.piece).is_some();
     let Some(Packing { piece, .. }) = builder.packing(ty).filter(is_native) else {
         return builder.map_lanes(mask, [(ty, a), (ty, b)], |builder, [a, b]| {
             builder.compare(cond, ty.lane(), a, b)
@@ -122,9 +102,19 @@ pub(crate) fn compare_lanes(
         let differ = builder.binary(BinaryOp::Or, mask, less, greater);
         return builder.binary_by(BinaryOp::Xor, mask, differ, (cond == Cond::FUeq).into());
     }
-    let lanes = builder.map_pieces([a, b], |builder, [a, b]| {
+    let compare = |builder: &mut Builder, result: Ty, ty: Ty, [a, b]: [Operand; 2]| {
         let (cond, a, b) = if a.is_constant() { (cond.swapped(), b, a) } else { (cond, a, b) };
-        builder.emit_comparison(integer_piece(piece.lane_bits()), Test { cond, ty: piece, a, b })
+        builder.emit_comparison(result, Test { cond, ty, a, b })
+    };
+    if mask_registers::governed(builder, ty).is_some() {
+        let part = piece.with_lane(Lane::S1);
+        let parts = builder.map_pieces([a, b], |builder, pair| compare(builder, part, piece, pair));
+        return halves::join(builder, mask, builder.spread(parts), part);
+    }
+    let lanes = builder.map_pieces([a, b], |builder, pair| {
+        halves::in_legal_parts(builder, op::COMPARE, piece, pair, &|builder, part, pair| {
+            compare(builder, part.of_integers(), part, pair)
+        })
     });
     mask_from(builder, ty.with_int(piece.lane_bits()), lanes)
 }
@@ -142,11 +132,17 @@ pub fn select_lanes(
         return b.map_lanes(ty, inputs, |b, [bit, yes, no]| b.select(ty.lane(), bit, yes, no));
     };
     if ty.bits == 1 {
-        let (int, [_, yes, no]) = natural_masks(b, ty, [mask, yes, no]);
-        let lanes = select_lanes(b, int, mask, yes, no);
-        return mask_from(b, int, lanes);
+        return select_masks(b, ty, mask, yes, no);
+    } else if mask_registers::governed(b, ty).is_some() {
+        let masks = mask_registers::for_parts(b, ty, mask, piece);
+        let masks = b.pack(&masks);
+        return b.map_pieces([masks, yes, no], |b, uses| match uses[0] {
+            Operand::ALL_ONES => uses[1],
+            Operand::ZERO => uses[2],
+            _ => b.define(op::SELECT_LANES, piece, uses),
+        });
     }
-    let (mask, int) = (mask_as(b, ty.with_int(1), ty.bits, mask), integer_piece(ty.bits));
+    let (mask, int) = (mask_as(b, ty.with_int(1), ty.bits, mask), piece.of_integers());
     b.map_pieces([mask, yes, no], |b, [mask, yes, no]| {
         let (mask, yes, no) = opposite(b, mask).map_or((mask, yes, no), |it| (it, no, yes));
         match (yes, no) {
@@ -155,6 +151,25 @@ pub fn select_lanes(
             _ => b.define(op::BLEND, piece, [mask, yes, no]),
         }
     })
+}
+
+fn select_masks(b: &mut Builder, ty: LowType, mask: Operand, yes: Operand, no: Operand) -> Operand {
+    if !stays_in_mask_registers(b, ty, mask) {
+        let (int, [_, yes, no]) = natural_masks(b, ty, [mask, yes, no]);
+        let lanes = select_lanes(b, int, mask, yes, no);
+        return mask_from(b, int, lanes);
+    }
+    let is_all = |b: &Builder, value, bits| b.spread(value).iter().all(|&piece| piece == bits);
+    if is_all(b, yes, Operand::ALL_ONES) {
+        return b.binary(BinaryOp::Or, ty, mask, no);
+    }
+    let chosen = b.binary(BinaryOp::And, ty, mask, yes);
+    if is_all(b, no, Operand::ZERO) {
+        return chosen;
+    }
+    let inverse = b.binary_by(BinaryOp::Xor, ty, mask, -1);
+    let others = b.binary(BinaryOp::And, ty, inverse, no);
+    b.binary(BinaryOp::Or, ty, chosen, others)
 }
 
 /// The complement of a register, if that is cheaper than the register itself.
@@ -172,13 +187,21 @@ fn opposite(builder: &mut Builder, register: Operand) -> Option<Operand> {
 
 /// An integer with a bit for each lane.
 pub(crate) fn mask_to_bits(b: &mut Builder, ty: LowType, mask: Operand) -> Operand {
+    if stays_in_mask_registers(b, ty, mask) {
+        return mask_registers::to_bits(b, ty, mask);
+    }
     let (int, [lanes]) = natural_masks(b, ty, [mask]);
     // One gathering of narrow lanes is cheaper than several of wide ones.
-    let bits = if int.total_bits() > 128 { ty.carrier().bits } else { int.bits };
-    let (lanes, piece) = (change_mask_width(b, int, bits, lanes), integer_piece(bits));
-    let fields = (0..).zip(b.spread(lanes)).map(|(index, register)| {
-        let count = (u32::from(ty.lanes) - index * piece.lanes()).min(piece.lanes());
-        (count, lane_bits(b, piece, register))
+    let is_one = |it: Packing| {
+        it.count == 1 && (it.piece.bits() <= 128 || b.rules.is_legal(op::SIGN_MASK, it.piece))
+    };
+    let narrow = if b.packing(int).is_some_and(is_one) { int } else { ty.carrier() };
+    let lanes = if narrow == int { lanes } else { widths::resize_mask(b, int, narrow.bits, lanes) };
+    let piece = b.packing(narrow).expect("a mask's lanes are packed").piece;
+    let part = b.rules.legal_part(op::SIGN_MASK, piece).unwrap_or(piece);
+    let fields = (0..).zip(halves::cut(b, narrow, lanes, part)).map(|(index, register)| {
+        let count = (u32::from(ty.lanes) - index * part.lanes()).min(part.lanes());
+        (count, lane_bits(b, part, register))
     });
     let fields: Vec<_> = fields.collect();
     b.concatenate(&fields)
@@ -206,33 +229,38 @@ fn lane_bits(b: &mut Builder, piece: Ty, register: Operand) -> Operand {
         value: signs,
     });
     let bits = b.known_zero_from(bits, count);
-    b.arith_constant(op::XOR, Ty::S32, bits, if is_inverted { (1 << count) - 1 } else { 0 })
+    let flips = if is_inverted { sign_extend((1 << count) - 1, 32) } else { 0 };
+    b.arith_constant(op::XOR, Ty::S32, bits, flips)
 }
 
 /// The weights of the upper eight of sixteen lanes count 256 times.
 fn sum_of_weights(b: &mut Builder, mut piece: Ty, mut weights: Operand) -> Operand {
     if piece == Ty::V16S8 {
-        let upper = registers::upper_half(b, weights);
+        let upper = bytes::window(b, piece.into(), weights, 8, 8);
         let byte = |at: usize| Some(([weights, upper][at % 2], at as u8 / 2));
-        (piece, weights) = (Ty::V8S16, registers::gather_bytes(b, std::array::from_fn(byte)));
+        (piece, weights) = (Ty::V8S16, bytes::gather_with(b, 16, byte));
     }
     let piece = if piece == Ty::V2S64 { Ty::V4S32 } else { piece };
     b.reduce_lanes(op::ADD, piece.into(), weights)
 }
 
-/// The inverse of [`mask_to_bits`]. Each byte tests the bit of its own lane.
+/// The inverse of [`mask_to_bits`]. In vector registers, each byte tests the bit of its own lane.
 pub(crate) fn bits_to_mask(b: &mut Builder, ty: LowType, bits: Operand) -> Operand {
-    let (lanes, each) = (u32::from(ty.lanes), 128 / ty.carrier().bits);
+    let piece = b.packing(ty).expect("the mask is packed").piece;
+    if piece.is_mask() {
+        return mask_registers::from_bits(b, ty, bits);
+    }
+    let part = piece.with_bits(128);
+    let (lanes, each) = (u32::from(ty.lanes), part.lanes());
     let lane_of = |byte: usize| (byte as u32 * each / 16) as u8;
     let weights = u128::from_le_bytes(std::array::from_fn(|byte| 1 << (lane_of(byte) % 8)));
-    let pieces = (0..lanes).step_by(each as usize).map(|first| {
+    let parts = (0..lanes).step_by(each as usize).map(|first| {
         let field = b.field(lanes, bits, first, each.min(lanes - first));
         let (low, weights) = (registers::low_lane(b, Ty::V4S32, field), b.function.bits(weights));
-        let spread =
-            registers::gather_bytes(b, std::array::from_fn(|at| Some((low, lane_of(at) / 8))));
+        let spread = bytes::gather_with(b, 16, |at| Some((low, lane_of(at) / 8)));
         let chosen = b.binary(BinaryOp::And, Ty::V16S8.into(), spread, weights);
         b.emit_comparison(Ty::V16S8, Test { cond: Cond::Eq, ty: Ty::V16S8, a: chosen, b: weights })
     });
-    let pieces: Values = pieces.collect();
-    b.pack(&pieces)
+    let parts = parts.collect();
+    halves::join(b, ty, parts, part)
 }

@@ -1,33 +1,47 @@
-//! Operations on one vector register: reaching its lanes, filling it, and moving its bytes.
+//! Operations on one vector register: reaching its lanes, and filling it.
 
-use mir::generic::{Binary, ExtractLane, InsertLane, Unary, Widen};
-use mir::{Inst, LowType, Opcode, Operand, Shuffle, Ty, op};
+use mir::generic::{Binary, ExtractHalf, ExtractLane, InsertLane, Permute, ResizeLanes, Unary};
+use mir::{Lane, Operand, Ty, op};
+use smallvec::SmallVec;
 
 use crate::builder::{Packing, sign_extend};
+use crate::legalize::vectors::halves;
 use crate::{Builder, Values};
 
-/// How many instructions a search for the origin of a lane, or for an equal splat, looks at.
+/// How many instructions a search for the origin of a lane looks at.
 const LONGEST_TRACE: u32 = 16;
-
-/// The vector register with integer lanes of 8, 16, 32 or 64 bits.
-pub(crate) fn integer_piece(bits: u32) -> Ty {
-    Ty::VECTORS[bits.ilog2() as usize - 3]
-}
+/// Instructions reach the lanes of no wider register.
+const REACHABLE_BITS: u32 = 128;
 
 /// Whether a lane fits no register, so that it is reached as two words.
 pub(crate) fn has_split_lanes(b: &Builder, piece: Ty) -> bool {
-    piece == Ty::V2S64 && b.widest() == Ty::S32
+    piece.lane_kind() == Lane::S64 && b.widest() == Ty::S32
 }
 
+/// The register of the same width whose lanes have 32 bits.
+pub(crate) fn in_words(piece: Ty) -> Ty {
+    Ty::V4S32.with_bits(piece.bits())
+}
+
+/// Only the lanes of `piece` matter, and not its width.
 pub(crate) fn extract_lane(b: &mut Builder, piece: Ty, register: Operand, at: u32) -> Operand {
-    trace_lane(b, piece, register, at).unwrap_or_else(|(register, at)| {
-        let lane = b.define_by(piece.lane(), |result| ExtractLane {
-            ty: piece,
-            result,
-            vector: register,
-            lane: at,
-        });
-        b.known_zero_from(lane, piece.lane_bits())
+    trace_lane(b, piece, register, at).unwrap_or_else(|(mut vector, mut lane)| {
+        let mut ty = halves::type_of(b, vector, piece);
+        while ty.bits() > REACHABLE_BITS {
+            vector = halves::half(b, ty, vector, lane >= ty.lanes() / 2);
+            ty = ty.half();
+            lane %= ty.lanes();
+        }
+        // A register of 64 bits has no lanes so wide.
+        if ty.lane_kind() != piece.lane_kind() {
+            ty = piece.with_bits(REACHABLE_BITS);
+            vector = halves::fit(b, vector, ty);
+        }
+        if vector.is_constant() {
+            return extract_lane(b, ty, vector, lane);
+        }
+        let value = b.define_by(ty.lane(), |result| ExtractLane { ty, result, vector, lane });
+        b.known_zero_from(value, ty.lane_bits())
     })
 }
 
@@ -38,7 +52,13 @@ pub(crate) fn insert_lane(
     value: Operand,
     lane: u32,
 ) -> Operand {
-    b.define_by(ty, |result| InsertLane { ty, result, vector, value, lane })
+    if ty.bits() <= REACHABLE_BITS {
+        return b.define_by(ty, |result| InsertLane { ty, result, vector, value, lane });
+    }
+    let mut parts = [false, true].map(|is_upper| halves::half(b, ty, vector, is_upper));
+    let (each, part) = (ty.lanes() / 2, usize::from(lane >= ty.lanes() / 2));
+    parts[part] = insert_lane(b, ty.half(), parts[part], value, lane % each);
+    halves::concat(b, ty, parts[0], parts[1])
 }
 
 /// A lane of a packed vector, if it is a constant or came from a scalar.
@@ -63,7 +83,8 @@ fn trace_lane(
     let (bits, width) = (piece.lane_bits(), piece.lane_bits() as usize / 8);
     for _ in 0..LONGEST_TRACE {
         let Some(inst) = b.definition(register) else { break };
-        let is_alike = inst.ty() == piece;
+        let (is_alike, lanes) =
+            (inst.ty().lane_kind() == piece.lane_kind(), inst.ty().bits() / bits);
         match inst.opcode {
             op::SPLAT if is_alike => return Ok(inst.parts::<Unary>().value),
             op::LOW_LANE if inst.ty().lane() == piece.lane() && at == 0 => {
@@ -73,21 +94,50 @@ fn trace_lane(
                 InsertLane { value, lane, .. } if lane == at => return Ok(value),
                 InsertLane { vector, .. } => register = vector,
             },
+            op::EXTRACT_HALF => {
+                let ExtractHalf { vector, is_upper, .. } = inst.parts();
+                (register, at) = (vector, at + u32::from(is_upper) * lanes);
+            }
+            op::CONCAT => {
+                let Binary { a: low, b: high, .. } = inst.parts();
+                register = if at < lanes / 2 || high.is_none() { low } else { high };
+                at %= lanes / 2;
+            }
+            op::ZEXT_LANES if is_alike && b.optimises => {
+                let ResizeLanes { vector, bits: narrow, .. } = inst.parts();
+                let from = Ty::VECTORS[narrow.ilog2() as usize - 3];
+                let lane = extract_lane(b, from, vector, at);
+                return Ok(b.zero_extend(piece.lane(), lane, narrow));
+            }
             op::SHUFFLE => {
-                let shuffle = Shuffle::of(&b.function, &inst);
-                let picks = &shuffle.picks[at as usize * width..][..width];
+                let Permute { ty, a, b: second, picks, .. } = inst.parts();
+                let pick =
+                    |byte| b.function.constants.byte(picks, (at as usize * width + byte) as u8);
                 let is_whole = |start: &u8| {
                     start.is_multiple_of(width as u8)
-                        && (*start..).zip(picks).all(|(byte, &pick)| pick == Some(byte))
+                        && u32::from(*start) < 2 * ty.bytes()
+                        && (0..width).all(|byte| pick(byte) == Some(start + byte as u8))
                 };
-                let Some(start) = picks[0].filter(is_whole) else { break };
-                (register, at) = (shuffle.source_of(start), u32::from(start % 16) * 8 / bits);
+                let Some(start) = pick(0).filter(is_whole).map(u32::from) else { break };
+                register = if start < ty.bytes() { a } else { second };
+                at = start % ty.bytes() * 8 / bits;
             }
             _ => break,
         }
     }
-    let constant = b.function.constant(register).ok_or((register, at))?;
-    Ok(b.function.int(sign_extend((constant >> (at * bits)) as i64, bits)))
+    let end = (at as usize + 1) * width;
+    let bytes = b.function.constants.bytes(register, end).ok_or((register, at))?;
+    let lane = bytes[end - width..].iter().rev().fold(0, |lane, &byte| lane << 8 | i64::from(byte));
+    Ok(b.function.int(sign_extend(lane, bits)))
+}
+
+/// The constant whose lanes are these, with zero for each that is no constant.
+fn constant_lanes(b: &mut Builder, piece: Ty, lanes: impl Iterator<Item = Operand>) -> Operand {
+    let width = piece.lane_bits() as usize / 8;
+    let bytes = |lane| b.function.constant(lane).unwrap_or(0).to_le_bytes().into_iter().take(width);
+    let mut bytes: SmallVec<[u8; 64]> = lanes.flat_map(bytes).collect();
+    bytes.resize(piece.bytes() as usize, 0);
+    b.function.constants.vector(&bytes)
 }
 
 /// A register with these as its first lanes. If all are constants they repeat, so that it is
@@ -95,110 +145,43 @@ fn trace_lane(
 pub(crate) fn fill_register(b: &mut Builder, piece: Ty, lanes: &[Operand]) -> Operand {
     if has_split_lanes(b, piece) {
         let words: Values = lanes.iter().flat_map(|&lane| b.spread(lane)).collect();
-        return fill_register(b, Ty::V4S32, &words);
+        return fill_register(b, in_words(piece), &words);
     }
     if lanes.iter().all(|lane| lane.is_constant()) {
-        let all: Values = lanes.iter().copied().cycle().take(piece.lanes() as usize).collect();
-        let bits = b.pack_constants(&all, piece.lane_bits()).unwrap_or_default();
-        return b.function.bits(bits);
+        return constant_lanes(
+            b,
+            piece,
+            lanes.iter().copied().cycle().take(piece.lanes() as usize),
+        );
     } else if let [only] = *lanes {
         return low_lane(b, piece, only);
     } else if lanes.iter().all(|&it| it == lanes[0]) && b.rules.is_legal(op::SPLAT, piece) {
-        let recent = b.function.insts[b.block_start as usize..].iter().rev();
-        let mut recent = recent.take(LONGEST_TRACE as usize).filter_map(Inst::view::<Unary>);
-        let earlier =
-            recent.find(|it| (it.opcode, it.ty, it.value) == (op::SPLAT, piece, lanes[0]));
-        let earlier = earlier.map(|splat| splat.result);
-        return earlier.unwrap_or_else(|| b.define(op::SPLAT, piece, [lanes[0]]));
+        let key = (op::SPLAT, piece, [lanes[0]; 2]);
+        return b.define_once(key, |b| b.define(op::SPLAT, piece, [lanes[0]]));
+    } else if piece.bits() > REACHABLE_BITS {
+        let (first, rest) = lanes.split_at(lanes.len().min(piece.lanes() as usize / 2));
+        let low = fill_register(b, piece.half(), first);
+        let high = match rest {
+            [] => Operand::NONE,
+            _ if rest == first => low,
+            _ => fill_register(b, piece.half(), rest),
+        };
+        return halves::concat(b, piece, low, high);
     }
-    let constant_or_zero = |&lane: &Operand| if lane.is_constant() { lane } else { Operand::ZERO };
-    let constants: Values = lanes.iter().map(constant_or_zero).collect();
-    let bits = b.pack_constants(&constants, piece.lane_bits()).unwrap_or_default();
+    let constants = constant_lanes(b, piece, lanes.iter().copied());
     let variable = lanes.iter().enumerate().filter(|(_, lane)| !lane.is_constant());
-    variable.fold(b.function.bits(bits), |register, (at, &lane)| {
-        insert_lane(b, piece, register, lane, at as u32)
-    })
+    variable
+        .fold(constants, |register, (at, &lane)| insert_lane(b, piece, register, lane, at as u32))
 }
 
 /// A register with `value` in its first lane, and anything in the others.
 pub(crate) fn low_lane(b: &mut Builder, piece: Ty, value: Operand) -> Operand {
-    let piece = if piece.lanes() > 4 { Ty::V4S32 } else { piece };
-    match b.defined_by(value, op::EXTRACT_LANE) {
-        _ if value.is_constant() => fill_register(b, piece, &[value]),
-        Some(ExtractLane { ty, vector, lane: 0, .. }) if ty == piece => vector,
-        _ => b.define(op::LOW_LANE, piece, [value]),
-    }
-}
-
-/// A register in which each byte is undefined, or is one of some other register.
-pub(crate) fn gather_bytes(b: &mut Builder, mut bytes: [Option<(Operand, u8)>; 16]) -> Operand {
-    let known = bytes.map(|byte| {
-        let (source, at) = byte?;
-        Some(b.function.constant(source)?.to_le_bytes()[usize::from(at)])
-    });
-    let constant = b.function.bits(u128::from_le_bytes(known.map(|byte| byte.unwrap_or(0))));
-    let mut sources = Values::new();
-    for (at, byte) in (0..).zip(&mut bytes) {
-        match *byte {
-            Some((source, _)) if source.is_constant() => *byte = Some((constant, at)),
-            Some((source, _)) if !sources.contains(&source) => sources.push(source),
-            _ => {}
-        }
-    }
-    if sources.is_empty() {
-        return constant;
-    }
-    sources.extend(known.iter().any(Option::is_some).then_some(constant));
-    let mut gathered = sources[0];
-    for &next in &sources[1.min(sources.len() - 1)..] {
-        let picks = bytes.map(|byte| match byte? {
-            (source, at) if source == gathered => Some(at),
-            (source, at) => (source == next).then_some(16 + at),
-        });
-        let shuffle = Shuffle { sources: [gathered, next], picks };
-        if shuffle.defined().any(|(at, pick)| at != pick) {
-            let picks = shuffle.pooled(&mut b.function);
-            let second = if next == gathered { Operand::ZERO } else { next };
-            gathered = b.define(op::SHUFFLE, Ty::V16S8, [gathered, second, picks]);
-            shuffle.defined().for_each(|(at, _)| bytes[usize::from(at)] = Some((gathered, at)));
-        }
-    }
-    gathered
-}
-
-/// A register whose lower half is the upper half of this one.
-pub(crate) fn upper_half(b: &mut Builder, register: Operand) -> Operand {
-    gather_bytes(b, std::array::from_fn(|at| (at < 8).then_some((register, at as u8 + 8))))
-}
-
-/// Doubles the width of the lanes with `WIDEN_ZERO`, `WIDEN_SIGN` or `WIDEN_MASK`.
-pub(crate) fn widen_lanes(b: &mut Builder, opcode: Opcode, ty: LowType, value: Operand) -> Operand {
-    let (narrow, wide) = (integer_piece(ty.bits), integer_piece(2 * ty.bits));
-    let pieces = (0..ty.total_bits().div_ceil(64)).map(|index| {
-        let (source, half) = (b.piece(value, index / 2), index % 2);
-        let packing = b.defined_by::<Binary>(source, op::PACK_MASKS).filter(|it| it.ty == narrow);
-        match (b.function.constant(source), packing) {
-            (Some(bits), _) => {
-                let lanes = (0..wide.lanes()).map(|at| {
-                    let top = (bits >> (half * 64 + at * ty.bits)) << (128 - ty.bits);
-                    let lane = match opcode {
-                        op::WIDEN_ZERO => top >> ty.bits,
-                        _ => (top as i128 >> ty.bits) as u128,
-                    };
-                    lane >> (128 - 2 * ty.bits) << (at * 2 * ty.bits)
-                });
-                b.function.bits(lanes.sum())
-            }
-            (_, Some(pack)) if opcode == op::WIDEN_MASK => [pack.a, pack.b][half as usize],
-            _ => b.define_by(wide, |result| Widen {
-                opcode,
-                ty: wide,
-                result,
-                vector: source,
-                is_upper: half == 1,
-            }),
-        }
-    });
-    let pieces: Values = pieces.collect();
-    b.pack(&pieces)
+    let narrow = piece.with_bits(piece.bits().min(REACHABLE_BITS));
+    let narrow = if narrow.lane() == Ty::S32 { in_words(narrow) } else { narrow };
+    let low = match b.defined_by(value, op::EXTRACT_LANE) {
+        _ if value.is_constant() => fill_register(b, narrow, &[value]),
+        Some(ExtractLane { ty, vector, lane: 0, .. }) if ty == narrow => vector,
+        _ => b.define(op::LOW_LANE, narrow, [value]),
+    };
+    halves::regroup(b, Values::from_slice(&[low]), narrow, Packing { piece, count: 1 })[0]
 }

@@ -2,7 +2,7 @@
 
 use mir::{LowType, Operand};
 
-use crate::legalize::vectors::{masks, registers};
+use crate::legalize::vectors::{bytes, mask_registers, masks, registers};
 use crate::{Builder, Values};
 
 /// The lanes of `first` and then `second` that `mask` names. `None` leaves a lane undefined.
@@ -31,7 +31,11 @@ pub fn shuffle(
         let lanes: Values = lanes.collect();
         return b.vector(to, &lanes);
     };
-    if ty.bits == 1 {
+    if from.piece.is_mask()
+        && let Some(moved) = mask_registers::move_runs(b, ty, sources, mask)
+    {
+        return moved;
+    } else if ty.bits == 1 {
         // Even an undefined lane must be all ones or zeros, since it may be frozen.
         let mask: Vec<_> = mask.iter().map(|index| index.or(Some(0))).collect();
         let (int, sources) = masks::natural_masks(b, ty, sources);
@@ -49,11 +53,12 @@ pub fn shuffle(
             return b.splat(packing.piece.into(), lane);
         }
         let byte = |byte: usize| {
-            let (source, at) = place(*mask.get(byte / width as usize)?)?;
+            let ((source, at), each) =
+                (place(*mask.get(byte / width as usize)?)?, from.piece.lanes());
             Some((b.piece(source, at / each), (at % each * width + byte as u32 % width) as u8))
         };
-        let bytes = std::array::from_fn(byte);
-        registers::gather_bytes(b, bytes)
+        let picks = (0..packing.piece.bytes() as usize).map(byte).collect();
+        bytes::gather(b, picks)
     });
     let pieces: Values = pieces.collect();
     b.pack(&pieces)
@@ -68,9 +73,9 @@ pub fn interleave(b: &mut Builder, ty: LowType, vectors: &[Operand]) -> Operand 
     if let [first, second] = *vectors {
         return shuffle(b, ty, [first, second], &order);
     }
-    let joined = if b.is_packed_data(ty) && ty.total_bits().is_multiple_of(128) {
+    let joined = if b.is_packed_data(ty) && ty.lanes.is_power_of_two() {
         let pieces: Values = vectors.iter().flat_map(|&vector| b.spread(vector)).collect();
-        b.bundle(&pieces)
+        bytes::chain(b, whole, &pieces, whole.store_bytes() / pieces.len() as u32)
     } else {
         let all: Values = vectors.iter().flat_map(|&vector| b.lanes(ty, vector)).collect();
         b.vector(whole, &all)

@@ -1,85 +1,51 @@
-//! Masked loads and stores, as a branch around the access of each lane.
+//! Masked loads and stores.
 
-use ir::{Align, BinaryOp, Call, Result};
+use ir::{Align, Call, Result};
 use mir::{LowType, Operand};
 
 use super::{Intrinsic, Site, Translator, translated};
-use crate::abi::Extension;
-use crate::{Builder, Memory, Values};
+use crate::legalize::vectors::masked::{self, Place};
+use crate::{Builder, Memory};
 
 /// Before LLVM 22 the alignment is an argument.
 pub(super) const TABLE: &[Intrinsic] = &[
-    translated("masked.load", "V=pBV|V=pnBV", |t, call, site| load(t, call, site, Lanes::InOrder)),
+    translated("masked.load", "V=pBV|V=pnBV", |t, call, site| load(t, call, site, in_order)),
     translated("masked.gather", "V=PBV|V=PnBV", |t, call, site| {
-        load(t, call, site, Lanes::Scattered)
+        load(t, call, site, Place::of_pointers)
     }),
-    translated("masked.expandload", "V=pBV", |t, call, site| load(t, call, site, Lanes::Packed)),
-    translated("masked.store", "=VpB|=VpnB", |t, call, site| store(t, call, site, Lanes::InOrder)),
+    translated("masked.expandload", "V=pBV", |t, call, site| load(t, call, site, packed)),
+    translated("masked.store", "=VpB|=VpnB", |t, call, site| store(t, call, site, in_order)),
     translated("masked.scatter", "=VPB|=VPnB", |t, call, site| {
-        store(t, call, site, Lanes::Scattered)
+        store(t, call, site, Place::of_pointers)
     }),
-    translated("masked.compressstore", "=VpB", |t, call, site| store(t, call, site, Lanes::Packed)),
+    translated("masked.compressstore", "=VpB", |t, call, site| store(t, call, site, packed)),
 ];
 
-/// Where the lanes lie.
-#[derive(Clone, Copy)]
-enum Lanes {
-    InOrder,
-    /// Each at its own pointer.
-    Scattered,
-    /// Those that are on follow each other.
-    Packed,
+/// Where the lanes lie, from the type and value of the pointer or pointers.
+type Placing = fn(&mut Builder, LowType, Operand) -> Place;
+
+fn in_order(_: &mut Builder, _: LowType, address: Operand) -> Place {
+    Place::InOrder(address)
 }
 
-/// Each lane's bit of the mask, and its address.
-fn accesses(
-    b: &mut Builder,
-    ty: LowType,
-    lanes: Lanes,
-    (address_ty, address): (LowType, Operand),
-    mask: Operand,
-) -> Vec<(Operand, Operand)> {
-    let (word, bytes) = (b.word(), i64::from(ty.lane().store_bytes()));
-    if !ty.bits.is_multiple_of(8) {
-        b.fail(ir::Error::new(format!("masked access to `{ty}` is not supported")));
-    }
-    let mut next = address;
-    let accesses = (0..).zip(b.lanes(ty.with_int(1), mask)).map(|(index, is_on)| match lanes {
-        Lanes::InOrder => (is_on, b.offset(address, i64::from(index) * bytes)),
-        Lanes::Scattered => (is_on, b.lane(address_ty, address, index)),
-        Lanes::Packed => {
-            let count = b.resize(LowType::I1, word, Extension::Zero, is_on);
-            let step = b.binary_by(BinaryOp::Mul, word, count, bytes);
-            let after = b.binary(BinaryOp::Add, word, next, step);
-            (is_on, std::mem::replace(&mut next, after))
-        }
-    });
-    accesses.collect()
+fn packed(_: &mut Builder, _: LowType, address: Operand) -> Place {
+    Place::Packed(address)
 }
 
-fn lane_memory(t: &Translator, call: &Call, ty: LowType, pointer: usize) -> Memory {
-    let align = t.scope.module.attributes[call.attributes].param(pointer).align;
-    Memory::aligned(align.unwrap_or(Align::ONE)).at(ty.lane().store_bytes().into())
+fn place(t: &mut Translator, call: &Call, site: &Site, at: usize, how: Placing) -> (Place, Memory) {
+    let align = t.scope.module.attributes[call.attributes].param(at).align;
+    let (ty, pointer) = site.arguments[at];
+    (how(t.b, ty, pointer), Memory::aligned(align.unwrap_or(Align::ONE)))
 }
 
-fn load(t: &mut Translator, call: &Call, site: &Site, lanes: Lanes) -> Result<Operand> {
-    let (ty, last) = (site.results[0], site.arguments.len() - 1);
-    let memory = lane_memory(t, call, ty, 0);
-    let accesses = accesses(t.b, ty, lanes, site.arguments[0], site.arguments[last - 1].1);
-    let others = t.b.lanes(ty, site.arguments[last].1);
-    let values = accesses.into_iter().zip(others).map(|((is_on, address), other)| {
-        t.b.value_if(ty.lane(), is_on, other, |b| b.load(ty.lane(), address, 0, memory))
-    });
-    let values: Values = values.collect();
-    Ok(t.b.vector(ty, &values))
+fn load(t: &mut Translator, call: &Call, site: &Site, how: Placing) -> Result<Operand> {
+    let ((place, memory), last) = (place(t, call, site, 0, how), site.arguments.len() - 1);
+    let [mask, others] = [last - 1, last].map(|at| site.arguments[at].1);
+    Ok(masked::load(t.b, site.results[0], place, mask, others, memory))
 }
 
-fn store(t: &mut Translator, call: &Call, site: &Site, lanes: Lanes) -> Result<Operand> {
-    let (ty, last) = (site.ty(), site.arguments.len() - 1);
-    let memory = lane_memory(t, call, ty, 1);
-    let accesses = accesses(t.b, ty, lanes, site.arguments[1], site.arguments[last].1);
-    for ((is_on, address), value) in accesses.into_iter().zip(t.b.lanes(ty, site.arguments[0].1)) {
-        t.b.only_if(is_on, |b| b.store(ty.lane(), value, address, 0, memory));
-    }
+fn store(t: &mut Translator, call: &Call, site: &Site, how: Placing) -> Result<Operand> {
+    let ((place, memory), last) = (place(t, call, site, 1, how), site.arguments.len() - 1);
+    masked::store(t.b, site.ty(), place, site.arguments[last].1, site.arguments[0].1, memory);
     Ok(Operand::NONE)
 }
