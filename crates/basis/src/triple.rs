@@ -33,6 +33,7 @@ pub enum Arch {
         is_64_bit: bool,
     },
     Wasm32,
+    AmdGpu,
 }
 
 /// The A and R profiles and what came before them. A triple spells each without its hyphen.
@@ -52,6 +53,8 @@ pub enum Os {
     Bsd,
     OpenBsd,
     Windows,
+    /// AMD's runtime for compute kernels.
+    AmdHsa,
     /// Bare metal, or no system named.
     None,
 }
@@ -147,6 +150,7 @@ impl Triple {
                 (Ok(OperatingSystem::Emscripten), ..) if triple.arch == Arch::Wasm32 => {
                     triple.os = Os::Emscripten
                 }
+                _ if triple.arch == Arch::AmdGpu && word == "amdhsa" => triple.os = Os::AmdHsa,
                 (Ok(Linux), ..) => triple.os = Os::Linux,
                 (_, Ok(Gnu | Gnueabi | Gnueabihf), _) => triple.environment = Environment::Gnu,
                 (_, Ok(Musl | Musleabi | Musleabihf), _) => triple.environment = Environment::Musl,
@@ -241,6 +245,7 @@ impl Arch {
         let mips = |big_endian, is_64_bit| Self::Mips { big_endian, is_64_bit };
         Some(match known.parse() {
             Ok(Architecture::Wasm32) => Self::Wasm32,
+            Ok(Architecture::AmdGcn) => Self::AmdGpu,
             _ if name == "riscv32" => Self::RiscV { is_64_bit: false },
             _ if name == "riscv64" => Self::RiscV { is_64_bit: true },
             Ok(Architecture::X86_64) => Self::X86_64,

@@ -78,6 +78,8 @@ pub enum Place {
     Register(String),
     /// So many bytes above the caller's stack pointer, just before the call instruction.
     Stack(u32),
+    /// So many bytes into the segment in which a GPU's runtime puts the arguments of a kernel.
+    KernelSegment(u32),
 }
 
 /// How a narrow value fills its register or slot.
@@ -158,7 +160,7 @@ fn describe(
     let signature = Signature::new(module, function_type, attributes, convention, unnamed)?;
     let layout: CallLayout =
         abi::lay_out_call(&*generator.lowering, &generator.lowering.rules(), &signature)?;
-    let describer = Describer { module, isa: generator.backend.isa(), mirrors: &layout.mirrors };
+    let describer = Describer { module, isa: generator.backend.isa(), layout: &layout };
     let has_pointer = layout.arguments().any(|param| param.has(ParamFlags::STRUCT_RET));
     let name = generator.backend.isa().register_name;
     Ok(Layout {
@@ -176,7 +178,7 @@ fn describe(
 struct Describer<'a> {
     module: &'a Module<'a>,
     isa: mir::Isa,
-    mirrors: &'a [(mir::PReg, mir::PReg)],
+    layout: &'a CallLayout,
 }
 
 impl Describer<'_> {
@@ -184,6 +186,11 @@ impl Describer<'_> {
         let spell = |ty| ir::print::brief(self.module.types.display(ty));
         let ty = match passing.attributes.pointee.filter(|_| passing.has(ParamFlags::BY_VAL)) {
             Some(pointee) => format!("byval({})", spell(pointee)),
+            None if let Some(pointee) = passing.attributes.pointee
+                && self.layout.is_kernel =>
+            {
+                format!("byref({})", spell(pointee))
+            }
             None => spell(passing.ty),
         };
         Value {
@@ -227,7 +234,7 @@ impl Describer<'_> {
                     ..self.part(leaf, part)
                 });
                 let mirror =
-                    self.mirrors.iter().find(|it| Location::Register(it.0) == part.location);
+                    self.layout.mirrors.iter().find(|it| Location::Register(it.0) == part.location);
                 if let Some((&(_, general), first)) = mirror.zip(described.last().cloned()) {
                     let place = Place::Register((self.isa.register_name)(general));
                     described.push(Part { place, ..first });
@@ -245,6 +252,9 @@ impl Describer<'_> {
             bytes: 0,
             place: match part.location {
                 Location::Register(register) => Place::Register((self.isa.register_name)(register)),
+                Location::Stack { offset, .. } if self.layout.is_kernel => {
+                    Place::KernelSegment(offset)
+                }
                 Location::Stack { offset, .. } => Place::Stack(offset),
             },
             extension: match leaf.extension {

@@ -81,6 +81,10 @@ pub(crate) fn run(
     times: &mut Times,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Optimized, Error> {
+    if module.types.data_layout().has_spaces() {
+        let message = "the IR optimiser does not support targets whose pointers differ in width";
+        return Err(Error::new(ir::Error::new(message).with_help("optimise in the front end")));
+    }
     // The code generator reports what is wrong with a function's attributes.
     let rules = |attributes: &FunctionAttributes| {
         target.generator(attributes).ok().map(|it| it.lowering.rules())

@@ -58,7 +58,7 @@ pub(crate) fn run(
     if let Some(loader) = &loader {
         loader.prepare(&mut module, &mut options).map_err(Error::new)?;
     }
-    let target = targets::choose(&options, &module).map_err(Error::new)?;
+    let mut target = targets::choose(&options, &module).map_err(Error::new)?;
     lower::requests::check_module(&module, &options.triple).map_err(Error::new)?;
     if !target.format().is_elf() {
         refuse_elf_options(&options, &module).map_err(Error::new)?;
@@ -91,6 +91,7 @@ pub(crate) fn run(
     }
 
     lower::prepare_shadow_stack(&mut module);
+    target.survey(&mut module, &*bodies).map_err(Error::new)?;
     let (functions, sizes) = defined_functions(&module);
     let unknown = target::unknown_features(target.features(), &options, &module, &functions);
     let warning = |text| Diagnostic::warning("unknown-target-feature", ir::Error::new(text));

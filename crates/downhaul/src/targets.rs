@@ -31,6 +31,7 @@ pub(crate) fn choose(options: &Options, module: &Module) -> Result<Box<dyn Targe
         Arch::X86_64 | Arch::I686 => "x86",
         Arch::AArch64 => "aarch64",
         Arch::Wasm32 => "wasm",
+        Arch::AmdGpu => "amdgpu",
         Arch::Arm { .. } => "arm",
         Arch::Mips { .. } => "mips",
         Arch::RiscV { .. } => "riscv",

@@ -77,6 +77,9 @@ impl<'a> GlobalReader<'a> {
             .map_err(|error| error.in_global(name))?;
         global.dso_local |= matches!(global.linkage, Linkage::Internal | Linkage::Private)
             || global.visibility != Visibility::Default && global.linkage != Linkage::ExternalWeak;
+        if code != FUNCTION {
+            global.address_type = ty;
+        }
         let id = module.globals.push(global);
         module.constants.push(ty, Constant::Global(id));
         Ok(())

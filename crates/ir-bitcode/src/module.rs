@@ -43,6 +43,7 @@ pub fn read<'a>(container: &Container<'a>, keeps_hints: bool) -> Result<(Module<
             metadata: MetadataTable::default(),
             kinds: Kinds::default(),
             bundle_tags: Vec::new(),
+            sync_scopes: Vec::new(),
             constant_depths: Vec::new(),
             bodies: Vec::new(),
         },
@@ -121,7 +122,8 @@ impl<'a> ModuleReader<'a> {
     }
 
     fn nested_block(&mut self, span: Span) -> Result<()> {
-        let Tables { stream, types, attributes, kinds, bundle_tags, .. } = &mut self.tables;
+        let Tables { stream, types, attributes, kinds, bundle_tags, sync_scopes, .. } =
+            &mut self.tables;
         let module = &self.module;
         let only = |slot: &mut Option<Span>| match slot.replace(span) {
             Some(_) => Err(malformed("the module repeats its constants or its metadata")),
@@ -140,6 +142,11 @@ impl<'a> ModuleReader<'a> {
                         attributes.read_lists(block, module, &mut self.globals.allowance)?;
                     }
                     block_id::ATTACHMENT_KINDS => kinds.read(block)?,
+                    block_id::SYNC_SCOPES => {
+                        while block.next_record()?.is_some() {
+                            sync_scopes.push(ir::SyncScope::named(&block.text()?));
+                        }
+                    }
                     block_id::BUNDLE_TAGS => {
                         while block.next_record()?.is_some() {
                             bundle_tags.push(block.text()?);

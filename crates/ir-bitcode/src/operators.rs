@@ -92,6 +92,7 @@ fn flags_in(bits: u64, flags: &[OpFlags]) -> OpFlags {
 
 pub fn binary_flags(op: BinaryOp, bits: u64) -> OpFlags {
     use BinaryOp::*;
+    const CONTRACTS: u64 = 5;
     const REASSOCIATES: u64 = 7;
     match op {
         Add | Sub | Mul | Shl => flags_in(bits, &[OpFlags::NUW, OpFlags::NSW]),
@@ -99,6 +100,7 @@ pub fn binary_flags(op: BinaryOp, bits: u64) -> OpFlags {
         Or => flags_in(bits, &[OpFlags::DISJOINT]),
         FAdd | FSub | FMul | FDiv | FRem => {
             flags_in(bits >> REASSOCIATES, &[OpFlags::REASSOCIATES])
+                | flags_in(bits >> CONTRACTS, &[OpFlags::CONTRACTS])
         }
         URem | SRem | And | Xor => OpFlags::empty(),
     }

@@ -24,6 +24,7 @@ pub mod block_id {
     pub const BUNDLE_TAGS: u32 = 21;
     pub const ATTACHMENT_KINDS: u32 = 22;
     pub const STRING_TABLE: u32 = 23;
+    pub const SYNC_SCOPES: u32 = 26;
 }
 
 const END_BLOCK: u64 = 0;

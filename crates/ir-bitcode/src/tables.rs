@@ -20,6 +20,7 @@ pub struct Tables<'a> {
     pub metadata: MetadataTable<'a>,
     pub kinds: Kinds,
     pub bundle_tags: Vec<Vec<u8>>,
+    pub sync_scopes: Vec<ir::SyncScope>,
     /// For each value number of the module, how deeply its constant nests. The number is also the
     /// constant's index.
     pub constant_depths: Vec<u16>,

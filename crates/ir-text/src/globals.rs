@@ -240,7 +240,7 @@ impl<'a> Parser<'a, '_> {
         binding.apply(global);
         global.thread_local = self.thread_local()?;
         global.unnamed_addr = self.unnamed_addr();
-        self.pointer_in_address_space()?;
+        global.address_type = self.pointer_in_address_space()?;
         global.is_externally_initialized = self.text.eat_word("externally_initialized");
         let keyword = self.text;
         global.kind = match (self.text.take_word(), kind) {

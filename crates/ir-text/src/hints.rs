@@ -14,10 +14,10 @@ fn flag(word: &[u8]) -> Option<OpFlags> {
         b"disjoint" => OpFlags::DISJOINT,
         b"nneg" => OpFlags::NON_NEGATIVE,
         b"inbounds" => OpFlags::IN_BOUNDS,
-        b"fast" | b"reassoc" => OpFlags::REASSOCIATES,
-        b"samesign" | b"nusw" | b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" => {
-            OpFlags::empty()
-        }
+        b"reassoc" => OpFlags::REASSOCIATES,
+        b"contract" => OpFlags::CONTRACTS,
+        b"fast" => OpFlags::REASSOCIATES | OpFlags::CONTRACTS,
+        b"samesign" | b"nusw" | b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"afn" => OpFlags::empty(),
         _ => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 use ir::{
     Access, Align, BinaryOp, BlockId, Case, CastOp, Constant, Incoming, Instruction, List, Op,
-    OpFlags, Ordering, Predicate, Result, RmwOp, TailKind, Type, TypeId, Value,
+    OpFlags, Ordering, Predicate, Result, RmwOp, SyncScope, TailKind, Type, TypeId, Value,
 };
 
 use crate::buffers::Shape;
@@ -235,7 +235,7 @@ impl Parser<'_, '_> {
     }
 
     fn cast(&mut self, op: CastOp) -> Parsed {
-        self.flags(!OpFlags::REASSOCIATES);
+        self.flags(!(OpFlags::REASSOCIATES | OpFlags::CONTRACTS));
         let (_, value) = self.operand()?;
         self.text.expect_word("to")?;
         Ok((Op::Cast(op, value), self.value_type()?))
@@ -332,15 +332,15 @@ impl Parser<'_, '_> {
         self.alignment().map(Some)
     }
 
-    /// An optional `syncscope`. Returns whether it is "singlethread".
-    fn scope(&mut self) -> Result<bool> {
+    /// An optional `syncscope`.
+    fn scope(&mut self) -> Result<SyncScope> {
         if !self.text.eat_word("syncscope") {
-            return Ok(false);
+            return Ok(SyncScope::System);
         }
         self.text.expect(b'(')?;
         let name = self.text.string()?;
         self.text.expect(b')')?;
-        Ok(*name == *b"singlethread")
+        Ok(SyncScope::named(&name))
     }
 
     fn ordering(&mut self) -> Result<Ordering> {
@@ -361,9 +361,9 @@ impl Parser<'_, '_> {
     /// What follows the address of a load or store.
     #[inline(always)]
     fn access(&mut self, ty: TypeId, atomic: bool, volatile: bool) -> Result<Access> {
-        let mut ordering = Ordering::NotAtomic;
+        let (mut scope, mut ordering) = (SyncScope::System, Ordering::NotAtomic);
         if atomic {
-            self.scope()?;
+            scope = self.scope()?;
             ordering = self.ordering()?;
         }
         let align = match self.optional_alignment()? {
@@ -371,7 +371,7 @@ impl Parser<'_, '_> {
             None if atomic => return Err(self.text.expected("the `align` that `atomic` needs")),
             None => self.module.types.layout(ty).align,
         };
-        Ok(Access { align, volatile, ordering })
+        Ok(Access { align, volatile, ordering, scope })
     }
 
     #[inline(always)]
@@ -414,15 +414,26 @@ impl Parser<'_, '_> {
     }
 
     fn fence(&mut self) -> Parsed {
-        let single_thread = self.scope()?;
+        let single_thread = self.scope()? == SyncScope::SingleThread;
         Ok((Op::Fence { ordering: self.ordering()?, single_thread }, TypeId::VOID))
     }
 
     /// Without `align`, a read-modify-write is aligned to its size.
-    fn rmw_access(&mut self, ty: TypeId, volatile: bool, ordering: Ordering) -> Result<Access> {
+    fn rmw_access(
+        &mut self,
+        ty: TypeId,
+        volatile: bool,
+        scope: SyncScope,
+        ordering: Ordering,
+    ) -> Result<Access> {
         let size = self.module.types.layout(ty).size;
         let natural = Align::from_bytes(size).unwrap_or(self.module.types.layout(ty).align);
-        Ok(Access { align: self.optional_alignment()?.unwrap_or(natural), volatile, ordering })
+        Ok(Access {
+            align: self.optional_alignment()?.unwrap_or(natural),
+            volatile,
+            ordering,
+            scope,
+        })
     }
 
     fn compare_exchange(&mut self) -> Parsed {
@@ -431,7 +442,7 @@ impl Parser<'_, '_> {
         let (_, address) = self.operand()?;
         let (ty, expected) = self.next_operand()?;
         let (_, new) = self.next_operand()?;
-        self.scope()?;
+        let scope = self.scope()?;
         let orderings = self.text.offset();
         let ordering = match (self.ordering()?, self.ordering()?) {
             (Ordering::Unordered, _)
@@ -444,7 +455,7 @@ impl Parser<'_, '_> {
             (Ordering::Release, Ordering::Acquire) => Ordering::AcquireRelease,
             (success, _) => success,
         };
-        let access = self.rmw_access(ty, volatile, ordering)?;
+        let access = self.rmw_access(ty, volatile, scope, ordering)?;
         if self.module.types.scalar_bits(ty).is_none() {
             return Err(error_at(orderings, "`cmpxchg` takes integers or pointers"));
         }
@@ -461,9 +472,9 @@ impl Parser<'_, '_> {
         };
         let (_, address) = self.operand()?;
         let (ty, value) = self.next_operand()?;
-        self.scope()?;
+        let scope = self.scope()?;
         let ordering = self.ordering()?;
-        let access = self.rmw_access(ty, volatile, ordering)?;
+        let access = self.rmw_access(ty, volatile, scope, ordering)?;
         Ok((Op::AtomicRmw { op, address, value, access }, ty))
     }
 

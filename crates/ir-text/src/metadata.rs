@@ -149,7 +149,7 @@ impl<'a> Parser<'a, '_> {
         if !kind.is_read(self.body.wants_branch_weights, self.module.keeps_hints) {
             return Ok(());
         }
-        let items = self.items(node, Attachment::MOST_ITEMS)?;
+        let items = self.items(node, kind.most_items())?;
         attach(self, &items).map_err(|error| error.at(Position::Byte(start)))
     }
 

@@ -22,6 +22,7 @@ bitflags! {
         const SWIFT_SELF = 1 << 9;
         const SWIFT_ERROR = 1 << 10;
         const SWIFT_ASYNC = 1 << 11;
+        const BY_REF = 1 << 12;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -55,7 +56,7 @@ bitflags! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ParamAttributes {
     pub flags: ParamFlags,
-    /// The type in `byval`, `sret`, `inalloca`, `preallocated` or `elementtype`.
+    /// The type in `byval`, `byref`, `sret`, `inalloca`, `preallocated` or `elementtype`.
     pub pointee: Option<TypeId>,
     pub align: Option<Align>,
     pub stack_align: Option<Align>,
@@ -136,10 +137,21 @@ conventions! {
     ARM_AAPCS = 67 "arm_aapcscc",
     ARM_AAPCS_VFP = 68 "arm_aapcs_vfpcc",
     X86_THISCALL = 70 "x86_thiscallcc",
+    SPIR_KERNEL = 76 "spir_kernel",
     X86_64_SYSV = 78 "x86_64_sysvcc",
     WIN64 = 79 "win64cc",
     X86_VECTORCALL = 80 "x86_vectorcallcc",
     X86_INTERRUPT = 83 "x86_intrcc",
+    AMDGPU_VS = 87 "amdgpu_vs",
+    AMDGPU_GS = 88 "amdgpu_gs",
+    AMDGPU_PS = 89 "amdgpu_ps",
+    AMDGPU_CS = 90 "amdgpu_cs",
+    AMDGPU_KERNEL = 91 "amdgpu_kernel",
+    AMDGPU_HS = 93 "amdgpu_hs",
+    AMDGPU_LS = 95 "amdgpu_ls",
+    AMDGPU_ES = 96 "amdgpu_es",
+    AMDGPU_GFX = 100 "amdgpu_gfx",
+    AMDGPU_CS_CHAIN = 104 "amdgpu_cs_chain",
     X86_REGCALL = 92 "x86_regcallcc",
     AARCH64_VECTOR = 97 "aarch64_vector_pcs",
 }

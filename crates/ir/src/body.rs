@@ -5,6 +5,7 @@ use std::ops::Range;
 use cranelift_entity::EntityRef;
 
 use crate::debug::BodyDebug;
+use crate::item::Item;
 use crate::{
     BlockId, BundleTag, Call, Case, Constants, Hint, Incoming, Instruction, Op, OpFlags,
     OperandBundle, Pool, Position, TypeId, Value,
@@ -190,4 +191,16 @@ pub struct Heading {
     pub signature: Option<[u32; 2]>,
     /// For [`Global::section_prefix`](crate::Global::section_prefix).
     pub section_prefix: Option<Box<[u8]>>,
+    pub kernel: Vec<(KernelFact, Vec<Item<'static>>)>,
+}
+
+/// An attachment of an OpenCL kernel. The first three have a string for each argument, and the
+/// others a number for each dimension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KernelFact {
+    ArgumentNames,
+    ArgumentTypes,
+    ArgumentQualifiers,
+    RequiredGroupSize,
+    LikelyGroupSize,
 }

@@ -25,6 +25,10 @@ bitflags! {
         const NO_ALIAS = 1 << 11;
         /// The optimiser's own: an access is part of a copy, so its type says nothing of the data.
         const RAW_BYTES = 1 << 12;
+        /// `contract`
+        const CONTRACTS = 1 << 13;
+        /// `!amdgpu.no.fine.grained.memory`: an atomic operation need not cross a bus.
+        const STAYS_ON_DEVICE = 1 << 14;
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -93,12 +93,37 @@ pub enum Ordering {
     SequentiallyConsistent,
 }
 
+/// The threads with which an atomic operation synchronises. A wider scope can stand in for any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SyncScope {
+    SingleThread,
+    Wavefront,
+    Workgroup,
+    Agent,
+    #[default]
+    System,
+}
+
+impl SyncScope {
+    /// A name that ends in `one-as` orders only one address space, which is less.
+    pub fn named(name: &[u8]) -> Self {
+        match name.strip_suffix(b"-one-as").unwrap_or(name) {
+            b"singlethread" => Self::SingleThread,
+            b"wavefront" => Self::Wavefront,
+            b"workgroup" => Self::Workgroup,
+            b"agent" => Self::Agent,
+            _ => Self::System,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     /// Where the input gives none, the reader supplies the type's alignment.
     pub align: Align,
     pub volatile: bool,
     pub ordering: Ordering,
+    pub scope: SyncScope,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

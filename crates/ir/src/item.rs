@@ -14,6 +14,16 @@ pub enum Item<'a> {
 }
 
 impl Item<'_> {
+    pub fn to_static(&self) -> Item<'static> {
+        match *self {
+            Self::Int(number) => Item::Int(number),
+            Self::String(ref text) => Item::String(text.to_vec().into()),
+            Self::Global(global) => Item::Global(global),
+            Self::Node(node) => Item::Node(node),
+            Self::Other => Item::Other,
+        }
+    }
+
     /// What stands for a constant of `table`, which is the module's unless `value` is a body's.
     pub fn of_constant(table: &Constants, value: Value) -> Self {
         let (ValueKind::ModuleConstant(index) | ValueKind::BodyConstant(index)) = value.kind()

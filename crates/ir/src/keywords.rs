@@ -77,6 +77,7 @@ keywords! {
     75 b"swiftasync" Param(P::SWIFT_ASYNC),
 
     3 b"byval" Pointee(P::BY_VAL),
+    69 b"byref" Pointee(P::BY_REF),
     29 b"sret" Pointee(P::STRUCT_RET),
     38 b"inalloca" Pointee(P::IN_ALLOCA),
     65 b"preallocated" Pointee(P::PREALLOCATED),
@@ -109,7 +110,6 @@ keywords! {
     // Promises about a value.
     80 b"allocalign" Inert(Params),
     81 b"allocptr" Inert(Params),
-    69 b"byref" Inert(Params),
     102 b"captures" Hint(Promise::Captures),
     103 b"dead_on_return" Inert(Params),
     91 b"dead_on_unwind" Inert(Params),

@@ -7,6 +7,8 @@ use crate::{Align, FloatKind};
 pub struct DataLayout {
     pub big_endian: bool,
     pub pointer_bytes: u8,
+    /// The same for each of the first address spaces. Zero stands for `pointer_bytes`.
+    pub space_bytes: [u8; 10],
     pub i64_align: u8,
     /// Also the alignment of every wider integer.
     pub i128_align: u8,
@@ -23,6 +25,7 @@ impl Default for DataLayout {
         Self {
             big_endian: false,
             pointer_bytes: 8,
+            space_bytes: [0; 10],
             i64_align: 8,
             i128_align: 16,
             f64_align: 8,
@@ -36,6 +39,18 @@ impl Default for DataLayout {
 impl DataLayout {
     pub fn pointer_bits(&self) -> u32 {
         u32::from(self.pointer_bytes) * 8
+    }
+
+    pub fn pointer_bits_in(&self, address_space: u32) -> u32 {
+        match self.space_bytes.get(address_space as usize) {
+            None | Some(0) => self.pointer_bits(),
+            Some(&bytes) => u32::from(bytes) * 8,
+        }
+    }
+
+    /// Whether some pointers have a width of their own.
+    pub fn has_spaces(&self) -> bool {
+        self.space_bytes != [0; 10]
     }
 
     pub fn int_align(&self, bits: u32) -> Align {

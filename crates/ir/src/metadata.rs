@@ -4,7 +4,7 @@
 //! A reader finds a node and lists its [`Item`]s, and this file says what they mean. As in LLVM, a
 //! name that has no row is a front end's own, and means nothing.
 
-pub use crate::body::Heading;
+pub use crate::body::{Heading, KernelFact};
 pub use crate::item::Item;
 use crate::{Body, Error, Flag, Global, Hint, Module, OpFlags, Result};
 
@@ -19,6 +19,7 @@ pub enum Named {
     DependentLibraries,
     LinkerOptions,
     CustomSections,
+    OpenClVersion,
     /// Has the flag of clang's that asks for it.
     Refused(&'static str),
     Inert,
@@ -36,6 +37,7 @@ impl Named {
         ("llvm.dependent-libraries", Self::DependentLibraries),
         ("llvm.linker.options", Self::LinkerOptions),
         ("wasm.custom_sections", Self::CustomSections),
+        ("opencl.ocl.version", Self::OpenClVersion),
         ("llvm.pseudo_probe_desc", Self::Refused("-fpseudo-probe-for-profiling")),
         ("llvm.stats", Self::Refused("-mllvm -stats")),
         // For passes over IR, and for GPUs.
@@ -72,6 +74,12 @@ impl<'a> Module<'a> {
             Named::CustomSections => {
                 if let [Item::String(name), Item::String(bytes)] = items {
                     self.custom_sections.push([name.clone(), bytes.clone()]);
+                }
+                return Ok(());
+            }
+            Named::OpenClVersion => {
+                if let [Item::Int(major), Item::Int(minor)] = *items {
+                    self.opencl_version.get_or_insert([major, minor]);
                 }
                 return Ok(());
             }
@@ -133,6 +141,8 @@ pub enum Attachment {
     AliasTag,
     Range,
     Flag(OpFlags),
+    /// What a GPU's runtime is told of a kernel. It is read where hints are.
+    Kernel(KernelFact),
     /// Has its name.
     Refused(&'static str),
     /// It only informs an optimiser or a pass over IR.
@@ -140,8 +150,12 @@ pub enum Attachment {
 }
 
 impl Attachment {
-    /// No node that has a meaning has more items.
+    /// No node that has a meaning has more items, but for those of a kernel.
     pub const MOST_ITEMS: usize = 5;
+
+    pub fn most_items(self) -> usize {
+        if let Self::Kernel(_) = self { 1 << 12 } else { Self::MOST_ITEMS }
+    }
 
     /// `None` for a kind that LLVM does not know.
     #[inline]
@@ -161,6 +175,12 @@ impl Attachment {
             b"nonnull" => Self::Flag(OpFlags::NON_NULL),
             b"noundef" => Self::Flag(OpFlags::NO_UNDEF),
             b"invariant.load" => Self::Flag(OpFlags::INVARIANT),
+            b"amdgpu.no.fine.grained.memory" => Self::Flag(OpFlags::STAYS_ON_DEVICE),
+            b"kernel_arg_name" => Self::Kernel(KernelFact::ArgumentNames),
+            b"kernel_arg_type" => Self::Kernel(KernelFact::ArgumentTypes),
+            b"kernel_arg_type_qual" => Self::Kernel(KernelFact::ArgumentQualifiers),
+            b"reqd_work_group_size" => Self::Kernel(KernelFact::RequiredGroupSize),
+            b"work_group_size_hint" => Self::Kernel(KernelFact::LikelyGroupSize),
             b"kcfi_type" => Self::Refused("kcfi_type"),
             b"pcsections" => Self::Refused("pcsections"),
             b"alias.scope"
@@ -204,7 +224,7 @@ impl Attachment {
     pub fn is_read(self, wants_branch_weights: bool, keeps_hints: bool) -> bool {
         match self {
             Self::Debug | Self::AssignId | Self::AliasTag | Self::Inert => false,
-            Self::Range | Self::Flag(_) => keeps_hints,
+            Self::Range | Self::Flag(_) | Self::Kernel(_) => keeps_hints,
             Self::Profile => wants_branch_weights,
             _ => true,
         }
@@ -249,6 +269,9 @@ impl Body {
             }
             (Attachment::SectionPrefix, [_, Item::String(prefix)]) => {
                 self.heading.section_prefix = Some((**prefix).into());
+            }
+            (Attachment::Kernel(fact), _) => {
+                self.heading.kernel.push((fact, items.iter().map(Item::to_static).collect()));
             }
             _ => kind.check()?,
         }

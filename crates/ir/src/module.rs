@@ -93,6 +93,8 @@ pub struct Global<'a> {
     pub kind: GlobalKind,
     /// The type of the variable or function, not of its address.
     pub value_type: TypeId,
+    /// That of its address, which for a function is always a plain `ptr`.
+    pub address_type: TypeId,
     pub linkage: Linkage,
     /// Its linkage ends in `_odr`: any definition that takes its place does the same.
     pub is_odr: bool,
@@ -180,6 +182,7 @@ impl<'a> Global<'a> {
             name,
             kind,
             value_type,
+            address_type: TypeId::PTR,
             linkage: Linkage::External,
             is_odr: false,
             is_externally_initialized: false,
@@ -240,6 +243,8 @@ pub struct Module<'a> {
     pub linker_options: Vec<Vec<Name<'a>>>,
     /// The name and the bytes in each node of `!wasm.custom_sections`.
     pub custom_sections: Vec<[Name<'a>; 2]>,
+    /// `!opencl.ocl.version`.
+    pub opencl_version: Option<[u64; 2]>,
     /// The module flags that are integers or strings.
     pub flags: Vec<(Box<str>, Flag)>,
     pub types: Types,
@@ -268,6 +273,7 @@ impl Default for Module<'_> {
             dependent_libraries: Vec::new(),
             linker_options: Vec::new(),
             custom_sections: Vec::new(),
+            opencl_version: None,
             flags: Vec::new(),
             types: Types::default(),
             globals: PrimaryMap::new(),

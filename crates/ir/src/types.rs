@@ -162,7 +162,9 @@ impl Types {
         match self[id] {
             Type::Int(bits) => Some(bits),
             Type::Float(kind) => Some(kind.bits()),
-            Type::Pointer { .. } => Some(self.data_layout.pointer_bits()),
+            Type::Pointer { address_space } => {
+                Some(self.data_layout.pointer_bits_in(address_space))
+            }
             _ => None,
         }
     }
@@ -194,8 +196,9 @@ impl Types {
         match *ty {
             Type::Int(bits) => leaf(bits.into(), rules.int_align(bits)),
             Type::Float(kind) => leaf(kind.bits().into(), rules.float_align(kind)),
-            Type::Pointer { .. } => {
-                leaf(rules.pointer_bits().into(), Align::covering(rules.pointer_bytes.into()))
+            Type::Pointer { address_space } => {
+                let bits = u64::from(rules.pointer_bits_in(address_space));
+                leaf(bits, Align::covering(bits / 8))
             }
             Type::Vector { element, lanes } => {
                 let bits = u64::from(self.scalar_bits(element).unwrap_or(0)) * u64::from(lanes);

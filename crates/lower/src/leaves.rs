@@ -61,7 +61,9 @@ pub fn leaf_type(types: &Types, id: TypeId) -> Result<Option<LowType>> {
         }
         Type::Int(bits) => LowType::int(bits),
         Type::Float(kind) => LowType::float(kind),
-        Type::Pointer { address_space: 0..258 } => LowType::int(types.data_layout().pointer_bits()),
+        Type::Pointer { address_space: space @ 0..258 } => {
+            LowType::int(types.data_layout().pointer_bits_in(space))
+        }
         Type::Vector { element, lanes } => match leaf_type(types, element)? {
             Some(lane)
                 if lanes > LowType::MAX_LANES

@@ -118,6 +118,8 @@ impl OperandList {
 
 #[derive(Debug, Default)]
 pub struct Function {
+    /// The index of the module's global that it defines.
+    pub global: u32,
     pub insts: Vec<Inst>,
     pub vregs: PrimaryMap<VReg, Ty>,
     /// By virtual register, the classes that were chosen. It is empty where the type decides.

@@ -86,7 +86,10 @@ impl Verifier<'_> {
             for (param, argument) in params.zip(arguments) {
                 let class = |vreg: VReg| function.class_of(self.isa, vreg);
                 let same_class = argument.0.vreg().is_none_or(|vreg| class(vreg) == class(param));
-                require(same_class, "an argument is not of its parameter's class")?;
+                require(
+                    same_class || self.form == Form::Generic,
+                    "an argument is not of its parameter's class",
+                )?;
             }
         }
         self.ending = match self.isa.descriptor(inst.opcode).is(Traits::TERMINATOR) {
@@ -113,6 +116,8 @@ impl Verifier<'_> {
         let (own, role) = (self.function.class(self.isa, vreg), all[index].1);
         let is_like = |bank, width| (bank, width) == (own.bank, own.width());
         match role.place() {
+            // Classes have yet to be chosen.
+            Some(Place::Fixed(_)) if self.form == Form::Generic => Ok(()),
             None | Some(Place::Any) => Ok(()),
             Some(Place::Fixed(register)) => require(
                 own.is_shaped_like(register),

@@ -195,7 +195,9 @@ impl<'a> Folder<'a> {
         let from = self.scope.type_of(operand);
         let (from_bits, to_bits) = (self.width(from)?, self.width(to)?);
         let value = self.fold(operand, lane)?;
-        if !value.is_number() {
+        if op == CastOp::AddrSpaceCast && from_bits != to_bits {
+            return Err(Error::new("data cannot hold a cast between pointers of two widths"));
+        } else if !value.is_number() {
             // An address that was cut short cannot be made whole again.
             let pointer_bits = self.scope.module.types.data_layout().pointer_bits();
             let is_exact = from_bits >= to_bits.min(pointer_bits);

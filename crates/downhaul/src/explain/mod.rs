@@ -41,8 +41,10 @@ fn write(
     let choices = Options { file_type: FileType::Assembly, stop_after: None, ..choices.clone() };
     let (mut module, bodies) = pipeline::read(input, choices.optimize_ir).map_err(Error::new)?;
     let options = basis::Options { explain: true, ..choices.resolve(&module).map_err(Error::new)? };
-    let target = targets::choose(&options, &module).map_err(Error::new)?;
+    let mut target = targets::choose(&options, &module).map_err(Error::new)?;
     module.set_data_layout(target.data_layout());
+    module.keeps_hints |= target.needs_hints();
+    target.survey(&mut module, &*bodies).map_err(Error::new)?;
     let id = pipeline::function_named(&module, name).map_err(Error::new)?;
     let mut body = read_body(&module, &*bodies, id)?;
     let mut source = source::Source::new(input, Scope { module: &module, body: &body }, id);

@@ -210,6 +210,7 @@ fn describe(part: &Part, is_one_of_several: bool) -> String {
     let place = match &part.place {
         Place::Register(name) => name.clone(),
         Place::Stack(offset) => format!("incoming+{offset}"),
+        Place::KernelSegment(offset) => format!("kernarg+{offset}"),
     };
     let notes = [
         is_one_of_several.then(|| format!("bytes {}..{}", part.offset, part.offset + part.bytes)),

@@ -73,7 +73,7 @@ impl<'r> Decoder<'r> {
 
     #[inline(never)]
     fn attach(&mut self, index: Option<u32>, kind: Attachment, node: u64) -> Result<()> {
-        let items = self.items(node, Attachment::MOST_ITEMS)?;
+        let items = self.items(node, kind.most_items())?;
         match index {
             Some(index) => self.body.attach_to(index, kind, &items),
             None => self.body.attach(kind, &items),

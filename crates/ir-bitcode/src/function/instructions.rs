@@ -1,7 +1,8 @@
 //! The records of instructions. Flags that only permit optimisation come last, and are hints.
 
 use ir::{
-    Access, Align, BlockId, Case, Incoming, List, Op, OpFlags, Ordering, Result, Type, TypeId,
+    Access, Align, BlockId, Case, Incoming, List, Op, OpFlags, Ordering, Result, SyncScope, Type,
+    TypeId,
 };
 
 use super::Decoder;
@@ -47,8 +48,6 @@ const NEGATE: u32 = 56;
 const CALL_BRANCH: u32 = 57;
 const FREEZE: u32 = 58;
 const ATOMIC_RMW: u32 = 59;
-
-const SINGLE_THREAD_SCOPE: u64 = 0;
 
 impl Decoder<'_> {
     /// Decodes the common instructions in line, and passes the others on.
@@ -182,16 +181,27 @@ impl Decoder<'_> {
             FENCE => {
                 let [ordering, scope] = record.take()?;
                 let ordering = operators::ordering(ordering)?;
-                (Op::Fence { ordering, single_thread: scope == SINGLE_THREAD_SCOPE }, TypeId::VOID)
+                (
+                    Op::Fence {
+                        ordering,
+                        single_thread: self.sync_scope(scope) == SyncScope::SingleThread,
+                    },
+                    TypeId::VOID,
+                )
             }
             COMPARE_EXCHANGE => self.compare_exchange(record)?,
             ATOMIC_RMW => {
                 let (address, _) = self.next_typed_value(record)?;
                 let (value, ty) = self.next_typed_value(record)?;
-                let [op, volatile, ordering, _scope, align] = record.take()?;
+                let [op, volatile, ordering, scope, align] = record.take()?;
                 let op = operators::read_modify_write(op)?;
                 let (align, ordering) = (self.align(align, ty)?, operators::ordering(ordering)?);
-                let access = Access { align, volatile: volatile != 0, ordering };
+                let access = Access {
+                    align,
+                    volatile: volatile != 0,
+                    ordering,
+                    scope: self.sync_scope(scope),
+                };
                 (Op::AtomicRmw { op, address, value, access }, ty)
             }
             LANDING_PAD => self.landing_pad(record)?,
@@ -234,9 +244,15 @@ impl Decoder<'_> {
     #[inline(always)]
     fn access(&self, record: &mut Record, ty: TypeId, atomic: bool) -> Result<Access> {
         let [align, volatile] = record.take()?;
-        let ordering =
-            if atomic { operators::ordering(record.next()?)? } else { Ordering::NotAtomic };
-        Ok(Access { align: self.align(align, ty)?, volatile: volatile != 0, ordering })
+        let (ordering, scope) = match atomic {
+            true => (operators::ordering(record.next()?)?, self.sync_scope(record.next()?)),
+            false => (Ordering::NotAtomic, SyncScope::System),
+        };
+        Ok(Access { align: self.align(align, ty)?, volatile: volatile != 0, ordering, scope })
+    }
+
+    fn sync_scope(&self, number: u64) -> SyncScope {
+        self.tables.sync_scopes.get(number as usize).copied().unwrap_or_default()
     }
 
     #[inline(always)]
@@ -331,12 +347,17 @@ impl Decoder<'_> {
         let (address, _) = self.next_typed_value(record)?;
         let (expected, ty) = self.next_typed_value(record)?;
         let new = self.next_value(record)?;
-        let [volatile, success, _scope, failure, _weak, align] = record.take()?;
+        let [volatile, success, scope, failure, _weak, align] = record.take()?;
         if self.module.types.scalar_bits(ty).is_none() {
             return Err(malformed("a `cmpxchg` operand is not a scalar"));
         }
         let ordering = operators::merged_ordering(success, failure)?;
-        let access = Access { align: self.align(align, ty)?, volatile: volatile != 0, ordering };
+        let access = Access {
+            align: self.align(align, ty)?,
+            volatile: volatile != 0,
+            ordering,
+            scope: self.sync_scope(scope),
+        };
         if let Type::Struct { fields, .. } = &mut self.exchange_result {
             fields[0] = ty;
         }

@@ -207,7 +207,7 @@ impl Op {
 }
 
 fn plain(align: Align) -> Access {
-    Access { align, volatile: false, ordering: Ordering::NotAtomic }
+    Access { align, volatile: false, ordering: Ordering::NotAtomic, scope: ir::SyncScope::System }
 }
 
 /// Neither volatile nor atomic.

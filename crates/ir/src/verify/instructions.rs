@@ -186,7 +186,7 @@ impl Rules<'_> {
         let (lane, lanes) = self.shape(ty);
         let bits = match lane {
             Lane::Int(bits) | Lane::Float(bits) => bits,
-            Lane::Pointer(_) => self.types.data_layout().pointer_bits(),
+            Lane::Pointer(space) => self.types.data_layout().pointer_bits_in(space),
             Lane::Other => 0,
         };
         let bits = u64::from(bits) * u64::from(lanes.unwrap_or(1));

@@ -118,6 +118,8 @@ pub struct CallLayout {
     /// serves only calls within the module.
     pub is_private: bool,
     pub jumps: Jumps,
+    /// What lies on the stack by this layout is in the argument segment of a GPU's kernel.
+    pub is_kernel: bool,
 }
 
 /// Which callees a tail call can reach. The arguments may leave no register for an address.

@@ -25,6 +25,7 @@ bitflags! {
         const ARM = 1 << 2;
         const MIPS = 1 << 3;
         const WASM = 1 << 4;
+        const AMDGPU = 1 << 5;
         const RISCV = 1 << 6;
     }
 
@@ -99,6 +100,7 @@ fn check(
         Arch::X86_64 | Arch::I686 => Targets::X86,
         Arch::AArch64 => Targets::AARCH64,
         Arch::Wasm32 => Targets::WASM,
+        Arch::AmdGpu => Targets::AMDGPU,
         Arch::Arm { .. } => Targets::ARM,
         Arch::Mips { .. } => Targets::MIPS,
         Arch::RiscV { .. } => Targets::RISCV,

@@ -88,6 +88,7 @@ impl<'m> Lowerer<'m> {
             Product::Record => Sink::Record(SecondaryMap::new()),
         };
         b.reset(&subtarget.layouts, sink);
+        b.function.global = id.as_u32();
         state.reset();
         begin(b, global, function, body)?;
         b.optimises = !b.needs.is_stepped && product == Product::LegalCode;

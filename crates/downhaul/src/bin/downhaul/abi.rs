@@ -101,7 +101,7 @@ fn layout_json(layout: &Layout) -> serde_json::Value {
 
 fn value_json(value: &Value) -> serde_json::Value {
     let parts = value.parts.iter().map(|part| {
-        json!({
+        let mut described = json!({
             "offset": part.offset,
             "bytes": part.bytes,
             "register": match &part.place { Place::Register(name) => Some(name), _ => None },
@@ -109,7 +109,11 @@ fn value_json(value: &Value) -> serde_json::Value {
             "extension": part.extension.map(extension_name),
             "indirect": part.indirect,
             "reshaped": part.reshaped,
-        })
+        });
+        if let Place::KernelSegment(offset) = part.place {
+            described["kernarg"] = offset.into();
+        }
+        described
     });
     json!({ "type": value.ty, "variadic": value.variadic, "parts": parts.collect::<Vec<_>>() })
 }
@@ -119,7 +123,8 @@ fn part_lines(value: &Value) -> Vec<String> {
     let is_plain =
         |part: &Part| part.extension.is_none() && !part.indirect && part.reshaped.is_none();
     let runs = value.parts.chunk_by(|one, next| match (&one.place, &next.place) {
-        (&Place::Stack(here), &Place::Stack(there)) => {
+        (&Place::Stack(here), &Place::Stack(there))
+        | (&Place::KernelSegment(here), &Place::KernelSegment(there)) => {
             let follows = one.offset + one.bytes == next.offset
                 && u64::from(here) + one.bytes == u64::from(there);
             follows && is_plain(one) && is_plain(next)
@@ -132,6 +137,7 @@ fn part_lines(value: &Value) -> Vec<String> {
         let words = [
             Some(match &part.place {
                 Place::Stack(offset) => format!("[sp+{offset}]"),
+                Place::KernelSegment(offset) => format!("[kernarg+{offset}]"),
                 Place::Register(name) => name.clone(),
                 _ => String::new(),
             }),
