@@ -121,7 +121,10 @@ impl<'a> Compiler<'a> {
         let (function, isa) = (&lowered.function, &subtarget.isa);
         let scope = Scope { module: self.module, body };
         match stage {
-            Stage::Legalizer => recorder.translated(scope, &lowered.values, function),
+            Stage::Legalizer if matches!(subtarget.backend, BackEnd::Registers(_)) => return,
+            Stage::Legalizer | Stage::RegBankSelect => {
+                recorder.translated(scope, &lowered.values, function);
+            }
             Stage::InstructionSelect => recorder.selected(function, isa),
             Stage::PrologEpilog => recorder.linearized(body, function, isa),
             _ => return,

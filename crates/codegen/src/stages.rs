@@ -64,11 +64,13 @@ fn record(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> R
 
 fn lower(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> Result<()> {
     let subtarget = &unit.subtarget.lowering;
-    tools.lowerer.lower((*id, body), subtarget, Product::LegalCode, &mut unit.lowered)?;
+    tools.lowerer.lower((*id, body), subtarget, Product::LegalCode, &mut unit.lowered)
+}
+
+fn improve(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, needs, values, .. }, .. } = unit;
     if !needs.is_stepped
-        && let BackEnd::Registers(backend) = &subtarget.backend
-        && let Some(tuning) = backend.tuning()
+        && let Some(tuning) = subtarget.machine().tuning()
     {
         let subject = Subject { function, needs, values };
         tools.improver.run(subject, tuning, &subtarget.isa, &mut tools.rewriter);
@@ -76,7 +78,8 @@ fn lower(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> Re
     Ok(())
 }
 
-fn pick_banks(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
+fn pick_banks(tools: &mut Tools, source: &Source, unit: &mut Unit) -> Result<()> {
+    improve(tools, source, unit)?;
     let Unit { subtarget, lowered: Lowered { function, .. }, .. } = unit;
     machine::pick_classes(function, subtarget.machine(), &subtarget.isa, &mut tools.rewriter)
 }

@@ -7,6 +7,9 @@ use regalloc::{Registers, Strategy};
 use crate::constants::Sharer;
 use crate::{Backend, Frame};
 
+/// The longer a function is, the less its prologue counts. At this many instructions it counts half.
+const LONG_FUNCTION: f32 = 300.0;
+
 /// Keeps its memory from one function to the next.
 pub struct Allocator {
     allocator: regalloc::Allocator,
@@ -38,6 +41,7 @@ impl Allocator {
         let allocatable = backend.allocatable(frame);
         let callee_saved = allocatable.without(frame.needs.clobbers);
         let save_cost = tuning.map_or(Registers::USUAL_SAVE_COST, |tuning| tuning.save_cost());
+        let save_cost = save_cost * LONG_FUNCTION / (LONG_FUNCTION + function.insts.len() as f32);
         let registers = Registers { allocatable, callee_saved, save_cost };
         let strategy = if frame.needs.is_stepped { Strategy::Fast } else { Strategy::Global };
         let written =

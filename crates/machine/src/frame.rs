@@ -15,8 +15,8 @@
 //! The stack pointer stays put between the prologue and the epilogue, but for dynamic allocas.
 
 use basis::{Align, Error, FramePointer, Result};
-use cranelift_entity::SecondaryMap;
-use mir::{Base, Function, Needs, RegSet, Slot, SlotData, SlotKind};
+use cranelift_entity::{EntityRef, SecondaryMap};
+use mir::{Base, Function, Needs, Operand, RegSet, Slot, SlotData, SlotKind};
 
 /// Each stage adds what it learns, in the order of the fields.
 #[derive(Debug, Default)]
@@ -42,6 +42,7 @@ pub struct Frame {
     /// Where a catch funclet keeps the body's frame, from the bottom of its own.
     pub parent_frame_offset: u32,
     offsets: SecondaryMap<Slot, u32>,
+    ranked: Vec<(f32, Slot)>,
 }
 
 /// The target's part of a frame.
@@ -60,6 +61,8 @@ impl Frame {
     const MAX_BYTES: u64 = (1 << 31) - (1 << 20);
     /// Slots up to this size lie nearest the register that they are reached from.
     const SMALL_SLOT: u32 = 16;
+    /// Every target reaches all of so many bytes alike.
+    const SMALL_FRAME: u64 = 64;
 
     /// Starts the frame of a selected function. It decides which pointers are needed, before
     /// allocation takes their registers.
@@ -95,10 +98,12 @@ impl Frame {
         self.shape = shape;
         self.offsets.resize(function.slots.len());
         let small_on_top = self.locals_base() == Base::FramePointer;
+        let is_ranked = self.rank_slots(function, small_on_top);
         let rank = |slot: &SlotData| match slot.kind {
             SlotKind::Arguments | SlotKind::Fixed => None,
             SlotKind::Guard => Some(3),
             SlotKind::Buffer => Some(2),
+            _ if is_ranked => Some(0),
             _ => Some(u8::from((slot.bytes <= Self::SMALL_SLOT) == small_on_top)),
         };
         let mut end = u64::from(self.needs.aligned_outgoing_bytes());
@@ -114,6 +119,9 @@ impl Frame {
                 }
             };
             match small_on_top {
+                _ if is_ranked => {
+                    self.ranked.iter().for_each(|&(_, slot)| place((slot, &function.slots[slot])));
+                }
                 true => function.slots.iter().rev().for_each(&mut place),
                 false => function.slots.iter().for_each(&mut place),
             }
@@ -131,6 +139,27 @@ impl Frame {
         }
         self.bytes = bytes as u32;
         Ok(())
+    }
+
+    /// Orders the slots of a large optimised frame from the bottom up, so that those that are named most
+    /// often for their size get the shortest offsets. Says whether it did.
+    fn rank_slots(&mut self, function: &Function, best_on_top: bool) -> bool {
+        let bytes = || function.slots.values().map(|slot| u64::from(slot.bytes)).sum::<u64>();
+        if self.needs.is_stepped || bytes() <= Self::SMALL_FRAME {
+            return false;
+        }
+        self.ranked.clear();
+        self.ranked.extend(function.slots.keys().map(|slot| (0.0, slot)));
+        // A raw operand that looks like a slot only blurs the count.
+        for slot in function.insts.iter().flat_map(|inst| inst.operands).filter_map(Operand::slot) {
+            self.ranked.get_mut(slot.index()).into_iter().for_each(|entry| entry.0 += 1.0);
+        }
+        let direction = if best_on_top { 1.0 } else { -1.0 };
+        for (uses, slot) in &mut self.ranked {
+            *uses *= direction / function.slots[*slot].bytes.max(1) as f32;
+        }
+        self.ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        true
     }
 
     /// Puts a [`SlotKind::Fixed`] slot in the target's part, `offset` bytes above the frame pointer.

@@ -36,7 +36,6 @@ use mir::{BANKS, Function, Isa, RegSet, Rewriter, VReg};
 use classes::Classes;
 use plan::Plan;
 use polish::Polish;
-use polish::slots::SlotOrder;
 use values::Values;
 
 /// The register units that one function may use.
@@ -72,7 +71,6 @@ pub struct Allocator {
     plan: Plan,
     buffers: walk::Buffers,
     polish: Polish,
-    slot_order: SlotOrder,
 }
 
 impl Allocator {
@@ -90,9 +88,8 @@ impl Allocator {
         rewriter: &mut Rewriter,
     ) -> Result<RegSet, String> {
         let original = check.then(|| check::Original::of(function));
-        let first_slot = function.slots.len();
         let in_use = banks::in_use(function, isa);
-        let (mut written, mut is_any_planned) = (RegSet::EMPTY, false);
+        let mut written = RegSet::EMPTY;
         for bank in (0..=in_use.ilog2() as u8).rev().filter(|bank| in_use >> bank & 1 != 0) {
             if in_use != 1 {
                 banks::expose(function, isa, bank);
@@ -100,10 +97,6 @@ impl Allocator {
             self.classes[usize::from(bank)].update(isa, registers, bank);
             let is_planned = self.prepare(function, isa, bank, strategy);
             written |= self.rewrite(function, isa, bank, is_planned, rewriter)?;
-            is_any_planned |= is_planned;
-        }
-        if is_any_planned {
-            self.slot_order.run(function, first_slot);
         }
         if let Some(original) = original {
             original.check(function, isa, registers, written)?;

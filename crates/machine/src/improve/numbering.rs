@@ -19,6 +19,8 @@ use crate::Tuning;
 const MOST_ENTRIES: usize = 1 << 10;
 /// A result that is kept for longer than this costs more, in its register, than it saves.
 const FURTHEST: u32 = 64;
+/// How far before a branch the sum that it tests is sought.
+const NEAR: usize = 4;
 
 #[derive(Default)]
 pub struct Numberer {
@@ -90,11 +92,21 @@ fn tested_value(function: &Function, shape: &Shape, node: usize, copy: Move) -> 
     let source = flow.nodes.get(flow.nodes[node].last_predecessor as usize)?;
     let Branch { test, a, b, target } = function.insts[source.exit as usize].view()?;
     let is_taken = target == flow.nodes[node].block;
-    let has_type = |operand: Operand| operand.vreg().is_some_and(|it| function.vregs[it] == ty);
     let is_equal = !flow.is_root(node)
         && flow.edges(flow.nodes[node].last_predecessor as usize).len() == 2
-        && test.cond == if is_taken { Cond::Eq } else { Cond::Ne }
-        && (test.ty == ty && has_type(a) && has_type(result))
-        && function.signed(b, ty).is_some_and(|it| function.signed(value, ty) == Some(it));
-    is_equal.then_some(a)
+        && test.ty == ty
+        && test.cond == if is_taken { Cond::Eq } else { Cond::Ne };
+    let wanted = function.signed(value, ty).filter(|_| is_equal)?;
+    let found = match function.signed(b, ty)? {
+        tested if tested == wanted => a,
+        // A comparison of `%a + 1` with 0 has found `%a` to be -1.
+        tested => {
+            let code = &function.insts[source.start as usize..source.exit as usize];
+            let sum = code.iter().rev().take(NEAR).find(|inst| inst.result() == a)?;
+            let sum = sum.view::<Binary>().filter(|it| (it.opcode, it.ty) == (op::ADD, ty))?;
+            (function.signed(sum.b, ty)?.checked_add(wanted) == Some(tested)).then_some(sum.a)?
+        }
+    };
+    let has_type = |operand: Operand| operand.vreg().is_some_and(|it| function.vregs[it] == ty);
+    (has_type(found) && has_type(result)).then_some(found)
 }

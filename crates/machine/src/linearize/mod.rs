@@ -16,6 +16,9 @@ use mir::{Block, Function, Goal, Inst, Isa, Operand, Rewriter, Traits, op, posit
 
 use crate::{Backend, Frame};
 
+/// Blocks that go to merged blocks may then have equal tails themselves.
+const MERGE_ROUNDS: usize = 2;
+
 /// A block's instructions, from its label on.
 #[derive(Clone, Copy)]
 struct Extent {
@@ -121,7 +124,10 @@ impl Linearizer {
         self.bypass_empty_blocks(function, isa);
         // Code after `setjmp` may be entered by a way that the flow does not show.
         let may_merge = !function.calls_returns_twice && function.funclets.scheme.is_none();
-        if may_merge && self.merger.run(function, goal, isa, &self.flow, rewriter) {
+        for _ in 0..MERGE_ROUNDS {
+            if !may_merge || !self.merger.run(function, goal, isa, &self.flow, rewriter) {
+                break;
+            }
             self.bypass_empty_blocks(function, isa);
         }
         self.arranger.run(function, goal, isa, &self.flow, rewriter);

@@ -1,6 +1,6 @@
 //! Where blocks end with the same instructions and go to the same place, keeps one copy.
 //!
-//! Blocks are sorted by their successor and then by their code, read backward. Each then shares
+//! Blocks are sorted by their successors and then by their code, read backward. Each then shares
 //! its longest tail with the one before it.
 //!
 //! A *body* is a block without its label and its jump. Its *owner* is the earlier body that really
@@ -30,8 +30,8 @@ const LONGEST: usize = 64;
 /// The code of a block that can be shared: `insts[start..end]`, without its label and its jump.
 #[derive(Clone, Copy)]
 struct Body {
-    /// [`NEVER`] if it has none, and then its terminator is part of it.
-    successor: u32,
+    /// [`NEVER`] for each that it lacks. Unless it has just one, its exits are part of it.
+    successors: [u32; 2],
     start: usize,
     end: usize,
 }
@@ -64,7 +64,7 @@ impl Merger {
         flow: &Flow,
         rewriter: &mut Rewriter,
     ) -> bool {
-        self.find_bodies(function, flow);
+        self.find_bodies(function, isa, flow);
         let code = Code { function, isa };
         self.bodies.sort_unstable_by(|a, b| code.compare(a, b).1.then(a.start.cmp(&b.start)));
         self.plan_edits(code, if goal == Goal::Speed { SHORTEST } else { SHORTEST_FOR_SIZE });
@@ -76,17 +76,35 @@ impl Merger {
         true
     }
 
-    fn find_bodies(&mut self, function: &Function, flow: &Flow) {
+    fn find_bodies(&mut self, function: &Function, isa: &Isa, flow: &Flow) {
         self.bodies.clear();
         for (index, node) in flow.nodes.iter().enumerate().skip(1) {
             let (start, end) = (node.start as usize + 1, node.end as usize);
             match plain_successor(&function.insts, flow, index) {
                 _ if function.blocks[node.block].is_unique => {}
                 Some(next) if flow.nodes[next].predecessor_count > 1 => {
-                    self.bodies.push(Body { successor: next as u32, start, end: end - 1 });
+                    self.bodies.push(Body {
+                        successors: [next as u32, NEVER],
+                        start,
+                        end: end - 1,
+                    });
                 }
                 _ if flow.edges(index).is_empty() => {
-                    self.bodies.push(Body { successor: NEVER, start, end });
+                    self.bodies.push(Body { successors: [NEVER; 2], start, end });
+                }
+                None if let Some((first, second)) =
+                    flow.successor(index, 0).zip(flow.successor(index, 1))
+                    && node.exit + 2 == node.end
+                    && !isa
+                        .descriptor(function.insts[node.exit as usize].opcode)
+                        .is(Traits::LIST)
+                    && [first, second].iter().all(|&it| flow.nodes[it].predecessor_count > 1) =>
+                {
+                    self.bodies.push(Body {
+                        successors: [first as u32, second as u32],
+                        start,
+                        end,
+                    });
                 }
                 _ => {}
             }
@@ -153,8 +171,8 @@ struct Code<'a> {
 impl Code<'_> {
     /// How many instructions two bodies have in common at their ends, and their order.
     fn compare(self, a: &Body, b: &Body) -> (usize, Ordering) {
-        if a.successor != b.successor {
-            return (0, a.successor.cmp(&b.successor));
+        if a.successors != b.successors {
+            return (0, a.successors.cmp(&b.successors));
         }
         let backward =
             |body: &Body| self.function.insts[body.start..body.end].iter().rev().take(LONGEST);
@@ -200,7 +218,8 @@ impl Code<'_> {
         let before = insts[body.start..position].iter().rev().find(is_selected);
         let after = insts[position..body.end].iter().find(is_selected);
         before.zip(after).is_none_or(|(before, after)| {
-            before.origin != after.origin || self.isa.descriptor(after.opcode).is(Traits::EXIT)
+            before.origin != after.origin && after.opcode != op::JUMP
+                || self.isa.descriptor(after.opcode).is(Traits::EXIT)
         })
     }
 }

@@ -1,7 +1,6 @@
 //! Improvements that need to see the walk's finished output. They follow only a plan.
 
 mod redundant;
-pub mod slots;
 mod speculate;
 pub mod stores;
 
