@@ -108,7 +108,21 @@ APART int calls(void) {
   return result;
 }
 
+// Linux names one register variable both as an input and as an operand that it changes.
+APART long named_twice(long value) {
+#ifdef __x86_64__
+  register long held __asm__("r11") = value;
+#else
+  register long held __asm__("esi") = value;
+#endif
+  long sum;
+  __asm__("lea (%1,%2), %0" : "=r"(sum) : "r"(held), "r"(held));
+  __asm__("add %1, %0" : "+r"(held) : "r"(held));
+  return sum * 1000 + held;
+}
+
 int main(void) {
+  printf("%ld\n", named_twice(21));
   lettered(0x87654321, 0x12345);
   modifiers(0x11223344);
   flags(-1, 1), flags(5, 5), flags(1, -1);

@@ -149,7 +149,7 @@ impl<'a> Operands<'a> {
         let mut labels = 0..;
         for (index, (entry, &own)) in entries.iter().zip(given).enumerate() {
             let is_output = entry.direction == Direction::Output;
-            let source = if is_output { self.plan.tied_to(index) } else { Some(index) };
+            let source = self.plan.source(index, entry.direction);
             // C names the stack pointer through a register variable that it never assigns.
             let is_stack =
                 self.plan.firsts[index] == Some(self.target.syntax().stack_pointer.into());
@@ -161,7 +161,9 @@ impl<'a> Operands<'a> {
             };
             let argument = match self.plan.choices[index] {
                 Choice::Label => Argument::Label(labels.next().unwrap_or_default()),
-                Choice::Tied(output) => self.statement.arguments[output].clone(),
+                Choice::Tied(first) | Choice::Repeated(first) => {
+                    self.statement.arguments[first].clone()
+                }
                 Choice::Own(Constraint::Integer(value)) => Argument::Integer(value),
                 Choice::Own(Constraint::Symbol) => {
                     let (base, offset) = b.base_and_offset(own.value);

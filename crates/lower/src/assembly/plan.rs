@@ -19,6 +19,8 @@ pub enum Choice {
     Own(Constraint),
     /// The registers of the output with this index.
     Tied(usize),
+    /// An input that names the one register which the operand with this index reads already.
+    Repeated(usize),
     Label,
 }
 
@@ -78,6 +80,7 @@ pub fn plan(target: &dyn Dialect, constraints: &Constraints, known: &[Known]) ->
     let (firsts, none) = (vec![None; choices.len()], Units::default());
     let mut plan =
         Plan { choices, firsts, clobbers: none, inputs: none, outputs: none, early: none };
+    plan.join_repeats(entries, known);
     for name in &constraints.clobbers {
         plan.clobber(target, name)?;
     }
@@ -133,7 +136,7 @@ fn choose_all(
             }
             Choice::Own(Constraint::Memory) => Some(if prefers_memory { 2 } else { 4 }),
             Choice::Own(_) => Some(3),
-            Choice::Tied(_) | Choice::Label => Some(1),
+            Choice::Tied(_) | Choice::Repeated(_) | Choice::Label => Some(1),
         };
         let best = candidates.into_iter().filter(|it| rank(it).is_some()).min_by_key(rank);
         choices.push(best.ok_or_else(|| unsatisfied(entry, known))?);
@@ -208,8 +211,32 @@ impl Plan {
         Ok(())
     }
 
+    /// C names a register once for each mention of a register variable.
+    fn join_repeats(&mut self, entries: &[Entry], known: &[Known]) {
+        let is_input = |index: usize| entries[index].direction == Direction::Input;
+        for index in (0..entries.len()).filter(|&index| is_input(index)) {
+            let named = |at: usize| {
+                let registers = self.choices[at].registers()?;
+                let only = registers.members.filter(|members| members.count() == 1)?;
+                Some((registers.file, only, known[at].wanted.ty))
+            };
+            let Some(own) = named(index) else { continue };
+            let reads = |at: usize| is_input(at) || self.tied_to(at).is_some();
+            if let Some(first) = (0..index).find(|&at| named(at) == Some(own) && reads(at)) {
+                self.choices[index] = Choice::Repeated(first);
+            }
+        }
+    }
+
+    /// The input that gives an operand its value. Of several, that is the last, as in LLVM.
+    pub fn source(&self, operand: usize, direction: Direction) -> Option<usize> {
+        let names_it = |choice: &Choice| matches!(*choice, Choice::Tied(to) | Choice::Repeated(to) if to == operand);
+        let own = (direction != Direction::Output).then_some(operand);
+        self.choices.iter().rposition(names_it).or(own)
+    }
+
     /// The input that is tied to an output.
-    pub fn tied_to(&self, output: usize) -> Option<usize> {
+    fn tied_to(&self, output: usize) -> Option<usize> {
         self.choices.iter().position(|choice| matches!(*choice, Choice::Tied(to) if to == output))
     }
 
