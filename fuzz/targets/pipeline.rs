@@ -6,7 +6,7 @@
 
 use downhaul::{ErrorKind, FileType, OptLevel, Options, RelocationModel};
 
-const TRIPLES: [&str; 8] = [
+const TRIPLES: [&str; 10] = [
     "x86_64-linux-gnu",
     "i686-linux-gnu",
     "aarch64-linux-gnu",
@@ -15,6 +15,8 @@ const TRIPLES: [&str; 8] = [
     "armv5te-linux-gnueabi",
     "mips-linux-gnu",
     "mipsel-linux-gnu",
+    "mips64-linux-gnuabi64",
+    "mips64el-linux-gnuabi64",
 ];
 
 fn options(choice: u8) -> Options {

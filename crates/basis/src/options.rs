@@ -39,6 +39,8 @@ pub struct Options {
     pub stack_usage: bool,
     /// `unreachable` becomes a trap instead of nothing.
     pub trap_unreachable: bool,
+    /// On MIPS, a division by zero traps.
+    pub check_zero_division: bool,
     /// The output is assembly text, so each function needs its listing.
     pub assembly: bool,
     pub verify_mir: bool,
@@ -191,6 +193,7 @@ impl Options {
             debug_compression: None,
             stack_usage: false,
             trap_unreachable: false,
+            check_zero_division: true,
             assembly: false,
             verify_mir: false,
             stop_after: None,

@@ -50,6 +50,7 @@ fn set(options: &mut Options, name: &str, value: &str) -> Result<(), String> {
         "optimize-ir" => options.optimize_ir = is_on()?,
         "function-sections" => options.function_sections = is_on()?,
         "data-sections" => options.data_sections = is_on()?,
+        "mno-check-zero-division" => options.check_zero_division = !is_on()?,
         "trap-unreachable" => options.trap_unreachable = is_on()?,
         "generate-arange-section" => options.debug_aranges = is_on()?,
         "disable-verify" => options.verify = !is_on()?,

@@ -251,6 +251,8 @@ pub struct Options {
     pub stack_usage: bool,
     /// Makes `unreachable` trap.
     pub trap_unreachable: bool,
+    /// On MIPS, whose division does not trap by itself, tests each divisor for zero.
+    pub check_zero_division: bool,
     /// Adds `.debug_aranges` to the debug information, as rustc does.
     pub debug_aranges: bool,
     /// Checks the IR first. Without the check, wrong IR gives wrong code, an error or a crash.
@@ -301,6 +303,7 @@ impl Default for Options {
             debug_compression: None,
             stack_usage: false,
             trap_unreachable: false,
+            check_zero_division: true,
             debug_aranges: false,
             verify: true,
             threads: None,
@@ -332,8 +335,11 @@ impl Options {
         options.features = self.features.clone();
         options.default_features = self.default_features.clone();
         options.abi = self.abi.clone();
-        if !self.abi.is_empty() && !matches!(options.triple.arch, Arch::RiscV { .. }) {
-            let error = ir::Error::new(format!("only RISC-V takes `-target-abi={}`", self.abi));
+        if !self.abi.is_empty()
+            && !matches!(options.triple.arch, Arch::RiscV { .. } | Arch::Mips { .. })
+        {
+            let error =
+                ir::Error::new(format!("only RISC-V and MIPS take `-target-abi={}`", self.abi));
             return Err(error.with_help("the triple and `-float-abi` choose the ABI"));
         }
         options.relocation_model = match self.relocation_model.internal() {
@@ -371,6 +377,7 @@ impl Options {
         options.debug_compression = self.debug_compression.map(Compression::internal);
         options.stack_usage = self.stack_usage;
         options.trap_unreachable = self.trap_unreachable;
+        options.check_zero_division = self.check_zero_division;
         options.assembly = self.file_type == FileType::Assembly;
         options.verify_mir = self.verify_mir;
         options.stop_after = self.stop_after.and_then(Stage::internal);

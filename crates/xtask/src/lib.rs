@@ -45,8 +45,11 @@ pub struct Board {
 
 const VFP3: &[&str] = &["-mattr=+vfp3d16,-neon,-d32"];
 const MIPS32R2: &[&str] = &["-mcpu=mips32r2", "-mattr=+fpxx,+nooddspreg"];
+const MIPS64R2: &[&str] = &["-mcpu=mips64r2"];
+/// The rounding mode of QEMU's default cannot be changed.
+const MIPS64_CPU: &[&str] = &["-cpu", "MIPS64R2-generic"];
 
-pub static TARGETS: [Target; 8] = [
+pub static TARGETS: [Target; 9] = [
     Target::new("x86_64", "x86_64-linux-gnu", "qemu-x86_64"),
     Target { cpu_flags: &["-mcpu=i686"], ..Target::new("i686", "i686-linux-gnu", "qemu-i386") },
     Target::new("aarch64", "aarch64-linux-gnu", "qemu-aarch64"),
@@ -68,7 +71,20 @@ pub static TARGETS: [Target; 8] = [
     },
     Target { cpu_flags: MIPS32R2, ..Target::new("mips", "mips-linux-gnu", "qemu-mips") },
     Target { cpu_flags: MIPS32R2, ..Target::new("mipsel", "mipsel-linux-gnu", "qemu-mipsel") },
+    Target {
+        cpu_flags: MIPS64R2,
+        qemu_flags: MIPS64_CPU,
+        ..Target::new("mips64el", "mips64el-linux-gnuabi64", "qemu-mips64el")
+    },
 ];
+
+/// These differ little from one of [`TARGETS`], so they run only the generated tests, the
+/// programs about calls, and those that name them.
+pub static SIBLINGS: &[Target] = &[Target {
+    cpu_flags: MIPS64R2,
+    qemu_flags: MIPS64_CPU,
+    ..Target::new("mips64", "mips64-linux-gnuabi64", "qemu-mips64")
+}];
 
 /// Bare metal is not among [`TARGETS`], whose tests assume Linux.
 pub static BOARDS: &[Target] = &[];
@@ -112,7 +128,7 @@ impl Target {
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        TARGETS.iter().chain(BOARDS).find(|target| target.name == name)
+        TARGETS.iter().chain(SIBLINGS).chain(BOARDS).find(|target| target.name == name)
     }
 
     /// The flags that make `llc` or Downhaul compile target-neutral IR for this target.

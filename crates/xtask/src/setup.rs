@@ -51,6 +51,8 @@ const PACKAGES: &[&str] = &[
     "g++-mingw-w64-x86-64-posix",
     "g++-mips-linux-gnu",
     "g++-mipsel-linux-gnu",
+    "g++-mips64-linux-gnuabi64",
+    "g++-mips64el-linux-gnuabi64",
 ];
 
 /// Debian's Node cannot run WebAssembly that has `exnref`.

@@ -11,13 +11,14 @@ use mc::Text;
 use mir::assembly::*;
 use mir::{Base, LowType, PReg, RegSet, Ty};
 
+use crate::inst::Op;
 use crate::regs::*;
 use crate::subtarget::{FloatMode, Subtarget};
 use crate::{FEATURES, Mips};
 
 const ACCUMULATORS: [&str; 2] = ["lo", "hi"];
 
-static SYNTAX: Syntax = Syntax {
+const O32_SYNTAX: Syntax = Syntax {
     comment: "#",
     private_prefix: "$",
     jump: "b",
@@ -28,6 +29,8 @@ static SYNTAX: Syntax = Syntax {
     any_register: V0,
     link_register: Some(RA),
 };
+
+const N64_SYNTAX: Syntax = Syntax { push: [16, 0], ..O32_SYNTAX };
 
 /// The directives that allow the CPU's extensions. Each has the name of its feature.
 pub fn extensions(cpu: &Subtarget) -> String {
@@ -75,7 +78,7 @@ impl Mips {
 
 impl Dialect for Mips {
     fn syntax(&self) -> &'static Syntax {
-        &SYNTAX
+        if self.cpu.is_64_bit() { &N64_SYNTAX } else { &O32_SYNTAX }
     }
 
     fn snippet(&self, purpose: Purpose) -> Option<Snippet> {
@@ -97,7 +100,7 @@ impl Dialect for Mips {
             "O" => return operand.signed_if(|value| (-16384..16384).contains(&value)),
             "P" => return operand.signed_if(|value| (1..=65535).contains(&value)),
             "R" | "ZC" => return Some(Constraint::Memory),
-            "r" | "d" | "y" => Registers::general(Ty::S32, operand.ty?),
+            "r" | "d" | "y" => Registers::general(self.cpu.word, operand.ty?),
             "f" => self.in_float(operand.ty?),
             "c" => self.starting_at(T9.into(), operand.ty?),
             "v" => self.starting_at(V1.into(), operand.ty?),
@@ -110,8 +113,9 @@ impl Dialect for Mips {
     fn register(&self, name: &str) -> Option<Register> {
         let name = name.strip_prefix('$').unwrap_or(name);
         let find = |names: &[&str]| names.iter().position(|known| *known == name);
-        let alias =
-            find(&GENERAL_NAMES).map(|unit| unit as u8).or((name == "s8").then_some(FP.unit()));
+        let alias = find(general_names(self.cpu.is_64_bit()))
+            .map(|unit| unit as u8)
+            .or((name == "s8").then_some(FP.unit()));
         let float =
             || numbered(name, "f", 32).or(numbered(name, "w", 32)).map(|it| FIRST_FLOAT + it);
         let unit = alias.or_else(|| numbered(name, "", 32)).or_else(float);
@@ -125,7 +129,7 @@ impl Dialect for Mips {
             let is_any = self.cpu.float_file() == FloatFile::Wide || ty.total_bits() == 32;
             (registers, is_any || unit.is_multiple_of(2))
         } else {
-            let registers = Registers::general(Ty::S32, ty)?;
+            let registers = Registers::general(self.cpu.word, ty)?;
             let has_next = register.file == File::Allocated && register.units != RA;
             (registers, has_next || registers.second.is_none())
         };
@@ -177,7 +181,12 @@ impl Spelling for Mips {
 
     fn frame_registers(&self, frame: &Frame) -> RegSet {
         let pointers = RegSet::of(&[FP, S7]).without(crate::frame::allocatable(&self.cpu, frame));
-        if frame.needs.uses_global_pointer { pointers | GP.units() } else { pointers }
+        // Under n64 the caller relies on `$gp`, even where this function does not.
+        if frame.needs.uses_global_pointer || self.cpu.is_64_bit() && self.cpu.abicalls {
+            pointers | GP.units()
+        } else {
+            pointers
+        }
     }
 
     fn spell(&self, text: &mut Text, operand: Shown, style: Style) -> Option<()> {
@@ -204,6 +213,10 @@ impl Spelling for Mips {
     }
 
     fn step(&self, text: &mut Text, step: Step<Shown>) {
+        let ops = [Op::Lw, Op::Sw, Op::Addu, Op::Addiu];
+        let [load, store, add, add_immediate] =
+            ops.map(|op| op.sized(self.cpu.word).row().mnemonic);
+        let [pushed, place] = self.syntax().push;
         match step {
             Step::Load(to, ty, Shown::Registers { first: from, .. })
             | Step::Store(from, ty, Shown::Registers { first: to, .. }) => {
@@ -218,7 +231,7 @@ impl Spelling for Mips {
             }
             Step::Load(register, _, Shown::Memory(Address::Register(base), offset))
             | Step::Store(register, _, Shown::Memory(Address::Register(base), offset)) => {
-                let mnemonic = if matches!(step, Step::Load(..)) { "lw" } else { "sw" };
+                let mnemonic = if matches!(step, Step::Load(..)) { load } else { store };
                 write!(
                     text,
                     "{mnemonic} {}, {offset}({})",
@@ -233,14 +246,17 @@ impl Spelling for Mips {
                     Base::BasePointer => S7,
                 };
                 let [to, base] = [register, base].map(|it| spelled(it.into()));
-                write!(text, ".set noat\n\tli $1, {offset}\n\taddu {to}, {base}, $1\n\t.set at");
+                write!(text, ".set noat\n\tli $1, {offset}\n\t{add} {to}, {base}, $1\n\t.set at");
             }
-            // The lowest 16 bytes belong to any function that the statement calls.
+            // Under o32 the lowest 16 bytes belong to any function that the statement calls.
             Step::Save(register) => {
-                write!(text, "addiu $sp, $sp, -24\n\tsw {}, 16($sp)", spelled(register.into()));
+                let register = spelled(register.into());
+                writeln!(text, "{add_immediate} $sp, $sp, -{pushed}");
+                write!(text, "\t{store} {register}, {place}($sp)");
             }
             Step::Restore(register) => {
-                write!(text, "lw {}, 16($sp)\n\taddiu $sp, $sp, 24", spelled(register.into()));
+                writeln!(text, "{load} {}, {place}($sp)", spelled(register.into()));
+                write!(text, "\t{add_immediate} $sp, $sp, {pushed}");
             }
             _ => unreachable!("memory is reached through a register, and there are no flags"),
         }

@@ -1,13 +1,17 @@
-//! Code generation for MIPS32 with the o32 ABI, big and little endian. Internal to Downhaul.
+//! Code generation for MIPS32 with the o32 ABI and MIPS64 with n64, big and little endian. Internal
+//! to Downhaul.
 //!
 //! # Invariants
 //!
 //! - `$at` is never allocated. It is the scratch register of the encoder and of the prologue.
-//! - `$gp` is never allocated. A function that needs the GOT sets it on entry and keeps a copy in
-//!   its frame, which the encoder reloads after calls. It is valid where a block starts.
+//! - `$gp` is never allocated. A function that needs the GOT sets it on entry. Under o32 a call may
+//!   change it, so the frame keeps a copy to reload. Under n64 each function preserves it.
+//! - On MIPS64 an `S32` is [sign-extended](lower::UpperHalf::Sign), as the instructions on words
+//!   demand of what they read.
 //! - HI, LO and the floating-point condition live only inside the sequence that is selected for
 //!   one generic instruction.
 //! - MIR has no delay slots. The encoder fills each with the instruction before, or with a `nop`.
+//!   In optimised code, [`slots`] has put a suitable one there.
 
 mod abi;
 mod elf;
@@ -22,14 +26,16 @@ mod legal;
 mod object;
 mod regs;
 mod select;
+mod slots;
 mod subtarget;
 mod tuning;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use basis::{CodeModel, Options};
 use ir::{DataLayout, Error, FunctionAttributes, Module, Result};
-use lower::abi::{Abi, CallLayout, Convention, Signature};
+use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
 use lower::{Builder, IntrinsicCall, Lowering, Rules};
 use machine::{Backend, Emitter, Frame, Selection, Tuning};
@@ -44,18 +50,10 @@ pub use crate::features::FEATURES;
 /// As in `llc`, the first function that names features decides how the object is marked, and so
 /// does `"use-soft-float"` on the first definition.
 pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
-    if let basis::Arch::Mips { is_64_bit: true, .. } = options.triple.arch {
-        return Err(Error::new("MIPS64 is not supported"));
-    }
     if options.code_model != CodeModel::Small {
         let name = format!("{:?}", options.code_model).to_lowercase();
         return Err(Error::new(format!("MIPS has no code model `{name}`"))
             .with_help("use -mattr=+xgot for a large GOT, and -mattr=+long-calls for far calls"));
-    }
-    if let Some(ir::Flag::String(abi)) = module.flag("target-abi")
-        && !matches!(&**abi, "" | "o32" | "32")
-    {
-        return Err(Error::new(format!("unsupported MIPS ABI `{abi}`")).with_help("use o32"));
     }
     if let Some(ir::Flag::String(place)) = module.flag("stack-protector-guard")
         && &**place != "global"
@@ -73,12 +71,22 @@ pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
         }
         None => Subtarget::new(options, &FunctionAttributes::default())?,
     };
+    let names = if usual.is_64_bit() { ["n64", "64"] } else { ["o32", "32"] };
+    let flag = match module.flag("target-abi") {
+        Some(ir::Flag::String(abi)) => &**abi,
+        _ => "",
+    };
+    let is_other = |abi: &&str| !abi.is_empty() && !names.contains(abi);
+    if let Some(abi) = [&*options.abi, flag].into_iter().find(is_other) {
+        let error = Error::new(format!("unsupported MIPS ABI `{abi}`"));
+        return Err(error.with_help(format!("this triple has {}", names[0])));
+    }
     let first = functions().find(|function| function.1.is_defined());
     let marking = match first.is_some_and(|first| Features::new(options, first.2).soft_float) {
         true => Subtarget { float: FloatMode::Soft, ..usual },
         false => usual,
     };
-    let ranges = functions().filter(|_| !options.is_pic()).filter_map(|(index, _, attributes)| {
+    let ranges = functions().filter(|_| !usual.pic).filter_map(|(index, _, attributes)| {
         let is_long = attributes.get("long-call").is_some();
         (is_long || attributes.get("short-call").is_some()).then_some((index, is_long))
     });
@@ -108,8 +116,8 @@ impl Target for MipsTarget {
     fn data_layout(&self) -> DataLayout {
         DataLayout {
             big_endian: self.marking.big_endian,
-            pointer_bytes: 4,
-            i128_align: 8,
+            pointer_bytes: self.marking.word.bytes() as _,
+            i128_align: 2 * self.marking.word.bytes() as u8,
             ..DataLayout::default()
         }
     }
@@ -135,6 +143,7 @@ impl Target for MipsTarget {
             cpu,
             marking: self.marking,
             call_ranges: self.call_ranges.clone(),
+            filler: RefCell::default(),
         }))
     }
 }
@@ -145,6 +154,7 @@ struct Mips {
     marking: Subtarget,
     /// In order, the globals that are `"long-call"` (true) or `"short-call"`.
     call_ranges: Arc<[(u32, bool)]>,
+    filler: RefCell<slots::Filler>,
 }
 
 impl Mips {
@@ -164,6 +174,10 @@ impl Mips {
 impl Abi for Mips {
     fn convention<'a>(&'a self, signature: &'a Signature) -> Result<Box<dyn Convention + 'a>> {
         abi::convention(self.cpu, signature)
+    }
+
+    fn routine(&self, name: &'static str) -> Routine {
+        abi::routine(&self.cpu, name)
     }
 }
 
@@ -200,7 +214,11 @@ impl Backend for Mips {
             descriptors: inst::DESCRIPTORS,
             classes: file.classes(),
             class_of: file.class_of(),
-            register_name: regs::name,
+            register_name: if self.cpu.is_64_bit() {
+                regs::name::<true>
+            } else {
+                regs::name::<false>
+            },
             suffix: inst::suffix,
         }
     }
@@ -222,12 +240,16 @@ impl Backend for Mips {
     }
 
     fn epilogue(&self, _: &Function, frame: &Frame, exit: Inst, last: bool, out: &mut Vec<Inst>) {
-        frame::epilogue(frame, exit, last, out);
+        frame::epilogue(&self.cpu, frame, exit, last, out);
     }
 
     fn invert(&self, branch: &mut Inst) -> bool {
         let inverse = Op::of(branch).and_then(Op::inverse);
         inverse.map(|inverse| branch.opcode = inverse.opcode()).is_some()
+    }
+
+    fn reorder(&self, f: &mut Function, frame: &Frame) {
+        self.filler.borrow_mut().run(&self.cpu, &self.isa(), f, frame);
     }
 
     fn encode(&self, emitter: &mut Emitter) -> Result<()> {

@@ -32,6 +32,10 @@ const EVEN_FLOATS: RegSet = FLOATS.every(2);
 const FLOAT_TEMPORARIES: RegSet = RegSet::range(FIRST_FLOAT, FIRST_FLOAT + 19);
 const GENERAL_TEMPORARIES: RegSet = RegSet::range(2, 15).union(RegSet::of(&[T8, T9]));
 
+/// What a call may change under n64. The rest is `$s0`–`$s7`, `$gp`, `$fp` and `$f24`–`$f31`.
+pub const N64_CLOBBERS: RegSet =
+    GENERAL_TEMPORARIES.union(RegSet::range(FIRST_FLOAT, FIRST_FLOAT + 23));
+
 /// How singles and doubles share the floating-point registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FloatFile {
@@ -89,7 +93,8 @@ impl FloatFile {
         if self == Self::Even { EVEN_FLOATS } else { FLOATS }
     }
 
-    /// What a call may change. The rest is `$s0`–`$s7`, `$fp`, and the doubles `$f20`–`$f30`.
+    /// What a call may change under o32. The rest is `$s0`–`$s7`, `$fp` and the doubles
+    /// `$f20`–`$f30`.
     pub fn clobbers(self) -> RegSet {
         let odd = if self == Self::Wide { FLOATS.without(EVEN_FLOATS) } else { RegSet::EMPTY };
         GENERAL_TEMPORARIES | FLOAT_TEMPORARIES | odd
@@ -102,15 +107,27 @@ pub fn whole_registers(set: RegSet) -> RegSet {
     set.without(FLOATS) | (RegSet::in_bank(0, UnitMask(floats | floats >> 1)) & EVEN_FLOATS)
 }
 
-pub const GENERAL_NAMES: [&str; 32] = [
+const O32_NAMES: [&str; 32] = [
     "zero", "at", "v0", "v1", "a0", "a1", "a2", "a3", "t0", "t1", "t2", "t3", "t4", "t5", "t6",
     "t7", "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "t8", "t9", "k0", "k1", "gp", "sp", "fp",
     "ra",
 ];
 
-pub fn name(register: PReg) -> String {
+/// n64 has four more argument registers, and numbers the temporaries after those.
+const N64_NAMES: [&str; 32] = {
+    let mut names = O32_NAMES;
+    let renamed = ["a4", "a5", "a6", "a7", "t0", "t1", "t2", "t3"];
+    names.split_at_mut(16).0.split_at_mut(8).1.copy_from_slice(&renamed);
+    names
+};
+
+pub fn general_names(is_64_bit: bool) -> &'static [&'static str; 32] {
+    if is_64_bit { &N64_NAMES } else { &O32_NAMES }
+}
+
+pub fn name<const IS_64_BIT: bool>(register: PReg) -> String {
     match register.unit().checked_sub(FIRST_FLOAT) {
         Some(number) => format!("f{number}"),
-        None => GENERAL_NAMES[usize::from(register.unit())].to_owned(),
+        None => general_names(IS_64_BIT)[usize::from(register.unit())].to_owned(),
     }
 }

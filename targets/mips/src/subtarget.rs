@@ -1,11 +1,12 @@
 //! The CPU and features of one function.
 
-use basis::{FloatAbi, Options};
+use basis::{Arch, FloatAbi, Options, Os};
 use ir::{Error, FunctionAttributes, Result};
+use mir::{RegSet, Ty};
 use target::{FeatureSet, Features};
 
 use crate::features::*;
-use crate::regs::FloatFile;
+use crate::regs::{FloatFile, N64_CLOBBERS};
 
 /// The width of floating-point registers that the code assumes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +21,9 @@ pub enum FloatMode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subtarget {
     pub features: FeatureSet,
-    /// The release of MIPS32: 1, 2, 3 or 5.
+    /// The type of pointers and of general registers: `S32` under o32, and `S64` under n64.
+    pub word: Ty,
+    /// The release of MIPS32 or MIPS64: 1, 2, 3 or 5.
     pub release: u8,
     pub float: FloatMode,
     /// Odd floating-point registers may hold singles.
@@ -35,19 +38,36 @@ pub struct Subtarget {
     /// The GOT may be larger than 64 KiB.
     pub xgot: bool,
     pub long_calls: bool,
+    /// Every symbol's address is the sign extension of 32 bits.
+    pub short_symbols: bool,
+    /// A division is followed by a trap that tests its divisor.
+    pub checks_divisors: bool,
 }
 
-const SUPPORTED: &str = "Downhaul writes o32 code for mips32, mips32r2, mips32r3 and mips32r5";
+const SUPPORTED: &str = "Downhaul writes o32 code for releases 1 to 5 of MIPS32, and with a `mips64` \
+    or `mips64el` triple n64 code for those of MIPS64";
+
+/// The first feature, or lack of one, that the ABI does not allow.
+fn misfit(set: &FeatureSet, is_64_bit: bool) -> Option<&'static str> {
+    let wanted: &[_] = match is_64_bit {
+        true => &[(MIPS64, "-mips64"), (FPXX, "fpxx"), (NO_ODD_SINGLES, "nooddspreg")],
+        false => &[(R1, "-mips32"), (GP64, "gp64")],
+    };
+    wanted.iter().find(|(feature, name)| set.has(*feature) != name.starts_with('-')).map(|it| it.1)
+}
 
 impl Subtarget {
     pub fn new(options: &Options, function: &FunctionAttributes) -> Result<Self> {
         let refuse = |what: &str, name: &str| {
             Err(Error::new(format!("unsupported MIPS {what} `{name}`")).with_help(SUPPORTED))
         };
-        let chosen = Features::new(options, function);
+        let is_64_bit = matches!(options.triple.arch, Arch::Mips { is_64_bit: true, .. });
+        let mut chosen = Features::new(options, function);
+        if is_64_bit && matches!(chosen.cpu, "" | "generic") {
+            chosen.cpu = "mips64";
+        }
         let features = chosen.resolve(&FEATURES, []);
-        let fault =
-            |set: &FeatureSet| FEATURES.refused(set).or((!set.has(R1)).then_some("-mips32"));
+        let fault = |set: &FeatureSet| FEATURES.refused(set).or(misfit(set, is_64_bit));
         if let Some(name) = fault(&features) {
             return match FEATURES.cpu(chosen.cpu).as_ref().and_then(fault) {
                 Some(_) => refuse("CPU", chosen.cpu),
@@ -55,9 +75,15 @@ impl Subtarget {
             };
         }
         let has = |feature| features.has(feature);
+        let short_symbols = !is_64_bit || has(SYM32);
+        // Stubs and PLT entries hold addresses of 32 bits. So code with longer ones is either
+        // position-independent, as GCC and clang make it, or apart from all code that is.
+        let is_alone = options.triple.os == Os::None && !options.is_pic() && !short_symbols;
+        let abicalls = !has(NO_ABICALLS) && !is_alone;
         let releases = [(R5, 5), (R3, 3), (R2, 2)];
         let subtarget = Self {
             features,
+            word: if is_64_bit { Ty::S64 } else { Ty::S32 },
             release: releases.iter().find(|row| has(row.0)).map_or(1, |row| row.1),
             float: match () {
                 () if has(SOFT_FLOAT) || options.float_abi == Some(FloatAbi::Soft) => {
@@ -71,17 +97,19 @@ impl Subtarget {
             nan2008: has(NAN2008),
             abs2008: has(ABS2008),
             big_endian: options.triple.is_big_endian(),
-            pic: options.is_pic(),
-            abicalls: !has(NO_ABICALLS),
+            pic: options.is_pic() || abicalls && !short_symbols,
+            abicalls,
             xgot: has(XGOT),
             long_calls: has(LONG_CALLS),
+            short_symbols,
+            checks_divisors: options.check_zero_division,
         };
         subtarget.check()?;
         Ok(subtarget)
     }
 
     fn check(&self) -> Result<()> {
-        if self.float == FloatMode::Fp64 && !self.has_r2() {
+        if self.float == FloatMode::Fp64 && !self.has_r2() && !self.is_64_bit() {
             let error = Error::new("the feature `fp64` needs MIPS32 release 2");
             return Err(error.with_help("add -mcpu=mips32r2"));
         }
@@ -108,6 +136,11 @@ impl Subtarget {
         self.release >= 2
     }
 
+    #[inline]
+    pub fn is_64_bit(&self) -> bool {
+        self.word == Ty::S64
+    }
+
     pub fn has_fpu(&self) -> bool {
         self.float != FloatMode::Soft
     }
@@ -116,6 +149,11 @@ impl Subtarget {
     /// reaches that half as the odd register, which FPXX forbids.
     pub fn moves_upper_halves(&self) -> bool {
         self.has_r2() || self.float == FloatMode::Fp32
+    }
+
+    /// What a call may change.
+    pub fn clobbers(&self) -> RegSet {
+        if self.is_64_bit() { N64_CLOBBERS } else { self.float_file().clobbers() }
     }
 
     pub fn float_file(&self) -> FloatFile {

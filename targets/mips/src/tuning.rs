@@ -4,18 +4,19 @@ use machine::Tuning;
 use mir::{Function, Inst, Ty};
 
 use crate::Mips;
-use crate::inst::Op;
+use crate::inst::{Op, is_short_constant, views as own};
 
 impl Tuning for Mips {
     fn word(&self) -> Ty {
-        Ty::S32
+        self.cpu.word
     }
 
     fn repeat_cost(&self, _: &Function, inst: &Inst) -> u8 {
-        let value = inst.operands[1];
         match Op::of(inst) {
-            Some(Op::Constant) if i16::try_from(value.as_raw()).is_ok() => 1,
-            Some(Op::Address) if value.slot().is_some() => 1,
+            Some(Op::Constant) if is_short_constant(inst.parts::<own::Constant>().bits) => 1,
+            Some(Op::LongConstant) => 4,
+            Some(Op::Address) if inst.parts::<own::Address>().base.slot().is_some() => 1,
+            Some(Op::Address) if !self.cpu.pic && !self.cpu.short_symbols => 6,
             _ => 2,
         }
     }

@@ -1,4 +1,4 @@
-// targets: x86_64 i686 aarch64 armv7 thumbv7 armv5 mips
+// targets: x86_64 i686 aarch64 armv7 thumbv7 armv5 mips mips64el
 // also: asm
 // Statements that take every general register, in frames of each kind.
 #include <stdio.h>

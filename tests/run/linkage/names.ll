@@ -27,7 +27,7 @@ define i32 @main() {
   %d = load i32, ptr @"\01verbatim"
   %e = load i32, ptr @"1starts_with_a_digit"
   %f = load i32, ptr @"caf\C3\A9"
-  %g = call i32 @abs(i32 -7)
+  %g = call i32 @abs(i32 signext -7)
   call i32 (ptr, ...) @printf(ptr @format, i32 %a, i32 %b, i32 %c, i32 %d, i32 %e, i32 %f, i32 %g)
   ret i32 0
 }

@@ -1,4 +1,4 @@
-// targets: mips mipsel
+// targets: mips mipsel mips64el
 // cflags: -pg
 // also: static
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // $gp and the arguments must be found again in frames that are large, realigned and dynamic.
-// targets: mips mipsel
+// targets: mips mipsel mips64el
 // also: static
 
 int printf(const char *, ...);

@@ -1,5 +1,5 @@
 // Branches over more than 128 KiB, in a leaf function and with a frame beyond 16-bit offsets.
-// targets: mips
+// targets: mips mips64el
 // levels: O0
 // also: asm static
 

@@ -1,5 +1,5 @@
 ; A function finds the GOT from its own address, even when two nops come before its code.
-; targets: mips
+; targets: mips mips64el
 ; also: asm
 
 @message = private constant [6 x i8] c"found\00"

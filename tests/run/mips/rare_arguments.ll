@@ -1,5 +1,5 @@
 ; Arguments that C does not produce go to llc's code, which passes them back to this file's.
-; targets: mips mipsel
+; targets: mips mipsel mips64
 
 @format = private constant [16 x i8] c"%x %x %x %x %x\0A\00"
 @bytes = constant [23 x i8] c"abcdefghijklmnopqrstuvw", align 8

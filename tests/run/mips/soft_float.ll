@@ -1,5 +1,5 @@
 ; With soft float, floats travel as integers. Debian has no soft-float libgcc, so none is computed.
-; targets: mips mipsel
+; targets: mips mipsel mips64el
 ; flags: -mattr=+soft-float
 
 @format = private constant [12 x i8] c"%x %llx %x\0A\00"

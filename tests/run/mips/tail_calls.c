@@ -1,5 +1,5 @@
 // A tail call loads its callee before the frame goes, and can be the first call of a lazy stub.
-// targets: mips mipsel
+// targets: mips mipsel mips64el
 // levels: O2
 // also: static shared
 

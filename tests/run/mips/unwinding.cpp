@@ -1,5 +1,5 @@
 // An exception restores the saved doubles, and a landing pad finds $gp in a frame of any size.
-// targets: mips mipsel
+// targets: mips mipsel mips64el
 // also: asm static lld
 
 extern "C" int printf(const char *, ...);

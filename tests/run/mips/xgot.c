@@ -1,5 +1,5 @@
 // A GOT of any size.
-// targets: mips
+// targets: mips mips64el
 // flags: -mattr=+xgot
 // levels: O2
 // also: asm shared

@@ -157,6 +157,11 @@ fn mips_objects_have_the_flags_of_llc() -> Outcome {
         let flags = format!("-mtriple=mipsel-linux-gnu -mcpu=mips32r2 -mattr={list}");
         expect_the_marks_of_llc(&flags, "")?;
     }
+    for flags in ["mips64", "mips64r2 -mattr=+soft-float", "mips64r5 -mattr=+msa", "octeon+"] {
+        let flags = format!("-mtriple=mips64-linux-gnuabi64 -relocation-model=pic -mcpu={flags}");
+        expect_the_marks_of_llc(&flags, "")?;
+    }
+    expect_the_marks_of_llc("-mtriple=mips64el-none-elf", "")?;
     for own in [r#""use-soft-float"="true""#, r#""target-features"="+dsp,+nan2008""#] {
         expect_the_marks_of_llc("-mtriple=mips-linux-gnu", own)?;
     }

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::Trial;
-use xtask::{BOARDS, TARGETS, Target, with_deadline};
+use xtask::{BOARDS, SIBLINGS, TARGETS, Target, with_deadline};
 
 use crate::cache::{cached, in_folder};
 use crate::process::{DOWNHAUL, Run, downhaul, expect_same, text};
@@ -89,6 +89,7 @@ fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
     let mut targets = named.collect::<Result<Vec<_>, _>>()?;
     if targets.is_empty() {
         targets.extend(&TARGETS);
+        targets.extend(SIBLINGS.iter().filter(|_| source.name.starts_with("calls/")));
         // The boards have no C++ library.
         let needs_system = source.names("skip").contains(&"boards") || source.name.ends_with("pp");
         targets.extend(BOARDS.iter().filter(|_| !needs_system));
@@ -287,10 +288,12 @@ impl Case {
         cached("stdout", (key, self.source.words("ldflags")), |output| {
             let object = output.with_file_name("llc.o");
             let mut llc = Command::new("llc-22");
-            llc.args(self.flags())
-                .args(["-filetype=obj", "-o"])
-                .args([&object, module])
-                .succeed()?;
+            let mut flags = self.flags();
+            // llc's static code for n64 cannot call glibc, which is position-independent.
+            if route == Route::Static && self.target.name.starts_with("mips64") {
+                flags.iter_mut().for_each(|flag| *flag = flag.replace("=static", "=pic"));
+            }
+            llc.args(flags).args(["-filetype=obj", "-o"]).args([&object, module]).succeed()?;
             Ok(fs::write(output, self.link_and_run(&object, route)?)?)
         })
     }

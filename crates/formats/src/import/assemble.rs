@@ -37,6 +37,8 @@ pub(crate) struct Assembled {
     /// What starts the label of a hole, before the number of its section.
     pub hole_prefix: String,
     pub probes: Vec<Probe>,
+    /// The assembler writes no relative pointers in `.eh_frame`.
+    pub has_absolute_frames: bool,
     /// The names that private globals and block addresses have in it.
     pub private_names: Vec<(Vec<u8>, Symbol)>,
 }
@@ -110,6 +112,7 @@ fn attempt(
         elf: run.object,
         hole_prefix: printer.hole_prefix(),
         probes,
+        has_absolute_frames: assembler.absolute_cfi_pointers,
         private_names: printer.private_names(),
     })
 }

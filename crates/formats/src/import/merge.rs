@@ -19,13 +19,16 @@ use std::ops::Range;
 use mc::image::{Image, ImageFixup, ImageSymbol, Meaning, Place, SectionIndex, Slot, SymbolIndex};
 use mc::object::Group;
 use mc::{
-    Binding, Error, GroupId, GroupKind, Section, SectionId, SymbolKind, Unwinding, Visibility,
+    Binding, Error, FixupKind, GroupId, GroupKind, Section, SectionId, SymbolKind, Unwinding,
+    Visibility,
 };
+use object::elf::RelocationType;
 use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{Endianness, elf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assemble::{Assembled, PROBES, Probe};
+use super::frames;
 use super::holes::LONE_HOLE;
 use crate::elf::{Description, EH_FRAME, Header, Natives, STACK_NOTE};
 
@@ -60,6 +63,8 @@ struct Importer<'i, 'o, Elf: FileHeader> {
     symbols: Vec<Option<SymbolIndex>>,
     /// Those that it defines.
     kept: FxHashSet<SymbolIndex>,
+    /// Our `.eh_frame`, if the assembler's pointers in it have been [made relative](frames).
+    converted_frames: Option<(SectionIndex, frames::Conversion)>,
 }
 
 pub(crate) fn merge<'o>(
@@ -117,6 +122,7 @@ fn import<'o, Elf: FileHeader<Endian = Endianness>>(
         fates: Vec::new(),
         symbols: Vec::new(),
         kept: FxHashSet::default(),
+        converted_frames: None,
     };
     for (name, symbol) in &assembled.private_names {
         let index = importer.image.symbol(*symbol)?;
@@ -246,9 +252,14 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
         }
         if let (EH_FRAME, Unwinding::Dwarf(_)) = (name, self.image.object.model.unwinding) {
             let section = self.image.eh_frame();
+            let model = self.image.object.model;
             let contents = &mut self.image.section(section).contents;
-            let offset = contents.size();
+            let (offset, start) = (contents.size(), contents.owned.len());
             contents.owned.extend_from_slice(bytes);
+            let added = &mut contents.owned[start..];
+            if self.assembled.has_absolute_frames {
+                self.converted_frames = frames::make_relative(added, model).map(|it| (section, it));
+            }
             return Ok(Fate::Kept { section, offset });
         }
         let flags = without_group(flags);
@@ -340,19 +351,31 @@ impl<'o, Elf: FileHeader<Endian = Endianness>> Importer<'_, 'o, Elf> {
         let (endian, elf) = (self.endian, &*self.assembled.elf);
         let fate = self.fate(header.info_link(endian).0);
         for entry in header.rel(endian, elf)?.map_or(&[][..], |(entries, _)| entries) {
-            let offset = entry.r_offset(endian).into();
+            let (offset, kind) =
+                self.moved(fate, entry.r_offset(endian).into(), entry.r_type(endian));
             // A kind would promise an addend, and this one is somewhere in the bytes.
-            let kind = Meaning::Foreign(entry.r_type(endian).0);
-            self.import_relocation(fate, offset, kind, entry.r_sym(endian), 0);
+            self.import_relocation(fate, offset, Meaning::Foreign(kind.0), entry.r_sym(endian), 0);
         }
         for entry in header.rela(endian, elf)?.map_or(&[][..], |(entries, _)| entries) {
-            let (offset, addend) = (entry.r_offset(endian).into(), entry.r_addend(endian).into());
-            let kind =
-                self.description.relocations.meaning_of(entry.r_type(endian, self.is_mips64el));
+            let kind = entry.r_type(endian, self.is_mips64el);
+            let (offset, kind) = self.moved(fate, entry.r_offset(endian).into(), kind);
+            let kind = self.description.relocations.meaning_of(kind);
             let symbol = entry.r_sym(endian, self.is_mips64el);
-            self.import_relocation(fate, offset, kind, symbol, addend);
+            self.import_relocation(fate, offset, kind, symbol, entry.r_addend(endian).into());
         }
         Ok(())
+    }
+
+    /// The offset and the type of a relocation, which change only in converted frames.
+    fn moved(&self, fate: Fate, offset: u64, kind: RelocationType) -> (u64, RelocationType) {
+        match (fate, &self.converted_frames) {
+            (Fate::Kept { section, .. }, Some((frames, conversion))) if section == *frames => {
+                let (offset, is_pointer) = conversion.find(offset);
+                let relative = (self.description.relocations.of)(FixupKind::RELATIVE_4);
+                (offset, relative.filter(|_| is_pointer).unwrap_or(kind))
+            }
+            _ => (offset, kind),
+        }
     }
 
     fn import_relocation(

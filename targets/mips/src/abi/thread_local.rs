@@ -2,7 +2,7 @@
 
 use ir::BinaryOp;
 use lower::Builder;
-use mir::{Operand, TlsModel, Ty, op};
+use mir::{Operand, TlsModel, op};
 
 /// The operations that `TARGET_PURE` stands for.
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ pub enum Pure {
 }
 
 fn pure(b: &mut Builder, operation: Pure, operand: Operand) -> Operand {
-    b.define_custom(op::TARGET_PURE, Ty::S32, operation as i32, &[operand])
+    b.define_custom(op::TARGET_PURE, b.rules.word, operation as i32, &[operand])
 }
 
 pub fn thread_pointer(b: &mut Builder) -> Operand {
@@ -23,7 +23,7 @@ pub fn thread_pointer(b: &mut Builder) -> Operand {
 pub fn address(b: &mut Builder, symbol: Operand) -> Operand {
     let word = b.word();
     let model = symbol.symbol().and_then(|id| b.function.symbols[id].tls);
-    let entry = b.define(op::TLS_ADDRESS, Ty::S32, [symbol]);
+    let entry = b.define(op::TLS_ADDRESS, b.rules.word, [symbol]);
     if model >= Some(TlsModel::InitialExec) {
         let thread = thread_pointer(b);
         return b.binary(BinaryOp::Add, word, thread, entry);

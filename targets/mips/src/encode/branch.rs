@@ -4,7 +4,7 @@
 //! branch skips to that slot, so its instruction runs on both paths, as after a short one.
 
 use mc::{Branch, BranchForm, BranchKind, CodeBuffer, Label};
-use mir::UnitMask;
+use mir::{Ty, UnitMask};
 
 use super::word::{REGION, Word, halves};
 use crate::inst::{HI_LO, OPS, Op};
@@ -67,15 +67,16 @@ fn encode<const PIC: bool>(code: &mut CodeBuffer, branch: Branch) {
 fn relative_jump(code: &mut CodeBuffer, target: Label, distance: i32) {
     const TO_ANCHOR: i32 = 16;
     let anchor = code.new_label();
+    let word = if code.pointer_size() == 8 { Ty::S64 } else { Ty::S32 };
     let (high, low) = halves(distance - TO_ANCHOR);
     Word::new(Op::Mtlo, [RA]).write(code);
     let upper = Word::new(Op::Lui, [AT]).with(high);
     upper.write_spelled(code, |text| write!(text, "%hi({target}-{anchor})"));
     Word::new(Op::Bal, []).write_branch(code, anchor, 8);
-    let lower = Word::new(Op::Addiu, [AT, AT]).with(low);
+    let lower = Word::new(Op::Addiu.sized(word), [AT, AT]).with(low);
     lower.write_spelled(code, |text| write!(text, "%lo({target}-{anchor})"));
     code.bind(anchor);
-    Word::new(Op::Addu, [AT, AT, RA]).write(code);
+    Word::new(Op::Addu.sized(word), [AT, AT, RA]).write(code);
     Word::new(Op::Mflo, [RA]).write(code);
     Word::new(Op::Jr, [AT]).write(code);
 }

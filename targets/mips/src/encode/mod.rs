@@ -28,19 +28,21 @@ use ir::{Error, Result};
 use machine::{Emitter, label, relocated};
 use mc::{DataFixup, InstructionSet, JumpEntry, Label};
 use mir::generic::{Jump, Move, Spill};
-use mir::{Block, Inst, Operand, PReg, TableId, Ty, op};
+use mir::{Block, Inst, Operand, PReg, TableId, Traits, Ty, op};
 
 use crate::elf::CALL_HINT_NAME;
-use crate::inst::{OPS, Op, views as own};
-use crate::regs::{AT, GP, RA, T9};
+use crate::inst::{DESCRIPTORS, OPS, Op, views as own};
+use crate::regs::{AT, RA, T9};
 use crate::subtarget::{FloatMode, Subtarget};
-use crate::{Mips, fixups, object};
+use crate::{Mips, fixups, frame, object};
 use address::Reference;
-use word::{DTPREL_HI, DTPREL_LO, Effects, REGION, Word};
+use word::{DTPREL_HI, DTPREL_LO, REGION, Word};
 
-pub use address::is_pooled_double;
+pub use address::{is_one_load, is_pooled_double};
+pub use branch::DESTROYED;
+pub use word::Effects;
 
-static MIPS32: InstructionSet = InstructionSet {
+static MIPS: InstructionSet = InstructionSet {
     fill_with_nops: |padding, _| padding.fill(0),
     shortest_instruction: 4,
     // The `div` macro checks for zero and for overflow.
@@ -52,16 +54,21 @@ static MIPS32: InstructionSet = InstructionSet {
 };
 
 pub fn run(target: &Mips, emitter: &mut Emitter) -> Result<()> {
-    emitter.begin(&MIPS32, 4);
+    emitter.begin(&MIPS, 4);
     let function = emitter.function;
+    let (cpu, frame) = (target.cpu, emitter.frame);
+    let needs_start = cpu.is_64_bit() && cpu.pic && frame.needs.uses_global_pointer;
     let mut encoder = Encoder {
+        start: needs_start.then(|| emitter.code.here()),
+        gp: frame::global_pointer(&cpu, frame),
         target,
-        cpu: target.cpu,
+        cpu,
         e: emitter,
         held: None,
         origin: Inst::NO_ORIGIN,
         held_origin: Inst::NO_ORIGIN,
         gp_is_stale: false,
+        is_delayed: false,
     };
     encoder.push_options();
     let is_stepped = encoder.e.frame.needs.is_stepped;
@@ -88,13 +95,19 @@ struct Encoder<'e, 'a> {
     target: &'e Mips,
     cpu: Subtarget,
     e: &'e mut Emitter<'a>,
+    /// The register that points at the GOT.
+    gp: PReg,
+    /// Under n64, the first instruction, from which the distance to the GOT is measured.
+    start: Option<Label>,
     /// The latest instruction, which is not written yet.
     held: Option<Word>,
     /// Where the instruction that is being encoded came from, and where the held one did.
     origin: u32,
     held_origin: u32,
-    /// A call may have changed `$gp` since it was last loaded.
+    /// A call may have changed `$gp` since it was last loaded. Optimised code has its own reloads.
     gp_is_stale: bool,
+    /// An [`Op::Delay`] has promised the held instruction to the next branch.
+    is_delayed: bool,
 }
 
 #[inline]
@@ -133,10 +146,8 @@ impl Encoder<'_, '_> {
 
     #[inline]
     fn holds_store(&self) -> bool {
-        use Op::*;
-        self.held
-            .as_ref()
-            .is_some_and(|held| matches!(held.op, Sb | Sh | Sw | Swl | Swr | Swc1 | Sdc1))
+        let effects = |held: &Word| &DESCRIPTORS[held.op.opcode().index()];
+        self.held.as_ref().is_some_and(|held| effects(held).is(Traits::WRITES_MEMORY))
     }
 
     /// Writes what was held, or a delay slot's filler.
@@ -184,7 +195,8 @@ impl Encoder<'_, '_> {
     /// The instruction for the delay slot of a branch that is about to be written.
     #[inline]
     fn take_filler(&mut self, branch: Effects) -> Word {
-        let filler = self.held.take_if(|held| held.effects().commutes_with(branch));
+        let is_delayed = std::mem::take(&mut self.is_delayed);
+        let filler = self.held.take_if(|held| is_delayed || held.effects().commutes_with(branch));
         if filler.is_some() {
             self.e.catch_up(false);
         }
@@ -218,7 +230,7 @@ impl Encoder<'_, '_> {
         let by_type = |[word, single, double]: [Op; 3]| match inst.ty() {
             Ty::F32 => single,
             Ty::F64 => double,
-            _ => word,
+            ty => word.sized(ty),
         };
         match inst.opcode {
             op::COPY => {
@@ -260,14 +272,15 @@ impl Encoder<'_, '_> {
 
     #[inline]
     fn forget_gp(&mut self) {
-        self.gp_is_stale = self.e.frame.saved.touches(GP);
+        let frame = self.e.frame;
+        self.gp_is_stale = frame.needs.is_stepped && frame::reloads_gp(&self.cpu, frame);
     }
 
     #[inline]
     fn instruction(&mut self, op: Op, inst: &Inst) {
         use Op::*;
         match op {
-            Lb | Lbu | Lh | Lhu | Lw | Lwc1 | Ldc1 | Sb | Sh | Sw | Swc1 | Sdc1 => {
+            Lb | Lbu | Lh | Lhu | Lw | Lwu | Ld | Lwc1 | Ldc1 | Sb | Sh | Sw | Sd | Swc1 | Sdc1 => {
                 let own::Memory { value, base, offset, .. } = inst.parts();
                 self.access(op, register(value), base, offset);
             }
@@ -277,11 +290,17 @@ impl Encoder<'_, '_> {
             }
             Bc1f | Bc1t => self.branch(word_of(op, inst), inst.parts::<own::FlagBranch>().target),
             Break | Sync | Teq | Cfc1 => self.put_fixed(word_of(op, inst)),
-            Slt | Sltu | Slti | Sltiu => self.put_early(word_of(op, inst)),
+            Slt | Sltu | Slti | Sltiu if self.e.frame.needs.is_stepped => {
+                self.put_early(word_of(op, inst))
+            }
+            Delay => {
+                self.flush();
+                self.is_delayed = true;
+            }
             Rdhwr => {
                 self.flush();
                 self.set("push");
-                self.set("mips32r2");
+                self.set(if self.cpu.is_64_bit() { "mips64r2" } else { "mips32r2" });
                 self.put_fixed(word_of(op, inst));
                 self.set("pop");
             }
@@ -311,8 +330,12 @@ impl Encoder<'_, '_> {
                 let bits = self.scratch_constant(bits);
                 self.put(Word::new(Op::Mtc1, [register(result), bits]));
             }
+            Op::LongConstant => {
+                let own::WideConstant { result, low, high, .. } = inst.parts();
+                self.long_constant(register(result), i64::from(high) << 32 | i64::from(low as u32));
+            }
             Op::DoubleConstant => {
-                let own::DoubleConstant { result, low, high } = inst.parts();
+                let own::WideConstant { result, low, high, .. } = inst.parts();
                 self.double_constant(register(result), low, high);
             }
             Op::BuildDouble => {
@@ -324,8 +347,10 @@ impl Encoder<'_, '_> {
                 let (op, half) = self.upper_half([Op::Mfhc1, Op::Mfc1], register(double));
                 self.put(Word::new(op, [register(result), half]));
             }
-            Op::LoadUnaligned => self.unaligned([Op::Lwl, Op::Lwr], inst.parts()),
-            Op::StoreUnaligned => self.unaligned([Op::Swl, Op::Swr], inst.parts()),
+            Op::LoadUnaligned => self.unaligned([Op::Lwl, Op::Lwr], 4, inst.parts()),
+            Op::StoreUnaligned => self.unaligned([Op::Swl, Op::Swr], 4, inst.parts()),
+            Op::LoadLongUnaligned => self.unaligned([Op::Ldl, Op::Ldr], 8, inst.parts()),
+            Op::StoreLongUnaligned => self.unaligned([Op::Sdl, Op::Sdr], 8, inst.parts()),
             Op::TlsEntry | Op::TlsOffset => {
                 let own::ThreadLocal { result, variable, .. } = inst.parts();
                 let variable = self.e.symbol(variable).expect("the selector gave a symbol");
@@ -340,7 +365,7 @@ impl Encoder<'_, '_> {
                 self.put(load);
             }
             Op::SetGp => self.set_gp(),
-            Op::LoadCallee => self.prepare_call(inst.parts::<own::LoadCallee>().callee),
+            Op::LoadCallee => self.prepare_call(inst.parts::<own::LoadCallee>().callee, true),
             Op::TailCall => {
                 self.gp_is_stale = false;
                 self.transfer([Op::J, Op::Jr], inst.parts::<own::Call>().callee);
@@ -356,9 +381,9 @@ impl Encoder<'_, '_> {
             }
             Op::Atomic | Op::AtomicSwap => self.update(inst.parts()),
             Op::CompareExchange => {
-                let own::Exchange { old, address, expected, new } = inst.parts();
+                let own::Exchange { ty, old, address, expected, new } = inst.parts();
                 let update = Word::copy(AT, register(new));
-                self.atomic(register(old), register(address), Some(register(expected)), update);
+                self.atomic(ty, register(old), register(address), Some(register(expected)), update);
             }
             _ => unreachable!("`{}` is not a rare pseudo-instruction", op.row().mnemonic),
         }
@@ -377,10 +402,10 @@ impl Encoder<'_, '_> {
     }
 
     #[inline]
-    fn prepare_call(&mut self, callee: Operand) {
+    fn prepare_call(&mut self, callee: Operand, is_tail: bool) {
         match self.e.symbol(callee) {
             Some(symbol) if self.target.calls_through_register(symbol) => {
-                self.load_callee(symbol.into());
+                self.load_callee(symbol.into(), is_tail);
             }
             _ => {}
         }
@@ -405,50 +430,53 @@ impl Encoder<'_, '_> {
     fn call(&mut self, inst: &Inst) {
         let own::Call { callee, .. } = inst.parts();
         let site = self.e.start_call(inst);
-        self.prepare_call(callee);
+        self.prepare_call(callee, false);
         self.transfer([Op::Jal, Op::Jalr], callee);
         self.e.end_call(site);
         self.forget_gp();
     }
 
     fn jump_table(&mut self, offset: PReg, table: TableId) {
-        let fixup = if self.cpu.pic { fixups::FROM_GP } else { DataFixup::absolute(4) };
+        let fixup = match self.cpu.pic {
+            true => fixups::from_gp(self.cpu.is_64_bit()),
+            false => DataFixup::absolute(self.e.code.pointer_size()),
+        };
         let blocks = self.e.function.table(table);
         let entry = JumpEntry::Relocated { fixup, addend: 0 };
         let table = self.e.code.jump_table(entry, blocks.iter().copied().map(label));
         self.restore_gp_for_successor();
         let low = self.near_symbol(AT, Reference::local(table), 0);
-        self.put(Word::new(Op::Addu, [AT, AT, offset]));
-        self.put(Word::new(Op::Lw, [AT, AT]).with(low));
+        self.put_early(self.on_address(Op::Addu, [AT, AT, offset]));
+        self.put_early(self.on_address(Op::Lw, [AT, AT]).with(low));
         if self.cpu.pic {
-            self.put(Word::new(Op::Addu, [AT, AT, GP]));
+            self.put_early(self.on_address(Op::Addu, [AT, AT, self.gp]));
         }
         self.jump(Word::new(Op::Jr, [AT]), None);
     }
 
-    fn update(&mut self, own::Update { op, operation, old, address, value }: own::Update) {
+    fn update(&mut self, own::Update { op, ty, operation, old, address, value }: own::Update) {
         let (old, value) = (register(old), register(value));
         let update = match op {
             Op::Atomic => Word::new(OPS[usize::from(operation)], [AT, old, value]),
             _ => Word::copy(AT, value),
         };
-        self.atomic(old, register(address), None, update);
+        self.atomic(ty, old, register(address), None, update);
     }
 
     /// A loop that repeats until nothing comes between its `ll` and its `sc`, or until `old` is
     /// not what is `expected`. `update` puts what it stores in `$at`.
-    fn atomic(&mut self, old: PReg, address: PReg, expected: Option<PReg>, update: Word) {
+    fn atomic(&mut self, ty: Ty, old: PReg, address: PReg, expected: Option<PReg>, update: Word) {
         self.flush();
         let code = &mut *self.e.code;
         let (retry, done): (Label, Label) = (code.here(), code.new_label());
         let mut distance = -12;
-        Word::new(Op::Ll, [old, address]).write(code);
+        Word::new(Op::Ll.sized(ty), [old, address]).write(code);
         if let Some(expected) = expected {
             Word::new(Op::Bne, [old, expected]).write_branch(code, done, 20);
             distance -= 4;
         }
         update.write(code);
-        Word::new(Op::Sc, [AT, address]).write(code);
+        Word::new(Op::Sc.sized(ty), [AT, address]).write(code);
         Word::new(Op::Beq, [AT]).write_branch(code, retry, distance);
         Word::new(Op::Nop, []).write(code);
         code.bind(done);

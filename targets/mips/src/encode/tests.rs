@@ -7,7 +7,7 @@ use basis::{Options, Triple};
 use ir::FunctionAttributes;
 use mc::{CodeBuffer, FunctionStart};
 
-use super::MIPS32;
+use super::MIPS;
 use super::word::Word;
 use crate::inst::{OPS, Op};
 use crate::object;
@@ -29,7 +29,7 @@ fn sample(op: Op, numbers: [u8; 3], immediate: i32) -> Word {
 /// The bytes that `llvm-mc-22` shows for each instruction.
 fn assemble(triple: &str, listing: &str) -> Vec<Vec<u8>> {
     let mut child = Command::new("llvm-mc-22")
-        .args([&format!("-triple={triple}"), "-mcpu=mips32r2", "-show-encoding"])
+        .args([&format!("-triple={triple}"), "-mcpu=mips64r2", "-show-encoding"])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
@@ -45,11 +45,11 @@ fn assemble(triple: &str, listing: &str) -> Vec<Vec<u8>> {
 
 #[test]
 fn every_instruction_encodes_as_llvm_does() {
-    for triple in ["mips-linux-gnu", "mipsel-linux-gnu"] {
+    for triple in ["mips64-linux-gnuabi64", "mips64el-linux-gnuabi64"] {
         let options = Options::new(Triple::parse(triple).unwrap());
         let cpu = Subtarget::new(&options, &FunctionAttributes::default()).unwrap();
         let mut code = CodeBuffer::new(&object::format(&cpu).model);
-        let instruction_set = &MIPS32;
+        let instruction_set = &MIPS;
         code.begin(FunctionStart {
             instruction_set,
             blocks: 0,

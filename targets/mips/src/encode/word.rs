@@ -5,13 +5,13 @@ use mir::{PReg, UnitMask};
 
 use crate::fixups;
 use crate::inst::Op;
-use crate::regs::{FIRST_FLOAT, GENERAL_NAMES, ZERO};
+use crate::regs::{FIRST_FLOAT, ZERO, general_names};
 
 /// An operator such as `%hi`, which makes an immediate of a symbol.
 #[derive(Debug)]
 pub struct Operator {
     kind: FixupKind,
-    /// Empty for the bare symbol.
+    /// Empty for the bare symbol. Several may be nested.
     name: &'static str,
 }
 
@@ -25,6 +25,13 @@ operators! {
     REGION "",
     HI "%hi",
     LO "%lo",
+    HIGHER "%higher",
+    HIGHEST "%highest",
+    TO_GP_HI "%hi(%neg(%gp_rel",
+    TO_GP_LO "%lo(%neg(%gp_rel",
+    GOT_PAGE "%got_page",
+    GOT_OFFSET "%got_ofst",
+    GOT_DISPLACEMENT "%got_disp",
     GOT "%got",
     GOT_HI "%got_hi",
     GOT_LO "%got_lo",
@@ -117,7 +124,8 @@ impl Word {
     /// Appends the instruction, with other text in place of its immediate.
     #[inline]
     pub fn write_spelled(&self, code: &mut CodeBuffer, immediate: impl Fn(&mut Text)) {
-        code.instruction32(self.bits(), |text| self.spell(text, &immediate));
+        let is_64_bit = code.pointer_size() == 8;
+        code.instruction32(self.bits(), |text| self.spell(text, is_64_bit, &immediate));
     }
 
     /// Appends a branch to `label`, which is `distance` bytes from its first byte.
@@ -134,12 +142,12 @@ impl Word {
             Some((operator, symbol)) => {
                 write!(text, "{}(", operator.name);
                 text.push_sum(symbol, value.into());
-                text.push(")");
+                operator.name.matches('%').for_each(|_| text.push(")"));
             }
         }
     }
 
-    fn spell(&self, text: &mut Text, immediate: &dyn Fn(&mut Text)) {
+    fn spell(&self, text: &mut Text, is_64_bit: bool, immediate: &dyn Fn(&mut Text)) {
         let row = self.op.row();
         let (mnemonic, syntax) = match (self.op, self.units) {
             (Op::Or, [.., 0]) => ("move", "A, B"),
@@ -151,12 +159,14 @@ impl Word {
             match letter {
                 b'A'..=b'C' => {
                     let unit = self.units[usize::from(letter - b'A')];
-                    write!(text, "${}", GENERAL_NAMES[usize::from(unit)]);
+                    write!(text, "${}", general_names(is_64_bit)[usize::from(unit)]);
                 }
                 b'a'..=b'c' => write!(text, "$f{}", self.units[usize::from(letter - b'a')] & 31),
                 b'I' => immediate(text),
                 b'P' => write!(text, "{}", self.immediate.value & 31),
                 b'S' => write!(text, "{}", (self.immediate.value >> 5) + 1),
+                b'Q' => write!(text, "{}", (self.immediate.value & 31) + 32),
+                b'T' => write!(text, "{}", (self.immediate.value >> 5) + 33),
                 b'F' => text.push("$fcc0"),
                 _ => text.push_bytes(&[letter]),
             }
@@ -165,7 +175,7 @@ impl Word {
 }
 
 /// The registers of an instruction, as far as they keep it in its place.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effects {
     pub writes: UnitMask,
     pub touches: UnitMask,

@@ -12,16 +12,18 @@ pub fn float_controls(cpu: &Subtarget) -> Vec<FloatControl> {
     cpu.has_fpu().then(|| FloatControl::new(save, load, 0)).into_iter().collect()
 }
 
-/// `_mcount` takes the return address in `$at`, pops two words, and keeps the arguments. In
-/// position-independent code it loads a `$gp` of its own.
+/// `_mcount` takes the return address in `$at`, and keeps the arguments. Under o32 it pops two words,
+/// and in position-independent code it loads a `$gp` of its own.
 pub fn snippet(cpu: &Subtarget, purpose: Purpose) -> Option<Snippet> {
     let Purpose::CountCall("_mcount") = purpose else { return None };
-    let call =
-        if cpu.pic { "move $$16, $$gp\n\tmove $$25, $1\n\tjalr $$25" } else { "jal _mcount" };
-    let mut template = format!(".set noat\n\t.set noreorder\n\tmove $$1, $0\n\t{call}");
-    template += "\n\taddiu $$sp, $$sp, -8";
-    template += if cpu.pic { "\n\tmove $$gp, $$16" } else { "" };
-    let mut constraints = if cpu.pic { "r,r,~{$16}" } else { "r" }.to_owned();
+    let call = if cpu.pic { "move $$25, $1\n\tjalr $$25" } else { "jal _mcount" };
+    let slot = if cpu.is_64_bit() { "nop" } else { "addiu $$sp, $$sp, -8" };
+    let mut template = format!(".set noat\n\t.set noreorder\n\tmove $$1, $0\n\t{call}\n\t{slot}");
+    let mut constraints = if cpu.pic { "r,r" } else { "r" }.to_owned();
+    if cpu.pic && !cpu.is_64_bit() {
+        template = format!("move $$16, $$gp\n\t{template}\n\tmove $$gp, $$16");
+        constraints += ",~{$16}";
+    }
     for number in [2, 3, 24, 25, 31].into_iter().chain(8..16) {
         _ = write!(constraints, ",~{{${number}}}");
     }

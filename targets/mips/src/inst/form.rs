@@ -23,7 +23,8 @@ pub const HI_LO: UnitMask = UnitMask(1 << 27);
 pub struct Form {
     pub(super) roles: &'static [Role],
     /// `A`, `B` and `C` are general registers, and `a`, `b` and `c` floating-point ones. `I` is the
-    /// immediate, `P` and `S` its position and size, and `F` the condition flag.
+    /// immediate, `P` and `S` its position and size, `Q` and `T` those plus 32, and `F` the
+    /// condition flag.
     pub syntax: &'static str,
     /// What to multiply each register's number by.
     pub places: [u32; 3],
@@ -85,6 +86,8 @@ pub(super) const SHIFT_BY: Form = Form::new(&[D, U, U], "A, B, C", &[RD, RT, RS]
 pub(super) const UNARY: Form = Form::new(&[D, U], "A, B", &[RD, RT]);
 pub(super) const COUNT: Form = Form::new(&[D, U], "A, B", &[RD | RT, RS]);
 pub(super) const EXTRACT: Form = Form::new(&[D, U, R], "A, B, P, S", &[RT, RS]).immediate(10, SA);
+pub(super) const EXTRACT_LONG: Form = Form { syntax: "A, B, P, T", ..EXTRACT };
+pub(super) const EXTRACT_UPPER: Form = Form { syntax: "A, B, Q, S", ..EXTRACT };
 pub(super) const MULTIPLY: Form = Form::new(&[U, U], "A, B", &[RS, RT]).writing(HI_LO);
 pub(super) const DIVIDE: Form = Form { syntax: "$0, A, B", ..MULTIPLY };
 pub(super) const FROM_HI_LO: Form = Form::new(&[D], "A", &[RD]).reading(HI_LO);

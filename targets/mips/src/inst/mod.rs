@@ -9,7 +9,7 @@ mod table;
 mod tests;
 pub mod views;
 
-use mir::{Descriptor, Inst};
+use mir::{Descriptor, Inst, Ty};
 
 pub use form::HI_LO;
 pub use table::{OPS, Op};
@@ -27,6 +27,51 @@ impl Op {
     #[inline]
     pub fn is_pseudo(self) -> bool {
         self as u8 >= Self::Constant as u8
+    }
+
+    /// For an `S64`, the instruction that does for doublewords what this one does for words.
+    #[inline]
+    pub fn sized(self, ty: Ty) -> Self {
+        use Op::*;
+        match self {
+            _ if ty != Ty::S64 => self,
+            Addu => Daddu,
+            Subu => Dsubu,
+            Addiu => Daddiu,
+            Sll => Dsll,
+            Srl => Dsrl,
+            Sra => Dsra,
+            Rotr => Drotr,
+            Sllv => Dsllv,
+            Srlv => Dsrlv,
+            Srav => Dsrav,
+            Rotrv => Drotrv,
+            Clz => Dclz,
+            Mult => Dmult,
+            Multu => Dmultu,
+            Div => Ddiv,
+            Divu => Ddivu,
+            Lw => Ld,
+            Sw => Sd,
+            Ll => Lld,
+            Sc => Scd,
+            LoadUnaligned => LoadLongUnaligned,
+            StoreUnaligned => StoreLongUnaligned,
+            _ => self,
+        }
+    }
+
+    /// The instruction and the immediate that shift a `ty` by `amount`, as this one shifts a word.
+    #[inline]
+    pub fn shifting(self, ty: Ty, amount: u32) -> (Self, i32) {
+        let op = match self {
+            _ if amount & (ty.bits() - 1) < 32 => self.sized(ty),
+            Op::Sll => Op::Dsll32,
+            Op::Srl => Op::Dsrl32,
+            Op::Sra => Op::Dsra32,
+            _ => Op::Drotr32,
+        };
+        (op, amount as i32 & 31)
     }
 
     /// The conditional branch that goes exactly when this one does not.
@@ -48,22 +93,21 @@ impl Op {
 
 /// What follows an instruction's name in printed MIR.
 pub fn suffix(inst: &Inst) -> String {
-    match Op::of(inst) {
-        Some(Op::Atomic) => format!(".{}", OPS[usize::from(inst.aux)].row().mnemonic),
-        _ => String::new(),
-    }
+    let operation = inst.view::<views::Update>().filter(|update| update.op == Op::Atomic);
+    operation
+        .map_or(String::new(), |it| format!(".{}", OPS[usize::from(it.operation)].row().mnemonic))
 }
 
 /// Whether a value fits a sign-extended immediate.
 #[inline]
-pub fn fits_signed(value: i32) -> bool {
-    i16::try_from(value).is_ok()
+pub fn fits_signed(value: impl Into<i64>) -> bool {
+    i16::try_from(value.into()).is_ok()
 }
 
 /// Whether a value fits a zero-extended immediate.
 #[inline]
-pub fn fits_unsigned(value: i32) -> bool {
-    u16::try_from(value).is_ok()
+pub fn fits_unsigned(value: impl Into<i64>) -> bool {
+    u16::try_from(value.into()).is_ok()
 }
 
 /// Whether one instruction can make a constant.

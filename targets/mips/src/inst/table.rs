@@ -7,7 +7,7 @@ use mir::{Descriptor, Role};
 use super::form::*;
 use crate::regs::{RA, T9};
 
-/// The major opcodes that have minor ones (MIPS32 volume II, appendix A).
+/// The major opcodes that have minor ones (MIPS64 volume II, appendix A).
 const fn major(opcode: u32) -> u32 {
     opcode << 26
 }
@@ -34,6 +34,10 @@ const fn double(function: u32) -> u32 {
 
 const fn fixed_point(function: u32) -> u32 {
     cop1(0x14) | function
+}
+
+const fn long_fixed_point(function: u32) -> u32 {
+    cop1(0x15) | function
 }
 
 const fn special2(function: u32) -> u32 {
@@ -113,6 +117,33 @@ mir::instructions! {
     Movf row("movf", MOVE_IF_FLAG, special(0x01)), READS_FLAGS;
     Movt row("movt", MOVE_IF_FLAG, special(0x01) | ON_TRUE), READS_FLAGS;
 
+    Daddu row("daddu", THREE, special(0x2d));
+    Dsubu row("dsubu", THREE, special(0x2f));
+    Daddiu row("daddiu", IMMEDIATE, major(0x19));
+    Dsll row("dsll", SHIFT, special(0x38));
+    Dsrl row("dsrl", SHIFT, special(0x3a));
+    Dsra row("dsra", SHIFT, special(0x3b));
+    Drotr row("drotr", SHIFT, special(0x3a) | RS);
+    Dsll32 row("dsll32", SHIFT, special(0x3c));
+    Dsrl32 row("dsrl32", SHIFT, special(0x3e));
+    Dsra32 row("dsra32", SHIFT, special(0x3f));
+    Drotr32 row("drotr32", SHIFT, special(0x3e) | RS);
+    Dsllv row("dsllv", SHIFT_BY, special(0x14));
+    Dsrlv row("dsrlv", SHIFT_BY, special(0x16));
+    Dsrav row("dsrav", SHIFT_BY, special(0x17));
+    Drotrv row("drotrv", SHIFT_BY, special(0x16) | SA);
+    Dsbh row("dsbh", UNARY, special3(0x24) | (0x02 * SA));
+    Dshd row("dshd", UNARY, special3(0x24) | (0x05 * SA));
+    Dclz row("dclz", COUNT, special2(0x24));
+    /// The next two add 32 to the size, and to the position.
+    Dext row("dext", EXTRACT, special3(0x03));
+    Dextm row("dextm", EXTRACT_LONG, special3(0x01));
+    Dextu row("dextu", EXTRACT_UPPER, special3(0x02));
+    Dmult row("dmult", MULTIPLY, special(0x1c)), SETS_FLAGS;
+    Dmultu row("dmultu", MULTIPLY, special(0x1d)), SETS_FLAGS;
+    Ddiv row("ddiv", DIVIDE, special(0x1e)), SETS_FLAGS;
+    Ddivu row("ddivu", DIVIDE, special(0x1f)), SETS_FLAGS;
+
     Nop row("nop", BARE, special(0x00));
     Break row("break", BARE, special(0x0d)), EFFECT;
     Sync row("sync", BARE, special(0x0f)), MEMORY;
@@ -135,6 +166,15 @@ mir::instructions! {
     Swr row("swr", STORE, major(0x2e)), WRITES_MEMORY;
     Ll row("ll", LOAD, major(0x30)), READS_MEMORY;
     Sc row("sc", LOAD, major(0x38)), WRITES_MEMORY;
+    Lwu row("lwu", LOAD, major(0x27)), READS_MEMORY;
+    Ld row("ld", LOAD, major(0x37)), READS_MEMORY;
+    Ldl row("ldl", LOAD, major(0x1a)), READS_MEMORY;
+    Ldr row("ldr", LOAD, major(0x1b)), READS_MEMORY;
+    Sd row("sd", STORE, major(0x3f)), WRITES_MEMORY;
+    Sdl row("sdl", STORE, major(0x2c)), WRITES_MEMORY;
+    Sdr row("sdr", STORE, major(0x2d)), WRITES_MEMORY;
+    Lld row("lld", LOAD, major(0x34)), READS_MEMORY;
+    Scd row("scd", LOAD, major(0x3c)), WRITES_MEMORY;
     Lwc1 row("lwc1", LOAD_FLOAT, major(0x31)), READS_MEMORY;
     Ldc1 row("ldc1", LOAD_FLOAT, major(0x35)), READS_MEMORY;
     Swc1 row("swc1", STORE_FLOAT, major(0x39)), WRITES_MEMORY;
@@ -145,6 +185,8 @@ mir::instructions! {
     Mfhc1 row("mfhc1", FROM_FLOAT, cop1(0x03));
     Mtc1 row("mtc1", TO_FLOAT, cop1(0x04));
     Mthc1 row("mthc1", TO_FLOAT, cop1(0x07));
+    Dmfc1 row("dmfc1", FROM_FLOAT, cop1(0x01));
+    Dmtc1 row("dmtc1", TO_FLOAT, cop1(0x05));
     AddS row("add.s", FLOAT_THREE, single(0x00));
     AddD row("add.d", FLOAT_THREE, double(0x00));
     SubS row("sub.s", FLOAT_THREE, single(0x01));
@@ -165,6 +207,10 @@ mir::instructions! {
     TruncD row("trunc.w.d", FLOAT_UNARY, double(0x0d));
     CvtSW row("cvt.s.w", FLOAT_UNARY, fixed_point(0x20));
     CvtDW row("cvt.d.w", FLOAT_UNARY, fixed_point(0x21));
+    TruncLS row("trunc.l.s", FLOAT_UNARY, single(0x09));
+    TruncLD row("trunc.l.d", FLOAT_UNARY, double(0x09));
+    CvtSL row("cvt.s.l", FLOAT_UNARY, long_fixed_point(0x20));
+    CvtDL row("cvt.d.l", FLOAT_UNARY, long_fixed_point(0x21));
     CvtSD row("cvt.s.d", FLOAT_UNARY, double(0x20));
     CvtDS row("cvt.d.s", FLOAT_UNARY, single(0x21));
     MovfS row("movf.s", FLOAT_MOVE_IF_FLAG, single(0x11)), READS_FLAGS;
@@ -206,8 +252,10 @@ mir::instructions! {
     Jalr row("jalr", JUMP_REGISTER.writing(RA.mask()), special(0x09) | (RA.unit() as u32 * RD)),
         EFFECT;
 
-    /// `result, value`: any 32 bits.
+    /// `result, value`: any 32 bits, with their sign above them.
     Constant pseudo("li", &[D, R]), CHEAP;
+    /// `result, low, high`: any 64 bits.
+    LongConstant pseudo("dli", &[D, R, R]), CHEAP;
     /// `result, bits`.
     SingleConstant pseudo("li.s", &[D, R]), CHEAP;
     /// `result, low, high`.
@@ -222,21 +270,25 @@ mir::instructions! {
     /// `result, base, offset`, at any alignment.
     LoadUnaligned pseudo("ulw", &[E, U, R]), READS_MEMORY;
     StoreUnaligned pseudo("usw", &[U, U, R]), WRITES_MEMORY;
+    LoadLongUnaligned pseudo("uld", &[E, U, R]), READS_MEMORY;
+    StoreLongUnaligned pseudo("usd", &[U, U, R]), WRITES_MEMORY;
     /// `result, low, high`.
     BuildDouble pseudo("build.d", &[D, U, U]);
     /// `result, double`.
     UpperHalf pseudo("upper.d", &[D, U]);
-    /// `old, address, value`: an `ll`/`sc` loop. Its `aux` is the operation.
+    /// `old, address, value`: an `ll`/`sc` loop.
     Atomic pseudo("atomic", &[E, U, U]), MEMORY;
     AtomicSwap pseudo("atomic_swap", &[E, U, U]), MEMORY;
     /// `old, address, expected, new`.
     CompareExchange pseudo("compare_exchange", &[E, U, U, U]), MEMORY;
     /// `result`: the return address that the prologue saved.
     ReturnAddress pseudo("return_address", &[D]);
-    /// Points `$gp` at the GOT. It comes first in its function, while `$t9` holds that address.
+    /// Finds the GOT. It is in the prologue, while `$t9` holds the function's address.
     SetGp pseudo("set_gp", &[]), EFFECT;
     /// `symbol`: puts a callee's address in `$t9`, before a tail call takes the frame down.
     LoadCallee pseudo("load_callee", &[O]), EFFECT;
+    /// The next instruction, which is one word, runs in the delay slot of the branch after it.
+    Delay pseudo("delay", &[]), EFFECT;
     /// `offset, table`. The offset is in bytes.
     JumpTable pseudo("jump_table", &[U, O]), TERMINATOR;
     /// `address, table`.

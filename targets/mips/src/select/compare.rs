@@ -2,7 +2,7 @@
 
 use machine::Selector;
 use mir::generic::{self, Branch, Compare};
-use mir::{Cond, Operand, Ty};
+use mir::{Comparison, Cond, Operand, Ty};
 
 use super::{Select, ZERO_REGISTER, by_width};
 use crate::inst::{Op, fits_signed, fits_unsigned, views as own};
@@ -13,7 +13,7 @@ impl Select<'_> {
     #[inline]
     fn set_less_than(
         &mut self,
-        cond: Cond,
+        Comparison { cond, ty }: Comparison,
         (a, b): (Operand, Operand),
         target: impl FnOnce(&mut Self, bool) -> Operand,
     ) -> (Operand, bool) {
@@ -22,35 +22,37 @@ impl Select<'_> {
         let is_less = matches!(cond, Cond::Slt | Cond::Ult | Cond::Sle | Cond::Ule);
         let is_strict = matches!(cond, Cond::Slt | Cond::Ult | Cond::Sgt | Cond::Ugt);
         // `a <= b` is `a < b + 1`, unless that wraps.
-        let bound = match self.int(b) {
+        let bound = match self.s.signed(b, ty) {
             bound if is_less == is_strict => bound,
             Some(-1) if !cond.is_signed() => None,
             bound => bound.and_then(|bound| bound.checked_add(1)),
         };
-        let a = self.gpr(a);
+        let a = self.gpr(a, ty);
         if let Some(bound) = bound.filter(|&bound| fits_signed(bound)) {
             let flag = target(self, is_less);
-            self.emit_immediate(immediate, flag, a, bound);
+            self.emit_immediate(immediate, flag, a, bound as i32);
             return (flag, is_less);
         }
-        let b = self.gpr(b);
+        let b = self.gpr(b, ty);
         let flag = target(self, is_strict);
         self.emit(three, flag, if is_less == is_strict { [a, b] } else { [b, a] });
         (flag, is_strict)
     }
 
     /// A register that is zero exactly when `a` equals `b`.
-    fn difference(&mut self, a: Operand, b: Operand) -> Operand {
-        let a = self.gpr(a);
-        match self.int(b) {
+    fn difference(&mut self, ty: Ty, a: Operand, b: Operand) -> Operand {
+        let a = self.gpr(a, ty);
+        match self.s.signed(b, ty) {
             Some(0) => a,
-            Some(value) if fits_unsigned(value) => self.compute_immediate(Op::Xori, a, value),
+            Some(value) if fits_unsigned(value) => {
+                self.compute_immediate(Op::Xori, ty, a, value as i32)
+            }
             Some(value) if fits_signed(value.wrapping_neg()) => {
-                self.compute_immediate(Op::Addiu, a, -value)
+                self.compute_immediate(Op::Addiu.sized(ty), ty, a, -value as i32)
             }
             _ => {
-                let b = self.gpr(b);
-                self.compute(Op::Xor, a, b)
+                let b = self.gpr(b, ty);
+                self.compute(Op::Xor, ty, a, b)
             }
         }
     }
@@ -83,21 +85,21 @@ impl Select<'_> {
         }
         if cond.is_equality() {
             let op = if cond == Cond::Eq { Op::Beq } else { Op::Bne };
-            let (a, b) = (self.gpr(a), self.gpr(b));
+            let (a, b) = (self.gpr(a, test.ty), self.gpr(b, test.ty));
             return self.s.emit(own::Branch { op, a, b, target });
         }
-        let against_zero = match (cond, self.int(b)) {
+        let against_zero = match (cond, self.s.signed(b, test.ty)) {
             (Cond::Slt, Some(0)) | (Cond::Sle, Some(-1)) => Op::Bltz,
             (Cond::Sge, Some(0)) | (Cond::Sgt, Some(-1)) => Op::Bgez,
             (Cond::Sle, Some(0)) | (Cond::Slt, Some(1)) => Op::Blez,
             (Cond::Sgt, Some(0)) | (Cond::Sge, Some(1)) => Op::Bgtz,
             _ => {
-                let (flag, holds) = self.set_less_than(cond, (a, b), |x, _| x.s.vreg(Ty::S32));
+                let (flag, holds) = self.set_less_than(test, (a, b), |x, _| x.s.vreg(Ty::S32));
                 let op = if holds { Op::Bne } else { Op::Beq };
                 return self.s.emit(own::Branch { op, a: flag, b: ZERO_REGISTER, target });
             }
         };
-        let value = self.gpr(a);
+        let value = self.gpr(a, test.ty);
         self.s.emit(own::SignBranch { op: against_zero, value, target });
     }
 
@@ -109,14 +111,14 @@ impl Select<'_> {
             let op = if holds { Op::Movf } else { Op::Movt };
             self.s.emit(own::MoveOnFlag { op, result, moved: ZERO_REGISTER, kept: one });
         } else if cond.is_equality() {
-            let difference = self.difference(a, b);
+            let difference = self.difference(test.ty, a, b);
             match cond {
                 Cond::Eq => self.emit_immediate(Op::Sltiu, result, difference, 1),
                 _ => self.emit(Op::Sltu, result, [ZERO_REGISTER, difference]),
             }
         } else {
             let target = |x: &mut Self, holds| if holds { result } else { x.s.vreg(Ty::S32) };
-            if let (flag, false) = self.set_less_than(cond, (a, b), target) {
+            if let (flag, false) = self.set_less_than(test, (a, b), target) {
                 self.emit_immediate(Op::Xori, result, flag, 1);
             }
         }
@@ -129,10 +131,11 @@ impl Select<'_> {
             true => (test.cond.inverse(), if_false, if_true),
             false => (test.cond, if_true, if_false),
         };
-        let moved = if ty.is_int() { self.gpr(moved) } else { self.register(moved, ty) };
-        let kept = self.register(kept, ty);
+        let moved = self.source(moved, ty);
+        let kept =
+            if kept == Operand::ZERO { self.register(kept, ty) } else { self.source(kept, ty) };
         let pick = |[word, single, double]: [Op; 3]| match ty {
-            Ty::S32 => word,
+            Ty::S32 | Ty::S64 => word,
             _ => by_width(ty, single, double),
         };
         if cond.is_float() {
@@ -143,8 +146,10 @@ impl Select<'_> {
             return self.s.emit(own::MoveOnFlag { op, result, moved, kept });
         }
         let (tested, holds_if_set) = match cond.is_equality() {
-            true => (self.difference(a, b), cond == Cond::Ne),
-            false => self.set_less_than(cond, (a, b), |x, _| x.s.vreg(Ty::S32)),
+            true => (self.difference(test.ty, a, b), cond == Cond::Ne),
+            false => {
+                self.set_less_than(Comparison { cond, ..test }, (a, b), |x, _| x.s.vreg(Ty::S32))
+            }
         };
         let op = match holds_if_set {
             true => pick([Op::Movn, Op::MovnS, Op::MovnD]),

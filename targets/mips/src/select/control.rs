@@ -2,7 +2,7 @@
 
 use machine::Selector;
 use mir::generic::{Custom, DynamicAlloca, Return, StackRestore, TableJump, TailCall, Unary};
-use mir::{Inst, ListId, Operand, TlsModel, Ty, op};
+use mir::{Inst, ListId, Operand, TlsModel, op};
 
 use super::{Select, ZERO_REGISTER};
 use crate::abi::thread_local::Pure;
@@ -13,7 +13,7 @@ impl Select<'_> {
     pub(super) fn call(&mut self, op: Op, list: ListId, mut callee: Operand) {
         match callee.symbol() {
             Some(_) => self.reaches_data(),
-            None => callee = self.register(callee, Ty::S32),
+            None => callee = self.register(callee, self.cpu.word),
         }
         self.s.emit(own::Call { op, list, callee });
     }
@@ -29,9 +29,11 @@ impl Select<'_> {
             }
             op::JUMP_TABLE | op::INDIRECT_JUMP => {
                 let TableJump { opcode, value, table } = inst.parts();
-                let (mut op, mut value) = (Op::JumpIndirect, self.gpr(value));
+                let (mut op, mut value) = (Op::JumpIndirect, self.pointer(value));
                 if opcode == op::JUMP_TABLE {
-                    (op, value) = (Op::JumpTable, self.compute_immediate(Op::Sll, value, 2));
+                    let word = self.cpu.word;
+                    (op, value) =
+                        (Op::JumpTable, self.shifted_left(word, value, word.bytes().ilog2()));
                     self.reaches_data();
                 }
                 self.s.emit(own::TableJump { op, value, table });
@@ -43,7 +45,7 @@ impl Select<'_> {
             }
             op::STACK_SAVE => self.emit(Op::Or, inst.result(), [SP.into(), ZERO_REGISTER]),
             op::STACK_RESTORE => {
-                let value = self.gpr(inst.parts::<StackRestore>().value);
+                let value = self.pointer(inst.parts::<StackRestore>().value);
                 self.emit(Op::Or, SP.into(), [value, ZERO_REGISTER]);
             }
             op::FRAME_ADDRESS => self.emit(Op::Or, inst.result(), [FP.into(), ZERO_REGISTER]),
@@ -70,16 +72,16 @@ impl Select<'_> {
     }
 
     fn dynamic_alloca(&mut self, result: Operand, bytes: Operand, alignment: u32) {
-        let outgoing = self.s.needs.aligned_outgoing_bytes() as i32;
-        let (end, bytes) = (self.s.vreg(Ty::S32), self.gpr(bytes));
-        self.add_constant(end, SP.into(), outgoing);
-        if alignment > 8 {
-            let start = self.compute(Op::Subu, end, bytes);
-            let mask = self.int_in_register(alignment.wrapping_neg() as i32);
+        let (word, outgoing) = (self.cpu.word, i64::from(self.s.needs.aligned_outgoing_bytes()));
+        let (end, bytes) = (self.s.vreg(word), self.pointer(bytes));
+        self.add_constant(word, end, SP.into(), outgoing);
+        if u64::from(alignment) > self.s.needs.stack_align.bytes() {
+            let start = self.compute(Op::Subu.sized(word), word, end, bytes);
+            let mask = self.int_in_register(-i64::from(alignment), word);
             self.emit(Op::And, result, [start, mask]);
         } else {
-            self.emit(Op::Subu, result, [end, bytes]);
+            self.emit(Op::Subu.sized(word), result, [end, bytes]);
         }
-        self.add_constant(SP.into(), result, -outgoing);
+        self.add_constant(word, SP.into(), result, -outgoing);
     }
 }

@@ -2,7 +2,7 @@
 
 use machine::Selector;
 use mir::generic::{Binary, Convert, FromPair, ToPair, Unary};
-use mir::{Inst, Ty, op};
+use mir::{Inst, Operand, Ty, op};
 
 use super::{Select, by_width};
 use crate::inst::Op;
@@ -32,7 +32,7 @@ impl Select<'_> {
         } else if let Some(FromPair { opcode: op::BITS_PAIR_TO_FLOAT, result, low, high, .. }) =
             inst.view()
         {
-            let sources = [low, high].map(|half| self.gpr(half));
+            let sources = [low, high].map(|half| self.gpr(half, Ty::S32));
             self.emit(Op::BuildDouble, result, sources);
         } else if inst.opcode == op::FLOAT_CONTROL {
             self.emit(Op::Cfc1, inst.result(), []);
@@ -40,6 +40,11 @@ impl Select<'_> {
             return false;
         }
         true
+    }
+
+    fn move_to_float(&mut self, ty: Ty, result: Operand, bits: Operand) {
+        let bits = self.low_bits(bits, if ty == Ty::F32 { Ty::S32 } else { Ty::S64 });
+        self.emit(by_width(ty, Op::Mtc1, Op::Dmtc1), result, [bits]);
     }
 
     fn unary_float(&mut self, Unary { opcode, ty, result, value }: Unary) -> bool {
@@ -52,13 +57,23 @@ impl Select<'_> {
                 self.unary(by_width(ty, Op::TruncS, Op::TruncD), word, value, ty);
                 self.emit(Op::Mfc1, result, [word]);
             }
+            op::FLOAT_TO_S64 => {
+                let long = self.s.vreg(Ty::F64);
+                self.unary(by_width(ty, Op::TruncLS, Op::TruncLD), long, value, ty);
+                self.emit(Op::Dmfc1, result, [long]);
+            }
             op::S32_TO_FLOAT => {
                 let word = self.s.vreg(Ty::F32);
-                self.unary(Op::Mtc1, word, value, Ty::S32);
+                self.move_to_float(Ty::F32, word, value);
                 self.emit(by_width(ty, Op::CvtSW, Op::CvtDW), result, [word]);
             }
-            op::FLOAT_TO_BITS => self.unary(Op::Mfc1, result, value, ty),
-            op::BITS_TO_FLOAT => self.unary(Op::Mtc1, result, value, Ty::S32),
+            op::S64_TO_FLOAT => {
+                let long = self.s.vreg(Ty::F64);
+                self.move_to_float(Ty::F64, long, value);
+                self.emit(by_width(ty, Op::CvtSL, Op::CvtDL), result, [long]);
+            }
+            op::FLOAT_TO_BITS => self.unary(by_width(ty, Op::Mfc1, Op::Dmfc1), result, value, ty),
+            op::BITS_TO_FLOAT => self.move_to_float(ty, result, value),
             _ => return false,
         }
         true

@@ -4,7 +4,7 @@ use machine::Selector;
 use mir::generic::{CompareExchange, Load, Prefetch, Store, Update};
 use mir::{Access, Inst, Kind, Operand, Order, Ty, op};
 
-use super::Select;
+use super::{Select, by_width};
 use crate::inst::{Op, fits_signed, views as own};
 
 impl Select<'_> {
@@ -17,7 +17,7 @@ impl Select<'_> {
                 self.reaches_data();
                 base
             }
-            _ => self.gpr(base),
+            _ => self.pointer(base),
         }
     }
 
@@ -37,27 +37,34 @@ impl Select<'_> {
             (_, 0, false) => Op::Lbu,
             (_, 1, true) => Op::Lh,
             (_, 1, false) => Op::Lhu,
-            _ if access.is_aligned => Op::Lw,
-            _ => Op::LoadUnaligned,
+            (Ty::S64, 2, false) => Op::Lwu,
+            (_, 2, _) if access.is_aligned => Op::Lw,
+            _ if access.is_aligned => Op::Ld,
+            _ => Op::LoadUnaligned.sized(ty),
         };
         let base = self.base(base, offset, access);
-        self.s.emit(own::Memory { op, value: result, base, offset });
+        self.s.emit(own::Memory { op, access, value: result, base, offset });
         self.fence_if(access.order >= Order::AcquireRelease);
     }
 
     #[inline]
     pub(super) fn store(&mut self, Store { ty, access, value, base, offset }: Store) {
-        let (op, value) = match (ty, access.log2_bytes) {
-            (Ty::F64, _) => (Op::Sdc1, self.register(value, ty)),
-            (Ty::F32, _) if !value.is_constant() => (Op::Swc1, self.register(value, ty)),
-            (_, 0) => (Op::Sb, self.gpr(value)),
-            (_, 1) => (Op::Sh, self.gpr(value)),
-            _ if access.is_aligned => (Op::Sw, self.gpr(value)),
-            _ => (Op::StoreUnaligned, self.gpr(value)),
+        let int = if access.log2_bytes == 3 { Ty::S64 } else { Ty::S32 };
+        let (op, value) = match access.log2_bytes {
+            // The bits of a constant are cheaper to make in a general register.
+            _ if ty.is_float() && !(value.is_constant() && ty.bits() <= self.cpu.word.bits()) => {
+                (by_width(ty, Op::Swc1, Op::Sdc1), self.register(value, ty))
+            }
+            0 => (Op::Sb, self.low_bits(value, int)),
+            1 => (Op::Sh, self.low_bits(value, int)),
+            _ if access.is_aligned || ty.is_float() => {
+                (Op::Sw.sized(int), self.low_bits(value, int))
+            }
+            _ => (Op::StoreUnaligned.sized(int), self.low_bits(value, int)),
         };
         let base = self.base(base, offset, access);
         self.fence_if(access.order >= Order::AcquireRelease);
-        self.s.emit(own::Memory { op, value, base, offset });
+        self.s.emit(own::Memory { op, access, value, base, offset });
         self.fence_if(access.order == Order::Sequential);
     }
 
@@ -67,32 +74,30 @@ impl Select<'_> {
             op::FENCE => self.fence_if(true),
             op::PREFETCH => {
                 let Prefetch { address, for_writing, .. } = inst.parts();
-                let address = self.gpr(address);
+                let address = self.pointer(address);
                 self.s.emit(own::Prefetch { address, for_writing });
             }
             op::COMPARE_EXCHANGE => {
-                let CompareExchange { access, old, address, expected, new, .. } = inst.parts();
-                let [address, expected, new] = [address, expected, new].map(|it| self.gpr(it));
-                self.between_fences(access, own::Exchange { old, address, expected, new }.into());
+                let CompareExchange { ty, access, old, address, expected, new } = inst.parts();
+                let (address, expected) = (self.pointer(address), self.gpr(expected, ty));
+                let new = self.low_bits(new, ty);
+                let exchange = own::Exchange { ty, old, address, expected, new };
+                self.between_fences(access, exchange.into());
             }
-            op::ATOMIC_SWAP => self.update(inst.parts(), Op::AtomicSwap, 0),
-            op::ATOMIC_ADD => self.update(inst.parts(), Op::Atomic, Op::Addu as u16),
-            op::ATOMIC_AND => self.update(inst.parts(), Op::Atomic, Op::And as u16),
-            op::ATOMIC_OR => self.update(inst.parts(), Op::Atomic, Op::Or as u16),
-            op::ATOMIC_XOR => self.update(inst.parts(), Op::Atomic, Op::Xor as u16),
+            op::ATOMIC_SWAP => self.update(inst.parts(), None),
+            op::ATOMIC_ADD => self.update(inst.parts(), Some(Op::Addu)),
+            op::ATOMIC_AND => self.update(inst.parts(), Some(Op::And)),
+            op::ATOMIC_OR => self.update(inst.parts(), Some(Op::Or)),
+            op::ATOMIC_XOR => self.update(inst.parts(), Some(Op::Xor)),
             _ => return false,
         }
         true
     }
 
-    fn update(
-        &mut self,
-        Update { access, old, address, value, .. }: Update,
-        op: Op,
-        operation: u16,
-    ) {
-        let (address, value) = (self.gpr(address), self.gpr(value));
-        self.between_fences(access, own::Update { op, operation, old, address, value }.into());
+    fn update(&mut self, Update { ty, access, old, address, value, .. }: Update, by: Option<Op>) {
+        let (op, operation) = by.map_or((Op::AtomicSwap, 0), |by| (Op::Atomic, by.sized(ty) as u8));
+        let (address, value) = (self.pointer(address), self.gpr(value, ty));
+        self.between_fences(access, own::Update { op, ty, operation, old, address, value }.into());
     }
 
     fn between_fences(&mut self, access: Access, inst: Inst) {

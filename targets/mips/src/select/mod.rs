@@ -46,7 +46,13 @@ impl<'a> Selector<'a> for Select<'a> {
     fn constant(&mut self, result: Operand, ty: Ty, value: Operand) {
         let Some(bits) = self.s.function.constant(value) else {
             return match value.kind() {
-                Kind::Slot(_) | Kind::Symbol(_) => self.address(result, value, 0),
+                Kind::Slot(_) | Kind::Symbol(_) if ty == self.cpu.word => {
+                    self.address(result, value, 0);
+                }
+                Kind::Slot(_) | Kind::Symbol(_) => {
+                    let whole = self.register(value, self.cpu.word);
+                    self.emit_immediate(Op::Sll, result, whole, 0);
+                }
                 _ => self.s.emit(Move { ty, result, value }),
             };
         };
@@ -57,7 +63,10 @@ impl<'a> Selector<'a> for Select<'a> {
                 if is_pooled_double(&self.cpu, low, high) {
                     self.reaches_data();
                 }
-                self.s.emit(own::DoubleConstant { result, low, high });
+                self.s.emit(own::WideConstant { op: Op::DoubleConstant, result, low, high });
+            }
+            Ty::S64 if high != low >> 31 => {
+                self.s.emit(own::WideConstant { op: Op::LongConstant, result, low, high });
             }
             _ => self.s.emit(own::Constant { op: Op::Constant, result, bits: low }),
         }
@@ -99,34 +108,51 @@ impl Select<'_> {
 
     /// The same into a new register.
     #[inline]
-    fn compute_immediate(&mut self, op: Op, value: Operand, immediate: i32) -> Operand {
-        let result = self.s.vreg(Ty::S32);
+    fn compute_immediate(&mut self, op: Op, ty: Ty, value: Operand, immediate: i32) -> Operand {
+        let result = self.s.vreg(ty);
         self.emit_immediate(op, result, value, immediate);
         result
     }
 
     /// Emits `result = a op b` into a new register.
     #[inline]
-    fn compute(&mut self, op: Op, a: Operand, b: Operand) -> Operand {
-        let result = self.s.vreg(Ty::S32);
+    fn compute(&mut self, op: Op, ty: Ty, a: Operand, b: Operand) -> Operand {
+        let result = self.s.vreg(ty);
         self.emit(op, result, [a, b]);
         result
     }
 
+    /// The operand in a general register, for an instruction that reads only the bits of a `ty`.
+    /// Zero is in `$zero`.
     #[inline]
-    fn int(&self, operand: Operand) -> Option<i32> {
-        self.s.function.constant(operand).map(|bits| bits as i32)
+    fn low_bits(&mut self, operand: Operand, ty: Ty) -> Operand {
+        if operand == Operand::ZERO { ZERO_REGISTER } else { self.register(operand, ty) }
     }
 
-    /// The operand in a general register, which for zero is `$zero`.
+    /// The same for any instruction. On MIPS64 most are unpredictable unless a word has its sign
+    /// above it.
     #[inline]
-    fn gpr(&mut self, operand: Operand) -> Operand {
-        if operand == Operand::ZERO { ZERO_REGISTER } else { self.register(operand, Ty::S32) }
+    fn gpr(&mut self, operand: Operand, ty: Ty) -> Operand {
+        if ty != self.cpu.word && !self.s.is_sign_extended(operand) {
+            return self.compute_immediate(Op::Sll, ty, operand, 0);
+        }
+        self.low_bits(operand, ty)
     }
 
-    fn int_in_register(&mut self, value: i32) -> Operand {
-        let constant = self.s.function.int(value.into());
-        self.gpr(constant)
+    /// The operand in a register of its type's kind.
+    #[inline]
+    fn source(&mut self, operand: Operand, ty: Ty) -> Operand {
+        if ty.is_int() { self.gpr(operand, ty) } else { self.register(operand, ty) }
+    }
+
+    #[inline]
+    fn pointer(&mut self, operand: Operand) -> Operand {
+        self.low_bits(operand, self.cpu.word)
+    }
+
+    fn int_in_register(&mut self, value: i64, ty: Ty) -> Operand {
+        let constant = self.s.function.int(value);
+        self.low_bits(constant, ty)
     }
 
     /// Notes a use of a symbol, which position-independent code finds in the GOT.
@@ -144,7 +170,7 @@ impl Select<'_> {
 
     /// Emits `result = op(a)`, with `a` of type `source`.
     fn unary(&mut self, op: Op, result: Operand, a: Operand, source: Ty) {
-        let a = if source.is_int() { self.gpr(a) } else { self.register(a, source) };
+        let a = self.source(a, source);
         self.emit(op, result, [a]);
     }
 

@@ -89,7 +89,7 @@ pub fn optimize_ir() -> Arg {
     switch("optimize-ir", "Optimise the IR first, in place of LLVM's middle end")
 }
 
-pub fn target_arguments() -> [Arg; 17] {
+pub fn target_arguments() -> [Arg; 18] {
     [
         valued("mtriple", "TRIPLE", "The target [default: the module's, or else the host]"),
         valued("march", "ARCH", "Replace the triple's architecture"),
@@ -100,7 +100,7 @@ pub fn target_arguments() -> [Arg; 17] {
             .value_parser(one_of(RelocationModel::NAMES.iter().copied().chain([DYNAMIC_NO_PIC]))),
         valued("code-model", "MODEL", "How far apart code and data may lie")
             .value_parser(one_of(CodeModel::NAMES.iter().copied())),
-        valued("target-abi", "ABI", "The ABI of RISC-V, such as lp64d"),
+        valued("target-abi", "ABI", "The ABI of RISC-V or MIPS, such as lp64d"),
         valued("float-abi", "ABI", "How floats are passed")
             .value_parser(one_of(or_none(FloatAbi::NAMES, "default"))),
         valued("frame-pointer", "WHICH", "Which functions keep a frame pointer")
@@ -117,6 +117,7 @@ pub fn target_arguments() -> [Arg; 17] {
         switch("function-sections", "Give each function its own section"),
         switch("data-sections", "Give each variable its own section"),
         switch("trap-unreachable", "Make `unreachable` trap"),
+        switch("mno-check-zero-division", "Leave out the trap after a division on MIPS"),
         switch("generate-arange-section", "Add `.debug_aranges` to debug information"),
     ]
 }
@@ -184,6 +185,7 @@ pub fn code_options(matches: &ArgMatches) -> Options {
     options.function_sections = is_on("function-sections");
     options.data_sections = is_on("data-sections");
     options.trap_unreachable = is_on("trap-unreachable");
+    options.check_zero_division = !is_on("mno-check-zero-division");
     options.debug_aranges = is_on("generate-arange-section");
     options
 }

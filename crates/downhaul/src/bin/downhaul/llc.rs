@@ -34,6 +34,7 @@ const IGNORED_SWITCHES: &[&str] = &[
     "fast-isel",
     "global-isel",
     "mc-relax-all",
+    "mgpopt",
     "no-integrated-as",
     "opaque-pointers",
     "optimize-regalloc",
@@ -51,6 +52,7 @@ const FIXED_OPTIONS: &[(&str, &[&str])] = &[
     ("denormal-fp-math", &["ieee"]),
     ("exception-model", &["default", "wasm"]),
     ("meabi", &["default", "gnu"]),
+    ("mips-ssection-threshold", &["0"]),
     ("output-asm-variant", &["0"]),
     ("x86-asm-syntax", &["att"]),
 ];

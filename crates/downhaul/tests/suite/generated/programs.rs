@@ -7,7 +7,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 use libtest_mimic::Trial;
-use xtask::{BOARDS, TARGETS, Target};
+use xtask::{BOARDS, SIBLINGS, TARGETS, Target};
 
 use super::text::{Body, DOUBLE, FLOAT, HASHING, Ty, int, name_constant};
 use super::{compile, link_and_run, our_object, reference_output, seed};
@@ -35,7 +35,7 @@ pub fn trials() -> Vec<Trial> {
         std::env::var("DOWNHAUL_MODULES").map_or(1, |count| count.parse().expect("a count"));
     let mut trials = Vec::new();
     for seed in seed()..seed() + count {
-        for target in TARGETS.iter().chain(BOARDS).chain([&xtask::WASM32]) {
+        for target in TARGETS.iter().chain(SIBLINGS).chain(BOARDS).chain([&xtask::WASM32]) {
             let name = format!("random::{}::{seed}", target.name);
             trials.push(Trial::test(name.clone(), move || {
                 in_folder(&name, |folder| check(target, seed, folder))

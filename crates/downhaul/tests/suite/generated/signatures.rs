@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use libtest_mimic::Trial;
-use xtask::{BOARDS, MACOS, MINGW, TARGETS, Target};
+use xtask::{BOARDS, MACOS, MINGW, SIBLINGS, TARGETS, Target};
 
 use super::text::{Body, DOUBLE, FLOAT, HASHING, QUAD, Ty, X87, int, name_constant};
 use super::{link_and_run, our_object, reference_object, reference_output, seed};
@@ -23,7 +23,7 @@ enum Mix {
 }
 
 /// Features that change where values travel, each with the types that `llc` can then pass.
-const VARIANTS: [(&str, &str, Mix); 14] = [
+const VARIANTS: [(&str, &str, Mix); 15] = [
     ("x86_64", "+sse2", Mix::Vectors),
     ("x86_64", "+avx2", Mix::Vectors),
     ("x86_64", "-sse2", Mix::Only(&[FLOAT, FLOAT, FLOAT, X87])),
@@ -37,12 +37,19 @@ const VARIANTS: [(&str, &str, Mix); 14] = [
     ("aarch64", "+neon", Mix::Vectors),
     ("macos::aarch64", "+neon", Mix::Vectors),
     ("armv7", "-fp64", Mix::Usual),
+    ("mips64", "+mips64r2", Mix::Vectors),
     ("wasm32", "+simd128", Mix::Vectors),
 ];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for target in TARGETS.iter().chain(BOARDS).chain(&MACOS).chain([&MINGW]).chain([&xtask::WASM32])
+    for target in TARGETS
+        .iter()
+        .chain(SIBLINGS)
+        .chain(BOARDS)
+        .chain(&MACOS)
+        .chain([&MINGW])
+        .chain([&xtask::WASM32])
     {
         let variants = VARIANTS.iter().filter(|it| it.0 == target.name);
         let variants = variants.map(|it| (Some(it.1), it.2));
@@ -170,7 +177,7 @@ impl Generator {
         let vectors = [int(32).times(4), FLOAT.times(2), DOUBLE.times(2), int(8).times(16)];
         match self.target {
             "x86_64" | "mingw" => types.extend([X87, QUAD].into_iter().chain(vectors)),
-            "aarch64" => types.extend([QUAD].into_iter().chain(vectors)),
+            "aarch64" | "mips64" | "mips64el" => types.extend([QUAD].into_iter().chain(vectors)),
             "mips" | "mipsel" => types.extend(vectors),
             "i686" => types.push(X87),
             _ => types.push(QUAD),

@@ -136,7 +136,7 @@ fn level(request: &mut Request, level: &str) {
 
 fn abi(request: &mut Request, abi: &str) -> Outcome {
     match abi {
-        "aapcs" | "aapcs-linux" | "darwinpcs" | "o32" | "mvp" => {}
+        "aapcs" | "aapcs-linux" | "darwinpcs" | "o32" | "n64" | "mvp" => {}
         "experimental-mv" => request.options.wasm_multiple_results = true,
         _ if request.triple.starts_with("riscv") => request.options.abi = abi.to_owned(),
         other => return refuse(format!("-mabi={other}")),

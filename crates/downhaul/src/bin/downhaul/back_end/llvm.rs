@@ -50,6 +50,7 @@ pub fn apply(options: &mut Options, option: &str) -> bool {
         "wasm-use-legacy-eh=false" | "wasm-use-legacy-eh=0" => {
             options.wasm_legacy_exceptions = false
         }
+        "mno-check-zero-division" => options.check_zero_division = false,
         "trap-unreachable" => options.trap_unreachable = true,
         "x86-asm-syntax=intel" => return options.file_type == downhaul::FileType::Object,
         other if let Some(place) = other.strip_prefix("arm-implicit-it=") => {

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use libtest_mimic::Trial;
-use xtask::{BOARDS, TARGETS, Target};
+use xtask::{BOARDS, SIBLINGS, TARGETS, Target};
 
 use super::text::{Body, HASHING, Ty, hexadecimal, int, name_constant};
 use super::{compile, link_and_run, reference_output, seed};
@@ -58,7 +58,10 @@ static FAMILIES: [Family; 15] = [
     family("floats", floats::common),
     family("float_vectors", floats::vectors),
     Family { targets: &["x86_64", "i686"], ..family("x87", floats::x87) },
-    Family { targets: &["x86_64", "i686", "aarch64", "wasm32"], ..family("quads", floats::quads) },
+    Family {
+        targets: &["x86_64", "i686", "aarch64", "mips64", "mips64el", "wasm32"],
+        ..family("quads", floats::quads)
+    },
     family("lanes", lanes::cases),
     packed("packed_arithmetic", packed::arithmetic),
     packed("packed_movement", packed::movement),
@@ -67,7 +70,7 @@ static FAMILIES: [Family; 15] = [
     Family { oracle: |target| target.name, ..family("library", rare::library) },
     family("atomics", memory::atomics),
     Family {
-        oracle: |target| if target.name == "mips" { "mips" } else { "x86_64" },
+        oracle: |target| if ["mips", "mips64"].contains(&target.name) { "mips" } else { "x86_64" },
         ..family("byte_order", memory::byte_order)
     },
 ];
@@ -75,7 +78,7 @@ static FAMILIES: [Family; 15] = [
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for family in &FAMILIES {
-        for target in TARGETS.iter().chain(BOARDS).chain([&xtask::WASM32]) {
+        for target in TARGETS.iter().chain(SIBLINGS).chain(BOARDS).chain([&xtask::WASM32]) {
             let applies = family.targets.is_empty() || family.targets.contains(&target.name);
             // wasi-libc and picolibc lack some of the routines that these call, and their `fmaf`
             // differs from glibc's.
