@@ -153,7 +153,7 @@ impl Builder<'_> {
                 }))
             }
             Form::Register(register)
-                if self.rules.is_legal(opcode, register) && ty.exact() == Some(register) =>
+                if self.rules.is_legal(opcode, register) && ty.register() == Some(register) =>
             {
                 Some(self.define(opcode, register, uses))
             }

@@ -52,6 +52,8 @@ pub struct Rules {
     pub offsets_wrap: bool,
     /// Whether to divide by a constant as by anything else, not by its reciprocal.
     pub divides_cheaply: bool,
+    /// Whether `FLOAT_TO_S32` and its kin saturate, and give zero for a NaN.
+    pub conversions_saturate: bool,
     /// Whether conventions can place an `inalloca` argument.
     pub in_alloca: bool,
     /// Whether a C++ cleanup ends by calling `__cxa_end_cleanup`, as under ARM's EHABI.
@@ -128,12 +130,16 @@ impl Rules {
     /// and logical shifts by one amount. Above 128 bits those may be left to narrower registers, as
     /// may any optional operation on lanes.
     ///
+    /// `F16` and `BF16` may have registers too, with `FLOAT_TO_BITS` and `BITS_TO_FLOAT`. Where they do,
+    /// their vectors may, at every width. What is not legal on them is done in `F32`.
+    ///
     /// Mask registers come as each power of two of `S1` lanes from two up.
     pub fn new(word: Ty, others: &[Ty]) -> Self {
         use mir::op::*;
 
         let integers = [Ty::S32, word];
-        let floats: Vec<Ty> = others.iter().copied().filter(|ty| ty.is_float()).collect();
+        let floats: Vec<Ty> =
+            others.iter().copied().filter(|ty| ty.is_float() && ty.bits() > 16).collect();
         let fixed = others.iter().filter(|ty| ty.is_vector() && !ty.is_scalable());
         let widths = fixed.clone().filter(|ty| !ty.is_mask()).map(|ty| ty.bits());
         let mut rules = Self {
@@ -154,6 +160,7 @@ impl Rules {
             upper_half: UpperHalf::Anything,
             offsets_wrap: true,
             divides_cheaply: false,
+            conversions_saturate: false,
             in_alloca: false,
             ends_cleanups: false,
             has_funclets: false,

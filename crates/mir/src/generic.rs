@@ -37,13 +37,16 @@ views! {
             | BIT_REVERSE | FNEG | FABS | FSQRT | FLOOR | CEIL | FTRUNC | FROUND | FRINT
             | FLOAT_TO_S32 | FLOAT_TO_U32 | FLOAT_TO_S64 | FLOAT_TO_U64 | S32_TO_FLOAT
             | U32_TO_FLOAT | S64_TO_FLOAT | U64_TO_FLOAT | FLOAT_TO_BITS | BITS_TO_FLOAT
-            | TLS_ADDRESS | MASK_TO_BITS | BITS_TO_MASK | TO_MASK | FROM_MASK
+            | TLS_ADDRESS | MASK_TO_BITS | BITS_TO_MASK | TO_MASK | FROM_MASK | FNEARBY | FROUND_EVEN
+            | UADD_PAIRS | SADD_PAIRS
     ) [opcode: Opcode, ty: Ty] { result, value }
     Binary(
         ADD | SUB | MUL | AND | OR | XOR | SHL | LSHR | ASHR | FADD | FSUB | FMUL | FDIV | SDIV
             | UDIV | SREM | UREM | UMUL_HIGH | SMUL_HIGH | ROTATE_RIGHT | SMIN | SMAX | UMIN | UMAX
             | FMIN | FMAX | PACK_MASKS | SHL_LANES | LSHR_LANES | ASHR_LANES | UMUL_HALVES
-            | SADD_SAT | UADD_SAT | SSUB_SAT | USUB_SAT | CONCAT | ROTATE_LANES
+            | SADD_SAT | UADD_SAT | SSUB_SAT | USUB_SAT | CONCAT | ROTATE_LANES | FMINIMUM | FMAXIMUM
+            | UAVERAGE_UP | SAVERAGE_UP | UAVERAGE_DOWN | SAVERAGE_DOWN | UDISTANCE | SDISTANCE
+            | SMUL_PAIRS | SUM_DISTANCES | SNARROW_SAT | UNARROW_SAT | SUNARROW_SAT
     ) [opcode: Opcode, ty: Ty] { result, a, b }
     MultiplyAdd(FMA) [ty: Ty] { result, a, b, addend }
     Extend(ZEXT | SEXT) [opcode: Opcode, ty: Ty] { result, value, bits: u32 }
@@ -77,6 +80,13 @@ views! {
         result, vector, is_upper: bool,
     }
     Reduce(REDUCE) [ty: Ty] { result, vector, by: Opcode, bytes: u32 }
+    Long(UADD_LONG | SADD_LONG | USUB_LONG | SSUB_LONG | UMUL_LONG | SMUL_LONG)
+        [opcode: Opcode, ty: Ty] { result, a, b, is_upper: bool }
+    Dot(UDOT | SDOT | USDOT) [opcode: Opcode, ty: Ty] { result, a, b, addend }
+    NarrowShift(NARROW_SHIFT) [ty: Ty] { result, low, high, amount: u32 }
+    Interleaved(LOAD_INTERLEAVED | STORE_INTERLEAVED) [opcode: Opcode, ty: Ty] {
+        first, second, third, fourth, address,
+    }
 
     Load(LOAD) [ty: Ty, access: Access] { result, base, offset: i32 }
     Store(STORE) [ty: Ty, access: Access] { value, base, offset: i32 }

@@ -114,6 +114,17 @@ impl LowType {
             lanes => Ty::fixed(lane, lanes.into()),
         }
     }
+
+    /// The same, with floats of 16 bits too, for which only some targets have registers.
+    #[inline]
+    pub fn register(self) -> Option<Ty> {
+        let lane = match self.float {
+            Some(FloatKind::Half) => Lane::F16,
+            Some(FloatKind::BFloat) => Lane::BF16,
+            _ => return self.exact(),
+        };
+        Ty::fixed(lane, self.lanes.max(1).into()).filter(|_| self.lanes != 1)
+    }
 }
 
 impl From<Ty> for LowType {

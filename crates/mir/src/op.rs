@@ -136,7 +136,9 @@ generic_opcodes! {
     /// `result`: where this function returns to.
     RETURN_ADDRESS Type [D];
 
-    // Required where the types are legal.
+    // Required where the types are legal. On floats of 16 bits, these five and `COMPARE` are optional.
+    // Their `FCONVERT` is looked up under that type. It goes to and from `F32`, and for a scalar `F16`
+    // also `F64` if it is legal there. A `BF16` is only ever made.
 
     FADD Type [D U U];
     FSUB Type [D U U];
@@ -228,11 +230,18 @@ generic_opcodes! {
     FROUND Type [D U];
     /// To an integer, in the current rounding mode.
     FRINT Type [D U];
+    /// The same, without the inexact exception.
+    FNEARBY Type [D U];
+    /// To the nearest integer, halves to the even one.
+    FROUND_EVEN Type [D U];
     /// `minnum`: a quiet NaN loses to a number.
     FMIN Type [D U U];
     FMAX Type [D U U];
+    /// `minimum`: a NaN wins, and -0 is below +0.
+    FMINIMUM Type [D U U];
+    FMAXIMUM Type [D U U];
     /// The type is the float's. With doubles, lanes of 32 bits lie as the floats of `FCONVERT` do,
-    /// in both directions. Rounds toward zero; a value out of range may give
+    /// in both directions. With a vector of `F16`, the integers have 16 bits. Rounds toward zero; a value out of range may give
     /// anything.
     FLOAT_TO_S32 Type [D U];
     FLOAT_TO_U32 Type [D U];
@@ -297,6 +306,50 @@ generic_opcodes! {
     /// `result, vector, opcode, bytes`: combines the lanes in the first 8 or 16 bytes, which are at
     /// least four, into the first lane. The opcode is the index of `ADD` or of an extreme.
     REDUCE Type [D U R R];
+
+    // Optional idioms on vectors. The type is the result's, unless nothing has a result.
+
+    /// Half of the exact sum, rounded up or down.
+    UAVERAGE_UP Type [D U U];
+    SAVERAGE_UP Type [D U U];
+    UAVERAGE_DOWN Type [D U U];
+    SAVERAGE_DOWN Type [D U U];
+    /// The magnitude of the exact difference.
+    UDISTANCE Type [D U U];
+    SDISTANCE Type [D U U];
+    /// `result, a, b, half`: works on the two as `WIDEN_ZERO` or `WIDEN_SIGN` would give them.
+    UADD_LONG Type [D U U R];
+    SADD_LONG Type [D U U R];
+    USUB_LONG Type [D U U R];
+    SSUB_LONG Type [D U U R];
+    UMUL_LONG Type [D U U R];
+    SMUL_LONG Type [D U U R];
+    /// `result, vector`: each lane is the sum of the two narrower ones that lay in its place.
+    UADD_PAIRS Type [D U];
+    SADD_PAIRS Type [D U];
+    /// The same of the products of signed lanes of 16 bits.
+    SMUL_PAIRS Type [D U U];
+    /// Each lane of 64 bits is the sum of the `UDISTANCE` of the bytes in its place.
+    SUM_DISTANCES Type [D U U];
+    /// `result, a, b, addend`: each lane of 32 bits gains the products of the bytes in its place.
+    UDOT Type [D U U U];
+    SDOT Type [D U U U];
+    /// The bytes of `a` are unsigned, and those of `b` signed.
+    USDOT Type [D U U U];
+    /// `result, low, high`: saturates the lanes of both, in order, to half their width. Each source
+    /// is as wide as the result, or has 128 bits if that has 64. `high` may be nothing.
+    SNARROW_SAT Type [D U U];
+    UNARROW_SAT Type [D U U];
+    /// From signed lanes to unsigned ones.
+    SUNARROW_SAT Type [D U U];
+    /// `result, low, high, amount`: the same, but shifts right and truncates. The amount is from one
+    /// to the width of the result's lanes.
+    NARROW_SHIFT Type [D U U R];
+    /// `four results, address`: takes an array of structures apart, a vector for each member. The last
+    /// two may be nothing. The address is a multiple of the size of a lane, if alignment matters.
+    LOAD_INTERLEAVED Type [D D D D U] READS_MEMORY;
+    /// `four values, address`: the inverse. It is legal where the load is.
+    STORE_INTERLEAVED Type [U U U U U] EFFECT WRITES_MEMORY;
 
     /// `result`: the register that holds the rounding mode.
     FLOAT_CONTROL Type [D] EFFECT;

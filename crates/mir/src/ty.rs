@@ -65,6 +65,8 @@ macro_rules! named_types {
 named_types! {
     S32 = S32 * 1,
     S64 = S64 * 1,
+    F16 = F16 * 1,
+    BF16 = BF16 * 1,
     F32 = F32 * 1,
     F64 = F64 * 1,
     F80 = F80 * 1,
@@ -72,6 +74,8 @@ named_types! {
     V8S16 = S16 * 8,
     V4S32 = S32 * 4,
     V2S64 = S64 * 2,
+    V8F16 = F16 * 8,
+    V8BF16 = BF16 * 8,
     V4F32 = F32 * 4,
     V2F64 = F64 * 2,
 }

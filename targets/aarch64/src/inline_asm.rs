@@ -8,7 +8,7 @@ use machine::assembly::*;
 use mc::Text;
 use mir::assembly::*;
 use mir::{Base, LowType, PReg, RegSet, Ty};
-use target::FeatureSet;
+use target::{Feature, FeatureSet};
 
 use crate::FEATURES;
 use crate::immediate::{encode_bitmask, is_arithmetic};
@@ -52,7 +52,19 @@ pub fn architecture(features: &FeatureSet) -> String {
     format!("\t.arch arm{number}-{profile}{}\n", extensions.collect::<String>())
 }
 
-/// The same, unless it would only take away what the assembler's own arguments allow.
+/// The directive that allows one more extension. Two of them come only with a version, and `.arch`
+/// sorts before the others, which it would undo.
+pub fn enabling(feature: Feature) -> String {
+    let name = FEATURES.name(feature);
+    let mut rows = EXTENSIONS.split(' ').filter_map(|row| row.split_once(':'));
+    match name {
+        "jsconv" => ".arch armv8.3-a".to_owned(),
+        "fptoint" => ".arch armv8.5-a".to_owned(),
+        _ => format!(".arch_extension {}", rows.find(|row| row.0 == name).map_or(name, |it| it.1)),
+    }
+}
+
+/// The same as [`architecture`], unless it would only take away what the assembler's own arguments allow.
 pub fn opening(features: &FeatureSet) -> String {
     Some(architecture(features))
         .filter(|it| *it != architecture(&FeatureSet::EMPTY))
@@ -118,7 +130,7 @@ impl Dialect for Subtarget {
     }
 
     fn snippet(&self, purpose: Purpose) -> Option<Snippet> {
-        snippets::snippet(purpose)
+        snippets::snippet(self, purpose)
     }
 
     fn float_controls(&self) -> Vec<FloatControl> {

@@ -6,7 +6,7 @@
 //!   except in a prologue or an epilogue. `x30` only ever holds a return address.
 //! - Register number 31 is two registers. In MIR the stack pointer is a physical register and the
 //!   zero register is the constant zero, which goes only where the instruction reads it as such.
-//! - No vector lives in `v8` to `v15`, of which a callee preserves only the low halves.
+//! - No vector of 128 bits lives in `v8` to `v15`, of which a callee preserves only the low halves.
 
 mod abi;
 mod elf;
@@ -125,7 +125,7 @@ impl Lowering for Subtarget {
     }
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
-        intrinsics::lower(b, call)
+        intrinsics::lower(self, b, call)
     }
 
     fn assembly(&self) -> &dyn Dialect {

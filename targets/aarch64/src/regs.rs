@@ -38,18 +38,38 @@ pub const SIMD: RegSet = v_range(0, 31);
 /// A callee preserves their low 64 bits.
 pub const HALF_PRESERVED: RegSet = v_range(8, 15);
 
-pub static CLASSES: [RegClass; 3] = [
+const VECTORS: RegSet = SIMD.without(HALF_PRESERVED);
+
+const fn runs(name: &'static str, length: u8) -> RegClass {
+    RegClass::new(name, v_range(0, 8 - length).union(v_range(16, 32 - length))).runs_of(length)
+}
+
+pub static CLASSES: [RegClass; 7] = [
     RegClass::new("gpr", GENERAL),
     RegClass::new("fpr", SIMD),
-    RegClass::new("vr", SIMD.without(HALF_PRESERVED)),
+    RegClass::new("vr", VECTORS),
+    RegClass::new("vr_low", VECTORS.without(v_range(16, 31))),
+    runs("vr2", 2),
+    runs("vr3", 3),
+    runs("vr4", 4),
 ];
 
+pub const LOW_VECTORS: ClassId = ClassId(3);
+
+/// Of two to four consecutive vectors.
+pub const fn run_class(length: u8) -> ClassId {
+    ClassId(2 + length)
+}
+
 pub const CLASS_OF: [ClassId; Ty::COUNT] = {
-    let mut classes = [ClassId(2); Ty::COUNT];
-    classes[Ty::S32.index()] = ClassId(0);
-    classes[Ty::S64.index()] = ClassId(0);
-    classes[Ty::F32.index()] = ClassId(1);
-    classes[Ty::F64.index()] = ClassId(1);
+    let (mut classes, mut code) = ([ClassId(2); Ty::COUNT], 0);
+    while code < Ty::COUNT {
+        let ty = Ty::from_aux(code as u16);
+        if ty.bits() <= 64 && !ty.is_scalable() {
+            classes[code] = ClassId(!ty.is_int() as u8);
+        }
+        code += 1;
+    }
     classes
 };
 

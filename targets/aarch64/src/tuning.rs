@@ -23,7 +23,7 @@ impl Tuning for Subtarget {
 
     fn pairs(&self, ty: Ty, access: Access, offset: i32) -> bool {
         let bytes = access.bytes() as i32;
-        let has_pair = matches!(ty, Ty::S32 | Ty::S64 | Ty::F32 | Ty::F64) || bytes == 16;
+        let has_pair = matches!(ty, Ty::S32 | Ty::S64 | Ty::F32 | Ty::F64) || ty.is_vector();
         has_pair && !ty.is_scalable() && offset % bytes == 0
     }
 

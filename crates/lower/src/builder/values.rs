@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Integer up to a word | An `S32` or `S64`. The bits above its width may be anything. |
 //! | Wider integer | A bundle of words, lowest first. The last may have spare bits too. |
-//! | Float with registers | An `F32`, `F64` or `F80`. |
+//! | Float with registers | An `F32`, `F64` or `F80`, or on some targets an `F16` or `BF16`. |
 //! | Other float | The integer of its width. |
 //! | Vector whose lanes suit registers | One, or a bundle of them. Spare lanes may be anything. |
 //! | The same of `i1` | Mask registers, or else those of its [`LowType::carrier`], all ones or zeros. |
@@ -59,7 +59,7 @@ impl Builder<'_> {
     }
 
     fn float_or_vector_form(&self, ty: LowType) -> Form {
-        let legal = |ty: LowType| ty.exact().filter(|&exact| self.rules.has_type(exact));
+        let legal = |ty: LowType| ty.register().filter(|&own| self.rules.has_type(own));
         if !ty.is_vector() {
             return legal(ty).map_or(self.int_form(ty.bits), Form::Register);
         }
@@ -81,7 +81,7 @@ impl Builder<'_> {
         }
         let carrier = ty.carrier();
         let bits = self.rules.register_bits(carrier.total_bits());
-        let piece = carrier.with_lanes((bits / carrier.bits) as u16).exact()?;
+        let piece = carrier.with_lanes((bits / carrier.bits) as u16).register()?;
         (piece.is_vector() && self.rules.has_type(piece))
             .then(|| Packing { piece, count: carrier.total_bits().div_ceil(bits) })
     }

@@ -86,7 +86,8 @@ fn as_integer(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
         return b.concatenate(&fields);
     }
     let int = LowType::int(ty.bits);
-    let Form::Register(float @ (Ty::F32 | Ty::F64 | Ty::F80)) = b.form(ty) else {
+    let Form::Register(float @ (Ty::F16 | Ty::BF16 | Ty::F32 | Ty::F64 | Ty::F80)) = b.form(ty)
+    else {
         return value;
     };
     if let Some(bits) = b.function.constant(value) {
@@ -134,7 +135,8 @@ fn integer_as(b: &mut Builder, ty: LowType, value: Operand) -> Operand {
         let lanes: Values = lanes.collect();
         return b.vector(ty, &lanes);
     }
-    let Form::Register(float @ (Ty::F32 | Ty::F64 | Ty::F80)) = b.form(ty) else {
+    let Form::Register(float @ (Ty::F16 | Ty::BF16 | Ty::F32 | Ty::F64 | Ty::F80)) = b.form(ty)
+    else {
         return value;
     };
     let words = b.spread(value);

@@ -15,6 +15,7 @@ mod extensions;
 mod funclets;
 mod guard;
 mod hooks;
+mod idioms;
 mod intrinsics;
 mod lifetimes;
 mod lowerer;
@@ -58,6 +59,7 @@ struct State {
     pads: funclets::Pads,
     /// For each local. It is empty unless the function is optimised.
     wishes: Vec<extensions::Wishes>,
+    idioms: idioms::Idioms,
     lifetimes: lifetimes::Lifetimes,
     arrays: stack::Arrays,
     /// For each global, its symbol and the number of the translation that made it.
@@ -90,6 +92,7 @@ impl State {
         self.diagnostics.clear();
         self.type_ids.clear();
         self.wishes.clear();
+        self.idioms.clear();
         self.lifetimes.clear();
         self.pads.clear();
     }

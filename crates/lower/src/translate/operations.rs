@@ -46,6 +46,11 @@ impl Translator<'_, '_> {
         let instruction = &body.instructions[index];
         let ty = self.result_type(instruction);
         let value = match instruction.op {
+            _ if self.optimises
+                && let Some(value) = self.idiom(&instruction.op) =>
+            {
+                value
+            }
             Op::Binary(operation, a, b) => self.binary(operation, a, b)?,
             Op::Cast(cast, value) => self.cast(cast, value, ty)?,
             Op::Compare(predicate, a, b) => self.compare(predicate, a, b)?,
@@ -308,7 +313,7 @@ impl Translator<'_, '_> {
     }
 
     /// The lanes of a constant vector of `i32`.
-    fn shuffle_mask(&mut self, mask: Value) -> Result<Vec<Option<u32>>> {
+    pub(super) fn shuffle_mask(&mut self, mask: Value) -> Result<Vec<Option<u32>>> {
         let lanes = usize::from(self.low(self.scope.type_of(mask))?.lanes.max(1));
         let index = |lane: Value| match self.scope.constant(lane)?.constant {
             Constant::Undef => None,

@@ -26,20 +26,42 @@ fn halfwords(value: u64) -> [u16; 4] {
     [0, 16, 32, 48].map(|shift| (value >> shift) as u16)
 }
 
-/// The instruction that makes a vector in whose every lane one byte differs from zeros or ones,
-/// with its immediate and the position of that byte.
-fn shifted_byte(bits: u128) -> Option<(Op, u8, u32)> {
+/// The instruction that makes 64 bits in whose every lane one byte differs from zeros or ones, or
+/// lies between the two, with its immediate and the position of that byte.
+fn shifted_byte(bits: u64) -> Option<(Op, u8, u32)> {
     let forms = [
-        (Op::VMoviHalves, 2, bits),
-        (Op::VMoviWords, 4, bits),
-        (Op::VMvniHalves, 2, !bits),
-        (Op::VMvniWords, 4, !bits),
+        (Op::VMoviHalves, 2, bits, 0..2),
+        (Op::VMoviWords, 4, bits, 0..4),
+        (Op::VMvniHalves, 2, !bits, 0..2),
+        (Op::VMvniWords, 4, !bits, 0..4),
+        (Op::VMoviOnes, 4, bits, 1..3),
+        (Op::VMvniOnes, 4, !bits, 1..3),
     ];
-    forms.into_iter().find_map(|(op, lane_bytes, bits)| {
-        let position = bits.trailing_zeros() / 8 % lane_bytes;
-        let byte = (bits >> (8 * position)) as u8;
-        let lane_starts = u128::MAX / ((1 << (8 * lane_bytes)) - 1);
-        (bits == (lane_starts * u128::from(byte)) << (8 * position)).then_some((op, byte, position))
+    forms.into_iter().find_map(|(op, lane_bytes, bits, mut positions)| {
+        let lane_starts = u64::MAX / ((1 << (8 * lane_bytes)) - 1);
+        let has_ones = u64::from(positions.start);
+        positions.find_map(|position| {
+            let byte = (bits >> (8 * position)) as u8;
+            let lane = ((u64::from(byte) + has_ones) << (8 * position)) - has_ones;
+            (bits == lane_starts * lane).then_some((op, byte, position))
+        })
+    })
+}
+
+/// The one instruction that puts these bits in both halves of a vector, if there is one.
+fn vector_immediate(result: Operand, bits: u64) -> Option<Inst> {
+    let immediate = |op, immediate| MoveImmediate { op, ty: Ty::V2S64, result, immediate }.into();
+    let (bytes, single) = (bits.to_le_bytes(), bits >> 32);
+    Some(if let Some(mask) = encode_byte_mask(bits) {
+        immediate(Op::VMoviMask, mask)
+    } else if bytes == [bytes[0]; 8] {
+        immediate(Op::VMoviBytes, bytes[0].into())
+    } else if let Some((op, byte, position)) = shifted_byte(bits) {
+        ShiftedByte { op, result, byte: byte.into(), position }.into()
+    } else if bytes[..4] == bytes[4..] {
+        immediate(Op::VFmovSingles, encode_float(single, false)?)
+    } else {
+        immediate(Op::VFmovDoubles, encode_float(bits, true)?)
     })
 }
 
@@ -51,7 +73,8 @@ impl Encoder<'_, '_> {
         match ty {
             Ty::S32 | Ty::S64 => self.integer(result, ty, low),
             Ty::F32 | Ty::F64 => self.float(result, ty, low),
-            _ => self.vector(result, bits),
+            _ if ty.is_float() => self.float(result, Ty::F32, low & 0xffff),
+            _ => self.vector(result, ty, bits),
         }
     }
 
@@ -102,16 +125,11 @@ impl Encoder<'_, '_> {
         }
     }
 
-    fn vector(&mut self, result: Operand, bits: u128) {
-        let (ty, bytes) = (Ty::V2S64, bits.to_le_bytes());
-        if let Some(mask) = encode_byte_mask(bits as u64).filter(|_| bytes[..8] == bytes[8..]) {
-            self.put(MoveImmediate { op: Op::VMoviMask, ty, result, immediate: mask });
-        } else if bytes == [bytes[0]; 16] {
-            self.put(MoveImmediate { op: Op::VMoviBytes, ty, result, immediate: bytes[0].into() });
-        } else if let Some((op, byte, position)) = shifted_byte(bits) {
-            self.put(ShiftedByte { op, result, byte: byte.into(), position });
-        } else {
-            self.pooled(result, ty, &bytes);
+    fn vector(&mut self, result: Operand, ty: Ty, bits: u128) {
+        let repeats = ty.bits() == 64 || bits as u64 == (bits >> 64) as u64;
+        match vector_immediate(result, bits as u64).filter(|_| repeats) {
+            Some(inst) => self.put(inst),
+            None => self.pooled(result, ty, &bits.to_le_bytes()[..ty.bytes() as usize]),
         }
     }
 

@@ -6,6 +6,8 @@ mod branch;
 mod constants;
 mod pairs;
 
+use std::collections::BTreeSet;
+
 use ir::Result;
 use machine::{Emitter, label, relocated};
 use mc::{CodeBuffer, FixupKind, InstructionSet, JumpEntry};
@@ -16,7 +18,7 @@ use crate::inst::views::{self as own, Immediate, Memory, distance};
 use crate::inst::{Condition, Extend, Hint, Modifier, Op, Reference, spell, whole};
 use crate::regs::*;
 use crate::subtarget::Subtarget;
-use crate::{fixups, frame};
+use crate::{fixups, frame, inline_asm};
 
 const X: u16 = Ty::S64.aux();
 /// A target that a fixup or a patch fills in.
@@ -48,9 +50,10 @@ pub fn run(cpu: &Subtarget, e: &mut Emitter) -> Result<()> {
         e.code.line(|text| text.push(".arch_extension lse"));
     }
     if e.code.is_listing() {
-        let needed = e.function.insts.iter().filter_map(|inst| Op::of(inst)?.row()?.extension());
-        for name in needed.collect::<std::collections::BTreeSet<_>>() {
-            e.code.line(|text| write!(text, ".arch_extension {name}"));
+        let needs = |inst: &Inst| Some(Op::of(inst)?.row()?.needs(inst.ty()));
+        let needed = e.function.insts.iter().filter_map(needs).flatten();
+        for directive in needed.map(inline_asm::enabling).collect::<BTreeSet<_>>() {
+            e.code.line(|text| text.push(&directive));
         }
     }
     if cpu.protection.b_key && frame::signs_return_address(cpu, e.frame) {
@@ -126,6 +129,7 @@ impl Encoder<'_, '_> {
         self.put(match ty {
             Ty::S32 | Ty::S64 => Inst::computing(Op::Mov, ty.aux(), result, [value]),
             Ty::F32 | Ty::F64 => Inst::computing(Op::Fmov, ty.aux(), result, [value]),
+            _ if ty.is_float() => Inst::computing(Op::Fmov, Ty::F32.aux(), result, [value]),
             _ => Inst::computing(Op::VOrr, ty.aux(), result, [value, value]),
         });
     }

@@ -3,6 +3,7 @@
 use lower::assembly::{FloatControl, Purpose, Snippet};
 use mir::LowType;
 
+use crate::intrinsics::system;
 use crate::subtarget::Subtarget;
 
 /// The fields of PSTATE, which `msr` sets to an immediate.
@@ -14,7 +15,7 @@ pub fn float_controls(cpu: &Subtarget) -> Vec<FloatControl> {
     cpu.has_simd.then(|| FloatControl::new(save, load, 22)).into_iter().collect()
 }
 
-pub fn snippet(purpose: Purpose) -> Option<Snippet> {
+pub fn snippet(cpu: &Subtarget, purpose: Purpose) -> Option<Snippet> {
     Some(match purpose {
         Purpose::Read { register, ty: LowType::I64 } => {
             Snippet::new(format!("mrs $0, {}", system_register(register)?), "=r")
@@ -27,6 +28,7 @@ pub fn snippet(purpose: Purpose) -> Option<Snippet> {
         Purpose::Write { register, ty: LowType::I64, .. } => {
             Snippet::new(format!("msr {}, $0", system_register(register)?), "r,~{memory}")
         }
+        Purpose::Intrinsic { name, .. } => system::snippet(cpu, name)?,
         _ => return None,
     })
 }

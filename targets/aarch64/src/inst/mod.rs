@@ -2,17 +2,22 @@
 //!
 //! As in generic instructions, `aux` is a type, or for a memory access an [`Access`].
 
+pub mod shapes;
 mod spelling;
 mod table;
 #[cfg(test)]
 mod tests;
 pub mod views;
 
-use mir::{Access, Cond, Descriptor, Inst, Operand, Order, RegSet, Role, Ty};
+use mir::{Access, Cond, Descriptor, Inst, Operand, Order, Place, RegSet, Role, Ty};
+use shapes::{Shapes, log2_lane_bytes};
 pub use spelling::{Reference, spell, suffix};
 pub use table::Op;
 
-use crate::regs::number;
+use target::Feature;
+
+use crate::features::FULLFP16;
+use crate::regs::{LOW_VECTORS, number, run_class};
 
 pub static DESCRIPTORS: &[Descriptor] = mir::descriptors!(&table::descriptors());
 
@@ -34,21 +39,24 @@ pub struct Row {
     bits: u32,
     sizing: Sizing,
     fields: &'static [Field],
+    /// It comes before the spelling, in a row of a family.
+    mnemonic: &'static str,
     spelling: &'static str,
-    /// The letters of the sizes of lane that it takes, unless its sizing says.
-    pub lanes: &'static str,
-    /// The name and [pattern](crate::intrinsics::neon) of the intrinsic that it is, or nothing.
-    pub intrinsic: (&'static str, &'static str),
+    /// Those of its type, if that is a vector or a float.
+    pub shapes: Shapes,
+    /// The [types](crate::intrinsics::patterns) of its result and sources, or nothing.
+    pub pattern: &'static str,
+    /// Of the intrinsics that it is, with spaces between them.
+    pub names: &'static str,
+    feature: Option<Feature>,
     /// A machine instruction's roles follow from its fields.
     pseudo_roles: &'static [Role],
     clobbers: RegSet,
 }
 
-/// In the `aux` of a vector instruction, this makes it work on 64 bits. One that widens or narrows
-/// has the narrow type, and without this flag takes the upper half.
-pub const SHORT: u16 = 1 << 15;
-/// The bit of a vector instruction that is set for 128 bits.
+/// The bits that make an instruction of NEON work on 128 bits, or on one lane.
 const Q: u32 = 1 << 30;
+const SCALAR: u32 = Q | 1 << 28;
 
 /// Where `aux` goes in the bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,12 +66,30 @@ enum Sizing {
     Sf,
     /// So is bit 22.
     SfN,
-    /// Bit 22 is set for doubles.
+    /// Bits 23 and 22 are the precision of a scalar.
     Float,
-    /// Bits 23 and 22 are the size of a lane.
-    Lanes,
+    /// The same for the source of a conversion, which needs no extension to be a `half`.
+    Convert,
     /// The lowest set bit from bit 16 on is the size of a lane.
     Element,
+    /// Bit 22 is set for doubles.
+    FloatPair,
+    /// Just [`Q`] or [`SCALAR`], which all of these down to `Structure` have.
+    Width,
+    Duplicate,
+    /// Bits 23 and 22 are the size of a lane.
+    Lanes,
+    /// Bit 22 is set between singles and doubles.
+    Precision,
+    /// Groups of instructions on floats, each of which has its own way to encode `half`.
+    FloatSame,
+    FloatUnary,
+    FloatAcross,
+    FloatIndexed,
+    FloatShift,
+    Complex,
+    /// Bits 11 and 10 are the size of a lane.
+    Structure,
     Load,
     Store,
     Pair,
@@ -89,6 +115,15 @@ enum Field {
     Rn,
     Ra,
     Rm,
+    /// The same, for one of the first 16 vectors.
+    RmLow,
+    /// How many consecutive vectors there are, and which this is: the table of a look-up, or the
+    /// registers of a load or store.
+    Searched(u8, u8),
+    Loaded(u8, u8),
+    Stored(u8, u8),
+    /// A number at this bit, with so many bits.
+    At(u8, u8),
     /// The number itself, which [`crate::immediate::is_arithmetic`].
     Imm12,
     Imm16,
@@ -99,6 +134,7 @@ enum Field {
     /// As [`crate::immediate`] encodes them.
     Bitmask,
     Float8,
+    FloatByte,
     ByteMask,
     Byte,
     /// From [`Shift::by`].
@@ -123,13 +159,15 @@ enum Field {
     /// The blocks that an indirect jump may reach.
     Table,
     Bit,
-    CRm,
-    Prefetch,
     Lane,
+    /// The lane that a product takes, or that is loaded or stored.
+    Index,
+    MemoryLane,
     /// The lane that `ins` reads, or the byte at which `ext` starts.
     SourceLane,
-    /// How many bytes the immediate of `movi` is shifted by.
+    /// How many bytes the immediate of `movi` is shifted by, with zeros or ones coming in.
     ByteShift,
+    OnesShift,
     /// The amount by which lanes shift.
     Left,
     Right,
@@ -138,7 +176,13 @@ enum Field {
 impl Field {
     const fn role(self) -> Role {
         match self {
-            Self::Rd | Self::Rd2 | Self::Status => Role::DEF,
+            Self::Rd | Self::Rd2 => Role::DEF,
+            Self::Status => Role::EARLY,
+            Self::RmLow => Role::Use(Place::Within(LOW_VECTORS)),
+            Self::Loaded(count, at) => Role::Def(Place::InRun(run_class(count), at)),
+            Self::Searched(count, at) | Self::Stored(count, at) => {
+                Role::Use(Place::InRun(run_class(count), at))
+            }
             Self::Updated | Self::Compared => Role::Reuse(1),
             Self::Tied | Self::Rt | Self::Rn | Self::Ra | Self::Rm => Role::USE,
             Self::Far | Self::Near | Self::Nearest | Self::Table => Role::Other,
@@ -153,20 +197,23 @@ impl Field {
         let bits = raw as u32;
         match self {
             Self::Rd | Self::Rt | Self::Updated => number(operand),
-            Self::Rn => number(operand) << 5,
+            Self::Loaded(_, 0) | Self::Stored(_, 0) => number(operand),
+            Self::Rn | Self::Searched(_, 0) => number(operand) << 5,
             Self::Ra | Self::Rd2 => number(operand) << 10,
-            Self::Rm | Self::Status | Self::Compared => number(operand) << 16,
+            Self::Rm | Self::RmLow | Self::Status | Self::Compared => number(operand) << 16,
             Self::Tied | Self::Table => 0,
+            Self::Searched(..) | Self::Loaded(..) | Self::Stored(..) => 0,
+            Self::At(bit, _) => bits << bit,
             Self::Imm12 if bits > 0xfff => 1 << 22 | bits >> 12 << 10,
             Self::Imm12 | Self::Imms | Self::Bitmask | Self::Extend => bits << 10,
             Self::Imm16 => bits << 5,
             Self::Halfword => bits << 21,
             Self::Immr => bits << 16,
             Self::Float8 => bits << 13,
-            Self::Byte | Self::ByteMask => bits >> 5 << 16 | (bits & 31) << 5,
+            Self::Byte | Self::ByteMask | Self::FloatByte => bits >> 5 << 16 | (bits & 31) << 5,
             Self::Shift => bits >> 6 << 22 | (bits & 63) << 10,
             Self::Cond | Self::Scale => bits << 12,
-            Self::BranchCond | Self::Prefetch => bits,
+            Self::BranchCond => bits,
             Self::Scaled12 => bits >> inst.access().log2_bytes << 10,
             Self::Scaled7 => signed(raw >> inst.access().log2_bytes, 7) << 15,
             Self::Imm9 => signed(raw, 9) << 12,
@@ -175,7 +222,17 @@ impl Field {
             Self::Near => signed(raw >> 2, 19) << 5,
             Self::Nearest => signed(raw >> 2, 14) << 5,
             Self::Bit => bits >> 5 << 31 | (bits & 31) << 19,
-            Self::CRm => bits << 8,
+            Self::Index => {
+                // These are the bits that the manual calls H, L and M.
+                let halfword = bits << log2_lane_bytes(inst.ty()) >> 1;
+                halfword >> 2 << 11 | (halfword & 3) << 20
+            }
+            Self::MemoryLane => {
+                let size = log2_lane_bytes(inst.ty());
+                let byte = bits << size | u32::from(size == 3);
+                byte >> 3 << 30 | size.min(2) << 14 | (byte & 7) << 10
+            }
+            Self::OnesShift => (bits - 1) << 12,
             Self::Lane => bits << (17 + log2_lane_bytes(inst.ty())),
             Self::SourceLane => bits << (11 + log2_lane_bytes(inst.ty())),
             Self::ByteShift => bits << 13,
@@ -189,10 +246,6 @@ impl Field {
 #[inline]
 pub fn is_wide(ty: Ty) -> bool {
     matches!(ty, Ty::S64 | Ty::F64 | Ty::V2S64 | Ty::V2F64)
-}
-
-fn log2_lane_bytes(ty: Ty) -> u32 {
-    (ty.bytes() / ty.lanes()).ilog2()
 }
 
 /// Whether a load extends the sign of what it reads.
@@ -219,8 +272,8 @@ impl Sizing {
             Self::Fixed => 0,
             Self::Sf => wide << 31,
             Self::SfN => wide << 31 | wide << 22,
-            Self::Float => wide << 22,
-            Self::Lanes => log2_lane_bytes(ty) << 22,
+            Self::Float | Self::Convert if ty.lane_bits() == 16 => 3 << 22,
+            Self::Float | Self::Convert | Self::FloatPair => wide << 22,
             Self::Element => 1 << (16 + log2_lane_bytes(ty)),
             Self::Load if extends_sign(inst) => data() | (3 - wide) << 22,
             Self::Load => data() | 1 << 22,
@@ -230,24 +283,61 @@ impl Sizing {
             Self::Exclusive => atomic(1 << 15),
             Self::Cas => atomic(1 << 22 | 1 << 15),
             Self::Update => atomic(1 << 23 | 1 << 22),
+            _ => self.encode_lanes(ty),
         }
+    }
+
+    /// The bits that differ from the row's.
+    fn encode_lanes(self, ty: Ty) -> u32 {
+        let size = log2_lane_bytes(ty);
+        let width = if ty.is_vector() { u32::from(ty.bits() == 128) * Q } else { SCALAR };
+        width
+            | match (self, size) {
+                (Self::Duplicate, _) => 1 << (16 + size),
+                (Self::Lanes | Self::Complex, _) | (Self::FloatIndexed, 2..) => size << 22,
+                (Self::Structure, _) => size << 10,
+                (Self::FloatSame, 1) => 0x0060_c000,
+                (Self::FloatUnary, 1) => 0x0058_0000,
+                (Self::FloatAcross, 1) => 1 << 29,
+                (Self::Precision, 2) | (Self::FloatSame | Self::FloatUnary, 3) => 1 << 22,
+                _ => 0,
+            }
     }
 }
 
 impl Row {
-    /// The extension that an assembler must be told of.
-    pub fn extension(&self) -> Option<&'static str> {
-        let starts =
-            [("crc32", "crc"), ("crypto.sha", "sha2"), ("crypto.", "aes"), ("neon.pmull64", "aes")];
-        starts.into_iter().find(|start| self.intrinsic.0.starts_with(start.0)).map(|it| it.1)
+    /// The extensions that it needs, to work on a `ty`.
+    pub fn needs(&self, ty: Ty) -> impl Iterator<Item = Feature> + use<> {
+        use Sizing::*;
+        let is_float = matches!(
+            self.sizing,
+            Float | FloatSame | FloatUnary | FloatAcross | FloatIndexed | FloatShift | Complex
+        );
+        self.feature.into_iter().chain((is_float && ty.lane_bits() == 16).then_some(FULLFP16))
+    }
+
+    /// The letter of each source in its pattern.
+    pub fn sources(&self) -> &'static [u8] {
+        self.pattern.split_once('=').map_or(&[], |(_, sources)| sources.as_bytes())
+    }
+
+    pub fn has_result(&self) -> bool {
+        self.fields.first().is_some_and(|field| field.role().is_def())
+    }
+
+    /// How many bits the field of a source has, if that is a plain number.
+    pub fn constant_bits(&self, source: usize) -> Option<u8> {
+        match self.fields[source + usize::from(self.has_result())] {
+            Field::At(_, bits) => Some(bits),
+            Field::Imm16 => Some(16),
+            _ => None,
+        }
     }
 
     #[inline]
     pub fn encode(&self, inst: &Inst) -> u32 {
         let fields = self.fields.iter().zip(inst.operands);
-        // Of the instructions that are not for vectors, only a load that extends a sign has that bit.
-        let is_short = inst.aux & SHORT != 0 && inst.ty().is_vector();
-        let start = self.bits & !(u32::from(is_short) * Q) | self.sizing.encode(inst);
+        let start = self.bits ^ self.sizing.encode(inst);
         fields.fold(start, |bits, (field, operand)| bits | field.encode(operand, inst))
     }
 }

@@ -3,7 +3,8 @@
 use mc::{Symbol, Text};
 use mir::{Inst, Operand, Ty};
 
-use super::{Field, Op, Row, SHORT, Sizing, extends_sign, is_ordered, is_wide, log2_lane_bytes};
+use super::shapes::log2_lane_bytes;
+use super::{Field, Op, Row, Sizing, extends_sign, is_ordered, is_wide};
 use crate::immediate::{decode_bitmask, decode_byte_mask, decode_float};
 use crate::regs::{SP, ZR, number};
 
@@ -22,12 +23,16 @@ pub struct Reference {
 }
 
 pub fn spell(text: &mut Text, row: &Row, inst: &Inst, reference: Option<Reference>) {
+    text.push(row.mnemonic);
     let mut rest = row.spelling;
     while let Some((plain, after)) = rest.split_once('{')
         && let Some((hole, after)) = after.split_once('}')
     {
         text.push(plain);
         match *hole.as_bytes() {
+            [view @ (b'l' | b'm' | b'k'), digit] => {
+                list(text, view, row, inst, usize::from(digit - b'0'));
+            }
             [view, digit] => register(text, view, inst.operands[usize::from(digit - b'0')], inst),
             [digit @ b'0'..=b'9'] => {
                 let index = usize::from(digit - b'0');
@@ -37,7 +42,7 @@ pub fn spell(text: &mut Text, row: &Row, inst: &Inst, reference: Option<Referenc
                 }
             }
             [b's'] => size_suffix(text, inst),
-            [b'q'] => text.push(if inst.aux & SHORT == 0 { "2" } else { "" }),
+            [b'q'] => text.push(if inst.ty().bits() == 128 { "2" } else { "" }),
             _ if is_ordered(inst) => text.push(hole),
             _ => {}
         }
@@ -57,18 +62,15 @@ fn register(text: &mut Text, view: u8, operand: Operand, inst: &Inst) {
         b't' if ty.is_int() => inst.access().bytes() == 8 || ty == Ty::S64 && extends_sign(inst),
         b't' => return write!(text, "{}{number}", SIZES[usize::from(inst.access().log2_bytes)]),
         b'f' => return write!(text, "{lane}{number}"),
-        b'v' => return write!(text, "v{number}.{}{lane}", ty.lanes() >> (inst.aux / SHORT)),
-        b'd' => return write!(text, "v{number}.{}{}", ty.lanes() / 2, double()),
-        b'p' => {
-            return write!(
-                text,
-                "v{number}.{}{}",
-                (ty.lanes() / 2) >> (inst.aux / SHORT),
-                double()
-            );
-        }
         b'g' => return write!(text, "{}{number}", double()),
-        b'l' => return write!(text, "{{v{number}.16b}}"),
+        b'v' if !ty.is_vector() => return write!(text, "{lane}{number}"),
+        b'd' if !ty.is_vector() => return write!(text, "{}{number}", double()),
+        b'v' => return write!(text, "v{number}.{}{lane}", ty.lanes()),
+        b'd' => return write!(text, "v{number}.{}{}", 64 / ty.lane_bits(), double()),
+        b'p' => return write!(text, "v{number}.{}{}", ty.lanes() / 2, double()),
+        b'b' => return write!(text, "v{number}.{}b", ty.bytes()),
+        b'h' => return write!(text, "v{number}.{}h", ty.bytes() / 2),
+        b'o' => return write!(text, "v{number}.{}h", ty.bytes() / 4),
         b'e' => return write!(text, "v{number}.{lane}"),
         _ => return write!(text, "{number}"),
     };
@@ -80,8 +82,24 @@ fn register(text: &mut Text, view: u8, operand: Operand, inst: &Inst) {
     }
 }
 
+fn list(text: &mut Text, view: u8, row: &Row, inst: &Inst, first: usize) {
+    let count = match row.fields[first] {
+        Field::Searched(count, _) | Field::Loaded(count, _) | Field::Stored(count, _) => count,
+        _ => 1,
+    };
+    for (at, &operand) in inst.operands[first..][..count.into()].iter().enumerate() {
+        text.push(if at == 0 { "{" } else { ", " });
+        match view {
+            b'l' => write!(text, "v{}.16b", number(operand)),
+            _ => register(text, if view == b'm' { b'v' } else { b'e' }, operand, inst),
+        }
+    }
+    text.push("}");
+}
+
 fn size_suffix(text: &mut Text, inst: &Inst) {
     text.push(match (extends_sign(inst), inst.access().bytes()) {
+        _ if !inst.ty().is_int() => "",
         (false, 1) => "b",
         (false, 2) => "h",
         (false, _) => "",
@@ -112,7 +130,7 @@ fn immediate(text: &mut Text, field: Field, raw: i32, inst: &Inst) {
         Field::Imm12 if raw > 0xfff => write!(text, "#{}, lsl #12", raw >> 12),
         Field::Halfword => write!(text, ", lsl #{}", raw * 16),
         Field::Bitmask => write!(text, "#{:#x}", decode_bitmask(raw, is_wide(inst.ty()))),
-        Field::Float8 => write!(text, "#{:?}", decode_float(raw)),
+        Field::Float8 | Field::FloatByte => write!(text, "#{:?}", decode_float(raw)),
         Field::ByteMask => write!(text, "#{:#x}", decode_byte_mask(raw)),
         Field::Shift => write!(text, ", {} #{}", SHIFTS[raw as usize >> 6], raw & 63),
         Field::Extend | Field::Widen if raw & 7 == 0 => text.push(extension()),
@@ -122,7 +140,10 @@ fn immediate(text: &mut Text, field: Field, raw: i32, inst: &Inst) {
         Field::Scaled12 => write!(text, ", #{raw}"),
         Field::Cond | Field::BranchCond => text.push(CONDITIONS[raw as usize]),
         Field::Far | Field::Near | Field::Nearest => write!(text, ".{raw:+}"),
-        Field::Lane | Field::SourceLane => write!(text, "{raw}"),
+        Field::Lane | Field::SourceLane | Field::Index | Field::MemoryLane | Field::At(..) => {
+            write!(text, "{raw}");
+        }
+        Field::OnesShift => write!(text, "msl #{}", raw * 8),
         Field::ByteShift => write!(text, "lsl #{}", raw * 8),
         _ => write!(text, "#{raw}"),
     }
@@ -135,9 +156,6 @@ pub fn suffix(inst: &Inst) -> String {
     let is_untyped = row.is_some_and(|row| row.sizing == Sizing::Fixed && inst.aux == 0)
         || matches!(op, Some(Op::Call | Op::TailCall | Op::Return | Op::JumpTable));
     let mut suffix = if is_untyped { String::new() } else { format!(".{}", ty) };
-    if inst.aux & SHORT != 0 && ty.is_vector() {
-        suffix += ".short";
-    }
     let is_access = row.is_some_and(|row| matches!(row.sizing, Sizing::Load | Sizing::Store))
         || matches!(op, Some(Op::Load | Op::Store));
     if is_access && inst.access().bytes() < ty.bytes() {

@@ -8,7 +8,8 @@ use mir::types::*;
 use mir::{Access, Inst, Operand, OperandPart, Order, Traits, Ty};
 use object::{Object, ObjectSection};
 
-use super::{DESCRIPTORS, Extend, Field, Op, Row, SHORT, Shift, Sizing, spell, views};
+use super::shapes::{integers as lanes_of, shape_of};
+use super::{DESCRIPTORS, Extend, Field, Op, Row, Shift, Sizing, spell, views};
 use crate::immediate::encode_bitmask;
 use crate::regs::x;
 
@@ -20,15 +21,11 @@ fn variants(op: Op, row: &Row) -> Vec<u16> {
     };
     let plain = |size| access(size, Order::Plain, false);
     let integers = [(S32, 0), (S32, 1), (S32, 2), (S64, 3)];
-    let others = [(F32, 2), (F64, 3), (V4S32, 4)];
-    if !row.lanes.is_empty() {
-        let types = Ty::VECTORS[..4].iter().zip("bhsd".chars());
-        let types = types.filter(|(_, size)| row.lanes.contains(*size)).map(|(&ty, _)| ty);
-        // A short vector has at least two lanes, and to reduce it takes four.
-        let least = if spelled("{f0") || spelled("{g0") { 8 } else { 4 };
-        let has_short = |ty: Ty| ty.lanes() >= least && !row.intrinsic.1.starts_with('Q');
-        let both = |ty: Ty| [ty.aux()].into_iter().chain(has_short(ty).then_some(ty.aux() | SHORT));
-        return types.flat_map(both).collect();
+    let others = [(F64, 0), (F16, 1), (F32, 2), (F64, 3), (V4S32, 4)];
+    if row.shapes != 0 {
+        let each = |lane| [lane, 64, 128].map(|bits| lanes_of(lane, bits));
+        let types = [8, 16, 32, 64].into_iter().flat_map(each);
+        return types.filter(|&ty| row.shapes & shape_of(ty) != 0).map(Ty::aux).collect();
     }
     let types: &[Ty] = match row.sizing {
         Sizing::Store => return integers.into_iter().chain(others).map(plain).collect(),
@@ -45,14 +42,10 @@ fn variants(op: Op, row: &Row) -> Vec<u16> {
             let each = |order| sizes.iter().map(move |&size| access(size, order, false));
             return orders.flat_map(each).collect();
         }
-        Sizing::Float if spelled("{v") => &[V4F32, V2F64],
-        Sizing::Float | Sizing::SfN if spelled("{f") => &[F32, F64],
-        Sizing::Float | Sizing::Sf | Sizing::SfN => &[S32, S64],
-        Sizing::Lanes => &[V16S8, V8S16, V4S32],
-        Sizing::Element if op == Op::LaneToW => &[V16S8, V8S16, V4S32],
-        Sizing::Element if op == Op::LaneToX => &[V2S64],
-        Sizing::Element | Sizing::Fixed if spelled("{v") || spelled("{e") => &Ty::VECTORS,
-        Sizing::Element | Sizing::Fixed => &[S64],
+        Sizing::Float => &[F16, F32, F64],
+        Sizing::SfN if spelled("{f") => &[F32, F64],
+        Sizing::Sf | Sizing::SfN => &[S32, S64],
+        _ => &[S64],
     };
     types.iter().map(|&ty| ty.aux()).collect()
 }
@@ -70,18 +63,25 @@ fn sample(field: Field, position: u8, ty: Ty) -> Operand {
         | Field::Rn
         | Field::Ra
         | Field::Rm => return x(3 + 7 * position).into(),
+        Field::RmLow => return x(13).into(),
+        Field::Searched(_, at) | Field::Loaded(_, at) | Field::Stored(_, at) => {
+            return x(19 + at).into();
+        }
+        Field::At(_, bits) => (1 << bits) - 1 - i32::from(bits > 2) * 2,
+        Field::Index | Field::MemoryLane => (128 / ty.lane_bits() as i32 - 1) & !2,
+        Field::OnesShift => 2,
         Field::Shift => return Shift::RightSigned.by(21).write(),
         Field::Extend => return Extend { bits: 16, signed: true }.and_shift(3).write(),
         Field::Widen => return Extend { bits: 32, signed: false }.and_shift(1).write(),
         Field::Bitmask => encode_bitmask(0x0ff0_0ff0_0ff0_0ff0, ty == S64).unwrap(),
         Field::Imm12 => 0x5a_3000,
         Field::Halfword | Field::Scale | Field::Lane | Field::SourceLane | Field::ByteShift => 1,
-        Field::Float8 | Field::Byte | Field::ByteMask => 0xa5,
+        Field::Float8 | Field::FloatByte | Field::Byte | Field::ByteMask => 0xa5,
         Field::Scaled12 => 4080,
         Field::Scaled7 | Field::Imm9 | Field::Far | Field::Near | Field::Nearest => -112,
         Field::Bit => 45,
         Field::Imms | Field::Imm16 => 19,
-        Field::Immr | Field::Cond | Field::BranchCond | Field::CRm | Field::Prefetch => 11,
+        Field::Immr | Field::Cond | Field::BranchCond => 11,
         Field::Left | Field::Right | Field::Table => 5,
     })
 }
@@ -106,7 +106,7 @@ fn every_row_is_encoded_as_llvm_mc_does() {
     let [source, object] = ["rows.s", "rows.o"].map(|name| folder.path().join(name));
     fs::write(&source, text.as_bytes()).unwrap();
     let mut assembler = Command::new("llvm-mc-22");
-    assembler.args(["-triple=aarch64", "-mattr=+lse,+aes,+sha2,+crc", "-filetype=obj", "-o"]);
+    assembler.args(["-triple=aarch64", "-mattr=+all", "-filetype=obj", "-o"]);
     assert!(assembler.args([&object, &source]).status().unwrap().success());
 
     let object = fs::read(object).unwrap();
@@ -126,11 +126,20 @@ fn views_have_the_roles_of_their_opcodes() {
 }
 
 #[test]
+fn patterns_have_a_letter_for_each_operand() {
+    for (op, row) in (0..).map_while(Op::numbered).filter_map(|op| Some((op, op.row()?))) {
+        let letters = row.pattern.replace('=', "").len();
+        assert!(letters == row.fields.len() || letters + row.names.len() == 0, "{op:?}");
+    }
+}
+
+#[test]
 fn effects_agree_with_spellings() {
     for (op, row) in (0..).map_while(Op::numbered).filter_map(|op| Some((op, op.row()?))) {
-        let starts = |starts: &[&str]| starts.iter().any(|start| row.spelling.starts_with(start));
-        let does_both =
-            matches!(row.sizing, Sizing::Cas | Sizing::Update) || starts(&["dmb", "dsb", "isb"]);
+        let spelling = [row.mnemonic, row.spelling].concat();
+        let starts = |starts: &[&str]| starts.iter().any(|start| spelling.starts_with(start));
+        let does_both = matches!(row.sizing, Sizing::Cas | Sizing::Update)
+            || starts(&["dmb", "dsb", "isb", "clrex"]);
         let has_condition =
             row.fields.iter().any(|it| matches!(it, Field::Cond | Field::BranchCond));
         let setters = ["cmp ", "cmn ", "tst ", "adds ", "subs ", "sbcs ", "ccmp ", "fcmp "];

@@ -13,11 +13,11 @@ pub const fn distance(bytes: i32) -> Operand {
 }
 
 mir::views! {
-    /// The immediate is an offset, a lane, an amount to shift by, or an encoded constant.
+    /// The immediate is an offset, a lane or an encoded constant.
     Immediate(
         o::AddImm | o::AddPages | o::SubImm | o::AndImm | o::OrrImm | o::EorImm | o::Offset
-            | o::Address | o::VShl | o::VSshr | o::VUshr | o::VSshll | o::VUshll | o::DupLane
-            | o::LaneToW | o::LaneToX | o::LaneToFloat
+            | o::Address | o::DupLane | o::LaneToW | o::LaneToX | o::SignedLaneToW
+            | o::SignedLaneToX
     ) [op: Op, aux: u16] { result, value, immediate: i32 }
     Modified(
         o::Add | o::Adds | o::Sub | o::Subs | o::And | o::Bic | o::Orr | o::Orn | o::Eor | o::Eon
@@ -33,13 +33,12 @@ mir::views! {
     Constant(o::Constant) [ty: Ty] { result, value }
     WideMove(o::Movz | o::Movn | o::Movk) [op: Op, ty: Ty] { result, bits: u32, halfword: u32 }
     /// The immediate is as [`crate::immediate`] encodes it, or is the value of every byte.
-    MoveImmediate(o::FmovImm | o::VMoviMask | o::VMoviBytes) [op: Op, ty: Ty] {
-        result, immediate: i32,
-    }
+    MoveImmediate(o::FmovImm | o::VMoviMask | o::VMoviBytes | o::VFmovSingles | o::VFmovDoubles)
+        [op: Op, ty: Ty] { result, immediate: i32 }
     /// The position is that of the byte in each lane.
-    ShiftedByte(o::VMoviHalves | o::VMoviWords | o::VMvniHalves | o::VMvniWords) [op: Op] {
-        result, byte: u32, position: u32,
-    }
+    ShiftedByte(
+        o::VMoviHalves | o::VMoviWords | o::VMoviOnes | o::VMvniHalves | o::VMvniWords | o::VMvniOnes
+    ) [op: Op] { result, byte: u32, position: u32 }
     Relative(o::Adr | o::Adrp) [op: Op] { result, target }
     ThreadOffset(o::TlsDescriptor | o::TlsOffset) [op: Op] { result, symbol }
     ThreadAddress(o::TlsLocal) [] { result, thread, symbol }
@@ -82,6 +81,8 @@ mir::views! {
     CompareAndSwap(o::Cas) [aux: u16] { old, expected, new, address }
     Exchange(o::CompareExchange) [aux: u16] { old, address, expected, new }
     PairExchange(o::CompareExchangePair) [aux: u16] { list: ListId }
+    LoadLane(o::Ld1Lane) [ty: Ty] { result, vector, address, lane: u32 }
+    StoreLane(o::St1Lane) [ty: Ty] { vector, address, lane: u32 }
     Prefetch(o::Prfm) [] { operation: u32, address }
 
     Jump(o::B | o::Bl) [op: Op] { target }

@@ -1,37 +1,85 @@
-//! The system's intrinsics. `TARGET_PURE` and `TARGET_EFFECT` carry an instruction's opcode.
+//! The vendor's intrinsics. Most are a row of the table of instructions, whose [pattern](patterns)
+//! their types must fit. `TARGET_PURE` and `TARGET_EFFECT` carry that instruction's opcode.
 
 mod neon;
+pub mod patterns;
+pub mod system;
 mod trampoline;
+
+use std::sync::LazyLock;
 
 use ir::{Error, Result};
 use lower::{Builder, IntrinsicCall};
-use mir::{Operand, Ty, op};
+use mir::Operand;
+use target::Feature;
 
+use crate::features::{FEATURES, NEON};
 use crate::inst::Op;
+use crate::subtarget::Subtarget;
 
-/// Those that take one number below the limit, and give nothing.
-const SYSTEM: [(&str, Op, i64); 4] = [
-    ("aarch64.hint", Op::Hint, 128),
-    ("aarch64.dmb", Op::Dmb, 16),
-    ("aarch64.dsb", Op::Dsb, 16),
-    ("aarch64.isb", Op::Isb, 16),
-];
+/// Makes an intrinsic of other operations. It gives nothing if the call has the wrong types.
+type Build = fn(&mut Builder, &IntrinsicCall) -> Option<Vec<Operand>>;
+/// Some names after `llvm.`, with spaces between them, the feature that they need, and their code.
+type Composed = (&'static str, Option<Feature>, Build);
 
-pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
-    if matches!(call.name, "thread.pointer" | "thread.pointer.p0") {
-        return Ok(vec![b.define_custom(op::TARGET_PURE, Ty::S64, Op::ThreadPointer as i32, &[])]);
-    } else if call.name == "init.trampoline" {
-        return trampoline::init(b, call).map(|()| Vec::new());
-    } else if matches!(call.name, "readcyclecounter" | "readsteadycounter") {
-        return Ok(vec![b.define_custom(op::TARGET_EFFECT, Ty::S64, Op::VirtualCount as i32, &[])]);
+#[derive(Clone, Copy)]
+enum Way {
+    Row(Op),
+    Composed(&'static Composed),
+}
+
+/// Sorted by name, and otherwise in the order in which to try them.
+static WAYS: LazyLock<Vec<(&str, Way)>> = LazyLock::new(|| {
+    let rows = (0..).map_while(Op::numbered).filter_map(|op| Some((op.row()?.names, Way::Row(op))));
+    let composed = neon::COMPOSED.iter().chain(system::COMPOSED);
+    let all = rows.chain(composed.map(|row| (row.0, Way::Composed(row))));
+    let each = all.flat_map(|(names, way)| names.split_whitespace().map(move |name| (name, way)));
+    let mut ways: Vec<_> = each.collect();
+    ways.sort_by_key(|way| way.0);
+    ways
+});
+
+fn require(cpu: &Subtarget, call: &IntrinsicCall, feature: Feature) -> Result<()> {
+    let (name, feature_name) = (call.name, FEATURES.name(feature));
+    match cpu.has(feature) {
+        true => Ok(()),
+        false => Err(Error::new(format!("`llvm.{name}` needs the feature `{feature_name}`"))
+            .with_help(format!("add `+{feature_name}` to the function's features"))),
     }
-    let row = SYSTEM.iter().find(|row| row.0 == call.name && call.results.is_empty());
-    let (Some(&(name, op, limit)), &[(_, number)]) = (row, call.arguments) else {
-        return neon::lower(b, call);
+}
+
+pub fn lower(cpu: &Subtarget, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+    let name = match call.stem() {
+        "init.trampoline" => return trampoline::init(b, call).map(|()| Vec::new()),
+        stem @ ("thread.pointer" | "readcyclecounter" | "readsteadycounter") => stem,
+        stem => stem.strip_prefix("aarch64.").ok_or_else(|| call.unsupported())?,
     };
-    if !b.function.signed(number, Ty::S32).is_some_and(|number| (0..limit).contains(&number)) {
-        return Err(Error::new(format!("`llvm.{name}` takes a constant below {limit}")));
+    system::snippet_features(name).iter().try_for_each(|&it| require(cpu, call, it))?;
+    let ways = &WAYS[WAYS.partition_point(|way| way.0 < name)..];
+    let ways = &ways[..ways.iter().take_while(|way| way.0 == name).count()];
+    if ways.is_empty() {
+        return Err(call.unsupported());
+    } else if let Some(recorded) = b.record_intrinsic(call) {
+        return Ok(recorded);
+    } else if name.contains('.') && name != "range.prefetch" || name.starts_with("frint") {
+        require(cpu, call, NEON)?;
     }
-    b.define_custom(op::TARGET_EFFECT, Ty::S64, op as i32, &[number]);
-    Ok(Vec::new())
+    for &(_, way) in ways {
+        match way {
+            Way::Row(op) => {
+                let Some(fit) = patterns::fit(b, op, call.results, call.arguments) else {
+                    continue;
+                };
+                fit.needs().try_for_each(|feature| require(cpu, call, feature))?;
+                return Ok(fit.build(b).into_iter().collect());
+            }
+            Way::Composed(&(_, feature, build)) => {
+                feature.into_iter().try_for_each(|feature| require(cpu, call, feature))?;
+                if let Some(results) = build(b, call) {
+                    return Ok(results);
+                }
+            }
+        }
+    }
+    Err(call.mistyped().with_help("a lane, an amount or an option must be a constant in range"))
 }

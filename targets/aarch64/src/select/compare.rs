@@ -132,7 +132,7 @@ impl Select<'_, '_> {
                 if_false: ZR,
                 condition: holds.inverse(),
             });
-            let mask = self.define(Op::DupInt, Ty::V2S64, [bits]);
+            let mask = self.define(Op::DupInt, Ty::V4S32.with_bits(ty.bits()), [bits]);
             return self.emit(Op::VBsl, ty.aux(), result, [mask, yes, no]);
         }
         let (op, sources, condition) = match (yes, no) {
@@ -146,6 +146,7 @@ impl Select<'_, '_> {
         let [if_true, if_false] = sources.map(|value| {
             if ty.is_int() { self.reg_or_zero(value, ty) } else { self.register(value, ty) }
         });
+        let ty = if ty.bits() == 16 { Ty::F32 } else { ty };
         self.s.emit(own::Conditional { op, ty, result, if_true, if_false, condition });
     }
 }

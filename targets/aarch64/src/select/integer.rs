@@ -5,8 +5,10 @@ use machine::{Selector, unselectable};
 use mir::generic::{self, Binary, PairBinary, Unary};
 use mir::{Inst, Operand, Ty, op};
 
+use super::simd::Simd;
 use super::{Select, X};
 use crate::immediate::{encode_bitmask, is_arithmetic};
+use crate::inst::shapes::integers;
 use crate::inst::{Extend, Modifier, Op, Shift, is_wide, views as own};
 use crate::regs::ZR;
 
@@ -51,6 +53,9 @@ impl Select<'_, '_> {
                 highest: bits as i32 - 1,
             };
             match (opcode, bits) {
+                (op::SEXT, _)
+                    if !self.s.needs.is_stepped && self.extract_signed(ty, result, value, bits) => {
+                }
                 (op::SEXT, _) => self.s.emit(field(Op::Sbfm, ty)),
                 (_, 32) => self.emit(Op::Mov, Ty::S32.aux(), result, [value]),
                 _ => self.s.emit(field(Op::Ubfm, Ty::S32)),
@@ -262,8 +267,8 @@ impl Select<'_, '_> {
         let bytes =
             self.define(Op::FmovFromBits, if is_wide(ty) { Ty::F64 } else { Ty::F32 }, [value]);
         // An `F32` may be spilled, and comes back with the rest of its register clear, as it was.
-        let counts = self.define(Op::VCnt, Ty::F64, [bytes]);
-        let sum = self.define(Op::VSumBytes, Ty::F32, [counts]);
+        let counts = self.define_simd(Simd::new(Op::VCnt, integers(8, 64), [bytes]));
+        let sum = self.define_simd(Simd::new(Op::VAddv, integers(8, 64), [counts]));
         self.emit(Op::FmovToBits, Ty::F32.aux(), result, [sum]);
     }
 }

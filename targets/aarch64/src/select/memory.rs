@@ -27,15 +27,25 @@ impl Select<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn store(&mut self, Store { mut ty, access, mut value, base, offset }: Store) {
+    pub(super) fn store(&mut self, store: Store) {
+        if self.s.needs.is_stepped || store.ty.is_vector() || !self.store_lane(store) {
+            self.store_register(store);
+        }
+    }
+
+    #[inline]
+    pub(super) fn store_register(
+        &mut self,
+        Store { mut ty, access, mut value, base, offset }: Store,
+    ) {
         if value.vreg().is_none() {
             if ty.is_float() {
                 ty = if is_wide(ty) { Ty::S64 } else { Ty::S32 };
             }
             value =
                 if ty.is_int() { self.reg_or_zero(value, ty) } else { self.register(value, ty) };
-        } else if ty.is_float() {
-            value = self.s.first_lane_of(value).unwrap_or(value);
+        } else if ty.is_vector() {
+            value = self.start_of(value);
         }
         self.access([Op::Store, Op::Stlr, Op::StrX, Op::StrW], ty, access, value, base, offset);
     }
@@ -75,7 +85,7 @@ impl Select<'_, '_> {
     }
 
     /// `base + offset` in a register.
-    fn whole_address(&mut self, base: Operand, offset: i32) -> Operand {
+    pub(super) fn whole_address(&mut self, base: Operand, offset: i32) -> Operand {
         if self.takes_offset(base, offset.into()) {
             return self.offset(Op::Address, base, offset);
         }

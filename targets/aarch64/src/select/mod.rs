@@ -3,10 +3,13 @@
 mod compare;
 mod control;
 mod float;
+mod fuse;
 mod integer;
 mod intrinsics;
+mod lanes;
 mod memory;
 mod shuffle;
+mod simd;
 mod vector;
 
 use ir::Result;
@@ -63,7 +66,7 @@ impl<'a> Selector<'a> for Select<'_, 'a> {
             op::TARGET_PURE | op::TARGET_EFFECT => return self.intrinsic(inst),
             _ if self.control(inst) || self.ordering(inst) => {}
             _ if inst.ty().is_int() => return self.integer(inst),
-            _ if self.float(inst) => {}
+            _ if inst.ty().is_float() && self.float(inst) => {}
             _ => return self.vector(inst),
         }
         Ok(())

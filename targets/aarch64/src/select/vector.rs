@@ -1,145 +1,137 @@
-//! Integer arithmetic, comparisons, lanes and changes of width on vectors.
+//! Operations on vectors, and those of them that take more than one [instruction](Simd).
 
 use ir::Result;
-use machine::{Selector, unselectable};
-use mir::generic::{Binary, Blend, Compare, ExtractLane, InsertLane, Load, Reduce, Unary, Widen};
-use mir::{Comparison, Cond, Inst, Opcode, Operand, Shuffle, Ty, op};
+use machine::unselectable;
+use mir::{ByteShuffle, Comparison, Cond, Inst, Operand, Shuffle, Ty, op};
+use mir::generic::{Binary, Blend, Compare, Reduce, Unary};
 
+use crate::features::SHA3;
+use crate::inst::Op;
+use crate::inst::shapes::{integers, resized};
 use super::Select;
-use crate::inst::{Op, SHORT, is_wide, views as own};
-
-const NONE: Operand = Operand::NONE;
-
-/// An instruction, its `aux` and its sources.
-type Fused = (Op, u16, [Operand; 3]);
-
-/// The `aux` of an instruction that reads the same half as this generic one widens.
-fn narrow_half(widening: &Widen) -> u16 {
-    let narrow = Ty::VECTORS[widening.ty.lane_bits().ilog2() as usize - 4];
-    narrow.aux() | if widening.is_upper { 0 } else { SHORT }
-}
-
-fn binary(opcode: Opcode) -> Option<Op> {
-    Some(match opcode {
-        op::ADD => Op::VAdd,
-        op::SUB => Op::VSub,
-        op::MUL => Op::VMul,
-        op::AND => Op::VAnd,
-        op::OR => Op::VOrr,
-        op::XOR => Op::VEor,
-        op::SMIN => Op::VSmin,
-        op::SMAX => Op::VSmax,
-        op::UMIN => Op::VUmin,
-        op::UMAX => Op::VUmax,
-        op::SADD_SAT => Op::VSqadd,
-        op::UADD_SAT => Op::VUqadd,
-        op::SSUB_SAT => Op::VSqsub,
-        op::USUB_SAT => Op::VUqsub,
-        op::SHL_LANES => Op::VUshl,
-        op::PACK_MASKS => Op::VUzp1,
-        _ => return None,
-    })
-}
+use super::fuse::upper_form;
+use super::simd::{Simd, narrowing};
 
 impl Select<'_, '_> {
     pub(super) fn vector(&mut self, inst: &Inst) -> Result<()> {
-        let (ty, aux, result) = (inst.ty(), inst.ty().aux(), inst.result());
+        let (ty, result) = (inst.ty(), inst.result());
+        if let Some(simd) = self.as_simd(inst) {
+            let simd = self.fuse(simd);
+            self.emit_simd(result, simd);
+            return Ok(());
+        }
         match inst.opcode {
             op::SHL | op::LSHR | op::ASHR | op::LSHR_LANES | op::ASHR_LANES => {
                 self.shift_lanes(inst.parts())
             }
-            op::ADD | op::SUB | op::MUL | op::UMUL_HALVES | op::AND
-                if self.fuse_lanes(inst.parts()) => {}
-            op::UMUL_HALVES | op::UMUL_HIGH => self.multiply_wide(inst.parts()),
-            op::BLEND => match inst.parts() {
-                Blend { mask, if_set: Operand::ZERO, if_clear, .. } => {
-                    let [mask, value] = [mask, if_clear].map(|value| self.register(value, ty));
-                    self.emit(Op::VBic, aux, result, [value, mask]);
-                }
-                Blend { mask, if_set, if_clear, .. } => {
-                    self.plain(Op::VBsl, ty, result, [mask, if_set, if_clear])
-                }
-            },
-            op::WIDEN_ZERO | op::WIDEN_SIGN | op::WIDEN_MASK => {
-                let widen @ Widen { opcode, vector, .. } = inst.parts();
-                let op = if opcode == op::WIDEN_ZERO { Op::VUshll } else { Op::VSshll };
-                self.emit_immediate(op, narrow_half(&widen), result, vector, 0);
+            op::ROTATE_RIGHT | op::ROTATE_LANES => self.rotate_lanes(inst.parts()),
+            op::UMUL_HALVES => self.multiply_halves(inst.parts()),
+            op::UMUL_HIGH | op::SMUL_HIGH => self.multiply_high(inst.parts()),
+            op::BLEND => {
+                let Blend { mask, if_set, if_clear, .. } = inst.parts();
+                self.emit_simd(result, self.blend(ty, mask, if_set, if_clear));
             }
             op::REDUCE => self.reduce(inst.parts()),
+            op::SHUFFLE if ty.bits() == 64 => {
+                self.shuffle(result, ByteShuffle::<8>::of(self.s.function, inst));
+            }
             op::SHUFFLE => self.shuffle(result, Shuffle::of(self.s.function, inst)),
-            op::EXTRACT_LANE => {
-                let ExtractLane { vector, lane, .. } = inst.parts();
-                let op = match ty.lane() {
-                    Ty::S32 => Op::LaneToW,
-                    Ty::S64 => Op::LaneToX,
-                    _ => Op::LaneToFloat,
-                };
-                let vector = self.register(vector, ty);
-                self.emit_immediate(op, aux, result, vector, lane as i32);
-            }
-            op::INSERT_LANE => {
-                let InsertLane { vector, value, lane, .. } = inst.parts();
-                let (vector, value) = (self.register(vector, ty), self.register(value, ty.lane()));
-                match ty.lane().is_int() {
-                    true => self.s.emit(own::InsertInteger { ty, result, vector, value, lane }),
-                    false => self.s.emit(own::InsertLane {
-                        ty,
-                        result,
-                        vector,
-                        source: value,
-                        lane,
-                        source_lane: 0,
-                    }),
-                }
-            }
-            opcode if let Some(op) = binary(opcode) => {
-                let Binary { a, b, .. } = inst.parts();
-                self.plain(op, ty, result, [a, b]);
-            }
+            op::EXTRACT_HALF => self.extract_half(inst.parts()),
+            op::CONCAT => self.concat(inst.parts()),
+            op::EXTRACT_LANE => self.extract_lane(inst.parts()),
+            op::INSERT_LANE => self.insert_lane(inst.parts()),
+            op::LOW_LANE => self.low_lane(ty, result, inst.parts::<Unary>().value),
+            op::SPLAT => self.splat(ty, result, inst.parts::<Unary>().value),
+            op::LOAD_INTERLEAVED | op::STORE_INTERLEAVED => self.interleaved(inst.parts()),
             _ => {
-                return inst
-                    .view()
-                    .and_then(|it| self.unary_lanes(it))
-                    .ok_or_else(|| unselectable(inst));
+                let halves = narrowing(inst).ok_or_else(|| unselectable(inst))?;
+                let [low, high] = halves.map(|half| self.fuse(half));
+                self.narrow_both(result, low, high);
             }
         }
         Ok(())
     }
 
-    fn unary_lanes(&mut self, Unary { opcode, ty, result, value }: Unary) -> Option<()> {
-        match opcode {
-            op::LOW_LANE => self.enter_vector(ty, result, value),
-            op::SPLAT => {
-                let lane = self.register(value, ty.lane());
-                match ty.lane().is_int() {
-                    true => self.emit(Op::DupInt, ty.aux(), result, [lane]),
-                    false => self.emit_immediate(Op::DupLane, ty.aux(), result, lane, 0),
-                }
+    /// Joins the results of two instructions that narrow.
+    fn narrow_both(&mut self, result: Operand, low: Simd, high: Simd) {
+        let (ty, whole_lane) = (resized(high.ty, 128), Operand::small(high.ty.lane_bits() as i16));
+        let wide = [low.sources[0], high.sources[0]];
+        let joined = match [low, high].map(|half| (half.op, half.sources[1] == whole_lane)) {
+            [(Op::VXtn, _), (Op::VXtn, _)] => Simd::new(Op::VUzp1, ty, wide),
+            [(Op::VShrn, true), (Op::VShrn, true)] => Simd::new(Op::VUzp2, ty, wide),
+            _ => {
+                let start = self.s.vreg(ty);
+                self.emit_simd(start, low);
+                Simd { ty, ..high }.after(upper_form(high.op).expect("it narrows"), start)
             }
-            op::ABS => self.plain(Op::VAbs, ty, result, [value]),
-            op::LEADING_ZEROS => self.plain(Op::VClz, ty, result, [value]),
-            op::BIT_REVERSE => self.plain(Op::VRbit, ty, result, [value]),
-            op::COUNT_ONES => self.plain(Op::VCnt, ty, result, [value]),
-            _ => return None,
-        }
-        Some(())
+        };
+        self.emit_simd(result, joined);
     }
 
-    fn multiply_wide(&mut self, Binary { opcode, ty, result, a, b }: Binary) {
-        if opcode == op::UMUL_HALVES {
-            let halves = [a, b].map(|value| {
-                let value = self.register(value, ty);
-                self.define(Op::VUzp1, Ty::V4S32, [value, value])
-            });
-            return self.emit(Op::VUmull, Ty::V4S32.aux() | SHORT, result, halves);
+    fn concat(&mut self, Binary { ty, result, a: low, b: high, .. }: Binary) {
+        if high.is_none() {
+            return self.copy_start(ty, result, low);
         }
-        let factors = [a, b].map(|value| self.register(value, ty));
-        let products = [SHORT, 0].map(|half| {
-            let products = self.s.vreg(ty);
-            self.emit(Op::VUmull, ty.aux() | half, products, factors);
-            products
+        let narrowing = |this: &Self, half| {
+            let simd =
+                this.as_simd(&this.s.definition(half).filter(|_| this.s.has_one_use(half))?)?;
+            upper_form(simd.op).filter(|_| simd.ty.is_vector()).map(|_| simd)
+        };
+        match [low, high].map(|half| narrowing(self, half).map(|simd| self.fuse(simd))) {
+            [Some(first), Some(second)] if first.ty == second.ty => {
+                self.narrow_both(result, first, second)
+            }
+            [_, Some(second)] => {
+                let (ty, op) =
+                    (resized(second.ty, 128), upper_form(second.op).expect("it narrows"));
+                let start = self.s.vreg(ty);
+                self.copy_start(ty, start, low);
+                self.emit_simd(result, Simd { ty, ..second }.after(op, start));
+            }
+            _ => {
+                let halves =
+                    [low, high].map(|it| self.with_upper_half(it).map_or((it, 0), |it| (it, 8)));
+                let pick = |at: usize| Some((at / 8 * 16 + at % 8) as u8 + halves[at / 8].1);
+                let sources = halves.map(|half| half.0);
+                self.shuffle(result, Shuffle { sources, picks: std::array::from_fn(pick) });
+            }
+        }
+    }
+
+    /// What clears the upper half of each lane need not be done.
+    fn multiply_halves(&mut self, Binary { ty, result, a, b, .. }: Binary) {
+        let words = integers(32, 64);
+        let factors = [a, b].map(|value| match self.maker(value, 64) {
+            Some(Simd { op: Op::VUshll, ty, sources: [narrow, Operand::ZERO, ..] })
+                if ty == words =>
+            {
+                narrow
+            }
+            Some(Simd { op: Op::VAnd, sources: [whole, mask, ..], .. })
+                if self.uniform(mask, ty) == Some(u32::MAX.into()) =>
+            {
+                self.define_simd(Simd::new(Op::VXtn, words, [whole]))
+            }
+            _ if let Some(bits) = self.vector_bits(value, ty) => {
+                self.s.function.bits(bits | bits >> 32)
+            }
+            _ => {
+                let low_words = self.fuse(Simd::new(Op::VXtn, words, [value]));
+                self.define_simd(low_words)
+            }
         });
-        self.emit(Op::VUzp2, ty.aux(), result, products);
+        self.emit_simd(result, Simd::new(Op::VUmull, words, factors));
+    }
+
+    fn multiply_high(&mut self, Binary { opcode, ty, result, a, b }: Binary) {
+        let op = if opcode == op::UMUL_HIGH { Op::VUmull } else { Op::VSmull };
+        let factors = [a, b].map(|value| self.vector_register(value, ty));
+        let low = self.define_simd(Simd::new(op, resized(ty, 64), factors));
+        let high_parts = match ty.bits() {
+            64 => Simd::new(Op::VShrn, ty, [low, Operand::small(ty.lane_bits() as i16)]),
+            _ => Simd::new(Op::VUzp2, ty, [low, self.define_simd(Simd::new(op, ty, factors))]),
+        };
+        self.emit_simd(result, high_parts);
     }
 
     fn reduce(&mut self, Reduce { ty, result, vector, by, bytes }: Reduce) {
@@ -150,132 +142,95 @@ impl Select<'_, '_> {
             op::UMAX => Op::VUmaxv,
             _ => Op::VAddv,
         };
-        let vector = self.register(vector, ty);
-        self.emit(op, ty.aux() | if bytes == 8 { SHORT } else { 0 }, result, [vector]);
+        self.emit_simd(result, Simd::new(op, resized(ty, 8 * bytes), [vector]));
     }
 
-    /// A shift by a register goes left, or right if the amount is negative.
+    /// A shift by a register goes left, or right if the low byte of the amount is negative.
     fn shift_lanes(&mut self, Binary { opcode, ty, result, a: vector, b: amount }: Binary) {
-        let (by_constant, by_lanes) = match opcode {
-            op::SHL => (Op::VShl, Op::VUshl),
-            op::LSHR | op::LSHR_LANES => (Op::VUshr, Op::VUshl),
-            _ => (Op::VSshr, Op::VSshl),
+        let bytes = integers(8, ty.bits());
+        let amounts = match opcode {
+            op::SHL | op::LSHR | op::ASHR => self.define(Op::DupInt, bytes, [amount]),
+            _ => amount,
         };
-        let vector = self.register(vector, ty);
-        let mut amounts = match (opcode, self.s.signed(amount, Ty::S32)) {
-            (op::LSHR_LANES | op::ASHR_LANES, _) if amount.is_constant() => {
-                let bytes = self.s.function.constant(amount).unwrap_or(0).to_le_bytes();
-                let negated =
-                    self.s.function.bits(u128::from_le_bytes(bytes.map(u8::wrapping_neg)));
-                let amounts = self.register(negated, ty);
-                return self.emit(by_lanes, ty.aux(), result, [vector, amounts]);
+        let amounts = match self.vector_bits(amounts, ty) {
+            _ if opcode == op::SHL => amounts,
+            Some(bits) => {
+                self.s.function.bits(u128::from_le_bytes(bits.to_le_bytes().map(u8::wrapping_neg)))
             }
-            (op::LSHR_LANES | op::ASHR_LANES, _) => self.register(amount, ty),
-            (_, Some(by)) => {
-                return self.emit_immediate(by_constant, ty.aux(), result, vector, by as i32);
-            }
-            // Only the low byte of each amount counts.
-            (_, None) => self.define(Op::DupInt, Ty::V16S8, [amount]),
+            None => self.define_simd(Simd::new(Op::VNeg, bytes, [amounts])),
         };
-        if opcode != op::SHL {
-            amounts = self.define(Op::VNeg, Ty::V16S8, [amounts]);
-        }
-        self.emit(by_lanes, ty.aux(), result, [vector, amounts]);
+        let op = if matches!(opcode, op::ASHR | op::ASHR_LANES) { Op::VSshl } else { Op::VUshl };
+        self.emit_simd(result, Simd::new(op, ty, [vector, amounts]));
     }
 
-    /// Selects an operation together with one that makes an operand, if an instruction does both.
-    fn fuse_lanes(&mut self, Binary { opcode, ty, result, a, b }: Binary) -> bool {
-        let fused = self.on_halves(opcode, ty, [a, b]).or_else(|| {
-            let orders = [(a, b), (b, a)].into_iter().take(if opcode == op::SUB { 1 } else { 2 });
-            orders.filter_map(|(other, value)| self.with_operand(opcode, ty, other, value)).next()
-        });
-        let Some((op, aux, uses)) = fused else { return false };
-        let [x, y, z] =
-            uses.map(|value| if value.is_none() { value } else { self.register(value, ty) });
-        self.emit(op, aux, result, [x, y, z]);
-        true
-    }
-
-    fn widening(&self, value: Operand, ty: Ty) -> Option<Widen> {
-        self.s
-            .definition(value)?
-            .view::<Widen>()
-            .filter(|it| it.opcode != op::WIDEN_MASK && it.ty == ty)
-    }
-
-    /// The instruction that widens the same half of two vectors alike, and works on those.
-    fn on_halves(&self, opcode: Opcode, ty: Ty, [a, b]: [Operand; 2]) -> Option<Fused> {
-        let choices = match opcode {
-            op::ADD => [Op::VUaddl, Op::VSaddl],
-            op::SUB => [Op::VUsubl, Op::VSsubl],
-            op::MUL | op::UMUL_HALVES => [Op::VUmull, Op::VSmull],
-            _ => return None,
-        };
-        let (a, b) = (self.widening(a, ty)?, self.widening(b, ty)?);
-        let op = choices[usize::from(a.opcode == op::WIDEN_SIGN)];
-        let are_alike = (a.opcode, a.is_upper) == (b.opcode, b.is_upper);
-        are_alike.then_some((op, narrow_half(&a), [a.vector, b.vector, NONE]))
-    }
-
-    /// The instruction that does `opcode` on `other` and `value`, and also makes `value`.
-    fn with_operand(
-        &self,
-        opcode: Opcode,
-        ty: Ty,
-        other: Operand,
-        value: Operand,
-    ) -> Option<Fused> {
-        let factors = self.s.foldable(value, op::MUL, ty).map(|Binary { a, b, .. }| [a, b]);
-        Some(match (opcode, factors) {
-            (op::ADD, Some([x, y])) => match self.on_halves(op::MUL, ty, [x, y]) {
-                Some((Op::VUmull, aux, [x, y, _])) => (Op::VUmlal, aux, [other, x, y]),
-                Some((_, aux, [x, y, _])) => (Op::VSmlal, aux, [other, x, y]),
-                None => (Op::VMla, ty.aux(), [other, x, y]),
-            },
-            (op::SUB, Some([x, y])) => (Op::VMls, ty.aux(), [other, x, y]),
-            (op::SUB, _) if other == Operand::ZERO => (Op::VNeg, ty.aux(), [value, NONE, NONE]),
-            (op::AND, _) => (Op::VBic, ty.aux(), [other, self.s.complemented(value)?, NONE]),
-            (op::ADD, _) => {
-                let wide = self.widening(value, ty)?;
-                let op = if wide.opcode == op::WIDEN_SIGN { Op::VSaddw } else { Op::VUaddw };
-                (op, narrow_half(&wide), [other, wide.vector, NONE])
+    fn rotate_lanes(&mut self, Binary { opcode, ty, result, a: vector, b: amounts }: Binary) {
+        let (bits, small) = (ty.lane_bits(), |amount: u32| Operand::small(amount as i16));
+        let last = match self
+            .s
+            .signed(amounts, Ty::S32)
+            .filter(|_| opcode == op::ROTATE_RIGHT)
+            .map(|it| it as u32)
+        {
+            Some(amount) if ty == Ty::V2S64 && self.cpu.has(SHA3) => {
+                let sum = self.sole_maker(vector, 64).filter(|it| it.op == Op::VEor);
+                let [a, b, ..] =
+                    sum.map_or([vector, Operand::ZERO, vector, vector], |it| it.sources);
+                Simd::new(Op::VXar, ty, [a, b, small(amount)])
             }
-            _ => return None,
-        })
-    }
-
-    fn enter_vector(&mut self, ty: Ty, result: Operand, value: Operand) {
-        let float = if is_wide(ty) { Ty::F64 } else { Ty::F32 };
-        match self.s.foldable_load(value).filter(|load| load.access.bytes() == float.bytes()) {
-            Some(load) => self.load(Load { ty: float, result, ..load }),
+            Some(amount) if amount % 8 == 0 => {
+                let (within, by) = (bits as usize / 8 - 1, amount as usize / 8);
+                let pick = |at: usize| {
+                    (at < ty.bytes() as usize).then(|| (at & !within | (at + by) & within) as u8)
+                };
+                return self.shuffle(
+                    result,
+                    Shuffle { sources: [vector; 2], picks: std::array::from_fn(pick) },
+                );
+            }
+            Some(amount) => {
+                let vector = self.vector_register(vector, ty);
+                let left =
+                    self.define_simd(Simd::new(Op::VShl, ty, [vector, small(bits - amount)]));
+                Simd::new(Op::VSri, ty, [left, vector, small(amount)])
+            }
             None => {
-                let op = if ty.lane().is_int() { Op::FmovFromBits } else { Op::Fmov };
-                let value = self.register(value, ty.lane());
-                self.emit(op, float.aux(), result, [value]);
+                let bytes = integers(8, ty.bits());
+                let [mask, width] = [bits - 1, bits]
+                    .map(|byte| self.s.function.bits(u128::MAX / 255 * u128::from(byte)));
+                let right = self.define_simd(Simd::new(Op::VAnd, bytes, [amounts, mask]));
+                let parts = [
+                    Simd::new(Op::VNeg, bytes, [right]),
+                    Simd::new(Op::VSub, bytes, [width, right]),
+                ];
+                let parts = parts.map(|amounts| {
+                    let amounts = self.define_simd(amounts);
+                    self.define_simd(Simd::new(Op::VUshl, ty, [vector, amounts]))
+                });
+                Simd::new(Op::VOrr, ty, parts)
             }
-        }
+        };
+        self.emit_simd(result, last);
     }
 
     pub(super) fn compare_lanes(&mut self, Compare { test, result, a, b, .. }: Compare) {
-        let Comparison { cond, ty } = test;
-        let both = self.s.foldable(a, op::AND, ty).map_or([a, a], |Binary { a, b, .. }| [a, b]);
-        let (op, uses) = match (cond, b) {
-            (Cond::Eq, Operand::ZERO) => (Op::VCmeqZero, [a, NONE]),
-            (Cond::Slt, Operand::ZERO) => (Op::VCmltZero, [a, NONE]),
-            (Cond::Ne, Operand::ZERO) => (Op::VCmtst, both),
-            _ => {
-                let [a, b] = [a, b].map(|value| self.register(value, ty));
-                return self.lane_mask(result, cond, ty, a, b);
-            }
-        };
-        let [a, b] =
-            uses.map(|value| if value.is_none() { value } else { self.register(value, ty) });
-        self.emit(op, ty.aux(), result, [a, b]);
+        let last = self.lane_mask(test, a, b);
+        self.emit_simd(result, last);
     }
 
     /// NEON tests for equal, greater and at least. The rest swap, combine or invert those.
-    fn lane_mask(&mut self, result: Operand, cond: Cond, ty: Ty, a: Operand, b: Operand) {
+    fn lane_mask(&mut self, Comparison { cond, ty }: Comparison, a: Operand, b: Operand) -> Simd {
+        let with_zero = match (cond, self.uniform(b, ty).map(|lane| (lane, lane.count_ones()))) {
+            (Cond::Ne, Some((0, _))) => {
+                let and = self.s.defined_by::<Binary>(a, op::AND).filter(|_| self.s.has_one_use(a));
+                return Simd::new(Op::VCmtst, ty, and.map_or([a, a], |and| [and.a, and.b]));
+            }
+            (Cond::Sgt, Some((_, ones))) if ones == ty.lane_bits() => Some(Op::VCmgeZero),
+            (Cond::Slt, Some((1, _))) => Some(Op::VCmleZero),
+            (_, Some((0, _))) => against_zero(cond),
+            _ => None,
+        };
         let op = match cond {
+            _ if let Some(op) = with_zero => return Simd::new(op, ty, [a]),
             Cond::Eq => Op::VCmeq,
             Cond::Ugt => Op::VCmhi,
             Cond::Uge => Op::VCmhs,
@@ -285,19 +240,33 @@ impl Select<'_, '_> {
             Cond::FOgt => Op::VFcmgt,
             Cond::FOge => Op::VFcmge,
             Cond::Ult | Cond::Ule | Cond::Slt | Cond::Sle | Cond::FOlt | Cond::FOle => {
-                return self.lane_mask(result, cond.swapped(), ty, b, a);
+                return self.lane_mask(Comparison { cond: cond.swapped(), ty }, b, a);
             }
             Cond::FOrd => {
-                let (above, below) =
-                    (self.define(Op::VFcmge, ty, [a, b]), self.define(Op::VFcmgt, ty, [b, a]));
-                return self.emit(Op::VOrr, ty.aux(), result, [above, below]);
+                let sides = [Simd::new(Op::VFcmge, ty, [a, b]), Simd::new(Op::VFcmgt, ty, [b, a])];
+                return Simd::new(Op::VOrr, ty, sides.map(|side| self.define_simd(side)));
             }
             _ => {
-                let inverse = self.s.vreg(ty);
-                self.lane_mask(inverse, cond.inverse(), ty, a, b);
-                return self.emit(Op::VNot, ty.aux(), result, [inverse]);
+                let inverse = self.lane_mask(Comparison { cond: cond.inverse(), ty }, a, b);
+                return Simd::new(Op::VNot, ty, [self.define_simd(inverse)]);
             }
         };
-        self.emit(op, ty.aux(), result, [a, b]);
+        Simd::new(op, ty, [a, b])
     }
+}
+
+fn against_zero(cond: Cond) -> Option<Op> {
+    Some(match cond {
+        Cond::Eq => Op::VCmeqZero,
+        Cond::Sgt => Op::VCmgtZero,
+        Cond::Sge => Op::VCmgeZero,
+        Cond::Slt => Op::VCmltZero,
+        Cond::Sle => Op::VCmleZero,
+        Cond::FOeq => Op::VFcmeqZero,
+        Cond::FOgt => Op::VFcmgtZero,
+        Cond::FOge => Op::VFcmgeZero,
+        Cond::FOlt => Op::VFcmltZero,
+        Cond::FOle => Op::VFcmleZero,
+        _ => return None,
+    })
 }

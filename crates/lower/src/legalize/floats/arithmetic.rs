@@ -37,8 +37,11 @@ pub(crate) fn binary(
         BinaryOp::FDiv => modes!("__div", "3"),
         _ => return builder.float_function(libm!("fmod"), ty, [a, b]),
     };
-    if let Some(register) = floats::register(builder, kind) {
-        builder.define(opcode_of(operation).0, register, [a, b])
+    let opcode = opcode_of(operation).0;
+    if let Some(register) = floats::register(builder, kind)
+        && (!is_short(kind) || builder.rules.is_legal(opcode, register))
+    {
+        builder.define(opcode, register, [a, b])
     } else if is_short(kind) {
         promoted(builder, kind, [a, b], |builder, [a, b]| {
             binary(builder, operation, FloatKind::Single, a, b)
@@ -98,6 +101,10 @@ pub fn copy_sign(b: &mut Builder, ty: LowType, magnitude: Operand, sign: Operand
 
 /// IEEE 754's `minimum` for `FOlt` and `maximum` for `FOgt`: a NaN wins, and -0 is below +0.
 pub fn extreme(builder: &mut Builder, cond: Cond, ty: LowType, a: Operand, b: Operand) -> Operand {
+    let opcode = if cond == Cond::FOlt { op::FMINIMUM } else { op::FMAXIMUM };
+    if let Some(result) = builder.try_native(opcode, ty, [a, b]) {
+        return result;
+    }
     let (lane, int) = (ty.lane(), LowType::int(ty.bits));
     builder.map_lanes(ty, [(ty, a), (ty, b)], |builder, [a, b]| {
         let merge = if cond == Cond::FOlt { BinaryOp::Or } else { BinaryOp::And };
@@ -137,7 +144,9 @@ pub(crate) fn compare(
     a: Operand,
     b: Operand,
 ) -> Operand {
-    if is_short(kind) {
+    let is_native =
+        |b: &Builder| floats::register(b, kind).is_some_and(|it| b.rules.is_legal(op::COMPARE, it));
+    if is_short(kind) && !is_native(builder) {
         let [a, b] =
             [a, b].map(|value| convert::between_floats(builder, kind, FloatKind::Single, value));
         return compare(builder, cond, FloatKind::Single, a, b);

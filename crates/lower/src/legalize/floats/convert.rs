@@ -29,6 +29,18 @@ pub(crate) fn emit(b: &mut Builder, from: Ty, ty: Ty, value: Operand) -> Operand
     b.define_by(ty, |result| Convert { ty, source: SourceTy(from), result, value })
 }
 
+/// The registers of a conversion to or from a float of 16 bits, if that is one instruction.
+fn short_conversion(b: &Builder, from: FloatKind, to: FloatKind) -> Option<(Ty, Ty)> {
+    let types = (floats::register(b, from)?, floats::register(b, to)?);
+    let needed: &[Ty] = match types {
+        (Ty::F16, Ty::F32) | (Ty::F32, Ty::F16) => &[Ty::F16],
+        (Ty::F16, Ty::F64) | (Ty::F64, Ty::F16) => &[Ty::F16, Ty::F64],
+        (Ty::F32, Ty::BF16) => &[Ty::BF16],
+        _ => return None,
+    };
+    needed.iter().all(|&ty| b.rules.is_legal(op::FCONVERT, ty)).then_some(types)
+}
+
 pub(crate) fn between_floats(
     b: &mut Builder,
     from: FloatKind,
@@ -38,6 +50,15 @@ pub(crate) fn between_floats(
     use FloatKind::{Double, Quad, Single, X87};
     if from == to {
         return value;
+    } else if (is_short(from) || is_short(to))
+        && let Some((from, to)) = short_conversion(b, from, to)
+    {
+        return emit(b, from, to, value);
+    } else if is_short(from)
+        && let Some((short, single)) = short_conversion(b, from, Single)
+    {
+        let single = emit(b, short, single, value);
+        return between_floats(b, Single, to, single);
     } else if is_short(from) {
         let single = encoding::widen_short(b, from, value);
         return between_floats(b, Single, to, single);
@@ -75,6 +96,12 @@ fn converts(b: &Builder, opcode: Opcode, kind: FloatKind) -> Option<Ty> {
     floats::register(b, kind).filter(|&float| b.rules.is_legal(opcode, float))
 }
 
+/// Whether a float of 16 bits goes straight to and from an `int`. Where it can, it does so in every
+/// way that the widest integer allows.
+fn has_own_conversions(b: &Builder, kind: FloatKind, int: LowType) -> bool {
+    int.bits <= b.widest().bits() && converts(b, op::U32_TO_FLOAT, kind).is_some()
+}
+
 fn int_to_float(
     b: &mut Builder,
     signed: bool,
@@ -85,7 +112,7 @@ fn int_to_float(
     let (int, as_signed) = conversion_width(signed, from);
     if int.bits > 2 * b.widest().bits() || to == FloatKind::BFloat {
         return encoding::int_to_float_by_bits(b, signed, from, to, value);
-    } else if to == FloatKind::Half {
+    } else if to == FloatKind::Half && !has_own_conversions(b, to, int) {
         // What a `float` has to round is far too large for a `half` anyway.
         let single = int_to_float(b, signed, from, FloatKind::Single, value);
         return between_floats(b, FloatKind::Single, to, single);
@@ -162,8 +189,8 @@ fn float_to_int(
     value: Operand,
 ) -> Operand {
     let (int, as_signed) = conversion_width(signed, to);
-    if is_short(from) {
-        let single = encoding::widen_short(b, from, value);
+    if is_short(from) && !has_own_conversions(b, from, int) {
+        let single = between_floats(b, from, FloatKind::Single, value);
         return float_to_int(b, signed, FloatKind::Single, to, single);
     } else if int.bits > 2 * b.widest().bits() {
         return encoding::float_to_int_by_bits(b, from, to, value);

@@ -104,7 +104,8 @@ fn shift_rounding(b: &mut Builder, int: LowType, value: Operand, amount: Operand
 pub(crate) fn widen_short(b: &mut Builder, kind: FloatKind, value: Operand) -> Operand {
     let (int, single) = (LowType::I32, LowType::F32);
     if kind == FloatKind::BFloat {
-        let bits = b.concatenate(&[(16, Operand::ZERO), (16, value)]);
+        let upper = b.bitcast(LowType::float(kind), LowType::I16, value);
+        let bits = b.concatenate(&[(16, Operand::ZERO), (16, upper)]);
         return b.bitcast(int, single, bits);
     }
     let [magnitude, sign] = split_float(b, kind, int, value);

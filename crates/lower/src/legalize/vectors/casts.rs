@@ -1,13 +1,13 @@
 //! Changes of the width and type of lanes.
 
-use ir::BinaryOp::{And, FAdd, FMul, FSub, LShr, Or};
+use ir::BinaryOp::{self, And, FAdd, FMul, FSub, LShr, Or, Shl};
 use ir::{CastOp, FloatKind};
 use mir::generic::Unary;
 use mir::{Cond, LowType, Operand, Ty, op};
 
 use crate::builder::Origin;
 use crate::legalize::floats::{self, encoding};
-use crate::legalize::vectors::{bytes, masks, widths};
+use crate::legalize::vectors::{bytes, halves, masks, widths};
 use crate::{Builder, Values};
 
 pub(crate) fn cast(
@@ -22,6 +22,8 @@ pub(crate) fn cast(
         _ if from == to => Some(value),
         _ if b.packing(from).is_none() || b.packing(to).is_none() => None,
         (None, None) => Some(resize_lanes(b, signed, from, to, value)),
+        (Some(_), _) if from.bits == 16 => from_short_floats(b, cast, from, to, value),
+        (_, Some(_)) if to.bits == 16 => to_short_floats(b, cast, from, to, value),
         (None, Some(_)) => lanes_to_floats(b, signed, from, to, value),
         (Some(_), None) => lanes_to_integers(b, signed, from, to, value),
         _ if to.bits > from.bits => Some(double_floats(b, from, to, value, |b, piece, half| {
@@ -33,6 +35,90 @@ pub(crate) fn cast(
     };
     native.unwrap_or_else(|| {
         b.map_lanes(to, [(from, value)], |b, [it]| b.cast(cast, from.lane(), to.lane(), it))
+    })
+}
+
+fn singles_like(ty: LowType) -> LowType {
+    LowType::F32.with_lanes(ty.lanes)
+}
+
+/// The register that holds a float of 16 bits for each lane of `singles`.
+fn shorts_for(b: &Builder, singles: Ty, short: LowType) -> Ty {
+    piece_of(b, short.with_lanes(singles.lanes() as u16))
+}
+
+fn from_short_floats(
+    b: &mut Builder,
+    cast: CastOp,
+    from: LowType,
+    to: LowType,
+    value: Operand,
+) -> Option<Operand> {
+    let (singles, signed) = (singles_like(from), cast == CastOp::FpToSi);
+    let opcode = if signed { op::FLOAT_TO_S32 } else { op::FLOAT_TO_U32 };
+    if to.float.is_none()
+        && to.bits <= 16
+        && let Some(lanes) = b.try_native(opcode, from, [value])
+    {
+        return Some(resize_lanes(b, signed, from.with_int(16), to, lanes));
+    }
+    let wide = if from.float == Some(FloatKind::BFloat) {
+        let words = resize_lanes(b, false, from.with_int(16), from.with_int(32), value);
+        b.binary_by(Shl, from.with_int(32), words, 16)
+    } else {
+        let part = piece_of(b, singles).with_bits(piece_of(b, singles).bits().max(128));
+        let source =
+            Some(shorts_for(b, part, from)).filter(|&it| b.rules.is_legal(op::FCONVERT, it))?;
+        let parts = (0..from.lanes.into()).step_by(part.lanes() as usize).map(|first| {
+            let run = widths::run_of(b, from, value, first, part.lanes().min(from.lanes.into()));
+            floats::convert::emit(b, source, part, run)
+        });
+        let parts = parts.collect();
+        halves::join(b, singles, parts, part)
+    };
+    Some(b.cast(cast, singles, to, wide))
+}
+
+/// Going by way of `float` must not round twice. What it rounds of an integer is too large for a `half`.
+fn to_short_floats(
+    b: &mut Builder,
+    cast: CastOp,
+    from: LowType,
+    to: LowType,
+    value: Operand,
+) -> Option<Operand> {
+    let (singles, signed) = (singles_like(to), cast == CastOp::SiToFp);
+    let opcode = if signed { op::S32_TO_FLOAT } else { op::U32_TO_FLOAT };
+    if from.float.is_none()
+        && from.bits <= 16
+        && b.rules.legal_part(opcode, piece_of(b, to)).is_some()
+    {
+        let lanes = resize_lanes(b, signed, from, to.with_int(16), value);
+        return b.try_native(opcode, to, [lanes]);
+    }
+    let part = piece_of(b, singles).with_bits(piece_of(b, singles).bits().max(128));
+    let result = Some(shorts_for(b, part, to)).filter(|&it| b.rules.is_legal(op::FCONVERT, it))?;
+    let widest = if from.float.is_some() || to.float == Some(FloatKind::Half) { 32 } else { 16 };
+    let value = (from.bits <= widest).then(|| b.cast(cast, from, singles, value))?;
+    let parts = halves::cut(b, singles, value, part).into_iter();
+    let parts: Values = parts.map(|it| floats::convert::emit(b, part, result, it)).collect();
+    Some(bytes::chain(b, to, &parts, part.bytes() / 2))
+}
+
+/// An operation on `half` lanes that is exact or rounds once in `float`, if they convert cheaply.
+pub(crate) fn by_way_of_singles(
+    b: &mut Builder,
+    operation: BinaryOp,
+    ty: LowType,
+    operands: [Operand; 2],
+) -> Option<Operand> {
+    let is_cheap =
+        ty.float == Some(FloatKind::Half) && b.rules.is_legal(op::FCONVERT, piece_of(b, ty));
+    (is_cheap && operation != BinaryOp::FRem).then(|| {
+        let singles = singles_like(ty);
+        let [x, y] = operands.map(|value| b.cast(CastOp::FpExt, ty, singles, value));
+        let result = b.binary(operation, singles, x, y);
+        b.cast(CastOp::FpTrunc, singles, ty, result)
     })
 }
 

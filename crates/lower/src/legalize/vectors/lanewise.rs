@@ -10,7 +10,7 @@ use crate::Builder;
 use crate::builder::{Packing, sign_extend};
 use crate::legalize::Count;
 use crate::legalize::integers::{self, divide, opcode_of};
-use crate::legalize::vectors::{bytes, halves, masks, shuffle};
+use crate::legalize::vectors::{bytes, casts, halves, masks, shuffle};
 
 pub(crate) fn binary(
     builder: &mut Builder,
@@ -24,7 +24,8 @@ pub(crate) fn binary(
     let commutes = matches!(operation, Add | Mul | And | Or | Xor);
     let (a, b) = if is_a_known && commutes { (b, a) } else { (a, b) };
     let native = builder.packing(ty).and_then(|packing| match operation {
-        _ if ty.float.is_some() => builder.try_native(opcode, ty, [a, b]),
+        _ if ty.float.is_some() => (builder.try_native(opcode, ty, [a, b]))
+            .or_else(|| casts::by_way_of_singles(builder, operation, ty, [a, b])),
         _ if is_a_known && is_b_known => None,
         Add | Sub | Or | Xor if b == Operand::ZERO => Some(a),
         _ if ty.bits == 1 => masks::combine_masks(builder, opcode, ty, [a, b]),

@@ -16,6 +16,8 @@ macro_rules! unary {
     };
 }
 
+const HALF: LowType = LowType::float(FloatKind::Half);
+
 pub(super) const TABLE: &[Intrinsic] = &[
     build("fabs", "F=F", |b, site| arithmetic::absolute(b, site.ty(), site.arguments[0].1)),
     build("copysign", "F=FF", |b, site| {
@@ -40,8 +42,14 @@ pub(super) const TABLE: &[Intrinsic] = &[
     each_lane("minimumnum", "F=FF", |b, site| extreme_number(b, site, Cond::FOlt)),
     each_lane("maximumnum", "F=FF", |b, site| extreme_number(b, site, Cond::FOgt)),
     each_lane("is.fpclass", "B=Fn", is_class),
-    each_lane("fptosi.sat", "J=F", |b, site| saturating(b, site, true)),
-    each_lane("fptoui.sat", "J=F", |b, site| saturating(b, site, false)),
+    build("fptosi.sat", "J=F", |b, site| {
+        saturated_natively(b, site, true)
+            .unwrap_or_else(|| site.build_each_lane(b, |b, site| saturating(b, site, true)))
+    }),
+    build("fptoui.sat", "J=F", |b, site| {
+        saturated_natively(b, site, false)
+            .unwrap_or_else(|| site.build_each_lane(b, |b, site| saturating(b, site, false)))
+    }),
     each_lane("lround", "J=F", |b, site| rounded(b, site, libm!("lround"), libm!("llround"))),
     each_lane("llround", "J=F", |b, site| rounded(b, site, libm!("lround"), libm!("llround"))),
     each_lane("lrint", "J=F", |b, site| rounded(b, site, libm!("lrint"), libm!("llrint"))),
@@ -59,16 +67,13 @@ pub(super) const TABLE: &[Intrinsic] = &[
     }),
     build("convert.from.fp16", "F=n", |b, site| {
         let bits = b.resize(site.ty(), LowType::I16, Extension::Zero, site.arguments[0].1);
-        b.cast(CastOp::FpExt, LowType::float(FloatKind::Half), site.results[0], bits)
+        let half = b.bitcast(LowType::I16, HALF, bits);
+        b.cast(CastOp::FpExt, HALF, site.results[0], half)
     }),
     build("convert.to.fp16", "n=F", |b, site| {
-        let half = b.cast(
-            CastOp::FpTrunc,
-            site.ty(),
-            LowType::float(FloatKind::Half),
-            site.arguments[0].1,
-        );
-        b.resize(LowType::I16, site.results[0], Extension::Zero, half)
+        let half = b.cast(CastOp::FpTrunc, site.ty(), HALF, site.arguments[0].1);
+        let bits = b.bitcast(HALF, LowType::I16, half);
+        b.resize(LowType::I16, site.results[0], Extension::Zero, bits)
     }),
     build("get.rounding", "n=", rounding_mode),
     build("flt.rounds", "n=", rounding_mode),
@@ -78,8 +83,8 @@ pub(super) const TABLE: &[Intrinsic] = &[
     unary!("trunc", op::FTRUNC),
     unary!("round", op::FROUND),
     unary!("rint", op::FRINT),
-    unary!("nearbyint"),
-    unary!("roundeven"),
+    unary!("nearbyint", op::FNEARBY),
+    unary!("roundeven", op::FROUND_EVEN),
     unary!("sin"),
     unary!("cos"),
     unary!("tan"),
@@ -127,7 +132,7 @@ fn number_wins(b: &mut Builder, site: &Site, function: FloatFunction, cond: Cond
 /// Fused where that is one instruction, as `llc` does.
 fn multiply_add(b: &mut Builder, site: &Site) -> Operand {
     let (ty, [x, y, z]) = (site.ty(), site.values());
-    let is_native = ty.lane().exact().is_some_and(|lane| b.rules.is_legal(op::FMA, lane));
+    let is_native = ty.lane().register().is_some_and(|lane| b.rules.is_legal(op::FMA, lane));
     if is_native && b.options.fp_contract != FpContract::Off {
         return apply::<3>(b, site, libm!("fma", op::FMA));
     }
@@ -237,8 +242,39 @@ fn is_class(b: &mut Builder, site: &Site) -> Operand {
     result
 }
 
+/// Converts to the integer that an instruction makes, and clamps that if the result is narrower.
+fn saturated_natively(b: &mut Builder, site: &Site, signed: bool) -> Option<Operand> {
+    let (ty, result) = (site.ty(), site.results[0]);
+    let int =
+        ty.with_int(if ty.is_vector() { ty.bits } else { result.bits.next_power_of_two().max(32) });
+    let opcodes = if int.bits == 64 {
+        [op::FLOAT_TO_U64, op::FLOAT_TO_S64]
+    } else {
+        [op::FLOAT_TO_U32, op::FLOAT_TO_S32]
+    };
+    let register =
+        if ty.is_vector() { b.piece_type(ty)? } else { floats::register(b, kind(site))? };
+    let is_native =
+        b.rules.conversions_saturate && b.rules.is_legal(opcodes[usize::from(signed)], register);
+    (is_native && (result.bits..=64).contains(&int.bits)).then_some(())?;
+    let mut value =
+        b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, ty, int, site.arguments[0].1);
+    if result.bits < int.bits {
+        let largest = b.low_bits(int, result.bits - u32::from(signed));
+        value = b.extreme(if signed { Cond::Slt } else { Cond::Ult }, int, value, largest);
+        if signed {
+            let least = b.int(int, -1 << (result.bits - 1));
+            value = b.extreme(Cond::Sgt, int, value, least);
+        }
+    }
+    Some(b.cast(CastOp::Trunc, int, result, value))
+}
+
 /// What the plain conversion gives out of range is harmless, and is replaced.
 fn saturating(b: &mut Builder, site: &Site, signed: bool) -> Operand {
+    if let Some(result) = saturated_natively(b, site, signed) {
+        return result;
+    }
     let ((kind, value), int) = (at_least_single(b, site), site.results[0]);
     let (ty, value_bits) = (LowType::float(kind), int.bits - u32::from(signed));
     let converted = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, ty, int, value);
