@@ -290,7 +290,7 @@ impl CodeBuffer {
     #[inline]
     pub fn branch(&mut self, kind: &'static BranchKind, target: Label, operand: u64) {
         let (shortest, longest) = (kind.forms[0].size, kind.forms[kind.forms.len() - 1].size);
-        let branch = FragmentKind::Branch { kind, target, operand, form: 0 };
+        let branch = FragmentKind::Branch { kind, target, operand, form: 0, entries: 0 };
         self.push_fragment(branch, shortest, longest);
     }
 
@@ -324,7 +324,7 @@ impl CodeBuffer {
     }
 
     #[inline]
-    fn push_fragment(&mut self, kind: FragmentKind, size: u32, longest: u32) {
+    pub(super) fn push_fragment(&mut self, kind: FragmentKind, size: u32, longest: u32) {
         let (offset, text_offset) = (self.bytes.len() as u32, self.text.0.len());
         self.fragments.push(Fragment { offset, text_offset, size, kind });
         self.most_growth = self.most_growth.saturating_add(longest);

@@ -124,7 +124,7 @@ impl CodeBuffer {
         let text = mem::replace(&mut self.text, mem::take(&mut self.scratch.text));
         self.bytes.clear();
         self.text.0.clear();
-        let fixups = self.fixups.len();
+        let (fixups, edges) = (self.fixups.len(), self.data_edges.len());
         let (mut copied, mut text_copied) = (0, 0);
         for fragment in &fragments {
             self.bytes.extend_from_slice(&bytes[copied..fragment.offset as usize]);
@@ -140,6 +140,9 @@ impl CodeBuffer {
         if self.fixups.len() > fixups {
             self.fixups.sort_by_key(|each| each.position.resolve(&self.scratch.growth));
         }
+        if self.data_edges.len() > edges {
+            self.data_edges.sort_by_key(|edge| edge.resolve(&self.scratch.growth));
+        }
         (self.fragments, self.scratch.bytes, self.scratch.text) = (fragments, bytes, text);
         Ok(())
     }
@@ -148,7 +151,7 @@ impl CodeBuffer {
     fn expand(&mut self, fragment: &Fragment) -> Result<(), Error> {
         let start = self.bytes.len();
         let end = start + fragment.size as usize;
-        let FragmentKind::Branch { kind, target, operand, form } = fragment.kind else {
+        let FragmentKind::Branch { kind, target, operand, form, .. } = fragment.kind else {
             self.bytes.resize(end, 0);
             (self.start.instruction_set.fill_with_nops)(
                 &mut self.bytes[start..],

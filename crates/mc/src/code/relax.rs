@@ -48,6 +48,14 @@ pub struct BranchKind {
     pub encode: fn(code: &mut CodeBuffer, branch: Branch),
 }
 
+impl BranchKind {
+    /// The size of a form with the table that follows it, which ends on a halfword.
+    #[inline]
+    pub(super) fn size(&self, form: usize, entries: u16) -> u32 {
+        self.forms[form].size + (u32::from(entries) << form).next_multiple_of(2)
+    }
+}
+
 /// A branch whose form is chosen.
 #[derive(Clone, Copy, Debug)]
 pub struct Branch {
@@ -67,6 +75,8 @@ pub(super) enum FragmentKind {
         target: Label,
         operand: u64,
         form: u8,
+        /// How many entries of a [table](CodeBuffer::table_branch) follow it.
+        entries: u16,
     },
     Padding {
         alignment: u32,
@@ -126,12 +136,14 @@ fn lay_out(fragments: &mut [Fragment], growth: &mut Vec<u32>) {
 fn lengthen(fragments: &mut [Fragment], labels: &[Position], growth: &[u32]) -> bool {
     let mut changed = false;
     for (fragment, &before) in fragments.iter_mut().zip(growth) {
-        let FragmentKind::Branch { kind, target, form, .. } = &mut fragment.kind else { continue };
+        let FragmentKind::Branch { kind, target, form, entries, .. } = &mut fragment.kind else {
+            continue;
+        };
         let distance = distance(fragment.offset + before, labels[target.0 as usize], growth);
         while !kind.forms[*form as usize].reaches(distance) && *form as usize + 1 < kind.forms.len()
         {
             *form += 1;
-            fragment.size = kind.forms[*form as usize].size;
+            fragment.size = kind.size(*form as usize, *entries);
             changed = true;
         }
     }
@@ -144,8 +156,8 @@ fn settle(fragments: &mut [Fragment], labels: &[Position]) {
     let (mut tightest, mut loosest) = (vec![0], vec![0]);
     for (index, fragment) in fragments.iter().enumerate() {
         let (least, most) = match fragment.kind {
-            FragmentKind::Branch { kind, .. } => {
-                (fragment.size, kind.forms[kind.forms.len() - 1].size)
+            FragmentKind::Branch { kind, entries, .. } => {
+                (fragment.size, kind.size(kind.forms.len() - 1, entries))
             }
             FragmentKind::Padding { alignment } => (0, alignment - 1),
             FragmentKind::Unknown { bound } => (0, bound),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::CodeBuffer;
 use super::patches::{LabelUse, Patching};
+use super::relax::{Branch, BranchKind, FragmentKind};
 use crate::fixup::{DataFixup, integer_directive};
 use crate::symbol::{Label, Symbol};
 use crate::text::{Sum, Text};
@@ -109,6 +110,33 @@ impl CodeBuffer {
                 code.integer(1, 0);
             }
         });
+    }
+
+    /// Appends a jump through a table that follows it, of at most 65,535 `labels`. Its entries have one
+    /// byte in the first form of `kind` and two in the second, and the form must reach `farthest`. The
+    /// kind ends what it encodes with [`table_of`](Self::table_of). `operand` comes back as the low byte of
+    /// the branch's.
+    pub fn table_branch(
+        &mut self,
+        kind: &'static BranchKind,
+        farthest: Label,
+        operand: u8,
+        labels: impl ExactSizeIterator<Item = Label>,
+    ) {
+        let entries = u16::try_from(labels.len()).expect("the target limits the table");
+        let operand =
+            (self.tables.targets.len() as u64) << 32 | u64::from(entries) << 8 | u64::from(operand);
+        self.tables.targets.extend(labels);
+        let branch = FragmentKind::Branch { kind, target: farthest, operand, form: 0, entries };
+        self.push_fragment(branch, kind.size(0, entries), kind.size(kind.forms.len() - 1, entries));
+    }
+
+    /// Appends the table of a [`table_branch`](Self::table_branch), and binds `table` to it.
+    pub fn table_of(&mut self, Branch { operand, .. }: Branch, table: Label, entry: JumpEntry) {
+        let targets = std::mem::take(&mut self.tables.targets);
+        let labels = &targets[(operand >> 32) as usize..][..usize::from((operand >> 8) as u16)];
+        self.inline_jump_table(table, entry, labels.iter().copied());
+        self.tables.targets = targets;
     }
 
     fn inline_jump_entry(&mut self, table: Label, entry: JumpEntry, label: Label) {
