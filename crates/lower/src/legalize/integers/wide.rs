@@ -13,7 +13,7 @@
 use ir::Align;
 use mir::generic::{PairBinary, PairCompare};
 use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, OR, SHL, SUB, XOR};
-use mir::{Comparison, Cond, Opcode, Operand, SlotKind, Ty};
+use mir::{Comparison, Cond, Goal, LowType, Opcode, Operand, SlotKind, Ty};
 
 use crate::builder::Test;
 use crate::legalize::integers::multiply;
@@ -45,6 +45,11 @@ pub(crate) fn binary(
         _ => builder.spread(a),
     };
     let second = builder.spread(b);
+    if let Some(name) = routine(builder, opcode, &first, &second) {
+        let (pair, a) = (LowType::I64, builder.bundle(&first));
+        let b = if opcode == MUL { (pair, b) } else { (LowType::I32, second[0]) };
+        return builder.call_runtime(name, Some(pair), &[(pair, a), b]);
+    }
     let words = match opcode {
         ADD | SUB => add_words(builder, opcode, &first, &second),
         MUL => multiply_words(builder, &first, &second),
@@ -55,6 +60,27 @@ pub(crate) fn binary(
         _ => first.iter().zip(&second).map(|(&a, &b)| builder.arith(opcode, word, a, b)).collect(),
     };
     builder.bundle(&words)
+}
+
+/// The routine for an operation on two words of 32 bits, if that is better than its long code. A
+/// machine that has no double-width product is too small for it.
+fn routine(
+    builder: &Builder,
+    opcode: Opcode,
+    a: &[Operand],
+    b: &[Operand],
+) -> Option<&'static str> {
+    let multiplies = |opcode| builder.rules.is_legal(opcode, Ty::S32);
+    let is_small = || !multiplies(op::UMUL_WIDE) && !multiplies(op::UMUL_HIGH);
+    match opcode {
+        _ if a.len() != 2 || builder.widest() != Ty::S32 => None,
+        MUL => (b[0] != Operand::ZERO && is_small()).then_some("__muldi3"),
+        _ if b[0].is_constant() || builder.needs.goal != Goal::LeastSize && !is_small() => None,
+        SHL => Some("__ashldi3"),
+        LSHR => Some("__lshrdi3"),
+        ASHR => Some("__ashrdi3"),
+        _ => None,
+    }
 }
 
 /// `ADD` or `SUB`, with carries.
