@@ -59,10 +59,13 @@ u64 memory(void *bytes) {
   struct __attribute__((packed)) { char pad; short half; u64 wide; } *packed = bytes;
   show(packed->half), show(packed->wide);
   packed->wide += 0xffffffff;
-#if __ARM_FEATURE_LDREX == 15
+#if __ARM_FEATURE_LDREX == 15 && !(__thumb__ && __ARM_ARCH == 6)
   static u64 wide = 0x1ffffffff;
-  static signed char narrow = -2, expected = -2;
   show(__atomic_fetch_add(&wide, 1, __ATOMIC_SEQ_CST)), show(wide);
+#endif
+#if __ARM_FEATURE_LDREX & 1 && !(__thumb__ && __ARM_ARCH == 6)
+  static signed char narrow = -2, expected = -2;
+  show(__atomic_exchange_n(&narrow, -2, __ATOMIC_SEQ_CST)), show(__atomic_fetch_add(&narrow, 0, __ATOMIC_RELAXED));
   show(__atomic_compare_exchange_n(&narrow, &expected, -9, 0, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED));
   show(__atomic_fetch_xor(&narrow, 0x55, __ATOMIC_RELEASE)), show(narrow);
 #endif

@@ -31,6 +31,29 @@ int __clzsi2(volatile unsigned word) {
   return zeros;
 }
 
+// Thumb-1, and code that is built for size, call these.
+u64 __aeabi_llsl(volatile u64 value, int count) {
+  while (count--) value <<= 1;
+  return value;
+}
+
+u64 __aeabi_llsr(volatile u64 value, int count) {
+  while (count--) value >>= 1;
+  return value;
+}
+
+long long __aeabi_lasr(volatile long long value, int count) {
+  while (count--) value >>= 1;
+  return value;
+}
+
+u64 __aeabi_lmul(volatile u64 a, volatile u64 b) {
+  volatile u64 product = 0;
+  for (; b; a <<= 1, b >>= 1)
+    if (b & 1) product += a;
+  return product;
+}
+
 void __aeabi_unwind_cpp_pr0(void) {}
 void __aeabi_unwind_cpp_pr1(void) {}
 

@@ -36,11 +36,12 @@ pub enum Arch {
     AmdGpu,
 }
 
-/// The A and R profiles and what came before them. A triple spells each without its hyphen.
+/// A triple spells each without its hyphen.
 const ARM_ARCHITECTURES: &str = "armv4 armv4t armv5t armv5te armv5tej armv6 armv6k armv6kz armv6t2 \
     armv7-a armv7-r armv7ve armv8-a armv8-r armv8.1-a armv8.2-a armv8.3-a armv8.4-a armv8.5-a \
     armv8.6-a armv8.7-a armv8.8-a armv8.9-a armv9-a armv9.1-a armv9.2-a armv9.3-a armv9.4-a \
-    armv9.5-a armv9.6-a armv9.7-a";
+    armv9.5-a armv9.6-a armv9.7-a armv6-m armv6s-m armv7-m armv7e-m armv8-m.base armv8-m.main \
+    armv8.1-m.main";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Os {
@@ -349,6 +350,7 @@ mod tests {
             ("armebv7-none-eabihf", arm("armv7-a", false, true), true),
             ("armv7eb-eabihf", arm("armv7-a", false, true), true),
             ("armv8r-none-eabihf", arm("armv8-r", false, false), true),
+            ("thumbv8m.main-none-eabihf", arm("armv8-m.main", true, false), true),
             ("arm", arm("armv4", false, false), false),
         ] {
             let triple = Triple::parse(spelling).unwrap();
@@ -390,7 +392,7 @@ mod tests {
             ("x86_64-linux-gnux32", "`gnux32`"),
             ("x86_64-gnux32", "`gnux32`"),
             ("aarch64-fuchsia", "`fuchsia`"),
-            ("thumbv6m-none-eabi", "`thumbv6m`"),
+            ("thumbv5m-none-eabi", "`thumbv5m`"),
         ] {
             let message = Triple::parse(spelling).unwrap_err().to_string();
             assert!(message.contains(name), "{message}");

@@ -6,6 +6,7 @@ use mir::{LowType, Operand};
 pub struct IntrinsicCall<'a> {
     pub name: &'a str,
     pub results: &'a [LowType],
+    /// The type of an `elementtype` attribute comes last, with no value.
     pub arguments: &'a [(LowType, Operand)],
 }
 

@@ -39,11 +39,21 @@ enum Tag {
     Fp16Format = 38,
     MultiprocessingUse = 42,
     DivUse = 44,
+    DspExtension = 46,
+    MveArch = 48,
+    PacExtension = 50,
+    BtiExtension = 52,
     VirtualizationUse = 68,
 }
 
 /// From the newest: the features, the operand of `.arch`, and the value of `Tag_CPU_arch`.
-const ARCHITECTURES: [(&[Feature], &str, u8); 14] = [
+const ARCHITECTURES: [(&[Feature], &str, u8); 20] = [
+    (&[M_PROFILE, V8_1M], "armv8.1-m.main", 21),
+    (&[M_PROFILE, MAINLINE], "armv8-m.main", 17),
+    (&[M_PROFILE, V7, DSP], "armv7e-m", 13),
+    (&[M_PROFILE, V7], "armv7-m", 10),
+    (&[M_PROFILE, BASELINE], "armv8-m.base", 16),
+    (&[M_PROFILE], "armv6s-m", 12),
     (&[V9], "armv9-a", 22),
     (&[V8, R_PROFILE], "armv8-r", 15),
     (&[V8_1], "armv8.1-a", 14),
@@ -150,15 +160,17 @@ impl Attributes {
     }
 }
 
-fn of_cpu(cpu: &Subtarget) -> [(Tag, u8); 12] {
+fn of_cpu(cpu: &Subtarget) -> [(Tag, u8); 16] {
     let has = |feature| u8::from(cpu.has(feature));
-    let profile = [(A_PROFILE, b'A'), (R_PROFILE, b'R')].into_iter().find(|row| cpu.has(row.0));
+    let profile = [(A_PROFILE, b'A'), (R_PROFILE, b'R'), (M_PROFILE, b'M')];
+    let profile = profile.into_iter().find(|row| cpu.has(row.0));
+    let is_v8m = cpu.has(MAINLINE) || cpu.has(BASELINE) && !cpu.has(V6T2);
     let (_, fp_arch, simd_arch) = fpu(cpu);
     [
         (Tag::CpuArch, architecture(cpu).1),
         (Tag::CpuArchProfile, profile.map_or(0, |row| row.1)),
         (Tag::ArmIsaUse, 1 - has(NO_ARM)),
-        (Tag::ThumbIsaUse, has(V4T) + has(V6T2)),
+        (Tag::ThumbIsaUse, if is_v8m { 3 } else { has(V4T) + has(V6T2) }),
         (Tag::FpArch, fp_arch),
         (Tag::AdvancedSimdArch, if has_all(cpu, &[NEON, V8]) { 3 + has(V8_1) } else { simd_arch }),
         (Tag::HardFpUse, has(VFP2_SINGLE) & !has(FP64)),
@@ -166,6 +178,10 @@ fn of_cpu(cpu: &Subtarget) -> [(Tag, u8); 12] {
         (Tag::FpHalfExtension, has(FP16)),
         (Tag::MultiprocessingUse, has(MULTIPROCESSING)),
         (Tag::DivUse, 2 * (has(ARM_DIVIDE) & !has(V8))),
+        (Tag::DspExtension, has(DSP) & u8::from(is_v8m)),
+        (Tag::MveArch, has(MVE) + has(MVE_FLOAT)),
+        (Tag::PacExtension, 2 * has(PACBTI)),
+        (Tag::BtiExtension, 2 * has(PACBTI)),
         (Tag::VirtualizationUse, has(TRUSTZONE) + 2 * has(VIRTUALIZATION)),
     ]
 }
@@ -219,10 +235,11 @@ fn float_model(module: &Module) -> [u8; 3] {
 pub fn selection(cpu: Subtarget) -> String {
     let (arch, fpu) = (architecture(&cpu).0, fpu(&cpu).0);
     let mut lines = format!("\t.syntax unified\n\t.arch {arch}\n\t.fpu {fpu}\n");
-    let is_v7 = cpu.has(V7) && !cpu.has(V8);
+    let is_v7 = cpu.has(V7) && !cpu.has(V8) && !cpu.has(M_PROFILE);
     let adds_divide = cpu.has(ARM_DIVIDE) || cpu.has(THUMB_DIVIDE) && !cpu.has(R_PROFILE);
     for (is_on, name) in [
         (is_v7 && adds_divide, "idiv"),
+        (cpu.has(MAINLINE) && cpu.has(DSP), "dsp"),
         (cpu.has(V8) && cpu.has(CRC), "crc"),
         (cpu.has(V7) && cpu.has(MULTIPROCESSING), "mp"),
         (cpu.has(V7) && cpu.has(TRUSTZONE), "sec"),

@@ -7,6 +7,11 @@ use mc::FixupKind;
 
 use crate::fixups::*;
 
+const R_ARM_THM_ALU_ABS_G0_NC: RelocationType = RelocationType(132);
+const R_ARM_THM_ALU_ABS_G1_NC: RelocationType = RelocationType(133);
+const R_ARM_THM_ALU_ABS_G2_NC: RelocationType = RelocationType(134);
+const R_ARM_THM_ALU_ABS_G3: RelocationType = RelocationType(135);
+
 const RELOCATIONS: Relocations = relocations! {
     FixupKind::DEPENDENCY => R_ARM_NONE,
     FixupKind::ABSOLUTE_1 => R_ARM_ABS8,
@@ -24,6 +29,10 @@ const RELOCATIONS: Relocations = relocations! {
     HIGH_HALF => R_ARM_MOVT_ABS,
     THUMB_LOW_HALF => R_ARM_THM_MOVW_ABS_NC,
     THUMB_HIGH_HALF => R_ARM_THM_MOVT_ABS,
+    BYTE_0 => R_ARM_THM_ALU_ABS_G0_NC,
+    BYTE_1 => R_ARM_THM_ALU_ABS_G1_NC,
+    BYTE_2 => R_ARM_THM_ALU_ABS_G2_NC,
+    BYTE_3 => R_ARM_THM_ALU_ABS_G3,
     GOT_ENTRY => R_ARM_GOT_PREL,
     VARIABLE_ENTRY => R_ARM_TLS_GD32,
     OFFSET_ENTRY => R_ARM_TLS_IE32,

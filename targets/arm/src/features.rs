@@ -7,6 +7,11 @@ pub const V5T: Feature = FEATURES.feature("v5t");
 pub const V5TE: Feature = FEATURES.feature("v5te");
 pub const V6: Feature = FEATURES.feature("v6");
 pub const V6K: Feature = FEATURES.feature("v6k");
+pub const V6M: Feature = FEATURES.feature("v6m");
+/// Armv8-M Baseline has these, and so does all of Thumb-2: `movw`, `movt`, `cbz` and `b.w`.
+pub const BASELINE: Feature = FEATURES.feature("v8m");
+pub const MAINLINE: Feature = FEATURES.feature("v8m.main");
+pub const V8_1M: Feature = FEATURES.feature("v8.1m.main");
 pub const V6T2: Feature = FEATURES.feature("v6t2");
 pub const V7: Feature = FEATURES.feature("v7");
 pub const V8: Feature = FEATURES.feature("v8");
@@ -14,11 +19,18 @@ pub const V8_1: Feature = FEATURES.feature("v8.1a");
 pub const V9: Feature = FEATURES.feature("v9a");
 pub const A_PROFILE: Feature = FEATURES.feature("aclass");
 pub const R_PROFILE: Feature = FEATURES.feature("rclass");
+pub const M_PROFILE: Feature = FEATURES.feature("mclass");
 pub const THUMB: Feature = FEATURES.feature("thumb-mode");
 pub const NO_ARM: Feature = FEATURES.feature("noarm");
 pub const THUMB_DIVIDE: Feature = FEATURES.feature("hwdiv");
 pub const ARM_DIVIDE: Feature = FEATURES.feature("hwdiv-arm");
 pub const CRC: Feature = FEATURES.feature("crc");
+pub const DSP: Feature = FEATURES.feature("dsp");
+pub const BARRIERS: Feature = FEATURES.feature("db");
+pub const ACQUIRE_RELEASE: Feature = FEATURES.feature("acquire-release");
+pub const PACBTI: Feature = FEATURES.feature("pacbti");
+pub const MVE: Feature = FEATURES.feature("mve");
+pub const MVE_FLOAT: Feature = FEATURES.feature("mve.fp");
 pub const MULTIPROCESSING: Feature = FEATURES.feature("mp");
 pub const TRUSTZONE: Feature = FEATURES.feature("trustzone");
 pub const VIRTUALIZATION: Feature = FEATURES.feature("virtualization");
@@ -39,6 +51,8 @@ pub const SOFT_FLOAT: Feature = FEATURES.feature("soft-float");
 
 pub const STRICT_ALIGN: Feature = FEATURES.feature("strict-align");
 pub const LONG_CALLS: Feature = FEATURES.feature("long-calls");
+pub const EXECUTE_ONLY: Feature = FEATURES.feature("execute-only");
+pub const ATOMICS_32: Feature = FEATURES.feature("atomics-32");
 pub const NO_MOVT: Feature = FEATURES.feature("no-movt");
 pub const AAPCS_FRAME_CHAIN: Feature = FEATURES.feature("aapcs-frame-chain");
 pub const RESERVE_R9: Feature = FEATURES.feature("reserve-r9");
@@ -53,7 +67,8 @@ pub static FEATURES: FeatureTable = FeatureTable::new(FeatureRows {
     honoured: "
         v4t; v5t: v4t; v5te: v5t; v6: v5te; v6k: v6; v6t2: v6k v8m thumb2; v7: v6t2 v7clrex;
         v8: v7 acquire-release perfmon; v8.1a: v8; v9a: v8.5a;
-        aclass rclass thumb-mode noarm hwdiv hwdiv-arm mp trustzone;
+        v6m: v6; v8m: v6m; v8m.main: v7; v8.1m.main: v8m.main;
+        aclass rclass mclass thumb-mode noarm hwdiv hwdiv-arm mp trustzone;
         virtualization: hwdiv hwdiv-arm;
 
         armv4; armv4t: v4t; armv5t: v5t; armv5te armv5tej: v5te; xscale iwmmxt iwmmxt2: armv5te;
@@ -80,6 +95,14 @@ pub static FEATURES: FeatureTable = FeatureTable::new(FeatureRows {
         armv9.5-a: v9.5a aclass crc db dsp fp-armv8 mp ras trustzone virtualization;
         armv9.6-a: v9.6a aclass crc db dsp fp-armv8 mp ras trustzone virtualization;
         armv9.7-a: v9.7a aclass crc db dsp fp-armv8 mp ras trustzone virtualization;
+        armv6-m armv6s-m: v6m mclass noarm thumb-mode db strict-align;
+        armv7-m: v7 mclass noarm thumb-mode db hwdiv;
+        armv7e-m: v7 mclass noarm thumb-mode db dsp hwdiv;
+        armv8-m.base: v8m mclass noarm thumb-mode 8msecext acquire-release db hwdiv strict-align
+            v7clrex;
+        armv8-m.main: v8m.main mclass noarm thumb-mode 8msecext acquire-release db hwdiv;
+        armv8.1-m.main: v8.1m.main mclass noarm thumb-mode 8msecext acquire-release db hwdiv lob
+            ras;
 
         soft-float fpregs d32 fp16; fpregs16 fpregs64: fpregs; fp64: fpregs64;
         vfp2sp: fpregs; vfp2: vfp2sp fp64;
@@ -91,11 +114,11 @@ pub static FEATURES: FeatureTable = FeatureTable::new(FeatureRows {
         neon: vfp3; bf16: neon; fullfp16: fp-armv8d16sp fpregs16;
 
         strict-align long-calls no-movt aapcs-frame-chain reserve-r9 atomics-32 read-tp-tpidrurw
-        read-tp-tpidruro read-tp-tpidrprw;
+        read-tp-tpidruro read-tp-tpidrprw execute-only;
 
         read-tp-hard: read-tp-tpidruro; aapcs-frame-chain-leaf: aapcs-frame-chain;",
     extensions: "
-        v6m: v6; v8m: v6m; v8m.main: v7; v8.1m.main: v8m.main;
+        mve: v8.1m.main dsp fpregs16 fpregs64; mve.fp: mve fullfp16; 8msecext;
         v8.2a: v8.1a; v8.3a: v8.2a; v8.4a: v8.3a dotprod; v8.5a: v8.4a sb; v8.6a: v8.5a bf16 i8mm;
         v8.7a: v8.6a; v8.8a: v8.7a; v8.9a: v8.8a clrbhb;
         v9.1a: v9a v8.6a; v9.2a: v9.1a v8.7a; v9.3a: v9.2a v8.8a; v9.4a: v9.3a v8.9a; v9.5a: v9.4a;
@@ -120,16 +143,7 @@ pub static FEATURES: FeatureTable = FeatureTable::new(FeatureRows {
 
         soft-float-abi;",
     refused: "
-        execute-only harden-sls-blr harden-sls-retbr mclass 8msecext;
-        armv6-m armv6s-m: v6m mclass noarm thumb-mode db strict-align;
-        armv7-m: v7 mclass noarm thumb-mode db hwdiv;
-        armv7e-m: v7 mclass noarm thumb-mode db dsp hwdiv;
-        armv8-m.base: v8m mclass noarm thumb-mode 8msecext acquire-release db hwdiv strict-align
-            v7clrex;
-        armv8-m.main: v8m.main mclass noarm thumb-mode 8msecext acquire-release db hwdiv;
-        armv8.1-m.main: v8.1m.main mclass noarm thumb-mode 8msecext acquire-release db hwdiv lob
-            ras;
-        mve: v8.1m.main dsp fpregs16 fpregs64; mve.fp: mve fullfp16;
+        harden-sls-blr harden-sls-retbr;
 
         armv2 armv2a armv3 armv3m nacl-trap;",
     cpus: "

@@ -11,6 +11,8 @@ const MOVW: Field = Field::Instruction(4);
 const MOVT: Field = Field::Instruction(5);
 const THUMB_MOVW: Field = Field::Instruction(6);
 const THUMB_MOVT: Field = Field::Instruction(7);
+/// The constant of a 16-bit `movs` or `adds` that takes a byte of an address, from the lowest.
+const FIRST_BYTE: u8 = 8;
 const WORD: Field = Field::Data(4);
 
 pub const CALL: FixupKind = FixupKind::new(Wanted::Callee, FromPlace, BL);
@@ -21,11 +23,19 @@ pub const LOW_HALF: FixupKind = FixupKind::new(Wanted::Address, Absolute, MOVW);
 pub const HIGH_HALF: FixupKind = FixupKind::new(Wanted::Address, Absolute, MOVT);
 pub const THUMB_LOW_HALF: FixupKind = FixupKind::new(Wanted::Address, Absolute, THUMB_MOVW);
 pub const THUMB_HIGH_HALF: FixupKind = FixupKind::new(Wanted::Address, Absolute, THUMB_MOVT);
+pub const BYTE_0: FixupKind = byte(0);
+pub const BYTE_1: FixupKind = byte(1);
+pub const BYTE_2: FixupKind = byte(2);
+pub const BYTE_3: FixupKind = byte(3);
 pub const GOT_ENTRY: FixupKind = FixupKind::new(Wanted::GotEntry, FromPlace, WORD);
 pub const VARIABLE_ENTRY: FixupKind = FixupKind::new(Wanted::VariableEntry, FromPlace, WORD);
 pub const OFFSET_ENTRY: FixupKind = FixupKind::new(Wanted::ThreadOffsetEntry, FromPlace, WORD);
 pub const THREAD_OFFSET: FixupKind = FixupKind::new(Wanted::ThreadOffset, Absolute, WORD);
 pub const CONSTRUCTOR: FixupKind = FixupKind::new(Wanted::Constructor, Absolute, WORD);
+
+const fn byte(index: u8) -> FixupKind {
+    FixupKind::new(Wanted::Address, Absolute, Field::Instruction(FIRST_BYTE + index))
+}
 
 /// A branch stays in its instruction set, so a callee in the other needs a stub.
 pub fn write_field(kind: FixupKind, code: &mut [u8], value: i64, endian: Endian) -> bool {
@@ -36,6 +46,10 @@ pub fn write_field(kind: FixupKind, code: &mut [u8], value: i64, endian: Endian)
         THUMB_BL | THUMB_B => (thumb_offset(-1), thumb_offset(offset), fits_bits(value, 25)),
         MOVW | THUMB_MOVW => (imm16(thumb, !0), imm16(thumb, value as u32), true),
         MOVT | THUMB_MOVT => (imm16(thumb, !0), imm16(thumb, value as u32 >> 16), true),
+        Field::Instruction(number @ FIRST_BYTE..) => {
+            endian.insert(&mut code[..2], 0xff, value as u64 >> (8 * (number - FIRST_BYTE)));
+            return true;
+        }
         _ => return false,
     };
     if thumb {
@@ -49,6 +63,9 @@ pub fn write_field(kind: FixupKind, code: &mut [u8], value: i64, endian: Endian)
 
 /// `movt` holds the whole addend, as `movw` does.
 pub fn write_addend(kind: FixupKind, code: &mut [u8], addend: i64, endian: Endian) -> bool {
+    if let Field::Instruction(FIRST_BYTE..) = kind.field {
+        return addend == 0;
+    }
     let value = if matches!(kind.field, MOVT | THUMB_MOVT) { addend << 16 } else { addend };
     write_field(kind, code, value, endian) && fits_bits(addend, 16)
 }

@@ -16,7 +16,7 @@
 use mir::Opcode;
 
 use crate::inst::{MOV, MOVW, MVN};
-use crate::subtarget::{Subtarget, V6T2, VFP3_SINGLE};
+use crate::subtarget::{BASELINE, Subtarget, VFP3_SINGLE};
 
 /// ARM's 12-bit field: a byte, rotated right by twice the four bits above it.
 #[inline]
@@ -63,26 +63,27 @@ pub fn first_addend(thumb: bool, magnitude: u32) -> u32 {
 }
 
 impl Subtarget {
-    /// Whether a data-processing instruction can take `value`.
+    /// Whether a data-processing instruction can take `value`. In Thumb-1, only `movs`, `cmp`, and
+    /// `adds` and `subs` in place take any.
     #[inline]
-    pub fn fits(self, value: u32) -> bool {
-        modified(self.is_thumb(), value).is_some()
+    pub fn fits(&self, value: u32) -> bool {
+        value < 256 || !self.is_thumb1() && modified(self.is_thumb(), value).is_some()
     }
 
     /// Whether two additions or subtractions are enough to add `value`.
     #[inline]
-    pub fn adds_cheaply(self, value: i32) -> bool {
+    pub fn adds_cheaply(&self, value: i32) -> bool {
         let magnitude = value.unsigned_abs();
         self.fits(magnitude - first_addend(self.is_thumb(), magnitude))
     }
 
     /// The one instruction that makes `value`, and its operand.
     #[inline]
-    pub fn single_move(self, value: u32) -> Option<(Opcode, u32)> {
+    pub fn single_move(&self, value: u32) -> Option<(Opcode, u32)> {
         match value {
             _ if self.fits(value) => Some((MOV, value)),
-            _ if self.fits(!value) => Some((MVN, !value)),
-            ..0x1_0000 if self.has(V6T2) => Some((MOVW, value)),
+            _ if self.fits(!value) && !self.is_thumb1() => Some((MVN, !value)),
+            ..0x1_0000 if self.has(BASELINE) => Some((MOVW, value)),
             _ => None,
         }
     }

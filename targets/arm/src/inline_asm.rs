@@ -3,17 +3,18 @@
 //! The foreign registers are `d16`–`d31`, two units each.
 
 mod snippets;
+mod thumb1;
 
 use lower::assembly::*;
 use machine::Frame;
 use machine::assembly::*;
 use mc::Text;
 use mir::assembly::*;
-use mir::{Base, LowType, PReg, RegSet, Ty};
+use mir::{LowType, PReg, RegSet, Ty};
 
 use crate::immediate::modified;
 use crate::regs::*;
-use crate::subtarget::{FEATURES, RESERVE_R9, Subtarget, V4T, V6T2, V8};
+use crate::subtarget::{BASELINE, FEATURES, M_PROFILE, RESERVE_R9, Subtarget, V4T, V8};
 
 const FIRST_SINGLE: u8 = single(0).unit();
 const CONDITIONS: [&str; 16] = [
@@ -56,6 +57,11 @@ const EXTENSIONS: [(&str, &str, &str); 10] = [
 pub fn all_instructions(cpu: Subtarget) -> String {
     let has = |name: &str| FEATURES.has(&cpu.features, name);
     let mut lines = crate::attributes::selection(cpu);
+    if cpu.has(M_PROFILE) {
+        let extensions = ["mve", "mve.fp", "pacbti"].into_iter().filter(|name| has(name));
+        lines.extend(extensions.map(|name| format!("\t.arch_extension {name}\n")));
+        return lines;
+    }
     let version = VERSIONS.into_iter().find(|number| has(&format!("v{number}a")));
     let version = version.or(EXTENSIONS[..5].iter().any(|row| has(row.0)).then_some("8.2"));
     lines.extend(version.map(|number| format!("\t.arch armv{number}-a\n")));
@@ -96,10 +102,14 @@ fn halves(register: Register) -> Option<[String; 2]> {
 }
 
 impl Subtarget {
+    fn general(self) -> RegSet {
+        if self.is_thumb1() { LOW } else { CORE }
+    }
+
     /// A pair starts at an even register, as `ldrd` and `ldrexd` need.
     fn in_core(self, ty: LowType, members: Option<RegSet>) -> Option<Registers> {
         let registers = Registers::general(Ty::S32, ty)?;
-        let pairs = || members.unwrap_or(CORE) & RegSet::range(0, 10).every(2);
+        let pairs = || members.unwrap_or(self.general()) & RegSet::range(0, 10).every(2);
         Some(Registers { members: registers.second.map(|_| pairs()).or(members), ..registers })
     }
 
@@ -122,12 +132,13 @@ impl Subtarget {
     fn accepts(self, code: &str, value: i32) -> bool {
         let is_modified = |value: i32| modified(self.is_thumb(), value as u32).is_some();
         match code {
+            "j" => self.has(BASELINE) && u16::try_from(value).is_ok(),
+            _ if self.is_thumb1() => thumb1::accepts(code, value),
             "I" => is_modified(value),
             "J" => (-4095..=4095).contains(&value),
             "K" => is_modified(!value),
             "L" => is_modified(value.wrapping_neg()),
             "M" => (0..=32).contains(&value) || value.count_ones() == 1,
-            "j" => self.has(V6T2) && u16::try_from(value).is_ok(),
             _ => false,
         }
     }
@@ -165,7 +176,7 @@ impl Dialect for Subtarget {
     }
 
     fn constraint(&self, code: &str, operand: Wanted) -> Option<Constraint> {
-        if let Some(name) = code.strip_prefix("@cc") {
+        if let Some(name) = code.strip_prefix("@cc").filter(|_| !self.is_thumb1()) {
             let condition = CONDITIONS.iter().find(|known| **known == name)?;
             let is_int = operand.ty.is_some_and(LowType::is_int);
             return is_int.then_some(Constraint::Flag(condition, Registers::any(Ty::S32)));
@@ -174,13 +185,13 @@ impl Dialect for Subtarget {
             "Q" | "Um" | "Un" | "Uq" | "Us" | "Ut" | "Uv" | "Uy" => {
                 return Some(Constraint::Memory);
             }
-            "l" if self.is_thumb() => self.in_core(operand.ty?, Some(RegSet::range(0, 7)))?,
+            "l" if self.is_thumb() => self.in_core(operand.ty?, Some(LOW))?,
             "r" | "l" => self.in_core(operand.ty?, None)?,
             "h" if self.is_thumb() => self.in_core(operand.ty?, Some(RegSet::range(8, 12)))?,
-            "Te" => self.in_core(operand.ty?, Some(CORE.every(2)))?,
+            "Te" => self.in_core(operand.ty?, Some(self.general().every(2)))?,
             "To" => self.in_core(
                 operand.ty.filter(|ty| ty.bits <= 32)?,
-                Some(CORE.without(CORE.every(2))),
+                Some(self.general().without(CORE.every(2))),
             )?,
             "w" | "t" => self.in_vfp(operand.ty?, 32)?,
             "x" => self.in_vfp(operand.ty?, 16)?,
@@ -223,12 +234,16 @@ impl Dialect for Subtarget {
     }
 
     fn spare_registers(&self) -> Vec<PReg> {
-        vec![IP, BASE_POINTER, self.frame_pointer()]
+        let ip = (!self.is_thumb1()).then_some(IP);
+        ip.into_iter().chain([BASE_POINTER, self.frame_pointer()]).collect()
     }
 
     /// The function that is jumped to may be in either instruction set, so both frame pointers
     /// are loaded.
     fn non_local_jump(&self) -> ir::Result<[(String, &'static str); 2]> {
+        if self.is_thumb1() {
+            return Ok(thumb1::non_local_jump());
+        }
         let set = format!(
             "adr ip, 0f\n\torr ip, ip, #{}\n\tstr ip, [r0, #4]\n\tmov r0, #0\n\tb 1f\n\
              \t.p2align 2\n0:\tmov r0, #1\n1:",
@@ -279,6 +294,7 @@ impl Spelling for Subtarget {
 
     fn step(&self, text: &mut Text, step: Step<Shown>) {
         match step {
+            _ if self.is_thumb1() && thumb1::step(*self, text, step) => {}
             Step::Load(to, _, Shown::Registers { first: from, .. })
             | Step::Store(from, _, Shown::Registers { first: to, .. }) => {
                 let mnemonic = if position(to).is_some() { "vmov.f64" } else { "mov" };
@@ -292,11 +308,7 @@ impl Spelling for Subtarget {
                 write!(text, "{mnemonic} {}, [{}, #{offset}]", name(register), Name(base));
             }
             Step::Point(register, base, offset) => {
-                let base = match base {
-                    Base::StackPointer => SP,
-                    Base::FramePointer => self.frame_pointer(),
-                    Base::BasePointer => BASE_POINTER,
-                };
+                let base = self.base_register(base);
                 let (to, mnemonic) = (Name(register), if offset < 0 { "sub" } else { "add" });
                 write!(text, "mov {to}, {}", Name(base));
                 let bytes = [0, 8, 16, 24].map(|shift| offset.unsigned_abs() & 0xff << shift);

@@ -5,7 +5,7 @@ use lower::{RoundingField, Rules};
 use mir::op::*;
 use mir::types::{F32, F64, S32};
 
-use crate::subtarget::{FP64, Subtarget, V5T, V5TE, V6, V6T2, V7, VFP4_SINGLE};
+use crate::subtarget::*;
 
 /// What clang asks for under `-pg -meabi gnu`.
 pub const CALL_COUNTER: &str = "llvm.arm.gnu.eabi.mcount";
@@ -22,28 +22,36 @@ pub fn rules(cpu: Subtarget) -> Rules {
     rules.rounding = RoundingField { shift: 22, modes: [ToNearest, Upward, Downward, TowardZero] };
     rules.min_align_of_pairs = if cpu.has(V7) || cpu.allows_unaligned() { 4 } else { 8 };
     rules.min_atomic_bytes = if cpu.has_exclusives() { 1 } else { 4 };
-    rules.max_sync_bytes = if cpu.is_on_linux || cpu.has(V6) { 8 } else { 0 };
+    rules.max_sync_bytes = match () {
+        () if cpu.is_on_linux || cpu.has(V6) && !cpu.has(M_PROFILE) => 8,
+        () if cpu.has(ATOMICS_32) => 4,
+        () => 0,
+    };
     rules.may_drop_atomics = true;
     if !cpu.allows_unaligned() {
         rules.min_align[S32.index()] = 4;
         rules.min_align_of_halves = 2;
     }
 
+    let is_wide = !cpu.is_thumb1();
     rules.on(&[ADD_PAIR, SUB_PAIR, COMPARE_PAIR, ROTATE_RIGHT]).legal(&[S32]);
-    rules.on(&[UMUL_WIDE, UMUL_HIGH, SMUL_HIGH]).legal(&[S32]);
+    rules.on(&[UMUL_WIDE, UMUL_HIGH, SMUL_HIGH]).legal_if(is_wide, &[S32]);
     rules.on(&[SDIV, UDIV, SREM, UREM]).legal_if(cpu.has_divide(), &[S32]);
-    rules.on(&[LEADING_ZEROS]).legal_if(cpu.has(V5T), &[S32]);
-    rules.on(&[PREFETCH]).legal_if(cpu.has(V5TE), &[S32]);
+    rules.on(&[LEADING_ZEROS]).legal_if(is_wide && cpu.has(V5T), &[S32]);
+    rules.on(&[PREFETCH]).legal_if(is_wide && cpu.has(V5TE), &[S32]);
     rules.on(&[BYTE_SWAP]).legal_if(cpu.has(V6), &[S32]);
     rules.on(&[BIT_REVERSE, TRAILING_ZEROS]).legal_if(cpu.has(V6T2), &[S32]);
 
     let has_word_exclusives = cpu.has_exclusives() || cpu.has(V6) && !cpu.is_thumb();
-    rules.on(&[FENCE, COMPARE_EXCHANGE, ATOMIC_SWAP]).legal_if(has_word_exclusives, &[S32]);
+    rules.on(&[FENCE]).legal_if(has_word_exclusives || cpu.has_barriers(), &[S32]);
+    rules.on(&[COMPARE_EXCHANGE, ATOMIC_SWAP]).legal_if(has_word_exclusives, &[S32]);
     rules
         .on(&[ATOMIC_ADD, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR])
         .legal_if(has_word_exclusives, &[S32]);
-    rules.on(&[COMPARE_EXCHANGE_PAIR, ATOMIC_LOAD_PAIR]).legal_if(cpu.has_exclusives(), &[S32]);
-    rules.on(&[LOAD_PAIR, STORE_PAIR]).legal_if(cpu.has(V5TE), &[S32]);
+    rules
+        .on(&[COMPARE_EXCHANGE_PAIR, ATOMIC_LOAD_PAIR])
+        .legal_if(cpu.has_exclusive_pairs(), &[S32]);
+    rules.on(&[LOAD_PAIR, STORE_PAIR]).legal_if(is_wide && cpu.has(V5TE), &[S32]);
 
     rules.on(&[FNEG, FABS, FSQRT]).legal(FLOATS);
     rules.on(&[FMA]).legal_if(cpu.has(VFP4_SINGLE), FLOATS);

@@ -1,13 +1,16 @@
-//! Code generation for 32-bit Arm, in the ARM and Thumb-2 instruction sets. Internal to Downhaul.
+//! Code generation for 32-bit Arm, in the ARM, Thumb-2 and Thumb-1 instruction sets. Internal to
+//! Downhaul.
 //!
-//! One selector serves both sets, which differ only in the constants and offsets that fit an
-//! instruction. The encoder has both forms of each.
+//! One selector serves all three. ARM and Thumb-2 differ only in the constants and offsets that fit
+//! an instruction. Thumb-1 is Thumb-2's 16-bit forms: it allocates only `r0` to `r7`, has roles of its
+//! own for the instructions that overwrite an operand, and expands pseudo-instructions in its own way.
 //!
 //! # Invariants
 //!
 //! - Condition flags never live from one MIR instruction to the next: a comparison and what reads
 //!   it are one instruction. So any Thumb instruction may take a 16-bit form that sets them, and
-//!   an IT block is never split.
+//!   an IT block is never split. That covers Thumb-1's copies, constants and far spills, which all
+//!   set them. Only the encoder, which sees the final order, reuses flags.
 //! - `ip` is never allocated. The encoder uses it within one MIR instruction, for offsets out of
 //!   reach and in expansions.
 //! - Only `d0` to `d15` are used, which every VFP has. Vectors are computed lane by lane.
@@ -109,7 +112,7 @@ impl Lowering for Subtarget {
     }
 
     fn thread_local_address(&self, b: &mut Builder, symbol: Operand) -> Result<Operand> {
-        Ok(abi::thread_local::address(*self, b, symbol))
+        abi::thread_local::address(*self, b, symbol)
     }
 
     fn stack_guard(&self, b: &mut Builder) -> Operand {
@@ -127,7 +130,7 @@ impl Lowering for Subtarget {
 
 impl Backend for Subtarget {
     fn isa(&self) -> Isa {
-        inst::ISA
+        if self.is_thumb1() { inst::THUMB1_ISA } else { inst::ISA }
     }
 
     fn tuning(&self) -> Option<&dyn Tuning> {
@@ -146,8 +149,8 @@ impl Backend for Subtarget {
         frame::prologue(*self, f, frame, out)
     }
 
-    fn epilogue(&self, _: &Function, frame: &Frame, exit: Inst, _: bool, out: &mut Vec<Inst>) {
-        frame::epilogue(*self, frame, exit, out);
+    fn epilogue(&self, f: &Function, frame: &Frame, exit: Inst, _: bool, out: &mut Vec<Inst>) {
+        frame::epilogue(*self, f, frame, exit, out);
     }
 
     fn invert(&self, branch: &mut Inst) -> bool {
@@ -159,11 +162,7 @@ impl Backend for Subtarget {
     }
 
     fn dwarf_base(&self, base: Base) -> u16 {
-        regs::dwarf(match base {
-            Base::StackPointer => regs::SP,
-            Base::FramePointer => self.frame_pointer(),
-            Base::BasePointer => regs::BASE_POINTER,
-        })
+        regs::dwarf(self.base_register(base))
     }
 
     fn dwarf_register(&self, register: PReg) -> Option<u16> {

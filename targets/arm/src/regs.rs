@@ -18,6 +18,8 @@ pub const fn double(number: u8) -> PReg {
 
 /// Keeps the stack pointer of a frame that is both realigned and dynamic.
 pub const BASE_POINTER: PReg = core(6);
+/// A prologue of Thumb-1 saves this one if it needs a low register to work in.
+pub const THUMB1_SCRATCH: PReg = core(4);
 pub const THUMB_FRAME_POINTER: PReg = core(7);
 pub const SWIFT_ERROR: PReg = core(8);
 pub const PLATFORM: PReg = core(9);
@@ -29,6 +31,10 @@ pub const LR: PReg = core(14);
 pub const PC: PReg = core(15);
 
 pub const ARGUMENTS: RegSet = RegSet::range(0, 3);
+/// All that most of Thumb's 16-bit instructions can name.
+pub const LOW: RegSet = RegSet::range(0, 7);
+/// The other registers that a function preserves.
+pub const HIGH: RegSet = RegSet::range(8, 11);
 pub const CORE: RegSet = RegSet::range(0, 11).union(LR.units());
 pub const VFP: RegSet = RegSet::range(FIRST_SINGLE, FIRST_SINGLE + 31);
 pub const CALLER_SAVED: RegSet =

@@ -3,7 +3,7 @@
 use basis::{Arch, CodeModel, Environment, Options};
 use cranelift_entity::EntitySet;
 use ir::{Error, Flag, FunctionAttributes, Module, Result};
-use mir::PReg;
+use mir::{Base, Goal, PReg};
 use target::{Feature, FeatureSet, Features};
 
 use crate::regs;
@@ -21,26 +21,50 @@ pub struct Subtarget {
     pub bare_eabi: bool,
     /// The kernel helps with atomic operations.
     pub is_on_linux: bool,
+    pub goal: Goal,
+    /// For the handler of an exception, how far `lr` points past the place to go back to. The M
+    /// profile has none, since it calls its handlers like any other function.
+    pub handler_offset: Option<u8>,
 }
 
 impl Subtarget {
     pub fn new(options: &Options, function: &FunctionAttributes) -> Result<Self> {
-        let subtarget = Self::resolve(options, function)?;
-        if let Some(name) = FEATURES.refused(&subtarget.features) {
-            let cpu = Features::new(options, function).cpu;
-            return Err(Error::new(match FEATURES.cpu(cpu).and_then(|it| FEATURES.refused(&it)) {
-                Some(_) => format!("the CPU `{cpu}` is of the M profile, which is not supported"),
-                None => format!("the feature `+{name}` is not supported on ARM"),
-            }));
+        let mut cpu = Self::resolve(options, function)?;
+        if let Some(name) = FEATURES.refused(&cpu.features) {
+            return Err(Error::new(format!("the feature `+{name}` is not supported on ARM")));
         }
-        if subtarget.is_thumb() && !subtarget.has(V6T2) {
-            return Err(Error::new("this CPU has only Thumb-1, which is not supported")
-                .with_help("compile for ARM mode (`-marm`), or for ARMv6T2 or later"));
+        if let Some(kind) = function.get("interrupt").filter(|_| !cpu.has(M_PROFILE)) {
+            cpu.handler_offset = Some(match kind {
+                "" | "IRQ" | "FIQ" | "ABORT" => 4,
+                "SWI" | "UNDEF" => 0,
+                _ => {
+                    return Err(Error::new(format!("ARM has no kind of interrupt `{kind}`"))
+                        .with_help("the kinds are IRQ, FIQ, SWI, ABORT and UNDEF"));
+                }
+            });
         }
-        if subtarget.has(NO_ARM) && !subtarget.is_thumb() {
-            return Err(Error::new("a function with the feature `+noarm` must be in Thumb mode"));
-        }
-        Ok(subtarget)
+        let (is_thumb1, is_pure) = (cpu.is_thumb1(), cpu.has(EXECUTE_ONLY));
+        let conflicts = [
+            (
+                cpu.has(NO_ARM) && !cpu.is_thumb(),
+                "a function with the feature `+noarm` must be in Thumb mode",
+            ),
+            (
+                is_thumb1 && cpu.handler_offset.is_some(),
+                "Thumb-1 cannot return from an interrupt, so its handler must be in ARM mode",
+            ),
+            (
+                function.get("interrupt").and(function.get("save-fp")).is_some() && cpu.has_vfp(),
+                "the attribute \"save-fp\" of `interrupt_save_fp` is not supported",
+            ),
+            (
+                is_thumb1 && cpu.has(AAPCS_FRAME_CHAIN),
+                "the feature `+aapcs-frame-chain` is not supported in Thumb-1",
+            ),
+            (is_pure && !cpu.has(V6M), "`+execute-only` needs ARMv6-M, ARMv6T2 or later"),
+            (is_pure && cpu.pic, "`+execute-only` is not supported in position-independent code"),
+        ];
+        conflicts.iter().find(|row| row.0).map_or(Ok(cpu), |row| Err(Error::new(row.1)))
     }
 
     /// That of the triple and the command line, if the module can be compiled at all.
@@ -89,6 +113,8 @@ impl Subtarget {
             pic: options.is_pic(),
             hard_float_abi: options.hard_float_abi(),
             is_on_linux: options.triple.os == basis::Os::Linux,
+            goal: lower::Subtarget::goal(function),
+            handler_offset: None,
             bare_eabi: options.triple.environment == Environment::Plain,
         })
     }
@@ -103,9 +129,21 @@ impl Subtarget {
         self.has(THUMB)
     }
 
+    /// Whether it has only the 16-bit instructions, and a few more.
+    #[inline]
+    pub fn is_thumb1(&self) -> bool {
+        self.is_thumb() && !self.has(V6T2)
+    }
+
+    /// Whether a 16-bit form is worth an instruction more or a register.
+    #[inline]
+    pub fn prefers_narrow(&self) -> bool {
+        self.is_thumb() && (self.goal > Goal::Speed || !self.has(V6T2))
+    }
+
     /// Whether `float` is computed in VFP registers. For `double`, that also takes [`FP64`].
     pub fn has_vfp(&self) -> bool {
-        self.has(VFP2_SINGLE) && !self.has(SOFT_FLOAT)
+        self.has(VFP2_SINGLE) && !self.has(SOFT_FLOAT) && !self.is_thumb1()
     }
 
     pub fn has_divide(&self) -> bool {
@@ -113,22 +151,43 @@ impl Subtarget {
     }
 
     pub fn uses_movt(&self) -> bool {
-        self.has(V6T2) && !self.has(NO_MOVT)
+        let shuns = self.has(NO_MOVT) || self.goal > Goal::Speed && self.is_thumb();
+        self.has(BASELINE) && (!shuns || self.has(EXECUTE_ONLY))
     }
 
     pub fn allows_unaligned(&self) -> bool {
         self.has(V6) && !self.has(STRICT_ALIGN)
     }
 
-    /// Whether it has exclusive loads and stores of every size.
+    /// Whether it has exclusive loads and stores of bytes, halves and words.
     pub fn has_exclusives(&self) -> bool {
-        self.has(V7) || self.has(V6K) && !self.has(V6T2)
+        let is_baseline = self.has(M_PROFILE) && self.has(BASELINE);
+        self.has(V7) || is_baseline || self.has(V6K) && !self.has(V6T2) && !self.is_thumb()
+    }
+
+    pub fn has_exclusive_pairs(&self) -> bool {
+        self.has_exclusives() && !self.has(M_PROFILE)
+    }
+
+    /// Whether it has `dmb`, `dsb` and `isb`.
+    pub fn has_barriers(&self) -> bool {
+        self.has(V7) || self.has(BARRIERS)
     }
 
     /// The last operand of the `mrc` that reads the thread pointer, unless a routine does.
     pub fn thread_register(&self) -> Option<u8> {
         let registers = [(READ_TPIDRURW, 2), (READ_TPIDRURO, 3), (READ_TPIDRPRW, 4)];
-        registers.iter().find(|register| self.has(register.0)).map(|register| register.1)
+        let register = registers.iter().find(|register| self.has(register.0));
+        register.filter(|_| !self.is_thumb1()).map(|register| register.1)
+    }
+
+    #[inline]
+    pub fn base_register(&self, base: Base) -> PReg {
+        match base {
+            Base::StackPointer => regs::SP,
+            Base::FramePointer => self.frame_pointer(),
+            Base::BasePointer => regs::BASE_POINTER,
+        }
     }
 
     pub fn frame_pointer(&self) -> PReg {

@@ -11,12 +11,13 @@ impl Tuning for Subtarget {
     }
 
     fn indexes(&self, ty: Ty, access: Access, scale: i64, has_offset: bool) -> bool {
-        let shifts = self.is_thumb() || access.bytes() != 2 && !access.signed;
+        let shifts = self.is_thumb() && !self.is_thumb1()
+            || !self.is_thumb() && access.bytes() != 2 && !access.signed;
         ty.is_int() && !has_offset && (scale == 1 || shifts && matches!(scale, 2 | 4 | 8))
     }
 
     fn spare_pointers(&self) -> usize {
-        4
+        if self.is_thumb1() { 2 } else { 4 }
     }
 
     fn repeat_cost(&self, function: &Function, inst: &Inst) -> u8 {

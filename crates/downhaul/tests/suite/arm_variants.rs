@@ -36,14 +36,21 @@ const BE8: &[&str] = &["-EB", "--be8"];
 const THUMB: Variant =
     variant("softfp", "--target=thumbv7-linux-gnueabi -mfloat-abi=softfp -O1", "cortex-a8", &[]);
 
-static VARIANTS: [Variant; 9] = [
+static VARIANTS: [Variant; 15] = [
     variant("v4", "--target=armv4-linux-gnueabi -O1", "sa1110", &[]),
     variant("v4t", "--target=armv4t-linux-gnueabi -O1 -mlong-calls", "ti925t", &[]),
     variant("v6", "--target=armv6k-linux-gnueabihf -mfpu=vfpv2 -O1", "arm11mpcore", &[]),
+    variant("thumb_v4t", "--target=thumbv4t-linux-gnueabi -O1", "ti925t", &[]),
+    variant("thumb_v6", "--target=thumbv6k-linux-gnueabi -mfloat-abi=soft -Oz", "arm11mpcore", &[]),
+    // In user mode, QEMU 7.2 cannot be a Cortex-M.
+    variant("m23", "--target=thumbv8m.base-linux-gnueabi -mcpu=cortex-m23 -O1", "max", &[]),
+    variant("m3", "--target=thumbv7m-linux-gnueabi -Oz", "max", &[]),
+    variant("m7", "--target=thumbv7em-linux-gnueabihf -mcpu=cortex-m7 -Os", "max", &[]),
     THUMB,
     variant("neon", "--target=armv7-linux-gnueabihf -mfpu=neon -O2", "cortex-a8", &[]),
     variant("v8", "--target=thumbv8-linux-gnueabihf -O2", "max", &[]),
     variant("eb_v5", "--target=armebv5te-linux-gnueabi -O1", "arm926", &["-EB"]),
+    variant("eb_thumb1", "--target=thumbebv5te-linux-gnueabi -O1", "arm926", &["-EB"]),
     variant("eb_v7", "--target=armebv7-linux-gnueabihf -mfpu=neon -O1", "cortex-a8", BE8),
     variant(
         "eb_thumb",
@@ -107,8 +114,12 @@ impl Variant {
         for (index, name) in halves.into_iter().enumerate() {
             let (module, mut objects) = (self.module(name)?, theirs.clone());
             objects[index] = folder.join("ours.o");
-            downhaul().args(["-filetype=obj", "-o"]).args([&objects[index], &module]).succeed()?;
-            expect_same(("llc", &expected), (name, &self.link_and_run(&objects, folder)?))?;
+            for level in ["-O0", "-O2"] {
+                let mut compiler = downhaul();
+                compiler.args([level, "-filetype=obj", "-o"]).args([&objects[index], &module]);
+                compiler.succeed()?;
+                expect_same(("llc", &expected), (name, &self.link_and_run(&objects, folder)?))?;
+            }
         }
         Ok(())
     }

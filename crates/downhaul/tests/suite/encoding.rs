@@ -161,7 +161,7 @@ fn parse(dump: &str, thumb_bit: u64, is_global: impl Fn(&str) -> bool) -> Vec<In
             text = raw.trim().to_owned();
         }
         // The dump takes the odd value of a Thumb ifunc for the start of an instruction.
-        let is_padding = text.starts_with("nop") || text == "mov r0, r0";
+        let is_padding = text.starts_with("nop") || ["mov r0, r0", "mov r8, r8"].contains(&&*text);
         if !is_padding && address & thumb_bit == 0 {
             instructions.push(Instruction { address, text, refers_to, relocations: String::new() });
         }

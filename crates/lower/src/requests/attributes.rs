@@ -44,7 +44,8 @@ pub static ATTRIBUTES: &[Request] = &[
     inert("no-stack-arg-probe"),
     refused("split-stack", CODE, "-fsplit-stack"),
     // Conventions.
-    refused("interrupt", CODE, "__attribute__((interrupt))").on(ARM.union(MIPS)),
+    honoured("interrupt").on(ARM),
+    refused("interrupt", CODE, "__attribute__((interrupt))").on(MIPS),
     honoured("interrupt").on(RISCV),
     inert("save-fp"),
     refused("no_caller_saved_registers", CODE, "__attribute__((no_caller_saved_registers))")

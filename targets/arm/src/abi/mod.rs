@@ -14,7 +14,7 @@ use mir::{LowType, RegSet, Ty};
 
 use crate::regs;
 use crate::subtarget::{
-    BF16, FP_REGISTERS, FP64, FULL_FP16, LONG_CALLS, NEON, SOFT_FLOAT, Subtarget, VFP2_SINGLE,
+    BF16, FP_REGISTERS, FP64, FULL_FP16, LONG_CALLS, MVE, NEON, SOFT_FLOAT, Subtarget, VFP2_SINGLE,
 };
 
 const WORD: Align = Align::covering(4);
@@ -109,7 +109,7 @@ impl<'a> Aapcs<'a> {
         Ok(Self {
             cpu,
             signature,
-            vfp_variant: wants_vfp && signature.named.is_none(),
+            vfp_variant: wants_vfp && !cpu.is_thumb1() && signature.named.is_none(),
             core: NO_CORE_TAKEN,
             vfp: NO_VFP_TAKEN,
             stack: StackArea::default(),
@@ -201,9 +201,14 @@ impl<'a> Aapcs<'a> {
         }
     }
 
-    /// Refuses a float that would travel in the registers of an FPU that has no instructions.
+    /// Refuses a float that would travel in the registers of an FPU that has no instructions,
+    /// and a vector that would travel in those of MVE.
     fn check_registers(&self, value: &Passing) -> Result<()> {
         let cpu = self.cpu;
+        if cpu.has(MVE) && value.leaves.iter().any(|leaf| leaf.ty.is_vector()) {
+            let message = "passing vectors with MVE is not supported";
+            return Err(Error::new(message).with_help("add `+nomve` to `-mcpu` or `-march`"));
+        }
         let is_bare = cpu.has(FP_REGISTERS) && !cpu.has(VFP2_SINGLE) && !cpu.has(SOFT_FLOAT);
         if is_bare && self.vfp_variant && value.leaves.iter().any(|leaf| leaf.ty.float.is_some()) {
             let message = "passing floats with `+fpregs` but no FPU is not supported";
@@ -391,10 +396,19 @@ impl Convention for Aapcs<'_> {
             let mut parts = layout.arguments().flat_map(Passing::parts);
             parts.any(|part| part.location == Location::Register(register))
         };
-        if takes(regs::IP) && takes(regs::core(3)) {
-            layout.jumps = if self.cpu.has(LONG_CALLS) { Jumps::Nowhere } else { Jumps::ToSymbols };
-        }
-        if let ir::Convention::TAIL | ir::Convention::SWIFT_TAIL = self.signature.convention {
+        let (is_crowded, is_thumb1) =
+            (takes(regs::IP) && takes(regs::core(3)), self.cpu.is_thumb1());
+        let is_promised =
+            matches!(self.signature.convention, ir::Convention::TAIL | ir::Convention::SWIFT_TAIL);
+        layout.jumps = match () {
+            () if self.cpu.handler_offset.is_some() => Jumps::Nowhere,
+            // Thumb-1 can neither pop `lr` nor branch far, so a call is shorter and no slower.
+            () if is_thumb1 && !is_promised => Jumps::Nowhere,
+            () if is_crowded && (is_thumb1 || self.cpu.has(LONG_CALLS)) => Jumps::Nowhere,
+            () if is_crowded => Jumps::ToSymbols,
+            () => Jumps::Anywhere,
+        };
+        if is_promised {
             layout.stack_bytes = DOUBLEWORD.round_up(self.stack.bytes.into()) as u32;
             layout.callee_pops = layout.stack_bytes;
         }

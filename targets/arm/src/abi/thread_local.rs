@@ -1,30 +1,36 @@
 //! The addresses of thread-local variables.
 
-use ir::{Align, Flag};
+use ir::{Align, Error, Flag, Result};
 use lower::legalize::memory;
 use lower::{Builder, Memory};
 use mir::{LowType, Operand, TlsModel, Ty, op};
 
-use crate::subtarget::Subtarget;
+use crate::inst::Op;
+use crate::subtarget::{EXECUTE_ONLY, Subtarget};
 
 /// ELF for the Arm Architecture, "Thread Local Storage". Local-dynamic variables are reached as
 /// general-dynamic ones, as in `llc`.
-pub fn address(cpu: Subtarget, b: &mut Builder, symbol: Operand) -> Operand {
+pub fn address(cpu: Subtarget, b: &mut Builder, symbol: Operand) -> Result<Operand> {
+    if cpu.has(EXECUTE_ONLY) {
+        // No relocation puts a variable's offset in an instruction.
+        return Err(Error::new("thread-local variables are not supported with `+execute-only`")
+            .with_help("build with `-femulated-tls`"));
+    }
     let word = LowType::I32;
     let operand = b.define(op::TLS_ADDRESS, Ty::S32, [symbol]);
     let model = symbol.symbol().and_then(|id| b.function.symbols[id].tls);
     if model < Some(TlsModel::InitialExec) {
-        return b.call_runtime("__tls_get_addr", Some(word), &[(word, operand)]);
+        return Ok(b.call_runtime("__tls_get_addr", Some(word), &[(word, operand)]));
     }
     let pointer = thread_pointer(cpu, b);
-    b.binary(ir::BinaryOp::Add, word, pointer, operand)
+    Ok(b.binary(ir::BinaryOp::Add, word, pointer, operand))
 }
 
 pub fn thread_pointer(cpu: Subtarget, b: &mut Builder) -> Operand {
     let Some(number) = cpu.thread_register() else {
         return b.call_runtime("__aeabi_read_tp", Some(LowType::I32), &[]);
     };
-    b.define_custom(op::TARGET_PURE, Ty::S32, number.into(), &[])
+    b.define_custom(op::TARGET_PURE, Ty::S32, Op::MRC as i32, &[Operand::small(number.into())])
 }
 
 /// A kernel keeps a guard for each task, past the thread pointer.

@@ -9,8 +9,8 @@ use super::branch::{ARM_PC, THUMB_PC};
 use super::vfp::MAX_OFFSET;
 use crate::fixups;
 use crate::inst::*;
-use crate::regs::{self, Name, PC};
-use crate::subtarget::Subtarget;
+use crate::regs::{self, IP, Name, PC};
+use crate::subtarget::{EXECUTE_ONLY, Subtarget};
 
 const NARROW_LITERAL: u16 = 0x4800;
 const WIDE_REACH: u32 = 0xffc;
@@ -100,6 +100,22 @@ impl Assembler<'_> {
         self.wide(word, |text| write!(text, "adr.w {}, {label}", Name(rd)));
     }
 
+    /// How ARMv6-M makes an address where the code cannot be read.
+    fn address_by_bytes(&mut self, rd: PReg, symbol: Symbol) {
+        for (opcode, kind, part) in [
+            (MOV, fixups::BYTE_3, "upper8_15"),
+            (ADD, fixups::BYTE_2, "upper0_7"),
+            (ADD, fixups::BYTE_1, "lower8_15"),
+            (ADD, fixups::BYTE_0, "lower0_7"),
+        ] {
+            if opcode == ADD {
+                self.shift_by(LSL, rd, rd, 8);
+            }
+            self.code.fixup(0, kind, symbol, 0);
+            self.byte(opcode, rd, 0, format_args!(":{part}:{symbol}"));
+        }
+    }
+
     /// Puts in `rd` the address that a PC-relative fixup gives, or the word at that address.
     fn relative(&mut self, rd: PReg, fixup: DataFixup, symbol: Symbol, offset: i32) {
         let anchor = self.code.new_label();
@@ -121,23 +137,32 @@ impl Encoder<'_, '_> {
     #[inline]
     pub(super) fn constant(&mut self, rd: PReg, bits: u64) {
         let (cpu, word) = (self.cpu, bits as u32);
-        let mut asm = self.asm();
         if regs::is_vfp(rd) {
             let (value, literal) = match regs::is_double(rd) {
                 true => (f64::from_bits(bits), Literal::Double(bits)),
                 false => (f32::from_bits(word).into(), Literal::Word(word)),
             };
             match cpu.float_byte(value) {
-                Some(byte) => asm.float_immediate(rd, byte, value),
-                None => asm.load_literal(rd, literal),
+                Some(byte) => self.asm().float_immediate(rd, byte, value),
+                None if cpu.has(EXECUTE_ONLY) => self.float_by_words(rd, bits),
+                None => self.asm().load_literal(rd, literal),
             }
         } else if let Some(instruction) = cpu.single_move(word) {
-            asm.single_move(rd, instruction);
+            self.asm().single_move(rd, instruction);
+        } else if cpu.is_thumb1() && self.narrow_constant(rd, word) {
         } else if cpu.uses_movt() {
-            asm.move_half(MOVW, rd, word & 0xffff, word & 0xffff);
-            asm.move_half(MOVT, rd, word >> 16, word >> 16);
+            self.asm().move_half(MOVW, rd, word & 0xffff, word & 0xffff);
+            self.asm().move_half(MOVT, rd, word >> 16, word >> 16);
         } else {
-            asm.load_literal(rd, Literal::Word(word));
+            self.asm().load_literal(rd, Literal::Word(word));
+        }
+    }
+
+    #[cold]
+    fn float_by_words(&mut self, rd: PReg, bits: u64) {
+        for word in 0..rd.width() {
+            self.constant(IP, bits >> (32 * word));
+            self.asm().transfer(VMOVSR, &[PReg::new(rd.unit() + word), IP]);
         }
     }
 
@@ -148,7 +173,9 @@ impl Encoder<'_, '_> {
             let fixup = if needs_got(cpu, source) { GOT_ENTRY } else { RELATIVE };
             return asm.relative(rd, fixup, symbol, offset);
         }
-        if !cpu.uses_movt() {
+        if !cpu.uses_movt() && cpu.has(EXECUTE_ONLY) {
+            return asm.address_by_bytes(rd, symbol);
+        } else if !cpu.uses_movt() {
             let literal = Literal::Address { fixup: ABSOLUTE, symbol, addend, anchor: None };
             return asm.load_literal(rd, literal);
         }

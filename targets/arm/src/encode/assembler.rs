@@ -279,8 +279,9 @@ impl<'c> Assembler<'c> {
         }
     }
 
-    pub fn shift(&mut self, opcode: Opcode, kind: ShiftKind, rd: PReg, rn: PReg, by: Source) {
-        let Encoding { name, arm, thumb, narrow, .. } = *encoding(opcode);
+    pub fn shift(&mut self, flags: Flags, opcode: Opcode, rd: PReg, rn: PReg, by: Source) {
+        let Encoding { name, arm, thumb, narrow, format, .. } = *encoding(opcode);
+        let Format::Shift(kind) = format else { unreachable!("`{name}` is no shift") };
         let is_narrow = self.thumb && is_low(rd) && is_low(rn);
         let (d, n) = (Name(rd), Name(rn));
         let word = match by {
@@ -299,7 +300,28 @@ impl<'c> Assembler<'c> {
             Source::Register(rm, _) if self.thumb => thumb | number(rn) << 16 | number(rm),
             Source::Register(rm, _) => arm | number(rm) << 8 | 1 << 4 | number(rn),
         };
-        self.wide(word | self.rd(rd), |text| write!(text, "{name} {d}, {n}, {by}"));
+        let (sets, suffix) = if flags == Flags::Set { (SETS_FLAGS, "s") } else { (0, "") };
+        self.wide(word | self.rd(rd) | sets, |text| write!(text, "{name}{suffix} {d}, {n}, {by}"));
+    }
+
+    #[inline]
+    pub fn shift_by(&mut self, opcode: Opcode, rd: PReg, rn: PReg, amount: u32) {
+        self.shift(Flags::Any, opcode, rd, rn, Source::Constant(amount));
+    }
+
+    /// Before ARMv6, Thumb copies one low register to another by a shift of nothing.
+    pub fn copy_with_flags(&mut self, rd: PReg, rm: PReg) {
+        self.code.instruction16(high_pair(rd, rm), |text| {
+            write!(text, "movs {}, {}", Name(rd), Name(rm));
+        });
+    }
+
+    /// `movs` or `adds` of a byte, with `operand` as its text.
+    pub fn byte(&mut self, opcode: Opcode, rd: PReg, byte: u8, operand: impl fmt::Display) {
+        let half = if opcode == MOV { MOV_BYTE } else { ADD_BYTE } | (number(rd) << 8) as u16;
+        self.code.instruction16(half | u16::from(byte), |text| {
+            write!(text, "{}s {}, #{operand}", encoding(opcode).name, Name(rd));
+        });
     }
 
     pub fn multiply(&mut self, opcode: Opcode, rd: PReg, rn: PReg, rm: PReg, ra: Option<PReg>) {
@@ -342,6 +364,20 @@ impl<'c> Assembler<'c> {
         self.wide(self.base(opcode) | self.rd(rd) | repeated | number(rm), spell);
     }
 
+    pub fn media(&mut self, opcode: Opcode, rd: PReg, a: PReg, b: PReg) {
+        let (rn, rm) = if matches!(opcode, QADD | QSUB) { (b, a) } else { (a, b) };
+        self.wide(self.base(opcode) | self.rd(rd) | number(rn) << 16 | number(rm), |text| {
+            write!(text, "{} {}, {}, {}", encoding(opcode).name, Name(rd), Name(a), Name(b));
+        });
+    }
+
+    pub fn saturate(&mut self, opcode: Opcode, rd: PReg, rn: PReg, bits: u32, field: u32) {
+        let fields = if self.thumb { number(rn) << 16 | field } else { field << 16 | number(rn) };
+        self.wide(self.base(opcode) | self.rd(rd) | fields, |text| {
+            write!(text, "{} {}, #{bits}, {}", encoding(opcode).name, Name(rd), Name(rn));
+        });
+    }
+
     pub fn bitfield(&mut self, opcode: Opcode, rd: PReg, rn: PReg, lowest: u32, width: u32) {
         let fields = match self.thumb {
             true => number(rn) << 16 | thumb_imm5(lowest) | (width - 1),
@@ -377,7 +413,7 @@ impl<'c> Assembler<'c> {
         let magnitude = offset.unsigned_abs();
         let up = if offset >= 0 { UP } else { 0 };
         let field = match (self.thumb, has_imm12) {
-            (true, _) => match narrow_memory(opcode, rt, base, offset as u32) {
+            (true, _) => match narrow_memory(opcode, rt, base, offset) {
                 Some(half) => return self.code.instruction16(half, spell),
                 None => magnitude | if offset >= 0 { UP } else { THUMB_NEGATIVE_OFFSET },
             },
@@ -452,13 +488,9 @@ impl<'c> Assembler<'c> {
     }
 
     /// An exclusive load, or with a `status` a store. A doubleword takes `rt` and the next.
-    pub fn exclusive(&mut self, log2_bytes: u16, status: Option<PReg>, rt: PReg, rn: PReg) {
-        let opcodes = match status {
-            None => [LDREXB, LDREXH, LDREX, LDREXD],
-            Some(_) => [STREXB, STREXH, STREX, STREXD],
-        };
-        let opcode = opcodes[usize::from(log2_bytes)];
-        let second = (log2_bytes == 3).then(|| PReg::new(rt.unit() + 1));
+    pub fn exclusive(&mut self, opcode: Opcode, status: Option<PReg>, rt: PReg, rn: PReg) {
+        let is_pair = matches!(opcode, LDREXD | LDAEXD | STREXD | STLEXD);
+        let second = is_pair.then(|| PReg::new(rt.unit() + 1));
         let fields = match (self.thumb, status) {
             (false, None) => number(rt) << 12,
             (false, Some(status)) => number(status) << 12 | number(rt),
@@ -478,23 +510,16 @@ impl<'c> Assembler<'c> {
 }
 
 #[inline]
-fn narrow_memory(opcode: Opcode, rt: PReg, base: PReg, offset: u32) -> Option<u16> {
-    let Format::Memory(narrow @ 1..) = encoding(opcode).format else { return None };
-    let log2_bytes = match opcode {
-        LDR | STR => 2,
-        LDRH | STRH => 1,
-        _ => 0,
-    };
-    // Rotating makes an offset that is not a multiple of the size too large.
-    let scaled = offset.rotate_right(log2_bytes);
+pub fn narrow_memory(opcode: Opcode, rt: PReg, base: PReg, offset: i32) -> Option<u16> {
+    let Format::Memory(narrow) = encoding(opcode).format else { return None };
     match base {
         _ if !is_low(rt) => None,
-        SP if log2_bytes == 2 && scaled < 256 => {
+        SP if matches!(opcode, LDR | STR) && offset & !0x3fc == 0 => {
             let narrow = if opcode == LDR { LDR_STACK } else { STR_STACK };
-            Some(narrow | (number(rt) << 8 | scaled) as u16)
+            Some(narrow | (number(rt) << 8) as u16 | (offset / 4) as u16)
         }
-        _ if is_low(base) && scaled < 32 => {
-            Some(narrow | (scaled << 6) as u16 | high_pair(rt, base))
+        _ if is_low(base) => {
+            Some(narrow | (narrow_offset(opcode, offset)? << 6) as u16 | high_pair(rt, base))
         }
         _ => None,
     }

@@ -1,4 +1,5 @@
-//! Branches to labels. ARM has one form, which reaches 32 MiB. Thumb's are relaxed, up to 16 MiB.
+//! Branches to labels. ARM has one form, which reaches 32 MiB. Thumb-2's are relaxed, up to 16 MiB.
+//! Thumb-1's are in [`far`](super::far).
 
 use mc::{Branch, BranchForm, BranchKind, CodeBuffer, Endian, Label};
 use mir::PReg;
@@ -14,7 +15,7 @@ pub const THUMB_PC: i32 = 4;
 
 /// A Thumb form of `size` bytes that ends in a branch of `branch_size` with a signed offset of
 /// `bits`.
-const fn form(size: u32, branch_size: u32, bits: u32) -> BranchForm {
+pub const fn form(size: u32, branch_size: u32, bits: u32) -> BranchForm {
     let pc = (size - branch_size) as i32 + THUMB_PC;
     BranchForm { size, min: pc - (1 << (bits - 1)), max: pc + (1 << (bits - 1)) - 2 }
 }
@@ -34,8 +35,7 @@ pub static THUMB_JUMP: BranchKind = BranchKind {
         if form == 1 {
             return thumb_far(code, Condition::ALWAYS, target, distance);
         }
-        let half = encoding(B).narrow | ((distance - THUMB_PC) >> 1) as u16 & 0x7ff;
-        code.instruction16(half, |text| write!(text, "b.n {target}"));
+        narrow_branch(code, Condition::ALWAYS, target, distance);
     },
 };
 
@@ -45,37 +45,52 @@ static THUMB_CONDITIONAL: BranchKind = BranchKind {
     encode: thumb_conditional,
 };
 
-/// Its operand is the condition, and above that the low register that is compared with zero.
-static THUMB_ZERO_TEST: BranchKind = BranchKind {
-    forms: &[
-        BranchForm { size: 2, min: THUMB_PC, max: THUMB_PC + 126 },
-        form(4, 2, 9),
-        form(6, 4, 21),
-        form(8, 4, 25),
-    ],
-    encode: |code, branch @ Branch { form, target, distance, operand }| {
-        let register = PReg::new((operand >> 8) as u8);
-        if form > 0 {
-            Assembler::new(code, true).compare(CMP, register, Source::Constant(0));
-            let rest = Branch { form: form - 1, distance: distance - 2, ..branch };
-            return thumb_conditional(code, rest);
-        }
-        let opcode = if Condition(operand as u8) == Condition::EQ { CBZ } else { CBNZ };
-        let (Encoding { name, narrow, .. }, halves) = (encoding(opcode), (distance - THUMB_PC) / 2);
-        let fields = (halves >> 5) << 9 | (halves & 31) << 3 | number(register) as i32;
-        code.instruction16(narrow | fields as u16, |text| {
-            write!(text, "{name} {}, {target}", Name(register));
-        });
+/// For a branch that is known to be short. Its operand is the condition.
+pub static THUMB_SKIP: BranchKind = BranchKind {
+    forms: &[form(2, 2, 9)],
+    encode: |code, Branch { target, distance, operand, .. }| {
+        narrow_branch(code, Condition(operand as u8), target, distance);
     },
 };
+
+pub const ZERO_TEST: BranchForm = BranchForm { size: 2, min: THUMB_PC, max: THUMB_PC + 126 };
+
+/// Its operand is the condition, and above that the low register that is compared with zero.
+static THUMB_ZERO_TEST: BranchKind = BranchKind {
+    forms: &[ZERO_TEST, form(4, 2, 9), form(6, 4, 21), form(8, 4, 25)],
+    encode: |code, branch| zero_test(code, branch, thumb_conditional),
+};
+
+/// `cbz` or `cbnz`, or else a comparison and the form before this one of a `conditional` branch.
+pub fn zero_test(code: &mut CodeBuffer, branch: Branch, conditional: fn(&mut CodeBuffer, Branch)) {
+    let Branch { form, target, distance, operand } = branch;
+    let register = PReg::new((operand >> 8) as u8);
+    if form > 0 {
+        Assembler::new(code, true).compare(CMP, register, Source::Constant(0));
+        return conditional(code, Branch { form: form - 1, distance: distance - 2, ..branch });
+    }
+    let opcode = if Condition(operand as u8) == Condition::EQ { CBZ } else { CBNZ };
+    let (Encoding { name, narrow, .. }, halves) = (encoding(opcode), (distance - THUMB_PC) / 2);
+    let fields = (halves >> 5) << 9 | (halves & 31) << 3 | number(register) as i32;
+    code.instruction16(narrow | fields as u16, |text| {
+        write!(text, "{name} {}, {target}", Name(register));
+    });
+}
+
+#[inline]
+pub fn narrow_branch(code: &mut CodeBuffer, condition: Condition, target: Label, distance: i32) {
+    let halves = ((distance - THUMB_PC) >> 1) as u16;
+    let half = match condition {
+        Condition::ALWAYS => encoding(B).narrow | halves & 0x7ff,
+        _ => encoding(BCC).narrow | u16::from(condition.0) << 8 | halves & 0xff,
+    };
+    code.instruction16(half, |text| write!(text, "b{condition}.n {target}"));
+}
 
 fn thumb_conditional(code: &mut CodeBuffer, Branch { form, target, distance, operand }: Branch) {
     let (condition, halves) = (Condition(operand as u8), ((distance - THUMB_PC) >> 1) as u32);
     match form {
-        0 => {
-            let half = encoding(BCC).narrow | u16::from(condition.0) << 8 | halves as u16 & 0xff;
-            code.instruction16(half, |text| write!(text, "b{condition}.n {target}"));
-        }
+        0 => narrow_branch(code, condition, target, distance),
         1 => {
             let bit = |index: u32| halves >> index & 1;
             let offset = bit(19) << 26 | bit(18) << 11 | bit(17) << 13;
@@ -90,7 +105,7 @@ fn thumb_conditional(code: &mut CodeBuffer, Branch { form, target, distance, ope
     }
 }
 
-fn thumb_far(code: &mut CodeBuffer, condition: Condition, target: Label, distance: i32) {
+pub fn thumb_far(code: &mut CodeBuffer, condition: Condition, target: Label, distance: i32) {
     let word = encoding(B).thumb | thumb_offset(distance - THUMB_PC);
     Assembler::new(code, true).wide(word, |text| write!(text, "b{condition}.w {target}"));
 }

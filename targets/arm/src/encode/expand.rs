@@ -1,12 +1,12 @@
-//! Pseudo-instructions that become several: what reads flags, calls, jump tables and atomics.
+//! Pseudo-instructions that become several: what reads flags, calls and atomics.
 
 use machine::label;
-use mc::JumpEntry;
-use mir::{Inst, Opcode, Operand, PReg, TableId};
+use mc::Label;
+use mir::{Inst, Opcode, Operand, PReg};
 
 use super::assembler::{Assembler, Flags, Source};
 use super::branch::{ARM_PC, THUMB_PC};
-use super::{Encoder, LONGEST_EXPANSION, register};
+use super::{Encoder, register};
 use crate::fixups;
 use crate::inst::{views as own, *};
 use crate::regs::{self, IP, LR, PC, SP};
@@ -21,38 +21,48 @@ impl Assembler<'_> {
         if bits <= 8 {
             return self.data(BIC, rd, rn, Source::Constant((1 << bits) - 1));
         }
-        self.shift(LSR, ShiftKind::Right, rd, rn, Source::Constant(bits));
-        self.shift(LSL, ShiftKind::Left, rd, rd, Source::Constant(bits));
+        self.clear_low_bits(rd, rn, bits);
+    }
+
+    pub fn clear_low_bits(&mut self, rd: PReg, rn: PReg, bits: u32) {
+        self.shift_by(LSR, rd, rn, bits);
+        self.shift_by(LSL, rd, rd, bits);
     }
 }
 
 impl Encoder<'_, '_> {
-    /// Sets the flags by one of the comparisons of a [`Test`]. The shift is that of `b`.
     #[inline]
-    pub(super) fn compare(&mut self, opcode: Opcode, a: Operand, b: Operand, shift: Shift) {
-        if opcode == VCMP {
-            return self.asm().float_compare(register(a), b.preg());
+    pub(super) fn jump(&mut self, condition: Condition, target: Label) {
+        match self.cpu.is_thumb1() {
+            true => self.reach.branch(self.e.code, condition, target),
+            false => self.asm().branch(condition, target),
         }
-        let b = self.source(b, shift);
-        self.asm().compare(opcode, register(a), b);
     }
 
     /// Sets the flags by a subtraction of 64 bits.
     pub(super) fn compare_pairs(&mut self, [a_low, a_high]: [Operand; 2], b: [Operand; 2]) {
         let [b_low, b_high] = b.map(|half| self.unshifted(half));
         self.asm().compare(CMP, register(a_low), b_low);
-        self.asm().data_with(Flags::Set, SBC, IP, register(a_high), b_high);
+        let difference = if self.cpu.is_thumb1() { register(a_high) } else { IP };
+        self.asm().data_with(Flags::Set, SBC, difference, register(a_high), b_high);
     }
 
     #[inline]
     pub(super) fn branch(&mut self, own::Branch { test, shift, a, b, target }: own::Branch) {
         let Test { compare, condition } = test;
         let is_equality = matches!(condition, Condition::EQ | Condition::NE);
-        if compare == CMP && is_equality && b == Operand::ZERO {
-            return self.asm().branch_on_zero(condition, register(a), label(target));
+        if compare == CMP && is_equality && b == Operand::ZERO && !self.is_told(test, shift, [a, b])
+        {
+            let (rn, target) = (register(a), label(target));
+            if !self.cpu.is_thumb1() {
+                return self.asm().branch_on_zero(condition, rn, target);
+            } else if self.reach.has_zero_test {
+                return self.reach.branch_on_zero(self.e.code, condition, rn, target);
+            }
         }
-        self.compare(compare, a, b, shift);
-        self.asm().branch(condition, label(target));
+        let holds = self.compare(test, shift, [a, b]);
+        self.jump(holds, label(target));
+        self.keep_flags(test, shift, [a, b], Operand::NONE);
     }
 
     /// Moves one of two values into `result`, by the flags.
@@ -97,6 +107,23 @@ impl Encoder<'_, '_> {
         }
     }
 
+    pub(super) fn return_to(&mut self, address: PReg) {
+        let Some(offset) = self.cpu.handler_offset else { return self.jump_to(address) };
+        let mut asm = self.asm();
+        asm.wide(asm.base(SUBS_PC) | u32::from(offset), |text| {
+            write!(text, "{} #{offset}", encoding(SUBS_PC).name);
+        });
+    }
+
+    /// Moves the stack pointer up.
+    #[inline]
+    pub(super) fn add_to_stack(&mut self, bytes: i32) {
+        match self.cpu.is_thumb1() {
+            true => self.step_stack(bytes),
+            false => self.asm().add_constant(SP, SP, bytes),
+        }
+    }
+
     /// `bl` or `b`. The linker adds what reach or the other instruction set need.
     #[inline]
     fn branch_to_symbol(&mut self, opcode: Opcode, symbol: &mir::Symbol) {
@@ -120,6 +147,10 @@ impl Encoder<'_, '_> {
         match self.e.symbol(callee) {
             Some(symbol) => self.branch_to_symbol(BL, symbol),
             None if self.cpu.has(V5T) => self.asm().exchange(BLX, register(callee)),
+            None if self.cpu.is_thumb() => {
+                self.call_without_blx(register(callee), |it| it.e.end_call(started));
+                return self.add_to_stack(-popped);
+            }
             None => {
                 let mut callee = register(callee);
                 if callee == LR {
@@ -131,7 +162,7 @@ impl Encoder<'_, '_> {
             }
         }
         self.e.end_call(started);
-        self.asm().add_constant(SP, SP, -popped);
+        self.add_to_stack(-popped);
     }
 
     pub(super) fn tail_call(&mut self, callee: Operand) {
@@ -139,26 +170,6 @@ impl Encoder<'_, '_> {
             Some(symbol) => self.branch_to_symbol(B, symbol),
             None => self.jump_to(register(callee)),
         }
-    }
-
-    /// The table follows the jump, and holds distances from the `pc` that they are added to.
-    pub(super) fn jump_table(&mut self, index: PReg, table: TableId) {
-        let blocks = self.e.function.table(table);
-        let mut asm = self.asm();
-        asm.code.allow_island(LONGEST_EXPANSION.saturating_add(4 * blocks.len() as u32));
-        let (start, thumb) = (asm.code.new_label(), asm.thumb);
-        if thumb {
-            asm.near_address(IP, start);
-        }
-        asm.indexed(LDR, IP, if thumb { IP } else { PC }, index, 2);
-        let base = asm.code.here();
-        asm.data(ADD, PC, PC, IP.into());
-        if thumb {
-            asm.code.align(4);
-        }
-        let addend = -if thumb { THUMB_PC } else { ARM_PC };
-        let entry = JumpEntry::FromLabel { base, addend, shift: 0, size: 4, signed: true };
-        asm.code.inline_jump_table(start, entry, blocks.iter().map(|&block| label(block)));
     }
 
     pub(super) fn alloca(&mut self, own::Alloca { result, bytes, alignment }: own::Alloca) {
@@ -181,28 +192,43 @@ impl Encoder<'_, '_> {
         let (size, status, new, address) = match inst.opcode {
             ATOMIC_SWAP => {
                 let own::Swap { log2_bytes, old, address, value } = inst.parts();
-                self.asm().exclusive(log2_bytes, None, register(old), register(address));
+                self.asm().exclusive(
+                    exclusives(log2_bytes)[0],
+                    None,
+                    register(old),
+                    register(address),
+                );
                 (log2_bytes, IP, register(value), register(address))
             }
             ATOMIC_UPDATE => {
                 let own::Update { log2_bytes, old, scratch, address, value, operation } =
                     inst.parts();
                 let value = self.unshifted(value);
-                self.asm().exclusive(log2_bytes, None, register(old), register(address));
+                self.asm().exclusive(
+                    exclusives(log2_bytes)[0],
+                    None,
+                    register(old),
+                    register(address),
+                );
                 self.asm().data(operation.opcode(), IP, register(old), value);
                 (log2_bytes, register(scratch), IP, register(address))
             }
             COMPARE_EXCHANGE => {
                 let own::Exchange { log2_bytes, old, address, expected, new } = inst.parts();
                 let expected = self.unshifted(expected);
-                self.asm().exclusive(log2_bytes, None, register(old), register(address));
+                self.asm().exclusive(
+                    exclusives(log2_bytes)[0],
+                    None,
+                    register(old),
+                    register(address),
+                );
                 self.asm().compare(CMP, register(old), expected);
                 self.asm().branch(Condition::NE, done);
                 (log2_bytes, IP, register(new), register(address))
             }
             _ => {
                 let mut asm = self.asm();
-                asm.exclusive(3, None, regs::core(ExchangePair::OLD), ExchangePair::ADDRESS);
+                asm.exclusive(LDREXD, None, regs::core(ExchangePair::OLD), ExchangePair::ADDRESS);
                 for half in 0..2 {
                     let expected = regs::core(ExchangePair::EXPECTED + half);
                     asm.compare(CMP, regs::core(ExchangePair::OLD + half), expected.into());
@@ -212,7 +238,7 @@ impl Encoder<'_, '_> {
             }
         };
         let mut asm = self.asm();
-        asm.exclusive(size, Some(status), new, address);
+        asm.exclusive(exclusives(size)[1], Some(status), new, address);
         asm.branch_on_zero(Condition::NE, status, again);
         asm.code.bind(done);
     }

@@ -1,23 +1,29 @@
-//! Turns allocated MIR into ARM or Thumb-2 code.
+//! Turns allocated MIR into ARM or Thumb code.
 
 mod address;
 mod assembler;
 mod branch;
 mod expand;
+mod far;
+mod flags;
+mod stack;
+mod tables;
+mod thumb1;
 mod vfp;
 
 pub use address::needs_got;
 use ir::{Error, Result};
 use machine::{Emitter, label};
-use mc::{InstructionSet, Pushed, UnwindStep};
+use mc::{Endian, InstructionSet};
 use mir::generic::{Jump, Move, Spill};
-use mir::{Base, Inst, Opcode, Operand, PReg, op};
+use mir::{Inst, Opcode, Operand, PReg, op};
 
-use crate::frame::{core_registers, double_registers};
 use crate::inst::{self, views as own, *};
-use crate::regs::{self, IP, LR, Name, PC, SP};
-use crate::subtarget::{Subtarget, V5T, V6, V7};
-use assembler::{Assembler, Source, number};
+use crate::regs::{self, IP, Name, PC, SP};
+use crate::subtarget::{Subtarget, V5T, V6};
+use assembler::{Assembler, Flags, Source, number};
+use far::Reach;
+use flags::Told;
 
 /// The most bytes of code and literals that one MIR instruction makes, but for a jump table.
 const LONGEST_EXPANSION: u32 = 80;
@@ -35,12 +41,12 @@ static ARM: InstructionSet = InstructionSet {
     island_jump: Some((&branch::ARM_JUMP, 0)),
 };
 
+fn fill_with_halves(opcode: Opcode, padding: &mut [u8], endian: Endian) {
+    padding.chunks_exact_mut(2).for_each(|half| endian.write(half, encoding(opcode).narrow.into()));
+}
+
 static THUMB: InstructionSet = InstructionSet {
-    fill_with_nops: |padding, endian| {
-        padding
-            .chunks_exact_mut(2)
-            .for_each(|half| endian.write(half, encoding(NOP).narrow.into()));
-    },
+    fill_with_nops: |padding, endian| fill_with_halves(NOP, padding, endian),
     shortest_instruction: 2,
     longest_instruction: 8,
     mapping_symbol: Some("$t"),
@@ -49,14 +55,40 @@ static THUMB: InstructionSet = InstructionSet {
     island_jump: Some((&branch::THUMB_JUMP, 0)),
 };
 
+static THUMB1: InstructionSet = InstructionSet {
+    fill_with_nops: |padding, endian| fill_with_halves(NOP_V4, padding, endian),
+    longest_instruction: 4,
+    island_jump: Some((&far::ISLAND_JUMP, 0)),
+    ..THUMB
+};
+
 pub fn run(cpu: Subtarget, emitter: &mut Emitter) -> Result<()> {
-    let (set, alignment) = if cpu.is_thumb() { (&THUMB, 2) } else { (&ARM, 4) };
-    emitter.begin(set, alignment);
-    let mut encoder = Encoder { cpu, e: emitter };
-    for inst in &encoder.e.function.insts {
+    let (function, frame, is_thumb1) = (emitter.function, emitter.frame, cpu.is_thumb1());
+    match cpu.is_thumb() {
+        true => emitter.begin(if is_thumb1 { &THUMB1 } else { &THUMB }, 2),
+        false => emitter.begin(&ARM, 4),
+    }
+    let mut encoder = Encoder {
+        cpu,
+        e: emitter,
+        reach: Reach::new(&cpu, function, frame),
+        position: 0,
+        flags: Flags::Any,
+        told: Told::Nothing,
+        left: Told::Nothing,
+        pushed_bytes: 0,
+        block_starts: Vec::new(),
+    };
+    for (position, inst) in function.insts.iter().enumerate() {
+        if !frame.needs.is_stepped {
+            encoder.plan_flags(inst, function.insts.get(position + 1));
+        }
         if !encoder.e.shared(inst) {
             encoder.e.code.allow_island(LONGEST_EXPANSION);
-            encoder.instruction(inst)?;
+            encoder.position = position;
+            if !(is_thumb1 && encoder.thumb1(inst)) {
+                encoder.instruction(inst)?;
+            }
         }
     }
     Ok(())
@@ -65,6 +97,17 @@ pub fn run(cpu: Subtarget, emitter: &mut Emitter) -> Result<()> {
 struct Encoder<'e, 'a> {
     cpu: Subtarget,
     e: &'e mut Emitter<'a>,
+    reach: Reach,
+    /// That of the current instruction in the stream.
+    position: usize,
+    /// What it must do about the flags, what they tell before it, and what after it.
+    flags: Flags,
+    told: Told,
+    left: Told,
+    /// How far its expansion has moved the stack pointer down.
+    pushed_bytes: i32,
+    /// The position of each block, once a jump table has needed them.
+    block_starts: Vec<usize>,
 }
 
 #[inline]
@@ -96,12 +139,8 @@ impl Encoder<'_, '_> {
     fn place(&self, base: Operand, offset: i32) -> (PReg, i32) {
         let Some(slot) = base.slot() else { return (register(base), offset) };
         let (base, offset) = self.e.frame.address(slot, offset);
-        let base = match base {
-            Base::StackPointer => SP,
-            Base::FramePointer => self.cpu.frame_pointer(),
-            Base::BasePointer => regs::BASE_POINTER,
-        };
-        (base, offset)
+        let base = self.cpu.base_register(base);
+        (base, if base == SP { offset + self.pushed_bytes } else { offset })
     }
 
     /// A load or store, which `opcodes` names for core and for VFP registers.
@@ -134,22 +173,25 @@ impl Encoder<'_, '_> {
             Format::Special | Format::Compare => return self.special(inst),
             Format::Data => {
                 let own::Data { shift, result, a, b, .. } = inst.parts();
-                let source = self.source(b, shift);
-                self.asm().data(opcode, register(result), register(a), source);
+                let (source, flags) = (self.source(b, shift), self.flags);
+                self.asm().data_with(flags, opcode, register(result), register(a), source);
             }
             Format::Move => {
                 let own::Unary { result, value, .. } = inst.parts();
                 let source = self.unshifted(value);
                 self.asm().data(opcode, register(result), register(result), source);
             }
-            Format::Shift(kind) => {
+            Format::Shift(_) => {
                 let own::Binary { result, a, b, .. } = inst.parts();
-                let amount = self.unshifted(b);
-                self.asm().shift(opcode, kind, register(result), register(a), amount);
+                let (amount, flags) = (self.unshifted(b), self.flags);
+                self.asm().shift(flags, opcode, register(result), register(a), amount);
             }
             Format::Multiply => {
                 let own::Multiply { result, a, b, addend, .. } = inst.parts();
-                let (rn, rm) = self.factors([register(result); 2], a, b);
+                let (rn, rm) = match opcode {
+                    MUL | MLA => self.factors([register(result); 2], a, b),
+                    _ => (register(a), register(b)),
+                };
                 self.asm().multiply(opcode, register(result), rn, rm, addend.preg());
             }
             Format::MultiplyLong => {
@@ -158,6 +200,15 @@ impl Encoder<'_, '_> {
                 let (rn, rm) = self.factors([low, high], a, b);
                 self.asm().multiply_long(opcode, [low, high, rn, rm]);
             }
+            Format::Media => {
+                let own::Binary { result, a, b, .. } = inst.parts();
+                self.asm().media(opcode, register(result), register(a), register(b));
+            }
+            Format::Saturate(least) => {
+                let own::Saturate { result, value, bits, .. } = inst.parts();
+                self.asm().saturate(opcode, register(result), register(value), bits, bits - least);
+            }
+            Format::Exclusive => self.exclusive(inst),
             Format::Unary => {
                 let own::Unary { result, value, .. } = inst.parts();
                 self.asm().unary(opcode, register(result), register(value));
@@ -211,6 +262,12 @@ impl Encoder<'_, '_> {
                 let bits = self.e.function.constant(value).ok_or_else(malformed)?;
                 self.constant(register(result), bits as u64);
             }
+            ADD_CONSTANT if self.flags == Flags::Set => {
+                let own::WithNumber { result, base, number: addend, .. } = inst.parts();
+                let (opcode, size) = (if addend < 0 { SUB } else { ADD }, addend.unsigned_abs());
+                let (rd, rn) = (register(result), register(base));
+                self.asm().data_with(Flags::Set, opcode, rd, rn, Source::Constant(size));
+            }
             SLOT_ADDRESS | ADD_CONSTANT => {
                 let own::WithNumber { result, base, number: offset, .. } = inst.parts();
                 let (base, offset) = self.place(base, offset);
@@ -234,14 +291,16 @@ impl Encoder<'_, '_> {
             SUB_PAIR => self.pair(inst.parts(), [SUB, SBC]),
             BRANCH => self.branch(inst.parts()),
             BRANCH_PAIR => {
-                let own::PairBranch { test, a_low, a_high, b_low, b_high, target } = inst.parts();
+                let own::PairBranch { test, a_low, a_high, b_low, b_high, target, .. } =
+                    inst.parts();
                 self.compare_pairs([a_low, a_high], [b_low, b_high]);
-                self.asm().branch(test.condition, label(target));
+                self.jump(test.condition, label(target));
             }
             SET => {
                 let own::Set { test, shift, result, a, b } = inst.parts();
-                self.compare(test.compare, a, b, shift);
-                self.choose(test.condition, result, Operand::ONE, Operand::ZERO);
+                let holds = self.compare(test, shift, [a, b]);
+                self.choose(holds, result, Operand::ONE, Operand::ZERO);
+                self.keep_flags(test, shift, [a, b], result);
             }
             SET_PAIR => {
                 let own::PairSet { test, result, a_low, a_high, b_low, b_high } = inst.parts();
@@ -250,15 +309,18 @@ impl Encoder<'_, '_> {
             }
             SELECT => {
                 let own::Select { test, shift, result, a, b, if_true, if_false } = inst.parts();
-                self.compare(test.compare, a, b, shift);
-                self.choose(test.condition, result, if_true, if_false);
+                let holds = self.compare(test, shift, [a, b]);
+                self.choose(holds, result, if_true, if_false);
+                self.keep_flags(test, shift, [a, b], result);
             }
             CALL => self.call(inst),
             op::JUMP | JUMP_TABLE | INDIRECT_JUMP | TAIL_CALL | RETURN | POP_RETURN => {
                 self.terminator(inst);
                 self.e.code.offer_island();
             }
-            PUSH | POP | VPUSH | VPOP | GROW_STACK | SET_FRAME_POINTER => self.frame_step(inst),
+            PUSH | POP | VPUSH | VPOP | GROW_STACK | SHRINK_STACK | SET_FRAME_POINTER => {
+                self.frame_step(inst)
+            }
             ALLOCA => self.alloca(inst.parts()),
             ATOMIC_SWAP | ATOMIC_UPDATE | COMPARE_EXCHANGE | COMPARE_EXCHANGE_PAIR => {
                 self.atomic(inst);
@@ -266,11 +328,6 @@ impl Encoder<'_, '_> {
             LDRD | STRD => {
                 let own::Doubleword { first, address, .. } = inst.parts();
                 self.asm().doubleword(opcode, register(first), register(address));
-            }
-            LDREXD => {
-                let own::Doubleword { first, address, .. } = inst.parts();
-                self.asm().exclusive(3, None, register(first), register(address));
-                self.asm().fixed(CLREX);
             }
             FPSCR => {
                 let (rt, mut asm) = (register(inst.result()), self.asm());
@@ -294,12 +351,13 @@ impl Encoder<'_, '_> {
                 let own::FromDouble { low, high, value } = inst.parts();
                 self.asm().transfer(opcode, &[low, high, value].map(register));
             }
-            DMB if !self.cpu.has(V7) => {
+            DMB if !self.cpu.has_barriers() => {
                 self.constant(IP, 0);
                 self.asm().fixed(DMB_V6);
             }
+            BKPT if !self.cpu.has(V5T) && self.cpu.is_thumb() => self.asm().fixed(BKPT_V4T),
             BKPT if !self.cpu.has(V5T) => self.asm().fixed(BKPT_V4),
-            BKPT | UDF => self.asm().fixed(opcode),
+            BKPT | UDF | CLREX => self.asm().fixed(opcode),
             DMB | DSB | ISB => self.asm().barrier(opcode, inst.parts::<own::System>().option),
             HINT => self.asm().hint(inst.parts::<own::System>().option as u16),
             MRC => {
@@ -308,6 +366,18 @@ impl Encoder<'_, '_> {
                 asm.wide(asm.base(MRC) | number(rt) << 12 | which << 5, |text| {
                     write!(text, "mrc p15, #0, {}, c13, c0, #{which}", Name(rt));
                 });
+            }
+            MRRC | MRRC2 => {
+                let own::CoprocessorPair { first, second, fields, .. } = inst.parts();
+                let (rt, rt2, mut asm) = (register(first), register(second), self.asm());
+                asm.wide(
+                    asm.base(opcode) | number(rt2) << 16 | number(rt) << 12 | fields,
+                    |text| {
+                        let [unit, operation, which] = [8, 4, 0].map(|shift| fields >> shift & 15);
+                        let (name, rt, rt2) = (encoding(opcode).name, Name(rt), Name(rt2));
+                        write!(text, "{name} p{unit}, #{operation}, {rt}, {rt2}, c{which}");
+                    },
+                );
             }
             PLD => {
                 let (rn, mut asm) = (register(inst.parts::<own::Preload>().address), self.asm());
@@ -321,60 +391,28 @@ impl Encoder<'_, '_> {
         Ok(())
     }
 
+    /// A store's status is its first operand, and the address is the last of any.
+    fn exclusive(&mut self, inst: &Inst) {
+        let is_store = ISA.descriptor(inst.opcode).is(mir::Traits::WRITES_MEMORY);
+        let mut registers = inst.operands.into_iter().filter_map(Operand::preg);
+        let status = if is_store { registers.next() } else { None };
+        let (rt, rn) = registers.next().zip(registers.next_back()).expect("it has both");
+        self.asm().exclusive(inst.opcode, status, rt, rn);
+    }
+
     #[inline]
     fn terminator(&mut self, inst: &Inst) {
         match inst.opcode {
-            op::JUMP => self.asm().branch(Condition::ALWAYS, label(inst.parts::<Jump>().target)),
-            JUMP_TABLE => {
-                let own::TableJump { value, table, .. } = inst.parts();
-                self.jump_table(register(value), table);
-            }
+            op::JUMP => self.jump(Condition::ALWAYS, label(inst.parts::<Jump>().target)),
+            JUMP_TABLE => self.jump_table(inst),
             // A block's address may lack Thumb's low bit, which `bx` would need.
             INDIRECT_JUMP => self.asm().copy(PC, register(inst.parts::<own::TableJump>().value)),
             TAIL_CALL => self.tail_call(inst.parts::<own::Call>().callee),
-            RETURN => self.jump_to(LR),
+            RETURN => self.return_to(register(inst.parts::<own::Return>().address)),
             _ => {
                 let own::PopReturn { mask, .. } = inst.parts();
                 self.asm().multiple(POP, mask as u16 | PC.mask().0 as u16);
             }
         }
-    }
-
-    /// An instruction of a prologue or of an epilogue.
-    fn frame_step(&mut self, inst: &Inst) {
-        let push = |pushed: Pushed| UnwindStep::Push { pushed, ends_run: true };
-        match inst.opcode {
-            PUSH => {
-                let mask = inst.parts::<own::CoreList>().mask as u16;
-                self.undoable(push(core_registers(mask)), |asm| asm.multiple(PUSH, mask));
-            }
-            VPUSH => {
-                let own::DoubleList { first, count, .. } = inst.parts();
-                let step = push(double_registers(first, count));
-                self.undoable(step, |asm| asm.float_multiple(VPUSH, first as u8, count as u8));
-            }
-            GROW_STACK => {
-                let own::GrowStack { bytes } = inst.parts();
-                let step = UnwindStep::Allocate(bytes);
-                self.undoable(step, |asm| asm.add_constant(SP, SP, -(bytes as i32)));
-            }
-            SET_FRAME_POINTER => {
-                let own::SetFramePointer { offset } = inst.parts();
-                let pointer = self.cpu.frame_pointer();
-                let step = UnwindStep::SetFramePointer { register: regs::dwarf(pointer), offset };
-                self.undoable(step, |asm| asm.add_constant(pointer, SP, offset));
-            }
-            POP => self.asm().multiple(POP, inst.parts::<own::CoreList>().mask as u16),
-            _ => {
-                let own::DoubleList { first, count, .. } = inst.parts();
-                self.asm().float_multiple(VPOP, first as u8, count as u8);
-            }
-        }
-    }
-
-    /// Writes a step of a prologue, with what the unwinder needs to undo it.
-    fn undoable(&mut self, step: UnwindStep, write: impl FnOnce(&mut Assembler)) {
-        let thumb = self.cpu.is_thumb();
-        self.e.code.unwind_with(step, |code| write(&mut Assembler::new(code, thumb)));
     }
 }

@@ -36,6 +36,20 @@ pub fn snippet(purpose: Purpose) -> Option<Snippet> {
                     let template = format!("{mnemonic} p{p}, #{a}, $2, $3, c{m}");
                     Snippet::new(template, "i,i,r,r,~{memory}")
                 }
+                ("cdp" | "cdp2", &[Some(p), Some(a), Some(d), Some(n), Some(m), Some(b)]) => {
+                    let template = format!("{mnemonic} p{p}, #{a}, c{d}, c{n}, c{m}, #{b}");
+                    Snippet::new(template, "~{memory}")
+                }
+                (
+                    "ldc" | "ldcl" | "ldc2" | "ldc2l" | "stc" | "stcl" | "stc2" | "stc2l",
+                    &[Some(p), Some(d), _],
+                ) => Snippet::new(format!("{mnemonic} p{p}, c{d}, [$2]"), "i,i,r,~{memory}"),
+                ("dbg", [Some(option)]) => Snippet::new(format!("dbg #{option}"), ""),
+                ("undefined", [Some(number)]) => Snippet::new(format!("udf #{number}"), ""),
+                ("vcvtr" | "vcvtru", [_]) => {
+                    let sign = if mnemonic == "vcvtr" { 's' } else { 'u' };
+                    Snippet::new(format!("vcvtr.{sign}32.f{} $0, $1", arguments[0].0.bits), "=t,w")
+                }
                 ("get.fpscr", []) => Snippet::new("vmrs $0, fpscr", "=r"),
                 ("set.fpscr", [_]) => Snippet::new("vmsr fpscr, $0", "r"),
                 _ => return None,

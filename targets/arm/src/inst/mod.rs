@@ -10,9 +10,9 @@ use std::fmt;
 use mir::{Cond, Descriptor, Inst, Isa, Opcode, Role};
 
 use crate::regs;
-pub use table::Op;
 use table::ROWS;
 pub use table::opcodes::*;
+pub use table::{OPS, Op};
 
 /// Where an instruction's operands go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,12 @@ pub enum Format {
     Multiply,
     /// `low, high, rn, rm`.
     MultiplyLong,
+    /// `rd, rn, rm`, with no constant or shift.
+    Media,
+    /// `rd, rn, bits`. The field holds the bits less this number.
+    Saturate(u32),
+    /// `rt, rn`, with two registers for a doubleword, and first a status for a store.
+    Exclusive,
     /// `rd, rm`.
     Unary,
     /// `rd, rn, lowest bit, width`.
@@ -54,9 +60,11 @@ pub struct Encoding {
     /// The 16-bit Thumb encoding with registers alone.
     pub narrow: u16,
     roles: &'static [Role],
+    thumb1_roles: &'static [Role],
 }
 
-static DESCRIPTORS: &[Descriptor] = mir::descriptors!(&table::descriptors());
+static DESCRIPTORS: &[Descriptor] = mir::descriptors!(&table::descriptors(false));
+static THUMB1_DESCRIPTORS: &[Descriptor] = mir::descriptors!(&table::descriptors(true));
 
 pub static ISA: Isa = Isa {
     descriptors: DESCRIPTORS,
@@ -66,9 +74,16 @@ pub static ISA: Isa = Isa {
     suffix,
 };
 
-pub const HINTS: [&str; 5] = ["nop", "yield", "wfe", "wfi", "sev"];
+pub static THUMB1_ISA: Isa = Isa { descriptors: THUMB1_DESCRIPTORS, ..ISA };
+
+pub const HINTS: [&str; 6] = ["nop", "yield", "wfe", "wfi", "sev", "sevl"];
 /// The barrier option `ish`: all accesses, as every core of one system sees them.
 pub const INNER_SHAREABLE: i32 = 11;
+/// The option `sy`, which is all that the M profile has.
+pub const FULL_SYSTEM: i32 = 15;
+
+/// The number of a `TARGET_PURE` that stands for the second result of its operand's instruction.
+pub const SECOND_RESULT: i32 = -1;
 
 /// The encoding of a machine instruction.
 #[inline]
@@ -80,6 +95,24 @@ pub fn encoding(opcode: Opcode) -> &'static Encoding {
 pub fn format(opcode: Opcode) -> Format {
     let row = opcode.target_index().and_then(|index| ROWS.get(index));
     row.map_or(Format::Special, |row| row.format)
+}
+
+/// The exclusive load and store of a size.
+pub fn exclusives(log2_bytes: u16) -> [Opcode; 2] {
+    [[LDREXB, STREXB], [LDREXH, STREXH], [LDREX, STREX], [LDREXD, STREXD]][usize::from(log2_bytes)]
+}
+
+/// The field for an offset from a low register, if a 16-bit load or store has one.
+#[inline]
+pub fn narrow_offset(opcode: Opcode, offset: i32) -> Option<u32> {
+    let log2_bytes = match opcode {
+        LDR | STR => 2,
+        LDRH | STRH => 1,
+        LDRB | STRB => 0,
+        _ => return None,
+    };
+    // Rotating makes an offset that is not a multiple of the size too large.
+    Some((offset as u32).rotate_right(log2_bytes)).filter(|&field| field < 32)
 }
 
 /// The registers of a 64-bit compare-exchange. Each pair is an even register and the next, in the
@@ -147,7 +180,8 @@ impl Condition {
         ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", ""];
     pub const EQ: Self = Self(0);
     pub const NE: Self = Self(1);
-    const HS: Self = Self(2);
+    pub const HS: Self = Self(2);
+    pub const LO: Self = Self(3);
     const MI: Self = Self(4);
     const VS: Self = Self(6);
     const HI: Self = Self(8);
@@ -163,7 +197,7 @@ impl Condition {
             Eq | FOeq => Self::EQ,
             Ne | FUne => Self::NE,
             Uge => Self::HS,
-            Ult => Self::HS.inverse(),
+            Ult => Self::LO,
             FOlt => Self::MI,
             FUge => Self::MI.inverse(),
             FUno => Self::VS,
@@ -176,6 +210,17 @@ impl Condition {
             Sle | FUle => Self::GT.inverse(),
             FOne | FUeq => return None,
         })
+    }
+
+    /// What tells the same of a result from the flags that its instruction set, as this does after
+    /// a comparison of it with zero.
+    #[inline]
+    pub fn of_result(self) -> Option<Self> {
+        match self {
+            Self::EQ | Self::NE => Some(self),
+            Self::GE => Some(Self::MI.inverse()),
+            _ => (self == Self::GE.inverse()).then_some(Self::MI),
+        }
     }
 
     pub const fn inverse(self) -> Self {

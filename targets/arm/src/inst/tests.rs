@@ -1,11 +1,12 @@
 use mir::Traits;
 
 use super::table::OPS;
-use super::{DESCRIPTORS, encoding, views};
+use super::{DESCRIPTORS, THUMB1_DESCRIPTORS, encoding, views};
 
 #[test]
 fn views_have_the_roles_of_their_opcodes() {
     assert_eq!(mir::misfit(views::SHAPES, DESCRIPTORS), None);
+    assert_eq!(mir::misfit(views::SHAPES, THUMB1_DESCRIPTORS), None);
 }
 
 #[test]
@@ -15,8 +16,8 @@ fn effects_agree_with_spellings() {
         let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
         let is_barrier = starts(&["dmb", "dsb", "isb", "mcr"]);
         for (effect, expected) in [
-            (Traits::READS_MEMORY, is_barrier || starts(&["ldr", "vldr", "pop", "vpop"])),
-            (Traits::WRITES_MEMORY, is_barrier || starts(&["str", "vstr", "push", "vpush"])),
+            (Traits::READS_MEMORY, is_barrier || starts(&["ldr", "lda", "vldr", "pop", "vpop"])),
+            (Traits::WRITES_MEMORY, is_barrier || starts(&["str", "stl", "vstr", "push", "vpush"])),
             (Traits::SETS_FLAGS, starts(&["cmp", "cmn", "tst", "vmrs APSR"])),
         ] {
             assert_eq!(traits.contains(effect), expected, "{op:?}: {effect:?}");

@@ -22,11 +22,15 @@ fn is_unary(opcode: Opcode) -> bool {
 }
 
 fn is_binary(opcode: Opcode) -> bool {
-    matches!(format(opcode), Format::Shift(_) | Format::Float)
+    matches!(format(opcode), Format::Shift(_) | Format::Float | Format::Media)
 }
 
 fn is_multiply(opcode: Opcode) -> bool {
     format(opcode) == Format::Multiply
+}
+
+fn is_long(opcode: Opcode) -> bool {
+    format(opcode) == Format::MultiplyLong
 }
 
 fn is_data(opcode: Opcode) -> bool {
@@ -43,49 +47,55 @@ mir::views! {
     Binary(if is_binary) [opcode: Opcode] { result, a, b }
     /// `b` is a constant, or a register that is shifted first.
     Data(if is_data) [opcode: Opcode, shift: Shift] { result, a, b }
-    /// Only `mla` and `mls` have an addend.
+    /// Not all have an addend.
     Multiply(if is_multiply) [opcode: Opcode] { result, a, b, addend }
     FusedMultiply(VFMA) [] { result, addend, a, b }
-    MultiplyLong(UMULL | SMULL) [opcode: Opcode] { low, high, a, b }
+    MultiplyLong(if is_long) [opcode: Opcode] { low, high, a, b, addend_low, addend_high }
+    Saturate(SSAT | USAT | SSAT16 | USAT16) [opcode: Opcode] { result, value, bits: u32 }
     Bitfield(UBFX | SBFX) [opcode: Opcode] { result, value, lowest: u32, width: u32 }
     Pair(ADD_PAIR | SUB_PAIR) [opcode: Opcode] { low, high, a_low, a_high, b_low, b_high }
     ToDouble(VMOVDRR) [] { result, low, high }
     FromDouble(VMOVRRD) [] { low, high, value }
     Constant(CONSTANT) [ty: Ty] { result, value }
     /// The number is an offset from the base, or how many of its low bits to clear.
-    WithNumber(SLOT_ADDRESS | SYMBOL_ADDRESS | ADD_CONSTANT | ALIGN_DOWN) [opcode: Opcode] {
+    WithNumber(SLOT_ADDRESS | SYMBOL_ADDRESS | ADD_CONSTANT | ADD_IN_PLACE | ALIGN_DOWN)
+    [opcode: Opcode] {
         result, base, number: i32,
     }
 
     /// With an index the number shifts it, and otherwise it is an offset.
     Memory(if is_access) [opcode: Opcode] { value, base, index, number: i32 }
     /// The words are in the order of memory.
-    Doubleword(LDRD | STRD | LDREXD) [opcode: Opcode] { first, second, address }
+    Doubleword(LDRD | STRD | LDREXD | LDAEXD) [opcode: Opcode] { first, second, address }
     Swap(ATOMIC_SWAP) [log2_bytes: u16] { old, address, value }
     Update(ATOMIC_UPDATE) [log2_bytes: u16] { old, scratch, address, value, operation: Op }
     Exchange(COMPARE_EXCHANGE) [log2_bytes: u16] { old, address, expected, new }
     PairExchange(COMPARE_EXCHANGE_PAIR) [] { list: ListId }
     Preload(PLD) [] { address }
     System(DMB | DSB | ISB | HINT) [opcode: Opcode] { option: i32 }
+    CoprocessorPair(MRRC | MRRC2) [opcode: Opcode] { first, second, fields: u32 }
     ThreadRegister(MRC) [] { result, number: i32 }
 
     Branch(BRANCH) [test: Test, shift: Shift] { a, b, target: Block }
-    PairBranch(BRANCH_PAIR) [test: Test] { a_low, a_high, b_low, b_high, target: Block }
+    /// Thumb-1 overwrites `a_high`, and has the scratch to say so.
+    PairBranch(BRANCH_PAIR) [test: Test] { a_low, a_high, b_low, b_high, target: Block, scratch }
     Set(SET) [test: Test, shift: Shift] { result, a, b }
     PairSet(SET_PAIR) [test: Test] { result, a_low, a_high, b_low, b_high }
     Select(SELECT) [test: Test, shift: Shift] { result, a, b, if_true, if_false }
-    TableJump(JUMP_TABLE | INDIRECT_JUMP) [opcode: Opcode] { value, table: TableId }
+    /// The same goes for the index into a table.
+    TableJump(JUMP_TABLE | INDIRECT_JUMP) [opcode: Opcode] { value, table: TableId, scratch }
     /// `bytes` is what the callee pops, or the shift of a tail call's stack arguments.
     Call(CALL | TAIL_CALL) [opcode: Opcode, nest: HasNest] { list: ListId, callee, bytes: i32 }
-    Return(RETURN) [] { list: ListId, popped_bytes: u32 }
+    Return(RETURN) [] { list: ListId, popped_bytes: u32, address }
     Alloca(ALLOCA) [] { result, bytes, alignment: u32 }
 
-    /// The mask has a bit for each register.
-    CoreList(PUSH | POP) [opcode: Opcode] { mask: u32 }
+    /// The masks have a bit for each register. Those of the padding only make room.
+    CoreList(PUSH | POP) [opcode: Opcode] { mask: u32, padding: u32 }
     DoubleList(VPUSH | VPOP) [opcode: Opcode] { first: u32, count: u32 }
     /// Pops the registers of the mask, and `pc`.
     PopReturn(POP_RETURN) [] { list: ListId, mask: u32 }
-    GrowStack(GROW_STACK) [] { bytes: u32 }
+    /// Thumb-1 has a scratch register for a large number.
+    MoveStack(GROW_STACK | SHRINK_STACK) [opcode: Opcode] { bytes: u32, scratch }
     /// The offset is from the stack pointer.
     SetFramePointer(SET_FRAME_POINTER) [] { offset: i32 }
 }

@@ -13,6 +13,23 @@ fn test_by(compare: Opcode, cond: Cond) -> Test {
     Test { compare, condition }
 }
 
+/// The same test against the neighbouring constant: `x < 5` is `x <= 4`.
+fn with_other_bound(cond: Cond, value: u32) -> Option<(Cond, u32)> {
+    use Cond::*;
+    let signed = |step: i32| (value as i32).checked_add(step).map(|it| it as u32);
+    Some(match cond {
+        Ult => (Ule, value.checked_sub(1)?),
+        Uge => (Ugt, value.checked_sub(1)?),
+        Ule => (Ult, value.checked_add(1)?),
+        Ugt => (Uge, value.checked_add(1)?),
+        Slt => (Sle, signed(-1)?),
+        Sge => (Sgt, signed(-1)?),
+        Sle => (Slt, signed(1)?),
+        Sgt => (Sge, signed(1)?),
+        _ => return None,
+    })
+}
+
 impl Select<'_> {
     /// How to make a comparison: the test, the shift of its second operand, and its operands.
     #[inline]
@@ -27,22 +44,84 @@ impl Select<'_> {
             let operands = [self.register(a, ty), if is_zero { b } else { self.register(b, ty) }];
             return (test_by(VCMP, cond), Shift::NONE, operands);
         }
-        let (compare, a, b) = match self.word(b) {
-            Some(0) if cond.is_equality() => match self.s.foldable(a, op::AND, Ty::S32) {
-                Some(Binary { a, b, .. }) => (TST, a, b),
-                None => (CMP, a, b),
-            },
-            Some(value) if !self.cpu.fits(value) && self.cpu.fits(value.wrapping_neg()) => {
-                (CMN, a, self.int(value.wrapping_neg()))
-            }
-            _ => (CMP, a, b),
+        let (compare, cond, a, b) = match self.word(b) {
+            Some(value) => self.test_against(cond, a, value),
+            None => (CMP, cond, a, b),
         };
         let a = self.core(a);
-        let (b, shift) = self.flexible(b);
+        let (b, shift) = match compare != CMP && self.cpu.is_thumb1() {
+            true => (self.core(b), Shift::NONE),
+            false => self.flexible(b),
+        };
         (test_by(compare, cond), shift, [a, b])
     }
 
-    pub(super) fn compare(&mut self, Compare { test, result, a, b, .. }: Compare) {
+    /// The instruction, condition and operands that compare with a constant.
+    #[inline]
+    fn test_against(
+        &mut self,
+        cond: Cond,
+        a: Operand,
+        value: u32,
+    ) -> (Opcode, Cond, Operand, Operand) {
+        if value == 0 && cond.is_equality() {
+            let Some(Binary { a, b, .. }) = self.s.foldable(a, op::AND, Ty::S32) else {
+                return (CMP, cond, a, Operand::ZERO);
+            };
+            return match self.word(b).and_then(|mask| self.test_by_shift(cond, a, mask)) {
+                Some((cond, shifted)) => (CMP, cond, shifted, Operand::ZERO),
+                None => (TST, cond, a, b),
+            };
+        }
+        let cost = |value: u32| match value {
+            0 => 0,
+            ..256 => 1,
+            _ => 3 - u8::from(self.cpu.fits(value) || self.cpu.fits(value.wrapping_neg())),
+        };
+        let nearer = with_other_bound(cond, value).filter(|it| cost(it.1) < cost(value));
+        let (cond, value) = nearer.unwrap_or((cond, value));
+        let negated = value.wrapping_neg();
+        match () {
+            () if self.cpu.prefers_narrow() && cond.is_equality() && negated < 8 => {
+                let (result, base) = (self.s.vreg(Ty::S32), self.core(a));
+                let number = negated as i32;
+                self.s.emit(own::WithNumber { opcode: ADD_CONSTANT, result, base, number });
+                (CMP, cond, result, Operand::ZERO)
+            }
+            () if !self.cpu.fits(value) && self.cpu.fits(negated) => {
+                (CMN, cond, a, self.int(negated))
+            }
+            () => (CMP, cond, a, self.int(value)),
+        }
+    }
+
+    /// Tests the bits of a mask by a 16-bit shift, whose flags the encoder then reuses.
+    fn test_by_shift(&mut self, cond: Cond, value: Operand, mask: u32) -> Option<(Cond, Operand)> {
+        let (above, below) = (mask.leading_zeros(), mask.trailing_zeros());
+        let (opcode, amount, cond) = match mask.count_ones() {
+            _ if !self.cpu.prefers_narrow() => return None,
+            1 => (LSL, above, if cond == Cond::Ne { Cond::Slt } else { Cond::Sge }),
+            ones @ 1..32 if ones + above == 32 => (LSL, above, cond),
+            ones @ 1..32 if ones + below == 32 => (LSR, below, cond),
+            _ => return None,
+        };
+        Some((cond, self.shifted_by(opcode, value, amount)))
+    }
+
+    pub(super) fn compare(&mut self, Compare { mut test, result, mut a, mut b, .. }: Compare) {
+        // Thumb-1 gets these from the carry, with no branch.
+        match test.cond {
+            _ if !self.cpu.is_thumb1() => {}
+            Cond::Eq | Cond::Ne if b != Operand::ZERO => {
+                let difference = self.s.vreg(Ty::S32);
+                self.subtract(difference, a, b);
+                (a, b) = (difference, Operand::ZERO);
+            }
+            Cond::Ugt | Cond::Ule if !b.is_constant() => {
+                (test.cond, a, b) = (test.cond.swapped(), b, a)
+            }
+            _ => {}
+        }
         let (test, shift, [a, b]) = self.test(test, a, b);
         self.s.emit(own::Set { test, shift, result, a, b });
     }
@@ -63,22 +142,31 @@ impl Select<'_> {
                 if test.cond == Cond::Ne { pair.test.cond } else { pair.test.cond.inverse() };
             let [a_low, a_high, b_low, b_high] =
                 self.pairs([pair.a_low, pair.a_high, pair.b_low, pair.b_high]);
-            let test = test_by(CMP, cond);
-            return self.s.emit(own::PairBranch { test, a_low, a_high, b_low, b_high, target });
+            let (test, scratch) = (test_by(CMP, cond), self.thumb1_scratch());
+            let branch = own::PairBranch { test, a_low, a_high, b_low, b_high, target, scratch };
+            return self.s.emit(branch);
         }
         let (test, shift, [a, b]) = self.test(test, a, b);
         self.s.emit(own::Branch { test, shift, a, b, target });
     }
 
     pub(super) fn choose(&mut self, select: generic::Select) {
-        let generic::Select { ty, test, result, a, b, if_true, if_false } = select;
-        let (test, shift, [a, b]) = self.test(test, a, b);
+        let generic::Select { ty, mut test, result, a, b, mut if_true, mut if_false } = select;
+        if self.cpu.is_thumb1() {
+            // The result starts as one value, which had better have no other use.
+            let merit = |value: Operand| (self.s.has_one_use(value), !value.is_constant());
+            if merit(if_true) > merit(if_false) {
+                (test.cond, if_true, if_false) = (test.cond.inverse(), if_false, if_true);
+            }
+            if_false = self.core(if_false);
+        }
         let [if_true, if_false] = [if_true, if_false].map(|value| {
             match self.word(value).and_then(|word| self.cpu.single_move(word)) {
                 Some(_) if ty == Ty::S32 => value,
                 _ => self.register(value, ty),
             }
         });
+        let (test, shift, [a, b]) = self.test(test, a, b);
         self.s.emit(own::Select { test, shift, result, a, b, if_true, if_false });
     }
 }

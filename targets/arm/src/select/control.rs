@@ -7,7 +7,7 @@ use mir::{Inst, ListId, Operand, Place, Role, Slot, op};
 use super::Select;
 use crate::inst::{views as own, *};
 use crate::regs::{self, IP, LR, SP};
-use crate::subtarget::LONG_CALLS;
+use crate::subtarget::{BASELINE, LONG_CALLS};
 
 impl Select<'_> {
     /// Selects `inst` if it is one of these but no call, and says whether it was.
@@ -19,19 +19,23 @@ impl Select<'_> {
             }
             op::RETURN => {
                 let Return { list, popped_bytes } = inst.parts();
-                self.s.emit(own::Return { list, popped_bytes });
+                self.s.emit(own::Return { list, popped_bytes, address: LR.into() });
             }
             op::JUMP_TABLE | op::INDIRECT_JUMP => {
                 let TableJump { opcode, value, table } = inst.parts();
-                let opcode = if opcode == op::JUMP_TABLE { JUMP_TABLE } else { INDIRECT_JUMP };
+                let (opcode, scratch) = match opcode {
+                    op::JUMP_TABLE => (JUMP_TABLE, self.thumb1_scratch()),
+                    _ => (INDIRECT_JUMP, Operand::NONE),
+                };
                 let value = self.core(value);
-                self.s.emit(own::TableJump { opcode, value, table });
+                self.s.emit(own::TableJump { opcode, value, table, scratch });
             }
             op::TRAP => self.s.emit(Inst::new(UDF, 0, [])),
             op::BREAKPOINT => self.s.emit(Inst::new(BKPT, 0, [])),
             op::DYNAMIC_ALLOCA => {
                 let DynamicAlloca { result, bytes, alignment, .. } = inst.parts();
-                let bytes = self.unshifted(bytes);
+                let bytes =
+                    if self.cpu.is_thumb1() { self.core(bytes) } else { self.unshifted(bytes) };
                 self.s.emit(own::Alloca { result, bytes, alignment });
             }
             op::STACK_SAVE => self.emit(MOV, inst.result(), [SP.into()]),
@@ -76,7 +80,12 @@ impl Select<'_> {
     }
 
     pub(super) fn tail_call(&mut self, TailCall { list, callee, shift }: TailCall) -> Result<()> {
-        let (mut callee, nest) = (self.callee(callee), self.move_nest(list));
+        if self.cpu.handler_offset.is_some() {
+            return Err(Error::new("the handler of an interrupt cannot make a `musttail` call"));
+        }
+        let has_far_branch = !self.cpu.is_thumb1() || self.cpu.has(BASELINE);
+        let mut callee = if has_far_branch { self.callee(callee) } else { self.core(callee) };
+        let nest = self.move_nest(list);
         if nest.0 && callee.vreg().is_some() {
             // With `ip` taken, only an argument register outlives the epilogue.
             let last = regs::core(3);

@@ -6,7 +6,7 @@ use mir::{Inst, Opcode, Operand, Ty, op};
 use super::Select;
 use crate::encode::needs_got;
 use crate::inst::{views as own, *};
-use crate::subtarget::{V6, V6T2};
+use crate::subtarget::{EXECUTE_ONLY, V6, V6T2};
 
 /// The most that a `movw` relocation can add to its symbol.
 const MAX_SYMBOL_OFFSET: u32 = 0x7fff;
@@ -24,10 +24,11 @@ impl Select<'_> {
                 op::OR => self.commutative(ORR, result, a, b),
                 op::XOR if self.word(b) == Some(!0) => self.plain(MVN, Ty::S32, result, [a]),
                 op::XOR => self.commutative(EOR, result, a, b),
-                op::SHL => self.shift(LSL, result, a, b),
-                op::LSHR => self.shift(LSR, result, a, b),
-                op::ASHR => self.shift(ASR, result, a, b),
-                op::ROTATE_RIGHT => self.shift(ROR, result, a, b),
+                op::SHL => self.shift([LSL, LSL_BY], result, a, b),
+                op::LSHR => self.shift([LSR, LSR_BY], result, a, b),
+                op::ASHR => self.shift([ASR, ASR_BY], result, a, b),
+                op::ROTATE_RIGHT if self.cpu.is_thumb1() => self.plain(ROR, ty, result, [a, b]),
+                op::ROTATE_RIGHT => self.shift([ROR, ROR], result, a, b),
                 op::SDIV => self.plain(SDIV, ty, result, [a, b]),
                 op::UDIV => self.plain(UDIV, ty, result, [a, b]),
                 op::SREM => self.remainder(SDIV, result, a, b),
@@ -56,9 +57,15 @@ impl Select<'_> {
         true
     }
 
-    /// The operand and constant shift that give `value`, if nothing else needs that shift.
+    /// The same as [`Self::sole_shift`], where an operand can be shifted.
     #[inline]
     pub(super) fn shifted(&self, value: Operand) -> Option<(Operand, Shift)> {
+        self.sole_shift(value).filter(|_| !self.cpu.is_thumb1())
+    }
+
+    /// The operand and constant shift that give `value`, if nothing else needs that shift.
+    #[inline]
+    fn sole_shift(&self, value: Operand) -> Option<(Operand, Shift)> {
         let Binary { opcode, a, b, .. } = self.s.definition(value)?.view()?;
         let kind = match opcode {
             op::SHL => ShiftKind::Left,
@@ -89,8 +96,12 @@ impl Select<'_> {
 
     #[inline]
     fn data(&mut self, opcode: Opcode, result: Operand, a: Operand, b: Operand) {
-        let a = self.core(a);
-        let (b, shift) = self.flexible(b);
+        let (opcode, a, (b, shift)) = match opcode {
+            _ if !self.cpu.is_thumb1() => (opcode, self.core(a), self.flexible(b)),
+            RSB if b == Operand::ZERO => (RSB, self.core(a), (b, Shift::NONE)),
+            RSB => (SUB, self.core(b), (self.core(a), Shift::NONE)),
+            _ => (opcode, self.core(a), (self.core(b), Shift::NONE)),
+        };
         self.s.emit(own::Data { opcode, shift, result, a, b });
     }
 
@@ -108,24 +119,36 @@ impl Select<'_> {
 
     fn add(&mut self, result: Operand, a: Operand, b: Operand) {
         if let Some(value) = self.word(b) {
-            let takes_offset = self.s.symbol(a).is_some_and(|symbol| !needs_got(self.cpu, symbol));
+            let takes_offset = self.s.symbol(a).is_some_and(|symbol| !needs_got(self.cpu, symbol))
+                && (self.cpu.uses_movt() || !self.cpu.has(EXECUTE_ONLY));
             let (opcode, base) = match () {
                 () if a.slot().is_some() => (SLOT_ADDRESS, a),
                 () if takes_offset && value <= MAX_SYMBOL_OFFSET => (SYMBOL_ADDRESS, a),
+                () if self.cpu.is_thumb1() => match (value as i32).unsigned_abs() {
+                    ..8 => (ADD_CONSTANT, self.core(a)),
+                    ..=510 => (ADD_IN_PLACE, self.core(a)),
+                    magnitude => {
+                        let opcode = if magnitude == value { ADD } else { SUB };
+                        let magnitude = self.int(magnitude);
+                        return self.data(opcode, result, a, magnitude);
+                    }
+                },
                 () if self.cpu.adds_cheaply(value as i32) => (ADD_CONSTANT, self.core(a)),
                 () => return self.data(ADD, result, a, b),
             };
             return self.s.emit(own::WithNumber { opcode, result, base, number: value as i32 });
         }
         for (product, addend) in [(b, a), (a, b)] {
-            if let Some(Binary { a: x, b: y, .. }) = self.s.foldable(product, op::MUL, Ty::S32) {
+            if let Some(Binary { a: x, b: y, .. }) = self.s.foldable(product, op::MUL, Ty::S32)
+                && !self.cpu.is_thumb1()
+            {
                 return self.plain(MLA, Ty::S32, result, [x, y, addend]);
             }
         }
         self.commutative(ADD, result, a, b)
     }
 
-    fn subtract(&mut self, result: Operand, a: Operand, b: Operand) {
+    pub(super) fn subtract(&mut self, result: Operand, a: Operand, b: Operand) {
         if let Some(value) = self.word(b) {
             let negated = self.int(value.wrapping_neg());
             return self.add(result, a, negated);
@@ -140,7 +163,13 @@ impl Select<'_> {
     }
 
     fn multiply(&mut self, result: Operand, a: Operand, b: Operand) {
-        let (opcode, power) = match self.word(b) {
+        let (opcode, power) = match self.word(b).filter(|_| !self.cpu.is_thumb1()) {
+            // Before ARMv6, the two registers of `muls` must differ.
+            None if a == b && self.cpu.is_thumb() && !self.cpu.has(V6) => {
+                let b = self.core(b);
+                let a = self.own_copy(b);
+                return self.emit(MUL, result, [a, b]);
+            }
             Some(factor @ 3..) if (factor - 1).is_power_of_two() => (ADD, factor - 1),
             Some(factor @ 3..u32::MAX) if (factor + 1).is_power_of_two() => (RSB, factor + 1),
             _ => return self.plain(MUL, Ty::S32, result, [a, b]),
@@ -158,24 +187,43 @@ impl Select<'_> {
     ) {
         let low = low.unwrap_or_else(|| self.s.vreg(Ty::S32));
         let (a, b) = (self.core(a), self.core(b));
-        self.s.emit(own::MultiplyLong { opcode, low, high, a, b });
+        let [addend_low, addend_high] = [Operand::NONE; 2];
+        self.s.emit(own::MultiplyLong { opcode, low, high, a, b, addend_low, addend_high });
     }
 
     fn remainder(&mut self, divide: Opcode, result: Operand, a: Operand, b: Operand) {
         let (a, b, quotient) = (self.core(a), self.core(b), self.s.vreg(Ty::S32));
         self.emit(divide, quotient, [a, b]);
-        self.emit(MLS, result, [quotient, b, a]);
+        if !self.cpu.is_thumb1() {
+            return self.emit(MLS, result, [quotient, b, a]);
+        }
+        let product = self.s.vreg(Ty::S32);
+        self.emit(MUL, product, [quotient, b]);
+        self.data(SUB, result, a, product);
     }
 
     fn and(&mut self, result: Operand, a: Operand, b: Operand) {
-        let Some(mask) = self.word(b) else { return self.commutative(AND, result, a, b) };
+        let Some(mask) = self.word(b) else {
+            for (kept, other) in [(a, b), (b, a)] {
+                if let Some(Binary { a: cleared, b: Operand::ALL_ONES, .. }) =
+                    self.s.foldable(other, op::XOR, Ty::S32)
+                {
+                    return self.data(BIC, result, kept, cleared);
+                }
+            }
+            return self.commutative(AND, result, a, b);
+        };
         let width = mask.trailing_ones();
         let is_field = width == mask.count_ones() && (1..32).contains(&width);
-        if is_field && self.cpu.has(V6T2) {
+        if is_field && (self.cpu.has(V6T2) || self.cpu.is_thumb1()) {
             return self.extend(false, result, a, width);
         }
         match mask {
             _ if self.cpu.fits(mask) => self.data(AND, result, a, b),
+            _ if self.cpu.is_thumb1() && mask.leading_ones() == mask.count_ones() && mask != !0 => {
+                let lowered = self.shifted_by(LSR, a, mask.trailing_zeros());
+                self.emit(LSL, result, [lowered, Operand::small(mask.trailing_zeros() as i16)]);
+            }
             _ if self.cpu.fits(!mask) => {
                 let inverse = self.int(!mask);
                 self.data(BIC, result, a, inverse)
@@ -190,9 +238,10 @@ impl Select<'_> {
         if bits >= 32 {
             return self.plain(MOV, Ty::S32, result, [value]);
         }
-        let (source, lowest) = match self.shifted(value) {
+        let (source, lowest) = match self.sole_shift(value) {
             Some((source, Shift { kind: ShiftKind::Right | ShiftKind::Arithmetic, amount }))
-                if u32::from(amount) + bits <= 32 && self.cpu.has(V6T2) =>
+                if u32::from(amount) + bits <= 32
+                    && (self.cpu.has(V6T2) || self.cpu.is_thumb()) =>
             {
                 (source, amount.into())
             }
@@ -201,8 +250,12 @@ impl Select<'_> {
         let source = self.core(source);
         let mask = (1u32 << bits) - 1;
         match (signed, lowest, bits) {
-            (false, 0, 8) if self.cpu.is_thumb() => self.emit(UXTB, result, [source]),
-            (false, 0, ..=8) => self.emit(AND, result, [source, Operand::small(mask as i16)]),
+            (false, 0, 8) if self.cpu.is_thumb() && self.cpu.has(V6) => {
+                self.emit(UXTB, result, [source])
+            }
+            (false, 0, ..=8) if !self.cpu.is_thumb1() => {
+                self.emit(AND, result, [source, Operand::small(mask as i16)])
+            }
             (false, 0, 16) if self.cpu.has(V6) => self.emit(UXTH, result, [source]),
             (true, 0, 8) if self.cpu.has(V6) => self.emit(SXTB, result, [source]),
             (true, 0, 16) if self.cpu.has(V6) => self.emit(SXTH, result, [source]),
@@ -211,18 +264,30 @@ impl Select<'_> {
                 self.s.emit(own::Bitfield { opcode, result, value: source, lowest, width: bits });
             }
             _ => {
-                let (raised, spare) = (self.s.vreg(Ty::S32), Operand::small(32 - bits as i16));
-                self.emit(LSL, raised, [source, spare]);
+                let raised = self.shifted_by(LSL, source, 32 - bits - lowest);
+                let spare = Operand::small(32 - bits as i16);
                 self.emit(if signed { ASR } else { LSR }, result, [raised, spare]);
             }
         }
     }
 
-    fn shift(&mut self, opcode: Opcode, result: Operand, value: Operand, amount: Operand) {
-        let amount = match self.word(amount).map(|amount| amount as i16 & 31) {
+    /// A register with `value` shifted by less than 32.
+    pub(super) fn shifted_by(&mut self, opcode: Opcode, value: Operand, amount: u32) -> Operand {
+        let value = self.core(value);
+        if amount == 0 {
+            return value;
+        }
+        let result = self.s.vreg(Ty::S32);
+        self.emit(opcode, result, [value, Operand::small(amount as i16)]);
+        result
+    }
+
+    /// The opcodes shift by a constant and by a register.
+    fn shift(&mut self, opcodes: [Opcode; 2], result: Operand, value: Operand, amount: Operand) {
+        let (opcode, amount) = match self.word(amount).map(|amount| amount as i16 & 31) {
             Some(0) => return self.plain(MOV, Ty::S32, result, [value]),
-            Some(amount) => Operand::small(amount),
-            None => self.core(amount),
+            Some(amount) => (opcodes[0], Operand::small(amount)),
+            None => (opcodes[1], self.core(amount)),
         };
         let value = self.core(value);
         self.emit(opcode, result, [value, amount]);
@@ -241,13 +306,18 @@ impl Select<'_> {
         if let (Some(word @ 1..), Some(u32::MAX)) = (self.word(b_low), self.word(b_high)) {
             (b_low, b_high, adds) = (self.int(word.wrapping_neg()), Operand::ZERO, !adds);
         }
-        let [a_low, a_high, b_low, b_high] = self.pairs([a_low, a_high, b_low, b_high]);
+        let [mut a_low, a_high, b_low, b_high] = self.pairs([a_low, a_high, b_low, b_high]);
+        if self.cpu.is_thumb1() && [a_high, b_high].contains(&a_low) {
+            // It is overwritten before those are read.
+            a_low = self.own_copy(a_low);
+        }
         let opcode = if adds { ADD_PAIR } else { SUB_PAIR };
         self.s.emit(own::Pair { opcode, low, high, a_low, a_high, b_low, b_high });
     }
 
     /// Two pairs, as operands of a chain of carries.
     pub(super) fn pairs(&mut self, [a, b, c, d]: [Operand; 4]) -> [Operand; 4] {
-        [self.core(a), self.core(b), self.unshifted(c), self.unshifted(d)]
+        let [a, b, c] = [self.core(a), self.core(b), self.unshifted(c)];
+        [a, b, c, if self.cpu.is_thumb1() { self.core(d) } else { self.unshifted(d) }]
     }
 }

@@ -10,6 +10,7 @@ use mir::{Access, Inst, Opcode, Operand, Order, Place, Role, Ty, op};
 use super::Select;
 use crate::inst::{views as own, *};
 use crate::regs;
+use crate::subtarget::M_PROFILE;
 
 /// The load and the store.
 #[inline]
@@ -49,13 +50,19 @@ impl Select<'_> {
         offset: i32,
     ) -> own::Memory {
         let plain = own::Memory { opcode, value, base, index: Operand::NONE, number: offset };
-        if base.slot().is_some() {
+        if self.cpu.is_thumb1()
+            && let Some(access) = self.out_of_narrow_reach(plain)
+        {
+            return access;
+        } else if base.slot().is_some() {
             return plain;
         }
         let may_index = offset == 0 && !matches!(opcode, VLDR | VSTR);
         let sum = if may_index { self.s.foldable::<Binary>(base, op::ADD, Ty::S32) } else { None };
         let Some(Binary { a, b, .. }) = sum.filter(|sum| !sum.b.is_constant()) else {
-            return own::Memory { base: self.core(base), ..plain };
+            let is_indexed = self.cpu.is_thumb1() && matches!(opcode, LDRSB | LDRSH);
+            let index = if is_indexed { self.core(Operand::ZERO) } else { Operand::NONE };
+            return own::Memory { base: self.core(base), index, ..plain };
         };
         let most = match opcode {
             _ if self.cpu.is_thumb() => 3,
@@ -75,10 +82,36 @@ impl Select<'_> {
         }
     }
 
+    /// Another way to make an access for which Thumb-1 has no offset. Only words are reached from
+    /// the stack pointer, and signed loads need an index.
+    fn out_of_narrow_reach(&mut self, mut access: own::Memory) -> Option<own::Memory> {
+        let own::Memory { opcode, base, number: offset, .. } = access;
+        let fits = |offset: i32| offset == 0 || narrow_offset(opcode, offset).is_some();
+        if base.slot().is_some() && !matches!(opcode, LDR | STR) {
+            access.number = if fits(offset & 31) { offset & 31 } else { 0 };
+            access.base = self.s.vreg(Ty::S32);
+            let (result, number) = (access.base, offset - access.number);
+            self.s.emit(own::WithNumber { opcode: SLOT_ADDRESS, result, base, number });
+            if !matches!(opcode, LDRSB | LDRSH) {
+                return Some(access);
+            }
+        } else if base.slot().is_some() || fits(offset) {
+            return None;
+        }
+        let index = self.int(access.number as u32);
+        Some(own::Memory {
+            base: self.core(access.base),
+            index: self.core(index),
+            number: 0,
+            ..access
+        })
+    }
+
     #[inline]
     fn barrier_if(&mut self, is_needed: bool) {
         if is_needed {
-            self.s.emit(own::System { opcode: DMB, option: INNER_SHAREABLE });
+            let option = if self.cpu.has(M_PROFILE) { FULL_SYSTEM } else { INNER_SHAREABLE };
+            self.s.emit(own::System { opcode: DMB, option });
         }
     }
 
@@ -96,6 +129,7 @@ impl Select<'_> {
             op::ATOMIC_LOAD_PAIR => self.access_pair(LDREXD, inst.parts()),
             op::COMPARE_EXCHANGE => self.compare_exchange(inst.parts()),
             op::COMPARE_EXCHANGE_PAIR => self.exchange_pair(inst.parts()),
+            op::ATOMIC_SWAP if self.cpu.is_thumb1() => self.update(Op::MOV, inst.parts()),
             op::ATOMIC_SWAP => {
                 let Update { access, old, address, value, .. } = inst.parts();
                 let (address, value) = (self.core(address), self.core(value));
@@ -121,6 +155,9 @@ impl Select<'_> {
         }
         let address = self.core(pair.address);
         self.s.emit(own::Doubleword { opcode, first, second, address });
+        if opcode == LDREXD {
+            self.s.emit(Inst::new(CLREX, 0, []));
+        }
         self.barrier_if(pair.access.order >= Order::AcquireRelease);
     }
 
@@ -132,7 +169,8 @@ impl Select<'_> {
 
     fn update(&mut self, operation: Op, Update { access, old, address, value, .. }: Update) {
         let (address, scratch) = (self.core(address), self.s.vreg(Ty::S32));
-        let (value, log2_bytes) = (self.unshifted(value), access.log2_bytes.into());
+        let value = if self.cpu.is_thumb1() { self.core(value) } else { self.unshifted(value) };
+        let log2_bytes = access.log2_bytes.into();
         let update = own::Update { log2_bytes, old, scratch, address, value, operation };
         self.between_barriers(access, update.into());
     }

@@ -1,27 +1,32 @@
-//! Instruction selection, for ARM and Thumb-2 alike.
+//! Instruction selection, for all three instruction sets.
 
 mod compare;
 mod control;
 mod float;
 mod integer;
+mod intrinsics;
 mod memory;
 
+use std::collections::BTreeMap;
+
 use ir::Result;
-use machine::{Selection, Selector, unselectable};
-use mir::generic::{Custom, Move};
-use mir::{Inst, Kind, Opcode, Operand, PReg, Ty, op};
+use machine::{Selection, Selector};
+use mir::generic::Move;
+use mir::{Inst, Kind, Opcode, Operand, PReg, Ty, VReg, op};
 
 use crate::inst::{views as own, *};
 use crate::regs;
 use crate::subtarget::Subtarget;
 
 pub fn run(cpu: Subtarget, selection: Selection) -> Result<()> {
-    Select { cpu, s: selection }.run()
+    Select { cpu, s: selection, second_results: BTreeMap::new() }.run()
 }
 
 struct Select<'a> {
     cpu: Subtarget,
     s: Selection<'a>,
+    /// For the first result of an intrinsic that has two, the register for the other.
+    second_results: BTreeMap<VReg, Operand>,
 }
 
 impl<'a> Selector<'a> for Select<'a> {
@@ -106,16 +111,15 @@ impl Select<'_> {
         self.plain(opcodes[1], types[1], result, [between]);
     }
 
-    fn intrinsic(&mut self, inst: &Inst) -> Result<()> {
-        let Custom { opcode, result, a, number, .. } =
-            inst.view().ok_or_else(|| unselectable(inst))?;
-        match (opcode, Op::numbered(number as usize), self.word(a)) {
-            (op::TARGET_PURE, ..) => self.s.emit(own::ThreadRegister { result, number }),
-            (_, Some(op), Some(option)) => {
-                self.s.emit(own::System { opcode: op.opcode(), option: option as i32 })
-            }
-            _ => return Err(unselectable(inst)),
-        }
-        Ok(())
+    /// The same value in a register that no other operand has.
+    fn own_copy(&mut self, value: Operand) -> Operand {
+        let result = self.s.vreg(Ty::S32);
+        self.s.emit(Move { ty: Ty::S32, result, value });
+        result
+    }
+
+    /// A register that only Thumb-1 needs, and that nothing reads.
+    fn thumb1_scratch(&mut self) -> Operand {
+        if self.cpu.is_thumb1() { self.s.vreg(Ty::S32) } else { Operand::NONE }
     }
 }

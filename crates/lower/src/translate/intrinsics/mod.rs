@@ -237,6 +237,11 @@ impl Translator<'_, '_> {
             if let Some(value) = self.as_snippet(stem(&name()), &site)? {
                 return Ok(value);
             }
+            let mut pointees = (0..site.arguments.len())
+                .filter_map(|at| module.attributes[call.attributes].param(at).pointee);
+            if let Some(ty) = pointees.next() {
+                site.arguments.extend(self.leaf_type(ty)?.map(|ty| (ty, Operand::NONE)));
+            }
             let call =
                 IntrinsicCall { name: &name(), results: &site.results, arguments: &site.arguments };
             let values = self.subtarget.lowering.intrinsic(self.b, &call)?;
