@@ -1,6 +1,6 @@
 //! What the passes of optimised code ask of a target. The defaults describe a plain RISC.
 
-use mir::{Access, Function, Inst, Ty};
+use mir::{Access, Function, Inst, RegSet, Ty};
 
 /// No answer can make code wrong, except where a method says that the target must then select
 /// something more.
@@ -38,6 +38,13 @@ pub trait Tuning {
     /// What the prologue and an epilogue pay for one more register, in reloads.
     fn save_cost(&self) -> f32 {
         regalloc::Registers::USUAL_SAVE_COST
+    }
+
+    /// The registers that code may use before the prologue, if its convention lets it change them. With
+    /// any, a function may return before its prologue. The return instruction must then do without an
+    /// epilogue, and the prologue of a small frame must need none of these and nothing of the entry.
+    fn frameless_registers(&self) -> RegSet {
+        RegSet::EMPTY
     }
 
     /// Makes one of each two allocated instructions that the target can. Blocks still end in jumps.

@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use crate::generic::{Jump, Label};
-use crate::{Block, Function, Isa};
+use crate::{Block, Function, Isa, op};
 
 /// Stands for no position or block, and compares above all of them.
 pub const NEVER: u32 = u32::MAX;
@@ -50,6 +50,19 @@ impl Flow {
         self.find_blocks(function);
         self.find_edges(function, isa);
         self.find_trees(function);
+    }
+
+    /// Brings the positions up to date, after a pass that changed no block's exits.
+    pub fn follow(&mut self, function: &Function) {
+        let labels = (0..).zip(&function.insts).filter(|(_, inst)| inst.opcode == op::LABEL);
+        let mut start = 0;
+        let ends =
+            labels.skip(1).map(|(position, _)| position).chain([function.insts.len() as u32]);
+        for (node, end) in self.nodes.iter_mut().zip(ends) {
+            (node.start, node.exit, node.end) = (start, end - (node.end - node.exit), end);
+            (node.horizon, start) = (end, end);
+        }
+        self.find_horizons();
     }
 
     #[inline]
@@ -156,6 +169,11 @@ impl Flow {
                 self.nodes[index].is_sealed = false;
             }
         }
+        self.find_horizons();
+    }
+
+    #[inline]
+    fn find_horizons(&mut self) {
         for index in (0..self.nodes.len()).rev() {
             if !self.is_root(index) {
                 let Node { last_predecessor, horizon, .. } = self.nodes[index];

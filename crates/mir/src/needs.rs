@@ -79,6 +79,22 @@ impl Needs {
         self.unwinds || self.has_debug_info
     }
 
+    /// Whether the first blocks could do without the frame, if no instruction there names it.
+    pub fn may_shrink_wrap(&self) -> bool {
+        let is_plain = !(self.is_naked
+            || self.has_dynamic_allocas
+            || self.has_funclets
+            || self.has_inline_asm
+            || self.demands_frame_pointer
+            || self.takes_return_address
+            || self.uses_global_pointer);
+        is_plain
+            && self.goal == Goal::Speed
+            && self.realign.is_none()
+            && self.outgoing_bytes <= 1 << 8
+            && (self.incoming_bytes, self.bytes_below_incoming) == (0, 0)
+    }
+
     /// The area for outgoing arguments, which a dynamic alloca must lie above.
     pub fn aligned_outgoing_bytes(&self) -> u32 {
         self.stack_align.round_up(self.outgoing_bytes.into()) as u32

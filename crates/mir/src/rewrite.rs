@@ -3,7 +3,19 @@
 //! Nothing is ever inserted into the middle of a stream, so a pass takes linear time however much
 //! it changes, and positions in the old stream hold until the pass is done.
 
-use crate::{Function, Inst};
+use crate::{Function, Inst, op};
+
+impl Inst {
+    /// Takes the place of an instruction that has gone, so that positions hold until its pass has ended.
+    pub fn gap() -> Self {
+        Self::new(op::COPY, 0, [])
+    }
+
+    #[inline]
+    pub fn is_gap(&self) -> bool {
+        self.opcode == op::COPY && self.result().is_none()
+    }
+}
 
 /// The other buffer. A worker keeps one for all its passes and functions.
 #[derive(Default)]

@@ -17,6 +17,7 @@ mod encode;
 mod features;
 mod fixups;
 mod frame;
+mod fusion;
 mod inline_asm;
 mod inst;
 mod intrinsics;

@@ -1,8 +1,10 @@
 //! What shared passes ask about optimised code.
 
-use machine::Tuning;
-use mir::{Access, Ty};
+use machine::{Backend, Tuning};
+use mir::{Access, Function, RegSet, Ty};
 
+use crate::fusion;
+use crate::regs::GPRS;
 use crate::subtarget::Subtarget;
 
 impl Tuning for Subtarget {
@@ -16,5 +18,15 @@ impl Tuning for Subtarget {
 
     fn spare_pointers(&self) -> usize {
         if self.is_64_bit() { 5 } else { 2 }
+    }
+
+    /// Windows wants the prologue first, and probes need a register.
+    fn frameless_registers(&self) -> RegSet {
+        let probes_early = self.probe_interval.is_some_and(|interval| interval < 1 << 12);
+        if self.platform.windows.is_some() || probes_early { RegSet::EMPTY } else { GPRS }
+    }
+
+    fn fuse(&self, function: &mut Function) {
+        fusion::run(function, &self.isa());
     }
 }

@@ -6,11 +6,13 @@
 //! 1. [`numbering`] keeps one of equal computations.
 //! 2. [`sinking`] drops dead code, and moves computations down to where they are needed.
 //! 3. [`strength`] gives loops a pointer for each array, and hoists what they do not change.
-//! 4. [`pairs`] joins neighbouring loads, and stores.
+//! 4. [`early_exits`] prepares for shrink-wrapping.
+//! 5. [`pairs`] joins neighbouring loads, and stores.
 //!
 //! None of them changes the blocks or their edges, so one [`Shape`] serves all. A value keeps its type
 //! when another stands in for it, since some targets read the upper half of an `S32`.
 
+mod early_exits;
 mod linear;
 mod numbering;
 mod pairs;
@@ -19,7 +21,7 @@ mod strength;
 
 use cranelift_entity::EntityRef;
 use mir::flow::{Flow, NEVER};
-use mir::generic::{Load, Move, Store};
+use mir::generic::{Load, Store};
 use mir::{
     Access, Dominators, Function, Goal, Inst, Isa, Loops, Needs, Operand, Ranking, Rewriter,
     Traits, Ty, VReg, op,
@@ -103,12 +105,17 @@ impl Improver {
         self.numberer.run(function, shape, renames, tuning);
         renames.apply_to(values);
         self.sinker.run(function, shape, rewriter);
+        shape.flow.follow(function);
         if needs.has_loops && needs.goal == Goal::Speed {
-            shape.flow.compute(function, isa);
             renames.0.clear();
             let job = strength::Job { shape, tuning, uses: &mut self.sinker.uses, renames };
             self.reducer.run(function, job, rewriter);
             renames.apply_to(values);
+            shape.flow.follow(function);
+        }
+        if needs.may_shrink_wrap() && !tuning.frameless_registers().is_empty() {
+            renames.0.clear();
+            early_exits::run(function, shape, renames, rewriter);
         }
         pairs::run(function, tuning);
     }
@@ -177,14 +184,4 @@ fn computed(inst: &Inst) -> Option<VReg> {
     let descriptor = op::descriptor(inst.opcode);
     let is_pure = !descriptor.is(Traits::EFFECT | Traits::MEMORY) && inst.opcode != op::TARGET_PURE;
     inst.result().vreg().filter(|_| is_pure && descriptor.defs == 1 && descriptor.uses != 0)
-}
-
-/// Takes the place of an instruction that has gone, until its pass has ended.
-fn gap() -> Inst {
-    Move { ty: Ty::S32, result: Operand::NONE, value: Operand::NONE }.into()
-}
-
-#[inline]
-fn is_gap(inst: &Inst) -> bool {
-    inst.opcode == op::COPY && inst.result().is_none()
 }

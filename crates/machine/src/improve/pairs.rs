@@ -7,7 +7,7 @@
 use mir::generic::{Load, Store, Two};
 use mir::{Function, Inst, Operand, SlotKind, Traits, op};
 
-use super::{Place, gap, is_gap};
+use super::Place;
 use crate::Tuning;
 
 /// How many instructions back a partner is sought.
@@ -37,11 +37,11 @@ pub(super) fn run(function: &mut Function, tuning: &dyn Tuning) {
             _ => (op::STORE_TWO, later, earlier),
         };
         function.insts[kept].replace(Two { opcode, ty, access, first, second, base, offset });
-        function.insts[dropped] = gap();
+        function.insts[dropped] = Inst::gap();
         is_changed = true;
     }
     if is_changed {
-        function.insts.retain(|inst| !is_gap(inst));
+        function.insts.retain(|inst| !inst.is_gap());
     }
 }
 

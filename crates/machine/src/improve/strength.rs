@@ -23,7 +23,7 @@ use mir::{Function, Inst, Operand, Rewriter, Role, Traits, Ty, VReg, op};
 use smallvec::SmallVec;
 
 use super::linear::{Algebra, Linear, Setup};
-use super::{Place, Renames, Shape, computed, gap, is_gap};
+use super::{Place, Renames, Shape, computed};
 use crate::Tuning;
 
 /// How far the accesses of a sweep may lie from its first.
@@ -106,7 +106,7 @@ impl Reducer {
             return;
         }
         rewriter.insert(function, &mut self.insertions);
-        function.insts.retain(|inst| !is_gap(inst));
+        function.insts.retain(|inst| !inst.is_gap());
         (0..function.insts.len()).for_each(|position| job.renames.apply_at(function, position));
     }
 
@@ -288,7 +288,7 @@ impl Loop<'_, '_> {
         if moves {
             self.reducer.homes[result.index()] = (NEVER, NEVER);
             self.reducer.setup.insts.push(inst);
-            self.function.insts[position] = gap();
+            self.function.insts[position] = Inst::gap();
         }
         moves
     }

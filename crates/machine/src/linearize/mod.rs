@@ -1,10 +1,12 @@
 //! The final order of a function: the prologue and epilogues go in, blocks that only jump go out,
 //! and a block falls through to the next where it can. An optimised function first has its
-//! [`tails`] merged and its blocks put in [`order`]. One with funclets is cut into [`regions`].
+//! [`tails`] merged and its blocks put in [`order`], and [`wrapping`] may put its prologue off.
+//! One with funclets is cut into [`regions`].
 
 mod order;
 mod regions;
 mod tails;
+mod wrapping;
 
 use std::ops::Range;
 
@@ -41,6 +43,7 @@ pub struct Linearizer {
     flow: Flow,
     merger: tails::Merger,
     arranger: order::Arranger,
+    wrapper: wrapping::Wrapper,
 }
 
 /// The position of a branch's block operand.
@@ -59,12 +62,9 @@ impl Linearizer {
         isa: &Isa,
         rewriter: &mut Rewriter,
     ) -> Result<()> {
-        if !frame.needs.is_stepped {
-            if function.blocks.len() > 1 {
-                self.improve(function, frame.needs.goal, isa, rewriter);
-            }
-            target.tuning().into_iter().for_each(|tuning| tuning.fuse(function));
-        }
+        let is_optimised = !frame.needs.is_stepped;
+        let late_start =
+            is_optimised.then(|| self.improve(function, frame, target, isa, rewriter)).flatten();
         if frame.needs.has_funclets {
             self.flow.compute(function, isa);
             regions::separate(function, isa, &self.flow, rewriter)?;
@@ -79,13 +79,21 @@ impl Linearizer {
         self.thread_jumps(function, isa);
         self.drop_jumps(function, target, isa);
         let old = &*rewriter.take(function);
-        function.insts.append(&mut self.added);
+        let mut has_frame = late_start.is_none() && !is_naked;
+        function
+            .insts
+            .extend(self.added.drain(..if late_start.is_some() { 1 } else { self.added.len() }));
         let mut is_in_funclet = false;
         for &Extent { block, start, end } in &self.extents {
             let data = function.blocks[block];
             let has_label =
                 self.is_referenced[block] || data.address_of.is_some() || data.is_landing_pad;
-            if data.starts_funclet {
+            let is_late_start = late_start == Some(block);
+            if is_late_start {
+                has_frame = true;
+                function.insts.push(old[start]);
+                function.insts.append(&mut self.added);
+            } else if data.starts_funclet {
                 is_in_funclet = true;
                 self.added.push(old[start]);
                 target.funclet_prologue(function, frame, &mut self.added);
@@ -93,9 +101,10 @@ impl Linearizer {
                 function.insts.append(&mut self.added);
             }
             // The label of an entry went before its prologue.
-            match old[start + usize::from(start == 0 || data.starts_funclet || !has_label)..end] {
+            let is_entry = start == 0 || data.starts_funclet || is_late_start;
+            match old[start + usize::from(is_entry || !has_label)..end] {
                 [ref code @ .., exit]
-                    if isa.descriptor(exit.opcode).is(Traits::EXIT) && !is_naked =>
+                    if isa.descriptor(exit.opcode).is(Traits::EXIT) && has_frame =>
                 {
                     function.insts.extend_from_slice(code);
                     match is_in_funclet {
@@ -114,13 +123,33 @@ impl Linearizer {
                 ref code => function.insts.extend_from_slice(code),
             }
         }
-        if !frame.needs.is_stepped {
+        if is_optimised {
             target.reorder(function, frame);
         }
         Ok(())
     }
 
-    fn improve(&mut self, function: &mut Function, goal: Goal, isa: &Isa, rewriter: &mut Rewriter) {
+    /// Gives the block that is to hold the prologue, unless that is the first.
+    fn improve(
+        &mut self,
+        function: &mut Function,
+        frame: &Frame,
+        target: &dyn Backend,
+        isa: &Isa,
+        rewriter: &mut Rewriter,
+    ) -> Option<Block> {
+        let has_branches = function.blocks.len() > 1;
+        if has_branches {
+            self.arrange(function, frame.needs.goal, isa, rewriter);
+        }
+        let tuning = target.tuning()?;
+        tuning.fuse(function);
+        let usable = tuning.frameless_registers() & frame.needs.clobbers;
+        let wraps = has_branches && !usable.is_empty() && frame.needs.may_shrink_wrap();
+        wraps.then(|| self.wrapper.run(function, usable, isa, &mut self.flow, rewriter))?
+    }
+
+    fn arrange(&mut self, function: &mut Function, goal: Goal, isa: &Isa, rewriter: &mut Rewriter) {
         self.bypass_empty_blocks(function, isa);
         // Code after `setjmp` may be entered by a way that the flow does not show.
         let may_merge = !function.calls_returns_twice && function.funclets.scheme.is_none();

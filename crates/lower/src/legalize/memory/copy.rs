@@ -46,10 +46,24 @@ fn plan_moves(b: &Builder, bytes: u64, align: Align, most: usize) -> Option<Move
 }
 
 /// The moves for a size that is constant and small.
-fn short_moves(b: &Builder, size: Operand, align: Align) -> Option<Moves> {
+fn short_moves(b: &Builder, size: Operand, memory: Memory) -> Option<Moves> {
     let bytes = b.function.signed(size, b.rules.word)?;
     let most = if b.needs.goal == Goal::LeastSize { MOST_MOVES_FOR_SIZE } else { u8::MAX };
-    plan_moves(b, bytes as u64, align, b.rules.max_inline_moves.min(most).into())
+    let most = b.rules.max_inline_moves.min(most).into();
+    let may_overlap = b.optimises && !memory.volatile;
+    let overlapping = may_overlap.then(|| overlapping_moves(b, bytes as u64, memory.align, most));
+    overlapping.flatten().or_else(|| plan_moves(b, bytes as u64, memory.align, most))
+}
+
+/// Where the last bytes would take several moves, one takes them with some that come before.
+fn overlapping_moves(b: &Builder, bytes: u64, align: Align, most: usize) -> Option<Moves> {
+    let rest = bytes % u64::from(widest_move(b, bytes, align).store_bytes());
+    let width = rest.next_power_of_two();
+    let start = bytes.checked_sub(width).filter(|_| rest.count_ones() > 1)?;
+    let last = widest_move(b, width, align.at_offset(start));
+    let mut moves = plan_moves(b, bytes - rest, align, most.checked_sub(1)?)?;
+    moves.push((last, start as u32));
+    (u64::from(last.store_bytes()) == width).then_some(moves)
 }
 
 pub(crate) fn copy(
@@ -60,7 +74,7 @@ pub(crate) fn copy(
     memory: Memory,
     overlaps: bool,
 ) {
-    match short_moves(b, size, memory.align) {
+    match short_moves(b, size, memory) {
         Some(moves) if overlaps => make_moves(b, to, from, &moves, memory),
         Some(moves) => moves.chunks(1).for_each(|one| make_moves(b, to, from, one, memory)),
         None => {
@@ -104,7 +118,7 @@ pub fn copy_inline(b: &mut Builder, to: Operand, from: Operand, bytes: u64, memo
 }
 
 pub(crate) fn fill(b: &mut Builder, to: Operand, byte: Operand, size: Operand, memory: Memory) {
-    match short_moves(b, size, memory.align).filter(|_| byte.is_constant()) {
+    match short_moves(b, size, memory).filter(|_| byte.is_constant()) {
         Some(moves) => store_bytes(b, to, byte, &moves, memory),
         None => {
             let byte = b.resize(LowType::I8, LowType::I32, Extension::Zero, byte);
@@ -116,7 +130,7 @@ pub(crate) fn fill(b: &mut Builder, to: Operand, byte: Operand, size: Operand, m
 
 /// A `memset` that makes no call.
 pub fn fill_inline(b: &mut Builder, to: Operand, byte: Operand, size: Operand, memory: Memory) {
-    if let Some(moves) = short_moves(b, size, memory.align) {
+    if let Some(moves) = short_moves(b, size, memory) {
         return store_bytes(b, to, byte, &moves, memory);
     }
     let word = b.word();

@@ -1,0 +1,73 @@
+//! Makes one of two allocated instructions: a reload and its only user, or an operation and a test of
+//! its result.
+
+use machine::fusion;
+use mir::generic::Spill;
+use mir::{Function, Inst, Isa, Operand, op};
+
+use crate::inst as x;
+use crate::inst::views::Usual;
+use crate::inst::{Cc, Mode};
+
+const NONE: Operand = Operand::NONE;
+/// How far after a test its reader is sought.
+const NEAR: usize = 8;
+
+pub fn run(function: &mut Function, isa: &Isa) {
+    fusion::fold_reloads(function, isa, read_slot);
+    fusion::fuse(function, |_, before, rest| match rest[0].opcode {
+        x::TEST => test_by_last(before, rest).is_some(),
+        x::CMP => on_registers(&rest[0]).is_some() && fusion::repeats_test(isa, before, &rest[0]),
+        _ => false,
+    });
+}
+
+/// An instruction without an address. A sum in the register of one of its terms counts as an `add`.
+fn on_registers(inst: &Inst) -> Option<Usual> {
+    let usual @ Usual { opcode, result, first, second, .. } = inst.view()?;
+    match opcode {
+        _ if usual.mode.has(Mode::MEMORY) => None,
+        x::SUM if result == first => Some(Usual { opcode: x::ADD, ..usual }),
+        x::SUM if result == second => {
+            Some(Usual { opcode: x::ADD, first: second, second: first, ..usual })
+        }
+        _ => Some(usual),
+    }
+}
+
+/// `user`, reading the slot in place of the register.
+fn read_slot(Spill { ty, register, slot, .. }: Spill, user: &Inst) -> Option<Inst> {
+    let usual @ Usual { opcode, mode, first, second, .. } = on_registers(user)?;
+    let in_memory = Usual { mode: mode | Mode::MEMORY, base: slot.into(), ..usual };
+    let is_arithmetic = || {
+        matches!(
+            opcode,
+            x::ADD | x::SUB | x::AND | x::OR | x::XOR | x::ADC | x::SBB | x::IMUL | x::CMP
+        )
+    };
+    let folded = match (first == register, second == register) {
+        (false, true) if is_arithmetic() => Usual { second: NONE, ..in_memory },
+        (true, false) if opcode == x::CMP => Usual { first: NONE, ..in_memory },
+        (true, true) if opcode == x::TEST => {
+            Usual { opcode: x::CMP, first: NONE, second: Operand::ZERO, ..in_memory }
+        }
+        _ => return None,
+    };
+    (ty.is_int() && mode.size().bytes() <= ty.bytes()).then(|| folded.into())
+}
+
+/// Succeeds if the last instruction sets the flags as the reader of the `test` in `rest` needs them.
+fn test_by_last(before: &mut [Inst], rest: &[Inst]) -> Option<()> {
+    let test = on_registers(&rest[0]).filter(|test| test.first == test.second)?;
+    let last = before.last_mut()?;
+    let operation = on_registers(last)?;
+    let mut following = rest[1..].iter().take(NEAR).take_while(|inst| inst.opcode != op::LABEL);
+    let reader = following.find(|inst| x::reads_flags(inst.opcode))?;
+    let suits = match operation.opcode {
+        x::AND | x::OR | x::XOR => true,
+        x::ADD | x::SUB | x::NEG => matches!(Mode(reader.aux).cc(), Cc::E | Cc::Ne),
+        _ => false,
+    };
+    let is_tested = (operation.result, operation.mode.size()) == (test.first, test.mode.size());
+    (suits && is_tested).then(|| last.replace(operation))
+}
