@@ -30,23 +30,25 @@ impl Constants {
 
     #[inline]
     pub fn int(&mut self, value: i64) -> Operand {
-        Operand::try_imm(value).unwrap_or_else(|| self.pool(value as u128))
+        Operand::try_imm(value).unwrap_or_else(|| self.recent_or_new(value as u128))
     }
 
     /// A constant of up to 128 bits. Lane 0 of a vector is lowest.
     pub fn bits(&mut self, bits: u128) -> Operand {
         match i64::try_from(bits as i128) {
             Ok(value) => self.int(value),
-            Err(_) => {
-                // Vector code repeats its constants.
-                let mut recent = self.low.iter().enumerate().rev().take(8);
-                let is_same = |&(index, &other): &(usize, &u128)| {
-                    other == bits && !self.wide.contains_key(&(index as u32))
-                };
-                let earlier = recent.find(is_same).map(|(index, _)| index);
-                earlier.map_or_else(|| self.pool(bits), Operand::pooled)
-            }
+            Err(_) => self.recent_or_new(bits),
         }
+    }
+
+    /// Code repeats its constants, and only equal operands share a register.
+    fn recent_or_new(&mut self, bits: u128) -> Operand {
+        let mut recent = self.low.iter().enumerate().rev().take(16);
+        let is_same = |&(index, &other): &(usize, &u128)| {
+            other == bits && !self.wide.contains_key(&(index as u32))
+        };
+        let earlier = recent.find(is_same).map(|(index, _)| index);
+        earlier.map_or_else(|| self.pool(bits), Operand::pooled)
     }
 
     /// A constant of any width, from its bytes, lowest first.

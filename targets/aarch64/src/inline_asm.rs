@@ -52,16 +52,16 @@ pub fn architecture(features: &FeatureSet) -> String {
     format!("\t.arch arm{number}-{profile}{}\n", extensions.collect::<String>())
 }
 
-/// The directive that allows one more extension. Two of them come only with a version, and `.arch`
-/// sorts before the others, which it would undo.
-pub fn enabling(feature: Feature) -> String {
+/// The directives that allow one more extension. GNU `as` has most only in later versions, and two
+/// under no name. `.arch` sorts before the others, which it would undo.
+pub fn enabling(feature: Feature) -> impl Iterator<Item = String> {
     let name = FEATURES.name(feature);
     let mut rows = EXTENSIONS.split(' ').filter_map(|row| row.split_once(':'));
-    match name {
-        "jsconv" => ".arch armv8.3-a".to_owned(),
-        "fptoint" => ".arch armv8.5-a".to_owned(),
-        _ => format!(".arch_extension {}", rows.find(|row| row.0 == name).map_or(name, |it| it.1)),
-    }
+    let own = rows.find(|row| row.0 == name).map_or(name, |row| row.1);
+    let version = (!matches!(name, "crc" | "aes" | "sha2")).then(|| ".arch armv8.6-a".to_owned());
+    let extension =
+        (!matches!(name, "jsconv" | "fptoint")).then(|| format!(".arch_extension {own}"));
+    version.into_iter().chain(extension)
 }
 
 /// The same as [`architecture`], unless it would only take away what the assembler's own arguments allow.

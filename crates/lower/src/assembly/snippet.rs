@@ -2,7 +2,7 @@
 
 use mir::LowType;
 
-/// A statement in the syntax of LLVM's IR. It has side effects, and at most one result.
+/// A statement in the syntax of LLVM's IR. It has side effects.
 pub struct Snippet {
     pub template: String,
     pub constraints: String,

@@ -83,20 +83,30 @@ impl<'a> Translator<'a, '_> {
 
     pub(super) fn snippet(
         &mut self,
-        Snippet { template, constraints }: &Snippet,
+        snippet: &Snippet,
         result: Option<LowType>,
         inputs: &[(LowType, Operand)],
     ) -> Result<Operand> {
+        self.snippet_giving(snippet, result.as_slice(), inputs)
+    }
+
+    /// Several results are a bundle.
+    pub(super) fn snippet_giving(
+        &mut self,
+        Snippet { template, constraints }: &Snippet,
+        results: &[LowType],
+        inputs: &[(LowType, Operand)],
+    ) -> Result<Operand> {
         let parsed = constraints::parse(constraints)?;
-        let operands =
-            result.map(|ty| (ty, Operand::NONE)).into_iter().chain(inputs.iter().copied());
+        let operands = results.iter().map(|&ty| (ty, Operand::NONE)).chain(inputs.iter().copied());
         let given = operands.map(|(ty, value)| Given::new(Some(ty), value));
         let given: Vec<_> = given.take(parsed.operands.len()).collect();
-        if given.len() < parsed.operands.len() || constraints.starts_with('=') != result.is_some() {
+        if given.len() < parsed.operands.len() || constraints.matches('=').count() != results.len()
+        {
             return Err(Error::new("this intrinsic cannot have these arguments and results"));
         }
         let source = with_side_effects(template, constraints);
-        self.build_statement(&source, &parsed, &given, result.is_some(), Exits::None)
+        self.build_statement(&source, &parsed, &given, results.len() == 1, Exits::None)
     }
 
     fn build_statement(

@@ -52,7 +52,7 @@ pub fn run(cpu: &Subtarget, e: &mut Emitter) -> Result<()> {
     if e.code.is_listing() {
         let needs = |inst: &Inst| Some(Op::of(inst)?.row()?.needs(inst.ty()));
         let needed = e.function.insts.iter().filter_map(needs).flatten();
-        for directive in needed.map(inline_asm::enabling).collect::<BTreeSet<_>>() {
+        for directive in needed.flat_map(inline_asm::enabling).collect::<BTreeSet<_>>() {
             e.code.line(|text| text.push(&directive));
         }
     }

@@ -185,7 +185,8 @@ neon::with_rows! { {
     VirtualCount row(0xd53b_e040, Fixed, &[Rd], "mrs {x0}, cntvct_el0").taking("x="), EFFECT;
     FloatControl row(0xd53b_4400, Fixed, &[Rd], "mrs {x0}, fpcr").taking("x=").intrinsic("get.fpcr"),
         EFFECT;
-    Prfm row(0xf980_0000, Fixed, &[At(0, 5), Rn], "prfm #{0}, [{x1}]").taking("=cx"), EFFECT;
+    Prfm row(0xf980_0000, Fixed, &[At(0, 5), Rn, At(10, 12)], "prfm #{0}, [{x1}, #8*{2}]")
+        .taking("=cxc"), EFFECT;
 
     Ldr row(0x3900_0000, Load, &[Rd, Rn, Scaled12], "ldr{s} {t0}, [{x1}{2}]"), READS_MEMORY;
     Ldur row(0x3800_0000, Load, &[Rd, Rn, Imm9], "ldur{s} {t0}, [{x1}, {2}]"), READS_MEMORY;

@@ -83,7 +83,7 @@ mir::views! {
     PairExchange(o::CompareExchangePair) [aux: u16] { list: ListId }
     LoadLane(o::Ld1Lane) [ty: Ty] { result, vector, address, lane: u32 }
     StoreLane(o::St1Lane) [ty: Ty] { vector, address, lane: u32 }
-    Prefetch(o::Prfm) [] { operation: u32, address }
+    Prefetch(o::Prfm) [] { operation: u32, address, doublewords: u32 }
 
     Jump(o::B | o::Bl) [op: Op] { target }
     RegisterJump(o::Br | o::Blr) [op: Op] { address }

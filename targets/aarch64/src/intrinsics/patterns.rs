@@ -26,7 +26,7 @@ use mir::generic::Custom;
 use mir::{LowType, Operand, Traits, Ty, op};
 use target::Feature;
 
-use crate::features::BF16;
+use crate::features::{BF16, LUT};
 use crate::inst::shapes::{integers, shape_of};
 use crate::inst::{DESCRIPTORS, Op, Row};
 
@@ -107,7 +107,8 @@ pub(super) fn fit<'a>(
     let has_register = |ty: LowType| {
         matches!(ty.bits, 8 | 16 | 32 | 64)
             && (ty.lanes < 2 || matches!(ty.total_bits(), 64 | 128) && b.is_packed_data(ty))
-            && (ty.float != Some(FloatKind::BFloat) || row.needs(Ty::S32).any(|it| it == BF16))
+            && (ty.float != Some(FloatKind::BFloat)
+                || row.needs(Ty::S32).any(|it| it == BF16 || it == LUT))
     };
     let counts = (usize::from(row.has_result()), row.sources().len());
     if (results.len(), arguments.len()) != counts || !types.clone().all(|it| has_register(it.1)) {

@@ -29,7 +29,7 @@ pub(super) const COMPOSED: &[Composed] = &[
     ("prefetch", None, |b, call| {
         let (&address, options) = call.arguments.split_first()?;
         let operation = options_at(b, options, &[(4, 1), (1, 3), (0, 1), (3, 1)])? ^ 1 << 3;
-        let sources = [(WORD, b.int(WORD, operation)), address];
+        let sources = [(WORD, b.int(WORD, operation)), address, (WORD, Operand::ZERO)];
         Some(Vec::from_iter(fit(b, Op::Prfm, call.results, &sources)?.build(b)))
     }),
     ("range.prefetch", None, |b, call| {

@@ -232,12 +232,17 @@ impl Select<'_, '_> {
         }
     }
 
-    /// Two shifts that leave room for each other, as those of a rotation do.
+    /// A shift to the right into bits that `left` has clear, as in a rotation.
     fn shift_inserted(&self, ty: Ty, left: Operand, right: Operand) -> Option<Simd> {
         let bits = ty.lane_bits();
-        let (shl, ushr) = (self.maker(left, bits)?, self.sole_maker(right, bits)?);
-        let [up, down] = [shl, ushr].map(|shift| self.s.signed(shift.sources[1], Ty::S32));
-        ((shl.op, ushr.op) == (Op::VShl, Op::VUshr) && up? + down? >= bits.into())
+        let ushr = self.sole_maker(right, bits).filter(|it| it.op == Op::VUshr)?;
+        let Simd { op, sources: [_, by, ..], .. } = self.maker(left, bits)?;
+        let clear = match op {
+            Op::VShl => self.s.signed(by, Ty::S32)?,
+            Op::VMul | Op::VAnd => self.uniform(by, ty)?.trailing_zeros().into(),
+            _ => return None,
+        };
+        (clear + self.s.signed(ushr.sources[1], Ty::S32)? >= bits.into())
             .then(|| ushr.after(Op::VSri, left))
     }
 

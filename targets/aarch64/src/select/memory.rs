@@ -179,8 +179,12 @@ impl Select<'_, '_> {
     /// Locality 3 keeps the line in the first cache and 1 in the third. Zero streams it.
     fn prefetch(&mut self, Prefetch { address, for_writing, locality, .. }: Prefetch) {
         let policy = if locality == 0 { 1 } else { (3 - locality.min(3)) << 1 };
-        let address = self.register(address, Ty::S64);
-        self.s.emit(own::Prefetch { operation: u32::from(for_writing) << 4 | policy, address });
+        let sum = self.s.foldable::<Binary>(address, op::ADD, Ty::S64);
+        let near = sum.and_then(|sum| Some((sum.a, self.s.signed(sum.b, Ty::S64)?)));
+        let (base, offset) = near.filter(|it| it.1 & !0x7ff8 == 0).unwrap_or((address, 0));
+        let (operation, address) =
+            (u32::from(for_writing) << 4 | policy, self.register(base, Ty::S64));
+        self.s.emit(own::Prefetch { operation, address, doublewords: offset as u32 / 8 });
     }
 
     fn compare_exchange(&mut self, exchange: CompareExchange) {

@@ -17,9 +17,9 @@
 
 use mir::{ByteShuffle, Operand, Ty};
 
-use crate::inst::{Op, views as own};
-use crate::inst::shapes::integers;
 use super::Select;
+use crate::inst::shapes::integers;
+use crate::inst::{Op, views as own};
 
 /// For each lane of the result and the number of lanes, the lane of the operands that goes there.
 type Pattern = fn(u8, u8) -> u8;

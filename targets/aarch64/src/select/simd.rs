@@ -241,7 +241,8 @@ impl Select<'_, '_> {
     /// A vector in a register, which may be wider or narrower if it starts with the same lanes.
     pub(super) fn vector_register(&mut self, value: Operand, ty: Ty) -> Operand {
         let value = self.start_of(value);
-        self.register(value, ty)
+        // Equal constants share a register only if they have one type.
+        self.register(value, if ty.bits() == 128 { Ty::V2S64 } else { ty })
     }
 
     /// Its sources as an instruction has them.
@@ -254,6 +255,15 @@ impl Select<'_, '_> {
             *value = match register_type(letter, ty) {
                 _ if is_constant(letter) => {
                     Operand::raw(self.s.signed(*value, Ty::S32).unwrap_or(0) as i32)
+                }
+                // It then serves the `2` form too.
+                own if letter == b'H'
+                    && own.bits() == 64
+                    && own.is_vector()
+                    && let Some(bits) = self.vector_bits(*value, own) =>
+                {
+                    let both = self.s.function.bits(bits << 64 | bits);
+                    self.register(both, Ty::V2S64)
                 }
                 own if own.is_int() => self.register(*value, own),
                 own => self.vector_register(*value, own),

@@ -2,15 +2,15 @@
 
 use ir::Result;
 use machine::unselectable;
-use mir::{ByteShuffle, Comparison, Cond, Inst, Operand, Shuffle, Ty, op};
 use mir::generic::{Binary, Blend, Compare, Reduce, Unary};
+use mir::{ByteShuffle, Comparison, Cond, Inst, Operand, Shuffle, Ty, op};
 
-use crate::features::SHA3;
-use crate::inst::Op;
-use crate::inst::shapes::{integers, resized};
 use super::Select;
 use super::fuse::upper_form;
 use super::simd::{Simd, narrowing};
+use crate::features::SHA3;
+use crate::inst::Op;
+use crate::inst::shapes::{integers, resized};
 
 impl Select<'_, '_> {
     pub(super) fn vector(&mut self, inst: &Inst) -> Result<()> {

@@ -25,7 +25,8 @@ pub(crate) fn run_of(
 ) -> Operand {
     let (width, lane) = (piece_of(b, ty).bytes(), ty.bits / 8);
     let (start, part) = (first * lane, ty.with_lanes(count as u16));
-    let is_part = count * lane < width;
+    // A unit that has registers of 64 bits reads them from the halves of its others.
+    let is_part = count * lane < width && b.rules.register_bits(64) > 64;
     let reloaded =
         is_part.then(|| halves::reload(b, part, b.piece(value, start / width), start % width));
     reloaded.flatten().unwrap_or_else(|| bytes::window(b, ty, value, start, count * lane))

@@ -197,10 +197,7 @@ impl Translator<'_, '_> {
         let arguments = site.arguments.iter().map(|&(ty, it)| (ty, self.b.function.constant(it)));
         let arguments: SmallVec<[_; 4]> = arguments.collect();
         let snippet = self.snippet_for(Purpose::Intrinsic { name, arguments: &arguments });
-        let snippet = snippet.filter(|_| site.results.len() <= 1);
-        snippet
-            .map(|it| self.snippet(&it, site.results.first().copied(), &site.arguments))
-            .transpose()
+        snippet.map(|it| self.snippet_giving(&it, &site.results, &site.arguments)).transpose()
     }
 
     pub(super) fn intrinsic(&mut self, id: GlobalId, call: &Call) -> Result<Operand> {
