@@ -6,7 +6,8 @@
 //!   except in a prologue or an epilogue. `x30` only ever holds a return address.
 //! - Register number 31 is two registers. In MIR the stack pointer is a physical register and the
 //!   zero register is the constant zero, which goes only where the instruction reads it as such.
-//! - No vector of 128 bits lives in `v8` to `v15`, of which a callee preserves only the low halves.
+//! - In a function that calls, no vector of 128 bits lives in `v8` to `v15`, of which a callee
+//!   preserves only the low halves.
 
 mod abi;
 mod elf;

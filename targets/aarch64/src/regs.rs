@@ -38,7 +38,7 @@ pub const SIMD: RegSet = v_range(0, 31);
 /// A callee preserves their low 64 bits.
 pub const HALF_PRESERVED: RegSet = v_range(8, 15);
 
-const VECTORS: RegSet = SIMD.without(HALF_PRESERVED);
+pub const VECTORS: RegSet = SIMD.without(HALF_PRESERVED);
 
 const fn runs(name: &'static str, length: u8) -> RegClass {
     RegClass::new(name, v_range(0, 8 - length).union(v_range(16, 32 - length))).runs_of(length)
@@ -54,6 +54,7 @@ pub static CLASSES: [RegClass; 7] = [
     runs("vr4", 4),
 ];
 
+pub const ANY_SIMD: ClassId = ClassId(1);
 pub const LOW_VECTORS: ClassId = ClassId(3);
 
 /// Of two to four consecutive vectors.

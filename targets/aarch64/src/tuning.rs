@@ -1,12 +1,13 @@
 //! What shared passes ask about optimised code.
 
 use machine::{Backend, Tuning, fusion};
-use mir::{Access, Function, Inst, Isa, Operand, Order, Ty};
+use mir::{Access, Function, Inst, Isa, Operand, Order, RegSet, Ty};
 
 use crate::immediate::{encode_bitmask, encode_float};
 use crate::inst::Op;
 use crate::inst::views::{Constant, Immediate, Memory, Pair, Stepping};
-use crate::subtarget::Subtarget;
+use crate::regs::{GENERAL, SIMD};
+use crate::subtarget::{Protection, Signing, Subtarget};
 
 impl Tuning for Subtarget {
     fn word(&self) -> Ty {
@@ -50,6 +51,13 @@ impl Tuning for Subtarget {
 
     fn save_cost(&self) -> f32 {
         0.3
+    }
+
+    /// Marks, signatures and probes come first in a function.
+    fn frameless_registers(&self) -> RegSet {
+        let Protection { signing, marks_targets, .. } = self.protection;
+        let is_plain = signing == Signing::None && !marks_targets && self.probe_bytes.is_none();
+        if is_plain { GENERAL | SIMD } else { RegSet::EMPTY }
     }
 
     fn fuse(&self, function: &mut Function) {

@@ -47,4 +47,18 @@ F(_Float16, a * b - c) F(_Float16, a < b ? c : (_Float16)0.1) F(_Float16, (doubl
 F(long, (_Float16)(a >> 50)) F(unsigned, (_Float16)a) F(_Float16, a > -100 && a < 100 ? (int)a : 1)
 F(float, __builtin_fmaf(-a, b, -c)) F(double, __builtin_fma(a, b, -c)) F(float, -(a * b)) F(double, __builtin_fabs(a - b))
 
+// It needs `v8` to `v15`, whose lower halves its caller has in use.
+__attribute__((noinline)) static int32x4_t crowded(int32x4_t a, int32x4_t b, int rounds) {
+#define EACH(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9) f(10) f(11) f(12) f(13) \
+  f(14) f(15) f(16) f(17) f(18) f(19) f(20) f(21) f(22) f(23) f(24) f(25) f(26) f(27)
+#define START(n) int32x4_t sum##n = a >> n;
+#define STEP(n) sum##n = vmlaq_laneq_s32(sum##n, a, b, n % 4), a ^= sum##n;
+#define END(n) b += sum##n;
+  EACH(START)
+  while (rounds--) { EACH(STEP) }
+  EACH(END)
+  return b;
+}
+W(({ int32x2_t kept = vget_low_s32(a) * vget_high_s32(c); vget_high_s32(crowded(a, b, c[0] & 3)) + kept; }))
+
 int main(void) { try_all(); }

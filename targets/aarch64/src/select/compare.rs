@@ -70,6 +70,11 @@ impl Select<'_, '_> {
         let (value, bit, if_set) = match (cond, self.s.signed(b, ty)) {
             (Cond::Slt, Some(0)) | (Cond::Sle, Some(-1)) => (a, sign, true),
             (Cond::Sge, Some(0)) | (Cond::Sgt, Some(-1)) => (a, sign, false),
+            (Cond::Eq | Cond::Ne, Some(0))
+                if let Some(value) = self.with_lowest_bit_clear(a, ty) =>
+            {
+                (value, 0, cond == Cond::Eq)
+            }
             (Cond::Eq | Cond::Ne, Some(0)) => match self.s.foldable::<Binary>(a, op::AND, ty) {
                 None => {
                     let op = if cond == Cond::Eq { Op::Cbz } else { Op::Cbnz };
@@ -88,6 +93,16 @@ impl Select<'_, '_> {
         let (op, value) = (if if_set { Op::Tbnz } else { Op::Tbz }, self.register(value, ty));
         let width = if bit < 32 { Ty::S32 } else { Ty::S64 };
         self.s.emit(own::BitBranch { op, ty: width, target, value, bit });
+    }
+
+    /// The `x` of `x & 1 ^ 1`.
+    #[inline]
+    fn with_lowest_bit_clear(&self, value: Operand, ty: Ty) -> Option<Operand> {
+        let with_one = |value, opcode| {
+            let Binary { a, b, .. } = self.s.foldable(value, opcode, ty)?;
+            (b == Operand::ONE).then_some(a)
+        };
+        (!self.s.needs.is_stepped).then(|| with_one(with_one(value, op::XOR)?, op::AND))?
     }
 
     #[inline]

@@ -14,16 +14,32 @@ mod vector;
 
 use ir::Result;
 use machine::{Selection, Selector};
-use mir::{Inst, Operand, PReg, Symbol, Ty, op};
+use mir::{Function, Inst, Operand, PReg, Symbol, Ty, op};
 
 use crate::inst::{Modifier, Op, views as own};
-use crate::regs::{ZR, x};
+use crate::regs::{ANY_SIMD, VECTORS, ZR, x};
 use crate::subtarget::Subtarget;
 
 const X: u16 = Ty::S64.aux();
 
 pub fn run<'a>(cpu: &'a Subtarget, s: Selection<'a>) -> Result<()> {
-    Select { cpu, s }.run()
+    let (generic_vregs, mut select) = (s.function.vregs.len(), Select { cpu, s });
+    select.run()?;
+    if !select.s.needs.is_stepped && !select.s.needs.has_calls {
+        allow_every_register(select.s.function, generic_vregs);
+    }
+    Ok(())
+}
+
+/// With no callee to lose their upper halves, a function's many vectors may lie in `v8` to `v15` too.
+/// The selector's own keep their class, so that constants can be shared.
+fn allow_every_register(function: &mut Function, generic_vregs: usize) {
+    let is_full = |ty: &Ty| ty.bits() == 128 && !ty.is_scalable();
+    let full = function.vregs.iter().take(generic_vregs).filter(|it| is_full(it.1));
+    let full: Vec<_> = full.map(|it| it.0).collect();
+    if full.len() > VECTORS.count() as usize {
+        full.into_iter().for_each(|vreg| function.set_class(vreg, ANY_SIMD));
+    }
 }
 
 /// Whether a symbol is reached without the GOT. `adrp` cannot give a null address.
