@@ -1,7 +1,7 @@
 //! Hands a selected function to the allocator, with the registers that its frame leaves.
 
 use basis::{Error, Result};
-use mir::{Function, Isa, Rewriter};
+use mir::{Function, Isa, RegSet, Rewriter};
 use regalloc::{Registers, Strategy};
 
 use crate::constants::Sharer;
@@ -42,7 +42,9 @@ impl Allocator {
         let callee_saved = allocatable.without(frame.needs.clobbers);
         let save_cost = tuning.map_or(Registers::USUAL_SAVE_COST, |tuning| tuning.save_cost());
         let save_cost = save_cost * LONG_FUNCTION / (LONG_FUNCTION + function.insts.len() as f32);
-        let registers = Registers { allocatable, callee_saved, save_cost };
+        let long = tuning.map_or(RegSet::EMPTY, |tuning| tuning.long_registers());
+        let registers =
+            Registers { allocatable, callee_saved, save_cost, long, goal: frame.needs.goal };
         let strategy = if frame.needs.is_stepped { Strategy::Fast } else { Strategy::Global };
         let written =
             self.allocator.run(function, isa, &registers, strategy, self.verifies, rewriter);

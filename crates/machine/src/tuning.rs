@@ -1,5 +1,7 @@
 //! What the passes of optimised code ask of a target. The defaults describe a plain RISC.
 
+use std::ops::RangeInclusive;
+
 use mir::{Access, Function, Inst, RegSet, Ty};
 
 /// No answer can make code wrong, except where a method says that the target must then select
@@ -12,6 +14,16 @@ pub trait Tuning {
     /// a constant as well.
     fn indexes(&self, _ty: Ty, _access: Access, _scale: i64, _has_offset: bool) -> bool {
         false
+    }
+
+    /// The offsets that an access takes in one instruction.
+    fn offsets(&self, _ty: Ty, _access: Access) -> RangeInclusive<i32> {
+        i32::MIN..=i32::MAX
+    }
+
+    /// The registers that the target's short forms of instructions cannot name.
+    fn long_registers(&self) -> RegSet {
+        RegSet::EMPTY
     }
 
     /// Whether an access can add to its base register afterward, which [`Tuning::fuse`] must do.

@@ -169,6 +169,21 @@ impl Weights {
         self.spread_mass(flow);
     }
 
+    /// Makes all weights the same, for when only bytes count.
+    pub fn flatten(&mut self, flow: &Flow) {
+        for node in 0..self.nodes.len() {
+            let is_earlier = |edge: &&Incoming| self.ranking.is_forward(edge.from as usize, node);
+            let inflow = self.incoming(node).iter().filter(is_earlier).count() as f32;
+            (self.nodes[node].weight, self.nodes[node].inflow) = (1.0, inflow);
+        }
+        for edge in &mut self.incoming {
+            edge.cost = if flow.edges(edge.from as usize).len() > 1 { DETOUR } else { 1.0 };
+        }
+        for edge in &mut self.outgoing {
+            (edge.weight, edge.share) = (1.0, self.nodes[edge.to as usize].inflow.max(1.0).recip());
+        }
+    }
+
     fn add_incoming(&mut self, node: usize, edge: Incoming) {
         self.incoming[self.nodes[node].incoming_end as usize] = edge;
         self.nodes[node].incoming_end += 1;

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use mir::{BANK_UNITS, ClassId, Isa, PReg, RegClass, UnitMask};
+use mir::{BANK_UNITS, ClassId, Goal, Isa, PReg, RegClass, UnitMask};
 
 use crate::Registers;
 
@@ -117,6 +117,8 @@ pub struct Classes {
     pub allocatable: UnitMask,
     pub callee_saved: UnitMask,
     pub save_cost: f32,
+    pub long: UnitMask,
+    pub goal: Goal,
     source: &'static [RegClass],
     choices: [Choices; ClassId::LIMIT],
     file_of: [u8; ClassId::LIMIT],
@@ -130,6 +132,8 @@ impl Default for Classes {
             allocatable: UnitMask::EMPTY,
             callee_saved: UnitMask::EMPTY,
             save_cost: 0.0,
+            long: UnitMask::EMPTY,
+            goal: Goal::Speed,
             source: &[],
             choices: [Choices::NONE; ClassId::LIMIT],
             file_of: [0; ClassId::LIMIT],
@@ -147,6 +151,7 @@ impl Classes {
         let allocatable = registers.allocatable.bank(bank);
         self.callee_saved = registers.callee_saved.bank(bank);
         self.save_cost = registers.save_cost;
+        (self.long, self.goal) = (registers.long.bank(bank), registers.goal);
         if std::ptr::eq(self.source, isa.classes) && allocatable == self.allocatable {
             return;
         }
@@ -176,6 +181,12 @@ impl Classes {
     #[inline]
     pub fn file(&self, class: ClassId) -> usize {
         usize::from(self.file_of[class.index() % ClassId::LIMIT]) % Self::FILES
+    }
+
+    /// Whether it is worth saving a register to have a short one.
+    #[inline]
+    pub fn shuns_long(&self) -> bool {
+        self.goal > Goal::Speed && !self.long.is_empty()
     }
 
     /// How many units each file has.

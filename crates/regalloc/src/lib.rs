@@ -31,7 +31,7 @@ mod values;
 mod walk;
 
 use mir::flow::Flow;
-use mir::{BANKS, Function, Isa, RegSet, Rewriter, VReg};
+use mir::{BANKS, Function, Goal, Isa, RegSet, Rewriter, VReg};
 
 use classes::Classes;
 use plan::Plan;
@@ -45,6 +45,10 @@ pub struct Registers {
     pub callee_saved: RegSet,
     /// What saving and restoring one more of those costs, in reloads.
     pub save_cost: f32,
+    /// Those that make an instruction longer, and that are taken last of equals.
+    pub long: RegSet,
+    /// Where it is not speed, a longer instruction is a cost. For the least size, all blocks weigh the same.
+    pub goal: Goal,
 }
 
 impl Registers {

@@ -34,6 +34,8 @@ use mir::flow::{Flow, NEVER};
 const REPEAT: f32 = 0.45;
 const MOVE: f32 = 0.6;
 const LEAVE_AND_RETURN: f32 = 1.5;
+/// Of each instruction that a long register may lengthen, where size counts.
+const LONGER: f32 = 0.4;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -56,6 +58,8 @@ struct Assigner<'a> {
     web: u32,
     file: usize,
     choices: Choices,
+    /// What a long register costs the current web more than a short one. It may be negative.
+    long_cost: f32,
 }
 
 /// Gives the units that it used.
@@ -93,6 +97,7 @@ pub fn run(plan: &mut Plan, classes: &Classes, flow: &Flow, values: &Values) -> 
         web: 0,
         file: 0,
         choices: Choices::NONE,
+        long_cost: 0.0,
     };
     for &(_, index) in order.iter().rev() {
         assigner.web = index;
@@ -124,6 +129,9 @@ impl Assigner<'_> {
             }
             self.attach_affinities(vreg);
         }
+        if self.classes.shuns_long() {
+            self.long_cost = members.iter().map(|&vreg| self.long_cost_of(vreg)).sum();
+        }
         let all = self.regions.all();
         if !is_sealed
             && !self.choices.outside(blocked).is_empty()
@@ -136,6 +144,20 @@ impl Assigner<'_> {
         } else {
             self.split();
         }
+    }
+
+    /// A long register lengthens the instructions that name the value. A short one does the same to
+    /// those where it leaves short-lived values none.
+    fn long_cost_of(&self, vreg: VReg) -> f32 {
+        let long = self.choices.inside(self.classes.long).mask();
+        let is_scarce = |gap: &&Gap| {
+            let unused = long.without(gap.taken).count() as i8;
+            gap.room[self.file % Classes::FILES] <= unused && gap.mark != self.web
+        };
+        let segments = self.liveness.of(vreg).iter();
+        let scarce = segments.flat_map(|it| &self.survey.gaps[it.gaps()]).filter(is_scarce).count();
+        let touches = self.survey.touches(vreg).filter(|it| it.kind != TouchKind::Argument).count();
+        LONGER * (touches as f32 - scarce as f32)
     }
 
     /// Gives each affinity of a value to the one of its parts, the last so far, that it concerns.
@@ -192,6 +214,15 @@ impl Assigner<'_> {
         }
         let paid_for = !self.classes.callee_saved | self.used;
         let mut candidates = choices.inside(paid_for).outside(blocked);
+        let wanted = if self.long_cost < 0.0 { self.classes.long } else { !self.classes.long };
+        if self.long_cost != 0.0 {
+            charge(choices.inside(self.classes.long), self.long_cost);
+            let better = choices.inside(wanted).outside(blocked);
+            if candidates.inside(wanted).is_empty() && !better.is_empty() {
+                candidates = candidates.or(better);
+                charge(better, self.classes.save_cost);
+            }
+        }
         if candidates.is_empty() {
             candidates = choices;
             charge(choices.touching(!paid_for), self.classes.save_cost);
@@ -224,7 +255,8 @@ impl Assigner<'_> {
         }
         let rank = |register: &PReg| {
             let is_saved = self.classes.callee_saved.touches(*register);
-            (costs[register.index()], wished.touches(*register), is_saved)
+            let is_long = self.classes.long.touches(*register);
+            (costs[register.index()], wished.touches(*register), is_long, is_saved)
         };
         candidates.iter().reduce(|best, next| if rank(&next) < rank(&best) { next } else { best })
     }

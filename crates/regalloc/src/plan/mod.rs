@@ -38,7 +38,7 @@ mod region;
 mod survey;
 mod webs;
 
-use mir::{Function, Isa, PReg, UnitMask, VReg, Weights};
+use mir::{Function, Goal, Isa, PReg, UnitMask, VReg, Weights};
 
 use crate::classes::Classes;
 use crate::values::Values;
@@ -117,6 +117,9 @@ impl Plan {
             return false;
         }
         self.weights.compute(function, isa, flow);
+        if classes.goal == Goal::LeastSize {
+            self.weights.flatten(flow);
+        }
         self.survey.compute(function, isa, classes, flow, &self.weights, values);
         if !self.liveness.compute(flow, &self.weights, &self.survey, values, &mut budget) {
             return false;

@@ -132,6 +132,8 @@ pub fn registers(words: u8, saved: u8, vectors: u8) -> Registers {
     Registers {
         allocatable: RegSet::range(0, words - 1) | RegSet::range(FIRST_FLOAT, last_float),
         save_cost: Registers::USUAL_SAVE_COST,
+        long: RegSet::EMPTY,
+        goal: mir::Goal::Speed,
         callee_saved: RegSet::range(0, words - 1).without(RegSet::range(0, words - saved - 1))
             | RegSet::range(last_float - 3, last_float),
     }

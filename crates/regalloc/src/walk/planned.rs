@@ -30,8 +30,13 @@ impl<const PLANNED: bool> Walk<'_, PLANNED> {
             _ => from,
         };
         let outlook = plan.outlook(from, until);
+        let short = !self.job.classes.long;
+        let free = match self.job.classes.shuns_long() {
+            true => free.preferring(!outlook.contested).preferring(short),
+            false => free,
+        };
         let free = free.preferring(self.paid_for()).preferring(!outlook.contested);
-        let free = free.preferring(value.hint).preferring(!outlook.wished);
+        let free = free.preferring(value.hint).preferring(!outlook.wished).preferring(short);
         free.preferring(!self.job.classes.callee_saved).first()
     }
 
