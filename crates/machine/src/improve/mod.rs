@@ -7,11 +7,13 @@
 //! 2. [`sinking`] drops dead code, and moves computations down to where they are needed.
 //! 3. [`strength`] gives loops a pointer for each array, and hoists what they do not change.
 //! 4. [`early_exits`] prepares for shrink-wrapping.
-//! 5. [`pairs`] joins neighbouring loads, and stores.
+//! 5. [`anchors`] gives far offsets a nearer base.
+//! 6. [`pairs`] joins neighbouring loads, and stores.
 //!
 //! None of them changes the blocks or their edges, so one [`Shape`] serves all. A value keeps its type
 //! when another stands in for it, since some targets read the upper half of an `S32`.
 
+mod anchors;
 mod early_exits;
 mod linear;
 mod numbering;
@@ -72,6 +74,7 @@ pub struct Improver {
     numberer: numbering::Numberer,
     sinker: sinking::Sinker,
     reducer: strength::Reducer,
+    anchors: anchors::Anchors,
 }
 
 /// What is to be improved.
@@ -117,6 +120,7 @@ impl Improver {
             renames.0.clear();
             early_exits::run(function, shape, renames, rewriter);
         }
+        self.anchors.run(function, shape, tuning, rewriter);
         pairs::run(function, tuning);
     }
 }
