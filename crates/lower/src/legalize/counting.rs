@@ -1,10 +1,11 @@
 //! Counting and rearranging the bits of a scalar integer, or of the lanes of a packed vector.
 
 use ir::BinaryOp::{self, Add, And, LShr, Mul, Or, Shl, Sub, URem, Xor};
-use mir::{Cond, LowType, Operand, op};
+use mir::{Cond, Goal, LowType, Operand, Ty, op};
 
 use crate::abi::Extension;
 use crate::legalize::Count;
+use crate::legalize::integers::multiply;
 use crate::legalize::vectors::lanewise;
 use crate::{Builder, Form};
 
@@ -71,7 +72,14 @@ fn count_in_register(b: &mut Builder, what: Count, ty: LowType, mut value: Opera
         let shifted = b.binary_by(LShr, ty, value, by);
         b.binary(operation, ty, value, shifted)
     };
+    let is_called = ty == LowType::I32 && (b.needs.goal > Goal::Speed || multiply::is_small(b));
     match what {
+        Count::LeadingZeros if is_called && b.widest() == Ty::S32 => {
+            let (count, width) =
+                (b.call_runtime("__clzsi2", Some(ty), &[(ty, value)]), b.int(ty, 32));
+            let is_zero = b.compare_with(Cond::Eq, ty, value, 0);
+            b.select(ty, is_zero, width, count)
+        }
         Count::LeadingZeros => {
             for power in 0..ty.bits.ilog2() {
                 value = combine_shifted(b, Or, value, 1 << power);

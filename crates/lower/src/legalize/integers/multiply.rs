@@ -8,6 +8,12 @@ use mir::{Cond, LowType, Operand, Ty};
 use crate::Builder;
 use crate::abi::Extension;
 
+/// Whether it is a 32-bit machine with no double-width product. Those have little room for code.
+pub(crate) fn is_small(builder: &Builder) -> bool {
+    let multiplies = |opcode| builder.rules.is_legal(opcode, Ty::S32);
+    builder.widest() == Ty::S32 && !multiplies(op::UMUL_WIDE) && !multiplies(op::UMUL_HIGH)
+}
+
 /// The low and high words of the unsigned product of two words.
 pub(crate) fn wide(builder: &mut Builder, a: Operand, b: Operand) -> [Operand; 2] {
     let word = builder.widest();

@@ -62,16 +62,14 @@ pub(crate) fn binary(
     builder.bundle(&words)
 }
 
-/// The routine for an operation on two words of 32 bits, if that is better than its long code. A
-/// machine that has no double-width product is too small for it.
+/// The routine for an operation on two words of 32 bits, if that is better than its long code.
 fn routine(
     builder: &Builder,
     opcode: Opcode,
     a: &[Operand],
     b: &[Operand],
 ) -> Option<&'static str> {
-    let multiplies = |opcode| builder.rules.is_legal(opcode, Ty::S32);
-    let is_small = || !multiplies(op::UMUL_WIDE) && !multiplies(op::UMUL_HIGH);
+    let is_small = || multiply::is_small(builder);
     match opcode {
         _ if a.len() != 2 || builder.widest() != Ty::S32 => None,
         MUL => (b[0] != Operand::ZERO && is_small()).then_some("__muldi3"),
