@@ -22,6 +22,7 @@ mod encode;
 mod features;
 mod fixups;
 mod frame;
+mod fusion;
 mod immediate;
 mod inline_asm;
 mod inst;

@@ -4,7 +4,7 @@
 use std::fmt;
 
 use mc::{CodeBuffer, Text};
-use mir::{Opcode, PReg};
+use mir::{Opcode, PReg, UnitMask};
 
 use crate::fixups::{imm16, thumb_imm12};
 use crate::immediate::{first_addend, modified};
@@ -91,6 +91,13 @@ pub fn number(register: PReg) -> u32 {
 #[inline]
 pub fn is_low(register: PReg) -> bool {
     register.unit() < 8
+}
+
+/// The registers whose bits are set, in braces.
+pub fn list_text(mask: u16) -> String {
+    let names: Vec<_> =
+        UnitMask(mask.into()).iter().map(|it| Name(PReg::new(it)).to_string()).collect();
+    format!("{{{}}}", names.join(", "))
 }
 
 /// Spreads five bits over Thumb's fields `imm3` and `imm2`.
@@ -445,11 +452,7 @@ impl<'c> Assembler<'c> {
     /// `push` or `pop` of the registers whose bits are set.
     pub fn multiple(&mut self, opcode: Opcode, mask: u16) {
         let Encoding { name, narrow, .. } = *encoding(opcode);
-        let registers = || (0..16).filter(move |unit| mask >> unit & 1 != 0).map(PReg::new);
-        let spell = |text: &mut Text| {
-            let names: Vec<_> = registers().map(|register| Name(register).to_string()).collect();
-            write!(text, "{name} {{{}}}", names.join(", "));
-        };
+        let spell = |text: &mut Text| write!(text, "{name} {}", list_text(mask));
         let extra = if opcode == PUSH { LR } else { PC }.mask().0 as u16;
         if self.thumb && mask & !extra < 0x100 {
             let half = narrow | u16::from(mask & extra != 0) << 8 | mask & 0xff;
@@ -474,17 +477,6 @@ impl<'c> Assembler<'c> {
             true => self.code.instruction16(narrow | (number(rm) << 3) as u16, spell),
             false => self.wide(arm | number(rm), spell),
         }
-    }
-
-    /// `ldrd` or `strd`, of `rt` and the next.
-    pub fn doubleword(&mut self, opcode: Opcode, rt: PReg, rn: PReg) {
-        let second = PReg::new(rt.unit() + 1);
-        let fields =
-            number(rn) << 16 | number(rt) << 12 | if self.thumb { number(second) << 8 } else { 0 };
-        self.wide(self.base(opcode) | fields, |text| {
-            let name = encoding(opcode).name;
-            write!(text, "{name} {}, {}, [{}]", Name(rt), Name(second), Name(rn));
-        });
     }
 
     /// An exclusive load, or with a `status` a store. A doubleword takes `rt` and the next.

@@ -7,7 +7,6 @@
 //! Literals are placed as if each branch took its longest form, so a function gets only the forms
 //! that it may need.
 
-use machine::Frame;
 use mc::{Branch, BranchForm, BranchKind, CodeBuffer, Label};
 use mir::{Function, PReg};
 
@@ -16,7 +15,7 @@ use super::assembler::{Assembler, number};
 use super::branch::{THUMB_PC, ZERO_TEST, form, narrow_branch, thumb_far, zero_test};
 use crate::fixups::thumb_offset;
 use crate::inst::*;
-use crate::regs::{self, IP, LR, PC};
+use crate::regs::{self, IP, PC};
 use crate::subtarget::{BASELINE, Subtarget};
 
 /// The form of a jump that comes after the 16-bit one.
@@ -63,7 +62,7 @@ static FOUR_BYTES: BranchKind = BranchKind {
     encode: |code, branch| jump(code, Branch { form: 1, ..branch }),
 };
 
-/// How one function branches.
+/// How a function branches, before its prologue or after.
 #[derive(Clone, Copy)]
 pub struct Reach {
     kinds: &'static Kinds,
@@ -72,13 +71,13 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub fn new(cpu: &Subtarget, function: &Function, frame: &Frame) -> Self {
+    pub fn new(cpu: &Subtarget, function: &Function, has_saved_lr: bool) -> Self {
         let longest =
             function.insts.len() * LONGEST_EXPANSION as usize + function.table_blocks.len() * 4;
         let is_huge = longest >> (LINKING_BITS - 1) != 0;
         let second = match cpu.has(BASELINE) {
             true => Second::Wide,
-            false if frame.saved.touches(LR) && !frame.needs.is_naked => Second::Linking,
+            false if has_saved_lr => Second::Linking,
             false => Second::Computed,
         };
         let kinds = match second {

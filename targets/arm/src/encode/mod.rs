@@ -6,6 +6,7 @@ mod branch;
 mod expand;
 mod far;
 mod flags;
+mod runs;
 mod stack;
 mod tables;
 mod thumb1;
@@ -71,7 +72,7 @@ pub fn run(cpu: Subtarget, emitter: &mut Emitter) -> Result<()> {
     let mut encoder = Encoder {
         cpu,
         e: emitter,
-        reach: Reach::new(&cpu, function, frame),
+        reach: Reach::new(&cpu, function, false),
         position: 0,
         flags: Flags::Any,
         told: Told::Nothing,
@@ -79,16 +80,22 @@ pub fn run(cpu: Subtarget, emitter: &mut Emitter) -> Result<()> {
         pushed_bytes: 0,
         block_starts: Vec::new(),
     };
+    // The instructions before this position have their bytes.
+    let mut encoded = 0;
     for (position, inst) in function.insts.iter().enumerate() {
-        if !frame.needs.is_stepped {
+        let is_optimised = !frame.needs.is_stepped;
+        if is_optimised {
             encoder.plan_flags(inst, function.insts.get(position + 1));
         }
-        if !encoder.e.shared(inst) {
-            encoder.e.code.allow_island(LONGEST_EXPANSION);
-            encoder.position = position;
-            if !(is_thumb1 && encoder.thumb1(inst)) {
-                encoder.instruction(inst)?;
-            }
+        if encoder.e.shared(inst) || position < encoded {
+            continue;
+        }
+        encoder.e.code.allow_island(LONGEST_EXPANSION);
+        encoder.position = position;
+        if is_optimised && let Some(count) = encoder.join(&function.insts[position..]) {
+            encoded = position + count;
+        } else if !(is_thumb1 && encoder.thumb1(inst)) {
+            encoder.instruction(inst)?;
         }
     }
     Ok(())
@@ -308,7 +315,7 @@ impl Encoder<'_, '_> {
                 self.choose(test.condition, result, Operand::ONE, Operand::ZERO);
             }
             SELECT => {
-                let own::Select { test, shift, result, a, b, if_true, if_false } = inst.parts();
+                let own::Select { test, shift, result, a, b, if_true, if_false, .. } = inst.parts();
                 let holds = self.compare(test, shift, [a, b]);
                 self.choose(holds, result, if_true, if_false);
                 self.keep_flags(test, shift, [a, b], result);
@@ -326,8 +333,13 @@ impl Encoder<'_, '_> {
                 self.atomic(inst);
             }
             LDRD | STRD => {
-                let own::Doubleword { first, address, .. } = inst.parts();
-                self.asm().doubleword(opcode, register(first), register(address));
+                let own::Doubleword { first, second, address, .. } = inst.parts();
+                self.asm().doubleword(opcode, [first, second].map(register), register(address), 0);
+            }
+            LOAD_STEPPING | STORE_STEPPING => self.stepping(inst.parts()),
+            ARGUMENT => {
+                let own::Argument { result, area, offset } = inst.parts();
+                self.access([LDR; 2], register(result), area, offset);
             }
             FPSCR => {
                 let (rt, mut asm) = (register(inst.result()), self.asm());

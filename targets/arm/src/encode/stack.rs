@@ -4,9 +4,10 @@ use mc::{Pushed, UnwindStep};
 use mir::Inst;
 
 use super::Encoder;
+use super::far::Reach;
 use crate::frame::{core_registers, double_registers};
 use crate::inst::{views as own, *};
-use crate::regs::{self, SP};
+use crate::regs::{self, LR, SP};
 
 impl Encoder<'_, '_> {
     /// An instruction of a prologue or of an epilogue. One of a prologue comes with what the
@@ -22,6 +23,10 @@ impl Encoder<'_, '_> {
                 }
                 if opcode == PUSH {
                     self.e.code.unwind(push(core_registers(mask as u16)));
+                }
+                // All code that runs before the prologue also lies before it.
+                if opcode == PUSH && mask & LR.mask().0 as u32 != 0 {
+                    self.reach = Reach::new(&self.cpu, self.e.function, true);
                 }
                 if opcode == PUSH && padding != 0 {
                     self.e.code.unwind(UnwindStep::Allocate(4 * padding.count_ones()));

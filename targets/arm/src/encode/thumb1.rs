@@ -78,7 +78,7 @@ impl Encoder<'_, '_> {
                 let own::Unary { result, value, .. } = inst.parts();
                 self.narrow_move(register(result), value);
             }
-            op::SPILL | op::RELOAD | CONSTANT | SLOT_ADDRESS
+            op::SPILL | op::RELOAD | CONSTANT | SLOT_ADDRESS | SYMBOL_ADDRESS | ARGUMENT
                 if !is_low(register(inst.result())) =>
             {
                 self.through_low_register(inst);
@@ -89,10 +89,15 @@ impl Encoder<'_, '_> {
                 self.narrow_access(opcode, register(value), slot.into(), 0);
             }
             LDR | STR
-                if let own::Memory { opcode, value, base, index: Operand::NONE, number } =
-                    inst.parts() =>
+                if let own::Memory {
+                    opcode, value, base, index: Operand::NONE, number, ..
+                } = inst.parts() =>
             {
                 self.narrow_access(opcode, register(value), base, number);
+            }
+            ARGUMENT => {
+                let own::Argument { result, area, offset } = inst.parts();
+                self.narrow_access(LDR, register(result), area, offset);
             }
             SLOT_ADDRESS | ADD_CONSTANT | ADD_IN_PLACE => {
                 let own::WithNumber { result, base, number, .. } = inst.parts();
@@ -166,9 +171,8 @@ impl Encoder<'_, '_> {
         if inst.opcode == op::SPILL {
             self.asm().copy(low, high);
         }
-        match copy.view() {
-            Some(own::Constant { value, .. }) => self.narrow_move(low, value),
-            None => _ = self.thumb1(&copy),
+        if !self.thumb1(&copy) {
+            self.instruction(&copy).expect("a constant or an address is well formed");
         }
         if inst.opcode != op::SPILL {
             self.asm().copy(high, low);
@@ -231,7 +235,7 @@ impl Encoder<'_, '_> {
             _ => offset & WORD_REACH,
         };
         let is_other = |register: &PReg| ![rt, base].contains(register);
-        let dead = if opcode == LDR { Some(rt) } else { self.dead_registers().find(is_other) };
+        let dead = if opcode == LDR { Some(rt) } else { self.dead_registers(1).find(is_other) };
         let address = dead.or((0..3).map(regs::core).find(is_other)).unwrap_or(rt);
         if dead.is_none() {
             self.asm().copy(IP, address);
@@ -241,29 +245,6 @@ impl Encoder<'_, '_> {
         if dead.is_none() {
             self.asm().copy(address, IP);
         }
-    }
-
-    /// Some of the low registers that the code after this instruction writes before it reads them.
-    fn dead_registers(&self) -> impl Iterator<Item = PReg> + use<> {
-        const LOOKAHEAD: usize = 12;
-        let (function, mut read, mut dead) = (self.e.function, 0u64, 0u64);
-        let ahead = function.insts[self.position + 1..].iter().take(LOOKAHEAD);
-        let is_plain = |inst: &&Inst| {
-            let descriptor = THUMB1_ISA.descriptor(inst.opcode);
-            descriptor.uses | descriptor.defs != 0
-                && !descriptor.is(mir::Traits::LIST | mir::Traits::BRANCH | mir::Traits::TERMINATOR)
-        };
-        for inst in ahead.take_while(is_plain).filter(|_| self.pushed_bytes == 0) {
-            let descriptor = THUMB1_ISA.descriptor(inst.opcode);
-            let units = |mask| {
-                let registers = mir::positions(mask).filter_map(|at| inst.operands[at].preg());
-                registers.fold(0, |all, register| all | register.mask().0)
-            };
-            read |= units(descriptor.uses);
-            dead |= units(descriptor.defs) & !read;
-        }
-        let allocatable = crate::frame::allocatable(self.cpu, self.e.frame).bank(0);
-        (mir::UnitMask(dead) & allocatable).iter().map(regs::core)
     }
 
     /// Thumb-1 has no `it`.

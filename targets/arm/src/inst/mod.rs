@@ -266,12 +266,15 @@ pub fn invert(branch: &mut Inst) -> bool {
 fn suffix(inst: &Inst) -> String {
     let shift = Shift::of(inst).to_string().replace(", ", ".").replace(" #", "");
     match inst.opcode {
-        BRANCH | BRANCH_PAIR | SET | SET_PAIR | SELECT => {
+        BRANCH | BRANCH_PAIR | SET | SET_PAIR | SELECT | TIED_SELECT => {
             let Test { compare, condition } = Test::of(inst);
             format!(".{}.{condition}{shift}", encoding(compare).name)
         }
         ATOMIC_SWAP | ATOMIC_UPDATE | COMPARE_EXCHANGE => format!(".i{}", 8 << inst.aux),
         CALL | TAIL_CALL if inst.aux != 0 => ".nest".to_owned(),
+        TIED | TIED_COMMUTING | LOAD_STEPPING | STORE_STEPPING => {
+            format!(".{}", encoding(Opcode::target(inst.aux)).name)
+        }
         _ => shift,
     }
 }

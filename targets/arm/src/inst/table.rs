@@ -144,6 +144,8 @@ mir::instructions! {
     /// `registers, padding`: two masks.
     PUSH row("push", 0x092d_0000, 0xe92d_0000, 0xb400, &[R, R], Special), WRITES_MEMORY;
     POP row("pop", 0x08bd_0000, 0xe8bd_0000, 0xbc00, &[R, R], Special), READS_MEMORY;
+    LDM row("ldm", 0x0890_0000, 0xe890_0000, 0xc800, &[], Special), READS_MEMORY;
+    STM row("stm", 0x0880_0000, 0xe880_0000, 0xc000, &[], Special), WRITES_MEMORY;
     PUSH1 row("str", 0x052d_0004, 0xf84d_0d04, 0, &[], Special), WRITES_MEMORY;
     POP1 row("ldr", 0x049d_0004, 0xf85d_0b04, 0, &[], Special), READS_MEMORY;
     PLD row("pld", 0xf5d0_f000, 0xf890_f000, 0, &[U], Special), EFFECT;
@@ -322,12 +324,22 @@ mir::instructions! {
     /// `rd, slot, offset`.
     SLOT_ADDRESS pseudo(&[D, O, R]), CHEAP;
     /// `rd, symbol, offset`. A symbol that is reached through the GOT has no offset.
-    SYMBOL_ADDRESS pseudo(&[D, O, R]);
+    SYMBOL_ADDRESS pseudo(&[D, O, R]), CHEAP;
     /// `rd, symbol`: the argument of `__tls_get_addr`, or the offset from the thread pointer.
     TLS_OPERAND pseudo(&[D, O]);
     /// `rd, rn, constant`, of any size.
     ADD_CONSTANT pseudo(&[D, U, R]);
     ADD_IN_PLACE pseudo(&[T, U, R]);
+    /// `rd, rn, rm`, for the opcode in `aux`. These three ask for the registers of a 16-bit form of
+    /// Thumb-2, and [`fusion`](crate::fusion) makes them ordinary instructions again.
+    TIED pseudo(&[T, U, U]);
+    TIED_COMMUTING pseudo(&[T, U, U]), COMMUTES;
+    TIED_SELECT pseudo(&[Reuse(4), U, U, U, U]);
+    /// `rd, slot, offset`: loads a stack argument that nothing changes.
+    ARGUMENT pseudo(&[D, O, R]), CHEAP;
+    /// `rt, base, base, step, offset`, for the opcode in `aux`. The offset is the step or zero.
+    LOAD_STEPPING pseudo(&[D, U, D, R, R]), READS_MEMORY;
+    STORE_STEPPING pseudo(&[U, U, D, R, R]), WRITES_MEMORY;
     /// `rd, rn, count`: clears that many low bits.
     ALIGN_DOWN pseudo(&[D, U, R]);
     /// `low, high, pair, pair`.

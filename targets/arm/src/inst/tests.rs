@@ -16,8 +16,14 @@ fn effects_agree_with_spellings() {
         let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
         let is_barrier = starts(&["dmb", "dsb", "isb", "mcr"]);
         for (effect, expected) in [
-            (Traits::READS_MEMORY, is_barrier || starts(&["ldr", "lda", "vldr", "pop", "vpop"])),
-            (Traits::WRITES_MEMORY, is_barrier || starts(&["str", "stl", "vstr", "push", "vpush"])),
+            (
+                Traits::READS_MEMORY,
+                is_barrier || starts(&["ldr", "ldm", "lda", "vldr", "pop", "vpop"]),
+            ),
+            (
+                Traits::WRITES_MEMORY,
+                is_barrier || starts(&["str", "stm", "stl", "vstr", "push", "vpush"]),
+            ),
             (Traits::SETS_FLAGS, starts(&["cmp", "cmn", "tst", "vmrs APSR"])),
         ] {
             assert_eq!(traits.contains(effect), expected, "{op:?}: {effect:?}");

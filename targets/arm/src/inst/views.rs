@@ -10,7 +10,17 @@ use super::{Format, Shift, Test, format};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HasNest(pub bool);
 
+/// Whether an access is plain and aligned, so that it may become part of a larger one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Joinable(pub bool);
+
+/// The instruction that a pseudo-instruction stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Real(pub Opcode);
+
 mir::head_parts! {
+    Joinable: |inst| Self(inst.aux != 0), |joinable| inst.aux = joinable.0.into();
+    Real: |inst| Self(Opcode::target(inst.aux)), |real| inst.aux = (real.0.index() - Opcode::FIRST_TARGET) as u16;
     Shift: |inst| Self::of(inst), |shift| inst.aux |= shift.aux();
     Test: |inst| Self::of(inst), |test| inst.aux |= test.aux();
     HasNest: |inst| Self(inst.aux != 0), |nest| inst.aux = nest.0.into();
@@ -49,6 +59,7 @@ mir::views! {
     Data(if is_data) [opcode: Opcode, shift: Shift] { result, a, b }
     /// Not all have an addend.
     Multiply(if is_multiply) [opcode: Opcode] { result, a, b, addend }
+    Tied(TIED | TIED_COMMUTING) [opcode: Opcode, real: Real] { result, a, b }
     FusedMultiply(VFMA) [] { result, addend, a, b }
     MultiplyLong(if is_long) [opcode: Opcode] { low, high, a, b, addend_low, addend_high }
     Saturate(SSAT | USAT | SSAT16 | USAT16) [opcode: Opcode] { result, value, bits: u32 }
@@ -64,7 +75,11 @@ mir::views! {
     }
 
     /// With an index the number shifts it, and otherwise it is an offset.
-    Memory(if is_access) [opcode: Opcode] { value, base, index, number: i32 }
+    Memory(if is_access) [opcode: Opcode, joinable: Joinable] { value, base, index, number: i32 }
+    Argument(ARGUMENT) [] { result, area, offset: i32 }
+    Stepping(LOAD_STEPPING | STORE_STEPPING) [opcode: Opcode, real: Real] {
+        value, base, stepped, step: i32, offset: i32,
+    }
     /// The words are in the order of memory.
     Doubleword(LDRD | STRD | LDREXD | LDAEXD) [opcode: Opcode] { first, second, address }
     Swap(ATOMIC_SWAP) [log2_bytes: u16] { old, address, value }
@@ -81,7 +96,7 @@ mir::views! {
     PairBranch(BRANCH_PAIR) [test: Test] { a_low, a_high, b_low, b_high, target: Block, scratch }
     Set(SET) [test: Test, shift: Shift] { result, a, b }
     PairSet(SET_PAIR) [test: Test] { result, a_low, a_high, b_low, b_high }
-    Select(SELECT) [test: Test, shift: Shift] { result, a, b, if_true, if_false }
+    Select(SELECT | TIED_SELECT) [opcode: Opcode, test: Test, shift: Shift] { result, a, b, if_true, if_false }
     /// The same goes for the index into a table.
     TableJump(JUMP_TABLE | INDIRECT_JUMP) [opcode: Opcode] { value, table: TableId, scratch }
     /// `bytes` is what the callee pops, or the shift of a tail call's stack arguments.

@@ -6,6 +6,7 @@ use mir::{Comparison, Cond, Opcode, Operand, Ty, op};
 
 use super::Select;
 use crate::inst::{views as own, *};
+use crate::subtarget::V5T;
 
 #[inline]
 fn test_by(compare: Opcode, cond: Cond) -> Test {
@@ -109,8 +110,25 @@ impl Select<'_> {
     }
 
     pub(super) fn compare(&mut self, Compare { mut test, result, mut a, mut b, .. }: Compare) {
-        // Thumb-1 gets these from the carry, with no branch.
         match test.cond {
+            Cond::Eq | Cond::Ne if b == Operand::ZERO && self.shortens_zero_test(a) => {
+                if test.cond == Cond::Ne {
+                    let (ty, if_true, if_false) = (Ty::S32, Operand::ONE, a);
+                    return self.choose(generic::Select {
+                        ty,
+                        test,
+                        result,
+                        a,
+                        b,
+                        if_true,
+                        if_false,
+                    });
+                }
+                let zeros = self.s.vreg(Ty::S32);
+                self.plain(CLZ, Ty::S32, zeros, [a]);
+                return self.emit(LSR, result, [zeros, Operand::small(5)]);
+            }
+            // Thumb-1 gets the rest from the carry, with no branch.
             _ if !self.cpu.is_thumb1() => {}
             Cond::Eq | Cond::Ne if b != Operand::ZERO => {
                 let difference = self.s.vreg(Ty::S32);
@@ -124,6 +142,12 @@ impl Select<'_> {
         }
         let (test, shift, [a, b]) = self.test(test, a, b);
         self.s.emit(own::Set { test, shift, result, a, b });
+    }
+
+    /// Whether the boolean for a test of `value` against zero is better made from the value.
+    fn shortens_zero_test(&self, value: Operand) -> bool {
+        let is_masked = self.s.foldable::<Binary>(value, op::AND, Ty::S32).is_some();
+        !self.s.needs.is_stepped && self.cpu.has(V5T) && !self.cpu.is_thumb1() && !is_masked
     }
 
     pub(super) fn compare_pair(&mut self, pair: PairCompare) {
@@ -152,9 +176,21 @@ impl Select<'_> {
 
     pub(super) fn choose(&mut self, select: generic::Select) {
         let generic::Select { ty, mut test, result, a, b, mut if_true, mut if_false } = select;
-        if self.cpu.is_thumb1() {
+        let is_tied = self.cpu.is_thumb1()
+            || !self.s.needs.is_stepped
+                && ty == Ty::S32
+                && if_true.vreg().or(if_false.vreg()).is_some();
+        let opcode = if is_tied && !self.cpu.is_thumb1() { TIED_SELECT } else { SELECT };
+        if is_tied {
             // The result starts as one value, which had better have no other use.
-            let merit = |value: Operand| (self.s.has_one_use(value), !value.is_constant());
+            let merit = |value: Operand| {
+                let is_compared = [a, b].contains(&value);
+                (
+                    self.s.has_one_use(value),
+                    is_compared && value.vreg().is_some(),
+                    !value.is_constant(),
+                )
+            };
             if merit(if_true) > merit(if_false) {
                 (test.cond, if_true, if_false) = (test.cond.inverse(), if_false, if_true);
             }
@@ -167,6 +203,6 @@ impl Select<'_> {
             }
         });
         let (test, shift, [a, b]) = self.test(test, a, b);
-        self.s.emit(own::Select { test, shift, result, a, b, if_true, if_false });
+        self.s.emit(own::Select { opcode, test, shift, result, a, b, if_true, if_false });
     }
 }

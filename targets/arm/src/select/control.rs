@@ -14,8 +14,13 @@ impl Select<'_> {
     pub(super) fn control(&mut self, inst: &Inst) -> bool {
         match inst.opcode {
             op::ENTRY => {
-                self.move_nest(inst.parts::<Listed>().list);
+                let nest = self.move_nest(inst.parts::<Listed>().list);
                 self.s.emit(*inst);
+                if nest.0 {
+                    // Naming `lr` keeps the prologue, which fills it, at the entry.
+                    let list = self.s.function.add_list([(LR.into(), Role::USE)]);
+                    self.s.emit(Listed { opcode: op::BARRIER, list });
+                }
             }
             op::RETURN => {
                 let Return { list, popped_bytes } = inst.parts();
@@ -104,6 +109,7 @@ impl Select<'_> {
     fn return_address(&mut self, value: Operand) {
         self.s.needs.takes_return_address = true;
         let (base, number) = (Slot::INCOMING.into(), -4 - self.s.needs.bytes_below_incoming as i32);
-        self.s.emit(own::Memory { opcode: LDR, value, base, index: Operand::NONE, number });
+        let (joinable, index) = (own::Joinable(false), Operand::NONE);
+        self.s.emit(own::Memory { opcode: LDR, joinable, value, base, index, number });
     }
 }

@@ -102,6 +102,9 @@ impl Select<'_> {
             RSB => (SUB, self.core(b), (self.core(a), Shift::NONE)),
             _ => (opcode, self.core(a), (self.core(b), Shift::NONE)),
         };
+        if self.ties && shift == Shift::NONE && !b.is_constant() && !matches!(opcode, SUB | RSB) {
+            return self.in_place(opcode, result, a, b);
+        }
         self.s.emit(own::Data { opcode, shift, result, a, b });
     }
 
@@ -133,6 +136,9 @@ impl Select<'_> {
                         return self.data(opcode, result, a, magnitude);
                     }
                 },
+                () if self.ties && (8..256).contains(&(value as i32).unsigned_abs()) => {
+                    (ADD_IN_PLACE, self.core(a))
+                }
                 () if self.cpu.adds_cheaply(value as i32) => (ADD_CONSTANT, self.core(a)),
                 () => return self.data(ADD, result, a, b),
             };
@@ -172,7 +178,10 @@ impl Select<'_> {
             }
             Some(factor @ 3..) if (factor - 1).is_power_of_two() => (ADD, factor - 1),
             Some(factor @ 3..u32::MAX) if (factor + 1).is_power_of_two() => (RSB, factor + 1),
-            _ => return self.plain(MUL, Ty::S32, result, [a, b]),
+            _ => {
+                let (a, b) = (self.core(a), self.core(b));
+                return self.in_place(MUL, result, a, b);
+            }
         };
         let a = self.core(a);
         self.s.emit(own::Data { opcode, shift: Shift::left(power.ilog2() as u8), result, a, b: a });
@@ -290,7 +299,10 @@ impl Select<'_> {
             None => (opcodes[1], self.core(amount)),
         };
         let value = self.core(value);
-        self.emit(opcode, result, [value, amount]);
+        match amount.is_constant() {
+            true => self.emit(opcode, result, [value, amount]),
+            false => self.in_place(opcode, result, value, amount),
+        }
     }
 
     fn pair(&mut self, pair: PairBinary) {

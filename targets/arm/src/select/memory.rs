@@ -3,9 +3,9 @@
 
 use machine::Selector;
 use mir::generic::{
-    Binary, CompareExchange, Load, PairAccess, PairExchange, Prefetch, Store, Update,
+    Binary, CompareExchange, Load, PairAccess, PairExchange, Prefetch, Store, Two, Update,
 };
-use mir::{Access, Inst, Opcode, Operand, Order, Place, Role, Ty, op};
+use mir::{Access, Inst, Opcode, Operand, Order, Place, Role, Slot, Ty, op};
 
 use super::Select;
 use crate::inst::{views as own, *};
@@ -27,7 +27,7 @@ fn opcodes(ty: Ty, access: Access) -> (Opcode, Opcode) {
 
 impl Select<'_> {
     pub(super) fn load(&mut self, Load { ty, access, result, base, offset }: Load) {
-        let load = self.access(opcodes(ty, access).0, result, base, offset);
+        let load = self.access(opcodes(ty, access).0, access, result, base, offset);
         self.s.emit(load);
         self.barrier_if(access.order >= Order::AcquireRelease);
     }
@@ -35,21 +35,61 @@ impl Select<'_> {
     pub(super) fn store(&mut self, Store { ty, access, value, base, offset }: Store) {
         let ty = if ty == Ty::F32 && value.is_constant() { Ty::S32 } else { ty };
         let value = self.register(value, ty);
-        let store = self.access(opcodes(ty, access).1, value, base, offset);
+        let store = self.access(opcodes(ty, access).1, access, value, base, offset);
         self.barrier_if(access.order >= Order::AcquireRelease);
         self.s.emit(store);
         self.barrier_if(access.order == Order::Sequential);
+    }
+
+    /// The encoder joins them if the allocator leaves them side by side.
+    pub(super) fn two(&mut self, Two { opcode, ty, access, first, second, base, offset }: Two) {
+        let base = if base.slot().is_some() { base } else { self.core(base) };
+        let (opcode, values) = match opcode {
+            op::LOAD_TWO => (LDR, [first, second]),
+            _ => (STR, [first, second].map(|value| self.register(value, ty))),
+        };
+        for (value, number) in values.into_iter().zip([offset, offset + 4]) {
+            let (joinable, index) = (own::Joinable(access.is_aligned), Operand::NONE);
+            self.s.emit(own::Memory { opcode, joinable, value, base, index, number });
+        }
+    }
+
+    /// Lets the allocator load stack arguments where they are needed, and never spill them, if
+    /// nothing could change them.
+    pub(super) fn repeat_arguments(&mut self) {
+        let needs = &self.s.needs;
+        let pays = self.cpu.prefers_narrow() && needs.incoming_bytes > 0 && !needs.is_stepped;
+        if !pays || needs.has_inline_asm {
+            return;
+        }
+        let argument = |inst: &Inst| {
+            let own::Memory { opcode, joinable, value, base, number, .. } = inst.view()?;
+            let is_argument = opcode == LDR && joinable.0 && base == Slot::INCOMING.into();
+            is_argument.then_some(own::Argument { result: value, area: base, offset: number })
+        };
+        let exposes = |inst: &Inst| {
+            let is_load = matches!(inst.opcode, LDR | LDRB | LDRH | LDRSB | LDRSH | VLDR);
+            inst.operands[1] == Slot::INCOMING.into() && !is_load
+        };
+        if !self.s.function.insts.iter().any(exposes) {
+            for inst in &mut self.s.function.insts {
+                argument(inst).into_iter().for_each(|argument| inst.replace(argument));
+            }
+        }
     }
 
     #[inline]
     fn access(
         &mut self,
         opcode: Opcode,
+        access: Access,
         value: Operand,
         base: Operand,
         offset: i32,
     ) -> own::Memory {
-        let plain = own::Memory { opcode, value, base, index: Operand::NONE, number: offset };
+        let joinable = own::Joinable(access.is_plain() && access.is_aligned);
+        let plain =
+            own::Memory { opcode, joinable, value, base, index: Operand::NONE, number: offset };
         if self.cpu.is_thumb1()
             && let Some(access) = self.out_of_narrow_reach(plain)
         {

@@ -19,12 +19,18 @@ use crate::regs;
 use crate::subtarget::Subtarget;
 
 pub fn run(cpu: Subtarget, selection: Selection) -> Result<()> {
-    Select { cpu, s: selection, second_results: BTreeMap::new() }.run()
+    let ties = cpu.is_thumb() && !cpu.is_thumb1() && !selection.needs.is_stepped;
+    let mut select = Select { cpu, s: selection, ties, second_results: BTreeMap::new() };
+    select.run()?;
+    select.repeat_arguments();
+    Ok(())
 }
 
 struct Select<'a> {
     cpu: Subtarget,
     s: Selection<'a>,
+    /// Whether to ask for the registers that Thumb-2's 16-bit forms need.
+    ties: bool,
     /// For the first result of an intrinsic that has two, the register for the other.
     second_results: BTreeMap<VReg, Operand>,
 }
@@ -54,6 +60,7 @@ impl<'a> Selector<'a> for Select<'a> {
         match inst.opcode {
             op::LOAD => self.load(inst.parts()),
             op::STORE => self.store(inst.parts()),
+            op::LOAD_TWO | op::STORE_TWO => self.two(inst.parts()),
             op::BRANCH => self.branch(inst.parts()),
             op::COMPARE => self.compare(inst.parts()),
             op::COMPARE_PAIR => self.compare_pair(inst.parts()),
@@ -109,6 +116,16 @@ impl Select<'_> {
         let between = self.s.vreg(types[1]);
         self.plain(opcodes[0], types[0], between, [value]);
         self.plain(opcodes[1], types[1], result, [between]);
+    }
+
+    /// An instruction on two registers, whose 16-bit form writes the first.
+    fn in_place(&mut self, real: Opcode, result: Operand, a: Operand, b: Operand) {
+        let commutes = matches!(real, ADD | AND | ORR | EOR | MUL);
+        let opcode = if commutes { TIED_COMMUTING } else { TIED };
+        match self.ties {
+            true => self.s.emit(own::Tied { opcode, real: own::Real(real), result, a, b }),
+            false => self.emit(real, result, [a, b]),
+        }
     }
 
     /// The same value in a register that no other operand has.
