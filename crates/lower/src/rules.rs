@@ -42,6 +42,8 @@ pub struct Rules {
     pub pushes_return_address: bool,
     /// Whether a frame pointer points at the caller's, with the return address in the next word.
     pub chains_frames: bool,
+    /// Whether a `switch` may jump through a table.
+    pub has_jump_tables: bool,
     /// How far above the frame pointer those two words really lie, in bytes.
     pub frame_record_offset: i8,
     /// Whether conventions have a register for `swifterror`. If not, it is an ordinary pointer.
@@ -155,6 +157,7 @@ impl Rules {
             rounding: RoundingField { shift: 0, modes: [Rounding::ToNearest; 4] },
             pushes_return_address: false,
             chains_frames: true,
+            has_jump_tables: true,
             frame_record_offset: 0,
             swift_error: false,
             upper_half: UpperHalf::Anything,

@@ -35,6 +35,8 @@ pub fn rules(target: &Subtarget) -> Rules {
     };
     rules.va_list_bytes = if is_64_bit { 24 } else { 4 };
     rules.pushes_return_address = true;
+    // A retpoline is slower than a search, and objtool cannot tell its table from a tail call.
+    rules.has_jump_tables = !target.has(crate::features::RETPOLINE_JUMPS);
     rules.swift_error = is_64_bit;
     rules.call_counter = Some(("mcount", false));
     if is_64_bit {

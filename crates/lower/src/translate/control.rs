@@ -334,7 +334,8 @@ impl<'a> Translator<'a, '_> {
         let first = &self.body.instructions[self.body.block(default).start].op;
         let is_impossible = matches!(first, Op::Unreachable) && !self.b.options.trap_unreachable;
         let default = if is_impossible { None } else { Some(self.edge(default)?) };
-        let tables = self.attributes.get("no-jump-tables") != Some("true");
+        let tables =
+            self.b.rules.has_jump_tables && self.attributes.get("no-jump-tables") != Some("true");
         switch::switch(self.b, ty, value, &mut runs, default, tables);
         self.state.flow.cases = runs;
         Ok(())

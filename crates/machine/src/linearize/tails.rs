@@ -117,7 +117,10 @@ impl Merger {
         let mut previous = None;
         for &body in &self.bodies {
             let common = previous.replace(body).map_or(0, |other| code.compare(&other, &body).0);
-            let pays = |length: usize| length >= shortest || length == body.end - body.start;
+            // An `unreachable` has no bytes to save.
+            let empty = usize::from(code.function.insts[body.end - 1].opcode == op::UNREACHABLE);
+            let pays =
+                |length: usize| length >= shortest + empty || length == body.end - body.start;
             let shared = (1..=common).rev().find(|&length| code.can_cut(&body, body.end - length));
             let shared = shared.filter(|&length| pays(length)).unwrap_or(0);
             while self.owners.pop_if(|owner| owner.0 >= shared).is_some() {}
