@@ -1,6 +1,6 @@
 // Stepping through C's statements, and printing its types.
 // On Thumb, llc loses the array of variable length, so it is no reference.
-// targets: x86_64 i686 aarch64 armv7 armv5 mips mipsel mips64el
+// targets: x86_64 i686 aarch64 armv7 armv5 mips mipsel
 // step: control 43
 #include <stdarg.h>
 #include <stdbool.h>

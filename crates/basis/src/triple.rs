@@ -90,8 +90,9 @@ pub struct Triple {
     spelling: Box<str>,
 }
 
-const SUPPORTED: &str = "Downhaul writes ELF for x86_64, i686, aarch64, arm, armeb, thumbv7, mips and mipsel, \
-    COFF for x86_64, and Mach-O for macOS on x86_64 and arm64; and objects for wasm32";
+const SUPPORTED: &str = "Downhaul writes ELF for x86_64, i686, aarch64, arm, armeb, thumbv7, mips, \
+    mipsel, mips64 and mips64el, COFF for x86_64, and Mach-O for macOS on x86_64 and arm64; and \
+    objects for wasm32";
 
 impl Triple {
     /// Reads `ARCH[-VENDOR][-OS][-ENVIRONMENT]`.

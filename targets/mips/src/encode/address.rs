@@ -207,9 +207,11 @@ impl Encoder<'_, '_> {
             return self.load_from_got(to, whole.of(symbol, 0));
         }
         self.restore_gp();
-        self.put_early(Word::new(Op::Lui, [to]).with(high.of(symbol, 0)));
-        self.put_early(self.on_address(Op::Addu, [to, to, self.gp]));
-        self.put_early(self.on_address(Op::Lw, [to, to]).with(low.of(symbol, 0)));
+        // A leaf's tail call may load its callee into the register that points at the GOT.
+        let page = if to == self.gp { AT } else { to };
+        self.put_early(Word::new(Op::Lui, [page]).with(high.of(symbol, 0)));
+        self.put_early(self.on_address(Op::Addu, [page, page, self.gp]));
+        self.put_early(self.on_address(Op::Lw, [to, page]).with(low.of(symbol, 0)));
     }
 
     /// A load or a store. A symbol with an entry in the GOT has an offset of 16 bits.
