@@ -304,7 +304,8 @@ generic_opcodes! {
     SSUB_SAT Type [D U U];
     USUB_SAT Type [D U U];
     /// `result, vector, opcode, bytes`: combines the lanes in the first 8 or 16 bytes, which are at
-    /// least four, into the first lane. The opcode is the index of `ADD` or of an extreme.
+    /// least four unless they are floats, into the first lane. The opcode is the index of an extreme,
+    /// or for integers of `ADD`.
     REDUCE Type [D U R R];
 
     // Optional idioms on vectors. The type is the result's, unless nothing has a result.

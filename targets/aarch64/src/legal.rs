@@ -67,6 +67,7 @@ fn float_rules(cpu: &Subtarget, rules: &mut Rules) {
     ] {
         rules.on(opcodes).legal(scalars).legal_at(WIDTHS, vectors);
     }
+    rules.on(&[REDUCE]).legal_at(WIDTHS, vectors);
     let by_words = [FLOAT_TO_S32, FLOAT_TO_U32, S32_TO_FLOAT, U32_TO_FLOAT];
     rules.on(&by_words).legal(scalars).legal_at(WIDTHS, &[V4F32, V8F16][..1 + halves]);
     rules

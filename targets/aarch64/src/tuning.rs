@@ -87,7 +87,7 @@ fn step_access(isa: &Isa, before: &mut [Inst], sum: Immediate) -> Option<()> {
             let Pair { first, second, base, offset, .. } = inst.parts();
             Pair::reaches(inst.access(), step).then_some((first, second, base, offset))?
         }
-        _ => return None,
+        _ => return step_structures(inst, value, step),
     };
     let op = match Op::of(inst)? {
         Op::Load | Op::LoadTwo => Op::LoadStepping,
@@ -96,4 +96,20 @@ fn step_access(isa: &Isa, before: &mut [Inst], sum: Immediate) -> Option<()> {
     let fits = base == value && ![first, second].contains(&base) && [0, step].contains(&offset);
     let stepping = Stepping { op, aux: inst.aux, first, second, base, step, is_early: offset != 0 };
     (fits && !inst.ty().is_scalable()).then(|| inst.replace(stepping))
+}
+
+/// These step only by their own size.
+fn step_structures(inst: &mut Inst, base: Operand, step: i32) -> Option<()> {
+    let (op, count) = match Op::of(inst)? {
+        Op::Ld2 => (Op::Ld2Post, 2),
+        Op::Ld3 => (Op::Ld3Post, 3),
+        Op::Ld4 => (Op::Ld4Post, 4),
+        Op::St2 => (Op::St2Post, 2),
+        Op::St3 => (Op::St3Post, 3),
+        Op::St4 => (Op::St4Post, 4),
+        _ => return None,
+    };
+    (inst.operands[count] == base && step == count as i32 * inst.ty().bytes() as i32).then(|| {
+        (inst.opcode, inst.operands[count + 1]) = (op.opcode(), Operand::raw(step));
+    })
 }

@@ -61,4 +61,16 @@ __attribute__((noinline)) static int32x4_t crowded(int32x4_t a, int32x4_t b, int
 }
 W(({ int32x2_t kept = vget_low_s32(a) * vget_high_s32(c); vget_high_s32(crowded(a, b, c[0] & 3)) + kept; }))
 
+FV(float32x4_t, (float32x2_t){__builtin_reduce_maximum(a), __builtin_reduce_min(vget_low_f32(b) + 1)})
+F(float16x8_t, __builtin_reduce_max(a + 1))
+F(float64x2_t, __builtin_reduce_minimum(__builtin_shufflevector(a, b, 0, 1, 2, 3)))
+
+__attribute__((noinline)) static void add_alpha(const uint8_t *from, uint8_t *to, const uint8_t *end) {
+  for (; from != end; from += 24, to += 32) {
+    uint8x8x3_t pixels = vld3_u8(from);
+    vst4_u8(to, ((uint8x8x4_t){pixels.val[2], pixels.val[1], pixels.val[0], vdup_n_u8(255)}));
+  }
+}
+B(({ struct { uint8_t bytes[96]; } out = {}; add_alpha(data[6], out.bytes, data[6] + 24 * (a[0] & 3)); out; }))
+
 int main(void) { try_all(); }

@@ -122,6 +122,9 @@ enum Field {
     Searched(u8, u8),
     Loaded(u8, u8),
     Stored(u8, u8),
+    /// An address at bit 5 that the instruction moves, and how far: the size of all its registers.
+    Stepped,
+    Length,
     /// A number at this bit, with so many bits.
     At(u8, u8),
     /// The number itself, which [`crate::immediate::is_arithmetic`].
@@ -176,7 +179,7 @@ enum Field {
 impl Field {
     const fn role(self) -> Role {
         match self {
-            Self::Rd | Self::Rd2 => Role::DEF,
+            Self::Rd | Self::Rd2 | Self::Stepped => Role::DEF,
             Self::Status => Role::EARLY,
             Self::RmLow => Role::Use(Place::Within(LOW_VECTORS)),
             Self::Loaded(count, at) => Role::Def(Place::InRun(run_class(count), at)),
@@ -198,10 +201,10 @@ impl Field {
         match self {
             Self::Rd | Self::Rt | Self::Updated => number(operand),
             Self::Loaded(_, 0) | Self::Stored(_, 0) => number(operand),
-            Self::Rn | Self::Searched(_, 0) => number(operand) << 5,
+            Self::Rn | Self::Stepped | Self::Searched(_, 0) => number(operand) << 5,
             Self::Ra | Self::Rd2 => number(operand) << 10,
             Self::Rm | Self::RmLow | Self::Status | Self::Compared => number(operand) << 16,
-            Self::Tied | Self::Table => 0,
+            Self::Tied | Self::Table | Self::Length => 0,
             Self::Searched(..) | Self::Loaded(..) | Self::Stored(..) => 0,
             Self::At(bit, _) => bits << bit,
             Self::Imm12 if bits > 0xfff => 1 << 22 | bits >> 12 << 10,

@@ -63,6 +63,8 @@ fn sample(field: Field, position: u8, ty: Ty) -> Operand {
         | Field::Rn
         | Field::Ra
         | Field::Rm => return x(3 + 7 * position).into(),
+        Field::Length => (i32::from(position) - 1) * ty.bytes() as i32,
+        Field::Stepped => return x(9).into(),
         Field::RmLow => return x(13).into(),
         Field::Searched(_, at) | Field::Loaded(_, at) | Field::Stored(_, at) => {
             return x(19 + at).into();

@@ -135,7 +135,12 @@ impl Select<'_, '_> {
     }
 
     fn reduce(&mut self, Reduce { ty, result, vector, by, bytes }: Reduce) {
+        let of_floats = |across, of_two| if ty.lanes() == 2 { of_two } else { across };
         let op = match by {
+            op::FMIN => of_floats(Op::VFminnmv, Op::FminnmPair),
+            op::FMAX => of_floats(Op::VFmaxnmv, Op::FmaxnmPair),
+            op::FMINIMUM => of_floats(Op::VFminv, Op::FminPair),
+            op::FMAXIMUM => of_floats(Op::VFmaxv, Op::FmaxPair),
             op::SMIN => Op::VSminv,
             op::SMAX => Op::VSmaxv,
             op::UMIN => Op::VUminv,

@@ -88,23 +88,34 @@ families! {
     checksum Fixed [Rd, Rn, Rm] " {w0}, {w1}, {w2}" "w=ww" 0;
 }
 
-/// The operands of `ld2` to `ld4`, and of `st2` to `st4`.
-const LOADS: [&[Field]; 3] = [
-    &[Loaded(2, 0), Loaded(2, 1), Rn],
-    &[Loaded(3, 0), Loaded(3, 1), Loaded(3, 2), Rn],
-    &[Loaded(4, 0), Loaded(4, 1), Loaded(4, 2), Loaded(4, 3), Rn],
-];
-const STORES: [&[Field]; 3] = [
-    &[Stored(2, 0), Stored(2, 1), Rn],
-    &[Stored(3, 0), Stored(3, 1), Stored(3, 2), Rn],
-    &[Stored(4, 0), Stored(4, 1), Stored(4, 2), Stored(4, 3), Rn],
-];
+/// The operands of `ld2` to `ld4`, and of `st2` to `st4`, with this way to reach memory.
+macro_rules! structure_fields {
+    ($member:ident $(, $address:ident)*) => {
+        [
+            &[$member(2, 0), $member(2, 1) $(, $address)*] as &[Field],
+            &[$member(3, 0), $member(3, 1), $member(3, 2) $(, $address)*],
+            &[$member(4, 0), $member(4, 1), $member(4, 2), $member(4, 3) $(, $address)*],
+        ]
+    };
+}
 
 /// Moves `count` vectors, which lie in memory as an array of structures.
 pub const fn structures(bits: u32, mnemonic: &'static str, count: usize) -> Row {
-    let fields = if mnemonic.as_bytes()[0] == b'l' { LOADS } else { STORES };
+    let is_load = mnemonic.as_bytes()[0] == b'l';
+    let fields =
+        if is_load { structure_fields!(Loaded, Rn) } else { structure_fields!(Stored, Rn) };
     let spelling = [" {m0}, [{x2}]", " {m0}, [{x3}]", " {m0}, [{x4}]"][count - 2];
     Row { mnemonic, ..row(bits, Structure, fields[count - 2], spelling).on(BHSD) }
+}
+
+/// The same, and then moves the address past them. They are made after allocation.
+pub const fn stepping_structures(bits: u32, mnemonic: &'static str, count: usize) -> Row {
+    let fields = match mnemonic.as_bytes()[0] {
+        b'l' => structure_fields!(Loaded, Stepped, Length),
+        _ => structure_fields!(Stored, Stepped, Length),
+    };
+    let spelling = [" {m0}, [{x2}], {3}", " {m0}, [{x3}], {4}", " {m0}, [{x4}], {5}"][count - 2];
+    Row { fields: fields[count - 2], spelling, ..structures(bits, mnemonic, count) }
 }
 
 impl Row {

@@ -335,6 +335,12 @@ Ld4 structures(0x0c40_0000, "ld4", 4), READS_MEMORY;
 St2 structures(0x0c00_8000, "st2", 2), WRITES_MEMORY;
 St3 structures(0x0c00_4000, "st3", 3), WRITES_MEMORY;
 St4 structures(0x0c00_0000, "st4", 4), WRITES_MEMORY;
+Ld2Post stepping_structures(0x0cdf_8000, "ld2", 2), READS_MEMORY;
+Ld3Post stepping_structures(0x0cdf_4000, "ld3", 3), READS_MEMORY;
+Ld4Post stepping_structures(0x0cdf_0000, "ld4", 4), READS_MEMORY;
+St2Post stepping_structures(0x0c9f_8000, "st2", 2), WRITES_MEMORY;
+St3Post stepping_structures(0x0c9f_4000, "st3", 3), WRITES_MEMORY;
+St4Post stepping_structures(0x0c9f_0000, "st4", 4), WRITES_MEMORY;
 
     } { $($after)* } } };
 }
