@@ -2,7 +2,7 @@
 
 use mir::flow::Flow;
 use mir::generic::Spill;
-use mir::{Function, Inst, Isa, Operand, Traits, op, positions};
+use mir::{Function, Inst, Isa, Operand, Place, Traits, op, positions};
 
 /// How many instructions back a partner is sought.
 const WINDOW: usize = 8;
@@ -32,7 +32,10 @@ pub fn fuse(
 fn recent<'a>(isa: &Isa, code: &'a mut [Inst]) -> impl Iterator<Item = &'a mut Inst> {
     code.iter_mut().rev().take(WINDOW).take_while(|inst| {
         let descriptor = isa.descriptor(inst.opcode);
-        inst.opcode != op::LABEL && descriptor.unconstrained && !descriptor.is(Traits::CALL)
+        let moves_run = matches!(descriptor.roles[0].place(), Some(Place::InRun(..)))
+            && descriptor.clobbers.is_empty();
+        let is_plain = descriptor.unconstrained || moves_run;
+        inst.opcode != op::LABEL && is_plain && !descriptor.is(Traits::CALL)
     })
 }
 
