@@ -72,6 +72,14 @@ u64 memory(void *bytes) {
   return packed->wide;
 }
 
+// It saves nothing, so in Thumb-1 its far branches cannot use `bl`. Zeros change no register.
+__attribute__((noinline)) int far_leaf(int rounds) {
+  int sum = 0;
+  while (rounds--) __asm__ volatile("adds %0, #200\n.space 3000" : "+l"(sum) : : "cc");
+  return sum;
+}
+
 int apply(int (*callee)(int), int x) {
+  show(far_leaf(x & 7 | 1));
   return callee(callee(x) + 1);
 }

@@ -64,7 +64,7 @@ static THUMB_ZERO_TEST: BranchKind = BranchKind {
 /// `cbz` or `cbnz`, or else a comparison and the form before this one of a `conditional` branch.
 pub fn zero_test(code: &mut CodeBuffer, branch: Branch, conditional: fn(&mut CodeBuffer, Branch)) {
     let Branch { form, target, distance, operand } = branch;
-    let register = PReg::new((operand >> 8) as u8);
+    let register = PReg::new((operand >> 8) as u8 & 7);
     if form > 0 {
         Assembler::new(code, true).compare(CMP, register, Source::Constant(0));
         return conditional(code, Branch { form: form - 1, distance: distance - 2, ..branch });

@@ -7,8 +7,9 @@
 //! Literals are placed as if each branch took its longest form, so a function gets only the forms
 //! that it may need.
 
+use machine::Emitter;
 use mc::{Branch, BranchForm, BranchKind, CodeBuffer, Label};
-use mir::{Function, PReg};
+use mir::PReg;
 
 use super::LONGEST_EXPANSION;
 use super::assembler::{Assembler, number};
@@ -26,6 +27,8 @@ enum Second {
     Computed,
 }
 
+/// In an operand, it says that inline assembly leaves distances to the assembler.
+const UNKNOWN_LAYOUT: u64 = 1 << 15;
 const COMPUTED_BYTES: u32 = 22;
 const LINKING_BITS: u32 = 23;
 
@@ -67,11 +70,13 @@ static FOUR_BYTES: BranchKind = BranchKind {
 pub struct Reach {
     kinds: &'static Kinds,
     second: Second,
+    has_inline_asm: bool,
     pub has_zero_test: bool,
 }
 
 impl Reach {
-    pub fn new(cpu: &Subtarget, function: &Function, has_saved_lr: bool) -> Self {
+    pub fn new(cpu: &Subtarget, emitter: &Emitter, has_saved_lr: bool) -> Self {
+        let (function, has_inline_asm) = (emitter.function, emitter.frame.needs.has_inline_asm);
         let longest =
             function.insts.len() * LONGEST_EXPANSION as usize + function.table_blocks.len() * 4;
         let is_huge = longest >> (LINKING_BITS - 1) != 0;
@@ -85,11 +90,12 @@ impl Reach {
             _ if is_huge => &HUGE,
             _ => &USUAL,
         };
-        Self { kinds, second, has_zero_test: second == Second::Wide && !is_huge }
+        Self { kinds, second, has_inline_asm, has_zero_test: second == Second::Wide && !is_huge }
     }
 
     fn operand(self, condition: Condition) -> u64 {
-        u64::from(condition.0) | (self.second as u64) << 16
+        let layout = if self.has_inline_asm { UNKNOWN_LAYOUT } else { 0 };
+        u64::from(condition.0) | layout | (self.second as u64) << 16
     }
 
     #[inline]
@@ -115,7 +121,7 @@ fn jump(code: &mut CodeBuffer, Branch { form, target, distance, operand }: Branc
             thumb_far(code, Condition::ALWAYS, target, distance);
         }
         (1, second) if second == Second::Linking as u64 => link(code, target, distance),
-        _ => computed_jump(code, target, distance),
+        _ => computed_jump(code, target, distance, operand & UNKNOWN_LAYOUT == 0),
     }
 }
 
@@ -140,14 +146,20 @@ pub fn link(code: &mut CodeBuffer, target: Label, distance: i32) {
 }
 
 /// It loads nothing from the code, which may be execute-only.
-fn computed_jump(code: &mut CodeBuffer, target: Label, distance: i32) {
+fn computed_jump(code: &mut CodeBuffer, target: Label, distance: i32, is_exact: bool) {
     let (after, r0) = (code.new_label(), regs::core(0));
     let offset = distance - COMPUTED_BYTES as i32 - 2;
     let mut asm = Assembler::new(code, true);
     asm.multiple(PUSH, 1);
     for shift in [24, 16, 8, 0] {
         let (opcode, byte) = (if shift == 24 { MOV } else { ADD }, (offset >> shift) as u8);
-        asm.byte(opcode, r0, byte, format_args!("((({target}-{after}-2)>>{shift})&255)"));
+        // Only GNU `as` takes the expression.
+        match is_exact {
+            true => asm.byte(opcode, r0, byte, byte),
+            false => {
+                asm.byte(opcode, r0, byte, format_args!("((({target}-{after}-2)>>{shift})&255)"))
+            }
+        }
         if shift > 0 {
             asm.shift_by(LSL, r0, r0, 8);
         }

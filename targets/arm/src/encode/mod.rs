@@ -71,8 +71,8 @@ pub fn run(cpu: Subtarget, emitter: &mut Emitter) -> Result<()> {
     }
     let mut encoder = Encoder {
         cpu,
+        reach: Reach::new(&cpu, emitter, false),
         e: emitter,
-        reach: Reach::new(&cpu, function, false),
         position: 0,
         flags: Flags::Any,
         told: Told::Nothing,

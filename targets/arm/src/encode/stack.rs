@@ -26,7 +26,7 @@ impl Encoder<'_, '_> {
                 }
                 // All code that runs before the prologue also lies before it.
                 if opcode == PUSH && mask & LR.mask().0 as u32 != 0 {
-                    self.reach = Reach::new(&self.cpu, self.e.function, true);
+                    self.reach = Reach::new(&self.cpu, self.e, true);
                 }
                 if opcode == PUSH && padding != 0 {
                     self.e.code.unwind(UnwindStep::Allocate(4 * padding.count_ones()));

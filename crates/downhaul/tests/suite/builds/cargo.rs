@@ -142,6 +142,8 @@ fn follows_the_target() -> Outcome {
         ("x86_64-unknown-none", "-Crelocation-model=static -Ccode-model=small", true),
         ("aarch64-unknown-none", "", true),
         ("armv7a-none-eabi", "", true),
+        ("thumbv6m-none-eabi", "", true),
+        ("thumbv7em-none-eabihf", "", true),
         ("armv7a-none-eabi", "-C relocation_model=pic", false),
     ] {
         project.run(&build_bare(&project, target, options))?;

@@ -64,6 +64,12 @@ fn check(target: &Target, seed: u64, folder: &Path) -> Outcome {
         let actual = link_and_run(target, &[object], &folder.join("program"))?;
         expect_same(("llc", &expected), (&format!("downhaul {level}"), &actual))?;
     }
+    // These have the most to choose between short forms and long ones.
+    if ["thumb", "cortex", "riscv32"].iter().any(|family| target.name.starts_with(family)) {
+        let object = our_object(target, "-O2", &module.replace(") {\n", ") minsize {\n"), folder)?;
+        let actual = link_and_run(target, &[object], &folder.join("program"))?;
+        expect_same(("llc", &expected), ("downhaul minsize", &actual))?;
+    }
     let (mut compiler, object) = (downhaul(), folder.join("test.o"));
     compiler.arg("-optimize-ir");
     compile(compiler, target, "-O2", &in_memory, &object)?;
