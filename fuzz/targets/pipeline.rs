@@ -6,7 +6,7 @@
 
 use downhaul::{ErrorKind, FileType, OptLevel, Options, RelocationModel};
 
-const TRIPLES: [&str; 10] = [
+const TRIPLES: [&str; 12] = [
     "x86_64-linux-gnu",
     "i686-linux-gnu",
     "aarch64-linux-gnu",
@@ -17,6 +17,8 @@ const TRIPLES: [&str; 10] = [
     "mipsel-linux-gnu",
     "mips64-linux-gnuabi64",
     "mips64el-linux-gnuabi64",
+    "riscv32-unknown-elf",
+    "riscv64-linux-gnu",
 ];
 
 fn options(choice: u8) -> Options {

@@ -1,5 +1,5 @@
 // A function that goes through GNU `as`, beside one that does not.
-// targets: x86_64 aarch64 thumbv7 mips mips64el
+// targets: x86_64 aarch64 thumbv7 mips mips64el riscv64
 // cflags: -gdwarf-4
 // step: padded 4
 int plain(int value) {

@@ -15,7 +15,9 @@ const BUILT: &[(&str, Constructor, &[&str])] = &[
     #[cfg(feature = "arm")]
     ("arm", arm::target, &["arm", "armeb", "thumb"]),
     #[cfg(feature = "mips")]
-    ("mips", mips::target, &["mips", "mipsel"]),
+    ("mips", mips::target, &["mips", "mipsel", "mips64", "mips64el"]),
+    #[cfg(feature = "riscv")]
+    ("riscv", riscv::target, &["riscv32", "riscv64"]),
     #[cfg(feature = "wasm")]
     ("wasm", wasm::target, &["wasm32"]),
 ];

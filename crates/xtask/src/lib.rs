@@ -1,7 +1,11 @@
 //! What the tests and the benchmark share: the targets, and Debian's tools for each.
 
+mod riscv;
+
 use std::path::Path;
 use std::process::Command;
+
+pub use riscv::RISCV_VARIANTS;
 
 /// The top of the checkout.
 pub fn project() -> &'static Path {
@@ -49,7 +53,7 @@ const MIPS64R2: &[&str] = &["-mcpu=mips64r2"];
 /// The rounding mode of QEMU's default cannot be changed.
 const MIPS64_CPU: &[&str] = &["-cpu", "MIPS64R2-generic"];
 
-pub static TARGETS: [Target; 9] = [
+pub static TARGETS: [Target; 10] = [
     Target::new("x86_64", "x86_64-linux-gnu", "qemu-x86_64"),
     Target { cpu_flags: &["-mcpu=i686"], ..Target::new("i686", "i686-linux-gnu", "qemu-i386") },
     Target::new("aarch64", "aarch64-linux-gnu", "qemu-aarch64"),
@@ -76,6 +80,11 @@ pub static TARGETS: [Target; 9] = [
         qemu_flags: MIPS64_CPU,
         ..Target::new("mips64el", "mips64el-linux-gnuabi64", "qemu-mips64el")
     },
+    Target {
+        c_flags: &["-march=rv64gc"],
+        cpu_flags: &["-mattr=+m,+a,+f,+d,+c,+relax", "-target-abi=lp64d"],
+        ..Target::new("riscv64", "riscv64-linux-gnu", "qemu-riscv64")
+    },
 ];
 
 /// These differ little from one of [`TARGETS`], so they run only the generated tests, the
@@ -87,7 +96,7 @@ pub static SIBLINGS: &[Target] = &[Target {
 }];
 
 /// Bare metal is not among [`TARGETS`], whose tests assume Linux.
-pub static BOARDS: &[Target] = &[];
+pub static BOARDS: &[Target] = &[riscv::RISCV32];
 
 /// Windows is not among [`TARGETS`], whose tests assume Linux.
 pub static MINGW: Target = Target {
@@ -128,7 +137,12 @@ impl Target {
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        TARGETS.iter().chain(SIBLINGS).chain(BOARDS).find(|target| target.name == name)
+        TARGETS
+            .iter()
+            .chain(SIBLINGS)
+            .chain(BOARDS)
+            .chain(RISCV_VARIANTS)
+            .find(|target| target.name == name)
     }
 
     /// The flags that make `llc` or Downhaul compile target-neutral IR for this target.

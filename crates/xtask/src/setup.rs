@@ -20,6 +20,9 @@ const PACKAGES: &[&str] = &[
     "qemu-system-arm",
     "gcc-arm-none-eabi",
     "picolibc-arm-none-eabi",
+    "qemu-system-misc",
+    "gcc-riscv64-unknown-elf",
+    "picolibc-riscv64-unknown-elf",
     "wine",
     "wine64",
     "gdb-multiarch",
@@ -53,6 +56,7 @@ const PACKAGES: &[&str] = &[
     "g++-mipsel-linux-gnu",
     "g++-mips64-linux-gnuabi64",
     "g++-mips64el-linux-gnuabi64",
+    "g++-riscv64-linux-gnu",
 ];
 
 /// Debian's Node cannot run WebAssembly that has `exnref`.

@@ -1,4 +1,4 @@
-// targets: x86_64 i686 aarch64 armv7 thumbv7 armv5 mips mips64el
+// targets: x86_64 i686 aarch64 armv7 thumbv7 armv5 mips mips64el riscv64
 // also: asm
 // Statements that take every general register, in frames of each kind.
 #include <stdio.h>
@@ -14,7 +14,7 @@
 #define ALL(F) FOURTEEN(F) F(14)
 #elif defined __arm__
 #define ALL FOURTEEN
-#elif defined __mips__
+#elif defined __mips__ || defined __riscv
 #define ALL TWENTY_SIX
 #else
 #define ALL(F) TWENTY_SIX(F) F(26) F(27) F(28) F(29) F(30)
@@ -24,6 +24,8 @@
 #define STEP(n) "add $" #n ", %" #n "\n"
 #elif defined __mips__
 #define STEP(n) "addiu %" #n ", %" #n ", " #n "\n"
+#elif defined __riscv
+#define STEP(n) "addi %" #n ", %" #n ", " #n "\n"
 #else
 #define STEP(n) "add %" #n ", %" #n ", #" #n "\n"
 #endif

@@ -15,6 +15,17 @@
 #define LOAD(to, from) "lw %" #to ", %" #from "\n"
 #define STORE(to, from) "sw %" #from ", %" #to "\n"
 #define IF_ZERO(value, label) "beqz %" #value ", %l[" #label "]\n"
+#elif defined __riscv
+#if __riscv_xlen == 64
+#define WORD "d"
+#else
+#define WORD "w"
+#endif
+#define MOVE(to, from) "mv %" #to ", %" #from "\n"
+#define ADD(to, from) "add %" #to ", %" #to ", %" #from "\n"
+#define LOAD(to, from) "l" WORD " %" #to ", %" #from "\n"
+#define STORE(to, from) "s" WORD " %" #from ", %" #to "\n"
+#define IF_ZERO(value, label) "beqz %" #value ", %l[" #label "]\n"
 #else
 #define MOVE(to, from) "mov %" #to ", %" #from "\n"
 #define ADD(to, from) "add %" #to ", %" #to ", %" #from "\n"
@@ -89,7 +100,9 @@ APART double opaque(double x, long long wide, char narrow) {
   __asm__("" : "+r"(wide));
   __asm__("" : "+r"(narrow), "+m"(single));
   __asm__("" : "+m"(x), "+g"(narrow));
+#if !defined __riscv || defined __riscv_flen
   __asm__ volatile("# only a comment" : "+m"(whole) : "X"(x), "g"(&whole), "i"(42) : "memory");
+#endif
   __asm__ volatile("" : "+r,m"(whole) : : "memory");
   __asm__ volatile("" : "+m,r"(whole), "+r,m"(wide) : "r,m"(narrow));
   __asm__ volatile(".p2align 4");

@@ -10,6 +10,10 @@
 #define NARROW ".arch armv4t\n.fpu softvfp\n.thumb"
 #elif defined __mips__
 #define NARROW ".set push\n.set push\n.set mips1\n.set softfloat"
+#elif defined __riscv
+#define NARROW ".option arch, rv" WIDTH(__riscv_xlen) "i"
+#define WIDTH(bits) QUOTED(bits)
+#define QUOTED(text) #text
 #else
 #define NARROW ".arch i286\n.intel_syntax noprefix\n.code16"
 #endif

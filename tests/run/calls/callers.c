@@ -1,5 +1,5 @@
 // The frames and return addresses of callers.
-// targets: x86_64 i686 aarch64 armv7 thumbv7
+// targets: x86_64 i686 aarch64 armv7 thumbv7 riscv64
 // levels: O0
 // skip: optimize-ir, which inlines the frames
 #include <stdio.h>

@@ -19,8 +19,8 @@ long long rotates(MANY) {
 struct big { int words[21]; };
 struct odd { char bytes[7]; };
 
-// Clang gives an AArch64 callee a pointer to a copy in the frame that is gone.
-#ifdef __aarch64__
+// Clang gives an AArch64 or RISC-V callee a pointer to a copy in the frame that is gone.
+#if defined __aarch64__ || defined __riscv
 #define JUMP_WITH_COPIES return
 #else
 #define JUMP_WITH_COPIES JUMP

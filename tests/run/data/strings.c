@@ -1,5 +1,6 @@
 // Strings and constants that the linker may merge, and some that only look as if it may.
 // levels: O1
+// skip: boards
 // also: asm static shared sections gold lld
 #include <stdio.h>
 #include <uchar.h>

@@ -1,5 +1,5 @@
 // A function without code has an address of its own, and hides no other's unwind entry.
-// targets: x86_64 aarch64 thumbv7 mips
+// targets: x86_64 aarch64 thumbv7 mips riscv64
 // levels: O1
 // cflags: -fasynchronous-unwind-tables
 // also: lld

@@ -1,10 +1,12 @@
-// targets: x86_64 i686 aarch64
+// targets: x86_64 i686 aarch64 riscv64
 // also: asm sections
 #include <stdio.h>
 #include <string.h>
 
 #if __aarch64__
 static const char NOP[] = "\x1f\x20\x03\xd5";
+#elif __riscv
+static const char NOP[] = "\x01\x00";
 #else
 static const char NOP[] = "\x90";
 #endif

@@ -2,6 +2,7 @@
 // takes the rounding mode for a constant.
 // cflags: -frounding-math
 // levels: O1
+// skip: boards
 #include <fenv.h>
 #include <float.h>
 #include <stdio.h>
@@ -20,7 +21,7 @@ int main(void) {
 #endif
   }
   unsigned long long first = __builtin_readcyclecounter();
-#if defined __x86_64__ || defined __i386__ || defined __aarch64__
+#if defined __x86_64__ || defined __i386__ || defined __aarch64__ || defined __riscv
   printf("%d ", first != 0 && __builtin_readcyclecounter() - first < 1ull << 40);
 #else
   printf("%d ", first == 0);

@@ -1,5 +1,5 @@
 // Under the strict model, each operation raises just its own exceptions, in every rounding mode.
-// targets: x86_64 i686 aarch64 armv7 thumbv7 mips mipsel mips64el
+// targets: x86_64 i686 aarch64 armv7 thumbv7 mips mipsel mips64el riscv64
 // cflags: -ffp-model=strict -Xclang -fexperimental-strict-floating-point -w
 #include <fenv.h>
 #include <float.h>

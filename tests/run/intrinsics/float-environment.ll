@@ -1,4 +1,4 @@
-; targets: x86_64 i686 aarch64 armv7 thumbv7 mips mipsel mips64el
+; targets: x86_64 i686 aarch64 armv7 thumbv7 mips mipsel mips64el riscv64
 ; ldflags: -lm
 ; also: asm
 @format = constant [10 x i8] c"%d %d %d\0A\00"

@@ -1,6 +1,7 @@
 ; also: static
 ; ldflags: -fuse-ld=lld -B/usr/lib/llvm-22/bin -Wl,-z,execstack -Wl,--defsym=small=42,--defsym=zero=0,--defsym=large=0xf0000000
 ; skip: boards
+; skip: riscv64, whose code models do not reach `@large`
 ; Symbols that the linker defines as numbers. In a position-independent program, GNU ld knows that
 ; they do not move only on x86.
 @small = external hidden global i8, !absolute_symbol !0

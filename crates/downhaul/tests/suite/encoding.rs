@@ -35,7 +35,9 @@ struct Instruction {
 pub fn compare(target: &Target, assembly: &Path, object: &Path) -> Outcome {
     let reference = object.with_file_name("llvm-mc.o");
     let mut assembler = Command::new("llvm-mc-22");
-    assembler.args(["-filetype=obj", "-triple", target.triple]).args(&target.ir_flags()[1..]);
+    assembler
+        .args(["-filetype=obj", "-triple", target.triple])
+        .args(target.ir_flags()[1..].iter().filter(|flag| !flag.starts_with("-code-model")));
     assembler.arg(assembly).arg("-o").arg(&reference).succeed()?;
 
     let (theirs, ours) = (disassemble(&reference)?, disassemble(object)?);
@@ -84,7 +86,8 @@ fn without_numbers(text: &str) -> String {
         let digits = word.trim_start_matches(['*', '$', '-']);
         !digits.is_empty() && !digits.starts_with("0x") && !word.ends_with(":0x0")
     });
-    words.collect::<Vec<_>>().join(" ")
+    // RISC-V's `addi` reads as `mv` if its field is zero.
+    words.map(|word| if word == "mv" { "addi" } else { word }).collect::<Vec<_>>().join(" ")
 }
 
 fn disassemble(path: &Path) -> Outcome<Functions> {
@@ -143,6 +146,13 @@ fn parse(dump: &str, thumb_bit: u64, is_global: impl Fn(&str) -> bool) -> Vec<In
         let Some((raw, rest)) = rest.trim_start().split_once('\t') else { continue };
         if raw.starts_with("R_") {
             let symbol = rest.split(['+', '-']).next().filter(|&name| is_global(name));
+            // Whether a linker may shorten these is the assembler's choice.
+            let is_optional = |it: &(u64, String)| {
+                it.0 == address && ["R_RISCV_JAL", "R_RISCV_GOT"].iter().any(|&r| it.1.contains(r))
+            };
+            if raw == "R_RISCV_RELAX" && relocations.last().is_some_and(is_optional) {
+                continue;
+            }
             relocations.push((address, format!(" {raw} {}", symbol.map_or("(local)", |_| rest))));
             continue;
         }

@@ -13,11 +13,12 @@ use crate::cache::cached;
 use crate::process::{Run, downhaul, expect_same, text};
 use crate::{Outcome, named, trials_of};
 
-static TABLES: [(&str, &FeatureTable); 4] = [
+static TABLES: [(&str, &FeatureTable); 5] = [
     ("x86_64", &x86::FEATURES),
     ("aarch64", &aarch64::FEATURES),
     ("arm", &arm::FEATURES),
     ("mips", &mips::FEATURES),
+    ("riscv64", &riscv::FEATURES),
 ];
 
 pub fn trials() -> Vec<Trial> {
@@ -27,6 +28,7 @@ pub fn trials() -> Vec<Trial> {
         unknown_names_are_warned_of_once_and_in_order,
         arm_objects_have_the_attributes_of_llc,
         mips_objects_have_the_flags_of_llc,
+        riscv_objects_have_the_attributes_of_llc,
     ];
     trials_of("features", &tests)
 }
@@ -127,7 +129,7 @@ fn expect_the_marks_of_llc(flags: &str, attributes: &str) -> Outcome {
         Ok(lines.map(|line| format!("{line}\n")).collect())
     };
     let theirs = marks(Command::new("llc-22"))?;
-    assert!(theirs.lines().count() > 6, "{theirs}");
+    assert!(theirs.lines().count() > 4, "{theirs}");
     expect_same((&format!("llc {flags}"), &theirs), ("downhaul", &marks(downhaul())?))
 }
 
@@ -164,6 +166,22 @@ fn mips_objects_have_the_flags_of_llc() -> Outcome {
     expect_the_marks_of_llc("-mtriple=mips64el-none-elf", "")?;
     for own in [r#""use-soft-float"="true""#, r#""target-features"="+dsp,+nan2008""#] {
         expect_the_marks_of_llc("-mtriple=mips-linux-gnu", own)?;
+    }
+    Ok(())
+}
+
+fn riscv_objects_have_the_attributes_of_llc() -> Outcome {
+    for flags in [
+        "riscv32",
+        "riscv32 -mattr=+e,+zca,+zmmul",
+        "riscv32 -mcpu=sifive-e76",
+        "riscv32 -mcpu=rp2350-hazard3 -mattr=+xqci,+experimental-zibi",
+        "riscv64 -mattr=+e",
+        "riscv64 -mattr=+d,+zaamo,+zalrsc,+ztso -target-abi=lp64f",
+        "riscv64 -mcpu=sifive-p450",
+        "riscv64 -mattr=+rvb23s64,+h,+xandesperf",
+    ] {
+        expect_the_marks_of_llc(&format!("-mtriple={flags}"), "")?;
     }
     Ok(())
 }

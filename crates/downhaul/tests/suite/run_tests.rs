@@ -32,10 +32,14 @@ enum Route {
 }
 
 impl Route {
-    /// A board has one linker, and nothing but static programs.
+    /// A board has one linker, and nothing but static programs. gold knows no RISC-V.
     fn suits(self, target: &Target) -> bool {
         use Route::*;
-        target.board.is_none() || !matches!(self, Static | Shared | Loaded | Gold | Lld)
+        match self {
+            Gold if target.name == "riscv64" => false,
+            Static | Shared | Loaded | Gold | Lld => target.board.is_none(),
+            _ => true,
+        }
     }
 }
 
@@ -93,6 +97,7 @@ fn cases(source: &Arc<Source>) -> Outcome<Vec<(String, Case)>> {
         // The boards have no C++ library.
         let needs_system = source.names("skip").contains(&"boards") || source.name.ends_with("pp");
         targets.extend(BOARDS.iter().filter(|_| !needs_system));
+        targets.retain(|target| !source.names("skip").contains(&target.name));
     }
 
     let mut routes = vec![

@@ -213,6 +213,9 @@ impl Writer<'_, '_> {
                     // Some loaders find even local symbols by their names, so no two share one.
                     table.indices[at] = if !is_label {
                         table.add(b"", symbol.name, entry)
+                    } else if symbol.name.is_empty() && self.image.object.model.data.has_pairs {
+                        // Assemblers call these so, and disassemblers pass over them.
+                        table.add(b"", b".L0 ", entry)
                     } else if symbol.name.is_empty() || labels.1 {
                         number.0.clear();
                         write!(number, "{numbered}");

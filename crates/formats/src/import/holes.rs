@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 use mc::image::Image;
 use mc::object::Definition;
-use mc::{Error, GroupKind, InstructionSet, SectionId, SectionKind, Symbol};
+use mc::{Access, Error, GroupKind, InstructionSet, SectionId, SectionKind, Symbol};
 use object::elf;
 
 use crate::elf::Header;
@@ -118,6 +118,10 @@ impl Printer<'_> {
         for (&id, symbols) in &stand_ins.0 {
             let (size, alignment) = image.extent(SectionId(id));
             self.begin_hole(SectionId(id), holes);
+            // Where a linker aligns code, the hole holds the padding for that.
+            let is_code = self.object.sections[id as usize].access == Access::Execute;
+            let shrinking = self.object.model.data.shrinking.filter(|_| is_code);
+            let alignment = shrinking.map_or(alignment, |it| alignment.min(it.unit.into()));
             let label = self.hole_prefix();
             writeln!(self.text, "\t.p2align {}, 0\n{label}{id}:", alignment.ilog2());
             let mut reached = 0;

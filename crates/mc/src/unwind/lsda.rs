@@ -233,20 +233,11 @@ impl<'a> LsdaWriter<'a> {
             }
             append_uleb(site_bytes, action.into());
         }
-        let size = usize::from(self.fixup.size());
-        let before_types = 1 + uleb_size(site_bytes.len()) + site_bytes.len() + self.actions.len();
         let mut padding = 0;
         bytes.push(OMITTED);
         if self.has_types() {
             bytes.push(self.encoding.0);
-            // The field's size must not depend on the padding, so it allows for the longest.
-            let unpadded = before_types + size * self.table.types.len();
-            let width = uleb_size(unpadded + 3);
-            padding = (bytes.len() - part + width + before_types).wrapping_neg() % 4;
-            for index in 0..width {
-                let more = if index + 1 < width { 0x80 } else { 0 };
-                bytes.push(((unpadded + padding) >> (7 * index)) as u8 & 0x7f | more);
-            }
+            padding = self.append_types_offset(bytes, part, site_bytes.len());
         } else {
             bytes.push(OMITTED);
         }
@@ -273,6 +264,21 @@ impl<'a> LsdaWriter<'a> {
         Ok(())
     }
 
+    /// Appends the distance to the base of the types, which follow `sites` bytes of call sites.
+    /// Gives the padding before the types.
+    fn append_types_offset(&self, bytes: &mut Vec<u8>, part: usize, sites: usize) -> usize {
+        let before_types = 1 + uleb_size(sites) + sites + self.actions.len();
+        let unpadded = before_types + usize::from(self.fixup.size()) * self.table.types.len();
+        // The field's size must not depend on the padding, so it allows for the longest.
+        let width = uleb_size(unpadded + 3);
+        let padding = (bytes.len() - part + width + before_types).wrapping_neg() % 4;
+        for index in 0..width {
+            let more = if index + 1 < width { 0x80 } else { 0 };
+            bytes.push(((unpadded + padding) >> (7 * index)) as u8 & 0x7f | more);
+        }
+        padding
+    }
+
     fn target(&self, symbol: Symbol) -> Result<Target, Error> {
         let word = Target::pointer_to(symbol);
         let word =
@@ -283,15 +289,11 @@ impl<'a> LsdaWriter<'a> {
     /// The LSDA as directives. `function` is a label at the start of the code.
     pub fn text(&self, sites: &[Site], function: Label) -> Text {
         let mut text = Text::default();
-        writeln!(text, "\t.byte {OMITTED:#x}");
-        if self.has_types() {
-            writeln!(text, "\t.byte {:#x}", self.encoding.0);
-            writeln!(text, "\t.uleb128 {function}_types-{function}_header\n{function}_header:");
+        if self.may_shrink {
+            self.fixed_header(sites).iter().for_each(|byte| writeln!(text, "\t.byte {byte:#x}"));
         } else {
-            writeln!(text, "\t.byte {OMITTED:#x}");
+            self.measured_header(&mut text, function);
         }
-        writeln!(text, "\t.byte {:#x}", self.site_encoding());
-        writeln!(text, "\t.uleb128 {function}_actions-{function}_sites\n{function}_sites:");
         for &Site { start: (start, _), end: (end, _), landing } in sites {
             let (distances, between) =
                 if self.may_shrink { (".4byte", "\n\t.uleb128") } else { (".uleb128", ",") };
@@ -313,6 +315,34 @@ impl<'a> LsdaWriter<'a> {
             self.filter_ids.iter().for_each(|byte| writeln!(text, "\t.byte {byte:#x}"));
         }
         text
+    }
+
+    fn measured_header(&self, text: &mut Text, function: Label) {
+        writeln!(text, "\t.byte {OMITTED:#x}");
+        if self.has_types() {
+            writeln!(text, "\t.byte {:#x}", self.encoding.0);
+            writeln!(text, "\t.uleb128 {function}_types-{function}_header\n{function}_header:");
+        } else {
+            writeln!(text, "\t.byte {OMITTED:#x}");
+        }
+        writeln!(text, "\t.byte {:#x}", self.site_encoding());
+        writeln!(text, "\t.uleb128 {function}_actions-{function}_sites\n{function}_sites:");
+    }
+
+    /// Where code shrinks, GNU as 2.40 takes no difference of labels in `.uleb128`.
+    fn fixed_header(&self, sites: &[Site]) -> Vec<u8> {
+        let action = |site: &Site| site.landing.map_or(0, |(_, action)| self.action_number(action));
+        let size = sites.iter().map(|site| 3 * 4 + uleb_size(action(site) as usize)).sum();
+        let mut bytes = vec![OMITTED];
+        if self.has_types() {
+            bytes.push(self.encoding.0);
+            self.append_types_offset(&mut bytes, 0, size);
+        } else {
+            bytes.push(OMITTED);
+        }
+        bytes.push(self.site_encoding());
+        append_uleb(&mut bytes, size as u64);
+        bytes
     }
 
     fn type_text(&self, text: &mut Text, description: Option<Symbol>) {

@@ -23,7 +23,7 @@ enum Mix {
 }
 
 /// Features that change where values travel, each with the types that `llc` can then pass.
-const VARIANTS: [(&str, &str, Mix); 15] = [
+const VARIANTS: [(&str, &str, Mix); 17] = [
     ("x86_64", "+sse2", Mix::Vectors),
     ("x86_64", "+avx2", Mix::Vectors),
     ("x86_64", "-sse2", Mix::Only(&[FLOAT, FLOAT, FLOAT, X87])),
@@ -38,6 +38,8 @@ const VARIANTS: [(&str, &str, Mix); 15] = [
     ("macos::aarch64", "+neon", Mix::Vectors),
     ("armv7", "-fp64", Mix::Usual),
     ("mips64", "+mips64r2", Mix::Vectors),
+    ("riscv64", "+d", Mix::Vectors),
+    ("rv32f", "+f", Mix::Vectors),
     ("wasm32", "+simd128", Mix::Vectors),
 ];
 
@@ -47,6 +49,7 @@ pub fn trials() -> Vec<Trial> {
         .iter()
         .chain(SIBLINGS)
         .chain(BOARDS)
+        .chain(xtask::RISCV_VARIANTS)
         .chain(&MACOS)
         .chain([&MINGW])
         .chain([&xtask::WASM32])

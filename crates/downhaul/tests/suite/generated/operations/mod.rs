@@ -59,7 +59,7 @@ static FAMILIES: [Family; 15] = [
     family("float_vectors", floats::vectors),
     Family { targets: &["x86_64", "i686"], ..family("x87", floats::x87) },
     Family {
-        targets: &["x86_64", "i686", "aarch64", "mips64", "mips64el", "wasm32"],
+        targets: &["x86_64", "i686", "aarch64", "mips64", "mips64el", "riscv64", "wasm32"],
         ..family("quads", floats::quads)
     },
     family("lanes", lanes::cases),
@@ -78,13 +78,21 @@ static FAMILIES: [Family; 15] = [
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for family in &FAMILIES {
-        for target in TARGETS.iter().chain(SIBLINGS).chain(BOARDS).chain([&xtask::WASM32]) {
+        for target in TARGETS
+            .iter()
+            .chain(SIBLINGS)
+            .chain(BOARDS)
+            .chain(xtask::RISCV_VARIANTS)
+            .chain([&xtask::WASM32])
+        {
             let applies = family.targets.is_empty() || family.targets.contains(&target.name);
             // wasi-libc and picolibc lack some of the routines that these call, and their `fmaf`
             // differs from glibc's.
             let has_routines = target.name != "wasm32" && target.board.is_none()
                 || !["library", "atomics", "float_vectors"].contains(&family.name);
-            let applies = applies && has_routines;
+            let is_variant = xtask::RISCV_VARIANTS.iter().any(|it| it.name == target.name);
+            let is_scalar = ["narrow_integers", "wide_integers", "floats"].contains(&family.name);
+            let applies = applies && has_routines && (is_scalar || !is_variant);
             let extensions = family.extensions.iter().filter(|it| it.0 == target.name);
             for extension in
                 applies.then_some(None).into_iter().chain(extensions.map(|it| Some(it.1)))
