@@ -126,9 +126,7 @@ impl Attributes {
     ) -> Self {
         // Zero is every tag's default, unless an assembler concludes otherwise.
         let of_cpu = of_cpu(usual).into_iter().zip(of_cpu(covering));
-        let is_implied = |tag| matches!(tag, Tag::MveArch) && covering.has(V8_1M);
-        let of_cpu = of_cpu.filter(|(own, other)| own.1 != 0 || other.1 != 0 || is_implied(own.0));
-        let of_cpu = of_cpu.map(|pair| pair.0);
+        let of_cpu = of_cpu.filter(|(own, other)| own.1 != 0 || other.1 != 0).map(|pair| pair.0);
         let of_abi = of_abi(usual, module).into_iter().filter(|entry| entry.1 != 0);
         let mut values: Vec<_> = of_cpu.chain(of_abi).collect();
         values.sort_unstable_by_key(|entry| entry.0 as u8);
@@ -236,16 +234,22 @@ fn float_model(module: &Module) -> [u8; 3] {
 /// The directives that allow what compiled code may use, and that build attributes can describe.
 pub fn selection(cpu: Subtarget) -> String {
     let (arch, fpu) = (architecture(&cpu).0, fpu(&cpu).0);
-    // LLVM's assembler has no name for the DSP extension of Armv8-M, but a CPU or MVE brings it.
-    let adds_dsp = cpu.has(MAINLINE) && cpu.has(DSP);
-    let (kind, name) =
-        if adds_dsp && !cpu.has(V8_1M) { ("cpu", "cortex-m33") } else { ("arch", arch) };
-    let mut lines = format!("\t.syntax unified\n\t.{kind} {name}\n\t.fpu {fpu}\n");
+    let mut lines = format!("\t.syntax unified\n\t.arch {arch}\n\t.fpu {fpu}\n");
+    if cpu.has(MAINLINE) && cpu.has(DSP) {
+        // GNU `as` lacks the newer CPUs, and LLVM's assembler has no names for these extensions.
+        lines += "\t.ifdef .gasversion.\n";
+        for (feature, name) in
+            [(DSP, "dsp"), (MVE, "mve"), (MVE_FLOAT, "mve.fp"), (PACBTI, "pacbti")]
+        {
+            lines.extend(cpu.has(feature).then(|| format!("\t.arch_extension {name}\n")));
+        }
+        let name = if cpu.has(V8_1M) { "cortex-m85" } else { "cortex-m33" };
+        lines += &format!("\t.else\n\t.cpu {name}\n\t.fpu {fpu}\n\t.endif\n");
+    }
     let is_v7 = cpu.has(V7) && !cpu.has(V8) && !cpu.has(M_PROFILE);
     let adds_divide = cpu.has(ARM_DIVIDE) || cpu.has(THUMB_DIVIDE) && !cpu.has(R_PROFILE);
     for (is_on, name) in [
         (is_v7 && adds_divide, "idiv"),
-        (adds_dsp && cpu.has(V8_1M), "mve"),
         (cpu.has(V8) && cpu.has(CRC), "crc"),
         (cpu.has(V7) && cpu.has(MULTIPROCESSING), "mp"),
         (cpu.has(V7) && cpu.has(TRUSTZONE), "sec"),

@@ -58,8 +58,6 @@ pub fn all_instructions(cpu: Subtarget) -> String {
     let has = |name: &str| FEATURES.has(&cpu.features, name);
     let mut lines = crate::attributes::selection(cpu);
     if cpu.has(M_PROFILE) {
-        let extensions = ["mve.fp", "pacbti"].into_iter().filter(|name| has(name));
-        lines.extend(extensions.map(|name| format!("\t.arch_extension {name}\n")));
         return lines;
     }
     let version = VERSIONS.into_iter().find(|number| has(&format!("v{number}a")));
