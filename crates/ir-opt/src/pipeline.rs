@@ -123,6 +123,9 @@ impl<'m> Optimizer<'m> {
             drop_assumptions(unit);
             tidy::tables::run(unit);
             basics.sweeper.run(unit);
+            if loops::vectorize_trees(unit) {
+                basics.sweeper.run(unit);
+            }
             unit.context.stage = Stage::Last;
             basics.simplify(unit, no_nodes, 1);
             dead_stores.run(unit);

@@ -29,6 +29,9 @@ bitflags! {
         const CONTRACTS = 1 << 13;
         /// `!amdgpu.no.fine.grained.memory`: an atomic operation need not cross a bus.
         const STAYS_ON_DEVICE = 1 << 14;
+
+        /// Those that make better code of a division or an `or`, where readers always keep them.
+        const FOR_CODE = Self::EXACT.bits() | Self::DISJOINT.bits();
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -72,7 +72,9 @@ impl Decoder<'_> {
                 let (left, ty) = self.next_typed_value(record)?;
                 let right = self.next_value(record)?;
                 let op = operators::binary(record.next()?, ty, &self.module.types)?;
-                if self.keeps_hints {
+                if self.keeps_hints
+                    || matches!(op, ir::BinaryOp::SDiv | ir::BinaryOp::UDiv | ir::BinaryOp::Or)
+                {
                     self.body.flag_next(operators::binary_flags(op, record.optional()));
                 }
                 self.emit(Op::Binary(op, left, right), ty);

@@ -20,6 +20,8 @@ use crate::graph::{Block, Edge, Graph, Op, Value};
 use crate::simplify::Basics;
 use crate::unit::Unit;
 
+pub use vectorize::trees::run as vectorize_trees;
+
 /// A loop of more blocks is left alone, so that deep nests cost no more than their size.
 const MOST_BLOCKS: usize = 1500;
 /// A nest is unrolled one level at a time.

@@ -10,6 +10,7 @@ use super::{Translator, little_endian};
 use crate::Memory;
 use crate::abi::Extension;
 use crate::builder::Origin;
+use crate::legalize::integers::divide;
 use crate::legalize::vectors::{masks, shuffle};
 
 /// The condition of a predicate, or the constant that it always gives.
@@ -48,6 +49,12 @@ impl Translator<'_, '_> {
         let value = match instruction.op {
             _ if self.optimises
                 && let Some(value) = self.idiom(&instruction.op) =>
+            {
+                value
+            }
+            Op::Binary(operation @ (BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::Or), a, b)
+                if self.optimises
+                    && let Some(value) = self.promised_binary(operation, a, b)? =>
             {
                 value
             }
@@ -144,6 +151,26 @@ impl Translator<'_, '_> {
     pub(super) fn binary(&mut self, operation: BinaryOp, a: Value, b: Value) -> Result<Operand> {
         let ((ty, a), b) = (self.typed(a)?, self.value(b)?);
         Ok(self.b.binary(operation, ty, a, b))
+    }
+
+    /// A cheaper form of the current instruction, which its flags and a constant operand allow. An access
+    /// can take over a sum.
+    fn promised_binary(
+        &mut self,
+        operation: BinaryOp,
+        a: Value,
+        b: Value,
+    ) -> Result<Option<Operand>> {
+        let constant =
+            self.scope.bits(b).filter(|&it| it != 0 && self.has_flag(ir::OpFlags::FOR_CODE));
+        let Some(constant) = constant else { return Ok(None) };
+        let (ty, a) = self.typed(a)?;
+        Ok(match operation {
+            _ if ty.is_vector() || ty.bits > 64 => None,
+            BinaryOp::Or => (constant < 1 << 7 && ty == self.b.word())
+                .then(|| self.b.binary_by(BinaryOp::Add, ty, a, constant as i64)),
+            _ => Some(divide::exactly(self.b, operation == BinaryOp::SDiv, ty, a, constant)),
+        })
     }
 
     pub(super) fn cast(&mut self, cast: CastOp, value: Value, to: TypeId) -> Result<Operand> {
@@ -283,14 +310,17 @@ impl Translator<'_, '_> {
 
     /// Whether this is the scalar result of the current instruction, and that is `inbounds`.
     fn is_in_bounds(&self, base: Value, result: TypeId) -> bool {
+        result == TypeId::PTR
+            && self.scope.constant(base).is_none()
+            && self.has_flag(ir::OpFlags::IN_BOUNDS)
+    }
+
+    /// Whether the current instruction has any of these.
+    fn has_flag(&self, flags: ir::OpFlags) -> bool {
         let (hints, at) = (&self.body.hints, self.b.origin);
         let own = hints[hints.partition_point(|hint| hint.0 < at)..].iter();
         let mut own = own.take_while(|hint| hint.0 == at);
-        result == TypeId::PTR
-            && self.scope.constant(base).is_none()
-            && own.any(
-                |hint| matches!(hint.1, ir::Hint::Flags(it) if it.contains(ir::OpFlags::IN_BOUNDS)),
-            )
+        own.any(|hint| matches!(hint.1, ir::Hint::Flags(it) if it.intersects(flags)))
     }
 
     /// A pointer or index as a value of `word`, which may be a vector.

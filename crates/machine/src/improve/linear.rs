@@ -73,8 +73,10 @@ impl Algebra<'_> {
         match by {
             _ if term.is_none() || by == 1 => Some(term),
             0 => Some(Operand::NONE),
-            i64::MIN => None,
-            ..0 => self.multiply(term, -by).and_then(|it| self.emit(op::SUB, Operand::ZERO, it)),
+            ..0 => {
+                let product = self.multiply(term, by.checked_neg()?)?;
+                self.emit(op::SUB, Operand::ZERO, product)
+            }
             _ if by.count_ones() == 1 => {
                 self.emit(op::SHL, term, Operand::small(by.ilog2() as i16))
             }

@@ -20,6 +20,34 @@ pub struct Emitter<'a, 'm> {
     masks: FxHashMap<Block, Value>,
 }
 
+/// A vector that has `scalar` in every lane, made before `place`.
+pub fn splat(graph: &mut Graph, place: Value, scalar: Value, lanes: u32) -> Value {
+    let [ty, mask] = [graph.ty(scalar), TypeId::I32]
+        .map(|element| graph.module.types.intern(&Type::Vector { element, lanes }));
+    if graph.as_int(scalar).is_some() {
+        return graph.constant(Op::Splat, ty, &[scalar]);
+    }
+    let (blank, zero, mask) = (graph.undef(ty), graph.zero(TypeId::I32), graph.zero(mask));
+    let first = graph.insert(place, Op::WithLane, ty, &[blank, scalar, zero]);
+    graph.insert(place, Op::Shuffle, ty, &[first, blank, mask])
+}
+
+/// The intrinsic that combines a vector's lanes by an operation on integers.
+pub fn reduction_of(op: Op) -> Option<Intrinsic> {
+    Some(match op {
+        Op::Binary(Add) => Intrinsic::ReduceAdd,
+        Op::Binary(Mul) => Intrinsic::ReduceMul,
+        Op::Binary(And) => Intrinsic::ReduceAnd,
+        Op::Binary(Or) => Intrinsic::ReduceOr,
+        Op::Binary(Xor) => Intrinsic::ReduceXor,
+        Op::Intrinsic(Intrinsic::SMin) => Intrinsic::ReduceSMin,
+        Op::Intrinsic(Intrinsic::SMax) => Intrinsic::ReduceSMax,
+        Op::Intrinsic(Intrinsic::UMin) => Intrinsic::ReduceUMin,
+        Op::Intrinsic(Intrinsic::UMax) => Intrinsic::ReduceUMax,
+        _ => return None,
+    })
+}
+
 impl<'a, 'm> Emitter<'a, 'm> {
     /// Gives what the header's PHIs are after `turns`. The block's first edge comes from before it.
     pub fn run(
@@ -80,20 +108,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
     }
 
     fn splat(&mut self, place: Value, scalar: Value) -> Value {
-        let ty = self.vector_type(self.graph.ty(scalar), self.plan.lanes);
-        if self.graph.as_int(scalar).is_some() {
-            return self.graph.constant(Op::Splat, ty, &[scalar]);
-        }
-        let (blank, zero, mask) = (
-            self.graph.undef(ty),
-            self.graph.zero(TypeId::I32),
-            self.vector_type(TypeId::I32, self.plan.lanes),
-        );
-        let (first, mask) = (
-            self.graph.insert(place, Op::WithLane, ty, &[blank, scalar, zero]),
-            self.graph.zero(mask),
-        );
-        self.graph.insert(place, Op::Shuffle, ty, &[first, blank, mask])
+        splat(self.graph, place, scalar, self.plan.lanes)
     }
 
     /// A value as a vector of `lane`. If that is wider than it is, the bits above are any, unless it is
@@ -266,23 +281,12 @@ impl<'a, 'm> Emitter<'a, 'm> {
             self.graph.ty(phi),
             self.graph.operand(phi, self.plan.shape.entering_index(self.graph)),
         );
-        let reduction = match op {
-            Op::Binary(Add) => Intrinsic::ReduceAdd,
-            Op::Binary(Mul) => Intrinsic::ReduceMul,
-            Op::Binary(And) => Intrinsic::ReduceAnd,
-            Op::Binary(Or) => Intrinsic::ReduceOr,
-            Op::Binary(Xor) => Intrinsic::ReduceXor,
-            Op::Intrinsic(Intrinsic::SMin) => Intrinsic::ReduceSMin,
-            Op::Intrinsic(Intrinsic::SMax) => Intrinsic::ReduceSMax,
-            Op::Intrinsic(Intrinsic::UMin) => Intrinsic::ReduceUMin,
-            Op::Intrinsic(Intrinsic::UMax) => Intrinsic::ReduceUMax,
-            _ => {
-                return (0..self.plan.lanes).fold(start, |total, at| {
-                    let at = self.graph.int(TypeId::I32, at.into());
-                    let lane = self.graph.insert(after, Op::Lane, ty, &[last, at]);
-                    self.graph.insert(after, op, ty, &[total, lane])
-                });
-            }
+        let Some(reduction) = reduction_of(op) else {
+            return (0..self.plan.lanes).fold(start, |total, at| {
+                let at = self.graph.int(TypeId::I32, at.into());
+                let lane = self.graph.insert(after, Op::Lane, ty, &[last, at]);
+                self.graph.insert(after, op, ty, &[total, lane])
+            });
         };
         let lanes = self.graph.insert(after, Op::Intrinsic(reduction), ty, &[last]);
         self.graph.insert(after, op, ty, &[start, lanes])

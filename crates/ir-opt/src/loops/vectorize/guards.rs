@@ -78,7 +78,13 @@ impl<'a> Guards<'a> {
         if [earlier.stride, earlier.bytes, later.stride] == [later.bytes; 3] {
             // The order only changes if the later access comes to what the earlier does in a later lane.
             let gap = graph.by(place, Sub, ahead, 1);
-            let reach = graph.int(word, (later.bytes * i64::from(self.plan.lanes) - 1) as u128);
+            let lanes = if self.plan.bulk.is_some() {
+                self.turns
+            } else {
+                graph.int(word, self.plan.lanes.into())
+            };
+            let span = graph.by(place, Mul, lanes, later.bytes as u128);
+            let reach = graph.by(place, Sub, span, 1);
             return graph.test(place, P::UGE, gap, reach);
         }
         let [(a, a_end), (b, b_end)] = [(a, earlier), (b, later)].map(|(start, access)| {

@@ -9,11 +9,14 @@
 //!                          └──────────────── no ─────────────────────▲
 //! ```
 //!
-//! [`plan`] decides, [`guards`] makes the checks, and [`emit`] makes the vector loop.
+//! [`plan`] decides, [`guards`] makes the checks, and [`emit`] makes the vector loop, or [`bulk`]
+//! one call. [`trees`] serves code outside loops.
 
+mod bulk;
 mod emit;
 mod guards;
 mod plan;
+pub mod trees;
 mod widths;
 
 use ir::{BinaryOp, FloatKind, Predicate, Type, TypeId};
@@ -22,7 +25,8 @@ use rustc_hash::FxHashMap;
 use super::counters::{Counter, Test};
 use super::{Shape, shapes};
 use crate::graph::{Block, Graph, Intrinsic, Op, Operands, Value};
-use crate::unit::Unit;
+use crate::unit::{Context, Unit};
+use bulk::Bulk;
 use emit::Emitter;
 use guards::Guards;
 use widths::Widths;
@@ -53,6 +57,7 @@ struct Plan {
     /// The blocks that each turn passes.
     unconditional: Vec<Block>,
     lanes: u32,
+    bulk: Option<Bulk>,
 }
 
 fn is_lane_type(graph: &Graph, ty: TypeId) -> bool {
@@ -81,13 +86,16 @@ impl Plan {
     }
 }
 
+/// The size of the vectors that a function may be given, or zero.
+fn register_bytes(context: &Context) -> u32 {
+    let shuns = context.wants_small_code() || context.has(ir::FunctionHints::STRICT_FLOATS);
+    if shuns { 0 } else { context.program.vector_bytes(context.id) }
+}
+
 /// Says whether any loop was vectorised.
 pub fn run(unit: &mut Unit) -> bool {
-    let bytes = unit.context.program.vector_bytes(unit.context.id);
-    if bytes == 0
-        || unit.context.wants_small_code()
-        || unit.context.has(ir::FunctionHints::STRICT_FLOATS)
-    {
+    let bytes = register_bytes(&unit.context);
+    if bytes == 0 {
         return false;
     }
     let shapes = shapes(unit);
@@ -116,9 +124,12 @@ fn vectorize(Unit { graph, .. }: &mut Unit, plan: &Plan) {
         }));
     }
     let Some(passes) = passes else { return };
-    let turns = graph.by(entry, BinaryOp::And, passes, !(u128::from(plan.lanes) - 1));
-    let (zero, starts) = (graph.zero(word), graph.inputs(preheader, 0));
-    let has_turns = graph.test(entry, Predicate::NE, turns, zero);
+    let turns = match plan.bulk {
+        Some(_) => passes,
+        None => graph.by(entry, BinaryOp::And, passes, !(u128::from(plan.lanes) - 1)),
+    };
+    let (fewest, starts) = (graph.int(word, plan.lanes.into()), graph.inputs(preheader, 0));
+    let has_turns = graph.test(entry, Predicate::UGE, passes, fewest);
 
     let [checks, setup, body, reduce, rest] = [(); 5].map(|()| graph.new_block());
     let types: Vec<_> = starts.iter().map(|&it| graph.ty(it)).collect();
@@ -140,14 +151,20 @@ fn vectorize(Unit { graph, .. }: &mut Unit, plan: &Plan) {
     graph[after_checks].operands.push(is_safe);
     graph.add_edge(setup, body, &[]);
     graph.add_edge(body, reduce, &[]);
-    graph.add_edge(body, body, &[]);
-    let ends = Emitter::run(
-        graph,
-        plan,
-        &mut guards,
-        (turns, body),
-        [after_setup, after_body, after_reduce],
-    );
+    let ends = if let Some(bulk) = plan.bulk {
+        graph.redefine(after_body, Op::Jump, &[]);
+        bulk.emit(graph, &mut guards, turns, after_body);
+        plan.counters.iter().map(|counter| counter.after(graph, after_reduce, turns)).collect()
+    } else {
+        graph.add_edge(body, body, &[]);
+        Emitter::run(
+            graph,
+            plan,
+            &mut guards,
+            (turns, body),
+            [after_setup, after_body, after_reduce],
+        )
+    };
 
     graph.redefine(entry, Op::BRANCH, &[has_turns]);
     graph.redirect(preheader, 0, checks, &[]);

@@ -7,6 +7,7 @@
 use ir::BinaryOp::*;
 use ir::{CastOp, OpFlags, TypeId};
 
+use super::bulk::Bulk;
 use super::widths::Widths;
 use super::{Access, Plan, is_lane_type};
 use crate::graph::{Block, Graph, Intrinsic, Op, Value, is_plain};
@@ -20,6 +21,8 @@ const MOST_BLOCKS: usize = 12;
 const WIDEST_STRIDE: i64 = 4;
 /// Not every target can turn narrower lanes around.
 const NARROWEST_REVERSED: i64 = 4;
+/// Fewer turns are not worth a call.
+const FEWEST_IN_BULK: u32 = 4;
 const MOST_OVERLAPS: usize = 12;
 
 impl Plan {
@@ -53,6 +56,7 @@ impl Plan {
             widths,
             unconditional,
             lanes: 0,
+            bulk: None,
         };
         for &phi in &graph[shape.header].phis {
             match Counter::of(graph, shape, phi) {
@@ -68,6 +72,8 @@ impl Plan {
         plan.find_overlaps(unit)?;
         plan.widths = Widths::new(graph, &plan)?;
         plan.lanes = plan.widths.choose_lanes(graph, &plan, register_bytes, cost)?;
+        plan.bulk = Bulk::of(graph, &unit.context, &plan);
+        plan.lanes = if plan.bulk.is_some() { FEWEST_IN_BULK } else { plan.lanes };
         let is_short = |test: &Test| test.constant_turns(graph, 2 * plan.lanes).is_some();
         (!plan.tests.iter().any(is_short)).then_some(plan)
     }

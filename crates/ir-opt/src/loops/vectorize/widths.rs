@@ -138,7 +138,7 @@ impl Widths {
 }
 
 /// About how many instructions an operation takes for each register, on the least of the targets.
-fn weight(graph: &Graph, value: Value, bytes: u32) -> Option<u32> {
+pub fn weight(graph: &Graph, value: Value, bytes: u32) -> Option<u32> {
     use Intrinsic::*;
     let is_long = |value| graph.ty(value) == TypeId::I64;
     let of_long = bytes == 8 && graph[value].operands.iter().any(|&it| is_long(it));

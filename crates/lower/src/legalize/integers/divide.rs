@@ -10,7 +10,7 @@ use mir::op::{self, ADD, ASHR, LSHR, SDIV, SREM, SUB, UDIV, UREM};
 use mir::{Cond, Goal, LowType, Opcode, Operand, Ty};
 
 use crate::abi::Extension;
-use crate::builder::low_mask;
+use crate::builder::{low_mask, sign_extend};
 use crate::legalize::integers::{self, multiply};
 use crate::{Builder, Form};
 
@@ -78,6 +78,19 @@ pub(crate) fn divide(
             builder.call_runtime(name, Some(full), &[(full, a), (full, b)])
         }
     }
+}
+
+/// A division that leaves nothing over, by the bits of a constant other than zero. The odd part of that has
+/// an inverse modulo any power of two, of which each step of Newton's method doubles the right bits.
+pub(crate) fn exactly(b: &mut Builder, signed: bool, ty: LowType, a: Operand, by: u64) -> Operand {
+    let twos = by.trailing_zeros();
+    let (shift, odd) = match signed {
+        true => (BinaryOp::AShr, sign_extend(by as i64, ty.bits) >> twos),
+        false => (BinaryOp::LShr, (by >> twos) as i64),
+    };
+    let improve = |guess: i64, _| guess.wrapping_mul(2i64.wrapping_sub(odd.wrapping_mul(guess)));
+    let shifted = b.binary_by(shift, ty, a, twos.into());
+    b.binary_by(BinaryOp::Mul, ty, shifted, (0..5).fold(odd, improve))
 }
 
 /// Granlund and Montgomery, "Division by Invariant Integers using Multiplication".
