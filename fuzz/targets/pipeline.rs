@@ -6,13 +6,15 @@
 
 use downhaul::{ErrorKind, FileType, OptLevel, Options, RelocationModel};
 
-const TRIPLES: [&str; 12] = [
+const TRIPLES: [&str; 14] = [
     "x86_64-linux-gnu",
     "i686-linux-gnu",
     "aarch64-linux-gnu",
     "armv7-linux-gnueabihf",
     "thumbv7-linux-gnueabihf",
     "armv5te-linux-gnueabi",
+    "thumbv5te-linux-gnueabi",
+    "thumbv7em-none-eabihf",
     "mips-linux-gnu",
     "mipsel-linux-gnu",
     "mips64-linux-gnuabi64",

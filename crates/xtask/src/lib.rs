@@ -48,12 +48,20 @@ pub struct Board {
 }
 
 const VFP3: &[&str] = &["-mattr=+vfp3d16,-neon,-d32"];
+const LARGE_MICROBIT: &[&str] = &[
+    "-M",
+    "microbit",
+    "-global",
+    "nrf51-soc.flash-size=0x400000",
+    "-global",
+    "nrf51-soc.sram-size=0x1000000",
+];
 const MIPS32R2: &[&str] = &["-mcpu=mips32r2", "-mattr=+fpxx,+nooddspreg"];
 const MIPS64R2: &[&str] = &["-mcpu=mips64r2"];
 /// The rounding mode of QEMU's default cannot be changed.
 const MIPS64_CPU: &[&str] = &["-cpu", "MIPS64R2-generic"];
 
-pub static TARGETS: [Target; 10] = [
+pub static TARGETS: [Target; 11] = [
     Target::new("x86_64", "x86_64-linux-gnu", "qemu-x86_64"),
     Target { cpu_flags: &["-mcpu=i686"], ..Target::new("i686", "i686-linux-gnu", "qemu-i386") },
     Target::new("aarch64", "aarch64-linux-gnu", "qemu-aarch64"),
@@ -72,6 +80,12 @@ pub static TARGETS: [Target; 10] = [
     Target {
         triple: "armv5te-linux-gnueabi",
         ..Target::new("armv5", "arm-linux-gnueabi", "qemu-arm")
+    },
+    Target {
+        triple: "thumbv5te-linux-gnueabi",
+        c_flags: &["-mthumb"],
+        qemu_flags: &["-cpu", "arm926"],
+        ..Target::new("thumbv5", "arm-linux-gnueabi", "qemu-arm")
     },
     Target { cpu_flags: MIPS32R2, ..Target::new("mips", "mips-linux-gnu", "qemu-mips") },
     Target { cpu_flags: MIPS32R2, ..Target::new("mipsel", "mipsel-linux-gnu", "qemu-mipsel") },
@@ -96,7 +110,25 @@ pub static SIBLINGS: &[Target] = &[Target {
 }];
 
 /// Bare metal is not among [`TARGETS`], whose tests assume Linux.
-pub static BOARDS: &[Target] = &[riscv::RISCV32];
+pub static BOARDS: &[Target] = &[
+    Target {
+        triple: "thumbv6m-none-eabi",
+        c_flags: &["-mcpu=cortex-m0", "-fshort-enums"],
+        cpu_flags: &["-mcpu=cortex-m0"],
+        qemu_flags: LARGE_MICROBIT,
+        board: Some(Board { flash: 0, ram: 0x2000_0000 }),
+        ..Target::new("cortex_m0", "arm-none-eabi", "qemu-system-arm")
+    },
+    Target {
+        triple: "thumbv7em-none-eabihf",
+        c_flags: &["-mcpu=cortex-m4", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16", "-fshort-enums"],
+        cpu_flags: &["-mcpu=cortex-m4"],
+        qemu_flags: &["-M", "mps2-an386"],
+        board: Some(Board { flash: 0, ram: 0x2100_0000 }),
+        ..Target::new("cortex_m4", "arm-none-eabi", "qemu-system-arm")
+    },
+    riscv::RISCV32,
+];
 
 /// Windows is not among [`TARGETS`], whose tests assume Linux.
 pub static MINGW: Target = Target {
@@ -183,7 +215,9 @@ impl Target {
         ];
         let layout = layout.map(|(name, value)| format!("-Wl,--defsym=__{name}={value}"));
         let libraries = ["--oslib=semihost", "--crt0=semihost", "-lm"].map(String::from);
-        layout.into_iter().chain(libraries).collect()
+        // picolibc lacks these two, which round as the others do by default.
+        let missing = ["", "f"].map(|end| format!("-Wl,--defsym=roundeven{end}=rint{end}"));
+        layout.into_iter().chain(missing).chain(libraries).collect()
     }
 
     /// The flag of `llc` or Downhaul for the code that the target's programs usually have.

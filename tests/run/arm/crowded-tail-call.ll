@@ -1,5 +1,5 @@
 ; With `nest` and four words of arguments, no register is left for an address, so `tail` is a call.
-; targets: armv5 thumbv7
+; targets: armv5 thumbv7 thumbv5
 
 @format = private constant [7 x i8] c"%d %d\0A\00"
 @callee = global ptr @sum

@@ -1,6 +1,6 @@
 ; The last bytes of a `byval` argument travel in a register when one is left, as GCC passes a struct.
 ; llc loses them.
-; targets: armv7 thumbv7 armv5
+; targets: armv7 thumbv7 armv5 thumbv5
 
 @letters = private constant [15 x i8] c"abcdefghijklmn\00", align 4
 @format = private constant [9 x i8] c"%.7s %d\0A\00"

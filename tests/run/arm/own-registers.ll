@@ -1,6 +1,6 @@
 ; Arguments that have registers of their own. `nest` comes in the register that the encoder
 ; otherwise uses for large offsets.
-; targets: armv7 thumbv7 armv5
+; targets: armv7 thumbv7 armv5 thumbv5
 
 @format = private constant [10 x i8] c"%d %d %d\0A\00"
 

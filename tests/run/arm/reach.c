@@ -1,6 +1,6 @@
 // Offsets, branches and literals beyond what one instruction reaches.
-// targets: armv7 thumbv7 armv5
-// levels: O1
+// targets: armv7 thumbv7 armv5 thumbv5 cortex_m0 cortex_m4
+// levels: O1 Oz
 // also: asm static
 #include <stdio.h>
 

@@ -1,6 +1,7 @@
 // What inline assembly means on every target: ties, memory, labels, symbols and sections.
 // levels: O1
 // also: asm static shared
+// skip: thumbv5, which has no `add` of low registers that keeps the flags
 #include <stdio.h>
 
 #if defined __x86_64__ || defined __i386__

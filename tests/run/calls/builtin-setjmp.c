@@ -1,4 +1,4 @@
-// targets: x86_64 i686 armv7 thumbv7 armv5
+// targets: x86_64 i686 armv7 thumbv7 thumbv5 armv5
 // levels: O2
 #include <stdio.h>
 

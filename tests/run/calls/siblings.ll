@@ -1,4 +1,6 @@
 ; An ordinary tail call is a jump if its stack arguments fit where its caller's were.
+; As in `llc`, Thumb-1 makes none.
+; skip: thumbv5 cortex_m0
 
 @format = private constant [4 x i8] c"%d\0A\00"
 

@@ -1,5 +1,5 @@
 ; An error passes to and from `llc`'s code, through loops, an `invoke` and a tail call.
-; targets: x86_64 aarch64 armv7 thumbv7
+; targets: x86_64 aarch64 armv7 thumbv7 thumbv5
 
 @format = private constant [10 x i8] c"%d %p %p\0A\00"
 

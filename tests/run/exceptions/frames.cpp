@@ -1,5 +1,5 @@
 // Exceptions pass through each shape of frame, and the saved registers come back.
-// targets: x86_64 i686 armv7 thumbv7 armv5
+// targets: x86_64 i686 armv7 thumbv7 thumbv5 armv5
 // cflags: -fomit-frame-pointer
 // also: asm
 #include <cstdarg>

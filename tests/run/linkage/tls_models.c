@@ -1,4 +1,4 @@
-// targets: aarch64 armv7 thumbv7 armv5 mips mipsel mips64el mips64 riscv64
+// targets: aarch64 armv7 thumbv7 thumbv5 armv5 mips mipsel mips64el mips64 riscv64
 // levels: O1
 // also: asm static gold lld
 #include "../threads/lasting.h"

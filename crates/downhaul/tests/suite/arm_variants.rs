@@ -36,13 +36,14 @@ const BE8: &[&str] = &["-EB", "--be8"];
 const THUMB: Variant =
     variant("softfp", "--target=thumbv7-linux-gnueabi -mfloat-abi=softfp -O1", "cortex-a8", &[]);
 
-static VARIANTS: [Variant; 15] = [
+static VARIANTS: [Variant; 16] = [
     variant("v4", "--target=armv4-linux-gnueabi -O1", "sa1110", &[]),
     variant("v4t", "--target=armv4t-linux-gnueabi -O1 -mlong-calls", "ti925t", &[]),
     variant("v6", "--target=armv6k-linux-gnueabihf -mfpu=vfpv2 -O1", "arm11mpcore", &[]),
     variant("thumb_v4t", "--target=thumbv4t-linux-gnueabi -O1", "ti925t", &[]),
     variant("thumb_v6", "--target=thumbv6k-linux-gnueabi -mfloat-abi=soft -Oz", "arm11mpcore", &[]),
     // In user mode, QEMU 7.2 cannot be a Cortex-M.
+    variant("m0_execute_only", "--target=thumbv6m-linux-gnueabi -O1 -mexecute-only", "max", &[]),
     variant("m23", "--target=thumbv8m.base-linux-gnueabi -mcpu=cortex-m23 -O1", "max", &[]),
     variant("m3", "--target=thumbv7m-linux-gnueabi -Oz", "max", &[]),
     variant("m7", "--target=thumbv7em-linux-gnueabihf -mcpu=cortex-m7 -Os", "max", &[]),
@@ -126,7 +127,9 @@ impl Variant {
 
     fn link_and_run(&self, objects: &[PathBuf], folder: &Path) -> Outcome<String> {
         let program = folder.join("program");
-        let mut linker = Command::new("arm-linux-gnueabi-ld");
+        // GNU `ld` 2.40 lacks the relocations of ARMv6-M's execute-only code.
+        let is_pure = self.clang_flags.contains("execute-only");
+        let mut linker = Command::new(if is_pure { "ld.lld-22" } else { "arm-linux-gnueabi-ld" });
         linker.args(self.linker_flags).args(objects).arg("-o").arg(&program).succeed()?;
         let qemu = if self.linker_flags.contains(&"-EB") { "qemu-armeb" } else { "qemu-arm" };
         Ok(text(&with_deadline().args([qemu, "-cpu", self.cpu]).arg(&program).succeed()?))
