@@ -14,6 +14,7 @@ const USAGE: &str = "usage:
   cargo xtask setup                          install the Debian packages that are missing
   cargo xtask test [--update] [FILTER ...]   run all tests, or those of the suite that match
   cargo xtask bench [TARGET ...]             race llc on SQLite and Lua
+  cargo xtask bench code [TARGET ...]        compare only the generated code
   cargo xtask bench jit                      race only the JIT, against ORC and lli
   cargo xtask fuzz TARGET SECONDS            fuzz `text`, `bitcode` or `pipeline`";
 

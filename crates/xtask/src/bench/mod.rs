@@ -1,6 +1,7 @@
 //! Races a release build against `llc`, and prints the tables of `docs/performance.md`.
 
 mod chart;
+mod code;
 mod jit;
 mod programs;
 mod race;
@@ -34,6 +35,8 @@ pub fn run(names: &[&str]) -> Result {
         setup::install_missing()?;
         return jit::report(&builds, &builds.join("bench"));
     }
+    let only_code = names.first() == Some(&"code");
+    let names = &names[usize::from(only_code)..];
     let named = names.iter().map(|&name| Target::named(name).ok_or(format!("no target {name}")));
     let mut targets = named.collect::<std::result::Result<Vec<_>, _>>()?;
     if targets.is_empty() {
@@ -44,6 +47,10 @@ pub fn run(names: &[&str]) -> Result {
         cargo().args(["build", "--release", "--package=downhaul", "--target-dir"]).arg(&builds),
     )?;
     let bench = Bench { downhaul: builds.join("release/downhaul"), folder: builds.join("bench") };
+    fs::create_dir_all(&bench.folder)?;
+    if only_code {
+        return code::report(&bench, &targets);
+    }
 
     println!(
         "| Target | CPU | Wall | Memory | CPU, least | CPU of GlobalISel |\n|---|---|---|---|---|---|"
@@ -54,6 +61,7 @@ pub fn run(names: &[&str]) -> Result {
     fs::write(bench.folder.join("speed.svg"), chart)?;
 
     bench.report_inputs(targets[0])?;
+    code::report(&bench, &targets)?;
     jit::report(&builds, &bench.folder)?;
     let module = PROGRAMS[0].module(targets[0], &["-O0"], &bench.folder)?;
     stages::report(bench.compile(&bench.downhaul, "-O0", &module), count_instructions(&module)?)
