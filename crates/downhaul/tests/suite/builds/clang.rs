@@ -1,7 +1,7 @@
 //! `downhaul cc` against clang itself.
 
 use libtest_mimic::Trial;
-use xtask::TARGETS;
+use xtask::{BOARDS, TARGETS};
 
 use super::{Project, is_own_object};
 use crate::process::{Run, expect_same, text};
@@ -69,6 +69,7 @@ pub fn trials() -> Vec<Trial> {
         takes_everyday_flags_from_each_version,
         keeps_the_features_of_a_function,
         builds_for_each_target,
+        builds_for_each_board,
         links_the_cxx_library,
         reports_what_it_cannot_compile,
         reports_a_failed_link,
@@ -247,6 +248,24 @@ fn builds_for_each_target() -> Outcome {
         let cc = format!("downhaul cc --target={} {}", target.triple, target.c_flags.join(" "));
         project.run(&format!("{cc} -g -c area.c && {cc} -O1 main.c area.o"))?;
         project.expect_own_objects()?;
+        let printed = target.launch(&project.path().join("a.out")).succeed()?;
+        assert_eq!(text(&printed), "area 42\n", "{}", target.name);
+    }
+    Ok(())
+}
+
+/// GCC links them, as in most firmware builds.
+fn builds_for_each_board() -> Outcome {
+    let project = Project::new("c")?;
+    for target in BOARDS {
+        let clang = target.clang();
+        let flags = clang.get_args().filter_map(|it| it.to_str()).filter(|&it| it != "-emit-llvm");
+        let cc = format!("downhaul cc {}", flags.collect::<Vec<_>>().join(" "));
+        project.run(&format!("{cc} -g area.c && {cc} -Os -ffunction-sections main.c"))?;
+        project.expect_own_objects()?;
+        let mut linker = target.driver("gcc");
+        linker.current_dir(project.path()).args(["main.o", "area.o"]).args(target.link_flags());
+        linker.succeed()?;
         let printed = target.launch(&project.path().join("a.out")).succeed()?;
         assert_eq!(text(&printed), "area 42\n", "{}", target.name);
     }
