@@ -129,7 +129,9 @@ impl<'a> Parser<'a, '_> {
                     let assignment = (index as u32, self.node()?);
                     self.body.debug.assignments.push(assignment);
                 }
-                Attachment::AliasTag if self.module.keeps_hints => self.alias_tag(index as u32)?,
+                Attachment::AliasTag if self.module.keeps_attached_hints() => {
+                    self.alias_tag(index as u32)?
+                }
                 kind => self.attached_node(start, kind, |parser, items| {
                     parser.body.attach_to(index as u32, kind, items)
                 })?,

@@ -21,8 +21,10 @@ pub fn read_module<'a>(
     entities: Entities<'a>,
     keeps_hints: bool,
 ) -> Result<Module<'a>> {
-    let module = Module { keeps_hints, ..Module::default() };
-    outline.groups = Parser::new(outline, &module).groups(&entities.groups)?;
+    let mut module = Module { keeps_hints, ..Module::default() };
+    if !entities.groups.is_empty() {
+        outline.groups = Parser::new(outline, &module).groups(&entities.groups)?;
+    }
 
     let mut parser = Parser::new(outline, &module).with_task(Task::Module);
     for global in outline.symbols.keys() {
@@ -41,31 +43,25 @@ pub fn read_module<'a>(
             }
         }
     }
-    let mut notes = Module::default();
+    // The parser borrows the module, so another one takes the named metadata.
+    let mut notes: Option<Box<Module>> = None;
     for (named, node, items) in named_nodes {
-        notes.add_named(named, &items).map_err(|error| error.at(Position::Byte(node)))?;
+        let added = notes.get_or_insert_default().add_named(named, &items);
+        added.map_err(|error| error.at(Position::Byte(node)))?;
     }
-    if !units.is_empty() && notes.has_debug_version() {
+    if let Some(notes) = notes.as_mut().filter(|it| !units.is_empty() && it.has_debug_version()) {
         notes.debug = parser.module_debug(&units)?;
     }
-    let constants = parser.body.constants;
+    let constants = { parser }.body.constants;
+    if let Some(notes) = notes {
+        let Module { types, attributes, function_attributes, .. } = module;
+        module = Module { types, attributes, function_attributes, keeps_hints, ..*notes };
+    }
 
     let Entities { source_filename, triple, assembly, comdats, implicit_callers, .. } = entities;
-    let Module { types, attributes, function_attributes, .. } = module;
-    let mut module = Module {
-        source_filename,
-        triple,
-        assembly,
-        types,
-        globals,
-        text_offsets: outline.symbols.values().map(|symbol| symbol.text.start as u32).collect(),
-        comdats,
-        constants,
-        attributes,
-        function_attributes,
-        keeps_hints,
-        ..notes
-    };
+    (module.source_filename, module.triple, module.assembly) = (source_filename, triple, assembly);
+    (module.globals, module.comdats, module.constants) = (globals, comdats, constants);
+    module.text_offsets = outline.symbols.values().map(|symbol| symbol.text.start as u32).collect();
     type_undeclared_intrinsics(outline, &mut module, &implicit_callers)?;
     Ok(module)
 }
@@ -76,8 +72,8 @@ fn type_undeclared_intrinsics<'a>(
     module: &mut Module,
     callers: &[Identifier<'a>],
 ) -> Result<()> {
-    let mut body = Body::default();
     for caller in callers {
+        let mut body = Body::default();
         Parser::new(outline, module).read(outline.globals[caller], &mut body)?;
         for call in &body.calls {
             if let Some(callee) = (Scope { module, body: &body }).global(call.callee)

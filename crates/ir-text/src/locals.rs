@@ -50,7 +50,9 @@ impl<'a> Locals<'a> {
     pub fn reset(&mut self, body_bytes: usize) {
         // Clearing costs as much as the table is large, which small functions must not pay for.
         const ALWAYS_KEPT: usize = 1 << 12;
+        const FIRST_ROOM: usize = 14;
         self.named.clear();
+        self.named.reserve(FIRST_ROOM);
         self.named.shrink_to(body_bytes.max(ALWAYS_KEPT));
         self.far = FxHashMap::default();
         self.numbered.clear();

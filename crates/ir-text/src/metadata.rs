@@ -146,7 +146,7 @@ impl<'a> Parser<'a, '_> {
     ) -> Result<()> {
         let node = self.text.offset();
         self.text.skip_metadata()?;
-        if !kind.is_read(self.body.wants_branch_weights, self.module.keeps_hints) {
+        if !kind.is_read(self.body.wants_branch_weights, self.module.keeps_attached_hints()) {
             return Ok(());
         }
         let items = self.items(node, kind.most_items())?;

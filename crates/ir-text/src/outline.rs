@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use ir::metadata::Named;
@@ -20,6 +20,8 @@ use crate::foreign;
 const MAX_INPUT: usize = 1 << 31;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 pub const ENTITY: &str = "a top-level entity such as `define`, `declare` or `@name =`";
+
+static INTRINSIC_FINDER: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new("@llvm."));
 
 /// In the order that [`ir::Module::globals`] has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,7 +100,6 @@ pub fn skim(bytes: &[u8]) -> Result<(Outline<'_>, Entities<'_>)> {
         outline: Outline { bytes, ..Outline::default() },
         entities: Entities::default(),
         symbols: Vec::new(),
-        intrinsic_finder: memmem::Finder::new("@llvm."),
         intrinsic_uses: Vec::new(),
     };
     if let Some(error) = foreign::source_language(skimmer.text) {
@@ -117,7 +118,6 @@ struct Skimmer<'a> {
     outline: Outline<'a>,
     entities: Entities<'a>,
     symbols: Vec<Symbol<'a>>,
-    intrinsic_finder: memmem::Finder<'static>,
     /// Each `@llvm.` in a body: the function, and the offset.
     intrinsic_uses: Vec<(Identifier<'a>, usize)>,
 }
@@ -247,7 +247,7 @@ impl<'a> Skimmer<'a> {
         }
         if let Some(body) = &body {
             // Now, while the body is in the cache.
-            let found = self.intrinsic_finder.find_iter(&self.outline.bytes[body.clone()]);
+            let found = INTRINSIC_FINDER.find_iter(&self.outline.bytes[body.clone()]);
             self.intrinsic_uses.extend(found.map(|at| (identifier.clone(), body.start + at)));
         }
         let definition = body

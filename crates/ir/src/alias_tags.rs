@@ -14,9 +14,7 @@ pub struct AliasTags(Interner<AliasTag, Vec<(u64, u64)>>);
 
 impl Default for AliasTags {
     fn default() -> Self {
-        let mut paths = Interner::default();
-        paths.predefine(Vec::new(), Vec::new());
-        Self(paths)
+        Self(Interner::with_default())
     }
 }
 

@@ -1,9 +1,8 @@
 //! A table of unique values that workers can still add to.
 
 use std::hash::Hash;
-use std::marker::PhantomData;
 use std::ops::Index;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
@@ -15,56 +14,54 @@ use rustc_hash::FxHashMap;
 pub struct Interner<Id, Key, Entry = Key> {
     early: Vec<Entry>,
     early_ids: FxHashMap<Key, Id>,
-    late: boxcar::Vec<Entry>,
-    late_ids: Mutex<FxHashMap<Key, Id>>,
-    id: PhantomData<Id>,
+    /// It is large, and slow to drop even if it is empty.
+    late: OnceLock<Box<Late<Id, Key, Entry>>>,
+}
+
+struct Late<Id, Key, Entry> {
+    entries: boxcar::Vec<Entry>,
+    ids: Mutex<FxHashMap<Key, Id>>,
 }
 
 impl<Id, Key, Entry> Default for Interner<Id, Key, Entry> {
     fn default() -> Self {
-        Self {
-            early: Vec::new(),
-            early_ids: FxHashMap::default(),
-            late: boxcar::Vec::new(),
-            late_ids: Mutex::default(),
-            id: PhantomData,
-        }
+        Self { early: Vec::new(), early_ids: FxHashMap::default(), late: OnceLock::new() }
     }
 }
 
 impl<Id: EntityRef, Key: Hash + Eq + Clone, Entry> Interner<Id, Key, Entry> {
-    pub fn intern_with(&self, key: &Key, entry: impl FnOnce() -> Entry) -> Id {
+    pub(crate) fn intern_with(&self, key: &Key, entry: impl FnOnce() -> Entry) -> Id {
         if let Some(&id) = self.early_ids.get(key) {
             return id;
         }
-        let mut ids = self.late_ids.lock().unwrap_or_else(PoisonError::into_inner);
+        let late = self
+            .late
+            .get_or_init(|| Box::new(Late { entries: boxcar::Vec::new(), ids: Mutex::default() }));
+        let mut ids = late.ids.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&id) = ids.get(key) {
             return id;
         }
-        let id = Id::new(self.early.len() + self.late.push(entry()));
+        let id = Id::new(self.early.len() + late.entries.push(entry()));
         ids.insert(key.clone(), id);
         id
     }
 
-    /// Adds one of the entries that every module starts with. No other may have been made yet.
-    pub(crate) fn predefine(&mut self, key: Key, entry: Entry) {
-        self.early_ids.insert(key, Id::new(self.early.len()));
-        self.early.push(entry);
-    }
-
-    pub(crate) fn reserve(&mut self, count: usize) {
-        self.early.reserve(count);
-        self.early_ids.reserve(count);
+    /// Starts with entries that no table knows, so that a small module need not hash them. Whoever
+    /// interns must find those first.
+    pub(crate) fn starting_with(early: Vec<Entry>) -> Self {
+        Self { early, ..Self::default() }
     }
 
     /// Moves every entry to where it is quickest to reach. Ids keep their meaning.
     pub fn settle(&mut self) {
-        if self.late.is_empty() {
-            return;
+        let Some(late) = self.late.take() else { return };
+        let Late { entries, ids } = *late;
+        self.early.extend(entries);
+        let mut ids = ids.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if ids.len() > self.early_ids.len() {
+            std::mem::swap(&mut ids, &mut self.early_ids);
         }
-        self.early.extend(std::mem::take(&mut self.late));
-        let ids = self.late_ids.get_mut().unwrap_or_else(PoisonError::into_inner);
-        self.early_ids.extend(ids.drain());
+        self.early_ids.extend(ids);
     }
 
     pub(crate) fn settled_mut(&mut self) -> &mut [Entry] {
@@ -73,9 +70,17 @@ impl<Id: EntityRef, Key: Hash + Eq + Clone, Entry> Interner<Id, Key, Entry> {
     }
 }
 
-impl<Id: EntityRef, Key: Hash + Eq + Clone> Interner<Id, Key> {
+impl<Id: EntityRef, Key: Hash + Eq + Clone + Default> Interner<Id, Key> {
+    /// The first id is that of the default.
+    pub(crate) fn with_default() -> Self {
+        Self::starting_with(vec![Key::default()])
+    }
+
     pub fn intern(&self, key: &Key) -> Id {
-        self.intern_with(key, || key.clone())
+        match self.early.first() == Some(key) {
+            true => Id::new(0),
+            false => self.intern_with(key, || key.clone()),
+        }
     }
 }
 
@@ -86,7 +91,10 @@ impl<Id: EntityRef, Key, Entry> Index<Id> for Interner<Id, Key, Entry> {
     fn index(&self, id: Id) -> &Entry {
         match self.early.get(id.index()) {
             Some(entry) => entry,
-            None => &self.late[id.index() - self.early.len()],
+            None => {
+                &self.late.get().expect("the id is this table's").entries
+                    [id.index() - self.early.len()]
+            }
         }
     }
 }

@@ -197,6 +197,18 @@ impl Keyword {
         }
     }
 
+    /// The flags of the rows that are refused.
+    pub const REFUSED: F = {
+        let (mut flags, mut row) = (F::empty(), 0);
+        while row < Self::ALL.len() {
+            if let Refused(flag) = Self::ALL[row].1 {
+                flags = flags.union(flag);
+            }
+            row += 1;
+        }
+        flags
+    };
+
     /// The name of each row that `is_wanted`.
     pub fn names(is_wanted: impl Fn(Self) -> bool) -> impl Iterator<Item = &'static str> {
         let rows = Self::ALL.iter().filter(move |row| is_wanted(row.1));

@@ -259,12 +259,14 @@ pub struct Module<'a> {
     pub debug: ModuleDebug,
     /// Whether readers keep what only the optimiser needs.
     pub keeps_hints: bool,
+    /// Of an instruction's hints they keep only its flags, which then are in order.
+    pub keeps_only_flags: bool,
     pub alias_tags: AliasTags,
 }
 
 impl Default for Module<'_> {
     fn default() -> Self {
-        let mut module = Self {
+        Self {
             source_filename: None,
             triple: None,
             assembly: Vec::new(),
@@ -280,15 +282,13 @@ impl Default for Module<'_> {
             text_offsets: Vec::new(),
             comdats: PrimaryMap::new(),
             constants: Constants::default(),
-            attributes: Interner::default(),
-            function_attributes: Interner::default(),
+            attributes: Interner::with_default(),
+            function_attributes: Interner::with_default(),
             debug: ModuleDebug::default(),
             keeps_hints: false,
+            keeps_only_flags: false,
             alias_tags: AliasTags::default(),
-        };
-        module.attributes.predefine(Attributes::default(), Attributes::default());
-        module.function_attributes.predefine(Default::default(), Default::default());
-        module
+        }
     }
 }
 
@@ -311,6 +311,12 @@ impl Module<'_> {
             Some(&offset) => error.at(Position::Byte(offset as usize)),
             None => error,
         }
+    }
+
+    /// Whether readers keep the hints that attachments give.
+    #[inline]
+    pub fn keeps_attached_hints(&self) -> bool {
+        self.keeps_hints && !self.keeps_only_flags
     }
 
     pub fn function_attributes(&self, list: AttributesId) -> &FunctionAttributes {

@@ -1,5 +1,7 @@
 //! Looks up what the values of one body stand for.
 
+use std::sync::LazyLock;
+
 use crate::{
     Body, CastOp, Constant, ConstantRef, GlobalId, Module, Type, TypeId, Value, ValueKind,
 };
@@ -12,6 +14,12 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
+    /// Outside any function.
+    pub fn of_module(module: &'a Module<'a>) -> Self {
+        static NO_BODY: LazyLock<Body> = LazyLock::new(Body::default);
+        Self { module, body: &NO_BODY }
+    }
+
     #[inline]
     pub fn constant(self, value: Value) -> Option<ConstantRef<'a>> {
         let (table, index) = match value.kind() {

@@ -26,10 +26,15 @@ impl TypeId {
     pub const LABEL: Self = Self(9);
     pub const METADATA: Self = Self(10);
     pub const TOKEN: Self = Self(11);
+
+    /// Whether it is one of those, and so means the same in every module.
+    pub fn is_predefined(self) -> bool {
+        self.index() < PREDEFINED.len()
+    }
 }
 
 /// In the order of the constants of [`TypeId`].
-const PREDEFINED: [Type; 12] = [
+static PREDEFINED: [Type; 12] = [
     Type::Void,
     Type::Int(1),
     Type::Int(8),
@@ -113,11 +118,11 @@ pub struct Types {
 impl Default for Types {
     fn default() -> Self {
         let mut types = Self { table: Interner::default(), data_layout: DataLayout::default() };
-        types.table.reserve(2 * PREDEFINED.len());
-        for ty in &PREDEFINED {
-            let layout = types.lay_out(ty);
-            types.table.predefine(ty.clone(), Entry { ty: ty.clone(), layout });
-        }
+        let mut entries = Vec::with_capacity(2 * PREDEFINED.len());
+        entries.extend(
+            PREDEFINED.iter().map(|ty| Entry { ty: ty.clone(), layout: types.lay_out(ty) }),
+        );
+        types.table = Interner::starting_with(entries);
         types
     }
 }
@@ -136,7 +141,13 @@ impl Types {
     pub const MAX_DEPTH: u32 = 256;
 
     pub fn intern(&self, ty: &Type) -> TypeId {
-        self.table.intern_with(ty, || Entry { ty: ty.clone(), layout: self.lay_out(ty) })
+        let entry = || Entry { ty: ty.clone(), layout: self.lay_out(ty) };
+        let has_members =
+            matches!(ty, Type::Array { .. } | Type::Struct { .. } | Type::Function { .. });
+        match (!has_members).then(|| PREDEFINED.iter().position(|known| known == ty)).flatten() {
+            Some(index) => TypeId::new(index),
+            None => self.table.intern_with(ty, entry),
+        }
     }
 
     #[inline]
@@ -150,7 +161,9 @@ impl Types {
 
     /// Lays every type out for a target. Members have smaller ids, so one pass is enough.
     pub fn set_data_layout(&mut self, data_layout: DataLayout) {
-        self.data_layout = data_layout;
+        if std::mem::replace(&mut self.data_layout, data_layout) == data_layout {
+            return self.table.settle();
+        }
         for index in 0..self.table.settled_mut().len() {
             let layout = self.lay_out(&self[TypeId::new(index)]);
             self.table.settled_mut()[index].layout = layout;

@@ -14,6 +14,7 @@ impl<'r> Decoder<'r> {
     /// A record holds pairs of a kind and a node. That of an instruction starts with its index.
     pub(super) fn read_attachments(&mut self, span: Span, operands: &mut Operands) -> Result<()> {
         let has_debug = self.module.debug.is_present();
+        let keeps_hints = self.module.keeps_attached_hints();
         self.tables.stream.open(span).locate_errors(|block| {
             while block.next_record()?.is_some() {
                 let (index, pairs) = block.record(operands)?.rest().as_rchunks();
@@ -25,13 +26,11 @@ impl<'r> Decoder<'r> {
                         (Attachment::AssignId, Some(index)) if has_debug => {
                             debug.assignments.push((index, numbered(node)));
                         }
-                        (Attachment::AliasTag, Some(index)) if self.keeps_hints => {
+                        (Attachment::AliasTag, Some(index)) if keeps_hints => {
                             let tag = self.alias_tag(node)?;
                             self.body.hints.push((index, Hint::Alias(tag)));
                         }
-                        (kind, _)
-                            if kind.is_read(self.body.wants_branch_weights, self.keeps_hints) =>
-                        {
+                        (kind, _) if kind.is_read(self.body.wants_branch_weights, keeps_hints) => {
                             self.attach(index, kind, node)?;
                         }
                         _ => {}

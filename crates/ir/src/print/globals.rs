@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, from_fn};
 use super::constants::{constant, global_name, typed};
 use super::{attributes, ellipsis, identifier, keyword, optional, quoted, separated, when};
 use crate::{
-    Align, Body, DllStorage, Flag, Function, Global, GlobalId, GlobalKind, Linkage, Module, Scope,
+    Align, DllStorage, Flag, Function, Global, GlobalId, GlobalKind, Linkage, Module, Scope,
     TlsModel, Type, Visibility,
 };
 
@@ -63,7 +63,7 @@ pub fn preamble(module: &Module) -> impl Display {
 /// A variable, an alias, or the header of a function.
 pub fn global(module: &Module, id: GlobalId) -> impl Display {
     from_fn(move |f| {
-        let scope = Scope { module, body: &Body::default() };
+        let scope = Scope::of_module(module);
         let global = &module.globals[id];
         let ty = module.types.display(global.value_type);
         let head = from_fn(|f| {

@@ -68,7 +68,7 @@ struct Owner<'a> {
 impl Verifier {
     /// Checks the globals and the module's constants. The data layout must be set.
     pub fn verify_module(&mut self, module: &Module) -> Result<()> {
-        globals::verify(&Rules::new(Scope { module, body: &Body::default() }, &self.uses))
+        globals::verify(&Rules::new(Scope::of_module(module), &self.uses))
     }
 
     /// Checks the body of `function`, whose module has passed.

@@ -147,6 +147,9 @@ pub fn check_module(module: &Module, triple: &Triple) -> Result<()> {
 
 /// Checks the flags of a definition.
 pub fn check_keywords(flags: FunctionFlags) -> Result<()> {
+    if !flags.intersects(Keyword::REFUSED) {
+        return Ok(());
+    }
     let mut asked = Keyword::names(|it| matches!(it, Keyword::Refused(it) if flags.contains(it)));
     let refuse = |name| Err(Error::new(format!("the attribute `{name}` is not supported")));
     asked.next().map_or(Ok(()), refuse)

@@ -20,8 +20,8 @@ const MERGED_SIZES: [u32; 4] = [4, 8, 16, 32];
 pub struct Companions {
     /// For each section of code, where its functions' tables go.
     tables: FxHashMap<(SectionId, Table), SectionId>,
-    merged_constants: [SectionId; 4],
-    other_constants: SectionId,
+    /// If any function has constants, the sections for those of the merged sizes, and for others.
+    constants: Option<([SectionId; 4], SectionId)>,
     /// The globals that hold the addresses of personalities, and of types and other symbols.
     personalities: FxHashMap<Symbol, u32>,
     types: FxHashMap<Symbol, u32>,
@@ -39,10 +39,11 @@ impl Companions {
 
     /// The section for a constant, and the constant's alignment there.
     pub fn constant(&self, size: usize, alignment: u32) -> (SectionId, u32) {
+        let (merged, others) = self.constants.expect("some function has constants");
         match MERGED_SIZES.iter().position(|&merged| merged as usize == size && alignment <= merged)
         {
-            Some(index) => (self.merged_constants[index], MERGED_SIZES[index]),
-            None => (self.other_constants, alignment.max(1)),
+            Some(index) => (merged[index], MERGED_SIZES[index]),
+            None => (others, alignment.max(1)),
         }
     }
 
@@ -73,11 +74,15 @@ impl<'a> Object<'a> {
     pub fn add_companions(&mut self) -> Result<Companions, Error> {
         self.check_names()?;
         self.check_zero_sections()?;
+        let has_constants = (self.functions.iter().flat_map(|placed| &placed.function.rare))
+            .any(|rare| !rare.constants.is_empty());
         let mut companions = Companions {
             tables: FxHashMap::default(),
-            merged_constants: MERGED_SIZES
-                .map(|size| self.shared_section(Contents::Constants(size))),
-            other_constants: self.shared_section(Contents::ReadOnly),
+            constants: has_constants.then(|| {
+                let merged =
+                    MERGED_SIZES.map(|size| self.shared_section(Contents::Constants(size)));
+                (merged, self.shared_section(Contents::ReadOnly))
+            }),
             personalities: FxHashMap::default(),
             types: FxHashMap::default(),
         };
