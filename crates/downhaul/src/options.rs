@@ -182,7 +182,7 @@ choice! {
 
 /// How to compile a module. The default is a position-independent object for the module's own
 /// target, without optimisation.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
     /// A target triple. Without one, the module's is used, or else the host's.
@@ -195,7 +195,8 @@ pub struct Options {
     pub features: String,
     /// Such a list for the module itself, and for functions that have no `"target-features"`.
     pub default_features: String,
-    /// On RISC-V, an ABI such as `lp64d`. Empty means the module's, or else that of the features.
+    /// On RISC-V, MIPS and WebAssembly, an ABI such as `lp64d`. Empty means the module's, or else
+    /// that of the triple and the features.
     pub abi: String,
     /// What to write.
     pub file_type: FileType,
@@ -336,10 +337,12 @@ impl Options {
         options.default_features = self.default_features.clone();
         options.abi = self.abi.clone();
         if !self.abi.is_empty()
-            && !matches!(options.triple.arch, Arch::RiscV { .. } | Arch::Mips { .. })
+            && !matches!(options.triple.arch, Arch::RiscV { .. } | Arch::Mips { .. } | Arch::Wasm32)
         {
-            let error =
-                ir::Error::new(format!("only RISC-V and MIPS take `-target-abi={}`", self.abi));
+            let error = ir::Error::new(format!(
+                "only RISC-V, MIPS and WebAssembly take `-target-abi={}`",
+                self.abi
+            ));
             return Err(error.with_help("the triple and `-float-abi` choose the ABI"));
         }
         options.relocation_model = match self.relocation_model.internal() {

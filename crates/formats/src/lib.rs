@@ -28,6 +28,8 @@ pub enum Container {
     Elf,
     Coff(coff::Description),
     MachO(macho::Description),
+    /// Its target has the writers, and takes no assembly from a module.
+    Wasm,
 }
 
 /// The facts about a target's objects and assembly text, fixed for one module.
@@ -42,6 +44,12 @@ pub struct Format {
 }
 
 impl Format {
+    /// Its sections are named as ELF's are. Nothing goes to GNU `as`.
+    pub fn wasm(model: Model) -> Self {
+        let (elf, preamble, assembler) = Default::default();
+        Self { model, container: Container::Wasm, elf, preamble, assembler }
+    }
+
     pub fn conventions(&self) -> &'static dyn Conventions {
         match self.coff_flavor() {
             None if matches!(self.container, Container::MachO(_)) => &macho::Names,
@@ -79,6 +87,7 @@ impl Format {
             Container::Elf => elf::write(&self.elf, image, natives, output),
             Container::Coff(description) => coff::write(description, image, output),
             Container::MachO(description) => macho::write(description, image, output),
+            Container::Wasm => Err(has_own_writer()),
         })
     }
 
@@ -94,6 +103,7 @@ impl Format {
             Container::MachO(description) => {
                 macho::write_text(description, &object, &companions, &self.assembler.state)?
             }
+            Container::Wasm => return Err(has_own_writer()),
             _ => text::whole_module(self, &object, &companions)?,
         };
         Ok(output.write_all(&text)?)
@@ -141,4 +151,8 @@ impl Format {
         take(image, natives)?;
         Ok(warnings.unwrap_or_default())
     }
+}
+
+fn has_own_writer() -> Error {
+    Error::Internal("WebAssembly is written by its target".into())
 }

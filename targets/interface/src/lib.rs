@@ -76,6 +76,11 @@ pub trait Target: Sync {
         false
     }
 
+    /// Whether it reads their flags, and no other hints.
+    fn needs_flags(&self) -> bool {
+        false
+    }
+
     /// Sees every body before any is compiled, for a target whose code depends on other functions.
     /// It may change the module, but not so that a body reads differently.
     fn survey(&mut self, _module: &mut ir::Module, _bodies: &dyn ir::Bodies) -> Result<()> {

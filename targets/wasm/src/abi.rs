@@ -132,7 +132,7 @@ impl Convention for Basic<'_> {
 /// The types of a module's functions, as they are asked for.
 pub struct Signatures {
     cpu: Subtarget,
-    rules: Rules,
+    rules: &'static Rules,
     known: FxHashMap<ir::TypeId, Signature>,
 }
 
@@ -151,11 +151,8 @@ impl Signatures {
                 let (attributes, convention) = Default::default();
                 let signature =
                     lower::abi::Signature::new(module, ty, attributes, convention, &[])?;
-                place.insert(Signature::of_layout(&lay_out_call(
-                    &self.cpu,
-                    &self.rules,
-                    &signature,
-                )?))
+                place
+                    .insert(Signature::of_layout(&lay_out_call(&self.cpu, self.rules, &signature)?))
             }
         })
     }

@@ -79,8 +79,9 @@ impl StackBackend for BackEnd {
         lap("select");
 
         locals.assign(function, nesting, code, signature, !needs.is_stepped);
+        let frame = code.variables.first().map(|&bottom| locals.of(bottom));
         if let Some(trail) = &mut trail {
-            trail.frame_base = code.variables.first().map(|&bottom| locals.of(bottom));
+            trail.frame_base = frame;
             let stay = |value: &mir::VReg| {
                 locals.stay(*value).map(|(local, (from, to))| (local, from..to))
             };
@@ -98,6 +99,7 @@ impl StackBackend for BackEnd {
             buffers: encode,
             trail,
             lists_origins: options.explain,
+            frame: frame.unwrap_or_default(),
             depth: 0,
             guard: None,
         };

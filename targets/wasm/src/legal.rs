@@ -1,5 +1,7 @@
 //! What WebAssembly does directly.
 
+use std::sync::OnceLock;
+
 use ir::{Align, FloatKind};
 use lower::Rules;
 use mir::Ty;
@@ -10,9 +12,16 @@ use crate::features::SIMD128;
 use crate::inst::{NATIVES, SHAPES};
 use crate::subtarget::Subtarget;
 
-pub fn rules(cpu: &Subtarget) -> Rules {
+/// Signatures need them too, so they are made only once.
+pub fn rules(cpu: &Subtarget) -> &'static Rules {
+    static RULES: [OnceLock<Box<Rules>>; 2] = [const { OnceLock::new() }; 2];
+    let has_vectors = cpu.has(SIMD128);
+    RULES[usize::from(has_vectors)].get_or_init(|| Box::new(make(has_vectors)))
+}
+
+fn make(has_vectors: bool) -> Rules {
     let (integers, floats) = ([S32, S64], [F32, F64]);
-    let vectors = if cpu.has(SIMD128) { &Ty::VECTORS[..] } else { &[] };
+    let vectors = if has_vectors { &Ty::VECTORS[..] } else { &[] };
     let mut rules = Rules::new(S32, &[&[S64], &floats[..], vectors].concat());
     rules.stack_align = Align::covering(16);
     rules.long_double = FloatKind::Quad;
@@ -23,8 +32,8 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.max_inline_moves = 8;
 
     for (opcode, row) in generic_opcodes().zip(&*NATIVES) {
-        for (native, (ty, _)) in row.iter().zip(SHAPES) {
-            rules.on(&[opcode]).legal_if(native.is_some(), &[ty]);
+        for (_, (ty, _)) in row.iter().zip(SHAPES).filter(|pair| pair.0.is_some()) {
+            rules.on(&[opcode]).legal(&[ty]);
         }
     }
     rules.on(&[FLOAT_TO_S32, FLOAT_TO_U32]).legal(&floats).legal(&[V4F32, V2F64]);

@@ -63,7 +63,7 @@ impl Target for WasmTarget {
         Some(&self.cpu)
     }
 
-    fn needs_hints(&self) -> bool {
+    fn needs_flags(&self) -> bool {
         true
     }
 
@@ -79,7 +79,7 @@ impl Target for WasmTarget {
 
 impl Lowering for Subtarget {
     fn rules(&self) -> Rules {
-        legal::rules(self)
+        legal::rules(self).clone()
     }
 
     fn save_unnamed(&self, _: &mut Builder, _: &CallLayout, buffer: &[Operand]) -> Operand {

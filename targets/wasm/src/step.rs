@@ -39,6 +39,14 @@ pub enum Step {
         log2_align: u8,
         offset: u32,
     },
+    /// The address of the frame, which is the first of [`Code::variables`].
+    Frame,
+    /// The same, and then an access.
+    LoadFromFrame {
+        op: Op,
+        log2_align: u8,
+        offset: u32,
+    },
     I32(i32),
     I64(i64),
     F32(u32),
@@ -176,6 +184,11 @@ impl Code {
     pub fn signature(&mut self, signature: Signature) -> u32 {
         self.signatures.push(signature);
         self.signatures.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn steps_of(&self, segment: &Segment) -> &[Step] {
+        &self.steps[segment.steps.start as usize..segment.steps.end as usize]
     }
 
     #[inline]

@@ -46,13 +46,17 @@ impl Subtarget {
                 FEATURES.toggle(&mut features, implied, true);
             }
         }
-        let returns_many = match module.flag("target-abi") {
-            Some(Flag::String(abi)) if &**abi == "experimental-mv" => true,
-            Some(Flag::String(abi)) if !matches!(&**abi, "" | "mvp") => {
+        let abi = match module.flag("target-abi") {
+            Some(Flag::String(abi)) if options.abi.is_empty() => &**abi,
+            _ => &options.abi,
+        };
+        let returns_many = match abi {
+            "experimental-mv" => true,
+            "" | "mvp" => options.wasm.multiple_results,
+            _ => {
                 return Err(Error::new(format!("unsupported WebAssembly ABI `{abi}`"))
                     .with_help("use mvp or experimental-mv"));
             }
-            _ => options.wasm.multiple_results,
         };
         if options.wasm.long_jumps {
             FEATURES.toggle(&mut features, EXCEPTION_HANDLING, true);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ir::{Body, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Type};
+use ir::{Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope, Type};
 use mc::{Symbol, SymbolKind};
 
 use super::fold::{Folded, Folder};
@@ -46,7 +46,7 @@ pub(super) fn resolve(folder: &mut Folder) -> Result<Aliasees> {
 }
 
 pub(super) fn numbers(module: &Module) -> Numbers {
-    let aliasees = resolve(&mut Folder::new(Scope { module, body: &Body::default() }));
+    let aliasees = resolve(&mut Folder::new(Scope::of_module(module)));
     // A fault is reported when the object is described.
     numbers_among(&aliasees.unwrap_or_default())
 }

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use ir::{Body, GlobalId, GlobalKind, Linkage, Module, Scope};
+use ir::{GlobalId, GlobalKind, Linkage, Module, Scope};
 use lower::{Linking, Placement};
 use mc::Conventions;
 use target::Target;
@@ -39,7 +39,7 @@ impl<'a> Placements<'a> {
     fn number(&self, alias: GlobalId, aliasee: ir::Value) -> Option<i64> {
         let module = self.module;
         let is_alias = |id| matches!(module.globals[id].kind, GlobalKind::Alias(_));
-        let scope = Scope { module, body: &Body::default() };
+        let scope = Scope::of_module(module);
         if scope.global(aliasee).is_some_and(|id| !is_alias(id)) {
             return None;
         }

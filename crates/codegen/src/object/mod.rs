@@ -20,7 +20,8 @@ mod windows;
 use std::borrow::Cow;
 
 use basis::{Options, RelocationModel};
-use ir::{Body, Diagnostic, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope};
+use formats::Container;
+use ir::{Diagnostic, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Scope};
 use mc::Contents;
 use target::{PreferredAlignment, Target};
 
@@ -52,8 +53,7 @@ pub fn describe<'a>(
     functions: impl IntoIterator<Item = (GlobalId, mc::Function, Option<[u32; 2]>)>,
 ) -> Result<mc::Object<'a>> {
     let format = target.format();
-    let no_body = Body::default();
-    let scope = Scope { module, body: &no_body };
+    let scope = Scope::of_module(module);
     size::check(scope, target.preferred_alignment(), format.conventions())?;
     let names = Names::new(module, options.triple.object_format());
     let mut builder = Builder {
@@ -89,7 +89,7 @@ pub fn describe<'a>(
         object.set_source_name(path.rsplit(|&byte| byte == b'/').next().unwrap_or_default());
     }
     module.idents.iter().for_each(|ident| object.add_ident(Cow::Borrowed(&**ident)));
-    if !module.idents.is_empty() && format.is_elf() {
+    if !module.idents.is_empty() && matches!(format.container, Container::Elf | Container::Wasm) {
         object.add_ident(Cow::Borrowed(IDENT.as_bytes()));
     }
     match format.coff_flavor() {
@@ -159,7 +159,7 @@ pub(crate) fn prologue_data(module: &Module, function: GlobalId) -> Result<Vec<u
     let Some(value) = module.globals[function].function().and_then(|it| it.prologue) else {
         return Ok(Vec::new());
     };
-    let scope = Scope { module, body: &Body::default() };
+    let scope = Scope::of_module(module);
     let size = module.types.layout(scope.type_of(value)).size;
     if size > MAX_PROLOGUE_BYTES {
         return Err(Error::new("the prologue data is larger than 1 MiB"));
@@ -193,7 +193,7 @@ impl Builder<'_, '_> {
             }
             _ => return Err(Error::new("`!func_sanitize` with prefix data is not supported")),
         };
-        let scope = Scope { module: self.module, body: &Body::default() };
+        let scope = Scope::of_module(self.module);
         let layout = self.module.types.layout(scope.type_of(value));
         self.image.fill(&mut self.folder, value, layout.size)?;
         self.image.write(self.module, self.object.define_prefix(layout.align.bytes()))

@@ -13,12 +13,13 @@ use crate::cache::cached;
 use crate::process::{Run, downhaul, expect_same, text};
 use crate::{Outcome, named, trials_of};
 
-static TABLES: [(&str, &FeatureTable); 5] = [
+static TABLES: [(&str, &FeatureTable); 6] = [
     ("x86_64", &x86::FEATURES),
     ("aarch64", &aarch64::FEATURES),
     ("arm", &arm::FEATURES),
     ("mips", &mips::FEATURES),
     ("riscv64", &riscv::FEATURES),
+    ("wasm32", &wasm::FEATURES),
 ];
 
 pub fn trials() -> Vec<Trial> {
@@ -47,7 +48,7 @@ fn names_in_help(arch: &str) -> Outcome<[Vec<String>; 2]> {
 fn every_name_of_llc_has_a_row() -> Outcome {
     for (arch, table) in TABLES {
         let [mut cpus, mut features] = names_in_help(arch)?;
-        assert!(cpus.len() > 20 && features.len() > 50, "{arch}: {cpus:?} {features:?}");
+        assert!(cpus.len() > 3 && features.len() > 15, "{arch}: {cpus:?} {features:?}");
         cpus.retain(|name| table.cpu(name).is_none());
         features.retain(|name| table.find(name).is_none());
         assert!(cpus.is_empty() && features.is_empty(), "{arch} lacks {cpus:?} {features:?}");
@@ -69,7 +70,7 @@ fn rows_imply_what_they_do_in_llvm() -> Outcome {
         let matters =
             |name: &&str| table.find(name).is_none_or(|it| table.support(it) != Support::Tuning);
         let printed = text(&Command::new(&program).arg(arch).succeed()?);
-        assert!(printed.lines().count() > 70, "{arch}: {printed}");
+        assert!(printed.lines().count() > 20, "{arch}: {printed}");
         for line in printed.lines() {
             let words: Vec<_> = line.split(' ').collect();
             let mut set = FeatureSet::EMPTY;

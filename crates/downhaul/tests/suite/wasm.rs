@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use libtest_mimic::Trial;
-use wasmparser::{KnownCustom, Parser, Payload};
+use wasmparser::{KnownCustom, Linking, Parser, Payload, SymbolInfo};
 use xtask::{WASM32, project};
 
 use crate::cache::{cached, in_folder};
@@ -55,6 +55,7 @@ pub fn trials() -> Vec<Trial> {
         cc_builds_a_program_whose_functions_and_exports_have_their_names,
         dwarf_is_valid_and_the_same_from_text_and_changes_no_code,
         metadata_fills_custom_sections,
+        types_and_symbols_are_those_of_llc_in_the_other_abis,
         the_convention_is_shown,
     ];
     programs.chain(trials_of("wasm", &others)).collect()
@@ -245,6 +246,53 @@ fn metadata_fills_custom_sections() -> Outcome {
         _ => None,
     });
     assert_eq!(found, Some(&b"a\0b"[..]));
+    Ok(())
+}
+
+/// A program that calls only itself would run with any convention.
+fn types_and_symbols_are_those_of_llc_in_the_other_abis() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let (source, object) = (folder.path().join("a.ll"), folder.path().join("a.o"));
+    let module = "@llvm.used = appending global [1 x ptr] [ptr @pair], section \"llvm.metadata\"
+        define { i32, double } @pair(i128 %a) { ret { i32, double } zeroinitializer }
+        define fp128 @wide([2 x i8] %a) { ret fp128 zeroinitializer }
+        define [3 x i1] @bits() { ret [3 x i1] zeroinitializer }";
+    fs::write(&source, module)?;
+    let several = "-mtriple=wasm32-wasip1 -mattr=+multivalue -target-abi=experimental-mv";
+    for (flags, mark) in
+        [(several, "[I32, F64]"), ("-mtriple=wasm32-unknown-emscripten", "EXPORTED")]
+    {
+        let describe = |mut compiler: Command| -> Outcome<String> {
+            compiler.args(flags.split(' ')).args(["-filetype=obj", "-o"]);
+            compiler.args([&object, &source]).succeed()?;
+            let mut lines = Vec::new();
+            for payload in Parser::new(0).parse_all(&fs::read(&object)?) {
+                match payload? {
+                    Payload::TypeSection(all) => {
+                        let types = all.into_iter_err_on_gc_types().flatten();
+                        lines.extend(
+                            types.map(|it| format!("{:?} {:?}\n", it.params(), it.results())),
+                        );
+                    }
+                    Payload::CustomSection(it) if let KnownCustom::Linking(all) = it.as_known() => {
+                        for part in all {
+                            let Linking::SymbolTable(table) = part? else { continue };
+                            let symbols = table.into_iter().flatten();
+                            let functions =
+                                symbols.filter(|it| matches!(it, SymbolInfo::Func { .. }));
+                            lines.extend(functions.map(|it| format!("{it:?}\n")));
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            lines.sort();
+            Ok(lines.concat())
+        };
+        let theirs = describe(Command::new("llc-22"))?;
+        assert!(theirs.contains(mark), "{theirs}");
+        expect_same(("llc", &theirs), (flags, &describe(downhaul())?))?;
+    }
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use object::elf::{self, FileFlags, Machine, RelocationType};
 use super::header::Header;
 
 /// The class and the byte order follow from the model, and so does the choice of REL or RELA.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Description {
     /// `e_machine`.
     pub machine: Machine,
@@ -26,6 +26,12 @@ pub struct Description {
 pub struct Relocations {
     pub of: fn(FixupKind) -> Option<RelocationType>,
     pub rows: &'static [(FixupKind, RelocationType)],
+}
+
+impl Default for Relocations {
+    fn default() -> Self {
+        Self { of: |_| None, rows: &[] }
+    }
 }
 
 /// Makes [`Relocations`](crate::elf::Relocations) from rows of `KIND => R_TYPE`.

@@ -90,7 +90,12 @@ impl<'a> Assembler<'a> {
     #[inline]
     pub fn start(&mut self, op: Op, operands: impl FnOnce(&mut Text)) {
         self.opcode(op);
-        self.code.line(|text| {
+        self.list(op, operands);
+    }
+
+    #[inline]
+    fn list(&mut self, op: Op, operands: impl FnOnce(&mut Text)) {
+        self.code.line(move |text| {
             text.push(op.name());
             operands(text);
         });
@@ -102,9 +107,13 @@ impl<'a> Assembler<'a> {
     }
 
     /// It has a local, a depth or a lane.
-    #[inline]
+    #[inline(always)]
     pub fn indexed(&mut self, op: Op, index: u32) {
-        self.start(op, |text| write!(text, " {index}"));
+        self.list(op, move |text| write!(text, " {index}"));
+        if op.prefixed().is_none() && index < 0x80 {
+            return self.code.put(&[op.0 as u8, index as u8]);
+        }
+        self.opcode(op);
         self.unsigned(index);
     }
 
@@ -119,12 +128,16 @@ impl<'a> Assembler<'a> {
         self.code.put(&[0; 2][..count]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn access(&mut self, op: Op, log2_align: u8, offset: u32) {
-        self.start(op, |text| match op.is_atomic() {
+        self.list(op, move |text| match op.is_atomic() {
             true => write!(text, " {offset}"),
             false => write!(text, " {offset}:p2align={log2_align}"),
         });
+        if op.prefixed().is_none() && offset < 0x80 {
+            return self.code.put(&[op.0 as u8, log2_align, offset as u8]);
+        }
+        self.opcode(op);
         self.code.put8(log2_align);
         self.unsigned(offset);
     }

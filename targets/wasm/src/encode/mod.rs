@@ -44,6 +44,8 @@ pub struct Encoder<'a> {
     pub buffers: &'a mut Buffers,
     pub trail: Option<&'a mut Trail>,
     pub lists_origins: bool,
+    /// The local that points to the frame.
+    pub frame: u32,
     /// How many scopes are open.
     pub depth: u32,
     /// Where the exceptions of the current call go, if it has a scope of its own for that.
@@ -66,11 +68,11 @@ impl Encoder<'_> {
             self.close_before(index);
             self.open_scopes(index);
             if self.buffers.scopes.target(index) == index {
-                for at in segment.steps.start + 1..segment.steps.end {
+                for (at, &step) in (segment.steps.start + 1..).zip(&code.steps_of(segment)[1..]) {
                     if let Some(&origin) = code.origins.get(at as usize) {
                         self.note(origin, at);
                     }
-                    self.step(code.steps[at as usize]);
+                    self.common_step(step);
                 }
                 self.note(segment.exit_origin, segment.steps.end);
                 falls_off = self.depth > 0;
@@ -137,7 +139,7 @@ impl Encoder<'_> {
         if self.buffers.tries.last().copied() != segment.unwind {
             self.out.plain(op!(catch_all));
             for step in [Step::Guard(segment.unwind), Step::Rethrow(index), Step::EndGuard] {
-                self.step(step);
+                self.rare_step(step);
             }
             self.out.plain(op!(unreachable));
         }
@@ -226,14 +228,29 @@ impl Encoder<'_> {
         value.is_none_or(|value| self.locals.of(value) != self.locals.of(param))
     }
 
-    #[inline]
-    fn step(&mut self, step: Step) {
-        let Code { symbols, signatures, .. } = self.code;
-        let symbol = |name: crate::step::Name| symbols[name.0 as usize];
+    #[inline(always)]
+    fn common_step(&mut self, step: Step) {
         match step {
             Step::Get(value) => self.out.indexed(op!(local.get), self.locals.of(value)),
             Step::Set(value) => self.out.indexed(op!(local.set), self.locals.of(value)),
             Step::Tee(value) => self.out.indexed(op!(local.tee), self.locals.of(value)),
+            Step::Frame => self.out.indexed(op!(local.get), self.frame),
+            Step::LoadFromFrame { op, log2_align, offset } => {
+                self.out.indexed(op!(local.get), self.frame);
+                self.out.access(op, log2_align, offset);
+            }
+            Step::Access { op, log2_align, offset } => self.out.access(op, log2_align, offset),
+            Step::I32(number) => self.out.integer(op!(i32.const), number.into()),
+            Step::Plain(op) if op != op!(end) => self.out.plain(op),
+            _ => self.rare_step(step),
+        }
+    }
+
+    #[inline(never)]
+    fn rare_step(&mut self, step: Step) {
+        let Code { symbols, signatures, .. } = self.code;
+        let symbol = |name: crate::step::Name| symbols[name.0 as usize];
+        match step {
             Step::Pass { value, param } if self.is_copied(Some(value), param) => {
                 self.out.indexed(op!(local.get), self.locals.of(value));
             }
@@ -241,13 +258,10 @@ impl Encoder<'_> {
                 self.out.indexed(op!(local.set), self.locals.of(param));
             }
             Step::Start | Step::Pass { .. } | Step::Receive { .. } => {}
-            Step::Plain(op) if op == op!(end) => self.out.end("if"),
-            Step::Plain(op) => self.out.plain(op),
+            Step::Plain(_) => self.out.end("if"),
             Step::Select(ty) => self.out.select(ty),
             Step::Lane(op, lane) => self.out.indexed(op, lane.into()),
             Step::Memory(op) => self.out.memory(op),
-            Step::Access { op, log2_align, offset } => self.out.access(op, log2_align, offset),
-            Step::I32(number) => self.out.integer(op!(i32.const), number.into()),
             Step::I64(number) => self.out.integer(op!(i64.const), number),
             Step::F32(bits) => self.out.float(ValType::F32, bits.into()),
             Step::F64(bits) => self.out.float(ValType::F64, bits),
@@ -271,6 +285,7 @@ impl Encoder<'_> {
             Step::EndGuard => self.end_guard(),
             Step::Rethrow(pad) => self.out.indexed(op!(rethrow), self.before(pad)),
             Step::AssumesOneThread => self.out.code.mark(Wish::OneThread.kind(), 0),
+            _ => unreachable!("it is a common step"),
         }
     }
 

@@ -104,7 +104,7 @@ impl Scopes {
         for (index, (segment, position)) in
             code.segments.iter().zip(&nesting.order).enumerate().rev()
         {
-            let steps = &code.steps[segment.steps.start as usize..segment.steps.end as usize];
+            let steps = code.steps_of(segment);
             let target = match segment.exit {
                 Exit::Jump(target)
                     if index > 0

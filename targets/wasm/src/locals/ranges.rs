@@ -75,8 +75,8 @@ impl Ranges {
                 self.loops.push((start, code.segments[end as usize - 1].steps.end));
             }
             function.blocks[position.block].params().for_each(|it| self.define(it, block, start));
-            for at in segment.steps.clone() {
-                match code.steps[at as usize] {
+            for (at, &step) in (start..).zip(code.steps_of(segment)) {
+                match step {
                     Step::Get(value) => self.read(value, block, at),
                     Step::Set(value) | Step::Tee(value) => self.define(value, block, at),
                     // The value must last until it is certain that its local is not written.
@@ -91,6 +91,8 @@ impl Ranges {
         }
         let whole = (0, code.steps.len() as u32);
         code.variables.iter().for_each(|value| self.lives[value.index()].interval = whole);
+        // Reads of the frame's address are not followed, and it is the busiest.
+        code.variables.iter().take(1).for_each(|value| self.lives[value.index()].reads += whole.1);
         if !nesting.keeps_dominance {
             for life in self.lives.iter_mut().filter(|life| life.far != NEVER) {
                 life.interval = whole;

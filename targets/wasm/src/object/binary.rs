@@ -24,6 +24,9 @@ const SYMBOL_TABLE: u8 = 8;
 /// The module that a linker resolves imports from.
 const ENVIRONMENT: &str = "env";
 const PAGE_BYTES: u32 = 1 << 16;
+/// Generous guesses, so that the output is seldom moved.
+const BYTES_PER_SYMBOL: usize = 96;
+const BYTES_PER_RELOCATION: usize = 10;
 
 struct Writer<'a> {
     contents: &'a Contents<'a>,
@@ -43,9 +46,16 @@ struct Writer<'a> {
 
 pub(super) fn write(contents: &Contents) -> Result<Vec<u8>> {
     let blank = vec![0; contents.symbols.entries.len()];
+    let functions = contents.object.functions.iter().map(|placed| &placed.function);
+    let code: usize =
+        functions.map(|it| it.code().len() + BYTES_PER_RELOCATION * it.fixups.len()).sum();
+    let mut out = Vec::with_capacity(
+        code + contents.segments.end as usize + BYTES_PER_SYMBOL * (blank.len() + 16),
+    );
+    out.extend(wasm_encoder::Module::HEADER);
     let mut writer = Writer {
         contents,
-        out: wasm_encoder::Module::HEADER.to_vec(),
+        out,
         sections: 0,
         indices: blank.clone(),
         got: blank.clone(),
@@ -82,8 +92,19 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn raw(&mut self, id: SectionId, bytes: &[u8]) {
-        self.section(&wasm_encoder::RawSection { id: id.into(), data: bytes }, 1);
+    /// Takes the output, to append a large section in place. It also gives where the contents start.
+    fn open(&mut self, id: SectionId) -> (Vec<u8>, usize) {
+        self.out.push(id.into());
+        self.out.extend(padded(0));
+        let base = self.out.len();
+        (std::mem::take(&mut self.out), base)
+    }
+
+    fn close(&mut self, name: &'a str, mut out: Vec<u8>, base: usize, list: Vec<Relocation>) {
+        let size = padded((out.len() - base) as i64);
+        out[base - size.len()..base].copy_from_slice(&size);
+        self.relocations.push((name, self.sections, list));
+        (self.out, self.sections) = (out, self.sections + 1);
     }
 
     fn custom(&mut self, name: &str, bytes: &[u8]) {
@@ -251,25 +272,29 @@ impl<'a> Writer<'a> {
 
     fn code(&mut self) {
         let Contents { object, symbols, .. } = self.contents;
-        let size: usize =
-            object.functions.iter().map(|placed| placed.function.code().len() + 5).sum();
-        let (mut bytes, mut list) = (Vec::with_capacity(size + 5), Vec::new());
+        if object.functions.is_empty() {
+            return;
+        }
+        let (mut bytes, base) = self.open(SectionId::Code);
+        let mut list = Vec::with_capacity(symbols.code.iter().map(Vec::len).sum());
         object.functions.len().encode(&mut bytes);
         for (placed, relocations) in object.functions.iter().zip(&symbols.code) {
             placed.function.code().encode(&mut bytes);
-            let start = bytes.len() - placed.function.code().len();
+            let start = bytes.len() - base - placed.function.code().len();
             self.starts.push(start as u32);
-            relocations.iter().for_each(|&it| self.relocate(&mut bytes, start, it, &mut list));
+            relocations
+                .iter()
+                .for_each(|&it| self.relocate(&mut bytes[base..], start, it, &mut list));
         }
-        if !object.functions.is_empty() {
-            self.relocations.push(("CODE", self.sections, list));
-            self.raw(SectionId::Code, &bytes);
-        }
+        self.close("CODE", bytes, base, list);
     }
 
     fn data(&mut self) {
         let Contents { object, symbols, segments, .. } = self.contents;
-        let (mut bytes, mut list) = (Vec::new(), Vec::new());
+        if segments.all.is_empty() {
+            return;
+        }
+        let ((mut bytes, base), mut list) = (self.open(SectionId::Data), Vec::new());
         segments.all.len().encode(&mut bytes);
         for segment in &segments.all {
             bytes.push(0);
@@ -291,19 +316,19 @@ impl<'a> Writer<'a> {
                             Word::Number(number) => {
                                 bytes[at..at + size].copy_from_slice(&number.to_le_bytes()[..size])
                             }
-                            Word::Relocated(relocation) => {
-                                self.relocate(&mut bytes, start, relocation, &mut list)
-                            }
+                            Word::Relocated(relocation) => self.relocate(
+                                &mut bytes[base..],
+                                start - base,
+                                relocation,
+                                &mut list,
+                            ),
                         },
                     }
                     at += size;
                 }
             }
         }
-        if !segments.all.is_empty() {
-            self.relocations.push(("DATA", self.sections, list));
-            self.raw(SectionId::Data, &bytes);
-        }
+        self.close("DATA", bytes, base, list);
     }
 
     fn debug(&mut self) {

@@ -11,7 +11,7 @@ mod text;
 
 use std::collections::BTreeMap;
 
-use formats::{Assembler, Format};
+use formats::Format;
 use ir::{Error, Module, Result};
 use mc::{
     Addends, DataFixups, Endian, EntryState, FixupKind, Model, Object, SectionKind, Unwinding,
@@ -24,33 +24,20 @@ use crate::subtarget::Subtarget;
 use segments::Segments;
 use symbols::Symbols;
 
-/// Only its model and its kinds of section are used.
 pub fn format() -> Format {
     let none = gimli::Register(0);
-    Format {
-        model: Model {
-            pointer_size: 4,
-            endian: Endian::Little,
-            write_field: |_, _, _, _| false,
-            addends: Addends::Explicit,
-            data: DataFixups::among(|kind| {
-                [FixupKind::ABSOLUTE_4, FixupKind::RELATIVE_4].contains(&kind)
-            }),
-            has_local_aliases: false,
-            entry: EntryState { stack_pointer: none, return_address: none, depth: 0 },
-            unwinding: Unwinding::Dwarf(mc::DwarfUnwinding::relative(1, -4)),
-        },
-        container: formats::Container::Elf,
-        elf: formats::elf::Description {
-            machine: Default::default(),
-            flags: Default::default(),
-            abi_version: 0,
-            relocations: formats::elf::Relocations { of: |_| None, rows: &[] },
-            extra_sections: Vec::new(),
-        },
-        preamble: String::new(),
-        assembler: Assembler::default(),
-    }
+    Format::wasm(Model {
+        pointer_size: 4,
+        endian: Endian::Little,
+        write_field: |_, _, _, _| false,
+        addends: Addends::Explicit,
+        data: DataFixups::among(|kind| {
+            [FixupKind::ABSOLUTE_4, FixupKind::RELATIVE_4].contains(&kind)
+        }),
+        has_local_aliases: false,
+        entry: EntryState { stack_pointer: none, return_address: none, depth: 0 },
+        unwinding: Unwinding::Dwarf(mc::DwarfUnwinding::relative(1, -4)),
+    })
 }
 
 /// All that both forms of output say.

@@ -1,7 +1,7 @@
 //! Calls. An engine checks each against its callee's type, which C does not promise to match.
 
 use cranelift_entity::EntityRef;
-use ir::{Body, GlobalId, GlobalKind, Result, Scope};
+use ir::{GlobalId, GlobalKind, Result, Scope};
 use mir::generic::Call;
 use mir::{Inst, Operand, Role, SymbolName, Ty};
 
@@ -154,7 +154,7 @@ impl<'a> Selector<'a> {
             match self.module.globals[id].kind {
                 GlobalKind::Function(_) => return Some(id),
                 GlobalKind::Alias(value) => {
-                    id = Scope { module: self.module, body: &Body::default() }.global(value)?;
+                    id = Scope::of_module(self.module).global(value)?;
                 }
                 _ => break,
             }

@@ -37,10 +37,15 @@ impl Pointers {
         out: &mut Code,
     ) -> Result<Self> {
         let &Needs {
-            has_dynamic_allocas: is_dynamic, stack_align, outgoing_bytes, realign, ..
+            has_dynamic_allocas: is_dynamic,
+            stack_align,
+            outgoing_bytes,
+            realign,
+            is_stepped,
+            ..
         } = needs;
         // Every slot is reached from the bottom, as an offset cannot be negative.
-        let fixed = Needs { stack_align, outgoing_bytes, realign, ..Needs::default() };
+        let fixed = Needs { stack_align, outgoing_bytes, realign, is_stepped, ..Needs::default() };
         frame.start(function, fixed, FramePointer::None)?;
         frame.lay_out(function, FrameShape::default())?;
         let mut variable = |is_needed: bool| {
@@ -71,10 +76,17 @@ impl Selector<'_> {
     /// Pushes the bottom of the frame, and gives what is to be added.
     pub(super) fn frame_address(&mut self, slot: Slot, offset: i32) -> i32 {
         match self.pointers.bottom {
-            Some(bottom) => self.emit(Step::Get(bottom)),
+            Some(_) => self.emit(Step::Frame),
             None => self.stack_pointer(op!(global.get)),
         }
         self.frame.address(slot, offset).1
+    }
+
+    /// The offset from [`Step::Frame`] of an access, if it is to a slot and can add that itself.
+    #[inline]
+    pub(super) fn frame_offset(&self, base: Operand, offset: i32) -> Option<u32> {
+        let slot = base.slot().filter(|_| self.pointers.bottom.is_some())?;
+        self.frame.address(slot, offset).1.try_into().ok()
     }
 
     pub(super) fn enter(&mut self, inst: &Inst) {

@@ -1,16 +1,18 @@
 //! Loads, stores and atomic operations.
 
 use cranelift_entity::EntityRef;
+use ir::Result;
 use mir::generic::{CompareExchange, Extend, Load, Store, Update};
 use mir::{Access, Operand, Order, Ty, op as generic};
 
 use super::usage::Kind;
-use super::{Selector, new_value};
+use super::{Rest, Selector, new_value};
 use crate::features::ATOMICS;
 use crate::inst::{Op, op};
 use crate::regs::ValType;
 use crate::step::Step;
 
+#[inline]
 fn load_op(ty: Ty, access: Access) -> Op {
     let narrow = |signed: Op| signed.after((!access.signed).into());
     match (ValType::of(ty), access.bytes()) {
@@ -27,6 +29,7 @@ fn load_op(ty: Ty, access: Access) -> Op {
     }
 }
 
+#[inline]
 fn store_op(ty: Ty, access: Access) -> Op {
     match (ValType::of(ty), access.bytes()) {
         (ValType::I32, 1) => op!(i32.store8),
@@ -40,6 +43,11 @@ fn store_op(ty: Ty, access: Access) -> Op {
         (ValType::F64, _) => op!(f64.store),
         _ => op!(v128.store),
     }
+}
+
+#[inline]
+fn log2_align(access: Access) -> u8 {
+    if access.is_aligned { access.log2_bytes } else { 0 }
 }
 
 /// Each kind of atomic instruction starts with those for 4, 8, 1 and 2 bytes.
@@ -65,8 +73,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn access(&mut self, op: Op, access: Access, offset: u32) {
-        let log2_align = if access.is_aligned { access.log2_bytes } else { 0 };
-        self.emit(Step::Access { op, log2_align, offset });
+        self.emit(Step::Access { op, log2_align: log2_align(access), offset });
     }
 
     /// Whether an atomic operation must be one. If not, the object is marked.
@@ -84,6 +91,41 @@ impl Selector<'_> {
             false => load_op(ty, access),
         };
         self.access(op, access, offset);
+    }
+
+    /// Places a plain load from a slot or through a value, without tasks.
+    #[inline]
+    pub(super) fn place_load(&mut self, Load { ty, access, base, offset, .. }: Load) -> Rest {
+        let (op, log2_align) = (load_op(ty, access), log2_align(access));
+        if access.order != Order::Plain {
+            Rest::All
+        } else if let Some(offset) = self.frame_offset(base, offset) {
+            self.place(Step::LoadFromFrame { op, log2_align, offset });
+            Rest::Nothing
+        } else if offset >= 0 && self.original(base).vreg().is_some() {
+            self.place(Step::Access { op, log2_align, offset: offset as u32 });
+            Rest::Read(base, ValType::I32)
+        } else {
+            Rest::All
+        }
+    }
+
+    /// Places a root that is a plain store of a whole value to a slot, and says whether it is one.
+    #[inline]
+    pub(super) fn place_store(&mut self, store: Store) -> Result<bool> {
+        let Store { ty, access, value, base, offset } = store;
+        let is_plain = access.order == Order::Plain && access.bytes() == ty.bytes();
+        let offset = self.frame_offset(base, offset).filter(|_| is_plain);
+        let Some(offset) = offset else { return Ok(false) };
+        self.place(Step::Access {
+            op: store_op(ty, access),
+            log2_align: log2_align(access),
+            offset,
+        });
+        self.place_read(value, ValType::of(ty), true)?;
+        self.finish_tasks()?;
+        self.place(Step::Frame);
+        Ok(true)
     }
 
     /// Makes a load that only this extension reads do the extending itself.

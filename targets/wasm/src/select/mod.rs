@@ -11,6 +11,8 @@
 //! store %2, %1         store
 //! ```
 //!
+//! The commonest instructions skip the tasks: their own step is placed at once, and their last read next.
+//!
 //! All that has steps runs after the place where a definition lands. So a load need only lie after
 //! the last effect that has no steps, and an effect after the last load too.
 
@@ -24,6 +26,7 @@ mod usage;
 
 use cranelift_entity::EntityRef;
 use ir::{Module, Result};
+use mir::generic::Binary;
 use mir::{Function, Inst, Kind as Is, Operand, Symbol, SymbolName, Ty, VReg, op as generic};
 use structure::Nesting;
 
@@ -46,6 +49,15 @@ enum Task {
     Pass(Operand, u32),
     /// The tasks below it have this origin.
     Resume(u32),
+}
+
+/// What is left of an instruction that has been offered the short way.
+enum Rest {
+    Nothing,
+    /// Its last read. Any others are tasks.
+    Read(Operand, ValType),
+    /// It must be expanded.
+    All,
 }
 
 #[derive(Default)]
@@ -79,8 +91,9 @@ struct Selector<'a> {
     tasks: &'a mut Vec<Task>,
     out: &'a mut Code,
     origin: u32,
-    /// The index of the block's label.
+    /// The index of the block's label, and that after its terminator.
     label: usize,
+    end: usize,
     /// Nothing after these indices is an effect without steps, or such a load.
     last_effect: usize,
     last_load: usize,
@@ -115,6 +128,7 @@ pub fn run(
         out,
         origin: Inst::NO_ORIGIN,
         label: 0,
+        end: 0,
         last_effect: 0,
         last_load: 0,
     };
@@ -131,8 +145,8 @@ pub fn run(
 impl Selector<'_> {
     fn block(&mut self, insts: std::ops::Range<usize>) -> Result<()> {
         let first = self.out.steps.len() as u32;
-        (self.label, self.last_effect, self.last_load) =
-            (insts.start, insts.end - 1, insts.end - 1);
+        (self.label, self.end) = (insts.start, insts.end);
+        (self.last_effect, self.last_load) = (insts.end - 1, insts.end - 1);
         let mut segment = self.exit(insts.end - 1)?;
         self.finish_tasks()?;
         for index in (insts.start + 1..insts.end - 1).rev() {
@@ -151,6 +165,7 @@ impl Selector<'_> {
         let inst = self.take(index);
         match inst.opcode {
             generic::CALL => self.root_call(&inst)?,
+            generic::STORE if self.place_store(inst.parts())? => {}
             generic::ENTRY => self.enter(&inst),
             generic::LANDING_PAD => self.landing_pad(&inst),
             generic::INLINE_ASM => self.inline_assembly(&inst)?,
@@ -185,6 +200,7 @@ impl Selector<'_> {
         }
     }
 
+    #[inline]
     fn finish_tasks(&mut self) -> Result<()> {
         while let Some(task) = self.tasks.pop() {
             match task {
@@ -205,10 +221,27 @@ impl Selector<'_> {
         known.filter(|constant| !constant.is_none()).unwrap_or(operand)
     }
 
-    #[inline]
-    fn place_read(&mut self, operand: Operand, ty: ValType, may_sink: bool) -> Result<()> {
+    fn place_read(&mut self, mut operand: Operand, mut ty: ValType, may_sink: bool) -> Result<()> {
+        while let Some(inst) = self.read_or_sink(operand, ty, may_sink)? {
+            (operand, ty) = match self.place_at_once(&inst) {
+                Rest::Nothing => break,
+                Rest::Read(operand, ty) => (operand, ty),
+                Rest::All => return self.expand(&inst),
+            };
+        }
+        Ok(())
+    }
+
+    /// Gives the operand's definition, if that is to be placed next.
+    #[inline(always)]
+    fn read_or_sink(
+        &mut self,
+        operand: Operand,
+        ty: ValType,
+        may_sink: bool,
+    ) -> Result<Option<Inst>> {
         let operand = self.original(operand);
-        let Some(vreg) = operand.vreg() else { return self.constant(operand, ty) };
+        let Some(vreg) = operand.vreg() else { return self.constant(operand, ty).map(|()| None) };
         match (self.out.type_of(vreg), ty) {
             (ValType::I64, ValType::I32) => self.place(Step::Plain(op!(i32.wrap_i64))),
             (ValType::I32, ValType::I64) => self.place(Step::Plain(op!(i64.extend_i32_u))),
@@ -220,7 +253,7 @@ impl Selector<'_> {
         let (def, is_shared) = (value.def as usize, value.reads > 1);
         if !sinks {
             self.place(Step::Get(vreg));
-            return Ok(());
+            return Ok(None);
         }
         if self.wants_origins {
             self.tasks.push(Task::Resume(self.origin));
@@ -229,7 +262,25 @@ impl Selector<'_> {
         if is_shared {
             self.place(Step::Tee(vreg));
         }
-        self.expand(&inst)
+        Ok(Some(inst))
+    }
+
+    #[inline(always)]
+    fn place_at_once(&mut self, inst: &Inst) -> Rest {
+        use generic::{ADD, AND, ASHR, LOAD, LSHR, MUL, OR, SHL, SUB, XOR};
+        match inst.opcode {
+            LOAD => self.place_load(inst.parts()),
+            ADD | SUB | MUL | AND | OR | XOR | SHL | LSHR | ASHR
+                if let Binary { opcode, ty: ty @ (Ty::S32 | Ty::S64), a, b, .. } = inst.parts()
+                    && a.vreg().is_some()
+                    && let Some(op) = self.native(opcode, ty) =>
+            {
+                self.place(Step::Plain(op));
+                self.read(a, ty);
+                Rest::Read(b, ValType::of(ty))
+            }
+            _ => Rest::All,
+        }
     }
 
     /// Whether a value's definition can run just before the steps that are placed.
@@ -243,7 +294,7 @@ impl Selector<'_> {
             }
             *cursor
         };
-        match kinds.get(def).filter(|_| unplaced == 1 && def > label && def <= self.last_index()) {
+        match kinds.get(def).filter(|_| unplaced == 1 && def > label && def <= self.end) {
             None | Some(Kind::Done) => false,
             Some(Kind::Pure) => true,
             Some(Kind::Load) => latest(&mut self.last_effect, Kind::Effect) < def,
@@ -253,10 +304,6 @@ impl Selector<'_> {
                     && self.is_expression(&self.function.insts[def])
             }
         }
-    }
-
-    fn last_index(&self) -> usize {
-        self.nesting.order[self.nesting.order.len() - 1 - self.out.segments.len()].insts.end
     }
 
     /// Whether an effect can leave its one result on the stack.

@@ -100,7 +100,7 @@ pub fn target_arguments() -> [Arg; 18] {
             .value_parser(one_of(RelocationModel::NAMES.iter().copied().chain([DYNAMIC_NO_PIC]))),
         valued("code-model", "MODEL", "How far apart code and data may lie")
             .value_parser(one_of(CodeModel::NAMES.iter().copied())),
-        valued("target-abi", "ABI", "The ABI of RISC-V or MIPS, such as lp64d"),
+        valued("target-abi", "ABI", "The ABI of RISC-V, MIPS or WebAssembly, such as lp64d"),
         valued("float-abi", "ABI", "How floats are passed")
             .value_parser(one_of(or_none(FloatAbi::NAMES, "default"))),
         valued("frame-pointer", "WHICH", "Which functions keep a frame pointer")
