@@ -14,8 +14,8 @@ use ir::{Body, Diagnostic, Error, Module, Result, Scope};
 use target::{BackEnd, Target};
 
 use crate::explain::Explanation;
-use crate::stages::{Row, Tools, stages_of};
-use crate::subtargets::Subtargets;
+use crate::stages::{Buffers, Row, Tools, stages_of};
+use crate::subtargets::{Known, Subtargets};
 use crate::trace::{self, Stopwatch};
 use crate::unit::{Source, Unit};
 
@@ -50,14 +50,33 @@ pub struct Compiler<'a> {
     stopwatch: Stopwatch,
 }
 
+/// What a [`Compiler`] leaves for that of another module. Both must have one [`Target`], and the
+/// same options and module flags.
+pub struct Workshop {
+    subtargets: Known,
+    buffers: Box<Buffers>,
+    units: Vec<Unit>,
+}
+
 impl<'a> Compiler<'a> {
     pub fn new(module: &'a Module<'a>, target: &'a dyn Target, options: &'a Options) -> Self {
+        let buffers = Buffers::new(target, options);
+        let workshop = Workshop { subtargets: Known::default(), buffers, units: Vec::new() };
+        Self::resume(module, target, options, workshop)
+    }
+
+    pub fn resume(
+        module: &'a Module<'a>,
+        target: &'a dyn Target,
+        options: &'a Options,
+        Workshop { subtargets, buffers, units }: Workshop,
+    ) -> Self {
         Self {
             module,
             options,
-            subtargets: Subtargets::new(module, target, options),
-            tools: Tools::new(module, target, options),
-            units: Vec::new(),
+            subtargets: Subtargets::new(module, target, options, subtargets),
+            tools: Tools::new(module, target, options, buffers),
+            units,
             debug_encoding: debuginfo::Encoding::of(
                 module,
                 &target.format().model,
@@ -65,6 +84,16 @@ impl<'a> Compiler<'a> {
             ),
             stopwatch: Stopwatch::new(options.time_passes),
         }
+    }
+
+    /// No function may have failed.
+    pub fn into_workshop(mut self) -> Workshop {
+        // Their recorders know the module's metadata.
+        if self.module.debug.is_present() {
+            self.units.clear();
+        }
+        let (subtargets, buffers) = (self.subtargets.finish(), self.tools.finish());
+        Workshop { subtargets, buffers, units: self.units }
     }
 
     /// Fills `results`, which has a blank for each function of `batch`. An error may be that of any.
@@ -179,7 +208,7 @@ impl<'a> Compiler<'a> {
         let Unit { subtarget, lowered, frame, recorder } = unit;
         if let Some(encoding) = self.debug_encoding.filter(|_| lowered.needs.has_debug_info) {
             let (scope, code) =
-                (Scope { module: self.module, body: &source.body }, &mut self.tools.code);
+                (Scope { module: self.module, body: &source.body }, &mut self.tools.buffers.code);
             let described = recorder.describe(scope, encoding, code, frame, &subtarget.backend)?;
             compiled.debug = described.map(Box::new);
             self.stopwatch.lap("debug");

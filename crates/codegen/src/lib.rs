@@ -15,5 +15,5 @@ mod subtargets;
 mod trace;
 mod unit;
 
-pub use compiler::{Compiled, Compiler};
+pub use compiler::{Compiled, Compiler, Workshop};
 pub use unit::Source;

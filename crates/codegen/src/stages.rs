@@ -2,7 +2,7 @@
 
 use basis::{Error, Options, Result, Stage};
 use ir::Module;
-use lower::{Lowered, Lowerer, Product};
+use lower::{Lowered, Lowerer, LoweringBuffers, Product};
 use machine::{
     Allocator, Emitter, Handlers, Improver, Linearizer, Selection, SelectionBuffers, Subject,
 };
@@ -46,15 +46,36 @@ pub(crate) struct Tools<'a> {
     module: &'a Module<'a>,
     options: &'a Options,
     lowerer: Lowerer<'a>,
+    pub buffers: Box<Buffers>,
+    /// What a call instruction pushes.
+    entry_depth: u8,
+}
+
+/// The part of that which knows nothing of a module.
+pub(crate) struct Buffers {
+    lowering: LoweringBuffers,
     rewriter: Rewriter,
     improver: Improver,
     selection: SelectionBuffers,
     allocator: Allocator,
     linearizer: Linearizer,
     handlers: Handlers,
-    /// What a call instruction pushes.
-    entry_depth: u8,
     pub code: CodeBuffer,
+}
+
+impl Buffers {
+    pub fn new(target: &dyn Target, options: &Options) -> Box<Self> {
+        Box::new(Self {
+            lowering: LoweringBuffers::default(),
+            rewriter: Rewriter::default(),
+            improver: Improver::default(),
+            selection: SelectionBuffers::default(),
+            allocator: Allocator::new(options.verify_mir),
+            linearizer: Linearizer::default(),
+            handlers: Handlers::default(),
+            code: CodeBuffer::new(&target.format().model),
+        })
+    }
 }
 
 fn record(tools: &mut Tools, Source { id, body }: &Source, unit: &mut Unit) -> Result<()> {
@@ -73,7 +94,7 @@ fn improve(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
         && let Some(tuning) = subtarget.machine().tuning()
     {
         let subject = Subject { function, needs, values };
-        tools.improver.run(subject, tuning, &subtarget.isa, &mut tools.rewriter);
+        tools.buffers.improver.run(subject, tuning, &subtarget.isa, &mut tools.buffers.rewriter);
     }
     Ok(())
 }
@@ -81,12 +102,17 @@ fn improve(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
 fn pick_banks(tools: &mut Tools, source: &Source, unit: &mut Unit) -> Result<()> {
     improve(tools, source, unit)?;
     let Unit { subtarget, lowered: Lowered { function, .. }, .. } = unit;
-    machine::pick_classes(function, subtarget.machine(), &subtarget.isa, &mut tools.rewriter)
+    machine::pick_classes(
+        function,
+        subtarget.machine(),
+        &subtarget.isa,
+        &mut tools.buffers.rewriter,
+    )
 }
 
 fn select(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, needs, .. }, frame, .. } = unit;
-    let Tools { options, selection, rewriter, .. } = tools;
+    let (options, Buffers { selection, rewriter, .. }) = (tools.options, &mut *tools.buffers);
     let selection = Selection::new(function, needs, options, &subtarget.isa, selection, rewriter);
     subtarget.machine().select(selection)?;
     frame.start(function, *needs, subtarget.frame_pointer)
@@ -94,29 +120,41 @@ fn select(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
 
 fn allocate(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, .. }, frame, .. } = unit;
-    tools.allocator.run(function, frame, subtarget.machine(), &subtarget.isa, &mut tools.rewriter)
+    tools.buffers.allocator.run(
+        function,
+        frame,
+        subtarget.machine(),
+        &subtarget.isa,
+        &mut tools.buffers.rewriter,
+    )
 }
 
 fn linearize(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, .. }, frame, .. } = unit;
-    tools.linearizer.run(function, frame, subtarget.machine(), &subtarget.isa, &mut tools.rewriter)
+    tools.buffers.linearizer.run(
+        function,
+        frame,
+        subtarget.machine(),
+        &subtarget.isa,
+        &mut tools.buffers.rewriter,
+    )
 }
 
 impl<'a> Tools<'a> {
-    pub fn new(module: &'a Module<'a>, target: &'a dyn Target, options: &'a Options) -> Self {
-        Self {
-            module,
-            options,
-            lowerer: Lowerer::new(module, options, Placements::new(module, target)),
-            rewriter: Rewriter::default(),
-            improver: Improver::default(),
-            selection: SelectionBuffers::default(),
-            allocator: Allocator::new(options.verify_mir),
-            linearizer: Linearizer::default(),
-            handlers: Handlers::default(),
-            entry_depth: target.format().model.entry.depth,
-            code: CodeBuffer::new(&target.format().model),
-        }
+    pub fn new(
+        module: &'a Module<'a>,
+        target: &'a dyn Target,
+        options: &'a Options,
+        mut buffers: Box<Buffers>,
+    ) -> Self {
+        let mut lowerer = Lowerer::new(module, options, Placements::new(module, target));
+        lowerer.swap_buffers(&mut buffers.lowering);
+        Self { module, options, lowerer, buffers, entry_depth: target.format().model.entry.depth }
+    }
+
+    pub fn finish(mut self) -> Box<Buffers> {
+        self.lowerer.swap_buffers(&mut self.buffers.lowering);
+        self.buffers
     }
 
     pub fn compile_for_stack(
@@ -126,20 +164,21 @@ impl<'a> Tools<'a> {
         Unit { lowered: Lowered { function, needs, .. }, frame, recorder, .. }: &mut Unit,
         lap: &mut dyn FnMut(&'static str),
     ) -> Result<mc::Function> {
-        let (Self { module, options, code, .. }, id) = (self, source.id);
+        let (Self { module, options, buffers, .. }, id) = (self, source.id);
+        let code = &mut buffers.code;
         let trail = needs.has_debug_info.then(|| recorder.start_trail(&source.body));
         backend.compile(StackJob { module, id, options, function, needs, frame, code, trail, lap })
     }
 
     pub fn encode(&mut self, source: &Source, unit: &mut Unit) -> Result<mc::Function> {
         let Unit { subtarget, lowered: Lowered { function, .. }, frame, recorder } = unit;
-        self.handlers.fill(&function.exceptions);
+        self.buffers.handlers.fill(&function.exceptions);
         let mut emitter = Emitter {
-            code: &mut self.code,
+            code: &mut self.buffers.code,
             function,
             frame,
             options: self.options,
-            handlers: &self.handlers,
+            handlers: &self.buffers.handlers,
             least_alignment: object::function_alignment(self.module, source.id)?,
             prologue_data: &object::prologue_data(self.module, source.id)?,
             debug: frame.needs.has_debug_info.then_some(&mut recorder.steps),
@@ -149,7 +188,7 @@ impl<'a> Tools<'a> {
         emitter.code.occupy();
         emitter.debug.into_iter().for_each(|steps| steps.end(emitter.code, function));
         let sites = emitter.sites;
-        let finished = self.code.finish(Some(&self.handlers.table));
+        let finished = self.buffers.code.finish(Some(&self.buffers.handlers.table));
         let mut finished = finished.map_err(|error| Error::new(error.to_string()))?;
         if !sites.is_empty() {
             let (backend, depth) = (subtarget.machine(), self.entry_depth);

@@ -31,39 +31,68 @@ impl Subtarget {
     }
 }
 
-/// String attributes, and those of [`lower::Subtarget::FLAGS`] that the function has.
-type Key<'m> = (&'m [(Box<str>, Box<str>)], FunctionFlags);
+/// With more than this, none is kept for the next module.
+const MOST_KEPT: usize = 16;
+
+type Strings = Box<[(Box<str>, Box<str>)]>;
+
+#[derive(Default)]
+pub(crate) struct Known {
+    by_id: FxHashMap<FunctionAttributesId, Rc<Subtarget>>,
+    /// By string attributes, and those of [`lower::Subtarget::FLAGS`] that the function has.
+    by_strings: FxHashMap<Strings, Vec<(FunctionFlags, Rc<Subtarget>)>>,
+}
 
 pub(crate) struct Subtargets<'m> {
     module: &'m Module<'m>,
     target: &'m dyn Target,
     options: &'m Options,
-    by_id: FxHashMap<FunctionAttributesId, Rc<Subtarget>>,
-    by_key: FxHashMap<Key<'m>, Rc<Subtarget>>,
+    known: Known,
 }
 
 impl<'m> Subtargets<'m> {
-    pub fn new(module: &'m Module<'m>, target: &'m dyn Target, options: &'m Options) -> Self {
-        let (by_id, by_key) = Default::default();
-        Self { module, target, options, by_id, by_key }
+    /// `known` is empty, or comes from a module with the same target, options and flags.
+    pub fn new(
+        module: &'m Module<'m>,
+        target: &'m dyn Target,
+        options: &'m Options,
+        known: Known,
+    ) -> Self {
+        Self { module, target, options, known }
+    }
+
+    /// What can serve another module.
+    pub fn finish(self) -> Known {
+        let mut known = self.known;
+        known.by_id.drain().for_each(|(_, used)| used.lowering.forget_module());
+        if known.by_strings.len() > MOST_KEPT {
+            known.by_strings.clear();
+        }
+        known
     }
 
     pub fn of(&mut self, function: GlobalId) -> Result<Rc<Subtarget>> {
         let function = self.module.globals[function].function();
         let function = function.ok_or_else(|| Error::new("not a function"))?;
         let id = self.module.attributes[function.attributes].function;
-        if let Some(known) = self.by_id.get(&id) {
+        if let Some(known) = self.known.by_id.get(&id) {
             return Ok(Rc::clone(known));
         }
         let attributes = &self.module.function_attributes[id];
         lower::requests::check_keywords(attributes.flags)?;
-        let key = (&attributes.strings[..], attributes.flags & lower::Subtarget::FLAGS);
-        let subtarget = match self.by_key.get(&key) {
-            Some(known) => Rc::clone(known),
-            None => Rc::new(self.make(attributes)?),
+        let (strings, flags) =
+            (&attributes.strings[..], attributes.flags & lower::Subtarget::FLAGS);
+        let mut alike = self.known.by_strings.get(strings).into_iter().flatten();
+        let subtarget = match alike.find(|known| known.0 == flags) {
+            Some(known) => Rc::clone(&known.1),
+            None => {
+                let made = Rc::new(self.make(attributes)?);
+                let alike = self.known.by_strings.entry(strings.into()).or_default();
+                alike.push((flags, Rc::clone(&made)));
+                made
+            }
         };
-        self.by_key.insert(key, Rc::clone(&subtarget));
-        self.by_id.insert(id, Rc::clone(&subtarget));
+        self.known.by_id.insert(id, Rc::clone(&subtarget));
         Ok(subtarget)
     }
 

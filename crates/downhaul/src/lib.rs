@@ -11,7 +11,7 @@
 //! # Ok::<(), downhaul::Error>(())
 //! ```
 //!
-//! Compiling has no global state, never prints or exits, and can be done on many threads at
+//! Compiling shares nothing between threads, never prints or exits, and can be done on many at
 //! once. The same input and options always give the same bytes, or the same error. A bug that
 //! panics is caught and returned as [`ErrorKind::Internal`], after the program's own panic hook has
 //! seen it.
@@ -33,6 +33,7 @@ mod message;
 mod optimize;
 mod options;
 mod pipeline;
+mod session;
 mod targets;
 mod times;
 mod workers;

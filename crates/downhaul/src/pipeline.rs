@@ -1,14 +1,16 @@
 //! The way from bytes to bytes: read, choose the target, compile each function, write.
 
+use std::mem;
+
 use codegen::object;
 use debuginfo::Encoding;
 use ir::verify::Verifier;
 use ir::{Diagnostic, GlobalId, Module};
 
-use crate::functions::{Context, FunctionWorker};
+use crate::functions::{self, Context};
+use crate::session::{Adjust, Session};
 use crate::times::Times;
-use crate::workers::{self, Finished};
-use crate::{Error, Options, Output, Stage, optimize, targets};
+use crate::{Error, Options, Output, Stage, optimize};
 
 pub(crate) fn read(
     input: &[u8],
@@ -39,8 +41,10 @@ pub(crate) fn function_named(module: &Module, name: &str) -> ir::Result<GlobalId
 
 /// Takes the object in place of a file.
 pub(crate) trait Loader {
-    /// Changes the module and the options to give code that it can load.
-    fn prepare(&self, module: &mut Module, options: &mut basis::Options) -> ir::Result<()>;
+    /// Changes the options to give code that it can load. Every loader does so in the same way.
+    fn adjust(&self, options: &mut basis::Options) -> ir::Result<()>;
+    /// The same for the module.
+    fn prepare(&self, module: &mut Module);
     fn load(&mut self, image: &mut mc::image::Image) -> Result<(), mc::Error>;
 }
 
@@ -53,60 +57,75 @@ pub(crate) fn run(
 ) -> Result<Output, Error> {
     let mut times = Times::new(choices.time_passes);
     let read = || read(input, choices.optimizes_ir());
-    let (mut module, mut bodies) = times.measure("read", read).map_err(Error::new)?;
-    let mut options = choices.resolve(&module).map_err(Error::new)?;
-    if let Some(loader) = &loader {
-        loader.prepare(&mut module, &mut options).map_err(Error::new)?;
-    }
-    let mut target = targets::choose(&options, &module).map_err(Error::new)?;
-    lower::requests::check_module(&module, &options.triple).map_err(Error::new)?;
+    let (mut module, bodies) = times.measure("read", read).map_err(Error::new)?;
+    loader.iter().for_each(|loader| loader.prepare(&mut module));
+    let mut session = {
+        let adjust = loader.as_ref().map(|it| |options: &mut basis::Options| it.adjust(options));
+        Session::open(choices, &module, adjust.as_ref().map(|it| it as Adjust))
+            .map_err(Error::new)?
+    };
+    let output =
+        compile((&mut module, bodies), choices, &mut session, loader, &mut times, diagnostics)?;
+    session.keep();
+    Ok(output)
+}
+
+fn compile<'a>(
+    (module, mut bodies): (&mut Module<'a>, Box<dyn ir::Bodies + 'a>),
+    choices: &Options,
+    Session { options, target, memory, .. }: &mut Session,
+    loader: Option<&mut dyn Loader>,
+    times: &mut Times,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Output, Error> {
+    let options = &*options;
+    lower::requests::check_module(module, &options.triple).map_err(Error::new)?;
     if !target.format().is_elf() {
-        refuse_elf_options(&options, &module).map_err(Error::new)?;
+        refuse_elf_options(options, module).map_err(Error::new)?;
     }
     module.set_data_layout(target.data_layout());
-    module.keeps_hints |= target.needs_hints();
+    module.keeps_only_flags = target.needs_flags() && !module.keeps_hints;
+    module.keeps_hints |= target.needs_hints() || target.needs_flags();
     if choices.verify {
-        let verify = || Verifier::default().verify_module(&module);
+        let verify = || Verifier::default().verify_module(module);
         times.measure("verify", verify).map_err(Error::new)?;
     }
     if choices.optimizes_ir() {
-        let target = (&*target, options.triple.arch);
+        let target = (&**target, options.triple.arch);
         bodies = Box::new(optimize::run(
-            (&mut module, &*bodies),
+            (&mut *module, &*bodies),
             target,
             (choices, None),
-            &mut times,
+            times,
             diagnostics,
         )?);
     }
     if choices.stop_after == Some(Stage::OptimizeIr) {
         module.triple = Some(options.triple.to_string());
-        let text = ir::print::module_with_bodies(&module, &*bodies).map_err(Error::new)?;
-        let (bytes, times) = (text.into_bytes(), times.stages);
+        let text = ir::print::module_with_bodies(module, &*bodies).map_err(Error::new)?;
+        let (bytes, times) = (text.into_bytes(), mem::take(&mut times.stages));
         return Ok(Output { bytes, extension: "s", times, ..Output::default() });
     }
 
     if choices.emulated_tls.unwrap_or(options.triple.emulates_tls()) {
-        lower::emulate_thread_locals(&mut module).map_err(Error::new)?;
+        lower::emulate_thread_locals(module).map_err(Error::new)?;
     }
 
-    lower::prepare_shadow_stack(&mut module);
-    target.survey(&mut module, &*bodies).map_err(Error::new)?;
-    let (functions, sizes) = defined_functions(&module);
-    let unknown = target::unknown_features(target.features(), &options, &module, &functions);
+    lower::prepare_shadow_stack(module);
+    target.survey(module, &*bodies).map_err(Error::new)?;
+    let (functions, sizes) = defined_functions(module);
+    let unknown = target::unknown_features(target.features(), options, module, &functions);
     let warning = |text| Diagnostic::warning("unknown-target-feature", ir::Error::new(text));
     diagnostics.extend(unknown.into_iter().map(warning));
     let context = Context {
-        module: &module,
+        module,
         bodies: &*bodies,
-        target: &*target,
-        options: &options,
+        target: &**target,
+        options,
         verify: choices.verify,
         functions: &functions,
     };
-    let Finished { mut products, summaries } =
-        workers::run_all(&sizes, choices.threads, || FunctionWorker::new(&context))?;
-    summaries.into_iter().for_each(|summary| times.extend(summary.stages));
+    let mut products = functions::compile_all(&context, &sizes, choices.threads, memory, times)?;
     drop(bodies);
     for (&id, product) in functions.iter().zip(&mut products) {
         diagnostics.append(&mut product.diagnostics);
@@ -132,12 +151,12 @@ pub(crate) fn run(
             described.extend(product.debug.map(|debug| (id, *debug)));
             Some((id, product.function?, product.heading.signature))
         });
-        let object = times.measure("data", || object::describe(&module, &*target, &options, code));
+        let object = times.measure("data", || object::describe(module, &**target, options, code));
         let mut object = object.map_err(Error::new)?;
-        if let Some(encoding) = Encoding::of(&module, &target.format().model, options.split_dwarf) {
+        if let Some(encoding) = Encoding::of(module, &target.format().model, options.split_dwarf) {
             let extras =
                 (choices.debug_aranges, choices.split_dwarf.as_deref().unwrap_or_default());
-            let link = || debuginfo::link(&module, encoding, &described, extras, &mut object);
+            let link = || debuginfo::link(module, encoding, &described, extras, &mut object);
             let moved = times.measure("link debug", link).map_err(Error::new)?;
             if options.split_dwarf {
                 let (format, bytes) = (target.format(), &mut output.split_dwarf);
@@ -145,8 +164,8 @@ pub(crate) fn run(
                 other.set_debug_sections(moved);
                 let write = || {
                     object::report(
-                        &module,
-                        object::write(format, other, &options, bytes),
+                        module,
+                        object::write(format, other, options, bytes),
                         diagnostics,
                     )
                 };
@@ -157,18 +176,18 @@ pub(crate) fn run(
         let write = || {
             if let Some(writer) = target.writer() {
                 return writer
-                    .write(&module, object, options.assembly)
+                    .write(module, object, options.assembly)
                     .map(|bytes| output.bytes = bytes);
             }
             let written = match loader {
                 Some(loader) => format.lay_out(object, |image| loader.load(image)),
-                None => object::write(format, object, &options, &mut output.bytes),
+                None => object::write(format, object, options, &mut output.bytes),
             };
-            object::report(&module, written, diagnostics)
+            object::report(module, written, diagnostics)
         };
         times.measure("write", write).map_err(Error::new)?;
     }
-    output.times = times.stages;
+    output.times = mem::take(&mut times.stages);
     Ok(output)
 }
 

@@ -98,7 +98,7 @@ fn run_batches<W: Worker>(
     Ok(Finished { products: slots.into_iter().flatten().collect(), summaries })
 }
 
-fn total(sizes: &[u32]) -> u64 {
+pub(crate) fn total(sizes: &[u32]) -> u64 {
     sizes.iter().copied().map(u64::from).sum()
 }
 

@@ -34,6 +34,6 @@ pub use lowering::{Lowering, Patching};
 pub use rules::{Rounding, RoundingField, Rule, Rules, UpperHalf};
 pub use subtarget::Subtarget;
 pub use translate::{
-    Linking, Lowered, Lowerer, Placement, Product, RETHROW, THROW, WASM_PERSONALITY,
-    prepare_shadow_stack,
+    Linking, Lowered, Lowerer, LoweringBuffers, Placement, Product, RETHROW, THROW,
+    WASM_PERSONALITY, prepare_shadow_stack,
 };

@@ -51,6 +51,11 @@ impl Subtarget {
         Ok(Self { lowering, layouts, registers, hooks })
     }
 
+    /// Readies it for another module, which has the same flags.
+    pub fn forget_module(&self) {
+        self.layouts.forget_module();
+    }
+
     pub fn rules(&self) -> &Rules {
         &self.layouts.rules
     }

@@ -33,7 +33,7 @@ impl<'a> Placing<'a> {
 }
 
 impl Loader for Placing<'_> {
-    fn prepare(&self, module: &mut Module, options: &mut basis::Options) -> Result<()> {
+    fn adjust(&self, options: &mut basis::Options) -> Result<()> {
         if options.triple.arch != HOST || !matches!(options.triple.os, Os::Linux | Os::None) {
             let message = format!("code for `{}` cannot run in this process", options.triple);
             return Err(Error::new(message).with_help("leave the triple out, or give the host's"));
@@ -43,6 +43,10 @@ impl Loader for Placing<'_> {
             CodeModel::Medium | CodeModel::Large if HOST == Arch::X86_64 => CodeModel::Medium,
             _ => CodeModel::Small,
         };
+        Ok(())
+    }
+
+    fn prepare(&self, module: &mut Module) {
         if !self.has_debugger {
             module.debug.units.clear();
         }
@@ -58,7 +62,6 @@ impl Loader for Placing<'_> {
             }
             global.thread_local = global.thread_local.and(Some(TlsModel::GeneralDynamic));
         }
-        Ok(())
     }
 
     fn load(&mut self, image: &mut mc::image::Image) -> std::result::Result<(), mc::Error> {

@@ -4,17 +4,19 @@ use std::os::unix::fs::symlink;
 use std::process::Command;
 use std::{fs, thread};
 
-use downhaul::{ErrorKind, Location, Options, compile};
+use downhaul::{ErrorKind, Location, OptLevel, Options, compile};
 use libtest_mimic::Trial;
 use object::{Object, ObjectSymbol};
 use xtask::project;
 
 use crate::process::{Run, text};
+use crate::source::Source;
 use crate::{Outcome, named, trials_of};
 
 pub fn trials() -> Vec<Trial> {
     let tests = named![
         compiles_to_memory_on_many_threads,
+        no_module_depends_on_those_before_it,
         the_manuals_dependency_resolves,
         errors_are_structured,
         errors_in_bitcode_have_an_offset,
@@ -33,6 +35,42 @@ fn compiles_to_memory_on_many_threads() -> Outcome {
             scope.spawn(|| assert_eq!(compile().unwrap().bytes, expected));
         }
     });
+    Ok(())
+}
+
+/// A thread keeps a session from one small module to the next, and a new thread has none.
+fn no_module_depends_on_those_before_it() -> Outcome {
+    let passing = |ty: &str, attributes: &str| {
+        format!(
+            "declare {ty} @g({ty}, ptr byval({ty}))
+             define {ty} @f({ty} %a, ptr %p) {attributes} {{
+               %b = call {ty} @g({ty} %a, ptr byval({ty}) %p)  ret {ty} %b }}"
+        )
+    };
+    let flagged =
+        |name: &str| format!("!llvm.module.flags = !{{!0}} !0 = !{{i32 1, !{name:?}, i32 1}}");
+    let mut modules: Vec<_> = ["i32", "double", "{i8, i8}", "{double, i64}", "i128", "<4 x float>"]
+        .into_iter()
+        .flat_map(|ty| ["", "optsize", r#""frame-pointer"="all""#].map(|more| passing(ty, more)))
+        .collect();
+    for flag in ["cf-protection-branch", "branch-target-enforcement", "kcfi"] {
+        modules.extend([passing("i32", "") + &flagged(flag), passing("i32", "")]);
+    }
+    let programs = Source::find("run", &["ll"]).into_iter().map(|source| source.text);
+    modules.extend(programs.filter(|text| text.len() < 4000 && !text.contains("asm")));
+    for (triple, level) in
+        [("x86_64", OptLevel::O0), ("x86_64", OptLevel::O2), ("aarch64", OptLevel::O0)]
+    {
+        let mut options = Options::default();
+        (options.triple, options.opt_level) = (Some(format!("{triple}-linux-gnu")), level);
+        for module in &modules {
+            let outcome = || {
+                compile(module.as_bytes(), &options).map(|it| it.bytes).map_err(|it| it.to_string())
+            };
+            let alone = thread::scope(|scope| scope.spawn(outcome).join().unwrap());
+            assert!(outcome() == alone, "{triple} {level:?}: {module}");
+        }
+    }
     Ok(())
 }
 

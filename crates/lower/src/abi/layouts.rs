@@ -1,6 +1,7 @@
 //! Call layouts, cached by signature.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::hash::Hash;
 use std::rc::Rc;
 
@@ -32,6 +33,28 @@ struct RuntimeKey {
     params: SmallVec<[LowType; 4]>,
 }
 
+/// A signature of predefined types, which means the same in every module.
+#[derive(PartialEq, Eq, Hash)]
+struct PlainKey {
+    convention: Convention,
+    /// The parameters, and then the result.
+    values: SmallVec<[(TypeId, ParamAttributes); 6]>,
+    named: Option<usize>,
+    register_words: u32,
+}
+
+impl PlainKey {
+    fn of(signature: &Signature) -> Option<Self> {
+        let &Signature { convention, named, register_words, .. } = signature;
+        let values = signature.params.iter().copied().chain([signature.result]);
+        let is_plain = values.clone().all(|it| it.0.is_predefined() && it.1.pointee.is_none());
+        is_plain.then(|| Self { convention, values: values.collect(), named, register_words })
+    }
+}
+
+/// With more layouts than this, none is kept for the next module.
+const MOST_KEPT: usize = 256;
+
 type Cache<Key> = RefCell<FxHashMap<Key, Rc<CallLayout>>>;
 
 /// The call layouts that one worker has worked out for one subtarget.
@@ -40,6 +63,7 @@ pub(crate) struct Layouts {
     pub rules: Rules,
     declared: Cache<SignatureKey>,
     runtime: Cache<RuntimeKey>,
+    plain: Cache<PlainKey>,
 }
 
 /// Where the two disagree on an extension, the call's own holds.
@@ -54,7 +78,26 @@ fn inherit(own: &mut ir::ParamAttributes, declared: ir::ParamAttributes) {
 
 impl Layouts {
     pub fn new(abi: Rc<dyn Abi>, rules: Rules) -> Self {
-        Self { abi, rules, declared: Cache::default(), runtime: Cache::default() }
+        let (declared, runtime, plain) = Default::default();
+        Self { abi, rules, declared, runtime, plain }
+    }
+
+    /// Drops all that holds the ids of one module.
+    pub fn forget_module(&self) {
+        self.declared.borrow_mut().clear();
+        self.runtime.borrow_mut().clear();
+        if self.plain.borrow().len() > MOST_KEPT {
+            self.plain.borrow_mut().clear();
+        }
+    }
+
+    fn of_signature(&self, signature: &Signature) -> Result<Rc<CallLayout>> {
+        let lay_out = || lay_out_call(&*self.abi, &self.rules, signature).map(Rc::new);
+        let Some(key) = PlainKey::of(signature) else { return lay_out() };
+        Ok(match self.plain.borrow_mut().entry(key) {
+            Entry::Occupied(known) => Rc::clone(known.get()),
+            Entry::Vacant(place) => Rc::clone(place.insert(lay_out()?)),
+        })
     }
 
     fn cached<'t, Key: Hash + Eq>(
@@ -66,7 +109,7 @@ impl Layouts {
         if let Some(layout) = layouts.borrow().get(&key) {
             return Ok(Rc::clone(layout));
         }
-        let layout = Rc::new(lay_out_call(&*self.abi, &self.rules, &signature(&key)?)?);
+        let layout = self.of_signature(&signature(&key)?)?;
         layouts.borrow_mut().insert(key, Rc::clone(&layout));
         Ok(layout)
     }

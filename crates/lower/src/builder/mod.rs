@@ -14,6 +14,7 @@ mod origins;
 mod sink;
 mod values;
 
+use std::mem;
 use std::rc::Rc;
 
 use basis::Options;
@@ -69,14 +70,27 @@ pub struct Builder<'m> {
     error: Option<Error>,
 }
 
+/// What a builder leaves for that of the next module.
+#[derive(Default)]
+pub(crate) struct Leftovers {
+    layout: Rc<CallLayout>,
+    facts: Vec<Facts>,
+    bundles: Vec<Operand>,
+}
+
 impl<'m> Builder<'m> {
-    pub(crate) fn new(module: &'m Module<'m>, options: &'m Options, layouts: Rc<Layouts>) -> Self {
+    pub(crate) fn new(
+        module: &'m Module<'m>,
+        options: &'m Options,
+        layouts: Rc<Layouts>,
+        Leftovers { layout, facts, bundles }: Leftovers,
+    ) -> Self {
         Self {
             function: Function::default(),
             needs: Needs::default(),
             convention: ir::Convention::default(),
             flags: ir::FunctionFlags::empty(),
-            layout: Rc::default(),
+            layout,
             rules: layouts.rules.clone(),
             module,
             options,
@@ -86,15 +100,20 @@ impl<'m> Builder<'m> {
             optimises: false,
             is_strict: false,
             big_endian: module.types.data_layout().big_endian,
-            facts: Vec::new(),
+            facts,
             origins: Default::default(),
-            bundles: Vec::new(),
+            bundles,
             runtime_symbols: Vec::new(),
             block_start: 0,
             result_pointer: Operand::NONE,
             returned_error: Operand::NONE,
             error: None,
         }
+    }
+
+    pub(crate) fn take_leftovers(&mut self) -> Leftovers {
+        let (facts, bundles) = (mem::take(&mut self.facts), mem::take(&mut self.bundles));
+        Leftovers { layout: Rc::clone(&self.layout), facts, bundles }
     }
 
     pub(crate) fn reset(&mut self, layouts: &Rc<Layouts>, sink: Sink) {

@@ -8,9 +8,9 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use ir::{BlockId, Body, Convention, Error, FunctionFlags, GlobalId, Module, Result, Scope};
 use mir::{Function, LowType, Needs, Operand, VReg};
 
-use super::{State, Translator};
+use super::{State, Translator, control};
 use crate::abi::SignatureKey;
-use crate::builder::Sink;
+use crate::builder::{Leftovers, Sink};
 use crate::{Builder, Subtarget, Values};
 
 /// What the object will make of a global, where that bears on the code that names it.
@@ -53,20 +53,42 @@ pub struct Lowered {
     pub diagnostics: Vec<ir::Diagnostic>,
 }
 
+/// The memory of a [`Lowerer`] that can serve another module.
+#[derive(Default)]
+pub struct LoweringBuffers {
+    flow: control::Flow,
+    values: Vec<Operand>,
+    low_types: SecondaryMap<ir::TypeId, Option<LowType>>,
+    builder: Option<Leftovers>,
+}
+
 /// Lowers the functions of one module, on one thread.
 pub struct Lowerer<'m> {
     module: &'m Module<'m>,
     options: &'m Options,
     linking: Box<dyn Linking + 'm>,
-    /// Made for the first function.
-    builder: Option<Builder<'m>>,
-    state: State,
+    /// Made for the first function, from the leftovers.
+    builder: Option<Box<Builder<'m>>>,
+    leftovers: Option<Leftovers>,
+    state: Box<State>,
 }
 
 impl<'m> Lowerer<'m> {
     pub fn new(module: &'m Module<'m>, options: &'m Options, linking: impl Linking + 'm) -> Self {
-        let (linking, state) = (Box::new(linking), State::new(module));
-        Self { module, options, linking, builder: None, state }
+        let (linking, state) = (Box::new(linking), Box::new(State::new(module)));
+        Self { module, options, linking, builder: None, leftovers: None, state }
+    }
+
+    /// Exchanges its buffers for those that another module has left, or is to find.
+    pub fn swap_buffers(&mut self, buffers: &mut LoweringBuffers) {
+        mem::swap(&mut self.state.flow, &mut buffers.flow);
+        mem::swap(&mut self.state.values, &mut buffers.values);
+        mem::swap(&mut self.state.low_types, &mut buffers.low_types);
+        self.state.low_types.clear();
+        match &mut self.builder {
+            Some(builder) => buffers.builder = Some(builder.take_leftovers()),
+            None => mem::swap(&mut self.leftovers, &mut buffers.builder),
+        }
     }
 
     pub fn lower(
@@ -76,9 +98,11 @@ impl<'m> Lowerer<'m> {
         product: Product,
         out: &mut Lowered,
     ) -> Result<()> {
-        let Self { module, options, ref mut state, .. } = *self;
-        let new_builder = || Builder::new(module, options, Rc::clone(&subtarget.layouts));
-        let b = self.builder.get_or_insert_with(new_builder);
+        let Self { module, options, ref mut state, ref mut leftovers, .. } = *self;
+        let b = &mut **self.builder.get_or_insert_with(|| {
+            let leftovers = leftovers.take().unwrap_or_default();
+            Box::new(Builder::new(module, options, Rc::clone(&subtarget.layouts), leftovers))
+        });
         let global = &module.globals[id];
         let function = global.function().ok_or_else(|| Error::new("not a function"))?;
         mem::swap(&mut b.function, &mut out.function);

@@ -43,7 +43,7 @@ use rustc_hash::FxHashMap;
 use crate::calls::boundary;
 use crate::{Builder, Leaf, Subtarget, Values, flatten, leaf_type};
 
-pub use lowerer::{Linking, Lowered, Lowerer, Placement, Product};
+pub use lowerer::{Linking, Lowered, Lowerer, LoweringBuffers, Placement, Product};
 pub use shadow_stack::prepare_shadow_stack;
 pub use wasm_pads::{RETHROW, THROW, WASM_PERSONALITY};
 
