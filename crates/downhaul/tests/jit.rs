@@ -4,6 +4,7 @@
 
 use std::cell::RefCell;
 use std::ffi::c_void;
+use std::io::{Read, Write};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
 use std::sync::{Arc, Barrier, OnceLock, Weak};
@@ -351,29 +352,85 @@ fn many_threads_add_call_and_free() {
     thread::scope(|scope| (0..4).for_each(|thread| _ = scope.spawn(move || work(thread))));
 }
 
+/// The protection of a name's mapping, and then those of the other mappings of its file.
+fn protections(jit: &Jit, name: &str) -> Vec<String> {
+    let address = jit.lookup(name).unwrap().addr().get();
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    let rows = maps.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+    let (own, others): (Vec<_>, Vec<_>) = rows.partition(|row| {
+        let mut ends = row[0].split('-').map(|it| usize::from_str_radix(it, 16).unwrap());
+        (ends.next().unwrap()..ends.next().unwrap()).contains(&address)
+    });
+    let inode = own[0][4];
+    let others = others.iter().filter(|row| inode != "0" && row[4] == inode);
+    own.iter().chain(others).map(|row| row[1].to_owned()).collect()
+}
+
+fn add_counter(jit: &Jit, name: &str, bytes: usize) -> Module {
+    let variable = format!("{name}.count");
+    let definition = format!("@{variable} = global [{bytes} x i8] zeroinitializer, align 8\n");
+    add(jit, &(definition + &counting(name, &variable)))
+}
+
 #[test]
-fn no_page_is_writable_and_executable() {
-    let jit = Jit::default();
-    for (index, bytes) in [8, 1 << 20].into_iter().enumerate() {
-        let (name, variable) = (format!("f{index}"), format!("v{index}"));
-        add(
-            &jit,
-            &format!(
-                "@{variable} = global [{bytes} x i8] zeroinitializer\n{}",
-                counting(&name, &variable)
-            ),
-        );
-        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
-        let protection = |name: &str| {
-            let address = jit.lookup(name).unwrap().addr().get();
-            let holds = |line: &&str| {
-                let mut ends = line.split(['-', ' ']).map(|it| usize::from_str_radix(it, 16));
-                (ends.next().unwrap().unwrap()..ends.next().unwrap().unwrap()).contains(&address)
-            };
-            maps.lines().find(holds).unwrap().split(' ').nth(1).unwrap()
-        };
-        assert_eq!([protection(&name), protection(&variable)], ["r-xp", "rw-p"]);
+fn private_pages_are_never_writable_and_executable() {
+    let mut settings = Settings::default();
+    settings.private_pages = true;
+    for (jit, bytes) in [(Jit::new(settings), 8), (Jit::default(), 1 << 20)] {
+        add_counter(&jit, "f", bytes);
+        assert_eq!([protections(&jit, "f"), protections(&jit, "f.count")], [["r-xp"], ["rw-p"]]);
     }
+}
+
+#[test]
+fn packed_code_has_a_writable_address_only_until_its_chunk_is_full_and_linked() {
+    let jit = Jit::default();
+    add_counter(&jit, "f", 8);
+    let waiting = jit.compile(calling("late", "f").as_bytes(), &options()).unwrap();
+    let [first, second] = ["f", "f.count"].map(|name| protections(&jit, name));
+    assert_eq!([first, second], [&["r-xs", "rw-s"][..], &["rw-p"]]);
+    for name in (0..40).map(|number| format!("g{number}")) {
+        let module = add_counter(&jit, &name, 4000);
+        assert_eq!([call(&jit, &name), call(&jit, &name)], [0, 1]);
+        module.free();
+    }
+    assert_eq!(protections(&jit, "f"), ["r-xs", "rw-s"]);
+    jit.link([waiting]).unwrap();
+    assert_eq!((protections(&jit, "f"), call(&jit, "late")), (vec!["r-xs".to_owned()], 0));
+}
+
+#[test]
+fn a_forked_child_and_its_parent_keep_their_own_code() {
+    unsafe extern "C" {
+        safe fn fork() -> i32;
+        safe fn waitpid(child: i32, status: &mut i32, options: i32) -> i32;
+        safe fn _exit(status: i32) -> !;
+    }
+    // Another test's thread may hold the unwinder's lock at the fork.
+    let giving = |name, number| giving(name, number).replace('{', "nounwind {");
+    let jit = Jit::default();
+    let old = add(&jit, &giving("old", 1));
+    let waiting = jit.compile(giving("waiting", 2).as_bytes(), &options()).unwrap();
+    let (mut told, mut tell) = std::io::pipe().unwrap();
+    let child = fork();
+    if child == 0 {
+        let check = move || {
+            drop(tell);
+            told.read_exact(&mut [0]).unwrap();
+            add(&jit, &giving("new", 3));
+            assert_eq!([call(&jit, "old"), call(&jit, "new")], [1, 3]);
+            let error = jit.link([waiting]).unwrap_err();
+            assert_eq!(error.message(), "the module was compiled before this process was forked");
+        };
+        _exit(panic::catch_unwind(panic::AssertUnwindSafe(check)).is_err().into());
+    }
+    old.free();
+    jit.link([waiting]).unwrap();
+    add(&jit, &giving("new", 4));
+    tell.write_all(&[0]).unwrap();
+    let mut status = -1;
+    assert_eq!((waitpid(child, &mut status, 0), status), (child, 0));
+    assert_eq!([call(&jit, "waiting"), call(&jit, "new")], [2, 4]);
 }
 
 #[test]

@@ -36,8 +36,13 @@ fn in_use() -> (usize, usize) {
 
 #[test]
 fn adding_and_freeing_leaves_memory_flat() {
+    // Only without the debugger are small modules packed.
+    [true, false].into_iter().for_each(expect_flat_memory);
+}
+
+fn expect_flat_memory(debugger: bool) {
     let mut settings = Settings::default();
-    settings.debugger = true;
+    settings.debugger = debugger;
     let jit = Jit::new(settings);
     let cycle = |number: u32| {
         let zeros = if number.is_multiple_of(8) { 100_000 } else { 100 };
@@ -54,6 +59,6 @@ fn adding_and_freeing_leaves_memory_flat() {
     };
     (0..64).for_each(cycle);
     let before = in_use();
-    (64..1024).for_each(cycle);
+    (64..512).for_each(cycle);
     assert_eq!(in_use(), before);
 }

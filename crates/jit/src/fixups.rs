@@ -5,6 +5,7 @@ use std::slice;
 use basis::{Error, Result};
 use mc::{Field, FixupKind, Measure, Model, Wanted};
 
+use crate::memory::Pen;
 use crate::stubs::{self, Stub};
 use crate::symbols::{Location, quoted};
 
@@ -38,13 +39,14 @@ pub fn needs_record(wanted: Wanted, may_be_far: bool) -> bool {
 impl Target {
     /// # Safety
     ///
-    /// The record, if there is one, must be writable.
-    pub unsafe fn write_record(self) {
+    /// The record, if there is one, must be in the pen's region.
+    pub unsafe fn write_record(self, pen: Pen) {
+        let record = pen.at(self.record);
         match self.location {
             _ if self.record == 0 => {}
-            Location::Address(to) => unsafe { stubs::write(self.record, Stub::Jump, 0, to) },
+            Location::Address(to) => unsafe { stubs::write(record, Stub::Jump, 0, to) },
             Location::Thread(variable) => unsafe {
-                (self.record as *mut [usize; 4]).write(variable.record(self.record));
+                record.cast::<[usize; 4]>().write(variable.record(self.record));
             },
         }
     }
@@ -55,12 +57,12 @@ impl Fixup {
     ///
     /// # Safety
     ///
-    /// The field must be writable.
+    /// The field must be in the pen's region.
     #[inline]
-    pub unsafe fn apply(self, model: &Model, target: Target, name: &[u8]) -> Result<()> {
+    pub unsafe fn apply(self, pen: Pen, model: &Model, target: Target, name: &[u8]) -> Result<()> {
         use Location::{Address, Thread};
         let Self { place, room, kind, addend } = self;
-        let bytes = unsafe { slice::from_raw_parts_mut(place as *mut u8, room.into()) };
+        let bytes = unsafe { slice::from_raw_parts_mut(pen.at(place), room.into()) };
         let base = match kind.measure {
             Measure::Absolute => 0,
             Measure::FromPlace | Measure::FromPage => place as u64,

@@ -1,7 +1,7 @@
 //! Where each part of an image goes in its region.
 //!
 //! ```text
-//! pages that become executable:  instructions | records | constants | frames
+//! bytes that become executable:  instructions | records | constants | frames
 //! bytes that stay writable:      targets of ifuncs | variables | commons | thread-local image
 //! ```
 
@@ -13,7 +13,7 @@ use basis::{Error, Result};
 use mc::image::{Image, ImageSection, ImageSymbol, Place};
 use mc::{Access, SectionKind};
 
-use crate::memory::{Extent, Pool, Region};
+use crate::memory::{Extent, Pool, Region, Sharing};
 use crate::stubs::RECORD_BYTES;
 use crate::symbols::Location;
 use crate::threads::Block;
@@ -70,7 +70,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(image: &Image, records: usize, ifuncs: usize, pool: &Arc<Pool>) -> Result<Self> {
+    pub fn new(
+        image: &Image,
+        records: usize,
+        ifuncs: usize,
+        pool: &Arc<Pool>,
+        sharing: Sharing,
+    ) -> Result<Self> {
         let loaded = image.sections.iter().enumerate();
         let mut order: Vec<_> = loaded.filter_map(|(at, it)| Some((area(it)?, at))).collect();
         // Sections of one name lie together, between that name's `__start_` and `__stop_`.
@@ -100,7 +106,7 @@ impl Layout {
         let thread_image = data.reserve(initial_bytes, 1);
         fill(&mut data, Area::Large);
 
-        let region = Region::new(pool, code, data)?;
+        let region = Region::new(pool, code, data, sharing)?;
         let thread_image = region.data + thread_image;
         commons.iter_mut().for_each(|common| common.1 += region.data);
         let mut has_block = false;

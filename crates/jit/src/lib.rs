@@ -2,7 +2,7 @@
 //!
 //! An object goes through two steps:
 //!
-//! 1. [`Linker::place`] copies its image into writable pages, and applies each fixup whose symbol
+//! 1. [`Linker::place`] copies its image into its region, and applies each fixup whose symbol
 //!    no other object can supply. It takes no lock but the allocator's.
 //! 2. [`Linker::link`] binds the names of one or more such objects, makes their code executable,
 //!    tells the unwinder of it, publishes their definitions and runs their constructors. Like
@@ -25,6 +25,7 @@ mod fixups;
 mod layout;
 mod link;
 mod memory;
+mod packed;
 mod place;
 mod process;
 mod profiler;
@@ -35,5 +36,6 @@ mod threads;
 mod unwinder;
 
 pub use link::{Linked, Linker, Resolver, Tools};
+pub use memory::Sharing;
 pub use place::Unlinked;
 pub use process::load_library;

@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::debugger::Announcement;
 use crate::fixups::Target;
-use crate::memory::Pool;
+use crate::memory::{Pool, Region, Sharing};
 use crate::place::{Reference, Structors, Unlinked, place};
 use crate::resident::{Handle, Resident, supplied_routine};
 use crate::stubs::{self, Stub};
@@ -44,6 +44,7 @@ pub struct Linker {
     pool: Arc<Pool>,
     resolver: Option<Resolver>,
     tools: Tools,
+    sharing: Sharing,
 }
 
 #[derive(Default)]
@@ -95,14 +96,17 @@ impl Binder {
     }
 
     /// What the loader itself defines.
-    fn supply(&mut self, reference: &Reference) -> Option<usize> {
+    fn supply(&mut self, reference: &Reference, region: &Region) -> Option<usize> {
         match &*reference.name {
             b"__dso_handle" => Some(self.handle()),
             b"__tls_get_addr" => Some(threads::address_of as *const () as usize),
             name => supplied_routine(name).map(|(routine, argument)| {
                 let (stub, handle) = (reference.spare_record, self.handle());
-                // SAFETY: a reference to such a routine has a spare record.
-                unsafe { stubs::write(stub, Stub::Supply(argument), handle, routine) };
+                // Without a pen, linking fails later.
+                if let Ok(pen) = region.pen() {
+                    // SAFETY: a reference to such a routine has a spare record.
+                    unsafe { stubs::write(pen.at(stub), Stub::Supply(argument), handle, routine) };
+                }
                 stub
             }),
         }
@@ -146,8 +150,8 @@ fn undefined(mut names: Vec<&Name>) -> Error {
 }
 
 impl Linker {
-    pub fn new(resolver: Option<Resolver>, tools: Tools) -> Self {
-        Self { table: ReentrantMutex::default(), pool: Arc::default(), resolver, tools }
+    pub fn new(resolver: Option<Resolver>, tools: Tools, sharing: Sharing) -> Self {
+        Self { table: ReentrantMutex::default(), pool: Arc::default(), resolver, tools, sharing }
     }
 
     /// Gives a name an address in the host.
@@ -174,7 +178,7 @@ impl Linker {
 
     /// The image must be of position-independent code for this machine.
     pub fn place(&self, image: &mut Image) -> Result<Unlinked> {
-        place(image, &self.pool, [self.tools.debugger, self.tools.profiler])
+        place(image, &self.pool, [self.tools.debugger, self.tools.profiler], self.sharing)
     }
 
     /// Links objects, which may use each other, and runs their resolvers and constructors.
@@ -226,7 +230,7 @@ impl Linker {
             let import = |reference: &'_ Reference| {
                 let found = match offers.contains_key(&reference.name) {
                     true => return Ok(None),
-                    false => self.find(table, reference, binder),
+                    false => self.find(table, reference, &object.loaded.region, binder),
                 };
                 match found {
                     None if reference.is_required || reference.is_thread_local => Err(()),
@@ -249,6 +253,7 @@ impl Linker {
         &self,
         table: &RefCell<Table>,
         wanted: &Reference,
+        region: &Region,
         binder: &mut Binder,
     ) -> Option<Location> {
         let name = &*wanted.name;
@@ -256,7 +261,7 @@ impl Linker {
         if let Some(location) = known(binder) {
             return Some(location);
         }
-        let address = binder.supply(wanted).or_else(|| self.resolver.as_ref()?(name));
+        let address = binder.supply(wanted, region).or_else(|| self.resolver.as_ref()?(name));
         // The resolver may have added a module.
         known(binder).or_else(|| {
             let address = address.or_else(|| process::find(name, wanted.is_required))?;
@@ -332,13 +337,13 @@ fn finish(object: &mut Unlinked, imports: Vec<Option<Location>>, offers: &Offers
         let location = import.unwrap_or_else(|| offers[&reference.name].0.location);
         Target { location, record: reference.record }
     });
-    let targets: Vec<_> = targets.collect();
+    let (targets, pen): (Vec<_>, _) = (targets.collect(), object.loaded.region.pen()?);
     // SAFETY: records and fields lie in the region, which is still writable.
     unsafe {
-        targets.iter().for_each(|target| target.write_record());
+        targets.iter().for_each(|target| target.write_record(pen));
         for &(fixup, index) in &object.fixups {
             let index = index as usize;
-            fixup.apply(&object.model, targets[index], &object.references[index].name)?;
+            fixup.apply(pen, &object.model, targets[index], &object.references[index].name)?;
         }
     }
     object.loaded.region.make_executable()

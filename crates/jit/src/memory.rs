@@ -1,15 +1,16 @@
 //! Pages for code and data.
 //!
-//! An object gets a [`Region`]: whole pages that are writable until they become executable, and
-//! bytes within reach of them that stay writable. Small regions come from chunks that hold many of
-//! one shape, with all their code first:
+//! An object gets a [`Region`]: room for code, and bytes within reach of that which stay writable.
+//! A small one may be [packed](crate::packed) with others. Any other has whole pages, which are
+//! writable until they become executable. Up to a size, those come from chunks that hold many
+//! regions of one shape, with all their code first:
 //!
 //! ```text
 //! | code 0 | code 1 | ... | code 31 | data 0 | data 1 | ... | data 31 |
 //! ```
 //!
 //! Neighbours then have the same protection, so the kernel counts them as one mapping, and a region
-//! costs one system call. Pages are private, so a forked child has a JIT of its own.
+//! costs one system call. These pages are private, so a forked child has a JIT of its own.
 
 use std::sync::{Arc, LazyLock};
 use std::{io, ptr};
@@ -18,6 +19,8 @@ use basis::{Error, Result};
 use memmap2::{MmapMut, MmapOptions};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+
+use crate::packed::{self, Chunk, Packer};
 
 const REGIONS_PER_CHUNK: usize = 32;
 /// A region with a larger part is a mapping of its own.
@@ -47,6 +50,30 @@ impl Extent {
     }
 }
 
+/// Whether the code of small objects shares pages.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sharing {
+    Packed,
+    Private,
+}
+
+/// Finds where the bytes of a region can be written.
+#[derive(Clone, Copy)]
+pub struct Pen {
+    code: usize,
+    code_size: usize,
+    /// From where the code runs to where it is written.
+    distance: usize,
+}
+
+impl Pen {
+    #[inline]
+    pub fn at(self, address: usize) -> *mut u8 {
+        let is_code = address.wrapping_sub(self.code) < self.code_size;
+        address.wrapping_add(if is_code { self.distance } else { 0 }) as *mut u8
+    }
+}
+
 /// The bytes of code and of data that each region of a chunk has room for.
 type Shape = [usize; 2];
 
@@ -55,12 +82,14 @@ pub struct Pool(Mutex<Chunks>);
 
 #[derive(Default)]
 struct Chunks {
+    packer: Packer,
     mappings: Vec<MmapMut>,
     /// The addresses of code and of data. All their bytes are writable zeros.
     free: FxHashMap<Shape, Vec<[usize; 2]>>,
 }
 
 enum Home {
+    Packed(Chunk),
     Pool(Arc<Pool>, Shape),
     Own { _mapping: MmapMut },
 }
@@ -107,9 +136,16 @@ impl Chunks {
 }
 
 impl Region {
-    pub fn new(pool: &Arc<Pool>, code: Extent, data: Extent) -> Result<Self> {
+    pub fn new(pool: &Arc<Pool>, code: Extent, data: Extent, sharing: Sharing) -> Result<Self> {
         let (page, code_size, data_size) = (*PAGE, code.size, data.size);
         let alignment = code.alignment.max(data.alignment);
+        let parts = [(code_size, code.alignment), (data_size, data.alignment)];
+        if sharing == Sharing::Packed
+            && code_size.max(data_size).max(alignment) <= packed::LARGEST
+            && let Some((chunk, [code, data])) = pool.0.lock().packer.take(parts)
+        {
+            return Ok(Self { code, data, code_size, data_size, home: Home::Packed(chunk) });
+        }
         if code_size.max(data_size) <= LARGEST_POOLED && alignment <= page {
             let room = data_size.max(data.alignment).next_power_of_two();
             let shape = [code_size.next_power_of_two().max(page), room.max(align_of::<u128>())];
@@ -126,6 +162,20 @@ impl Region {
         Ok(Self { code, data: code + data_offset, code_size, data_size, home })
     }
 
+    /// It serves until the code is made executable.
+    pub fn pen(&self) -> Result<Pen> {
+        let mut distance = 0;
+        if let Home::Packed(chunk) = &self.home {
+            let window = chunk.window.as_ref().and_then(|window| window.address());
+            let window = window.ok_or_else(|| {
+                Error::new("the module was compiled before this process was forked")
+                    .with_help("link it before the fork, or give the JIT private pages")
+            })?;
+            distance = window.wrapping_sub(chunk.start());
+        }
+        Ok(Pen { code: self.code, code_size: self.code_size, distance })
+    }
+
     /// Ends the time in which the code can be written.
     pub fn make_executable(&mut self) -> Result<()> {
         #[cfg(target_arch = "aarch64")]
@@ -135,6 +185,10 @@ impl Region {
             }
             // SAFETY: the range is mapped.
             unsafe { __clear_cache(self.code, self.code + self.code_size) };
+        }
+        if let Home::Packed(chunk) = &mut self.home {
+            chunk.window = None;
+            return Ok(());
         }
         protect(self.code, self.code_size, libc::PROT_READ | libc::PROT_EXEC)
             .map_err(|error| Error::new(format!("cannot make memory executable: {error}")))

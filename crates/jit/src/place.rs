@@ -13,7 +13,7 @@ use mc::{Binding, GroupKind, Model, SectionKind, SymbolKind};
 
 use crate::fixups::{Fixup, Target, needs_record};
 use crate::layout::{Layout, is_loaded};
-use crate::memory::Pool;
+use crate::memory::{Pen, Pool, Sharing};
 use crate::resident::{Loaded, supplied_routine};
 use crate::stubs::{self, RECORD_BYTES, Stub};
 use crate::symbols::{Definition, Location, Name, Strength, quoted};
@@ -75,6 +75,7 @@ struct Use {
 struct Placer<'a, 'o> {
     image: &'a Image<'o>,
     layout: Layout,
+    pen: Pen,
     uses: Vec<Use>,
     next_record: usize,
 }
@@ -122,7 +123,12 @@ fn survey(image: &Image) -> Vec<Use> {
 }
 
 /// `describes` says whether to make a file for the debugger, and lines for the profiler.
-pub fn place(image: &mut Image, pool: &Arc<Pool>, describes: [bool; 2]) -> Result<Unlinked> {
+pub fn place(
+    image: &mut Image,
+    pool: &Arc<Pool>,
+    describes: [bool; 2],
+    sharing: Sharing,
+) -> Result<Unlinked> {
     if image.executable_stack {
         return Err(Error::new(
             "the module needs an executable stack, which the JIT does not give",
@@ -134,8 +140,14 @@ pub fn place(image: &mut Image, pool: &Arc<Pool>, describes: [bool; 2]) -> Resul
     let ifuncs = image.symbols.iter().filter(|it| is_ifunc(it)).count();
     let supplied = image.symbols.iter().filter(|it| is_supplied(it)).count();
     let records = uses.iter().filter(|it| it.needs_record).count() + ifuncs + supplied;
-    let layout = Layout::new(image, records, ifuncs, pool)?;
-    let mut placer = Placer { image, next_record: layout.records, layout, uses };
+    // gdb sets no breakpoint in shared pages, `perf` takes them for a file, and a runtime that
+    // patches code changes the protection of whole pages.
+    let needs_pages = describes.contains(&true)
+        || image.sections.iter().any(|section| *section.header.name == *STACK_MAPS);
+    let sharing = if needs_pages { Sharing::Private } else { sharing };
+    let layout = Layout::new(image, records, ifuncs, pool, sharing)?;
+    let mut placer =
+        Placer { image, pen: layout.region.pen()?, next_record: layout.records, layout, uses };
 
     let (mut definitions, mut references, mut ifuncs) = Default::default();
     for index in 0..image.symbols.len() {
@@ -195,7 +207,7 @@ impl Placer<'_, '_> {
             let word = self.layout.targets + ifuncs.len() * size_of::<usize>();
             let stub = self.take_record(true);
             // SAFETY: the layout has room for each record that is taken.
-            unsafe { stubs::write(stub, Stub::JumpThrough, 0, word) };
+            unsafe { stubs::write(self.pen.at(stub), Stub::JumpThrough, 0, word) };
             ifuncs.push((resolver, word));
             own = Some(Location::Address(stub));
         }
@@ -214,7 +226,9 @@ impl Placer<'_, '_> {
         };
         if let Some(location) = settled {
             // SAFETY: as above.
-            unsafe { self.uses[index].target.insert(Target { location, record }).write_record() };
+            unsafe {
+                self.uses[index].target.insert(Target { location, record }).write_record(self.pen)
+            };
             return;
         }
         self.uses[index].reference = references.len() as u32;
@@ -238,7 +252,7 @@ impl Placer<'_, '_> {
         section.contents.for_each(|run| match run {
             // SAFETY: the layout has room for the section, which is zeros so far.
             Run::Borrowed(bytes) if section.header.kind != SectionKind::Zeros => unsafe {
-                ptr::copy_nonoverlapping(bytes.as_ptr(), end as *mut u8, bytes.len());
+                ptr::copy_nonoverlapping(bytes.as_ptr(), self.pen.at(end), bytes.len());
                 end += bytes.len();
             },
             Run::Borrowed(bytes) => end += bytes.len(),
@@ -272,7 +286,7 @@ impl Placer<'_, '_> {
                 }
             };
             // SAFETY: the field lies in the section.
-            unsafe { fixup.apply(self.image.object.model, target, name) }?;
+            unsafe { fixup.apply(self.pen, self.image.object.model, target, name) }?;
         }
         Ok(())
     }

@@ -57,10 +57,10 @@ fn encode(stub: Stub) -> [u8; 16] {
 
 /// # Safety
 ///
-/// `record` must be the address of a record that can still be written.
-pub unsafe fn write(record: usize, stub: Stub, argument: usize, target: usize) {
+/// `record` must be where a record can be written.
+pub unsafe fn write(record: *mut u8, stub: Stub, argument: usize, target: usize) {
     unsafe {
-        (record as *mut [u8; 16]).write(encode(stub));
-        ((record + ARGUMENT) as *mut [usize; 2]).write([argument, target]);
+        record.cast::<[u8; 16]>().write(encode(stub));
+        record.add(ARGUMENT).cast::<[usize; 2]>().write([argument, target]);
     }
 }

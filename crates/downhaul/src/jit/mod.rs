@@ -26,7 +26,7 @@ use std::path::Path;
 use std::ptr::NonNull;
 use std::sync::{Arc, Weak};
 
-use ::jit::{Linker, Tools, Unlinked};
+use ::jit::{Linker, Sharing, Tools, Unlinked};
 
 use crate::{Error, Options, Warning, error, pipeline};
 use loader::Placing;
@@ -45,6 +45,9 @@ pub struct Settings {
     pub debugger: bool,
     /// Appends the name of each function to `/tmp/perf-PID.map`, where `perf` looks for it.
     pub perf_map: bool,
+    /// Gives each module pages of its own, which never have a second, writable address. That costs a
+    /// system call and a page for each. `debugger` and `perf_map` imply it.
+    pub private_pages: bool,
     /// Asked for each symbol that a module needs, before the process is.
     pub resolver: Option<Resolver>,
 }
@@ -80,11 +83,12 @@ impl Default for Jit {
 
 impl Jit {
     /// A JIT without modules.
-    pub fn new(Settings { debugger, perf_map, resolver }: Settings) -> Self {
+    pub fn new(Settings { debugger, perf_map, private_pages, resolver }: Settings) -> Self {
         let resolver = resolver.map(|resolve| -> ::jit::Resolver {
             Box::new(move |name| Some(resolve(str::from_utf8(name).ok()?)?.as_ptr() as usize))
         });
-        let linker = Linker::new(resolver, Tools { debugger, profiler: perf_map });
+        let sharing = if private_pages { Sharing::Private } else { Sharing::Packed };
+        let linker = Linker::new(resolver, Tools { debugger, profiler: perf_map }, sharing);
         Self { linker: Arc::new(linker), has_debugger: debugger }
     }
 
