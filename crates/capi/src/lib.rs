@@ -1,4 +1,5 @@
-//! The C library. `include/downhaul.h` says what each function does, and what it asks of its caller.
+//! The C library. `cbindgen` makes `include/downhaul.h` of its public items and their comments, and
+//! `cbindgen.toml` has what every function asks of its caller.
 //!
 //! Each function that can fail or that runs a module's code goes through [`messages::answer`], which
 //! stops a panic. A type that C knows only by name is a box.
@@ -18,22 +19,25 @@ mod pointers;
 
 use std::ffi::{c_char, c_void};
 
+use libc::size_t;
 use messages::{DownhaulMessages, answer};
 use options::DownhaulOptions;
 use pointers::{boxed, bytes, free};
 
-/// With a zero at its end.
+/// An object or assembly text.
 pub struct DownhaulOutput(Vec<u8>);
 
+/// Such as "0.1.0".
 #[unsafe(no_mangle)]
 pub extern "C" fn downhaul_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
+/// Compiles one module of text or bitcode.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn downhaul_compile(
     input: *const c_void,
-    size: usize,
+    size: size_t,
     options: *const DownhaulOptions,
     messages: *mut *mut DownhaulMessages,
 ) -> *mut DownhaulOutput {
@@ -47,10 +51,11 @@ pub unsafe extern "C" fn downhaul_compile(
     boxed(unsafe { answer(messages, compile) })
 }
 
+/// They live as long as `output`, and a zero follows the last.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn downhaul_output_bytes(
     output: *const DownhaulOutput,
-    size: *mut usize,
+    size: *mut size_t,
 ) -> *const c_void {
     let bytes = unsafe { output.as_ref() }.map_or(&b"\0"[..], |output| &output.0);
     if let Some(size) = unsafe { size.as_mut() } {

@@ -5,24 +5,37 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
 use downhaul::{Error, ErrorKind, Location, Warning};
+use libc::size_t;
 
-const WARNING: u32 = 0;
-const ERROR: u32 = 1;
-const INTERNAL_ERROR: u32 = 2;
+/// The kind of a message that stops nothing.
+pub const DOWNHAUL_WARNING: u32 = 0;
+/// The input or the options are wrong, or are not supported.
+pub const DOWNHAUL_ERROR: u32 = 1;
+/// A bug in Downhaul.
+pub const DOWNHAUL_INTERNAL_ERROR: u32 = 2;
 
+/// A later version may add fields at its end.
 #[repr(C)]
 pub struct DownhaulMessage {
     kind: u32,
+    /// In text IR, from 1. Otherwise 0, and so is the column.
     line: u32,
     column: u32,
+    /// What is wrong.
     text: *const c_char,
+    /// The same with its place and its help, as the command prints it.
     report: *const c_char,
+    /// The function or variable at fault, or NULL.
     global: *const c_char,
+    /// What to do about it, or NULL.
     help: *const c_char,
+    /// For a warning, the name that clang's -W flags use. Otherwise NULL.
     name: *const c_char,
+    /// The first number of the `!srcloc` at fault, or 0.
     cookie: u64,
 }
 
+/// What one call has to say.
 #[derive(Default)]
 pub struct DownhaulMessages {
     list: Vec<DownhaulMessage>,
@@ -37,11 +50,11 @@ pub unsafe fn answer<T>(
 ) -> Option<T> {
     let mut said = DownhaulMessages::default();
     let result = catch_unwind(AssertUnwindSafe(|| work(&mut said))).unwrap_or_else(|_| {
-        said.add_plain(INTERNAL_ERROR, "internal error: a panic");
+        said.add_plain(DOWNHAUL_INTERNAL_ERROR, "internal error: a panic");
         None
     });
     if let Some(messages) = unsafe { messages.as_mut() } {
-        said.list.sort_by_key(|message| message.kind == WARNING);
+        said.list.sort_by_key(|message| message.kind == DOWNHAUL_WARNING);
         *messages = if said.list.is_empty() { ptr::null_mut() } else { Box::into_raw(said.into()) };
     }
     result
@@ -85,19 +98,23 @@ impl DownhaulMessages {
     }
 
     pub fn refuse<T>(&mut self, text: &str) -> Option<T> {
-        self.add_plain(ERROR, text);
+        self.add_plain(DOWNHAUL_ERROR, text);
         None
     }
 
     /// `file` is what reports call the input.
     pub fn warn(&mut self, warnings: &[Warning], file: &str) {
-        warnings.iter().for_each(|it| add!(self, WARNING, it, Some(it.name()), file));
+        warnings.iter().for_each(|it| add!(self, DOWNHAUL_WARNING, it, Some(it.name()), file));
     }
 
     pub fn take<T>(&mut self, result: Result<T, Error>, file: &str) -> Option<T> {
         let note = |error: &Error| {
             for it in [error].into_iter().chain(error.others()) {
-                let kind = if it.kind() == ErrorKind::Internal { INTERNAL_ERROR } else { ERROR };
+                let kind = if it.kind() == ErrorKind::Internal {
+                    DOWNHAUL_INTERNAL_ERROR
+                } else {
+                    DOWNHAUL_ERROR
+                };
                 add!(self, kind, it, None, file);
             }
             self.warn(error.warnings(), file);
@@ -106,10 +123,11 @@ impl DownhaulMessages {
     }
 }
 
+/// Errors come first. It gives NULL past the last message, and for a list that is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn downhaul_messages_get(
     messages: *const DownhaulMessages,
-    index: usize,
+    index: size_t,
 ) -> *const DownhaulMessage {
     unsafe { messages.as_ref() }
         .and_then(|it| it.list.get(index))

@@ -12,6 +12,7 @@ use downhaul::{
 use crate::messages::{DownhaulMessages, answer};
 use crate::pointers::{boxed, free, required, text};
 
+/// Where a function takes them, NULL means a position-independent object at -O0.
 pub struct DownhaulOptions(Options);
 
 pub unsafe fn or_default<'a>(options: *const DownhaulOptions) -> &'a Options {
@@ -65,6 +66,7 @@ pub extern "C" fn downhaul_options_new() -> *mut DownhaulOptions {
     boxed(Some(DownhaulOptions(Options::default())))
 }
 
+/// Sets an option by the command's name for it, without the dash: ("O", "2"), ("mcpu", "native").
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn downhaul_options_set(
     options: *mut DownhaulOptions,

@@ -46,7 +46,7 @@ static void check_refusals(void) {
   refused(downhaul_options_set(NULL, "O", "1", &messages), "NULL");
   refused(downhaul_compile(NULL, 1, NULL, &messages), "NULL");
   refused(downhaul_load_library("./absent.so", &messages), "absent.so");
-  assert(!downhaul_compile(TEXT("nonsense"), NULL, NULL) && !downhaul_jit_new(4, NULL, NULL));
+  assert(!downhaul_compile(TEXT("nonsense"), NULL, NULL) && !downhaul_jit_new(8, NULL, NULL));
   assert(downhaul_options_set(options, "mtriple", "mips-linux-gnu", &messages) && !messages);
   DownhaulJit *jit = downhaul_jit_new(0, NULL, NULL);
   refused(downhaul_jit_add(jit, TEXT(""), options, &messages), "cannot run in this process");
