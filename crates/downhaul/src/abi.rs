@@ -14,7 +14,7 @@
 use ir::verify::Verifier;
 use ir::{AttributesId, Convention, Module, ParamFlags, TypeId};
 use lower::abi::{self, CallLayout, Location, PassedLeaf, Passing, Shape, Signature};
-use target::Target;
+use target::{BackEnd, Target};
 
 use crate::{Error, Options, pipeline, targets};
 
@@ -160,7 +160,7 @@ fn describe(
     let signature = Signature::new(module, function_type, attributes, convention, unnamed)?;
     let layout: CallLayout =
         abi::lay_out_call(&*generator.lowering, &generator.lowering.rules(), &signature)?;
-    let describer = Describer { module, isa: generator.backend.isa(), layout: &layout };
+    let describer = Describer { module, backend: &generator.backend, layout: &layout };
     let has_pointer = layout.arguments().any(|param| param.has(ParamFlags::STRUCT_RET));
     let name = generator.backend.isa().register_name;
     Ok(Layout {
@@ -177,7 +177,7 @@ fn describe(
 
 struct Describer<'a> {
     module: &'a Module<'a>,
-    isa: mir::Isa,
+    backend: &'a BackEnd,
     layout: &'a CallLayout,
 }
 
@@ -236,7 +236,7 @@ impl Describer<'_> {
                 let mirror =
                     self.layout.mirrors.iter().find(|it| Location::Register(it.0) == part.location);
                 if let Some((&(_, general), first)) = mirror.zip(described.last().cloned()) {
-                    let place = Place::Register((self.isa.register_name)(general));
+                    let place = Place::Register((self.backend.isa().register_name)(general));
                     described.push(Part { place, ..first });
                 }
                 (padding, done) = (padding - skipped, done + bytes);
@@ -251,7 +251,10 @@ impl Describer<'_> {
             offset: 0,
             bytes: 0,
             place: match part.location {
-                Location::Register(register) => Place::Register((self.isa.register_name)(register)),
+                Location::Register(register) => Place::Register(match self.backend {
+                    BackEnd::Registers(backend) => backend.name_holding(register, part.ty),
+                    BackEnd::Stack(backend) => (backend.isa().register_name)(register),
+                }),
                 Location::Stack { offset, .. } if self.layout.is_kernel => {
                     Place::KernelSegment(offset)
                 }

@@ -9,6 +9,11 @@ use crate::{Emitter, Frame, Selection, Tuning};
 pub trait Backend {
     fn isa(&self) -> Isa;
 
+    /// What a register is called while it holds a `ty`.
+    fn name_holding(&self, register: mir::PReg, _ty: mir::Ty) -> String {
+        (self.isa().register_name)(register)
+    }
+
     /// Without one, optimised code goes through none of the passes that ask it.
     fn tuning(&self) -> Option<&dyn Tuning> {
         None

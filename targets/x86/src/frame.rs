@@ -9,7 +9,7 @@ use machine::{Frame, FrameShape};
 use mir::{Function, Inst, Opcode, Operand, PReg, RegSet, Slot, SlotData, SlotKind, UnwindKind};
 
 use crate::inst as x;
-use crate::inst::Size;
+use crate::inst::Mode;
 use crate::inst::views::{AdjustStack, Call, Return, Source, TailJump, Usual};
 use crate::regs::{self, CELLS, EXTENDED, FIRST_CELL, GPRS, RBP, RBX, RSP, XMMS};
 use crate::subtarget::Subtarget;
@@ -22,10 +22,7 @@ const RED_ZONE: u32 = 128;
 const CELL_BYTES: u32 = 16;
 
 pub fn allocatable(target: &Subtarget, frame: &Frame) -> RegSet {
-    let mut set = (GPRS | CELLS).without(RSP.units());
-    if target.has_sse_registers() {
-        set |= XMMS;
-    }
+    let mut set = (GPRS | CELLS).without(RSP.units()) | target.vector_registers();
     if !target.is_64_bit() {
         set &= !EXTENDED;
     }
@@ -246,7 +243,7 @@ impl Writer<'_> {
             self.copy(self.target.base_pointer(), RSP);
         }
         self.move_sse_registers(function, |register, address| {
-            Usual::new(x::FSTORE, Size::Packed, NONE, NONE, address.storing(register))
+            Usual::new(x::FSTORE, Mode::XMM, NONE, NONE, address.storing(register))
         });
     }
 
@@ -277,7 +274,7 @@ impl Writer<'_> {
     fn epilogue(&mut self, function: &Function, exit: Inst) {
         let (frame, word) = (self.frame, self.target.word_bytes());
         self.move_sse_registers(function, |register, address| {
-            Usual::new(x::FMOV, Size::Packed, register, NONE, address)
+            Usual::new(x::FMOV, Mode::XMM, register, NONE, address)
         });
         let pushed_bytes = (frame.saved & GPRS).count() * word;
         let bytes = self.reserved_bytes();
@@ -327,7 +324,7 @@ impl Writer<'_> {
 
     /// A tail call that leaves no register free for the callee's address pushes it, and uses `ret`
     /// both to jump there and to drop the saved registers.
-    fn return_into(&mut self, callee: PReg, TailJump { list, shift, .. }: TailJump) {
+    fn return_into(&mut self, callee: PReg, TailJump { mode, list, shift, .. }: TailJump) {
         let (top, word) = (self.frame.shape.top_bytes, self.target.word_bytes());
         self.emit_on(x::PUSH, callee);
         self.step(UnwindKind::Rebase, RSP, (top + word) as i32);
@@ -337,6 +334,6 @@ impl Writer<'_> {
             self.emit_from(x::MOV, register, Source::memory(RSP.into(), offset));
         }
         let popped_bytes = (top - word).wrapping_add_signed(shift);
-        self.out.push(Return { list, popped_bytes }.into());
+        self.out.push(Return { mode, list, popped_bytes }.into());
     }
 }

@@ -1,6 +1,6 @@
 //! The constraints, register names and operand modifiers of inline assembly.
 //!
-//! The foreign registers are `mm0`–`mm7`, `k0`–`k7` and `xmm16`–`xmm31`.
+//! The foreign registers are `mm0`–`mm7`.
 
 mod snippets;
 
@@ -10,15 +10,12 @@ use machine::Frame;
 use machine::assembly::*;
 use mc::Text;
 use mir::assembly::*;
-use mir::{Base, LowType, PReg, RegSet, Ty};
+use mir::{Base, Lane, LowType, PReg, RegSet, Ty};
 
-use crate::inst::Size;
+use crate::inst::{Length, Size};
 use crate::regs::{self, *};
-use crate::subtarget::{SSE2, Subtarget};
+use crate::subtarget::{AVX, AVX512, AVX512BW, SSE2, Subtarget};
 
-const FIRST_MASK: u8 = 8;
-/// A foreign vector register has the unit that its number would give an allocated one.
-const HIGH_VECTORS: u8 = FIRST_XMM + 16;
 /// `a`, `b`, `c` and `d`, which have a high byte.
 const LETTERED: RegSet = RegSet::range(0, 3);
 const LEGACY: RegSet = RegSet::range(0, 7).without(RSP.units());
@@ -50,12 +47,12 @@ pub fn syntax_and_mode(is_64_bit: bool) -> String {
     format!("\t.att_syntax\n\t.code{}\n", if is_64_bit { 64 } else { 32 })
 }
 
-fn foreign(unit: u8) -> Register {
-    Register { file: File::Foreign, units: PReg::new(unit) }
+fn mmx(number: u8) -> Register {
+    Register { file: File::Foreign, units: PReg::new(number) }
 }
 
-fn vector(number: u8) -> Register {
-    if number < 16 { xmm(number).into() } else { foreign(FIRST_XMM + number) }
+fn mask(number: u8) -> Register {
+    PReg::new(FIRST_MASK + number).into()
 }
 
 fn x87(depth: u8) -> Register {
@@ -80,18 +77,34 @@ impl Subtarget {
         })
     }
 
-    fn in_vector(&self, ty: LowType) -> Option<Registers> {
-        let carrier = match ty.total_bits() {
-            _ if !self.has(SSE2) => None,
+    /// Where a value could be in no register between statements, it passes through memory.
+    fn in_vector(&self, ty: LowType, members: RegSet) -> Option<Registers> {
+        let (bits, held) = (ty.total_bits(), members & self.vector_registers());
+        let carrier = match bits {
+            _ if !self.has(SSE2) || held.is_empty() || bits > self.vector_bits => None,
             ..=32 => Some(Ty::F32),
             33..=64 => Some(Ty::F64),
-            128 => Some(ty.exact().unwrap_or(Ty::V2S64)),
+            128 | 256 | 512 => {
+                let is_held = |it: &Ty| Ty::vectors(bits).any(|other| other == *it);
+                Some(ty.exact().filter(is_held).unwrap_or(Ty::V2S64.with_bits(bits)))
+            }
             _ => None,
         };
-        let staged = [32, 64, 128, 256, 512].contains(&ty.total_bits());
+        let staged = [32, 64, 128, 256, 512].contains(&bits);
         let staged =
-            staged.then(|| Registers::through_memory(File::Allocated, self.existing(XMMS)));
-        carrier.map(Registers::any).or(staged)
+            staged.then(|| Registers::through_memory(File::Allocated, self.existing(members)));
+        let all = self.vector_registers() & VECTORS;
+        carrier
+            .map(Registers::any)
+            .map(|it| if held == all { it } else { it.among(held) })
+            .or(staged)
+    }
+
+    fn in_mask(&self, ty: LowType) -> Option<Registers> {
+        let bits = ty.total_bits().next_power_of_two().max(16);
+        let is_held = self.has(if bits > 16 { AVX512BW } else { AVX512 });
+        let carrier = Ty::fixed(Lane::S1, bits).filter(|_| is_held).map(Registers::any);
+        (bits <= 64).then(|| carrier.unwrap_or(Registers::through_memory(File::Allocated, MASKS)))
     }
 
     fn in_class(&self, code: &str, ty: LowType) -> Option<Registers> {
@@ -114,26 +127,27 @@ impl Subtarget {
             "d" => named(RDX.into()),
             "S" => named(RSI.into()),
             "D" => named(RDI.into()),
-            "x" | "v" | "Yi" | "Yt" | "Y2" => self.in_vector(ty),
-            "Yz" => named(vector(0)),
+            "v" if self.has_high_vectors() => self.in_vector(ty, VECTORS),
+            "x" | "v" | "Yi" | "Yt" | "Y2" => self.in_vector(ty, XMMS),
+            "Yz" => named(xmm(0).into()),
             "t" => named(x87(0)),
             "u" => named(x87(1)),
             "f" => any_of(x87(0), 8),
-            "y" | "Ym" => any_of(foreign(0), 8),
-            "k" | "Yk" => any_of(foreign(FIRST_MASK + 1), 7),
+            "y" | "Ym" => any_of(mmx(0), 8),
+            "k" | "Yk" => self.in_mask(ty),
             _ => None,
         }
     }
 
     /// A register's name for a value of `bits`, without its `%`.
     fn name_for(&self, register: Register, bits: u32) -> String {
-        let stem = ["xmm", "ymm", "zmm"][usize::from(bits > 128) + usize::from(bits > 256)];
         match (register.file, register.units.unit()) {
             (File::Stack, 0) => "st".to_owned(),
             (File::Stack, depth) => format!("st({depth})"),
-            (File::Foreign, unit @ ..FIRST_MASK) => format!("mm{unit}"),
-            (File::Foreign, unit @ ..HIGH_VECTORS) => format!("k{}", unit - FIRST_MASK),
-            (_, unit @ FIRST_XMM..) => format!("{stem}{}", unit - FIRST_XMM),
+            (File::Foreign, unit) => format!("mm{unit}"),
+            (_, FIRST_XMM..) => {
+                regs::name_at(register.units, Size::Long, Length::holding(bits / 8))
+            }
             _ => {
                 let bytes = bits.div_ceil(8).next_power_of_two().min(self.word_bytes());
                 regs::name(register.units, SIZES[bytes.ilog2() as usize])
@@ -199,15 +213,17 @@ impl Subtarget {
         let (bits, unit) = (ty.total_bits(), register.units.unit());
         let by_width =
             |names: [&'static str; 3]| names[usize::from(bits > 32) + usize::from(bits > 64)];
-        let is_mask = register.file == File::Foreign && (FIRST_MASK..HIGH_VECTORS).contains(&unit);
+        let is_mask = unit >= FIRST_MASK;
         let name = match register.file {
             File::Stack if is_load => by_width(["flds", "fldl", "fldt"]),
             File::Stack => by_width(["fstps", "fstpl", "fstpt"]),
             _ if is_mask && bits <= 16 => "kmovw",
             _ if is_mask => by_width(["kmovd", "kmovq", "kmovq"]),
-            File::Foreign if unit < FIRST_MASK => "movq",
+            File::Foreign => "movq",
             File::Allocated if unit < FIRST_XMM => "mov",
-            File::Allocated if bits <= 128 => by_width(["movss", "movlps", "movups"]),
+            File::Allocated if bits <= 128 && !self.has(AVX) && XMMS.touches(register.units) => {
+                by_width(["movss", "movlps", "movups"])
+            }
             _ => by_width(["vmovss", "vmovsd", "vmovups"]),
         };
         name.to_owned()
@@ -249,11 +265,14 @@ impl Dialect for Subtarget {
         let depth = name.strip_suffix(')').and_then(|name| numbered(name, "st(", 8));
         general
             .or_else(|| {
-                ["xmm", "ymm", "zmm"].iter().find_map(|it| numbered(name, it, 32)).map(vector)
+                ["xmm", "ymm", "zmm"]
+                    .iter()
+                    .find_map(|it| numbered(name, it, 32))
+                    .map(|it| xmm(it).into())
             })
             .or_else(|| depth.or((name == "st").then_some(0)).map(x87))
-            .or_else(|| numbered(name, "mm", 8).map(foreign))
-            .or_else(|| numbered(name, "k", 8).map(|number| foreign(FIRST_MASK + number)))
+            .or_else(|| numbered(name, "mm", 8).map(mmx))
+            .or_else(|| numbered(name, "k", 8).map(mask))
     }
 
     fn starting_at(&self, register: Register, ty: LowType) -> Option<Registers> {
@@ -263,13 +282,11 @@ impl Dialect for Subtarget {
         let is_x87 = |kind| matches!(kind, FloatKind::Single | FloatKind::Double | FloatKind::X87);
         let registers = match register.file {
             File::Stack => staged(!ty.is_vector() && ty.float.is_some_and(is_x87))?,
-            File::Foreign if unit < FIRST_MASK => staged(bits == 64)?,
-            File::Foreign if unit < HIGH_VECTORS => staged(bits <= 64)?,
-            File::Foreign => {
-                staged(self.is_64_bit() && bits >= 32 && self.in_vector(ty).is_some())?
-            }
+            File::Foreign => staged(bits == 64)?,
             _ if self.existing(register.units.units()).is_empty() => return None,
-            _ if unit >= FIRST_XMM => self.in_vector(ty)?,
+            _ if unit == FIRST_MASK => staged(bits <= 64)?,
+            _ if unit > FIRST_MASK => self.in_mask(ty)?,
+            _ if unit >= FIRST_XMM => self.in_vector(ty, register.units.units())?,
             _ => match self.in_general(ty)? {
                 pair @ Registers { second: Some(_), .. } if register.units == RAX => {
                     Registers { second: Some(RDX.unit()), ..pair }

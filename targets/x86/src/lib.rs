@@ -5,8 +5,8 @@
 //! - Flags and the x87 stack hold nothing between the code for two generic instructions. The only
 //!   exception is a result on its way to `ret`.
 //! - The upper half of a register that holds an `S32` may be anything.
-//! - Vectors use the legacy SSE encodings where they exist. The upper half of a `ymm` register
-//!   holds nothing but an argument or a result on its way.
+//! - A vector register holds one value of any width. What lies above that may be anything.
+//! - With AVX, every instruction that has a VEX encoding takes it.
 //! - A listing assembles to the bytes that the encoder makes.
 //!
 //! This crate is internal to Downhaul and has no stable interface.
@@ -184,9 +184,9 @@ impl Lowering for Subtarget {
                 Ok(vec![b.offset(mir::Slot::INCOMING.into(), below)])
             }
             "readcyclecounter" => {
-                intrinsics::lower(b, &IntrinsicCall { name: "x86.rdtsc", ..*call })
+                intrinsics::lower(self, b, &IntrinsicCall { name: "x86.rdtsc", ..*call })
             }
-            _ => intrinsics::lower(b, call),
+            _ => intrinsics::lower(self, b, call),
         }
     }
 
@@ -199,7 +199,7 @@ impl Backend for Subtarget {
     fn isa(&self) -> Isa {
         let is_64_bit = self.is_64_bit();
         Isa {
-            descriptors: if is_64_bit { inst::DESCRIPTORS_64 } else { inst::DESCRIPTORS_32 },
+            descriptors: inst::descriptors(is_64_bit, self.has(subtarget::AVX)),
             classes: &regs::CLASSES,
             class_of: regs::banks(self.has(subtarget::SSE2)),
             register_name: match is_64_bit {
@@ -208,6 +208,14 @@ impl Backend for Subtarget {
             },
             suffix: inst::suffix,
         }
+    }
+
+    fn name_holding(&self, register: mir::PReg, ty: mir::Ty) -> String {
+        regs::name_at(
+            register,
+            if self.is_64_bit() { Size::Quad } else { Size::Long },
+            size::Length::of(ty),
+        )
     }
 
     fn tuning(&self) -> Option<&dyn Tuning> {

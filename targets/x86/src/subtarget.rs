@@ -3,11 +3,11 @@
 use basis::{Arch, CodeModel, Options, Os};
 use ir::{Align, Error, Flag, FunctionAttributes, Module, Result};
 use machine::Clearing;
-use mir::{PReg, Ty};
+use mir::{PReg, RegSet, Ty};
 use target::{Feature, FeatureSet, Features};
 
-use crate::inst::Size;
-use crate::regs::{R15, RSI};
+use crate::regs::{EXTENDED, HIGH_XMMS, MASKS, R15, RSI, XMMS};
+use crate::size::{Length, Size};
 use crate::toolchain::Windows;
 
 pub use crate::features::*;
@@ -134,6 +134,10 @@ pub struct Subtarget {
     /// The stack is touched at least once in this many bytes as it grows.
     pub probe_interval: Option<u32>,
     pub features: FeatureSet,
+    /// The width of the widest vector register in use, and of the widest that is worth a copy's while.
+    pub vector_bits: u32,
+    pub preferred_bits: u32,
+    pub may_realign: bool,
     pub calls_fentry: bool,
     /// The no-ops of a patchable entry.
     pub entry_nops: u16,
@@ -146,7 +150,9 @@ impl Subtarget {
         options: &Options,
         function: &FunctionAttributes,
     ) -> Result<Self> {
-        let features = features(platform, Features::new(options, function))?;
+        let chosen = Features::new(options, function);
+        let features = features(platform, chosen)?;
+        let [vector_bits, preferred_bits] = vector_widths(&features, chosen.cpu, function);
         let word = if platform.is_64_bit { Ty::S64 } else { Ty::S32 };
         let probe_interval = probe_interval(platform, function)?;
         Ok(Self {
@@ -155,6 +161,9 @@ impl Subtarget {
             word_size: Size::of(word),
             probe_interval,
             features,
+            vector_bits,
+            preferred_bits,
+            may_realign: function.get("no-realign-stack").is_none(),
             calls_fentry: function.get("fentry-call") == Some("true"),
             entry_nops: function
                 .get("patchable-function-entry")
@@ -187,6 +196,30 @@ impl Subtarget {
     /// Whether values are kept or passed in `xmm` registers.
     pub fn has_sse_registers(&self) -> bool {
         self.has(if self.is_64_bit() { SSE } else { SSE2 })
+    }
+
+    /// Whether an instruction of this length can have an EVEX encoding.
+    #[inline]
+    pub fn has_evex(&self, length: Length) -> bool {
+        self.has(if matches!(length, Length::X | Length::Y) { AVX512VL } else { AVX512 })
+    }
+
+    /// Whether it has all 32 vector registers. Without `avx512vl` nothing narrow could reach the upper 16.
+    #[inline]
+    pub fn has_high_vectors(&self) -> bool {
+        self.has(AVX512VL) && self.is_64_bit()
+    }
+
+    /// The vector and mask registers that values may take.
+    pub fn vector_registers(&self) -> RegSet {
+        let kinds = [
+            (self.has_sse_registers(), XMMS),
+            (self.has_high_vectors(), HIGH_XMMS),
+            (self.has(AVX512), MASKS),
+        ];
+        let all =
+            kinds.into_iter().filter(|kind| kind.0).fold(RegSet::EMPTY, |all, kind| all | kind.1);
+        if self.is_64_bit() { all } else { all.without(EXTENDED) }
     }
 
     /// Whether floats are computed on the x87, and yet passed in `xmm` registers.
@@ -232,6 +265,29 @@ fn features(platform: Platform, chosen: Features) -> Result<FeatureSet> {
         FEATURES.toggle(&mut features, SSE, false);
     }
     Ok(features)
+}
+
+/// [`Subtarget::vector_bits`] and [`Subtarget::preferred_bits`]. As in LLVM, `zmm` registers are left
+/// alone where narrower ones are preferred, unless the function's source has a vector that needs one.
+fn vector_widths(features: &FeatureSet, cpu: &str, function: &FunctionAttributes) -> [u32; 2] {
+    let number = |name| function.get(name).and_then(|text| text.parse::<u32>().ok());
+    let tuned = FEATURES.cpu(function.get("tune-cpu").unwrap_or(cpu)).unwrap_or_default();
+    // These are Intel's cores with AVX-512, which slow down for it. AMD's have SSE4a.
+    let slows_down = tuned.has(AVX512VL) && !FEATURES.has(&tuned, "sse4a") && cpu != "novalake";
+    let preferred = number("prefer-vector-width").filter(|&bits| bits != 0).unwrap_or(match () {
+        _ if features.has(PREFERS_128) => 128,
+        _ if features.has(PREFERS_256) || slows_down => 256,
+        _ => 512,
+    });
+    let needs_512 = preferred >= 512
+        || !features.has(AVX512VL)
+        || number("min-legal-vector-width").is_none_or(|bits| bits > 256);
+    let widest = match (features.has(AVX512) && needs_512, features.has(AVX)) {
+        (true, _) => 512,
+        (_, true) => 256,
+        _ => 128,
+    };
+    [widest, 1 << preferred.clamp(128, widest).ilog2()]
 }
 
 fn probe_interval(platform: Platform, function: &FunctionAttributes) -> Result<Option<u32>> {

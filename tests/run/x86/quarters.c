@@ -1,8 +1,8 @@
 // Intrinsics of 512 bits, which libraries keep beside their others and choose at run time. Each must
-// give what its 128-bit form gives for each quarter. QEMU has no AVX-512, so it cannot run llc's build.
+// give what its 128-bit form gives for each quarter.
 // targets: x86_64
 // cflags: -mavx512f -mavx512bw -mavx512vl -maes -mvaes -mpclmul -mvpclmulqdq
-// host: qemu
+// host: avx512
 // levels: O0
 #include <immintrin.h>
 #include <stdio.h>

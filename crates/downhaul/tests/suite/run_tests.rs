@@ -79,7 +79,9 @@ pub fn trials() -> Vec<Trial> {
         let source = Arc::new(source);
         match cases(&source) {
             Ok(cases) => trials.extend(cases.into_iter().map(|(name, case)| {
+                let is_ignored = case.route != Route::Encoding && source.outruns_host();
                 Trial::test(name.clone(), move || in_folder(&name, |folder| case.check(folder)))
+                    .with_ignored_flag(is_ignored)
             })),
             Err(failure) => trials.push(Trial::test(source.name.clone(), || Err(failure))),
         }

@@ -49,9 +49,22 @@ impl Source {
         self.directives(key).flat_map(str::split_whitespace).collect()
     }
 
+    /// Whether it asks for instructions that neither this machine nor QEMU has.
+    pub fn outruns_host(&self) -> bool {
+        self.names("host").contains(&"avx512") && !host_has_avx512()
+    }
+
     /// The same for a list of names, which commas may separate.
     pub fn names(&self, key: &str) -> Vec<&str> {
         let names = self.words(key).into_iter().flat_map(|word| word.split(','));
         names.filter(|name| !name.is_empty()).collect()
     }
+}
+
+/// Whether this machine has AVX-512, with all the extensions of Ice Lake.
+pub fn host_has_avx512() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512vbmi2") && is_x86_feature_detected!("vaes");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }

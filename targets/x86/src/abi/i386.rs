@@ -72,13 +72,13 @@ impl Assigner<'_> {
                     Piece::Integer(_) if !is_quad => take(&mut self.taken, gprs.iter().copied()),
                     Piece::Float(_) if floats_in_sse => take(&mut self.taken, sse),
                     Piece::Half if is_inreg => take(&mut self.taken, sse),
-                    Piece::Vector(_) | Piece::Wide(_) => take(&mut self.taken, sse),
+                    Piece::Vector(_) => take(&mut self.taken, sse),
                     _ => None,
                 };
                 let room = match piece {
                     Piece::Float(Ty::F64) if self.is_fast() => [8, 8],
                     Piece::Extended => [12, 4],
-                    Piece::Vector(_) | Piece::Wide(_) => [piece.bytes(); 2],
+                    Piece::Vector(_) => [piece.bytes(); 2],
                     _ => [piece.bytes(), 4],
                 };
                 self.place(leaf, piece, register, room);

@@ -87,8 +87,7 @@ pub fn convention<'a>(
         stack: StackArea { bytes: home_bytes },
         flags: ParamFlags::empty(),
         has_sret_on_stack: false,
-        needs_avx512: false,
-        has_wide_on_stack: false,
+        widest_on_stack: 0,
     }))
 }
 
@@ -124,9 +123,8 @@ struct Assigner<'a> {
     /// Those of any argument so far.
     flags: ParamFlags,
     has_sret_on_stack: bool,
-    /// The ABI may use a `zmm` register, where this uses two `ymm` ones.
-    needs_avx512: bool,
-    has_wide_on_stack: bool,
+    /// The alignment of the most aligned piece on the stack.
+    widest_on_stack: u32,
 }
 
 /// Takes the first of `choices` that is not in `taken`.
@@ -157,7 +155,7 @@ impl Assigner<'_> {
         match register {
             Some(register) => piece.put_in(leaf, register),
             None => {
-                self.has_wide_on_stack |= align == 32;
+                self.widest_on_stack = self.widest_on_stack.max(align);
                 piece.put_at(leaf, self.reserve(bytes.into(), align.into()));
             }
         }
@@ -197,7 +195,7 @@ impl Assigner<'_> {
                 (0, 0)
             }
             Piece::Extended => (0, 2),
-            Piece::Vector(_) | Piece::Wide(_) => (RESULT_VECTORS, 0),
+            Piece::Vector(_) => (RESULT_VECTORS, 0),
         };
         let has_x87 = self.target.has(X87);
         let choices =
@@ -227,7 +225,7 @@ impl Assigner<'_> {
             _ => volatile,
         };
         by_convention
-            | if self.target.has(AVX) { UPPERS } else { RegSet::EMPTY }
+            | AVX512_REGISTERS & self.target.vector_registers()
             | self.results & (GPRS | XMMS)
     }
 }
@@ -292,8 +290,8 @@ impl Convention for Assigner<'_> {
             layout.returns_sret = Some(RAX);
             layout.clobbers |= RAX.units();
         }
-        layout.is_private = self.needs_avx512;
-        layout.stack_align = self.has_wide_on_stack.then(|| Align::covering(32));
+        layout.stack_align =
+            (self.widest_on_stack > 16).then(|| Align::covering(self.widest_on_stack.into()));
         if self.is_variadic && self.target.is_64_bit() {
             let unnamed: Vec<(PReg, Ty)> = match self.convention {
                 // A `musttail` call hands on floats that its caller took for named ones.

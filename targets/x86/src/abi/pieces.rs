@@ -5,8 +5,7 @@ use lower::abi::{PassedLeaf, Shape};
 use mir::{LowType, PReg, Ty};
 
 use super::Assigner;
-use crate::regs::upper_half;
-use crate::subtarget::{AVX, AVX512, SSE, SSE2, X87};
+use crate::subtarget::{AVX512BW, SSE, SSE2, X87};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Piece {
@@ -19,14 +18,12 @@ pub enum Piece {
     /// An `fp128` in an SSE register.
     Quad,
     Vector(Ty),
-    /// A vector of 256 bits under AVX, which is two parts of this type.
-    Wide(Ty),
 }
 
 impl Piece {
     pub fn ty(self) -> Ty {
         match self {
-            Self::Integer(ty) | Self::Float(ty) | Self::Vector(ty) | Self::Wide(ty) => ty,
+            Self::Integer(ty) | Self::Float(ty) | Self::Vector(ty) => ty,
             Self::Half => Ty::F32,
             Self::Extended => Ty::F80,
             Self::Quad => Ty::V2S64,
@@ -34,27 +31,21 @@ impl Piece {
     }
 
     pub fn bytes(self) -> u32 {
-        if let Self::Wide(_) = self { 32 } else { self.ty().bytes() }
+        self.ty().bytes()
     }
 
     pub fn put_in(self, leaf: &mut PassedLeaf, register: PReg) {
         leaf.in_register(self.ty(), register);
-        if let Self::Wide(ty) = self {
-            leaf.in_register(ty, upper_half(register));
-        }
     }
 
     pub fn put_at(self, leaf: &mut PassedLeaf, offset: u32) {
         leaf.on_stack(self.ty(), offset);
-        if let Self::Wide(ty) = self {
-            leaf.on_stack(ty, offset.saturating_add(16));
-        }
     }
 }
 
 impl Assigner<'_> {
     /// Sets the leaf's shape, and gives the kind and number of its pieces.
-    pub(super) fn cut(&mut self, leaf: &mut PassedLeaf) -> Result<(Piece, u32)> {
+    pub(super) fn cut(&self, leaf: &mut PassedLeaf) -> Result<(Piece, u32)> {
         let ty = leaf.ty;
         if !ty.is_vector() {
             return self.cut_scalar(ty);
@@ -62,34 +53,34 @@ impl Assigner<'_> {
         let (lanes, total) = (u32::from(ty.lanes), ty.total_bits());
         let has_lanes = matches!(ty.bits, 8 | 16 | 32 | 64);
         if lanes > 1 && self.target.has(SSE2) {
-            let full = |lane: LowType| {
-                lane.with_lanes((128 / lane.bits) as u16).exact().unwrap_or(Ty::V8S16)
+            let widest = self.target.vector_bits;
+            let registers = |ty: LowType| {
+                let bits = ty.total_bits().next_power_of_two().clamp(128, widest);
+                let shape = ty
+                    .with_lanes((128 / ty.bits) as u16)
+                    .exact()
+                    .filter(|it| Ty::VECTORS.contains(it));
+                (
+                    Piece::Vector(shape.unwrap_or(Ty::V8S16).with_bits(bits)),
+                    ty.total_bits().div_ceil(bits),
+                )
             };
-            let register = |lane| Piece::Vector(full(lane));
-            if self.target.has(AVX) {
-                self.needs_avx512 |= self.target.has(AVX512)
-                    && (has_lanes && total > 256 || ty.bits == 1 && lanes > 16);
-                if has_lanes && total > 128 && (total <= 256 || lanes.is_power_of_two()) {
-                    return Ok((Piece::Wide(full(ty.lane())), total.div_ceil(256)));
-                }
-                if lanes.is_power_of_two()
-                    && lanes <= 32
-                    && (lanes == 32 || total > 128)
-                    && total <= 256
-                {
-                    leaf.shape = Shape::Reshaped(ty.with_int(256 / lanes));
-                    return Ok((Piece::Wide(full(LowType::int(256 / lanes))), 1));
-                }
-            }
             // An odd number of integers is padded only to the next power of two.
-            let is_padded = total <= 128 && (total > 64 || ty.float.is_some());
+            let is_padded = total <= widest && (total > 64 || ty.float.is_some());
             if has_lanes && (is_padded || lanes.is_power_of_two()) {
-                return Ok((register(ty.lane()), total.div_ceil(128)));
+                return Ok(registers(ty));
             }
-            if lanes.is_power_of_two() && lanes <= 16 && total <= 128 {
-                let promoted = ty.with_int(128 / lanes);
+            // Other lanes grow to fill one register. A mask of 64 lanes may take two.
+            let bits = (ty.bits.next_power_of_two().max(8) * lanes).max(128);
+            let fits = if lanes == 64 && ty.bits == 1 {
+                self.target.has(AVX512BW)
+            } else {
+                bits <= widest
+            };
+            if lanes.is_power_of_two() && ty.bits < 64 && fits {
+                let promoted = ty.with_int(bits / lanes);
                 leaf.shape = Shape::Reshaped(promoted);
-                return Ok((register(promoted.lane()), 1));
+                return Ok(registers(promoted));
             }
         } else if lanes > 1 && ty.lane() == LowType::F32 && self.target.has(SSE) {
             return Err(unsupported(ty, "with SSE but no SSE2"));

@@ -62,7 +62,7 @@ impl Assigner<'_> {
                         dedicated.take().or_else(|| take(&mut self.taken, gprs.iter().copied()))
                     }
                     Piece::Extended => None,
-                    Piece::Wide(_) if self.is_variadic => None,
+                    Piece::Vector(ty) if self.is_variadic && ty.bits() > 128 => None,
                     _ => take(&mut self.taken, sse),
                 };
                 self.place(leaf, piece, register, [piece.bytes().max(8); 2]);

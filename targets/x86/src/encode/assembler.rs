@@ -5,7 +5,7 @@ use mir::{Opcode, PReg};
 
 use super::listing::{Line, write_address};
 use super::operands::{Address, Arg, fixup};
-use crate::inst::{Encoding, Form, Size, Sizing};
+use crate::inst::{Encoding, Form, Length, Size, Sizing};
 use crate::regs::{self, FIRST_XMM, RAX, RBP, RSP};
 use crate::toolchain::Windows;
 use crate::{fixups, inst as x};
@@ -38,7 +38,7 @@ const ACCUMULATOR: u32 = 4;
 #[derive(Clone, Copy)]
 pub struct Fields {
     /// As in [`Encoding::code`].
-    code: u32,
+    pub code: u32,
     /// Zero if there is none.
     rex: u8,
     has_size_prefix: bool,
@@ -56,9 +56,6 @@ impl Fields {
         let is_wide = size == Size::Quad && (is_integer || sizing == Sizing::Wide);
         let code = match (sizing, size) {
             (Sizing::Integer, Size::Byte) => code & !1,
-            (Sizing::Float, Size::Long) => code | 0xf3 << 16,
-            (Sizing::Float, Size::Quad) => code | 0xf2 << 16,
-            (Sizing::Float, Size::PackedDouble) => code | 0x66 << 16,
             (Sizing::X87, Size::Quad) => code | 4,
             _ => code,
         };
@@ -143,12 +140,17 @@ pub fn fits_byte(value: i64) -> bool {
 }
 
 /// An instruction's bytes, with room for fields to be written whole.
-struct Bytes {
+pub struct Bytes {
     array: [u8; 24],
     len: usize,
 }
 
 impl Bytes {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { array: [0; 24], len: 0 }
+    }
+
     #[inline(always)]
     fn push_if(&mut self, present: bool, byte: u8) {
         self.array[self.len & 15] = byte;
@@ -156,7 +158,7 @@ impl Bytes {
     }
 
     #[inline(always)]
-    fn push(&mut self, byte: u8) {
+    pub fn push(&mut self, byte: u8) {
         self.push_if(true, byte);
     }
 
@@ -176,9 +178,9 @@ pub struct Assembler<'a> {
 }
 
 impl Assembler<'_> {
-    /// An instruction of the table, without an immediate byte.
+    /// An instruction of the main table.
     pub fn op(&mut self, opcode: Opcode, size: Size, to: impl Into<Arg>, from: impl Into<Arg>) {
-        self.instruction(x::encoding(opcode), size, to.into(), from.into(), None);
+        self.instruction(x::encoding(opcode), size, to.into(), from.into());
     }
 
     pub fn bare(&mut self, opcode: Opcode) {
@@ -208,35 +210,28 @@ impl Assembler<'_> {
     #[inline(never)]
     fn load_near(&mut self, size: Size, to: PReg, base: PReg, displacement: i32) {
         let from = Address::at(base, displacement);
-        self.assemble(x::encoding(x::MOV), size, to.into(), from.into(), None);
+        self.assemble(x::encoding(x::MOV), size, to.into(), from.into());
     }
 
     #[inline(never)]
     fn store_near(&mut self, size: Size, base: PReg, displacement: i32, from: PReg) {
         let to = Address::at(base, displacement);
-        self.assemble(x::encoding(x::MOV), size, to.into(), from.into(), None);
+        self.assemble(x::encoding(x::MOV), size, to.into(), from.into());
     }
 
     #[inline(never)]
     pub fn copy(&mut self, size: Size, to: PReg, from: PReg) {
-        self.assemble(x::encoding(x::MOV), size, to.into(), from.into(), None);
+        self.assemble(x::encoding(x::MOV), size, to.into(), from.into());
     }
 
     #[inline(never)]
-    pub fn instruction(
-        &mut self,
-        row: &Encoding,
-        size: Size,
-        to: Arg,
-        from: Arg,
-        byte: Option<u8>,
-    ) {
-        self.assemble(row, size, to, from, byte);
+    pub fn instruction(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg) {
+        self.assemble(row, size, to, from);
     }
 
     /// Where there are several encodings, this picks the one that assemblers do.
     #[inline(always)]
-    fn assemble(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg, byte: Option<u8>) {
+    fn assemble(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg) {
         let fields = |code| Fields::new(code, row.sizing, size);
         let own = fields(row.code);
         let full = size.bytes().min(4);
@@ -249,7 +244,7 @@ impl Assembler<'_> {
                 _ => fields(MOVE_IMMEDIATE).digit(0, to).immediate(value, full),
             },
             (Form::Move, _) if !self.is_64_bit && self.move_accumulator(size, to, from) => {
-                return self.list(row, size, to, from, byte);
+                return self.list(row, size, to, from);
             }
             (Form::Arithmetic(digit), Arg::Immediate(value)) => {
                 if fits_byte(value) && size != Size::Byte {
@@ -269,9 +264,7 @@ impl Assembler<'_> {
             (Form::Move | Form::Arithmetic(_), Arg::Memory(_)) => {
                 fields(row.code | VARIANT).operands(to, from)
             }
-            (Form::Load | Form::Unnamed, _) | (Form::Test, Arg::Memory(_)) => {
-                own.operands(to, from)
-            }
+            (Form::Load, _) | (Form::Test, Arg::Memory(_)) => own.operands(to, from),
             (Form::LoadFrom(Size::Byte), _) => own.operands(to, from).naming_byte(from),
             (Form::LoadFrom(_), _) => own.operands(to, from),
             (Form::Shift(digit), Arg::Immediate(1)) => fields(SHIFT_BY_ONE).digit(digit, to),
@@ -283,23 +276,20 @@ impl Assembler<'_> {
         if size == Size::Byte {
             chosen = chosen.naming_byte(to).naming_byte(from);
         }
-        if let Some(byte) = byte {
-            chosen = chosen.immediate(byte.into(), 1);
-        }
         self.put_inline(&chosen);
-        self.list(row, size, to, from, byte);
+        self.list(row, size, to, from);
     }
 
     #[inline(always)]
-    fn list(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg, byte: Option<u8>) {
+    fn list(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg) {
         if self.code.is_listing() {
-            self.list_line(row, size, to, from, byte);
+            self.list_line(row, size, to, from);
         }
     }
 
     #[cold]
-    fn list_line(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg, byte: Option<u8>) {
-        self.line(Line::of(row, size, to, from, byte));
+    fn list_line(&mut self, row: &Encoding, size: Size, to: Arg, from: Arg) {
+        self.line(Line::of(row, size, to, from));
     }
 
     /// i686 has a shorter `mov` between the accumulator and an absolute address.
@@ -317,7 +307,7 @@ impl Assembler<'_> {
             self.code.put8(segment as u8);
         }
         self.put(&Fields::new(code, Sizing::Integer, size));
-        let mut bytes = Bytes { array: [0; 24], len: 0 };
+        let mut bytes = Bytes::new();
         self.long_displacement(&mut bytes, &address, &Fields::new(code, Sizing::Fixed, size));
         self.code.put_prefix(&bytes.array, bytes.len);
         true
@@ -329,7 +319,7 @@ impl Assembler<'_> {
 
     #[inline(always)]
     fn put_inline(&mut self, fields: &Fields) {
-        let mut bytes = Bytes { array: [0; 24], len: 0 };
+        let mut bytes = Bytes::new();
         let high = |register: Option<PReg>| register.map_or(0, |register| register.unit() >> 3 & 1);
         let extension = (fields.reg >> 3) << 2
             | match fields.rm {
@@ -353,15 +343,29 @@ impl Assembler<'_> {
         bytes.push(opcode);
         match &fields.rm {
             Arg::Register(register) => bytes.push(triple(3, fields.reg, register.unit())),
-            Arg::Memory(address) => self.address(&mut bytes, address, fields, rex),
+            Arg::Memory(address) => self.address(&mut bytes, address, fields, rex, 0),
             _ => {}
         }
+        self.finish(bytes, fields);
+    }
+
+    /// Appends any immediate, and emits the bytes.
+    #[inline(always)]
+    pub fn finish(&mut self, mut bytes: Bytes, fields: &Fields) {
         bytes.integer(fields.immediate, fields.immediate_bytes);
         self.code.put_prefix(&bytes.array, bytes.len);
     }
 
+    /// A displacement of one byte counts units of two to the `log2_unit` bytes.
     #[inline(always)]
-    fn address(&mut self, bytes: &mut Bytes, address: &Address, fields: &Fields, rex: u8) {
+    pub fn address(
+        &mut self,
+        bytes: &mut Bytes,
+        address: &Address,
+        fields: &Fields,
+        rex: u8,
+        log2_unit: u32,
+    ) {
         let index = address.index.map_or(SIB, PReg::unit);
         let Some(base) = address.base.map(|base| base.unit() & 7) else {
             // In 64-bit mode the short form is relative to the next instruction.
@@ -370,8 +374,9 @@ impl Assembler<'_> {
             bytes.push_if(!is_short, triple(address.log2_scale, index, NO_BASE));
             return self.long_displacement(bytes, address, &Fields { rex, ..*fields });
         };
-        let length = match address.displacement {
-            _ if address.reach.is_some() => 2,
+        let units = address.displacement >> log2_unit;
+        let length = match units {
+            _ if address.reach.is_some() || units << log2_unit != address.displacement => 2,
             0 if base != NO_BASE => 0,
             -128..=127 => 1,
             _ => 2,
@@ -381,7 +386,7 @@ impl Assembler<'_> {
         bytes.push_if(has_sib, triple(address.log2_scale, index, base));
         match length {
             2 => self.long_displacement(bytes, address, fields),
-            _ => bytes.push_if(length == 1, address.displacement as u8),
+            _ => bytes.push_if(length == 1, units as u8),
         }
     }
 
@@ -401,13 +406,6 @@ impl Assembler<'_> {
         bytes.integer(0, 4);
     }
 
-    pub fn vex_store(&mut self, row: &Encoding, to: PReg, from: PReg, byte: u8) {
-        // A `vvvv` that is not used has the bits of the first register.
-        self.code.put(&vex(row, Size::Packed, [from, PReg::new(FIRST_XMM), to]));
-        self.code.put8(byte);
-        self.list(row, Size::Packed, to.into(), from.into(), Some(byte));
-    }
-
     /// An instruction on three registers.
     pub fn vex(&mut self, row: &Encoding, size: Size, [reg, vvvv, rm]: [PReg; 3]) {
         self.code.put(&vex(row, size, [reg, vvvv, rm]));
@@ -422,11 +420,11 @@ impl Assembler<'_> {
 
 /// The bytes of an instruction on `reg`, `vvvv` and `r/m`. Its VEX prefix holds the other prefixes
 /// and the map.
-pub fn vex(row: &Encoding, size: Size, registers: [PReg; 3]) -> [u8; 5] {
+fn vex(row: &Encoding, size: Size, registers: [PReg; 3]) -> [u8; 5] {
     let [_, prefix, map, opcode] = row.code.to_be_bytes();
     let packed = |all: [u8; 3], one| all.iter().position(|&b| b == one).map_or(0, |n| n as u8 + 1);
     let [r, v, b] = registers.map(|register| register.unit() & 15);
-    let is_wide = matches!(size, Size::Quad | Size::PackedDouble);
+    let is_wide = size == Size::Quad;
     [
         VEX3,
         !((r >> 3) << 2 | b >> 3) << 5 | packed([ESCAPE, 0x38, 0x3a], map),
@@ -438,7 +436,7 @@ pub fn vex(row: &Encoding, size: Size, registers: [PReg; 3]) -> [u8; 5] {
 
 /// A ModRM or SIB byte.
 #[inline(always)]
-fn triple(high: u8, middle: u8, low: u8) -> u8 {
+pub fn triple(high: u8, middle: u8, low: u8) -> u8 {
     high << 6 | (middle & 7) << 3 | low & 7
 }
 
@@ -455,7 +453,7 @@ impl Assembler<'_> {
                     Arg::Register(register) => write!(text, "%{}", regs::name(register, size)),
                     Arg::Immediate(value) => write!(text, "${value}"),
                     Arg::Memory(address) => {
-                        write_address(text, &address, symbol, is_64_bit, windows);
+                        write_address(text, &address, Length::Scalar, symbol, is_64_bit, windows);
                     }
                     Arg::None => {}
                 }

@@ -255,9 +255,6 @@ impl Encoder<'_, '_> {
             self.asm().op(x::SUB, word, RSP, Arg::Immediate(popped.into()));
             self.note_stack_depth(0);
         }
-        if self.target.has(crate::subtarget::AVX) {
-            self.receive_upper_halves(list);
-        }
         for (result, size) in [st0, st1].into_iter().zip(mode.results()) {
             if !result.is_none() {
                 self.pop_x87(size, result, slot);

@@ -4,12 +4,12 @@ use mc::Symbol;
 use mir::{Inst, PReg, RegSet};
 
 use super::control::{CALL, JUMP, Transfer};
-use super::operands::{Address, Arg};
+use super::operands::Address;
 use super::{Encoder, NOP};
 use crate::inst as x;
 use crate::inst::Size;
-use crate::regs::{self, CELLS, EXTENDED, FIRST_XMM, GPRS, RAX, RCX, RDX, RSP, XMMS};
-use crate::subtarget::{AVX, EXTERNAL_THUNK, SLS_JUMPS, SLS_RETURNS, X87};
+use crate::regs::{CELLS, EXTENDED, GPRS, RAX, RCX, RDX, RSP};
+use crate::subtarget::{EXTERNAL_THUNK, SLS_JUMPS, SLS_RETURNS, X87};
 
 /// It makes room for a kernel to patch in `lfence; call *%r11`.
 const CS_PREFIX: u8 = 0x2e;
@@ -94,24 +94,15 @@ impl Encoder<'_, '_> {
 
     fn clear_registers(&mut self, exit: &Inst) {
         let Some(clearing) = self.target.clearing else { return };
-        let (existing, arguments) = match self.target.is_64_bit() {
-            true => (GPRS | XMMS, crate::abi::ARGUMENTS_64),
-            false => ((GPRS | XMMS).without(EXTENDED), RegSet::of(&[RAX, RCX, RDX])),
+        let (general, arguments) = match self.target.is_64_bit() {
+            true => (GPRS, crate::abi::ARGUMENTS_64),
+            false => (GPRS.without(EXTENDED), RegSet::of(&[RAX, RCX, RDX])),
         };
-        let vectors = if self.target.has_sse_registers() { XMMS & existing } else { RegSet::EMPTY };
-        let kinds = [GPRS & existing, vectors, arguments];
-        let cleared = clearing.registers(self.emitter, exit, kinds);
-        for register in cleared.iter().map(PReg::new) {
-            match register.unit().checked_sub(FIRST_XMM) {
-                None => self.asm().op(x::XOR, Size::Long, register, register),
-                Some(number) if self.target.has(AVX) => {
-                    let bytes = [0xc5, 0xf8 ^ (number >> 3) << 7, 0x57, 0xc0 | (number & 7) << 3];
-                    let name = regs::name(register, Size::Packed);
-                    self.emitter
-                        .code
-                        .instruction(&bytes, |it| write!(it, "vxorps %xmm0, %xmm0, %{name}"));
-                }
-                Some(_) => self.asm().op(x::XORPS, Size::Packed, register, Arg::from(register)),
+        let kinds = [general, self.target.vector_registers(), arguments];
+        for register in clearing.registers(self.emitter, exit, kinds).iter().map(PReg::new) {
+            match GPRS.touches(register) {
+                true => self.asm().op(x::XOR, Size::Long, register, register),
+                false => self.fill(register, Size::Word.into(), false),
             }
         }
         // The stack may hold two results, and no operation reaches deeper than the rest.

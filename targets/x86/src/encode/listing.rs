@@ -4,7 +4,7 @@ use mc::text::Indirect;
 use mc::{Symbol, Text};
 
 use super::operands::{Address, Arg, fixup};
-use crate::inst::{Encoding, Form, Reach, Size, Sizing};
+use crate::inst::{Encoding, Form, Length, Reach, Size, Sizing};
 use crate::regs;
 use crate::subtarget::Segment;
 use crate::toolchain::Windows;
@@ -21,20 +21,17 @@ impl Line {
     #[cold]
     pub fn new(row: &Encoding, size: Size, args: [Arg; 3]) -> Self {
         let suffixes = match row.sizing {
-            Sizing::Integer => ["", "b", "w", "l", "q", "", "", ""],
-            Sizing::Float if row.spelling == "mov" => ["", "", "", "ss", "sd", "", "ups", "upd"],
-            Sizing::Float => ["", "", "", "ss", "sd", "", "ps", "pd"],
-            Sizing::X87 => ["", "", "", "s", "l", "", "", ""],
-            Sizing::Fixed | Sizing::Wide => [""; 8],
+            Sizing::Integer => ["", "b", "w", "l", "q", ""],
+            Sizing::X87 => ["", "", "", "s", "l", ""],
+            Sizing::Fixed | Sizing::Wide => [""; 6],
         };
         let mnemonic = format!("{}{}", row.spelling, suffixes[size as usize]);
         Self { mnemonic, args: args.map(|arg| (arg, size)), is_indirect: false }
     }
 
     #[cold]
-    pub fn of(row: &Encoding, size: Size, to: Arg, from: Arg, byte: Option<u8>) -> Self {
-        let byte = byte.map_or(Arg::None, |byte| Arg::Immediate(byte.into()));
-        let mut line = Self::new(row, size, [byte, from, to]);
+    pub fn of(row: &Encoding, size: Size, to: Arg, from: Arg) -> Self {
+        let mut line = Self::new(row, size, [Arg::None, from, to]);
         match (row.form, from) {
             (Form::LoadFrom(source), _) => line.args[1].1 = source,
             (Form::Shift(_), _) => line.args[1].1 = Size::Byte,
@@ -47,9 +44,11 @@ impl Line {
     }
 }
 
+/// `length` is that of an index in a vector register.
 pub fn write_address(
     text: &mut Text,
     address: &Address,
+    length: Length,
     symbol: Symbol,
     is_64_bit: bool,
     windows: Option<Windows>,
@@ -75,7 +74,7 @@ pub fn write_address(
         None if displacement != 0 || base.is_none() => write!(text, "{displacement}"),
         None => {}
     }
-    let name = |register| format!("%{}", regs::name(register, word));
+    let name = |register| format!("%{}", regs::name_at(register, word, length));
     match (base.map(name), index.map(name)) {
         (base, Some(index)) => {
             write!(text, "({},{index},{})", base.unwrap_or_default(), 1 << address.log2_scale);

@@ -6,7 +6,11 @@ mod control;
 mod hardening;
 mod listing;
 mod operands;
+mod prefixes;
+#[cfg(test)]
+mod tests;
 mod upper;
+mod vector;
 
 use ir::Result;
 use machine::{Emitter, Frame, label, relocated};
@@ -14,14 +18,16 @@ use mc::{Endian, InstructionSet, Symbol};
 use mir::generic::{Jump, Label, Move, Spill};
 use mir::{Base, Function, Inst, Isa, Kind, Operand, PReg, Slot, Traits, op};
 
+use crate::inst::intrinsics::{self, Shape};
 use crate::inst::views::Usual;
-use crate::inst::{Cc, Form, Mode, Reach, Size, Sizing, views as own};
-use crate::regs::{CELLS, FIRST_CELL, FIRST_XMM, GPRS, RBP, RDI, RDX, RSP};
-use crate::subtarget::{CMOV, Segment, Subtarget};
+use crate::inst::{Cc, Form, Length, Mode, Reach, Size, Sizing, views as own};
+use crate::regs::{CELLS, FIRST_CELL, FIRST_MASK, FIRST_XMM, GPRS, RBP, RDI, RDX, RSP};
+use crate::subtarget::{AVX, CMOV, Segment, Subtarget};
 use crate::{fixups, inst as x};
 use assembler::{Assembler, Fields, VARIANT, fits_byte};
 use listing::Line;
 use operands::{Address, Arg};
+use upper::Uppers;
 
 pub use control::PATCHED_CALL_BYTES;
 
@@ -47,7 +53,13 @@ pub fn encode(target: &Subtarget, isa: Isa, emitter: &mut Emitter) -> Result<()>
         encoder.branch_target();
     }
     encoder.entry_hooks();
+    let cleans_at_exits = target.platform.windows.is_none();
+    let mut uppers =
+        target.has(AVX).then(|| Uppers::survey(function, &isa, cleans_at_exits)).flatten();
     for (index, inst) in function.insts.iter().enumerate() {
+        if uppers.as_mut().is_some_and(|uppers| uppers.need_cleaning_before(inst, &isa)) {
+            encoder.asm().bare(x::VZEROUPPER);
+        }
         if inst.opcode == op::INLINE_ASM {
             encoder.emitter.mark(inst);
             encoder.emitter.inline_assembly(target, inst)?;
@@ -116,6 +128,7 @@ impl Encoder<'_, '_> {
 
     fn rare_arg(&self, operand: Operand, size: Size) -> Arg {
         match operand.kind() {
+            Kind::PReg(mask) if mask.unit() >= FIRST_MASK => Arg::Register(mask),
             Kind::PReg(cell) => {
                 let (slot, offset) =
                     crate::frame::cell(self.target, self.function, self.frame, cell.unit());
@@ -157,9 +170,13 @@ impl Encoder<'_, '_> {
         let Usual { mode, base, index, .. } = inst.parts();
         if let Some(symbol) = self.emitter.symbol(base) {
             self.symbol = relocated(symbol.name);
-        } else if let Some(bits) = self.function.constant(base) {
-            let bytes = mode.size().bytes();
-            self.symbol = self.emitter.code.constant(&bits.to_le_bytes()[..bytes as usize], bytes);
+        } else if base.is_constant() {
+            let count = match x::vector::is_vector(inst.opcode) {
+                true => x::vector::row(inst.opcode).memory_bytes(mode),
+                false => mode.size().bytes(),
+            };
+            let bytes = self.function.constants.bytes(base, count as usize).unwrap_or_default();
+            self.symbol = self.emitter.code.constant(&bytes, count);
         }
         let is_scaled = mode.log2_scale() != 0;
         Address {
@@ -179,15 +196,15 @@ impl Encoder<'_, '_> {
             op::JUMP => self.jump(label(inst.parts::<Jump>().target)),
             op::COPY => {
                 let Move { ty, result, value } = inst.parts();
-                self.copy(Size::of(ty), result, value);
+                self.copy(Mode::moving(ty), result, value);
             }
             op::RELOAD => {
                 let Spill { ty, register, slot, .. } = inst.parts();
-                self.copy(Size::of(ty), register, slot.into());
+                self.copy(Mode::moving(ty), register, slot.into());
             }
             op::SPILL => {
                 let Spill { ty, register, slot, .. } = inst.parts();
-                self.copy(Size::of(ty), slot.into(), register);
+                self.copy(Mode::moving(ty), slot.into(), register);
             }
             x::MOV
                 if let Usual { mode, result, second, .. } = inst.parts()
@@ -214,31 +231,17 @@ impl Encoder<'_, '_> {
                 self.asm().bare(x::LOCK);
                 self.asm().op(inst.opcode, size, Address::at(RDI, 0), Arg::None);
             }
-            x::CVTSI2SS | x::CVTSI2SD => {
-                // They keep the other lanes, and would wait for whatever wrote those.
-                let result = register(inst.result());
-                self.asm().op(x::XORPS, Size::Packed, result, result);
-                self.regular(inst);
-            }
             x::XADD | x::CMPXCHG => {
                 self.asm().bare(x::LOCK);
                 self.regular(inst);
             }
+            opcode if x::vector::is_vector(opcode) => self.vector(inst),
             opcode => match x::encoding(opcode).form {
                 Form::Pseudo => self.pseudo(inst, index),
                 Form::Bare => self.asm().bare(opcode),
                 Form::Vex => {
                     let own::Vex { result, vvvv, rm, .. } = inst.parts();
                     self.asm().vex(x::encoding(opcode), size, [result, vvvv, rm].map(register));
-                }
-                Form::VexStore => {
-                    let Usual { result, second, displacement: byte, .. } = inst.parts();
-                    let (to, from) = (register(result), register(second));
-                    let byte = self.function.constant(byte).unwrap_or(0) as u8;
-                    self.asm().vex_store(x::encoding(opcode), to, from, byte);
-                }
-                Form::Unnamed => {
-                    self.regular(&Usual { result: Operand::NONE, ..inst.parts() }.into())
                 }
                 _ => self.regular(inst),
             },
@@ -248,22 +251,16 @@ impl Encoder<'_, '_> {
     /// An instruction that has the usual operands.
     #[inline]
     fn regular(&mut self, inst: &Inst) {
-        let Usual { opcode, mode, result, first, second, displacement, .. } = inst.parts();
+        let Usual { opcode, mode, result, first, second, .. } = inst.parts();
         let (row, mut size) = (x::encoding(opcode), mode.size());
         let mut to = self.arg(if result.is_none() { first } else { result }, size);
         let mut from = self.arg(second, size);
-        let mut byte = None;
         if mode.has(Mode::MEMORY) {
             let address = self.address(inst).into();
             match (to, from) {
                 (Arg::Register(_), Arg::None) => from = address,
-                (Arg::Register(_), Arg::Immediate(value)) if row.form == Form::Load => {
-                    (from, byte) = (address, Some(value as u8));
-                }
                 _ => to = address,
             }
-        } else if let Kind::Imm(value) = displacement.kind() {
-            byte = Some(value as u8);
         } else if let Arg::None = to {
             (to, from) = (from, Arg::None);
         }
@@ -272,24 +269,24 @@ impl Encoder<'_, '_> {
         {
             size = Size::Byte;
         }
-        self.asm().instruction(row, size, to, from, byte);
+        self.asm().instruction(row, size, to, from);
     }
 
     /// Moves a value between registers, cells and slots, and leaves the flags alone.
-    fn copy(&mut self, size: Size, to: Operand, from: Operand) {
+    fn copy(&mut self, mode: Mode, to: Operand, from: Operand) {
         if to == from {
             return;
         }
         let unit = to.preg().or(from.preg()).map_or(0, PReg::unit);
+        let size = mode.size();
         let (to, from) = (self.arg(to, size), self.arg(from, size));
-        let size = size.min(Size::Packed);
         let mut asm = self.asm();
         match (unit, to, from) {
             (..FIRST_XMM, Arg::Register(to), Arg::Register(from)) => asm.copy(size, to, from),
             (..FIRST_XMM, Arg::Register(to), Arg::Memory(from)) => asm.load(size, to, from),
             (..FIRST_XMM, Arg::Memory(to), Arg::Register(from)) => asm.store(size, to, from),
             (..FIRST_XMM, ..) => asm.op(x::MOV, size, to, from),
-            (FIRST_CELL.., ..) => {
+            (FIRST_CELL..FIRST_MASK, ..) => {
                 // As integers, so that a signalling NaN stays what it is.
                 let (load, store) = match size {
                     Size::Long => (x::FILDL, x::FISTPL),
@@ -299,9 +296,7 @@ impl Encoder<'_, '_> {
                 asm.op(load, size, from, Arg::None);
                 asm.op(store, size, to, Arg::None);
             }
-            (_, Arg::Memory(_), _) => asm.op(x::FSTORE, size, to, from),
-            (_, _, Arg::Memory(_)) => asm.op(x::FMOV, size, to, from),
-            _ => asm.op(x::MOVAPS, size, to, from),
+            _ => self.copy_vector(unit, mode, to, from),
         }
     }
 
@@ -324,19 +319,10 @@ impl Encoder<'_, '_> {
             }
             x::CMOV => {
                 let Usual { mode, result, second, .. } = inst.parts();
-                self.conditional_move(mode.cc(), mode.size(), result, second);
+                let moved = Mode::from(mode.size()) | Length::ALL[usize::from(mode.log2_scale())];
+                self.conditional_move(mode.cc(), moved, result, second);
             }
-            x::FILL => {
-                let Usual { mode, result, second, .. } = inst.parts();
-                let opcode = if second == Operand::ZERO { x::XORPS } else { x::PCMPEQD };
-                self.asm().op(opcode, mode.size(), register(result), register(result));
-            }
-            x::TO_UPPER | x::FROM_UPPER => {
-                let own::UpperHalf { opcode, result, number, value } = inst.parts();
-                let number = self.function.constant(number).unwrap_or(0) as u8;
-                let other = register(if result.is_none() { value } else { result });
-                self.move_upper_half(opcode, number, other);
-            }
+            x::CLEAN_UPPERS => {}
             x::ADJUST_SP => {
                 let own::AdjustStack { size, bytes } = inst.parts();
                 let opcode = if bytes < 0 { x::SUB } else { x::ADD };
@@ -346,8 +332,20 @@ impl Encoder<'_, '_> {
                 self.asm().bare(x::LOCK);
                 self.touch_stack();
             }
+            _ if let Some(fixed) = inst.view() => self.fixed(fixed),
             _ => self.control(inst),
         }
+    }
+
+    fn fixed(&mut self, own::Fixed { opcode, byte, .. }: own::Fixed) {
+        let Some(Shape::Fixed(bytes, ..)) = intrinsics::shape(opcode) else { return };
+        let (byte, spelling) =
+            (self.function.constant(byte).map(|it| it as u8), x::encoding(opcode).spelling);
+        let stem = if self.target.is_64_bit() { "%r" } else { "%e" };
+        self.emitter.code.instruction(&[bytes, byte.as_slice()].concat(), |text| {
+            text.push(&spelling.replace("%r", stem));
+            byte.into_iter().for_each(|byte| write!(text, " ${byte}"));
+        });
     }
 
     fn touch_stack(&mut self) {
@@ -451,14 +449,14 @@ impl Encoder<'_, '_> {
         asm.op(x::MOVZXB, Size::Long, to, to);
     }
 
-    fn conditional_move(&mut self, cc: Cc, size: Size, to: Operand, from: Operand) {
+    fn conditional_move(&mut self, cc: Cc, mode: Mode, to: Operand, from: Operand) {
         if cc.is_compound() || !GPRS.touches(register(to)) || !self.target.has(CMOV) {
             let skip = self.emitter.code.new_label();
             self.branch(cc.inverse(), skip);
-            self.copy(size, to, from);
+            self.copy(mode, to, from);
             return self.emitter.code.bind(skip);
         }
-        let (row, mut asm) = (x::encoding(x::CMOV), self.asm());
+        let (size, row, mut asm) = (mode.size(), x::encoding(x::CMOV), self.asm());
         let (to, from) = (register(to).into(), register(from).into());
         asm.put(&Fields::new(row.code | cc as u32, row.sizing, size).operands(to, from));
         if asm.code.is_listing() {
@@ -474,7 +472,7 @@ impl Encoder<'_, '_> {
         let opcode = if size == Size::Extended { x::FSTPT } else { x::FSTP };
         self.asm().op(opcode, size, place, Arg::None);
         if !is_cell {
-            self.copy(size, to, slot);
+            self.copy(size.into(), to, slot);
         }
     }
 

@@ -1,48 +1,53 @@
-//! The intrinsics that are one instruction, or one for each 128 bits. A row is the whole of one:
-//! its names without `llvm.x86.`, its [pattern](crate::intrinsics), its spelling, its
-//! [code](Encoding::code) and its shape. Each row is an opcode, after those of the main table.
+//! The intrinsics that are one instruction on general registers or on none. A row is the whole of
+//! one: its names without `llvm.x86.`, its [pattern](crate::intrinsics), the feature that it needs, its
+//! spelling, its [code](Encoding::code) and its shape. Each row is an opcode, after those of the main
+//! table.
 
-use mir::{Descriptor, Opcode, Place, Role, Traits};
+use mir::{Descriptor, Opcode, PReg, Place, RegSet, Role, Traits};
 
 use super::table::{D, O, Operands, U};
 use super::{COUNT, Cc, Encoding, Form, Size, Sizing};
-use crate::regs::{BYTE, RAX, RCX, RDX, xmm};
+use crate::regs::{BYTE, RAX, RBX, RCX, RDI, RDX, RSI, XMMS};
 
 /// Where an instruction has its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
-    /// `result = op a`.
-    Unary,
-    /// `result = a op b`, in the register of `a`. With one argument, `b` is `a` too.
+    /// `result = a op b`, in the register of `a`.
     Binary,
     /// The same, where `b` is a byte.
     WithByte,
-    /// The same, with a third argument in `xmm0`.
-    WithMask,
-    /// `result = a op b` behind a VEX prefix. `PackedDouble` sets its W bit.
-    Vex(Size),
+    /// `result = a op b` behind a VEX prefix.
+    Vex,
     /// The same, with `b` in `vvvv`.
     VexByCount,
-    /// `result = op a` behind a VEX prefix, with the result in `r/m`.
-    VexStore,
-    /// It compares `a` with `b`, and the result is this condition.
-    Flag(Cc),
-    /// It compares two strings, and leaves an index in `ecx` or a mask in `xmm0`. Lengths, if the
-    /// pattern has any, go in `eax` and `edx`. The result is the condition, if there is one.
-    StringIndex(Option<Cc>),
-    StringMask,
     /// It has only an address, with this digit in ModRM.
     Address(u8),
     Bare,
+    /// It has no operands, and changes the first 16 vector registers.
+    Clearing,
     /// It takes any argument in `ecx`, and gives `edx:eax`, and perhaps `ecx`.
     Counter,
     /// It gives a register and the carry flag, with this digit in ModRM.
     Random(u8),
+    /// Its bytes are these and then any immediate, and its spelling is the whole line. It takes its
+    /// arguments in these registers, and zero in any that are left.
+    Fixed(&'static [u8], &'static [PReg], Answer),
+}
+
+/// What an instruction of [`Shape::Fixed`] gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Nothing,
+    /// It may change `rdx` too.
+    InRax,
+    Flag(Cc),
 }
 
 pub struct Row {
     pub names: &'static [&'static str],
     pub pattern: &'static str,
+    /// The names of features, any of which will do. `64bit-mode` is needed as well if it is there.
+    pub features: &'static str,
     pub shape: Shape,
     pub(super) encoding: Encoding,
 }
@@ -50,51 +55,53 @@ pub struct Row {
 impl Shape {
     const fn layout(self) -> (Form, Sizing) {
         match self {
-            Self::Unary | Self::Binary => (Form::Load, Sizing::Wide),
-            Self::WithMask | Self::Flag(_) => (Form::Load, Sizing::Fixed),
+            Self::Binary => (Form::Load, Sizing::Wide),
             Self::WithByte => (Form::LoadFrom(Size::Byte), Sizing::Fixed),
-            Self::Vex(_) => (Form::Vex, Sizing::Wide),
+            Self::Vex => (Form::Vex, Sizing::Wide),
             Self::VexByCount => (Form::Vex, Sizing::Integer),
-            Self::VexStore => (Form::VexStore, Sizing::Fixed),
-            Self::StringIndex(_) | Self::StringMask => (Form::Unnamed, Sizing::Fixed),
             Self::Address(digit) => (Form::Digit(digit), Sizing::Fixed),
-            Self::Bare | Self::Counter => (Form::Bare, Sizing::Fixed),
+            Self::Bare | Self::Clearing | Self::Counter => (Form::Bare, Sizing::Fixed),
             Self::Random(digit) => (Form::Digit(digit), Sizing::Wide),
+            Self::Fixed(..) => (Form::Pseudo, Sizing::Fixed),
         }
     }
 }
 
 impl Row {
     pub(super) const fn descriptor(&self, is_64_bit: bool) -> Descriptor {
-        const fn strings(name: &'static str, result: mir::PReg) -> Descriptor {
-            let roles = [Role::def_in(result), U, U, Role::use_in(RAX), Role::use_in(RDX)];
-            Descriptor::new(name, &roles).with(Traits::SETS_FLAGS)
-        }
+        const ANYTHING: Traits = Traits::MEMORY.union(Traits::EFFECT);
         let name = self.encoding.spelling;
         let byte = Role::Use(if is_64_bit { Place::Any } else { Place::Within(BYTE) });
-        let roles: &[Role] = match self.shape {
-            Shape::Unary | Shape::Vex(_) | Shape::VexByCount | Shape::Random(_) => &[D, O, U, U, U],
-            Shape::VexStore => &[D, O, U],
+        let (roles, traits): (&[Role], _) = match self.shape {
             Shape::Binary => return Operands::Binary.descriptor(name, is_64_bit),
-            Shape::WithByte => &[Role::Reuse(1), U, byte],
-            Shape::WithMask => &[Role::Reuse(1), U, U, Role::use_in(xmm(0))],
-            Shape::Flag(_) | Shape::Address(_) => &[O, U, U, U, U],
-            Shape::StringIndex(_) => return strings(name, RCX),
-            Shape::StringMask => return strings(name, xmm(0)),
-            Shape::Bare => &[],
-            Shape::Counter => {
-                &[Role::def_in(RAX), Role::def_in(RDX), Role::def_in(RCX), Role::use_in(RCX)]
+            Shape::WithByte => (&[Role::Reuse(1), U, byte], Traits::empty()),
+            Shape::Vex => (&[D, O, U, U], Traits::empty()),
+            Shape::VexByCount => (&[D, O, U, U], Traits::CLOBBERS_FLAGS),
+            Shape::Address(_) => (&[O, U, U, U, U], ANYTHING),
+            Shape::Bare => (&[], ANYTHING),
+            Shape::Clearing => return Descriptor::new(name, &[]).with(ANYTHING).clobbering(XMMS),
+            Shape::Counter => (
+                &[Role::def_in(RAX), Role::def_in(RDX), Role::def_in(RCX), Role::use_in(RCX)],
+                Traits::EFFECT,
+            ),
+            Shape::Random(_) => (&[D], Traits::EFFECT.union(Traits::SETS_FLAGS)),
+            Shape::Fixed(_, uses, answer) => {
+                let (mut roles, mut at) = ([Role::def_in(RAX), O, O, O], 0);
+                while at < uses.len() {
+                    roles[at + 1] = Role::use_in(uses[at]);
+                    at += 1;
+                }
+                let (flags, clobbers) = match answer {
+                    Answer::Flag(_) => (Traits::SETS_FLAGS, RegSet::EMPTY),
+                    Answer::InRax => (Traits::CLOBBERS_FLAGS, RDX.units()),
+                    Answer::Nothing => (Traits::CLOBBERS_FLAGS, RegSet::EMPTY),
+                };
+                return Descriptor::new(name, &roles)
+                    .with(ANYTHING.union(flags))
+                    .clobbering(clobbers);
             }
         };
-        Descriptor::new(name, roles).with(match self.shape {
-            Shape::Unary | Shape::VexStore => Traits::READS_MEMORY,
-            Shape::VexByCount => Traits::CLOBBERS_FLAGS,
-            Shape::Flag(_) => Traits::SETS_FLAGS,
-            Shape::Address(_) | Shape::Bare => Traits::MEMORY.union(Traits::EFFECT),
-            Shape::Counter => Traits::EFFECT,
-            Shape::Random(_) => Traits::EFFECT.union(Traits::SETS_FLAGS),
-            _ => Traits::empty(),
-        })
+        Descriptor::new(name, roles).with(traits)
     }
 }
 
@@ -108,185 +115,129 @@ pub fn opcode(index: usize) -> Opcode {
     Opcode::target((COUNT + index) as u16)
 }
 
+/// It saves or restores the parts of the CPU's state that `edx:eax` names.
+const fn state(bytes: &'static [u8]) -> Shape {
+    Shape::Fixed(bytes, &[RDI, RDX, RAX], Answer::Nothing)
+}
+
+const fn takes(bytes: &'static [u8], registers: &'static [PReg]) -> Shape {
+    Shape::Fixed(bytes, registers, Answer::Nothing)
+}
+
+const fn gives(bytes: &'static [u8], registers: &'static [PReg]) -> Shape {
+    Shape::Fixed(bytes, registers, Answer::InRax)
+}
+
 macro_rules! rows {
-    ($($($name:literal)|+ : $pattern:literal $spelling:literal $code:literal $shape:expr;)*) => {{
-        use {Cc::*, Shape::*, Size::{Implied, PackedDouble}};
+    ($($($name:literal)|+ : $pattern:literal $features:literal $spelling:literal $($code:literal)? => $shape:expr;)*) => {{
+        use Shape::*;
         &[$(Row {
             names: &[$($name),+],
             pattern: $pattern,
+            features: $features,
             shape: $shape,
             encoding: {
                 let (form, sizing) = $shape.layout();
-                Encoding { spelling: $spelling, code: $code, form, sizing }
+                Encoding { spelling: $spelling, code: 0 $(| $code)?, form, sizing }
             },
         }),*]
     }};
 }
 
 pub const ROWS: &[Row] = rows! {
-    "sse2.pause":                                    "="     "pause"     0xf390   Bare;
-    "sse2.mfence":                                   "="     "mfence"    0x0faef0 Bare;
-    "sse2.lfence":                                   "="     "lfence"    0x0faee8 Bare;
-    "sse.sfence":                                    "="     "sfence"    0x0faef8 Bare;
-    // No value lives in an upper half, and those in the lower halves have to stay.
-    "avx.vzeroupper" | "avx.vzeroall":               "="     "vzeroupper" 0xc5f877 Bare;
-    "sse.ldmxcsr":                                   "=p"    "ldmxcsr"   0x0fae   Address(2);
-    "sse.stmxcsr":                                   "=p"    "stmxcsr"   0x0fae   Address(3);
-    "sse2.clflush":                                  "=p"    "clflush"   0x0fae   Address(7);
-    "clflushopt":                                    "=p"    "clflushopt" 0x660fae Address(7);
-    "clwb":                                          "=p"    "clwb"      0x660fae Address(6);
-    "rdtsc":                                         "q="    "rdtsc"     0x0f31   Counter;
-    "rdtscp":                                        "qn="   "rdtscp"    0x0f01f9 Counter;
-    "rdpmc":                                         "q=n"   "rdpmc"     0x0f33   Counter;
-    "xgetbv":                                        "q=n"   "xgetbv"    0x0f01d0 Counter;
-    "rdrand.16" | "rdrand.32" | "rdrand.64":         "nn="   "rdrand"    0x0fc7   Random(6);
-    "rdseed.16" | "rdseed.32" | "rdseed.64":         "nn="   "rdseed"    0x0fc7   Random(7);
+    "sse2.pause":     "="    ""           "pause"      0xf390   => Bare;
+    "sse2.mfence":    "="    "sse2 64bit" "mfence"     0x0faef0 => Bare;
+    "sse2.lfence":    "="    "sse2"       "lfence"     0x0faee8 => Bare;
+    "sse.sfence":     "="    "sse"        "sfence"     0x0faef8 => Bare;
+    "mmx.emms":       "="    "mmx"        "emms"       0x0f77   => Bare;
+    "avx.vzeroupper": "="    "avx"        "vzeroupper" 0xc5f877 => Clearing;
+    "avx.vzeroall":   "="    "avx"        "vzeroall"   0xc5fc77 => Clearing;
+    "wbinvd":         "="    ""           "wbinvd"     0x0f09   => Bare;
+    "wbnoinvd":       "="    "wbnoinvd"   "wbnoinvd"   0xf30f09 => Bare;
+    "serialize":      "="    "serialize"  "serialize"  0x0f01e8 => Bare;
+    "xend":           "="    "rtm"        "xend"       0x0f01d5 => Bare;
+    "xsusldtrk":      "="    "tsxldtrk"   "xsusldtrk"  0xf20f01e8 => Bare;
+    "xresldtrk":      "="    "tsxldtrk"   "xresldtrk"  0xf20f01e9 => Bare;
+    "saveprevssp":    "="    ""           "saveprevssp" 0xf30f01ea => Bare;
+    "setssbsy":       "="    ""           "setssbsy"   0xf30f01e8 => Bare;
+    "sse.ldmxcsr":    "=p"   "sse"        "ldmxcsr"    0x0fae   => Address(2);
+    "sse.stmxcsr":    "=p"   "sse"        "stmxcsr"    0x0fae   => Address(3);
+    "sse2.clflush":   "=p"   "sse2 64bit" "clflush"    0x0fae   => Address(7);
+    "clflushopt":     "=p"   "clflushopt" "clflushopt" 0x660fae => Address(7);
+    "clwb":           "=p"   "clwb"       "clwb"       0x660fae => Address(6);
+    "cldemote":       "=p"   ""           "cldemote"   0x0f1c   => Address(0);
+    "fxsave":         "=p"   "fxsr"       "fxsave"     0x0fae   => Address(0);
+    "fxrstor":        "=p"   "fxsr"       "fxrstor"    0x0fae   => Address(1);
+    "rstorssp":       "=p"   ""           "rstorssp"   0xf30f01 => Address(5);
+    "clrssbsy":       "=p"   ""           "clrssbsy"   0xf30fae => Address(6);
+    "rdtsc":          "q="   ""           "rdtsc"      0x0f31   => Counter;
+    "rdtscp":         "qn="  ""           "rdtscp"     0x0f01f9 => Counter;
+    "rdpmc":          "q=n"  ""           "rdpmc"      0x0f33   => Counter;
+    "rdpru":          "q=n"  ""           "rdpru"      0x0f01fd => Counter;
+    "xgetbv":         "q=n"  ""           "xgetbv"     0x0f01d0 => Counter;
+    "rdrand.16" | "rdrand.32" | "rdrand.64": "nn=" "rdrnd" "rdrand" 0x0fc7 => Random(6);
+    "rdseed.16" | "rdseed.32" | "rdseed.64": "nn=" "rdseed" "rdseed" 0x0fc7 => Random(7);
 
-    "sse42.crc32.32.8":                              "n=nn"  "crc32b"    0xf238f0 WithByte;
-    "sse42.crc32.32.32" | "sse42.crc32.64.64":       "n=nn"  "crc32"     0xf238f1 Binary;
-    "bmi.bextr.32" | "bmi.bextr.64":                 "n=nn"  "bextr"     0x38f7   VexByCount;
-    "bmi.bzhi.32" | "bmi.bzhi.64":                   "n=nn"  "bzhi"      0x38f5   VexByCount;
-    "bmi.pdep.32" | "bmi.pdep.64":                   "n=nn"  "pdep"      0xf238f5 Vex(Implied);
-    "bmi.pext.32" | "bmi.pext.64":                   "n=nn"  "pext"      0xf338f5 Vex(Implied);
+    "sse42.crc32.32.8": "n=nn" "crc32 sse4.2" "crc32b" 0xf238f0 => WithByte;
+    "sse42.crc32.32.32" | "sse42.crc32.64.64": "n=nn" "crc32 sse4.2" "crc32" 0xf238f1 => Binary;
+    "bmi.bextr.32" | "bmi.bextr.64": "n=nn" "bmi"  "bextr" 0x38f7   => VexByCount;
+    "bmi.bzhi.32" | "bmi.bzhi.64":   "n=nn" "bmi2" "bzhi"  0x38f5   => VexByCount;
+    "bmi.pdep.32" | "bmi.pdep.64":   "n=nn" "bmi2" "pdep"  0xf238f5 => Vex;
+    "bmi.pext.32" | "bmi.pext.64":   "n=nn" "bmi2" "pext"  0xf338f5 => Vex;
 
-    "sse.min.ps" | "avx.min.ps.256":                 "V=VV"  "minps"     0x0f5d   Binary;
-    "sse.max.ps" | "avx.max.ps.256":                 "V=VV"  "maxps"     0x0f5f   Binary;
-    "sse2.min.pd" | "avx.min.pd.256":                "V=VV"  "minpd"     0x660f5d Binary;
-    "sse2.max.pd" | "avx.max.pd.256":                "V=VV"  "maxpd"     0x660f5f Binary;
-    "sse.min.ss":                                    "v=vv"  "minss"     0xf30f5d Binary;
-    "sse.max.ss":                                    "v=vv"  "maxss"     0xf30f5f Binary;
-    "sse2.min.sd":                                   "v=vv"  "minsd"     0xf20f5d Binary;
-    "sse2.max.sd":                                   "v=vv"  "maxsd"     0xf20f5f Binary;
-    "sse.rcp.ps" | "avx.rcp.ps.256":                 "V=V"   "rcpps"     0x0f53   Unary;
-    "sse.rsqrt.ps" | "avx.rsqrt.ps.256":             "V=V"   "rsqrtps"   0x0f52   Unary;
-    "sse.rcp.ss":                                    "v=v"   "rcpss"     0xf30f53 Binary;
-    "sse.rsqrt.ss":                                  "v=v"   "rsqrtss"   0xf30f52 Binary;
-    "sse3.addsub.ps" | "avx.addsub.ps.256":          "V=VV"  "addsubps"  0xf20fd0 Binary;
-    "sse3.addsub.pd" | "avx.addsub.pd.256":          "V=VV"  "addsubpd"  0x660fd0 Binary;
-    "sse3.hadd.ps" | "avx.hadd.ps.256":              "V=VV"  "haddps"    0xf20f7c Binary;
-    "sse3.hadd.pd" | "avx.hadd.pd.256":              "V=VV"  "haddpd"    0x660f7c Binary;
-    "sse3.hsub.ps" | "avx.hsub.ps.256":              "V=VV"  "hsubps"    0xf20f7d Binary;
-    "sse3.hsub.pd" | "avx.hsub.pd.256":              "V=VV"  "hsubpd"    0x660f7d Binary;
-    "sse41.dpps" | "avx.dp.ps.256":                  "V=VVi" "dpps"      0x663a40 Binary;
-    "sse41.dppd":                                    "v=vvi" "dppd"      0x663a41 Binary;
-    "sse41.round.ps" | "avx.round.ps.256":           "V=Vi"  "roundps"   0x663a08 Unary;
-    "sse41.round.pd" | "avx.round.pd.256":           "V=Vi"  "roundpd"   0x663a09 Unary;
-    "sse41.round.ss":                                "v=vvi" "roundss"   0x663a0a Binary;
-    "sse41.round.sd":                                "v=vvi" "roundsd"   0x663a0b Binary;
-
-    "sse.cvtss2si" | "sse.cvtss2si64":               "n=v"   "cvtss2si"  0xf30f2d Unary;
-    "sse.cvttss2si" | "sse.cvttss2si64":             "n=v"   "cvttss2si" 0xf30f2c Unary;
-    "sse2.cvtsd2si" | "sse2.cvtsd2si64":             "n=v"   "cvtsd2si"  0xf20f2d Unary;
-    "sse2.cvttsd2si" | "sse2.cvttsd2si64":           "n=v"   "cvttsd2si" 0xf20f2c Unary;
-    "sse2.cvtps2dq" | "avx.cvt.ps2dq.256":           "V=V"   "cvtps2dq"  0x660f5b Unary;
-    "sse2.cvttps2dq" | "avx.cvtt.ps2dq.256":         "V=V"   "cvttps2dq" 0xf30f5b Unary;
-    "sse2.cvtpd2dq" | "avx.cvt.pd2dq.256":           "v=V"   "cvtpd2dq"  0xf20fe6 Unary;
-    "sse2.cvttpd2dq" | "avx.cvtt.pd2dq.256":         "v=V"   "cvttpd2dq" 0x660fe6 Unary;
-    "sse2.cvtpd2ps" | "avx.cvt.pd2.ps.256":          "v=V"   "cvtpd2ps"  0x660f5a Unary;
-    "vcvtps2ph.128" | "vcvtps2ph.256":               "v=Vi"  "vcvtps2ph" 0x663a1d VexStore;
-    "sse2.cvtsd2ss":                                 "v=vv"  "cvtsd2ss"  0xf20f5a Binary;
-
-    "sse2.packsswb.128" | "avx2.packsswb" | "avx512.packsswb.512":
-                                                     "V=VV"  "packsswb"  0x660f63 Binary;
-    "sse2.packssdw.128" | "avx2.packssdw" | "avx512.packssdw.512":
-                                                     "V=VV"  "packssdw"  0x660f6b Binary;
-    "sse2.packuswb.128" | "avx2.packuswb" | "avx512.packuswb.512":
-                                                     "V=VV"  "packuswb"  0x660f67 Binary;
-    "sse41.packusdw" | "avx2.packusdw" | "avx512.packusdw.512":
-                                                     "V=VV"  "packusdw"  0x66382b Binary;
-    "sse2.pavg.b" | "avx2.pavg.b" | "avx512.pavg.b.512":
-                                                     "V=VV"  "pavgb"     0x660fe0 Binary;
-    "sse2.pavg.w" | "avx2.pavg.w" | "avx512.pavg.w.512":
-                                                     "V=VV"  "pavgw"     0x660fe3 Binary;
-    "sse2.pmadd.wd" | "avx2.pmadd.wd" | "avx512.pmaddw.d.512":
-                                                     "V=VV"  "pmaddwd"   0x660ff5 Binary;
-    "sse2.pmulh.w" | "avx2.pmulh.w" | "avx512.pmulh.w.512":
-                                                     "V=VV"  "pmulhw"    0x660fe5 Binary;
-    "sse2.pmulhu.w" | "avx2.pmulhu.w" | "avx512.pmulhu.w.512":
-                                                     "V=VV"  "pmulhuw"   0x660fe4 Binary;
-    "sse2.psad.bw" | "avx2.psad.bw" | "avx512.psad.bw.512":
-                                                     "V=VV"  "psadbw"    0x660ff6 Binary;
-    "ssse3.phadd.w.128" | "avx2.phadd.w":            "V=VV"  "phaddw"    0x663801 Binary;
-    "ssse3.phadd.d.128" | "avx2.phadd.d":            "V=VV"  "phaddd"    0x663802 Binary;
-    "ssse3.phadd.sw.128" | "avx2.phadd.sw":          "V=VV"  "phaddsw"   0x663803 Binary;
-    "ssse3.phsub.w.128" | "avx2.phsub.w":            "V=VV"  "phsubw"    0x663805 Binary;
-    "ssse3.phsub.d.128" | "avx2.phsub.d":            "V=VV"  "phsubd"    0x663806 Binary;
-    "ssse3.phsub.sw.128" | "avx2.phsub.sw":          "V=VV"  "phsubsw"   0x663807 Binary;
-    "ssse3.pmadd.ub.sw.128" | "avx2.pmadd.ub.sw" | "avx512.pmaddubs.w.512":
-                                                     "V=VV"  "pmaddubsw" 0x663804 Binary;
-    "ssse3.pmul.hr.sw.128" | "avx2.pmul.hr.sw" | "avx512.pmul.hr.sw.512":
-                                                     "V=VV"  "pmulhrsw"  0x66380b Binary;
-    "ssse3.psign.b.128" | "avx2.psign.b":            "V=VV"  "psignb"    0x663808 Binary;
-    "ssse3.psign.w.128" | "avx2.psign.w":            "V=VV"  "psignw"    0x663809 Binary;
-    "ssse3.psign.d.128" | "avx2.psign.d":            "V=VV"  "psignd"    0x66380a Binary;
-    "sse41.mpsadbw":                                 "v=vvi" "mpsadbw"   0x663a42 Binary;
-    "sse41.phminposuw":                              "v=v"   "phminposuw" 0x663841 Unary;
-
-    "sse2.psll.w" | "avx2.psll.w" | "avx512.psll.w.512":
-                                                     "V=Vv"  "psllw"     0x660ff1 Binary;
-    "sse2.psll.d" | "avx2.psll.d" | "avx512.psll.d.512":
-                                                     "V=Vv"  "pslld"     0x660ff2 Binary;
-    "sse2.psll.q" | "avx2.psll.q" | "avx512.psll.q.512":
-                                                     "V=Vv"  "psllq"     0x660ff3 Binary;
-    "sse2.psrl.w" | "avx2.psrl.w" | "avx512.psrl.w.512":
-                                                     "V=Vv"  "psrlw"     0x660fd1 Binary;
-    "sse2.psrl.d" | "avx2.psrl.d" | "avx512.psrl.d.512":
-                                                     "V=Vv"  "psrld"     0x660fd2 Binary;
-    "sse2.psrl.q" | "avx2.psrl.q" | "avx512.psrl.q.512":
-                                                     "V=Vv"  "psrlq"     0x660fd3 Binary;
-    "sse2.psra.w" | "avx2.psra.w" | "avx512.psra.w.512":
-                                                     "V=Vv"  "psraw"     0x660fe1 Binary;
-    "sse2.psra.d" | "avx2.psra.d" | "avx512.psra.d.512":
-                                                     "V=Vv"  "psrad"     0x660fe2 Binary;
-    "avx2.psllv.d" | "avx2.psllv.d.256":             "V=VV"  "vpsllvd"   0x663847 Vex(Implied);
-    "avx2.psrlv.d" | "avx2.psrlv.d.256":             "V=VV"  "vpsrlvd"   0x663845 Vex(Implied);
-    "avx2.psrav.d" | "avx2.psrav.d.256":             "V=VV"  "vpsravd"   0x663846 Vex(Implied);
-    "avx2.psllv.q" | "avx2.psllv.q.256": "V=VV"  "vpsllvq"   0x663847 Vex(PackedDouble);
-    "avx2.psrlv.q" | "avx2.psrlv.q.256": "V=VV"  "vpsrlvq"   0x663845 Vex(PackedDouble);
-
-    "ssse3.pshuf.b.128" | "avx2.pshuf.b" | "avx512.pshuf.b.512":
-                                                     "V=VV"  "pshufb"    0x663800 Binary;
-    "avx.vpermilvar.ps" | "avx.vpermilvar.ps.256":   "V=VV"  "vpermilps" 0x66380c Vex(Implied);
-    "avx.vpermilvar.pd" | "avx.vpermilvar.pd.256":   "V=VV"  "vpermilpd" 0x66380d Vex(Implied);
-    "sse41.insertps":                                "v=vvi" "insertps"  0x663a21 Binary;
-    "sse41.pblendvb" | "avx2.pblendvb":              "V=VVV" "pblendvb"  0x663810 WithMask;
-    "sse41.blendvps" | "avx.blendv.ps.256":          "V=VVV" "blendvps"  0x663814 WithMask;
-    "sse41.blendvpd" | "avx.blendv.pd.256":          "V=VVV" "blendvpd"  0x663815 WithMask;
-    "sse41.ptestz":                                  "n=vv"  "ptest"     0x663817 Flag(E);
-    "sse41.ptestc":                                  "n=vv"  "ptest"     0x663817 Flag(B);
-    "sse41.ptestnzc":                                "n=vv"  "ptest"     0x663817 Flag(A);
-
-    "sse42.pcmpistrm128":                            "v=vvi" "pcmpistrm" 0x663a62 StringMask;
-    "sse42.pcmpistri128":                            "n=vvi" "pcmpistri" 0x663a63 StringIndex(None);
-    "sse42.pcmpistria128":       "n=vvi" "pcmpistri" 0x663a63 StringIndex(Some(A));
-    "sse42.pcmpistric128":       "n=vvi" "pcmpistri" 0x663a63 StringIndex(Some(B));
-    "sse42.pcmpistrio128":       "n=vvi" "pcmpistri" 0x663a63 StringIndex(Some(Cc::O));
-    "sse42.pcmpistris128":       "n=vvi" "pcmpistri" 0x663a63 StringIndex(Some(S));
-    "sse42.pcmpistriz128":       "n=vvi" "pcmpistri" 0x663a63 StringIndex(Some(E));
-    "sse42.pcmpestrm128":                            "v=vnvni" "pcmpestrm" 0x663a60 StringMask;
-    "sse42.pcmpestri128":        "n=vnvni" "pcmpestri" 0x663a61 StringIndex(None);
-    "sse42.pcmpestria128":       "n=vnvni" "pcmpestri" 0x663a61 StringIndex(Some(A));
-    "sse42.pcmpestric128":       "n=vnvni" "pcmpestri" 0x663a61 StringIndex(Some(B));
-    "sse42.pcmpestrio128":       "n=vnvni" "pcmpestri" 0x663a61 StringIndex(Some(Cc::O));
-    "sse42.pcmpestris128":       "n=vnvni" "pcmpestri" 0x663a61 StringIndex(Some(S));
-    "sse42.pcmpestriz128":       "n=vnvni" "pcmpestri" 0x663a61 StringIndex(Some(E));
-
-    "aesni.aesenc" | "aesni.aesenc.256" | "aesni.aesenc.512":
-                                                     "V=VV"  "aesenc"    0x6638dc Binary;
-    "aesni.aesenclast" | "aesni.aesenclast.256" | "aesni.aesenclast.512":
-                                                     "V=VV"  "aesenclast" 0x6638dd Binary;
-    "aesni.aesdec" | "aesni.aesdec.256" | "aesni.aesdec.512":
-                                                     "V=VV"  "aesdec"    0x6638de Binary;
-    "aesni.aesdeclast" | "aesni.aesdeclast.256" | "aesni.aesdeclast.512":
-                                                     "V=VV"  "aesdeclast" 0x6638df Binary;
-    "aesni.aesimc":                                  "v=v"   "aesimc"    0x6638db Unary;
-    "aesni.aeskeygenassist":                         "v=vi"  "aeskeygenassist" 0x663adf Unary;
-    "pclmulqdq" | "pclmulqdq.256" | "pclmulqdq.512": "V=VVi" "pclmulqdq" 0x663a44 Binary;
-    "sha1nexte":                                     "v=vv"  "sha1nexte" 0x38c8   Binary;
-    "sha1msg1":                                      "v=vv"  "sha1msg1"  0x38c9   Binary;
-    "sha1msg2":                                      "v=vv"  "sha1msg2"  0x38ca   Binary;
-    "sha1rnds4":                                     "v=vvi" "sha1rnds4" 0x3acc   Binary;
-    "sha256rnds2":                                   "v=vvv" "sha256rnds2" 0x38cb   WithMask;
-    "sha256msg1":                                    "v=vv"  "sha256msg1" 0x38cc   Binary;
-    "sha256msg2":                                    "v=vv"  "sha256msg2" 0x38cd   Binary;
+    "fxsave64":    "=p"   "fxsr 64bit-mode"     "fxsave64 (%rdi)"   => takes(b"\x48\x0f\xae\x07", &[RDI]);
+    "fxrstor64":   "=p"   "fxsr 64bit-mode"     "fxrstor64 (%rdi)"  => takes(b"\x48\x0f\xae\x0f", &[RDI]);
+    "xsave":       "=pnn" "xsave"               "xsave (%rdi)"      => state(b"\x0f\xae\x27");
+    "xrstor":      "=pnn" "xsave"               "xrstor (%rdi)"     => state(b"\x0f\xae\x2f");
+    "xsaveopt":    "=pnn" "xsaveopt"            "xsaveopt (%rdi)"   => state(b"\x0f\xae\x37");
+    "xsavec":      "=pnn" "xsavec"              "xsavec (%rdi)"     => state(b"\x0f\xc7\x27");
+    "xsaves":      "=pnn" "xsaves"              "xsaves (%rdi)"     => state(b"\x0f\xc7\x2f");
+    "xrstors":     "=pnn" "xsaves"              "xrstors (%rdi)"    => state(b"\x0f\xc7\x1f");
+    "xsave64":     "=pnn" "xsave 64bit-mode"    "xsave64 (%rdi)"    => state(b"\x48\x0f\xae\x27");
+    "xrstor64":    "=pnn" "xsave 64bit-mode"    "xrstor64 (%rdi)"   => state(b"\x48\x0f\xae\x2f");
+    "xsaveopt64":  "=pnn" "xsaveopt 64bit-mode" "xsaveopt64 (%rdi)" => state(b"\x48\x0f\xae\x37");
+    "xsavec64":    "=pnn" "xsavec 64bit-mode"   "xsavec64 (%rdi)"   => state(b"\x48\x0f\xc7\x27");
+    "xsaves64":    "=pnn" "xsaves 64bit-mode"   "xsaves64 (%rdi)"   => state(b"\x48\x0f\xc7\x2f");
+    "xrstors64":   "=pnn" "xsaves 64bit-mode"   "xrstors64 (%rdi)"  => state(b"\x48\x0f\xc7\x1f");
+    "xsetbv":      "=nnn" ""                    "xsetbv"            => takes(b"\x0f\x01\xd1", &[RCX, RDX, RAX]);
+    "rdfsbase.32": "n="   "fsgsbase 64bit-mode" "rdfsbasel %eax"    => gives(b"\xf3\x0f\xae\xc0", &[]);
+    "rdgsbase.32": "n="   "fsgsbase 64bit-mode" "rdgsbasel %eax"    => gives(b"\xf3\x0f\xae\xc8", &[]);
+    "wrfsbase.32": "=n"   "fsgsbase 64bit-mode" "wrfsbasel %eax"    => takes(b"\xf3\x0f\xae\xd0", &[RAX]);
+    "wrgsbase.32": "=n"   "fsgsbase 64bit-mode" "wrgsbasel %eax"    => takes(b"\xf3\x0f\xae\xd8", &[RAX]);
+    "rdfsbase.64": "n="   "fsgsbase 64bit-mode" "rdfsbaseq %rax"    => gives(b"\xf3\x48\x0f\xae\xc0", &[]);
+    "rdgsbase.64": "n="   "fsgsbase 64bit-mode" "rdgsbaseq %rax"    => gives(b"\xf3\x48\x0f\xae\xc8", &[]);
+    "wrfsbase.64": "=n"   "fsgsbase 64bit-mode" "wrfsbaseq %rax"    => takes(b"\xf3\x48\x0f\xae\xd0", &[RAX]);
+    "wrgsbase.64": "=n"   "fsgsbase 64bit-mode" "wrgsbaseq %rax"    => takes(b"\xf3\x48\x0f\xae\xd8", &[RAX]);
+    "rdpid":       "n="   "rdpid"               "rdpid %rax"        => gives(b"\xf3\x0f\xc7\xf8", &[]);
+    "rdpkru":      "n="   ""                    "rdpkru"            => gives(b"\x0f\x01\xee", &[RCX]);
+    "wrpkru":      "=n"   ""                    "wrpkru"            => takes(b"\x0f\x01\xef", &[RAX, RCX, RDX]);
+    "invpcid":     "=np"  "invpcid"             "invpcid (%rdi), %rax" => takes(b"\x66\x0f\x38\x82\x07", &[RAX, RDI]);
+    "sse3.monitor": "=pnn" "sse3"               "monitor"           => takes(b"\x0f\x01\xc8", &[RAX, RCX, RDX]);
+    "sse3.mwait":  "=nn"  ""                    "mwait"             => takes(b"\x0f\x01\xc9", &[RCX, RAX]);
+    "monitorx":    "=pnn" "mwaitx"              "monitorx"          => takes(b"\x0f\x01\xfa", &[RAX, RCX, RDX]);
+    "mwaitx":      "=nnn" ""                    "mwaitx"            => takes(b"\x0f\x01\xfb", &[RCX, RAX, RBX]);
+    "clzero":      "=p"   "clzero"              "clzero"            => takes(b"\x0f\x01\xfc", &[RAX]);
+    "umonitor":    "=p"   "waitpkg"             "umonitor %rax"     => takes(b"\xf3\x0f\xae\xf0", &[RAX]);
+    "umwait":      "n=nnn" "waitpkg"            "umwait %ecx"       => Fixed(b"\xf2\x0f\xae\xf1", &[RCX, RDX, RAX], Answer::Flag(Cc::B));
+    "tpause":      "n=nnn" "waitpkg"            "tpause %ecx"       => Fixed(b"\x66\x0f\xae\xf1", &[RCX, RDX, RAX], Answer::Flag(Cc::B));
+    "directstore32": "=pn" "movdiri"            "movdiri %eax, (%rdi)" => takes(b"\x0f\x38\xf9\x07", &[RDI, RAX]);
+    "directstore64": "=pn" "movdiri 64bit-mode" "movdiri %rax, (%rdi)" => takes(b"\x48\x0f\x38\xf9\x07", &[RDI, RAX]);
+    "movdir64b":   "=pp"  "movdir64b"           "movdir64b (%rsi), %rax" => takes(b"\x66\x0f\x38\xf8\x06", &[RAX, RSI]);
+    "ptwrite32":   "=n"   "ptwrite"             "ptwritel %eax"     => takes(b"\xf3\x0f\xae\xe0", &[RAX]);
+    "ptwrite64":   "=n"   "ptwrite 64bit-mode"  "ptwriteq %rax"     => takes(b"\xf3\x48\x0f\xae\xe0", &[RAX]);
+    "incsspd":     "=n"   ""                    "incsspd %eax"      => takes(b"\xf3\x0f\xae\xe8", &[RAX]);
+    "incsspq":     "=n"   "64bit-mode"          "incsspq %rax"      => takes(b"\xf3\x48\x0f\xae\xe8", &[RAX]);
+    "rdsspd":      "n=n"  ""                    "rdsspd %eax"       => gives(b"\xf3\x0f\x1e\xc8", &[RAX]);
+    "rdsspq":      "n=n"  "64bit-mode"          "rdsspq %rax"       => gives(b"\xf3\x48\x0f\x1e\xc8", &[RAX]);
+    "wrssd":       "=np"  ""                    "wrssd %eax, (%rdi)" => takes(b"\x0f\x38\xf6\x07", &[RAX, RDI]);
+    "wrssq":       "=np"  "64bit-mode"          "wrssq %rax, (%rdi)" => takes(b"\x48\x0f\x38\xf6\x07", &[RAX, RDI]);
+    "wrussd":      "=np"  ""                    "wrussd %eax, (%rdi)" => takes(b"\x66\x0f\x38\xf5\x07", &[RAX, RDI]);
+    "wrussq":      "=np"  "64bit-mode"          "wrussq %rax, (%rdi)" => takes(b"\x66\x48\x0f\x38\xf5\x07", &[RAX, RDI]);
+    "flags.read.u32" | "flags.read.u64": "n=" "" "pushf\n\tpop %rax" => gives(b"\x9c\x58", &[]);
+    "flags.write.u32" | "flags.write.u64": "=n" "" "push %rax\n\tpopf" => takes(b"\x50\x9d", &[RAX]);
+    // An abort undoes all that came since, and goes on at the next instruction with a status.
+    "xbegin":      "n="   "rtm" "movl $-1, %eax\n\txbegin .+6" => gives(b"\xb8\xff\xff\xff\xff\xc7\xf8\0\0\0\0", &[]);
+    "xtest":       "n="   "rtm"                 "xtest"             => Fixed(b"\x0f\x01\xd6", &[], Answer::Flag(Cc::Ne));
+    "xabort":      "=i"   "rtm"                 "xabort"            => takes(b"\xc6\xf8", &[]);
+    "int":         "=i"   ""                    "int"               => takes(b"\xcd", &[]);
 };

@@ -1,6 +1,7 @@
-//! The instructions: their [`table`], their [`views`], and what they keep in `aux`.
+//! The instructions: their tables, their [`views`], and what they keep in `aux`.
 //!
-//! Unless its row says otherwise, an instruction's operands are
+//! Those on [`vector`] registers have a table of their own. Unless its row says otherwise, any other's
+//! operands are
 //!
 //! ```text
 //! result, first, second, base, index, displacement
@@ -8,9 +9,7 @@
 //!
 //! and those that it does not need are absent. `second` may be an immediate. With
 //! [`Mode::MEMORY`], the address stands in for `second` if that is absent, and otherwise for the
-//! destination, so one opcode covers the register, immediate, load and store forms. An instruction
-//! without an address may keep an immediate byte in the place of the displacement, and one of
-//! [`Form::Load`] with an address keeps it in `second`.
+//! destination, so one opcode covers the register, immediate, load and store forms.
 //!
 //! A base is a register, a slot, a symbol, a constant (which means its copy in read-only data) or
 //! nothing.
@@ -20,13 +19,18 @@ mod mode;
 mod table;
 #[cfg(test)]
 mod tests;
+pub mod vector;
 pub mod views;
+
+use std::sync::LazyLock;
 
 use mir::{Descriptor, Inst, Opcode, Traits};
 
 pub use crate::size::Size;
-pub use mode::{Cc, Mode, Reach};
+pub use mode::{Cc, Length, Mode, Reach};
 pub use table::opcodes::*;
+pub use vector::table::opcodes::*;
+use vector::{Layout, Tie};
 
 /// Where an encoding puts its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,12 +53,8 @@ pub enum Form {
     InOpcode,
     /// The code is up to four bytes, first byte highest, and the spelling is the whole line.
     Bare,
-    /// `result, first, vvvv, r/m` behind a three-byte VEX prefix.
+    /// `result, nothing, vvvv, r/m` behind a three-byte VEX prefix.
     Vex,
-    /// The same prefix on a `Store` of two registers, with an immediate byte.
-    VexStore,
-    /// Like `Load`, of `first` and `second`. The result is in a register that it does not name.
-    Unnamed,
     /// The encoder writes it out itself.
     Pseudo,
 }
@@ -67,8 +67,6 @@ pub enum Sizing {
     Integer,
     /// REX.W for a quad, and no suffix.
     Wide,
-    /// The prefix and suffix of `ss`, `sd`, `ps` or `pd`.
-    Float,
     /// Sets bit 2 of the opcode for a double in memory.
     X87,
 }
@@ -83,25 +81,52 @@ pub struct Encoding {
 }
 
 const COUNT: usize = table::Op::COUNT;
-const WITH_INTRINSICS: usize = COUNT + intrinsics::ROWS.len();
+const FIRST_VECTOR: usize = COUNT + intrinsics::ROWS.len();
+const WITH_VECTORS: usize = FIRST_VECTOR + vector::COUNT;
 
-const fn all_descriptors(is_64_bit: bool) -> [Descriptor; WITH_INTRINSICS] {
+const fn all_descriptors(is_64_bit: bool) -> [Descriptor; WITH_VECTORS] {
     let own = table::descriptors(is_64_bit);
-    let (mut all, mut index) = ([own[0]; WITH_INTRINSICS], 0);
-    while index < WITH_INTRINSICS {
-        all[index] = match index.checked_sub(COUNT) {
-            Some(row) => intrinsics::ROWS[row].descriptor(is_64_bit),
-            None => own[index],
+    let (mut all, mut index) = ([own[0]; WITH_VECTORS], 0);
+    while index < WITH_VECTORS {
+        all[index] = match (index.checked_sub(FIRST_VECTOR), index.checked_sub(COUNT)) {
+            (Some(row), _) => vector::descriptor(row, false, Tie::Plain),
+            (_, Some(row)) => intrinsics::ROWS[row].descriptor(is_64_bit),
+            _ => own[index],
         };
         index += 1;
     }
     all
 }
 
-pub static DESCRIPTORS_64: &[Descriptor] = mir::descriptors!(&all_descriptors(true));
-pub static DESCRIPTORS_32: &[Descriptor] = mir::descriptors!(&all_descriptors(false));
+static DESCRIPTORS_64: &[Descriptor] = mir::descriptors!(&all_descriptors(true));
+static DESCRIPTORS_32: &[Descriptor] = mir::descriptors!(&all_descriptors(false));
 
-/// `opcode` is one of this module's.
+/// These are three times as many, and are made only for a program that needs them.
+fn with_avx(plain: &[Descriptor]) -> Vec<Descriptor> {
+    let tied = |tie| (0..vector::COUNT).map(move |row| vector::descriptor(row, true, tie));
+    let others = plain[..Opcode::FIRST_TARGET + FIRST_VECTOR].iter().copied();
+    others.chain(Tie::ALL.into_iter().flat_map(tied)).collect()
+}
+
+pub fn descriptors(is_64_bit: bool, has_avx: bool) -> &'static [Descriptor] {
+    static AVX_64: LazyLock<Vec<Descriptor>> = LazyLock::new(|| with_avx(DESCRIPTORS_64));
+    static AVX_32: LazyLock<Vec<Descriptor>> = LazyLock::new(|| with_avx(DESCRIPTORS_32));
+    match (is_64_bit, has_avx) {
+        (true, false) => DESCRIPTORS_64,
+        (false, false) => DESCRIPTORS_32,
+        (true, true) => &AVX_64,
+        (false, true) => &AVX_32,
+    }
+}
+
+/// The descriptor of an opcode, as far as it is the same for every CPU.
+#[inline]
+fn descriptor(opcode: Opcode) -> &'static Descriptor {
+    &DESCRIPTORS_64
+        [if vector::is_vector(opcode) { vector::untied(opcode).0 } else { opcode }.index()]
+}
+
+/// `opcode` is one of this module's, and not on vectors.
 #[inline]
 pub fn encoding(opcode: Opcode) -> &'static Encoding {
     let index = opcode.index() - Opcode::FIRST_TARGET;
@@ -113,7 +138,7 @@ pub fn encoding(opcode: Opcode) -> &'static Encoding {
 /// Whether the flags are live before an instruction.
 #[inline]
 pub fn reads_flags(opcode: Opcode) -> bool {
-    DESCRIPTORS_64[opcode.index()].is(Traits::READS_FLAGS)
+    descriptor(opcode).is(Traits::READS_FLAGS)
 }
 
 /// Whether an instruction surely leaves no flag as it was. It may say no of one that does.
@@ -124,18 +149,26 @@ pub fn overwrites_flags(opcode: Opcode) -> bool {
 
 /// What an instruction may do. One that has no address leaves memory alone.
 pub fn effects(inst: &Inst) -> Traits {
-    let descriptor = &DESCRIPTORS_64[inst.opcode.index()];
+    let descriptor = descriptor(inst.opcode);
     let usual = inst.view().filter(|_| !descriptor.is(Traits::EFFECT));
     let Some(views::Usual { opcode, mode, result, base, .. }) = usual else {
         return inst.effects(descriptor);
     };
-    let unused = match encoding(opcode).form {
-        _ if !mode.has(Mode::MEMORY) || opcode == LEA || base.is_constant() => Traits::MEMORY,
-        _ if !result.is_none() || matches!(opcode, CMP | TEST | UCOMISS | UCOMISD) => {
-            Traits::WRITES_MEMORY
-        }
-        Form::Move | Form::Store => Traits::READS_MEMORY,
-        _ => Traits::empty(),
+    let (is_test, is_store) = match vector::is_vector(opcode) {
+        true => (vector::row(opcode).layout == Layout::Test, true),
+        false => (
+            matches!(opcode, CMP | TEST),
+            matches!(encoding(opcode).form, Form::Move | Form::Store),
+        ),
+    };
+    let unused = if !mode.has(Mode::MEMORY) || opcode == LEA || base.is_constant() {
+        Traits::MEMORY
+    } else if !result.is_none() || is_test {
+        Traits::WRITES_MEMORY
+    } else if is_store && !mode.has(Mode::MASKED) {
+        Traits::READS_MEMORY
+    } else {
+        Traits::empty()
     };
     (descriptor.traits - unused).effects()
 }
@@ -150,11 +183,20 @@ pub fn invert(branch: &mut Inst) -> bool {
 /// The mode, as printed MIR shows it.
 pub fn suffix(inst: &Inst) -> String {
     let mode = Mode(inst.aux);
-    let mode = if inst.opcode == CALL { mode.size().into() } else { mode };
-    let size = ["", "b", "w", "l", "q", "t", "ps", "pd"][mode.size() as usize];
+    let mode =
+        if matches!(inst.opcode, CALL | RET | TAIL_JUMP) { mode.size().into() } else { mode };
+    let size = ["", "b", "w", "l", "q", "t"][mode.size() as usize];
+    let is_vector = vector::is_vector(inst.opcode);
+    let vector_word = |is_there: bool, word: &str| (is_vector && is_there).then(|| word.to_owned());
     let words = [
-        (mode.cc() != Cc::O).then(|| mode.cc().name()),
+        (!is_vector && mode.cc() != Cc::O).then(|| mode.cc().name()),
         (!size.is_empty()).then(|| size.to_owned()),
+        vector_word(mode.length() != Length::Scalar, mode.length().register_stem()),
+        vector_word(
+            mode.has(Mode::MASKED),
+            if mode.has(Mode::ZEROING) { "zeroing" } else { "masked" },
+        ),
+        vector_word(mode.has(Mode::BROADCAST), "broadcast"),
         mode.has(Mode::MEMORY).then(|| "mem".to_owned()),
         mode.has(Mode::THREAD).then(|| "thread".to_owned()),
         mode.has(Mode::OTHER_SEGMENT).then(|| "segment".to_owned()),

@@ -1,7 +1,8 @@
 //! What an x86 instruction keeps in `aux`.
 
-use mir::Cond;
+use mir::{Cond, Ty};
 
+pub use crate::size::Length;
 use crate::size::Size;
 
 /// A condition of the flags. The first sixteen have their numbers in the encoding.
@@ -105,7 +106,8 @@ impl Reach {
 }
 
 /// An instruction's `aux`: three bits of size, two of scale, three of reach, three flags and a
-/// condition. Combine the fields with `|`.
+/// condition. One on vectors has a length and three more flags in place of the condition. Combine
+/// the fields with `|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mode(pub u16);
 
@@ -116,6 +118,42 @@ impl Mode {
     pub const THREAD: Self = Self(1 << 9);
     /// It is in the other of those two.
     pub const OTHER_SEGMENT: Self = Self(1 << 15);
+
+    /// One lane in memory stands for all.
+    pub const BROADCAST: Self = Self(1 << 12);
+    /// It has a mask, and it clears the lanes that are off.
+    pub const MASKED: Self = Self(1 << 13);
+    pub const ZEROING: Self = Self(1 << 14);
+    /// For a call or an exit: it passes vectors of more than 128 bits, and it gets some back.
+    pub const SENDS_WIDE: Self = Self(1 << 10);
+    pub const RECEIVES_WIDE: Self = Self(1 << 11);
+    /// All the bits of an `xmm` register.
+    pub const XMM: Self = Self(Size::Long as u16 | (Length::X as u16) << 10);
+
+    /// The size of a value's lanes, and its length.
+    #[inline]
+    pub fn of(ty: Ty) -> Self {
+        Self::from(Size::of(ty)) | Length::of(ty)
+    }
+
+    /// The same for a move, to which lanes do not matter.
+    #[inline]
+    pub fn moving(ty: Ty) -> Self {
+        match Length::of(ty) {
+            Length::Scalar => Size::of(ty).into(),
+            length => Self::from(Size::Long) | length,
+        }
+    }
+
+    #[inline]
+    pub fn length(self) -> Length {
+        Length::ALL[usize::from(self.0 >> 10 & 3)]
+    }
+
+    #[inline]
+    pub fn with_length(self, length: Length) -> Self {
+        Self(self.0 & !(3 << 10)) | length
+    }
 
     #[inline]
     pub fn scaled(log2_scale: u8) -> Self {
@@ -161,6 +199,13 @@ impl From<Size> for Mode {
     #[inline]
     fn from(size: Size) -> Self {
         Self(size as u16)
+    }
+}
+
+impl From<Length> for Mode {
+    #[inline]
+    fn from(length: Length) -> Self {
+        Self((length as u16) << 10)
     }
 }
 

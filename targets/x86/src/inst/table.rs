@@ -1,4 +1,4 @@
-//! Every instruction but the intrinsics: its spelling, its [code](Encoding::code), how its size
+//! Every instruction but the intrinsics and those on vectors: its spelling, its [code](Encoding::code), how its size
 //! changes that, its form and its operands.
 //!
 //! One whose operands have room for an address counts as reading and writing memory, until
@@ -9,7 +9,7 @@ use mir::{Descriptor, Place, Role, Traits};
 use super::Encoding;
 use super::Form::{self, *};
 use super::Sizing::{self, *};
-use crate::regs::{BYTE, RAX, RBX, RCX, RDX, VOLATILE_32, VOLATILE_64};
+use crate::regs::{AVX512_REGISTERS, BYTE, RAX, RBX, RCX, RDX, VOLATILE_32, VOLATILE_64};
 use crate::size::Size::{Byte, Long, Word};
 use Operands::*;
 
@@ -62,7 +62,9 @@ impl Operands {
             }
             Self::TlsCall => Descriptor::new(name, &[Role::def_in(RAX), Role::use_in(RBX)])
                 .with(Traits::CALL)
-                .clobbering(if is_64_bit { VOLATILE_64 } else { VOLATILE_32 }),
+                .clobbering(
+                    if is_64_bit { VOLATILE_64 } else { VOLATILE_32 }.union(AVX512_REGISTERS),
+                ),
             Self::Own(roles) => Descriptor::new(name, roles),
         }
     }
@@ -78,7 +80,6 @@ const FROM_RAX: Operands = plain(&[Role::use_in(RAX)]);
 const BY_CL: Operands = plain(&[Role::Reuse(1), U, Role::use_in(RCX)]);
 const MULTIPLY: Operands = plain(&[Role::def_in(RAX), Role::use_in(RAX), U, Role::def_in(RDX)]);
 const DIVIDE: Operands = plain(&[Role::def_in(RAX), Role::use_in(RAX), U, EARLY_RDX]);
-const FUSED: Operands = plain(&[Role::Reuse(1), U, U, U]);
 
 pub struct Row {
     pub encoding: Encoding,
@@ -165,7 +166,8 @@ mir::instructions! {
     BSWAP       row("bswap", 0x0fc8, Integer, InOpcode, Binary);
     /// `setcc`, extended to 32 bits.
     SET         row("set", 0x0f90, Fixed, Pseudo, ToByte), READS_FLAGS;
-    /// `result = cc ? second : first`, in any class. Without `cmovcc` it jumps over a copy.
+    /// `result = cc ? second : first`, in any class. Without `cmovcc` it jumps over a copy, whose
+    /// length is in the place of a scale.
     CMOV        row("cmov", 0x0f40, Integer, Pseudo, Binary), READS_FLAGS;
 
     /// `block`.
@@ -218,159 +220,9 @@ mir::instructions! {
     PREFETCHT1  row("prefetcht1", 0x0f18, Fixed, Digit(2), Uses), EFFECT;
     PREFETCHT2  row("prefetcht2", 0x0f18, Fixed, Digit(3), Uses), EFFECT;
 
-    MOVAPS      row("movaps", 0x0f28, Fixed, Load, Unary);
-    /// `movss`, `movsd` or `movups`, by the size.
-    FMOV        row("mov", 0x0f10, Float, Load, Unary);
-    FMOV_FIXED  row("mov", 0x0f10, Float, Load, Cheap);
-    FSTORE      row("mov", 0x0f11, Float, Store, Uses);
-    /// Replaces the low lane.
-    FMERGE      row("mov", 0x0f10, Float, Load, Binary);
-    /// A vector whose every bit is that of the immediate.
-    FILL        row("", 0, Fixed, Pseudo, Cheap);
-    MOVD_IN     row("movd", 0x660f6e, Fixed, Load, Unary);
-    MOVQ_IN     row("movq", 0x660f6e, Wide, Load, Unary);
-    MOVD_OUT    row("movd", 0x660f7e, Fixed, Store, Unary);
-    MOVQ_OUT    row("movq", 0x660f7e, Wide, Store, Unary);
-    FADD        row("add", 0x0f58, Float, Load, Commutative);
-    FMUL        row("mul", 0x0f59, Float, Load, Commutative);
-    FSUB        row("sub", 0x0f5c, Float, Load, Binary);
-    FDIV        row("div", 0x0f5e, Float, Load, Binary);
-    FMIN        row("min", 0x0f5d, Float, Load, Binary);
-    FMAX        row("max", 0x0f5f, Float, Load, Binary);
-    FSQRT       row("sqrt", 0x0f51, Float, Load, Unary);
-    FCMP        row("cmp", 0x0fc2, Float, Load, Binary);
-    ANDPS       row("andps", 0x0f54, Fixed, Load, Commutative);
-    ANDNPS      row("andnps", 0x0f55, Fixed, Load, Binary);
-    ORPS        row("orps", 0x0f56, Fixed, Load, Commutative);
-    XORPS       row("xorps", 0x0f57, Fixed, Load, Commutative);
-    UCOMISS     row("ucomiss", 0x0f2e, Fixed, Load, Uses), SETS_FLAGS;
-    UCOMISD     row("ucomisd", 0x660f2e, Fixed, Load, Uses), SETS_FLAGS;
-    CVTSS2SD    row("cvtss2sd", 0xf30f5a, Fixed, Load, Unary);
-    CVTSD2SS    row("cvtsd2ss", 0xf20f5a, Fixed, Load, Unary);
-    CVTSI2SS    row("cvtsi2ss", 0xf30f2a, Integer, Load, Unary);
-    CVTSI2SD    row("cvtsi2sd", 0xf20f2a, Integer, Load, Unary);
-    CVTTSS2SI   row("cvttss2si", 0xf30f2c, Wide, Load, Unary);
-    CVTTSD2SI   row("cvttsd2si", 0xf20f2c, Wide, Load, Unary);
-    CVTDQ2PS    row("cvtdq2ps", 0x0f5b, Fixed, Load, Unary);
-    CVTTPS2DQ   row("cvttps2dq", 0xf30f5b, Fixed, Load, Unary);
-    CVTPS2PD    row("cvtps2pd", 0x0f5a, Fixed, Load, Unary);
-    CVTPD2PS    row("cvtpd2ps", 0x660f5a, Fixed, Load, Unary);
-    CVTDQ2PD    row("cvtdq2pd", 0xf30fe6, Fixed, Load, Unary);
-    CVTTPD2DQ   row("cvttpd2dq", 0x660fe6, Fixed, Load, Unary);
-    ROUNDPS     row("roundps", 0x663a08, Fixed, Load, Unary);
-    ROUNDPD     row("roundpd", 0x663a09, Fixed, Load, Unary);
-    ROUNDSS     row("roundss", 0x663a0a, Fixed, Load, Unary);
-    ROUNDSD     row("roundsd", 0x663a0b, Fixed, Load, Unary);
-    FMADDSS     row("vfmadd213ss", 0x6638a9, Wide, Vex, FUSED), COMMUTES;
-    FMADDSD     row("vfmadd213sd", 0x6638a9, Wide, Vex, FUSED), COMMUTES;
-    FMADDPS     row("vfmadd213ps", 0x6638a8, Wide, Vex, FUSED), COMMUTES;
-    FMADDPD     row("vfmadd213pd", 0x6638a8, Wide, Vex, FUSED), COMMUTES;
-
-    PADDB       row("paddb", 0x660ffc, Fixed, Load, Commutative);
-    PADDW       row("paddw", 0x660ffd, Fixed, Load, Commutative);
-    PADDD       row("paddd", 0x660ffe, Fixed, Load, Commutative);
-    PADDQ       row("paddq", 0x660fd4, Fixed, Load, Commutative);
-    PSUBB       row("psubb", 0x660ff8, Fixed, Load, Binary);
-    PSUBW       row("psubw", 0x660ff9, Fixed, Load, Binary);
-    PSUBD       row("psubd", 0x660ffa, Fixed, Load, Binary);
-    PSUBQ       row("psubq", 0x660ffb, Fixed, Load, Binary);
-    PADDSB      row("paddsb", 0x660fec, Fixed, Load, Commutative);
-    PADDSW      row("paddsw", 0x660fed, Fixed, Load, Commutative);
-    PADDUSB     row("paddusb", 0x660fdc, Fixed, Load, Commutative);
-    PADDUSW     row("paddusw", 0x660fdd, Fixed, Load, Commutative);
-    PSUBSB      row("psubsb", 0x660fe8, Fixed, Load, Binary);
-    PSUBSW      row("psubsw", 0x660fe9, Fixed, Load, Binary);
-    PSUBUSB     row("psubusb", 0x660fd8, Fixed, Load, Binary);
-    PSUBUSW     row("psubusw", 0x660fd9, Fixed, Load, Binary);
-    PABSB       row("pabsb", 0x66381c, Fixed, Load, Unary);
-    PABSW       row("pabsw", 0x66381d, Fixed, Load, Unary);
-    PABSD       row("pabsd", 0x66381e, Fixed, Load, Unary);
-    PMULHUW     row("pmulhuw", 0x660fe4, Fixed, Load, Commutative);
-    PMULLW      row("pmullw", 0x660fd5, Fixed, Load, Commutative);
-    PMULLD      row("pmulld", 0x663840, Fixed, Load, Commutative);
-    PMADDWD     row("pmaddwd", 0x660ff5, Fixed, Load, Commutative);
-    PMULUDQ     row("pmuludq", 0x660ff4, Fixed, Load, Commutative);
-    PSLLW       row("psllw", 0x660f71, Fixed, Digit(6), Binary);
-    PSLLD       row("pslld", 0x660f72, Fixed, Digit(6), Binary);
-    PSLLQ       row("psllq", 0x660f73, Fixed, Digit(6), Binary);
-    PSRLW       row("psrlw", 0x660f71, Fixed, Digit(2), Binary);
-    PSRLD       row("psrld", 0x660f72, Fixed, Digit(2), Binary);
-    PSRLQ       row("psrlq", 0x660f73, Fixed, Digit(2), Binary);
-    PSRAW       row("psraw", 0x660f71, Fixed, Digit(4), Binary);
-    PSRAD       row("psrad", 0x660f72, Fixed, Digit(4), Binary);
-    PSLLDQ      row("pslldq", 0x660f73, Fixed, Digit(7), Binary);
-    PSRLDQ      row("psrldq", 0x660f73, Fixed, Digit(3), Binary);
-    PSLLW_BY    row("psllw", 0x660ff1, Fixed, Load, Binary);
-    PSLLD_BY    row("pslld", 0x660ff2, Fixed, Load, Binary);
-    PSLLQ_BY    row("psllq", 0x660ff3, Fixed, Load, Binary);
-    PSRLW_BY    row("psrlw", 0x660fd1, Fixed, Load, Binary);
-    PSRLD_BY    row("psrld", 0x660fd2, Fixed, Load, Binary);
-    PSRLQ_BY    row("psrlq", 0x660fd3, Fixed, Load, Binary);
-    PSRAW_BY    row("psraw", 0x660fe1, Fixed, Load, Binary);
-    PSRAD_BY    row("psrad", 0x660fe2, Fixed, Load, Binary);
-    VPSLLVD     row("vpsllvd", 0x663847, Fixed, Vex, Unary);
-    VPSLLVQ     row("vpsllvq", 0x663847, Fixed, Vex, Unary);
-    VPSRLVD     row("vpsrlvd", 0x663845, Fixed, Vex, Unary);
-    VPSRLVQ     row("vpsrlvq", 0x663845, Fixed, Vex, Unary);
-    VPSRAVD     row("vpsravd", 0x663846, Fixed, Vex, Unary);
-    PCMPEQB     row("pcmpeqb", 0x660f74, Fixed, Load, Commutative);
-    PCMPEQW     row("pcmpeqw", 0x660f75, Fixed, Load, Commutative);
-    PCMPEQD     row("pcmpeqd", 0x660f76, Fixed, Load, Commutative);
-    PCMPEQQ     row("pcmpeqq", 0x663829, Fixed, Load, Commutative);
-    PCMPGTB     row("pcmpgtb", 0x660f64, Fixed, Load, Binary);
-    PCMPGTW     row("pcmpgtw", 0x660f65, Fixed, Load, Binary);
-    PCMPGTD     row("pcmpgtd", 0x660f66, Fixed, Load, Binary);
-    PCMPGTQ     row("pcmpgtq", 0x663837, Fixed, Load, Binary);
-    PMINSB      row("pminsb", 0x663838, Fixed, Load, Commutative);
-    PMINSW      row("pminsw", 0x660fea, Fixed, Load, Commutative);
-    PMINSD      row("pminsd", 0x663839, Fixed, Load, Commutative);
-    PMINUB      row("pminub", 0x660fda, Fixed, Load, Commutative);
-    PMINUW      row("pminuw", 0x66383a, Fixed, Load, Commutative);
-    PMINUD      row("pminud", 0x66383b, Fixed, Load, Commutative);
-    PMAXSB      row("pmaxsb", 0x66383c, Fixed, Load, Commutative);
-    PMAXSW      row("pmaxsw", 0x660fee, Fixed, Load, Commutative);
-    PMAXSD      row("pmaxsd", 0x66383d, Fixed, Load, Commutative);
-    PMAXUB      row("pmaxub", 0x660fde, Fixed, Load, Commutative);
-    PMAXUW      row("pmaxuw", 0x66383e, Fixed, Load, Commutative);
-    PMAXUD      row("pmaxud", 0x66383f, Fixed, Load, Commutative);
-    PSHUFD      row("pshufd", 0x660f70, Fixed, Load, Unary);
-    PSHUFLW     row("pshuflw", 0xf20f70, Fixed, Load, Unary);
-    PSHUFHW     row("pshufhw", 0xf30f70, Fixed, Load, Unary);
-    PSHUFB      row("pshufb", 0x663800, Fixed, Load, Binary);
-    SHUFPS      row("shufps", 0x0fc6, Fixed, Load, Binary);
-    PALIGNR     row("palignr", 0x663a0f, Fixed, Load, Binary);
-    PBLENDW     row("pblendw", 0x663a0e, Fixed, Load, Binary);
-    PMOVSXBW    row("pmovsxbw", 0x663820, Fixed, Load, Unary);
-    PMOVSXWD    row("pmovsxwd", 0x663823, Fixed, Load, Unary);
-    PMOVSXDQ    row("pmovsxdq", 0x663825, Fixed, Load, Unary);
-    PMOVZXBW    row("pmovzxbw", 0x663830, Fixed, Load, Unary);
-    PMOVZXWD    row("pmovzxwd", 0x663833, Fixed, Load, Unary);
-    PMOVZXDQ    row("pmovzxdq", 0x663835, Fixed, Load, Unary);
-    PUNPCKLBW   row("punpcklbw", 0x660f60, Fixed, Load, Binary);
-    PUNPCKHBW   row("punpckhbw", 0x660f68, Fixed, Load, Binary);
-    PUNPCKLWD   row("punpcklwd", 0x660f61, Fixed, Load, Binary);
-    PUNPCKHWD   row("punpckhwd", 0x660f69, Fixed, Load, Binary);
-    UNPCKLPS    row("unpcklps", 0x0f14, Fixed, Load, Binary);
-    UNPCKHPS    row("unpckhps", 0x0f15, Fixed, Load, Binary);
-    PUNPCKHQDQ  row("punpckhqdq", 0x660f6d, Fixed, Load, Binary);
-    MOVLHPS     row("movlhps", 0x0f16, Fixed, Load, Binary);
-    PACKSSWB    row("packsswb", 0x660f63, Fixed, Load, Binary);
-    PACKSSDW    row("packssdw", 0x660f6b, Fixed, Load, Binary);
-    PACKUSWB    row("packuswb", 0x660f67, Fixed, Load, Binary);
-    PINSRB      row("pinsrb", 0x663a20, Fixed, Load, Binary);
-    PINSRW      row("pinsrw", 0x660fc4, Fixed, Load, Binary);
-    PINSRD      row("pinsrd", 0x663a22, Fixed, Load, Binary);
-    INSERTPS    row("insertps", 0x663a21, Fixed, Load, Binary);
-    PEXTRB      row("pextrb", 0x663a14, Fixed, Store, Unary);
-    PEXTRW      row("pextrw", 0x660fc5, Fixed, Load, Unary);
-    PMOVMSKB    row("pmovmskb", 0x660fd7, Fixed, Load, Unary);
-    MOVMSKPS    row("movmskps", 0x0f50, Fixed, Load, Unary);
-    MOVMSKPD    row("movmskpd", 0x660f50, Fixed, Load, Unary);
-    /// `nothing, number, value`: fills the upper half of a `ymm` register.
-    TO_UPPER    row("vinsertf128", 0x663a18, Fixed, Pseudo, plain(&[O, O, U])), EFFECT;
-    /// `result, number`.
-    FROM_UPPER  row("vextractf128", 0x663a19, Fixed, Pseudo, plain(&[D, O])), EFFECT;
     VZEROUPPER  row("vzeroupper", 0xc5f877, Fixed, Bare, NOTHING), EFFECT;
+    /// Where a `vzeroupper` goes, if the next exit needs one.
+    CLEAN_UPPERS row("", 0, Fixed, Pseudo, NOTHING), EFFECT;
 
     // The operand of an x87 instruction is an address or a cell. The rest is on the x87 stack.
     FLD         row("fld", 0xd9, X87, Digit(0), Uses), EFFECT;

@@ -15,14 +15,14 @@ fn views_have_the_roles_of_their_opcodes() {
 #[test]
 fn effects_on_flags_agree_with_spellings() {
     const WRITERS: &str = "add or adc sbb and sub xor cmp test neg imul mul div idiv ror shl shr sar \
-        bsf bsr tzcnt lzcnt popcnt xadd cmpxchg cmpxchg8b cmpxchg16b ucomiss ucomisd fucomip sahf \
-        rdrand rdseed bextr bzhi ptest pcmpistrm pcmpistri pcmpestrm pcmpestri";
-    for index in 0..WITH_INTRINSICS as u16 {
+        bsf bsr tzcnt lzcnt popcnt xadd cmpxchg cmpxchg8b cmpxchg16b fucomip sahf \
+        rdrand rdseed bextr bzhi";
+    for index in 0..FIRST_VECTOR as u16 {
         let opcode = Opcode::target(index);
         let (row, descriptor) = (encoding(opcode), &DESCRIPTORS_64[opcode.index()]);
         let mnemonic = row.spelling.split(' ').next().unwrap();
-        if !mnemonic.is_empty() {
-            let writes = row.sizing != Sizing::Float && WRITERS.split(' ').any(|it| it == mnemonic);
+        if !mnemonic.is_empty() && row.form != Form::Pseudo {
+            let writes = WRITERS.split(' ').any(|it| it == mnemonic);
             let reads = matches!(mnemonic, "adc" | "sbb" | "set" | "cmov");
             assert_eq!(
                 descriptor.is(Traits::SETS_FLAGS | Traits::CLOBBERS_FLAGS),

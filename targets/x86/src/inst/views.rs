@@ -5,7 +5,8 @@ use mir::{Block, ListId, Opcode, Operand, TableId};
 use super::intrinsics::{Shape, shape};
 use super::mode::{Cc, Mode, Reach};
 use super::table::opcodes::*;
-use super::{DESCRIPTORS_64, Form, encoding};
+use super::vector::{self, Layout};
+use super::{Form, descriptor, encoding};
 use crate::size::Size;
 
 const NONE: Operand = Operand::NONE;
@@ -17,19 +18,33 @@ mir::head_parts! {
 }
 
 fn is_usual(opcode: Opcode) -> bool {
-    opcode.target_index().is_some() && DESCRIPTORS_64[opcode.index()].raw == 0
+    opcode.target_index().is_some() && descriptor(opcode).raw == 0
 }
 
 fn is_vex(opcode: Opcode) -> bool {
-    opcode.target_index().is_some() && encoding(opcode).form == Form::Vex
+    opcode.target_index().is_some()
+        && !vector::is_vector(opcode)
+        && encoding(opcode).form == Form::Vex
 }
 
-fn is_masked(opcode: Opcode) -> bool {
-    shape(opcode) == Some(Shape::WithMask)
+fn has_layout(opcode: Opcode, layouts: &[Layout]) -> bool {
+    vector::is_vector(opcode) && layouts.contains(&vector::row(opcode).layout)
 }
 
 fn is_string(opcode: Opcode) -> bool {
-    matches!(shape(opcode), Some(Shape::StringIndex(_) | Shape::StringMask))
+    has_layout(opcode, &[Layout::StringIndex, Layout::StringMask])
+}
+
+fn is_gather(opcode: Opcode) -> bool {
+    has_layout(opcode, &[Layout::Gather])
+}
+
+fn is_scatter(opcode: Opcode) -> bool {
+    has_layout(opcode, &[Layout::Scatter])
+}
+
+fn is_fixed(opcode: Opcode) -> bool {
+    matches!(shape(opcode), Some(Shape::Fixed(..)))
 }
 
 fn is_counter(opcode: Opcode) -> bool {
@@ -40,19 +55,18 @@ mir::views! {
     Usual(if is_usual) [opcode: Opcode, mode: Mode] {
         result, first, second, base, index, displacement,
     }
-    /// Only a multiply-add has `first`. None has an address yet, and so an index.
-    Vex(if is_vex) [opcode: Opcode, size: Size] { result, first, vvvv, rm, index }
+    Vex(if is_vex) [opcode: Opcode, size: Size] { result, nothing, vvvv, rm, index }
     /// Reads `a` from `rax`, and leaves its results in `rax` and `rdx`.
     Accumulate(UMUL_WIDE | SMUL_WIDE | DIV | IDIV) [opcode: Opcode, size: Size] { low, a, b, high }
     Set(SET) [cc: Cc] { result }
-    /// `number` is that of a `ymm` register. An insertion has a value, and an extraction a result.
-    UpperHalf(TO_UPPER | FROM_UPPER) [opcode: Opcode] { result, number, value }
     /// Moves the x87 status word into `ax`, or from there into the flags.
     Status(FNSTSW | SAHF) [opcode: Opcode] { register }
     PairExchange(CMPXCHG8B | CMPXCHG16B) [opcode: Opcode, size: Size] { list: ListId }
 
-    Masked(if is_masked) [opcode: Opcode, size: Size] { result, a, b, mask }
-    Strings(if is_string) [opcode: Opcode] { result, a, b, a_length, b_length, control }
+    Strings(if is_string) [opcode: Opcode, mode: Mode] { result, a, b, a_length, b_length, control }
+    Gather(if is_gather) [opcode: Opcode, mode: Mode] { result, others, mask, base, indices, scratch }
+    Scatter(if is_scatter) [opcode: Opcode, mode: Mode] { scratch, value, mask, base, indices }
+    Fixed(if is_fixed) [opcode: Opcode] { result, a, b, c, byte }
     Counter(if is_counter) [opcode: Opcode] { low, high, extra, argument }
 
     Branch(JCC) [cc: Cc] { target: Block }
@@ -60,8 +74,8 @@ mir::views! {
     /// `target` and `base` are scratch registers.
     Switch(SWITCH) [] { index, table: TableId, got, target, base }
     Call(CALL) [mode: Mode] { list: ListId, callee, popped_bytes: u32, st0, st1, slot }
-    TailJump(TAIL_JUMP) [] { list: ListId, callee, shift: i32 }
-    Return(RET) [] { list: ListId, popped_bytes: u32 }
+    TailJump(TAIL_JUMP) [mode: Mode] { list: ListId, callee, shift: i32 }
+    Return(RET) [mode: Mode] { list: ListId, popped_bytes: u32 }
     CheckedTrap(UD1) [] { kind }
     AdjustStack(ADJUST_SP) [size: Size] { bytes: i32 }
 }
@@ -90,11 +104,6 @@ impl Source {
         Self { value: NONE, base, index: NONE, displacement, mode: Mode::MEMORY }
     }
 
-    /// A register, and an immediate byte.
-    pub fn with_byte(value: Operand, byte: u8) -> Self {
-        Self { displacement: Operand::small(byte.into()), ..value.into() }
-    }
-
     #[inline]
     pub fn storing(self, value: Operand) -> Self {
         Self { value, ..self }
@@ -110,7 +119,7 @@ impl Usual {
     #[inline]
     pub fn new(
         opcode: Opcode,
-        size: Size,
+        size: impl Into<Mode>,
         result: Operand,
         first: Operand,
         source: Source,

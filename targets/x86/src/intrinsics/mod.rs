@@ -1,33 +1,74 @@
-//! The intrinsics whose names start with `llvm.x86.`. Each is a row of one of two tables:
-//! [instructions](crate::inst::intrinsics), or those that are [`composed`] of other operations.
+//! The intrinsics whose names start with `llvm.x86.`. Each is an instruction on [`vector`] registers,
+//! one on [others](crate::inst::intrinsics), or is [`composed`] of other operations.
 //!
-//! A row's pattern has a letter for each leaf of the result, `=`, and one for each argument:
+//! The rows of the last two tables have a pattern, with a letter for each leaf of the result, `=`, and
+//! one for each argument:
 //!
 //! | Letter | Type |
 //! |---|---|
-//! | `V` | A vector of 128 or 256 bits, or of 512 if the name ends so. All in one pattern have one size. |
-//! | `W` | A vector of either size |
+//! | `V` | A vector that fills a register. All in one pattern have one size. |
+//! | `W` | The same, of any size |
 //! | `v` | A vector of 128 bits |
+//! | `K` | A vector of `i1`, or an integer that stands for one |
 //! | `n`, `p` | An integer or a pointer that fits a register |
 //! | `q` | An `i64` |
 //! | `i` | A constant |
 //!
-//! An instruction works on each 128 bits of a `V` in turn. A call says that the CPU has the
-//! instruction, so features are not checked.
+//! One that the function's features lack is an error.
 
 mod composed;
 pub mod system;
+pub mod vector;
 
 use ir::{Align, Error, Result};
 use lower::abi::Extension;
-use lower::legalize::vectors::shuffle;
-use lower::{Builder, IntrinsicCall, Memory, Values};
+use lower::{Builder, IntrinsicCall, Memory};
 use mir::generic::Custom;
 use mir::{LowType, Operand, SlotKind, Ty, op};
+use target::Feature;
 
-use crate::inst::intrinsics::{ROWS, Shape};
+use crate::inst::intrinsics::{Answer, ROWS, Shape};
+use crate::subtarget::{FEATURES, MODE_64, SSE2, Subtarget};
 
 const NONE: Operand = Operand::NONE;
+
+/// The words that start names, each with the feature that it stands for. What an instruction of
+/// AVX-512 needs is in its row.
+#[rustfmt::skip]
+const EXTENSIONS: &[(&str, &str)] = &[
+    ("sse", "sse2"), ("sse2", "sse2"), ("sse3", "sse3"), ("ssse3", "ssse3"), ("sse41", "sse4.1"),
+    ("sse42", "sse4.2"), ("sse4a", "sse4a"), ("avx", "avx"), ("avx2", "avx2"), ("fma", "fma"),
+    ("avx512", ""), ("avx512fp16", "avx512fp16"), ("avx512bf16", "avx512bf16"), ("aesni", ""), ("tbm", "tbm"),
+];
+
+/// The name of an intrinsic on vectors.
+struct Name<'a> {
+    feature: Option<Feature>,
+    /// It starts with `mask.` or `maskz.`, and it starts with the second.
+    is_masked: bool,
+    is_zeroing: bool,
+    /// What follows, without any length.
+    rest: &'a str,
+}
+
+impl<'a> Name<'a> {
+    fn new(name: &'a str) -> Self {
+        let extension = EXTENSIONS
+            .iter()
+            .find_map(|it| Some((it.1, name.strip_prefix(it.0)?.strip_prefix('.')?)));
+        let (feature, name) = extension.unwrap_or(("", name));
+        let (is_zeroing, unmasked) = (
+            name.starts_with("maskz."),
+            name.strip_prefix("mask.").or(name.strip_prefix("maskz.")),
+        );
+        let rest = unmasked.unwrap_or(name);
+        let rest = [".128", ".256", ".512"]
+            .iter()
+            .find_map(|length| rest.strip_suffix(length))
+            .unwrap_or(rest);
+        Self { feature: FEATURES.find(feature), is_masked: unmasked.is_some(), is_zeroing, rest }
+    }
+}
 
 /// The `number` of a `TARGET_PURE` or `TARGET_EFFECT` that is a row of [`ROWS`].
 #[derive(Clone, Copy)]
@@ -47,20 +88,54 @@ impl Request {
     }
 }
 
-fn row_named(name: &str) -> Option<usize> {
-    ROWS.iter().position(|row| row.names.contains(&name))
+fn lacking(call: &IntrinsicCall, feature: Feature) -> Error {
+    let name = FEATURES.name(feature);
+    let error = Error::new(format!("`llvm.{}` needs the feature `{name}`", call.name));
+    error.with_help(format!("add +{name} to the function's features, or to -mattr"))
 }
 
-pub fn lower(b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
-    let name = call.name.strip_prefix("x86.").ok_or_else(|| call.unsupported())?;
-    if let Some(row) = row_named(name) {
+pub fn lower(target: &Subtarget, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
+    let whole = call.stem().strip_prefix("x86.").ok_or_else(|| call.unsupported())?;
+    if let Some(row) = ROWS.iter().position(|row| row.names.contains(&whole)) {
+        let features = ROWS[row].features.split_whitespace().map(|name| FEATURES.feature(name));
+        let mut choices = features.clone().filter(|&it| it != MODE_64);
+        if features.clone().any(|it| it == MODE_64) && !target.is_64_bit() {
+            return Err(call.unsupported());
+        } else if let Some(first) =
+            choices.clone().next().filter(|_| !choices.any(|it| target.has(it)))
+        {
+            return Err(lacking(call, first));
+        }
         check(b, call, ROWS[row].pattern)?;
         return Ok(b.record_intrinsic(call).unwrap_or_else(|| instruction(b, row, call)));
     }
-    let row = composed::ROWS.iter().find(|row| row.names.contains(&name));
-    let row = row.ok_or_else(|| call.unsupported())?;
+    // The name of this family ends as that of a type does.
+    let is_scalar_product = whole.ends_with(".vfmadd");
+    let name = Name::new(if is_scalar_product { &call.name["x86.".len()..] } else { whole });
+    let row = composed::ROWS.iter().find(|row| row.names.iter().any(|it| is_named(name.rest, it)));
+    let has_vectors = call
+        .arguments
+        .iter()
+        .map(|it| it.0)
+        .chain(call.results.iter().copied())
+        .any(LowType::is_vector);
+    let feature = name.feature.filter(|_| row.is_none_or(|row| row.names[0] != "crc32.32.16"));
+    if let Some(feature) =
+        [feature, has_vectors.then_some(SSE2)].into_iter().flatten().find(|&it| !target.has(it))
+    {
+        return Err(lacking(call, feature));
+    }
+    let Some(row) = row else {
+        return vector::lower(target, b, &name, call).unwrap_or_else(|| Err(call.unsupported()));
+    };
     check(b, call, row.pattern)?;
-    Ok(b.record_intrinsic(call).unwrap_or_else(|| (row.build)(b, call)))
+    b.record_intrinsic(call)
+        .map_or_else(|| (row.build)(&mut composed::Site { target, b, call }), Ok)
+}
+
+/// Whether a name is `given`, in which a last `*` stands for anything.
+fn is_named(name: &str, given: &str) -> bool {
+    given.strip_suffix('*').map_or(name == given, |start| name.starts_with(start))
 }
 
 fn check(b: &Builder, call: &IntrinsicCall, pattern: &str) -> Result<()> {
@@ -69,79 +144,56 @@ fn check(b: &Builder, call: &IntrinsicCall, pattern: &str) -> Result<()> {
     let mut size = None;
     let fits = |(letter, (ty, value)): (u8, (LowType, Operand))| {
         let bits = ty.total_bits();
-        let is_vector = (matches!(bits, 128 | 256) || bits == 512 && call.name.ends_with(".512"))
+        let is_vector = matches!(bits, 128 | 256 | 512)
             && ty.is_vector()
-            && ty.with_lanes((128 / ty.bits) as u16).exact().is_some_and(Ty::is_vector);
+            && matches!(ty.bits, 8 | 16 | 32 | 64);
         match letter {
             b'V' => is_vector && *size.get_or_insert(bits) == bits,
             b'W' => is_vector,
             b'v' => is_vector && bits == 128,
+            b'K' => is_vector || ty.is_vector() && ty.bits == 1 || ty.is_int() && ty.bits >= 8,
             b'q' => ty == LowType::I64,
             b'i' => ty.is_int() && value.is_constant(),
+            b'p' => ty == b.word(),
             _ => ty.is_int() && ty.bits <= b.word().bits,
         }
     };
-    if pattern.contains(['V', 'W', 'v']) && !b.rules.has_type(Ty::V4S32) {
-        let error = Error::new(format!("`llvm.{}` needs SSE2", call.name));
-        return Err(error.with_help("add +sse2 to the function's features, or to -mattr"));
-    }
     let matches = (results.len(), arguments.len()) == (call.results.len(), call.arguments.len())
         && results.bytes().chain(arguments.bytes()).zip(given).all(fits);
     if matches { Ok(()) } else { Err(call.mistyped()) }
 }
 
-/// The register that holds a value, or each piece of it.
+/// The register that holds an integer.
 fn register(b: &Builder, ty: LowType) -> Ty {
-    match ty.bits {
-        _ if ty.is_vector() => Ty::V4S32,
-        ..=32 => Ty::S32,
-        _ => b.rules.word,
-    }
+    if ty.bits <= 32 { Ty::S32 } else { b.rules.word }
 }
 
 fn instruction(b: &mut Builder, row: usize, call: &IntrinsicCall) -> Vec<Operand> {
     let mut request = Request { row: row as u16, immediate: None };
-    let mut arguments: Vec<_> = call.arguments.into();
+    let mut uses: Vec<_> = call.arguments.iter().map(|argument| argument.1).collect();
     if ROWS[row].pattern.ends_with('i') {
-        let immediate = arguments.pop().and_then(|last| b.function.constant(last.1));
-        request.immediate = immediate.map(|bits| bits as u8);
+        request.immediate =
+            uses.pop().and_then(|last| b.function.constant(last)).map(|bits| bits as u8);
     }
-    // The two strings come before their lengths.
-    arguments.sort_by_key(|argument| !argument.0.is_vector());
-    let first = arguments.first().map_or(NONE, |argument| argument.1);
-    match ROWS[row].shape {
-        Shape::Bare | Shape::Address(_) => {
-            b.push(effect(Ty::S32, request, first, NONE));
+    let opcode = match ROWS[row].shape {
+        Shape::Counter | Shape::Random(_) => {
+            return through_slot(b, request, uses.first().copied().unwrap_or(NONE), call.results);
+        }
+        Shape::Binary | Shape::WithByte | Shape::Vex | Shape::VexByCount => op::TARGET_PURE,
+        Shape::Fixed(_, _, Answer::InRax | Answer::Flag(_)) => op::TARGET_EFFECT,
+        _ => {
+            b.push(effect(Ty::S32, request, &uses));
             return Vec::new();
         }
-        Shape::Counter | Shape::Random(_) => return through_slot(b, request, first, call.results),
-        _ => {}
-    }
-    let ty = call.results[0];
-    let halves = b.members(first).len().max(1);
-    let results = (0..halves).map(|half| {
-        let piece = |index: usize| match arguments.get(index) {
-            Some(&(_, value)) => b.members(value).get(half).copied().unwrap_or(value),
-            None => NONE,
-        };
-        let uses = [0, 1, 2, 3].map(piece);
-        b.define_custom(op::TARGET_PURE, register(b, ty), request.number(), &uses)
-    });
-    let results: Values = results.collect();
-    vec![match results[..] {
-        [only] => only,
-        // A conversion has filled the low half of each.
-        [low, high] if ty.total_bits() == 128 => {
-            shuffle::shuffle(b, Ty::V2F64.into(), [low, high], &[Some(0), Some(2)])
-        }
-        _ => b.bundle(&results),
-    }]
+    };
+    vec![b.define_custom(opcode, register(b, call.results[0]), request.number(), &uses)]
 }
 
 /// An instruction that has no result in a register.
-fn effect(ty: Ty, request: Request, a: Operand, b: Operand) -> Custom {
+fn effect(ty: Ty, request: Request, uses: &[Operand]) -> Custom {
     let (opcode, number) = (op::TARGET_EFFECT, request.number());
-    Custom { opcode, ty, detail: 0, result: NONE, a, b, c: NONE, number, d: NONE }
+    let [a, b, c] = std::array::from_fn(|at| uses.get(at).copied().unwrap_or(NONE));
+    Custom { opcode, ty, detail: 0, result: NONE, a, b, c, number, d: NONE }
 }
 
 /// An instruction with several results stores them, the first at 0 and the second at 8.
@@ -153,7 +205,7 @@ fn through_slot(
 ) -> Vec<Operand> {
     let memory = Memory::aligned(Align::covering(4));
     let slot = b.slot(12, memory.align, SlotKind::Local);
-    b.push(effect(register(b, results[0]), request, argument, slot));
+    b.push(effect(register(b, results[0]), request, &[argument, slot]));
     let first = b.load(results[0], slot, 0, memory);
     let second = results.get(1).map(|&ty| {
         let value = b.load(LowType::I32, slot, 8, memory);

@@ -124,12 +124,10 @@ impl Select<'_, '_> {
         self.emit_from(opcode, size, result, source);
     }
 
-    /// The load that gives `operand`, if an instruction of this type can do it instead.
+    /// The load that gives `operand`, if an instruction of this scalar type can do it instead.
     #[inline]
     pub(super) fn whole_load(&self, operand: Operand, ty: Ty) -> Option<Load> {
-        self.s.foldable_load(operand).filter(|Load { access, .. }| {
-            access.bytes() >= ty.bytes() && (!ty.is_vector() || access.is_aligned)
-        })
+        self.s.foldable_load(operand).filter(|load| load.access.bytes() >= ty.bytes())
     }
 
     #[inline]

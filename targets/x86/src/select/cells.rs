@@ -7,15 +7,15 @@ use mir::{ListId, Operand, Place, Role, Ty};
 
 use super::Select;
 use crate::inst as x;
-use crate::inst::Size;
+use crate::inst::{Mode, Size};
 use crate::regs::XMMS;
 
 /// Floats, each with its type and the vector that stands in for it.
 type StandIns = Vec<(Operand, Ty, Operand)>;
 
 /// SSE alone has no move of eight bytes that clears the rest, so a `double` moves as all sixteen.
-fn size_of_move(ty: Ty) -> Size {
-    if ty == Ty::F32 { Size::Long } else { Size::Packed }
+fn size_of_move(ty: Ty) -> Mode {
+    if ty == Ty::F32 { Size::Long.into() } else { Mode::XMM }
 }
 
 impl Select<'_, '_> {

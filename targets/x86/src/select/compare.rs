@@ -6,7 +6,7 @@ use mir::{Cond, Operand, Ty, op};
 
 use super::{NONE, Select, Source};
 use crate::inst as x;
-use crate::inst::{Cc, Size, views as own};
+use crate::inst::{Cc, Length, Mode, Size, views as own};
 
 /// The narrow integer that a value is the extension of.
 #[derive(Clone, Copy)]
@@ -48,7 +48,8 @@ impl Select<'_, '_> {
         let generic::Select { ty, test, result, a, b, if_true: yes, if_false: no } = select;
         let (yes, no) = (self.register(yes, ty), self.register(no, ty));
         let cc = self.set_flags(test.cond, test.ty, a, b);
-        self.emit(x::CMOV, Size::of(ty), result, no, Source { mode: cc.into(), ..yes.into() });
+        let mode = Mode::scaled(Length::of(ty) as u8) | cc;
+        self.emit(x::CMOV, Mode::moving(ty).size(), result, no, Source { mode, ..yes.into() });
     }
 
     /// Sets the flags, and gives the test of them that means `cond`.
@@ -60,8 +61,7 @@ impl Select<'_, '_> {
         } else if self.target.is_x87(ty) {
             self.compare_x87(ty, a, b);
         } else {
-            let opcode = if ty == Ty::F32 { x::UCOMISS } else { x::UCOMISD };
-            self.binary(opcode, ty, NONE, a, b);
+            self.packed(ty).compare_scalars(a, b);
         }
         cc
     }

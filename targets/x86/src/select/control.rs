@@ -1,6 +1,6 @@
 //! Calls, returns, indirect jumps and the stack.
 
-use ir::{Error, Result};
+use ir::{Align, Error, Result};
 use machine::Selector;
 use mir::generic::{Call, DynamicAlloca, Listed, Return, StackRestore, TableJump, TailCall, Trap};
 use mir::{Inst, ListId, Operand, PReg, Place, RegSet, Role, Slot, op};
@@ -9,7 +9,11 @@ use super::{NONE, Select, Source};
 use crate::inst as x;
 use crate::inst::{Mode, Size, views as own};
 use crate::regs::{GPRS, R11, RBP, RBX, RDI, RSP, ST0, ST1};
-use crate::subtarget::{AVX, RETPOLINE_CALLS, RETPOLINE_JUMPS};
+use crate::subtarget::{RETPOLINE_CALLS, RETPOLINE_JUMPS};
+
+/// A function with so many wide vectors aligns its frame for them, so that no spill spans two lines
+/// of the cache.
+const LIKELY_TO_SPILL: usize = 400;
 
 impl Select<'_, '_> {
     /// Selects `inst` if it is one of these but no plain call, and says whether it was.
@@ -69,10 +73,7 @@ impl Select<'_, '_> {
 
     fn enter(&mut self, entry: Listed) {
         let in_place = self.take_item(entry.list, Role::def_in(RSP));
-        match self.target.has(AVX) {
-            true => self.enter_with_upper_halves(&entry.into(), entry.list),
-            false => self.s.emit(entry),
-        }
+        self.s.emit(entry);
         if !in_place.is_none() {
             self.address_of(in_place, Slot::INCOMING.into(), 0);
         }
@@ -87,8 +88,7 @@ impl Select<'_, '_> {
                 self.push(value.into(), self.s.function.vregs[value]);
             }
         }
-        self.send_wide_vectors(list);
-        self.s.emit(own::Return { list, popped_bytes });
+        self.s.emit(own::Return { mode: Mode::default(), list, popped_bytes });
     }
 
     /// An indirect jump may be a retpoline, whose call overwrites the red zone.
@@ -131,10 +131,42 @@ impl Select<'_, '_> {
         self.s.emit(own::Switch { index, table, got, target, base });
     }
 
-    #[inline]
-    fn send_wide_vectors(&mut self, list: ListId) {
-        if self.target.has(AVX) {
-            self.send_upper_halves(list);
+    /// Marks the calls and exits that pass vectors of more than 128 bits. No convention preserves
+    /// more than that of a register, so calls clobber them all in a function that has such vectors.
+    pub(super) fn provide_for_wide_vectors(&mut self) {
+        let function = &mut *self.s.function;
+        let wide = function.vregs.values().filter(|ty| ty.bits() > 128);
+        let (count, widest) = (wide.clone().count(), wide.map(|ty| ty.bytes()).max().unwrap_or(0));
+        for at in (0..function.insts.len()).filter(|_| count > 0) {
+            let inst = function.insts[at];
+            let Some(list) =
+                inst.list().filter(|_| matches!(inst.opcode, x::CALL | x::RET | x::TAIL_JUMP))
+            else {
+                continue;
+            };
+            let items =
+                function.items(list).iter().filter_map(|item| Some((item.0.vreg()?, item.1)));
+            let roles = items.filter(|item| function.vregs[item.0].bits() > 128).map(|item| item.1);
+            let marks = roles
+                .map(|role| if role.is_use() { Mode::SENDS_WIDE } else { Mode::RECEIVES_WIDE });
+            function.insts[at].aux = marks.fold(Mode(inst.aux), |mode, mark| mode | mark).0;
+            if inst.opcode == x::CALL {
+                function.lists[list].clobbers |= self.target.vector_registers();
+            }
+        }
+        let needs = &mut *self.s.needs;
+        let keeps_frame_pointer =
+            || function.lists.values().all(|list| !list.clobbers.touches(RBP));
+        if count >= LIKELY_TO_SPILL
+            && self.target.may_realign
+            && !(needs.is_stepped
+                || needs.has_dynamic_allocas
+                || needs.has_funclets
+                || needs.has_inline_asm)
+            && !needs.clobbers.touches(RBP)
+            && keeps_frame_pointer()
+        {
+            needs.realign = needs.realign.max(Some(Align::covering(widest.into())));
         }
     }
 
@@ -161,7 +193,6 @@ impl Select<'_, '_> {
         } else if callee.symbol().is_none() || self.needs_plt_register(callee) {
             callee = self.register(callee, self.target.word);
         }
-        self.send_wide_vectors(list);
         let is_special = |item: &(Operand, Role)| {
             matches!(item.1, Role::Def(Place::Fixed(ST0)) | Role::Use(Place::Fixed(RSP)))
         };
@@ -214,8 +245,7 @@ impl Select<'_, '_> {
         {
             callee = self.pin_callee(list, callee, self.s.needs.clobbers);
         }
-        self.send_wide_vectors(list);
-        self.s.emit(own::TailJump { list, callee, shift });
+        self.s.emit(own::TailJump { mode: Mode::default(), list, callee, shift });
     }
 
     fn dynamic_alloca(&mut self, DynamicAlloca { result, bytes, alignment, .. }: DynamicAlloca) {

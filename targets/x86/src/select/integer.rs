@@ -83,11 +83,7 @@ impl Select<'_, '_> {
         b: Operand,
     ) {
         let a = self.register(a, ty);
-        let b = if ty.is_int() && opcode != x::IMUL {
-            self.source(b, ty)
-        } else {
-            self.reg_or_memory(b, ty)
-        };
+        let b = if opcode != x::IMUL { self.source(b, ty) } else { self.reg_or_memory(b, ty) };
         self.emit(opcode, Size::of(ty), result, a, b);
     }
 

@@ -6,10 +6,10 @@ use mir::{Operand, Ty};
 
 use super::{NONE, Select, Source};
 use crate::inst as x;
-use crate::inst::intrinsics::{self, ROWS, Shape};
+use crate::inst::intrinsics::{self, Answer, ROWS, Shape};
 use crate::inst::{Cc, Mode, Size, views as own};
-use crate::intrinsics::Request;
 use crate::intrinsics::system::SegmentAccess;
+use crate::intrinsics::{Request, vector};
 use crate::subtarget::Segment;
 
 impl Select<'_, '_> {
@@ -40,77 +40,50 @@ impl Select<'_, '_> {
         );
     }
 
-    pub(super) fn intrinsic(&mut self, Custom { ty, result, a, b, c, number, d, .. }: Custom) {
+    pub(super) fn intrinsic(
+        &mut self,
+        custom @ Custom { ty, result, a, b, c, number, .. }: Custom,
+    ) {
         if let Some(access) = SegmentAccess::of(number) {
             return self.through_segment(access, ty, result, a, b);
+        } else if vector::Request::is_one(number) {
+            let value = self.packed(ty).intrinsic(custom);
+            return result.vreg().into_iter().for_each(|_| self.rename(result, value));
         }
         let Request { row, immediate } = Request::of(number);
         let (opcode, row) = (intrinsics::opcode(row.into()), &ROWS[usize::from(row)]);
-        let size = if ty.is_int() { Size::of(ty) } else { Size::Packed };
-        let source_ty = if row.pattern.contains(['V', 'v']) { Ty::V4S32 } else { ty };
-        let source = |this: &mut Self, value: Operand| match immediate {
-            Some(byte) => Source::with_byte(this.register(value, source_ty), byte),
-            None if source_ty == ty && !value.is_constant() => this.reg_or_memory(value, ty),
-            None => this.register(value, source_ty).into(),
-        };
+        let size = Size::of(ty);
         match row.shape {
-            // The size of an address would be ambiguous in a listing of `cvtpd2ps`.
-            Shape::Unary if immediate.is_none() => {
-                let a = self.register(a, source_ty);
-                self.emit_from(opcode, size, result, a.into());
-            }
-            Shape::Unary | Shape::VexStore => {
-                let a = source(self, a);
-                self.emit_from(opcode, size, result, a);
-            }
-            Shape::Binary if ty.is_vector() && !b.is_none() => {
-                let (a, b) = (self.register(a, ty), source(self, b));
-                self.emit(opcode, size, result, a, b);
-            }
             Shape::Binary | Shape::WithByte => {
-                let [a, b] = [a, b].map(|value| self.optional_reg(value, ty));
-                self.emit(opcode, size, result, a, if b.is_none() { a } else { b }.into());
-            }
-            Shape::WithMask => {
-                let [a, b, mask] = [a, b, c].map(|value| self.register(value, ty));
-                self.s.emit(own::Masked { opcode, size, result, a, b, mask });
-            }
-            Shape::Vex(_) | Shape::VexByCount => {
                 let [a, b] = [a, b].map(|value| self.register(value, ty));
-                let (size, vvvv, other) = match row.shape {
-                    Shape::Vex(own) if ty.is_vector() => (own, a, b),
-                    Shape::Vex(_) => (size, a, b),
-                    _ => (size, b, a),
-                };
+                self.emit(opcode, size, result, a, b.into());
+            }
+            Shape::Vex | Shape::VexByCount => {
+                let [a, b] = [a, b].map(|value| self.register(value, ty));
+                let (vvvv, other) = if row.shape == Shape::Vex { (a, b) } else { (b, a) };
                 self.emit_vex(opcode, size, result, vvvv, other);
             }
-            Shape::Flag(cc) => {
-                let [a, b] = [a, b].map(|value| self.register(value, source_ty));
-                self.emit(opcode, Size::Implied, NONE, a, b.into());
-                self.set_from_flags(result, cc);
-            }
-            Shape::StringIndex(_) | Shape::StringMask => {
-                let cc = if let Shape::StringIndex(cc) = row.shape { cc } else { None };
-                let [a, b] = [a, b].map(|value| self.register(value, source_ty));
-                let [a_length, b_length] = [c, d].map(|value| self.optional_reg(value, Ty::S32));
-                let found = if cc.is_some() { self.s.vreg(ty) } else { result };
-                let control = Operand::small(immediate.unwrap_or(0).into());
-                self.s.emit(own::Strings {
-                    opcode,
-                    result: found,
-                    a,
-                    b,
-                    a_length,
-                    b_length,
-                    control,
+            Shape::Fixed(_, registers, answer) => {
+                let (word, given) = (self.target.word, [a, b, c]);
+                let [a, b, c] = std::array::from_fn(|at| match given[at] {
+                    NONE if at >= registers.len() => NONE,
+                    NONE => self.register(Operand::ZERO, word),
+                    value => self.register(value, word),
                 });
-                cc.into_iter().for_each(|cc| self.set_from_flags(result, cc));
+                // Some of these push, or are undone with all that follows them.
+                self.s.needs.shuns_red_zone = true;
+                let byte = immediate.map_or(NONE, |byte| Operand::small(byte.into()));
+                let in_rax = if answer == Answer::InRax { result } else { NONE };
+                self.s.emit(own::Fixed { opcode, result: in_rax, a, b, c, byte });
+                if let Answer::Flag(cc) = answer {
+                    self.set_from_flags(result, cc);
+                }
             }
             Shape::Address(_) => {
                 let address = self.address(a, 0);
                 self.emit_on(opcode, Size::Implied, address);
             }
-            Shape::Bare => self.bare(opcode),
+            Shape::Bare | Shape::Clearing => self.bare(opcode),
             Shape::Counter => {
                 let argument = self.optional_reg(a, Ty::S32);
                 let [low, high, extra] = [(); 3].map(|()| self.s.vreg(Ty::S32));

@@ -6,9 +6,9 @@ use mir::generic::{
 };
 use mir::{Inst, Opcode, Operand, Order, Role, Ty, op};
 
-use super::{NONE, Select};
+use super::Select;
 use crate::inst as x;
-use crate::inst::{Size, views as own};
+use crate::inst::{Mode, Size, views as own};
 use crate::regs::{RAX, RBX, RCX, RDI, RDX};
 use crate::subtarget::SSE2;
 
@@ -35,7 +35,7 @@ impl Select<'_, '_> {
         } else if self.target.is_x87(ty) {
             self.load_cell(ty, result, address);
         } else {
-            self.emit_from(x::FMOV, Size::of(ty).min(Size::Packed), result, address);
+            self.emit_from(x::FMOV, Mode::moving(ty), result, address);
         }
     }
 
@@ -50,8 +50,15 @@ impl Select<'_, '_> {
             let address = self.address(base, offset);
             return self.emit_from(x::XCHG, size, old, address.storing(value));
         }
+        let maker = self.s.definition(value);
+        if maker.is_some_and(|it| it.opcode == op::EXTRACT_LANE)
+            && self.packed(ty).store_lane(store)
+        {
+            return;
+        }
         let plain = (if size == Size::Byte { x::MOVB } else { x::MOV }, value);
-        let (opcode, value) = self.update_in_place(store, size).unwrap_or(plain);
+        let (opcode, value) =
+            maker.and_then(|it| self.update_in_place(store, it.view()?, size)).unwrap_or(plain);
         let value = self.reg_or_immediate(value, if size == Size::Quad { ty } else { Ty::S32 });
         let address = self.address(base, offset);
         self.emit_on(opcode, size, address.storing(value));
@@ -59,9 +66,13 @@ impl Select<'_, '_> {
 
     /// For a store of `old op operand` over `old`: the instruction, and the operand.
     #[inline]
-    fn update_in_place(&self, store: Store, size: Size) -> Option<(Opcode, Operand)> {
-        let Binary { opcode, ty, result, a: old, b: operand } =
-            self.s.definition(store.value)?.view()?;
+    fn update_in_place(
+        &self,
+        store: Store,
+        update: Binary,
+        size: Size,
+    ) -> Option<(Opcode, Operand)> {
+        let Binary { opcode, ty, result, a: old, b: operand } = update;
         let opcode = match opcode {
             op::ADD => x::ADD,
             op::SUB => x::SUB,
@@ -98,11 +109,7 @@ impl Select<'_, '_> {
                 }
             }
             _ if self.target.is_x87(ty) => self.store_cell(store),
-            _ => {
-                let (value, size) = (self.in_low_lane(value, ty), Size::of(ty).min(Size::Packed));
-                let address = self.address(base, offset);
-                self.emit_on(x::FSTORE, size, address.storing(value));
-            }
+            _ => self.packed(ty).store(store),
         }
     }
 
@@ -113,8 +120,9 @@ impl Select<'_, '_> {
         if self.target.has(SSE2) {
             let (load, ty) =
                 if word == Ty::S64 { (x::MOVAPS, Ty::V4F32) } else { (x::FMOV, Ty::F64) };
-            let both = self.define(load, ty, NONE, address);
-            self.emit_on(x::FSTORE, Size::of(ty), slot.storing(both));
+            let both = self.s.vreg(ty);
+            self.emit_from(load, Mode::moving(ty), both, address);
+            self.emit_on(x::FSTORE, Mode::moving(ty), slot.storing(both));
         } else {
             self.emit_on(x::FILDLL, Size::Implied, address);
             self.emit_on(x::FISTPLL, Size::Implied, slot);

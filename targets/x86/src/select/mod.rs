@@ -7,13 +7,9 @@ mod address;
 mod cells;
 mod compare;
 mod control;
-mod float;
 mod integer;
 mod intrinsics;
-mod lanes;
 mod memory;
-mod shuffle;
-mod upper;
 mod vector;
 mod x87;
 
@@ -24,14 +20,19 @@ use mir::{Inst, Opcode, Operand, PReg, SlotData, SlotKind, Ty, op};
 
 use crate::inst as x;
 use crate::inst::views::Source;
-use crate::inst::{Size, views as own};
+use crate::inst::{Mode, Size, views as own};
 use crate::regs::{RAX, RDX};
-use crate::subtarget::Subtarget;
+use crate::subtarget::{AVX, Subtarget};
 
 const NONE: Operand = Operand::NONE;
 
 pub fn run(target: &Subtarget, selection: Selection) -> Result<()> {
-    Select { s: selection, target, got: NONE, transfer: NONE }.run()
+    let mut select = Select { s: selection, target, got: NONE, transfer: NONE };
+    select.run()?;
+    if target.has(AVX) {
+        select.provide_for_wide_vectors();
+    }
+    Ok(())
 }
 
 struct Select<'a, 't> {
@@ -61,7 +62,7 @@ impl<'a> Selector<'a> for Select<'a, '_> {
                 self.push(value, ty);
                 self.pop(ty, result, NONE.into());
             }
-            Some(bits) => self.sse_constant(result, ty, bits, value),
+            Some(_) => self.packed(ty).constant(result, value),
             None => self.address_of(result, value, 0),
         }
     }
@@ -84,7 +85,6 @@ impl<'a> Selector<'a> for Select<'a, '_> {
             _ if self.control(inst) || self.ordering(inst) => {}
             _ if inst.ty().is_int() => return self.integer(inst),
             _ if self.needs_x87(inst) => return self.x87(inst),
-            _ if self.float(inst) => {}
             _ => return self.vector(inst),
         }
         Ok(())
@@ -97,7 +97,7 @@ impl Select<'_, '_> {
     fn emit(
         &mut self,
         opcode: Opcode,
-        size: Size,
+        size: impl Into<Mode>,
         result: Operand,
         first: Operand,
         source: Source,
@@ -107,19 +107,25 @@ impl Select<'_, '_> {
 
     /// `result = opcode(source)`.
     #[inline]
-    fn emit_from(&mut self, opcode: Opcode, size: Size, result: Operand, source: Source) {
+    fn emit_from(
+        &mut self,
+        opcode: Opcode,
+        size: impl Into<Mode>,
+        result: Operand,
+        source: Source,
+    ) {
         self.s.emit(own::Usual::new(opcode, size, result, NONE, source));
     }
 
     /// An instruction without a result, such as a store.
     #[inline]
-    fn emit_on(&mut self, opcode: Opcode, size: Size, source: Source) {
+    fn emit_on(&mut self, opcode: Opcode, size: impl Into<Mode>, source: Source) {
         self.s.emit(own::Usual::new(opcode, size, NONE, NONE, source));
     }
 
     /// `result = a opcode b` behind a VEX prefix, with `a` in `vvvv`.
     fn emit_vex(&mut self, opcode: Opcode, size: Size, result: Operand, a: Operand, b: Operand) {
-        self.s.emit(own::Vex { opcode, size, result, first: NONE, vvvv: a, rm: b, index: NONE });
+        self.s.emit(own::Vex { opcode, size, result, nothing: NONE, vvvv: a, rm: b, index: NONE });
     }
 
     /// [`Self::emit`] into a new register, which it gives.

@@ -22,10 +22,10 @@ use mir::{Function, Inst, Opcode, Operand, PReg, RegSet, Scheme, Slot, SlotKind,
 
 use crate::abi::WINDOWS_VOLATILE;
 use crate::inst as x;
-use crate::inst::Size;
 use crate::inst::views::{AdjustStack, Source, TailJump, Usual};
+use crate::inst::{Mode, Size};
 use crate::regs::{self, GPRS, R14, RAX, RBP, RBX, RCX, RDX, RSP, XMMS};
-use crate::subtarget::Subtarget;
+use crate::subtarget::{AVX, Subtarget};
 
 const NONE: Operand = Operand::NONE;
 const WORD: u32 = 8;
@@ -191,9 +191,10 @@ pub fn epilogue(
 ) {
     let (saves, mut writer) = (Saves::of_body(frame), Writer { target, frame, out });
     writer.part_from_call(function);
+    writer.clean_uppers(&exit);
     for (register, depth) in saves.vectors() {
         let place = Source::memory(Slot::INCOMING.into(), Operand::small(-(depth as i16)));
-        writer.emit(x::FMOV, Size::Packed, register.into(), place);
+        writer.emit(x::FMOV, Mode::XMM, register.into(), place);
     }
     if frame.needs.has_dynamic_allocas
         || frame.needs.realign.is_some()
@@ -254,9 +255,10 @@ pub fn funclet_epilogue(
     let (saves, mut writer) = (Saves::of_funclet(target, frame), Writer { target, frame, out });
     let (depth, pointer) = (funclet_depth(saves, function, frame), funclet_pointer(frame));
     writer.part_from_call(function);
+    writer.clean_uppers(&exit);
     for (register, saved) in saves.vectors() {
         let place = at(function, pointer.unwrap_or(RSP), (depth - saved) as i32);
-        writer.emit(x::FMOV, Size::Packed, register.into(), place);
+        writer.emit(x::FMOV, Mode::XMM, register.into(), place);
     }
     let bytes = (depth - saves.pushed) as i32;
     match pointer {
@@ -278,7 +280,14 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn emit(&mut self, opcode: Opcode, size: Size, result: Operand, source: Source) {
+    /// An unwinder knows an epilogue by its instructions, so a `vzeroupper` must come before them.
+    fn clean_uppers(&mut self, exit: &Inst) {
+        if self.target.has(AVX) && !Mode(exit.aux).has(Mode::SENDS_WIDE) {
+            self.out.push(Inst::new(x::CLEAN_UPPERS, 0, []));
+        }
+    }
+
+    fn emit(&mut self, opcode: Opcode, size: impl Into<Mode>, result: Operand, source: Source) {
         self.out.push(Usual::new(opcode, size, result, NONE, source).into());
     }
 
@@ -345,7 +354,7 @@ impl Writer<'_> {
         }
         for (register, saved) in saves.vectors() {
             let place = at(function, RSP, (depth - saved) as i32).storing(register.into());
-            self.emit(x::FSTORE, Size::Packed, NONE, place);
+            self.emit(x::FSTORE, Mode::XMM, NONE, place);
             self.step(UnwindKind::Save, register, -(saved as i32));
         }
     }

@@ -53,6 +53,23 @@ fn compile(
     compiler.args([object, &source]).succeed().map(drop)
 }
 
+/// Checks the object that `flags` give against what `llvm-mc` makes of their assembly.
+fn compare_encodings(target: &Target, flags: &[&str], module: &str, folder: &Path) -> Outcome {
+    let [source, object, assembly] = ["test.ll", "test.o", "test.s"].map(|name| folder.join(name));
+    fs::write(&source, module)?;
+    for (kind, output) in [("-filetype=obj", &object), ("-filetype=asm", &assembly)] {
+        let mut compiler = downhaul();
+        compiler.args(target.ir_flags()).args(flags).args([target.relocation_model(), kind, "-o"]);
+        compiler.args([output, &source]).succeed()?;
+    }
+    crate::encoding::compare(target, &assembly, &object)
+}
+
+/// Whether code for this list of features is beyond QEMU.
+fn needs_avx512(features: &str) -> bool {
+    features.contains("avx512")
+}
+
 fn our_object(target: &Target, level: &str, module: &str, folder: &Path) -> Outcome<PathBuf> {
     let object = folder.join("test.o");
     compile(downhaul(), target, level, module, &object)?;

@@ -7,10 +7,11 @@ use libtest_mimic::Trial;
 use xtask::{BOARDS, MACOS, MINGW, SIBLINGS, TARGETS, Target};
 
 use super::text::{Body, DOUBLE, FLOAT, HASHING, QUAD, Ty, X87, int, name_constant};
-use super::{link_and_run, our_object, reference_object, reference_output, seed};
+use super::{link_and_run, needs_avx512, our_object, reference_object, reference_output, seed};
 use crate::Outcome;
 use crate::cache::in_folder;
 use crate::process::expect_same;
+use crate::source::host_has_avx512;
 
 const FUNCTIONS: usize = 60;
 
@@ -23,7 +24,7 @@ enum Mix {
 }
 
 /// Features that change where values travel, each with the types that `llc` can then pass.
-const VARIANTS: [(&str, &str, Mix); 17] = [
+const VARIANTS: [(&str, &str, Mix); 20] = [
     ("x86_64", "+sse2", Mix::Vectors),
     ("x86_64", "+avx2", Mix::Vectors),
     ("x86_64", "-sse2", Mix::Only(&[FLOAT, FLOAT, FLOAT, X87])),
@@ -32,6 +33,9 @@ const VARIANTS: [(&str, &str, Mix); 17] = [
     ("mingw", "+sse2", Mix::Vectors),
     ("mingw", "+avx2", Mix::Vectors),
     ("i686", "+avx", Mix::Vectors),
+    ("x86_64", "+avx512f", Mix::Vectors),
+    ("x86_64", "+avx512vl,+avx512bw,+avx512dq", Mix::Vectors),
+    ("i686", "+avx512vl,+avx512bw,+avx512dq", Mix::Vectors),
     ("i686", "-x87,+sse2", Mix::Only(&[FLOAT, DOUBLE])),
     ("i686", "-x87,+sse", Mix::Only(&[FLOAT, DOUBLE])),
     ("aarch64", "+neon", Mix::Vectors),
@@ -60,9 +64,13 @@ pub fn trials() -> Vec<Trial> {
             for (side, name) in ["callee", "caller"].into_iter().enumerate() {
                 let suffix = features.map(|name| format!("::{name}")).unwrap_or_default();
                 let name = format!("signatures::{}::{name}{suffix}", target.name);
-                trials.push(Trial::test(name.clone(), move || {
-                    in_folder(&name, |folder| check(target, features, mix, side, folder))
-                }));
+                let is_ignored = features.is_some_and(needs_avx512) && !host_has_avx512();
+                trials.push(
+                    Trial::test(name.clone(), move || {
+                        in_folder(&name, |folder| check(target, features, mix, side, folder))
+                    })
+                    .with_ignored_flag(is_ignored),
+                );
             }
         }
     }
@@ -96,7 +104,11 @@ fn check(
     for mode in missing {
         modules[1] += &format!("define i32 @__unord{mode}2() {{\n  ret i32 0\n}}\n");
     }
-    let target = if has_vectors { &target.emulated() } else { target };
+    let target = if has_vectors && !features.is_some_and(needs_avx512) {
+        &target.emulated()
+    } else {
+        target
+    };
     let ours = our_object(target, "-O0", &modules[our_side], folder)?;
     let theirs = reference_object(target, &modules[1 - our_side])?;
     let actual = link_and_run(target, &[ours, theirs], &folder.join("program"))?;

@@ -15,7 +15,7 @@ pub fn cases(program: &mut Program) {
     }
 }
 
-fn moves(program: &mut Program, ty: Ty) {
+pub fn moves(program: &mut Program, ty: Ty) {
     let lane = ty.lane();
     program.case("extractelement", [ty, int(8)], |body, [a, b]| {
         let index = body.value(format!("urem i8 {b}, {}", ty.lanes));
@@ -74,7 +74,7 @@ pub fn reductions(program: &mut Program, ty: Ty) {
     }
 }
 
-fn masked(program: &mut Program, ty: Ty) {
+pub fn masked(program: &mut Program, ty: Ty) {
     let (mask, suffix, count) = (ty.with_bits(1), mangled(ty), ty.lanes);
     let pointers = format!("<{count} x ptr>");
     let backward =

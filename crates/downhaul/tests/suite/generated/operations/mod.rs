@@ -19,13 +19,15 @@ use libtest_mimic::Trial;
 use xtask::{BOARDS, SIBLINGS, TARGETS, Target};
 
 use super::text::{Body, HASHING, Ty, hexadecimal, int, name_constant};
-use super::{compile, link_and_run, reference_output, seed};
+use super::{compare_encodings, compile, link_and_run, needs_avx512, reference_output, seed};
 use crate::Outcome;
 use crate::cache::in_folder;
 use crate::process::{downhaul, expect_same};
+use crate::source::host_has_avx512;
 
 /// How many values each table has.
 const VALUES: u32 = 16;
+const ICE_LAKE: &str = "avx512vl,+avx512dq,+avx512cd,+avx512vbmi,+avx512vbmi2,+avx512bitalg,+avx512vpopcntdq,+avx512vnni,+gfni";
 
 struct Family {
     name: &'static str,
@@ -47,11 +49,18 @@ const fn family(name: &'static str, add_cases: fn(&mut Program)) -> Family {
 /// A family for the targets that have vector registers, with each set of features that is selected
 /// differently.
 const fn packed(name: &'static str, add_cases: fn(&mut Program)) -> Family {
-    let extensions = &[("i686", "sse2"), ("x86_64", "avx2"), ("wasm32", "simd128")];
+    let extensions = &[
+        ("i686", "sse2"),
+        ("x86_64", "avx"),
+        ("x86_64", "avx2"),
+        ("x86_64", "avx512f"),
+        ("x86_64", ICE_LAKE),
+        ("wasm32", "simd128"),
+    ];
     Family { targets: &["x86_64", "aarch64"], level: "-O2", extensions, ..family(name, add_cases) }
 }
 
-static FAMILIES: [Family; 15] = [
+static FAMILIES: [Family; 16] = [
     family("narrow_integers", integers::narrow),
     family("wide_integers", integers::wide),
     family("integer_vectors", integers::vectors),
@@ -66,6 +75,16 @@ static FAMILIES: [Family; 15] = [
     packed("packed_arithmetic", packed::arithmetic),
     packed("packed_movement", packed::movement),
     packed("packed_chains", chains::cases),
+    Family {
+        targets: &["x86_64"],
+        extensions: &[
+            ("x86_64", "avx2,+fma"),
+            ("x86_64", "avx512f"),
+            ("x86_64", ICE_LAKE),
+            ("i686", ICE_LAKE),
+        ],
+        ..packed("packed_wide", packed::wide)
+    },
     family("rare_intrinsics", rare::portable),
     Family { oracle: |target| target.name, ..family("library", rare::library) },
     family("atomics", memory::atomics),
@@ -97,11 +116,22 @@ pub fn trials() -> Vec<Trial> {
             for extension in
                 applies.then_some(None).into_iter().chain(extensions.map(|it| Some(it.1)))
             {
-                let suffix = extension.map(|name| format!("::{name}")).unwrap_or_default();
+                let first = extension.and_then(|list| list.split(',').next());
+                let suffix = first.map(|name| format!("::{name}")).unwrap_or_default();
                 let name = format!("operations::{}::{}{suffix}", target.name, family.name);
-                trials.push(Trial::test(name.clone(), move || {
-                    in_folder(&name, |folder| check(family, target, extension, false, folder))
-                }));
+                if let Some(extension) = extension.filter(|list| needs_avx512(list)) {
+                    let name = format!("{name}::encoding");
+                    trials.push(Trial::test(name.clone(), move || {
+                        in_folder(&name, |folder| check_encoding(family, target, extension, folder))
+                    }));
+                }
+                let is_ignored = extension.is_some_and(needs_avx512) && !host_has_avx512();
+                trials.push(
+                    Trial::test(name.clone(), move || {
+                        in_folder(&name, |folder| check(family, target, extension, false, folder))
+                    })
+                    .with_ignored_flag(is_ignored),
+                );
             }
             if applies && ["x86_64", "mips"].contains(&target.name) {
                 let name = format!("operations::{}::{}::optimize-ir", target.name, family.name);
@@ -128,10 +158,16 @@ fn check(
     compiler.args(extension.map(|name| format!("-mattr=+{name}")));
     compiler.args(optimizes_ir.then_some("-optimize-ir"));
     compile(compiler, target, family.level, &module, &object)?;
-    let runner = if extension.is_some() { &target.emulated() } else { target };
+    let runner =
+        if extension.is_some_and(|list| !needs_avx512(list)) { &target.emulated() } else { target };
     let actual = link_and_run(runner, &[object], &folder.join("program"))?;
     assert!(expected.lines().count() > 20, "the family has too few cases");
     expect_same(("llc", &expected), ("downhaul", &actual))
+}
+
+fn check_encoding(family: &Family, target: &Target, extension: &str, folder: &Path) -> Outcome {
+    let flags = [family.level, &format!("-mattr=+{extension}")];
+    compare_encodings(target, &flags, &Program::of(family), folder)
 }
 
 #[derive(Default)]

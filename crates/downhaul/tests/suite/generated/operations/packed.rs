@@ -25,6 +25,29 @@ pub fn arithmetic(program: &mut Program) {
     }
 }
 
+/// The vectors that fill a register of 256 or 512 bits.
+pub fn wide(program: &mut Program) {
+    program.calls_for_vectors = true;
+    for ty in [(8, 64), (16, 16), (16, 32), (32, 16), (64, 4), (64, 8)]
+        .map(|(bits, lanes)| int(bits).times(lanes))
+    {
+        integers::cases(program, ty);
+        special_operands(program, ty);
+        lanes::moves(program, ty);
+        lanes::reductions(program, ty);
+        shuffles(program, ty);
+    }
+    shuffles(program, int(8).times(32));
+    shuffles(program, int(32).times(8));
+    for ty in [FLOAT.times(16), DOUBLE.times(8)] {
+        floats::cases(program, ty, &[FLOAT, DOUBLE]);
+    }
+    for (bits, lanes) in [(8, 64), (16, 8), (32, 2), (32, 4), (32, 8), (32, 16), (64, 2), (64, 8)] {
+        lanes::masked(program, int(bits).times(lanes));
+    }
+    masks(program, 64);
+}
+
 pub fn list(ty: Ty, lanes: impl Iterator<Item = impl ToString>) -> String {
     let lanes: Vec<_> = lanes.map(|lane| format!("{} {}", ty.lane(), lane.to_string())).collect();
     format!("<{}>", lanes.join(", "))
@@ -85,14 +108,7 @@ pub fn movement(program: &mut Program) {
     }
     let shapes = [(8, 16), (8, 16), (8, 4), (8, 48), (16, 8), (16, 4), (32, 4), (64, 2), (1, 8)];
     for ty in shapes.map(|(bits, lanes)| int(bits).times(lanes)) {
-        for kind in 0..36 {
-            let mask = random_mask(&mut program.rng, ty.lanes, kind % 12);
-            let constant = ty.random_constant(&mut program.rng);
-            let second = program.rng.usize(..4);
-            program.case(&format!("shufflevector {second} {mask:?}"), [ty; 2], |body, [a, b]| {
-                shuffle(body, ty, [&a, [&b, &b, "zeroinitializer", &constant][second]], &mask)
-            });
-        }
+        shuffles(program, ty);
     }
     let shapes = [(8, 2), (8, 4), (8, 17), (16, 3), (32, 2), (32, 3), (32, 5), (1, 16), (1, 128)];
     for ty in shapes.map(|(bits, lanes)| int(bits).times(lanes)) {
@@ -100,6 +116,17 @@ pub fn movement(program: &mut Program) {
         program.case("store", [ty], |body, [a]| through_memory(body, ty, whole, &a));
         program.case(&format!("load of {ty}"), [whole], |body, [a]| {
             through_memory(body, whole, ty, &a)
+        });
+    }
+}
+
+fn shuffles(program: &mut Program, ty: Ty) {
+    for kind in 0..36 {
+        let mask = random_mask(&mut program.rng, ty.lanes, kind % 12);
+        let constant = ty.random_constant(&mut program.rng);
+        let second = program.rng.usize(..4);
+        program.case(&format!("shufflevector {second} {mask:?}"), [ty; 2], |body, [a, b]| {
+            shuffle(body, ty, [&a, [&b, &b, "zeroinitializer", &constant][second]], &mask)
         });
     }
 }
