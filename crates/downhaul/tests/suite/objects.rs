@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         named_metadata_and_prefixes_get_their_sections,
         versions_reach_every_reference,
         module_assembly_comes_first_in_its_section,
+        code_after_assembly_is_padded_with_instructions,
         a_jump_to_a_replaceable_function_is_left_to_the_linker,
         a_clash_of_section_flags_leaves_the_sections_apart,
         frame_rules_of_statements_reach_the_debugger,
@@ -55,8 +56,10 @@ fn local_symbols_have_names_of_their_own() -> Outcome {
         let [bytes, _] = both_ways(target.name, "-relocation-model=pic", module)?;
         let file = object::File::parse(&*bytes)?;
         let names = file.symbols().filter_map(|symbol| symbol.name().ok());
-        let names: Vec<_> = names.filter(|name| name.starts_with(".L")).collect();
+        let mut names: Vec<_> = names.filter(|name| name.starts_with(".L")).collect();
         assert!(names.len() >= 4, "{}: {names:?}", target.name);
+        // RISC-V's tools give this to every label that has no name.
+        names.retain(|&name| name != ".L0 ");
         assert_eq!(BTreeSet::from_iter(&names).len(), names.len(), "{}: {names:?}", target.name);
     }
     Ok(())
@@ -148,6 +151,17 @@ fn module_assembly_comes_first_in_its_section() -> Outcome {
         });
         let text = file.section_by_name(".text").map(|section| section.index());
         assert_eq!(places, [0, 32, 48].map(|offset| Some((text, offset))));
+    }
+    Ok(())
+}
+
+fn code_after_assembly_is_padded_with_instructions() -> Outcome {
+    const NOP: u8 = 0x90;
+    let module = "module asm \".fill 15, 1, 0xcc; .set other, f\"\ndefine void @f() { ret void }";
+    for bytes in both_ways("x86_64", "", module)? {
+        let file = object::File::parse(&*bytes)?;
+        let code = file.section_by_name(".text").ok_or("no code")?.data()?;
+        assert_eq!(code[14..16], [0xcc, NOP]);
     }
     Ok(())
 }

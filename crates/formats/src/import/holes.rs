@@ -25,6 +25,8 @@ use crate::text::Printer;
 pub(crate) const LONE_HOLE: &str = ".downhaul.hole.";
 /// The last one, so that the user's subsections and literal pools stay near their code.
 const SUBSECTION: u32 = 8191;
+/// GNU `as` pads ARM code to no greater alignment than this with instructions.
+const MOST_NOPS: u64 = 64;
 
 /// Where holes go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,7 +125,9 @@ impl Printer<'_> {
             let shrinking = self.object.model.data.shrinking.filter(|_| is_code);
             let alignment = shrinking.map_or(alignment, |it| alignment.min(it.unit.into()));
             let label = self.hole_prefix();
-            writeln!(self.text, "\t.p2align {}, 0\n{label}{id}:", alignment.ilog2());
+            // Tools that decode a whole section, as Linux's objtool does, lose their way in zeros.
+            let fill = if alignment <= MOST_NOPS { "" } else { ", 0" };
+            writeln!(self.text, "\t.p2align {}{fill}\n{label}{id}:", alignment.ilog2());
             let mut reached = 0;
             for &StandIn { offset, symbol, instruction_set } in symbols {
                 writeln!(self.text, "\t.zero {}", offset - reached);
