@@ -1,5 +1,5 @@
 // At each call of `observe`, what a debugger shows of the optimised program must be what it shows
-// of the unoptimised one.
+// of the unoptimised one. At `-O2` it must show the variables that follow `shown:`.
 struct pair { int low, high; };
 volatile int source = 3, sink;
 
@@ -55,7 +55,67 @@ __attribute__((noinline)) long pressure(signed char tiny, long long wide, double
   return a ^ b ^ c ^ d ^ e ^ f ^ g ^ h ^ i ^ j ^ k ^ l ^ m ^ n ^ tiny ^ wide ^ (long)real;
 }
 
+// Every target passes the last of these on the stack.
+__attribute__((noinline)) int many(int a, int b, int c, int d, int e, int f, int g, int h,
+                                   short late, long later) {
+  sink = a + b + c + d + e + f + g + h + late + later;
+  observe(); // shown: late later
+  return source;
+}
+
+#ifdef __SIZEOF_INT128__
+typedef __int128 Pair;
+#else
+typedef long long Pair;
+#endif
+
+__attribute__((noinline)) Pair widened(int seed) {
+  return ((Pair)source << (4 * sizeof(Pair))) * seed + source;
+}
+
+__attribute__((noinline)) int two_registers(int seed) {
+  Pair doubled = widened(seed);
+  sink = 1, sink = 2;
+  observe(); // shown: doubled
+  return doubled / source >> 3;
+}
+
+__attribute__((noinline)) long computed(long left, long right, unsigned narrow) {
+  long apart = left - right, mixed = (left ^ right) + left;
+  unsigned long long wrapped = narrow + 9u;
+  unsigned top = narrow >> 28;
+  sink = wrapped * source >> 20;
+  observe(); // shown: apart mixed
+  sink = top;
+  return left * source + right + narrow;
+}
+
+__attribute__((noinline)) int partly_stale(int seed) {
+  struct { int kept, stale, also_kept; } three = {seed, 1, 4};
+  change(&three.kept);
+  three.stale = 6;
+  observe(); // shown: kept also_kept
+  three.stale = 7;
+  change(&three.stale);
+  observe(); // shown: stale
+  return three.also_kept;
+}
+
+// No instruction reads the first PHI of `chosen`. It is only passed to the second.
+__attribute__((noinline)) int handed_on(int count) {
+  int chosen = source;
+  if (count > 2) chosen = source * 7, sink = 1;
+  observe(); // shown: chosen
+  if (source > 9) chosen = source, sink = 2;
+  return chosen;
+}
+
 int main(void) {
+  sink = many(1, 2, 3, 4, 5, 6, 7, 8, -source, source * 1000);
+  sink = two_registers(source);
+  sink = computed(source, 10 * source, -source);
+  sink = partly_stale(source);
+  sink = handed_on(source);
   sink = loops(source, source - 5);
   sink = memory(source);
   sink = pressure(-source, source * 3000000000LL, source / 2.0);

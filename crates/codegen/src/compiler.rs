@@ -155,6 +155,7 @@ impl<'a> Compiler<'a> {
                 recorder.translated(scope, &lowered.values, function);
             }
             Stage::InstructionSelect => recorder.selected(function, isa),
+            Stage::RegAlloc => recorder.allocated(function, isa),
             Stage::PrologEpilog => recorder.linearized(body, function, isa),
             _ => return,
         }

@@ -24,6 +24,17 @@ impl Fragment {
     pub fn overlaps(self, other: Self) -> bool {
         self.start < other.end && other.start < self.end
     }
+
+    /// What both have. It may end before it starts.
+    pub fn meet(self, other: Self) -> Self {
+        Self { start: self.start.max(other.start), end: self.end.min(other.end) }
+    }
+
+    /// The fewest whole bytes that hold both.
+    pub fn bytes_spanning(self, other: Self) -> Self {
+        let end = self.end.max(other.end).checked_next_multiple_of(8).unwrap_or(u64::MAX);
+        Self { start: self.start.min(other.start) & !7, end }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +54,8 @@ pub struct Operations<'a> {
     is_modular: bool,
     /// The most bits that a conversion has.
     widest: u64,
+    /// How many values they push themselves. With none, they start with one on the stack.
+    arguments: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +66,8 @@ enum Operand {
     Byte,
     /// A width and an encoding.
     Type,
+    /// The index of one of the record's values.
+    Argument,
 }
 
 fn is_modular(operation: u64) -> bool {
@@ -63,8 +78,10 @@ fn is_modular(operation: u64) -> bool {
 
 /// What follows an operation that can be written.
 fn operand_of(operation: u64) -> Option<Operand> {
-    if operation == CONVERT {
-        return Some(Operand::Type);
+    match operation {
+        CONVERT => return Some(Operand::Type),
+        ARGUMENT => return Some(Operand::Argument),
+        _ => {}
     }
     Some(match DwOp(operation.try_into().ok()?) {
         DW_OP_constu | DW_OP_plus_uconst => Operand::Unsigned,
@@ -87,7 +104,7 @@ impl<'a> Expression<'a> {
     pub fn parse(elements: &'a [u64]) -> Self {
         let mut parsed = Self { operations: None, is_value: false, fragment: Fragment::WHOLE };
         let (mut rest, mut used, mut last, mut is_plain) = (elements, 0, 0, true);
-        let (mut all_modular, mut widest) = (true, 0);
+        let (mut all_modular, mut widest, mut arguments) = (true, 0, 0);
         while let [operation, ref operands @ ..] = *rest {
             let count = match (operation, operands, operand_of(operation)) {
                 (FRAGMENT, &[start, size], _) => {
@@ -102,6 +119,10 @@ impl<'a> Expression<'a> {
                             2
                         }
                         (Operand::Type, _) => return parsed,
+                        (Operand::Argument, &[index, ..]) => {
+                            arguments = arguments.max(index.saturating_add(1));
+                            1
+                        }
                         _ => 1,
                     };
                     all_modular &= is_modular(operation);
@@ -112,7 +133,7 @@ impl<'a> Expression<'a> {
                     parsed.is_value = true;
                     0
                 }
-                (TAG_OFFSET | ENTRY_VALUE | ARGUMENT, ..) => {
+                (TAG_OFFSET | ENTRY_VALUE, ..) => {
                     is_plain = false;
                     1
                 }
@@ -127,6 +148,7 @@ impl<'a> Expression<'a> {
             ends_with_deref,
             is_modular: all_modular,
             widest,
+            arguments: arguments.try_into().unwrap_or(usize::MAX),
         });
         parsed
     }
@@ -135,6 +157,10 @@ impl<'a> Expression<'a> {
 impl Operations<'_> {
     pub fn is_empty(self) -> bool {
         self.elements.is_empty()
+    }
+
+    pub fn arguments(self) -> usize {
+        self.arguments
     }
 
     /// The operations that give the address which the last one reads, if it is a `DW_OP_deref`.
@@ -161,27 +187,35 @@ impl Operations<'_> {
             && (bits == word_bits || self.is_modular && (1..word_bits).contains(&bits))
     }
 
-    pub fn write(self, word_bits: u32, out: &mut Stream) {
+    /// `push` pushes the value with an index.
+    pub fn write(self, word_bits: u32, out: &mut Stream, mut push: impl FnMut(usize, &mut Stream)) {
+        if self.arguments == 0 {
+            push(0, out);
+        }
         let mut elements = self.elements.iter().copied();
         while let Some(operation) = elements.next() {
-            out.bytes.extend((operation != CONVERT).then_some(operation as u8));
+            out.bytes.extend(u8::try_from(operation));
             let mut next = || elements.next().unwrap_or(0);
             match operand_of(operation) {
                 Some(Operand::Unsigned) => out.unsigned(next()),
                 Some(Operand::Signed) => out.signed(next() as i64),
                 Some(Operand::Byte) => out.byte(next() as u8),
-                // Two shifts extend the low bits, and need no entry for the type.
                 Some(Operand::Type) => {
-                    let spare = u64::from(word_bits).saturating_sub(next()) as u8;
-                    let is_signed = next() == DW_ATE_signed.0.into();
-                    let back = if is_signed { DW_OP_shra } else { DW_OP_shr };
-                    for shift in [DW_OP_shl, back].into_iter().filter(|_| spare != 0) {
-                        out.bytes.extend([DW_OP_const1u.0, spare, shift.0]);
-                    }
+                    extend(out, next(), next() == DW_ATE_signed.0.into(), word_bits)
                 }
+                Some(Operand::Argument) => push(next() as usize, out),
                 Some(Operand::None) | None => {}
             }
         }
+    }
+}
+
+/// Extends the low `bits` of the top of the stack. Two shifts do that with no entry for a type.
+pub fn extend(out: &mut Stream, bits: u64, is_signed: bool, word_bits: u32) {
+    let spare = u64::from(word_bits).saturating_sub(bits) as u8;
+    let back = if is_signed { DW_OP_shra } else { DW_OP_shr };
+    for shift in [DW_OP_shl, back].into_iter().filter(|_| spare != 0) {
+        out.bytes.extend([DW_OP_const1u.0, spare, shift.0]);
     }
 }
 
@@ -237,7 +271,7 @@ mod tests {
         let parsed = Expression::parse(&[CONSTU, FRAGMENT, PLUS, STACK_VALUE]);
         assert_eq!(parsed.fragment, Fragment::WHOLE);
         let mut out = Stream::default();
-        parsed.operations.unwrap().write(64, &mut out);
+        parsed.operations.unwrap().write(64, &mut out, |_, _| {});
         assert_eq!(out.bytes, [DW_OP_constu.0, 0x80, 0x20, DW_OP_plus.0]);
         assert!(parsed.is_value);
     }
@@ -250,7 +284,7 @@ mod tests {
         let extension = of(&[CONVERT, 8, 5, CONVERT, 64, 5]);
         assert!(extension.suit(8, 64) && !extension.suit(8, 32));
         let mut out = Stream::default();
-        extension.write(64, &mut out);
+        extension.write(64, &mut out, |_, _| {});
         assert_eq!(
             out.bytes,
             [DW_OP_const1u.0, 56, DW_OP_shl.0, DW_OP_const1u.0, 56, DW_OP_shra.0]

@@ -1,4 +1,4 @@
-//! Turns debug metadata into DWARF 4 or 5, or into CodeView.
+//! Turns debug metadata into DWARF 2 to 5, or into CodeView.
 //!
 //! A worker's [`FunctionWriter`] is told where the code of each IR instruction lies, and makes a
 //! [`Function`]: its line program, and the entries for its scopes, its variables and the types that
@@ -26,9 +26,13 @@ mod link;
 mod section;
 mod stream;
 
-pub use function::{Call, Function, FunctionWriter, Passed, Place, Stay, Step, Trace};
+pub use function::{
+    Call, Followed, Formula, FormulaId, Function, FunctionWriter, Operator, Passed, Place, Stay,
+    Step, Trace,
+};
 pub use link::link;
 
+use gimli::constants::*;
 use ir::{Error, Module, Result};
 
 /// How a module's debug information is encoded.
@@ -47,12 +51,14 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    /// `None` if the module has no debug information. A module that asks for a version before 4
-    /// gets 4.
+    /// `None` if the module has no debug information.
     pub fn of(module: &Module, model: &mc::Model, is_split: bool) -> Option<Self> {
         let has_codeview = module.int_flag("CodeView") != 0 && model.data.from_section.is_some();
         module.debug.is_present().then(|| Self {
-            version: module.int_flag("Dwarf Version").clamp(4, 5) as u16,
+            version: match module.int_flag("Dwarf Version") {
+                0 => 4,
+                asked => asked.clamp(2, 5) as u16,
+            },
             address_size: model.pointer_size,
             endian: model.endian,
             has_thread_offsets: model.data.thread_offset.is_some(),
@@ -60,6 +66,25 @@ impl Encoding {
             has_dwarf: !has_codeview || module.flag("Dwarf Version").is_some(),
             is_split,
         })
+    }
+
+    /// CodeView has no way to name it.
+    pub fn has_cfa(self) -> bool {
+        !self.has_codeview
+    }
+
+    /// `form`, or what stood for it before version 4 added it. The bytes are the same.
+    fn since_4(self, form: DwForm, earlier: DwForm) -> DwForm {
+        if self.version >= 4 { form } else { earlier }
+    }
+
+    /// The form of an offset into another section.
+    fn offset_form(self) -> DwForm {
+        self.since_4(DW_FORM_sec_offset, DW_FORM_data4)
+    }
+
+    fn linkage_name(self) -> DwAt {
+        if self.version >= 4 { DW_AT_linkage_name } else { DW_AT_MIPS_linkage_name }
     }
 
     fn address_bits(self) -> u32 {

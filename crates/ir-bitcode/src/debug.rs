@@ -9,6 +9,7 @@ use crate::record::malformed;
 use crate::stream::{Block, Operands};
 
 const EXPRESSION: u32 = 29;
+const ARGUMENT_LIST: u32 = 46;
 
 /// Kinds of attachment that have the same number in every module.
 const DBG: u64 = 0;
@@ -48,6 +49,13 @@ pub fn read_nodes(
                     metadata::VALUE => push_value(table, record.take::<2>()?[1]),
                     metadata::NODE | metadata::DISTINCT_NODE => {
                         table.push(Kind::Tuple, record.rest());
+                    }
+                    ARGUMENT_LIST => {
+                        table.push(Kind::Tuple, record.rest());
+                        table
+                            .last_operands()
+                            .iter_mut()
+                            .for_each(|it| *it = numbered(*it).0.into());
                     }
                     EXPRESSION => {
                         record.next()?;

@@ -116,6 +116,24 @@ impl OperandList {
     }
 }
 
+/// A loop's counter that has given way to a pointer, which moves `scale` times as far.
+#[derive(Clone, Copy, Debug)]
+pub struct DroppedCounter {
+    pub counter: VReg,
+    pub pointer: Operand,
+    pub scale: i64,
+    /// The loop's start and its end.
+    pub landmarks: [Landmark; 2],
+}
+
+/// The pointer is at `address` when the counter is `count`, which may be nothing, plus `offset`.
+#[derive(Clone, Copy, Debug)]
+pub struct Landmark {
+    pub address: Operand,
+    pub count: Operand,
+    pub offset: i64,
+}
+
 #[derive(Debug, Default)]
 pub struct Function {
     /// The index of the module's global that it defines.
@@ -137,6 +155,8 @@ pub struct Function {
     pub exceptions: Exceptions,
     pub funclets: Funclets,
     pub stack_maps: Vec<StackMap>,
+    /// Only debug information reads these.
+    pub dropped_counters: Vec<DroppedCounter>,
     /// It calls something like `setjmp`. Such a call clobbers every register, and no two values
     /// may share a spill slot.
     pub calls_returns_twice: bool,
@@ -160,6 +180,7 @@ impl Function {
         self.exceptions.clear();
         self.funclets.clear();
         self.stack_maps.clear();
+        self.dropped_counters.clear();
         self.calls_returns_twice = false;
         for _ in [Slot::OUTGOING, Slot::INCOMING] {
             self.slots.push(SlotData { bytes: 0, log2_align: 0, kind: SlotKind::Arguments });

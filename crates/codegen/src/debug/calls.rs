@@ -12,6 +12,8 @@ use machine::{Backend, Frame};
 use mir::{Function, Isa, Operand, PReg, Role, Slot, SymbolName, Traits, generic};
 use rustc_hash::FxHashMap;
 
+use super::formulas::Formulas;
+
 /// The `emissionKind` of a unit that has variables.
 const FULL_DEBUG: u64 = 1;
 
@@ -19,7 +21,8 @@ const FULL_DEBUG: u64 = 1;
 enum Argument {
     Number(u64),
     Address(Slot),
-    Local(u32),
+    /// The index of a register that is followed.
+    Followed(u32),
 }
 
 struct Noted {
@@ -41,12 +44,11 @@ pub(super) struct Calls {
 }
 
 impl Calls {
-    /// `followed` has the locals whose places will be known.
     pub fn note(
         &mut self,
         ir::Scope { module, body }: ir::Scope,
         function: &Function,
-        followed: &[(u32, Operand)],
+        formulas: &Formulas,
     ) {
         self.noted.clear();
         self.arguments.clear();
@@ -57,8 +59,6 @@ impl Calls {
             return;
         }
         self.known.clear();
-        self.known
-            .extend(followed.iter().map(|&(local, operand)| (operand, Argument::Local(local))));
         for inst in &function.insts {
             if let Some(generic::Move { result, value, .. }) = inst.view() {
                 self.known.extend(fixed(function, value).map(|argument| (result, argument)));
@@ -79,7 +79,7 @@ impl Calls {
             });
             let start = self.arguments.len();
             for &item in list.filter(|_| is_wanted).map_or(&[][..], |list| function.items(list)) {
-                self.arguments.extend(argument(function, &self.known, item));
+                self.arguments.extend(argument(function, &self.known, formulas, item));
             }
             let (arguments, is_tail) = (start..self.arguments.len(), list.is_none());
             if is_tail || !arguments.is_empty() {
@@ -130,11 +130,11 @@ impl Calls {
                         let (base, offset) = frame.address(slot, 0);
                         Some(Passed::From(Place::Frame { base: target.dwarf_base(base), offset }))
                     }
-                    Argument::Local(local) => {
+                    Argument::Followed(index) => {
                         let step = after as u32 - 1;
-                        let stay = trace.stays_of(local, step).next();
-                        let stay = stay.filter(|stay| stay.from <= step && stay.addend == 0);
-                        stay.map(|stay| Passed::From(stay.place))
+                        let stay = trace.stay_from(index, step).filter(|stay| stay.from <= step);
+                        let entry = trace.followed[index as usize].entry.map(Place::Entry);
+                        stay.map(|stay| stay.place).or(entry).map(Passed::From)
                     }
                 };
                 trace.arguments.extend(target.dwarf_register(register).zip(passed));
@@ -165,9 +165,11 @@ fn fixed(function: &Function, operand: Operand) -> Option<Argument> {
 fn argument(
     function: &Function,
     known: &FxHashMap<Operand, Argument>,
+    formulas: &Formulas,
     (operand, role): (Operand, Role),
 ) -> Option<(PReg, Argument)> {
     let Role::Use(mir::Place::Fixed(register)) = role else { return None };
-    let argument = fixed(function, operand).or_else(|| known.get(&operand).copied())?;
+    let argument = fixed(function, operand).or_else(|| known.get(&operand).copied());
+    let argument = argument.or_else(|| formulas.index_of(operand).map(Argument::Followed))?;
     (register.bank() == 0).then_some((register, argument))
 }

@@ -18,8 +18,10 @@ impl Describer<'_> {
 
     #[inline]
     pub fn flag(&mut self, name: DwAt, is_set: bool) {
-        if is_set {
-            self.attribute(name, DW_FORM_flag_present);
+        match (is_set, self.encoding.version) {
+            (false, _) => {}
+            (true, 4..) => _ = self.attribute(name, DW_FORM_flag_present),
+            (true, _) => self.attribute(name, DW_FORM_flag).byte(1),
         }
     }
 
@@ -123,7 +125,8 @@ impl Describer<'_> {
         expression.clear();
         write(self, &mut expression);
         if expression.len() > 0 {
-            let values = self.attribute(name, DW_FORM_exprloc);
+            let values =
+                self.attribute(name, self.encoding.since_4(DW_FORM_exprloc, DW_FORM_block));
             values.unsigned(expression.len().into());
             values.append(&expression);
         }

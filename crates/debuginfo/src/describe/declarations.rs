@@ -73,7 +73,7 @@ impl Describer<'_> {
             return self.differences(subprogram, declaration);
         }
         let Subprogram { flags, traits, .. } = subprogram;
-        self.string(DW_AT_linkage_name, subprogram.linkage_name);
+        self.string(self.encoding.linkage_name(), subprogram.linkage_name);
         self.string(DW_AT_name, subprogram.name);
         self.declared_at(subprogram.file, subprogram.line);
         self.prototyped(flags & flag::PROTOTYPED != 0);
@@ -107,7 +107,7 @@ impl Describer<'_> {
             self.declared_at(definition.file, definition.line);
         }
         if definition.linkage_name != declaration.linkage_name {
-            self.string(DW_AT_linkage_name, definition.linkage_name);
+            self.string(self.encoding.linkage_name(), definition.linkage_name);
         }
     }
 
@@ -178,7 +178,7 @@ impl Describer<'_> {
         self.flag(DW_AT_declaration, variable.is_definition == 0);
         self.alignment(variable.align);
         self.global_location(id, variable);
-        self.string(DW_AT_linkage_name, variable.linkage_name);
+        self.string(self.encoding.linkage_name(), variable.linkage_name);
         self.template_parameters(variable.template_params, entry);
     }
 
@@ -205,8 +205,9 @@ impl Describer<'_> {
                 let is_known = global.is_some() || constant(expression).is_some();
                 let Some(operations) = expression.operations.filter(|_| is_known) else { continue };
                 pieces.add(out, expression.fragment, |out| {
-                    global.into_iter().for_each(|global| this.global_address(global, out));
-                    operations.write(this.encoding.address_bits(), out);
+                    operations.write(this.encoding.address_bits(), out, |_, out| {
+                        global.into_iter().for_each(|global| this.global_address(global, out));
+                    });
                     out.bytes.extend(expression.is_value.then_some(DW_OP_stack_value.0));
                 });
             }

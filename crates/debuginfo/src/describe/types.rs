@@ -86,13 +86,40 @@ impl Describer<'_> {
             self.number(DW_AT_virtuality, DW_VIRTUALITY_virtual.0.into());
         } else if member.flags & flag::BIT_FIELD != 0 {
             self.number(DW_AT_bit_size, member.size);
-            self.number(DW_AT_data_bit_offset, member.offset);
+            self.bit_offset(member);
         } else {
             self.alignment(member.align);
-            self.number(DW_AT_data_member_location, member.offset / 8);
+            self.byte_offset(member.offset / 8);
         }
         self.accessibility(member.flags);
         self.flag(DW_AT_artificial, member.flags & flag::ARTIFICIAL != 0);
+    }
+
+    fn byte_offset(&mut self, offset: u64) {
+        match self.encoding.version {
+            3.. => self.number(DW_AT_data_member_location, offset),
+            _ => self.expression(DW_AT_data_member_location, |_, out| {
+                out.byte(DW_OP_plus_uconst.0);
+                out.unsigned(offset);
+            }),
+        }
+    }
+
+    /// Before version 4, a bit field lies some bits below the top of a unit of storage (DWARF 3,
+    /// section 5.6.6). In a packed struct it may reach out of that.
+    fn bit_offset(&mut self, member: DerivedType) {
+        if self.encoding.version >= 4 {
+            return self.number(DW_AT_data_bit_offset, member.offset);
+        }
+        let unit = self.bits_of(member.base).max(8);
+        let within = member.offset % unit;
+        let below_top = match self.encoding.endian {
+            mc::Endian::Big => within,
+            mc::Endian::Little => (unit - within).wrapping_sub(member.size),
+        };
+        self.number(DW_AT_byte_size, unit / 8);
+        self.attribute(DW_AT_bit_offset, DW_FORM_sdata).signed(below_top as i64);
+        self.byte_offset((member.offset - within) / 8);
     }
 
     pub(super) fn composite_type(&mut self, id: NodeId, ty: CompositeType, parent: Link) {
@@ -168,8 +195,11 @@ impl Describer<'_> {
             Node::Bits { bits, .. } if name == DW_AT_count && bits as i64 == -1 => {}
             Node::Bits { bits, .. } => self.attribute(name, DW_FORM_sdata).signed(bits as i64),
             Node::Expression(elements) => self.expression(name, |this, out| {
-                let operations = Expression::parse(elements).operations;
-                operations.into_iter().for_each(|it| it.write(this.encoding.address_bits(), out));
+                let operations =
+                    Expression::parse(elements).operations.filter(|it| it.arguments() == 0);
+                operations
+                    .into_iter()
+                    .for_each(|it| it.write(this.encoding.address_bits(), out, |_, _| {}));
             }),
             _ => self.reference(name, id),
         }

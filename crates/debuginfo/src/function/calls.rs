@@ -8,7 +8,7 @@ use gimli::constants::*;
 use ir::GlobalId;
 
 use super::names::Names;
-use super::variables::{push_value, register};
+use super::places::{push_value, register};
 use super::{Passed, Trace};
 use crate::describe::Describer;
 use crate::stream::{Link, append_string};
@@ -47,7 +47,10 @@ pub fn write(describer: &mut Describer, trace: &Trace, function: Link) {
 fn declare(describer: &mut Describer, callee: GlobalId, function: Link) -> Link {
     let name = &describer.module.globals[callee].name;
     let entry = describer.begin(DW_TAG_subprogram, function);
-    append_string(&mut describer.attribute(DW_AT_linkage_name, DW_FORM_string).bytes, name);
+    append_string(
+        &mut describer.attribute(describer.encoding.linkage_name(), DW_FORM_string).bytes,
+        name,
+    );
     describer.flag(DW_AT_declaration, true);
     entry
 }

@@ -9,8 +9,9 @@ use mc::Point;
 
 use super::names::Names;
 use super::scopes::{ROOT, Scope, Scopes};
-use super::variables::{self, Segment, Variable, Variables};
-use super::{Input, Tables, Trace, calls};
+use super::segments::Segment;
+use super::variables::{Variable, Variables};
+use super::{Input, Tables, Trace, calls, places};
 use crate::describe::Describer;
 use crate::expression::Pieces;
 use crate::stream::{Fill, Link, Stream};
@@ -100,7 +101,7 @@ impl Writer<'_, '_> {
         let (encoding, trace) = (self.describer.encoding, self.input.trace);
         let (from, to) = (trace.point(steps.start), trace.point(steps.end));
         self.describer.address(DW_AT_low_pc, from);
-        if encoding.is_split && to.since(from).is_none() {
+        if encoding.version < 4 || encoding.is_split && to.since(from).is_none() {
             return self.describer.address(DW_AT_high_pc, to);
         }
         self.describer.attribute(DW_AT_high_pc, DW_FORM_data4).distance(encoding, 4, from, to);
@@ -120,7 +121,7 @@ impl Writer<'_, '_> {
         self.bounds(0..self.input.trace.last());
         let trace = self.input.trace;
         self.describer
-            .expression(DW_AT_frame_base, |_, out| variables::home(out, trace, trace.frame_base));
+            .expression(DW_AT_frame_base, |_, out| places::home(out, trace, trace.frame_base));
         if let Some(Node::LocalVariable(this)) =
             first_parameter.map(|it| self.describer.nodes.get(it))
             && (this.flags | self.describer.flags_of(this.ty)) & flag::OBJECT_POINTER != 0
@@ -158,7 +159,7 @@ impl Writer<'_, '_> {
         } else {
             let (out, trace) = (&mut self.tables.ranges, self.input.trace);
             self.describer
-                .attribute(DW_AT_ranges, DW_FORM_sec_offset)
+                .attribute(DW_AT_ranges, encoding.offset_form())
                 .hole(4, Fill::Ranges(out.len()));
             for (_, steps) in ranges {
                 let (from, to) = (trace.point(steps.start), trace.point(steps.end));
@@ -282,7 +283,7 @@ impl Writer<'_, '_> {
         if out.len() > start {
             out.end_list(encoding);
             self.describer
-                .attribute(DW_AT_location, DW_FORM_sec_offset)
+                .attribute(DW_AT_location, encoding.offset_form())
                 .hole(4, Fill::Locations(start));
         }
     }

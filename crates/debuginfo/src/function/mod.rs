@@ -5,11 +5,14 @@
 
 mod calls;
 mod entries;
+mod formulas;
 mod frames;
 mod lines;
 mod names;
+mod places;
 mod procedure;
 mod scopes;
+mod segments;
 mod values;
 mod variables;
 
@@ -36,7 +39,7 @@ pub struct Step {
 }
 
 impl Step {
-    /// The origin of code that several statements share. It has no line, and no variable's value.
+    /// The origin of code that several statements share. It has no line.
     pub const SHARED: u32 = u32::MAX - 1;
 }
 
@@ -59,6 +62,11 @@ pub enum Place {
     Entry(u16),
 }
 
+impl Place {
+    /// A base that stands for the canonical frame address, which holds whatever the frame's state.
+    pub const CFA: u16 = u16::MAX;
+}
+
 /// What a call has in a register.
 #[derive(Clone, Copy, Debug)]
 pub enum Passed {
@@ -77,14 +85,69 @@ pub struct Call {
     pub arguments: Range<usize>,
 }
 
-/// A local value is `addend` more than what is at `place`, during the steps `from..to`.
+/// A virtual register is at `place` during the steps `from..to`.
 #[derive(Clone, Copy, Debug)]
 pub struct Stay {
-    pub local: u32,
     pub from: u32,
     pub to: u32,
     pub place: Place,
-    pub addend: i32,
+}
+
+/// A virtual register that was followed through the code.
+#[derive(Clone, Debug)]
+pub struct Followed {
+    /// A range of [`Trace::stays`]. They are in order, and do not overlap.
+    pub stays: Range<usize>,
+    /// The register in which it came to the function.
+    pub entry: Option<u16>,
+}
+
+/// An index into [`Trace::formulas`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FormulaId(pub u32);
+
+impl FormulaId {
+    /// The first formula is [`Formula::Unknown`].
+    pub const UNKNOWN: Self = Self(0);
+}
+
+/// How to find a value. Bits above those of its type may come out as anything.
+#[derive(Clone, Copy, Debug)]
+pub enum Formula {
+    Unknown,
+    /// Wherever this one of [`Trace::followed`] stays.
+    Stays(u32),
+    /// What this one of them was when the function was entered.
+    Entry(u32),
+    Fixed(Place),
+    Number(i64),
+    Global(GlobalId),
+    /// The first where that is known, and the second elsewhere.
+    Either(FormulaId, FormulaId),
+    Binary(Operator, FormulaId, FormulaId),
+    /// The low `bits` of a value, as a whole word.
+    Extend {
+        value: FormulaId,
+        bits: u8,
+        is_signed: bool,
+    },
+    /// The low and the high half of a value that takes several registers.
+    Halves(FormulaId, FormulaId),
+}
+
+/// An operation on whole words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    DivideSigned,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightSigned,
 }
 
 /// What the code generator made of a function.
@@ -94,7 +157,11 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// No two steps are more than 32 KiB apart.
     pub is_short: bool,
-    /// In the order of their values and then of their steps. Those of one value do not overlap.
+    /// The formula of each of the body's locals.
+    pub locals: Vec<FormulaId>,
+    /// Each names only earlier ones.
+    pub formulas: Vec<Formula>,
+    pub followed: Vec<Followed>,
     pub stays: Vec<Stay>,
     /// Each tail call, and each other call of which an argument is known.
     pub calls: Vec<Call>,
@@ -109,6 +176,13 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// The first stay of a followed register that ends after `step`.
+    #[inline]
+    pub fn stay_from(&self, followed: u32, step: u32) -> Option<&Stay> {
+        let stays = &self.stays[self.followed[followed as usize].stays.clone()];
+        stays.get(stays.partition_point(|stay| stay.to <= step))
+    }
+
     #[inline]
     fn point(&self, step: u32) -> Point {
         self.steps[step as usize].start
@@ -231,8 +305,9 @@ impl FunctionWriter {
         self.scopes.find(describer, input)?;
         self.variables.find(describer, input, &mut self.scopes)?;
         self.values.follow(describer, input, &mut self.variables);
-        let procedure = (has_code && encoding.has_codeview)
-            .then(|| Box::new(procedure::describe(nodes, input, &self.scopes, &self.variables)));
+        let procedure = (has_code && encoding.has_codeview).then(|| {
+            Box::new(procedure::describe(describer, input, &self.scopes, &self.variables))
+        });
         if !encoding.has_dwarf {
             return Ok(Some(Function { procedure, ..Function::default() }));
         }

@@ -1,21 +1,27 @@
 //! What CodeView needs of a function. It has no expressions, so only plain locations are kept.
 
 use gimli::constants::*;
-use ir::debug::Nodes;
 
 use super::scopes::Scopes;
-use super::variables::{Segment, Variables};
+use super::segments::Segment;
+use super::variables::Variables;
 use super::{Input, Place};
 use crate::codeview::{Local, Location, Procedure, Scope};
+use crate::describe::Describer;
 use crate::expression::{Expression, Fragment};
 
 /// The offset of a part within its variable has 12 bits.
 const MOST_PART_BITS: u64 = 8 << 12;
 
-pub fn describe(nodes: Nodes, input: Input, scopes: &Scopes, variables: &Variables) -> Procedure {
+pub fn describe(
+    describer: &Describer,
+    input: Input,
+    scopes: &Scopes,
+    variables: &Variables,
+) -> Procedure {
     let steps = input.trace.steps.iter();
     let mut procedure = Procedure {
-        nodes: nodes.function.clone(),
+        nodes: describer.nodes.function.clone(),
         steps: steps.map(|it| (it.start, input.source(it).unwrap_or_default().0)).collect(),
         is_short: input.trace.is_short,
         scopes: Vec::from_iter(scopes.list.iter().map(|scope| Scope {
@@ -41,20 +47,23 @@ pub fn describe(nodes: Nodes, input: Input, scopes: &Scopes, variables: &Variabl
             }
             _ => continue,
         };
-        let located = locate(nodes, segment).map(|location| (segment.steps(), part, location));
+        let located =
+            locate(describer, input, segment).map(|location| (segment.steps(), part, location));
         procedure.locals[segment.variable as usize].locations.extend(located);
     }
     procedure
 }
 
-fn locate(nodes: Nodes, segment: &Segment) -> Option<Location> {
-    let expression = Expression::parse(nodes.expression(segment.expression));
+fn locate(describer: &Describer, input: Input, segment: &Segment) -> Option<Location> {
+    let expression = Expression::parse(describer.nodes.expression(segment.expression));
     let operations = expression.operations.filter(|it| !expression.is_value || it.is_empty())?;
     let (sum, loads) = operations.before_deref().map_or((operations, 0), |before| (before, 1));
     let added: i32 =
         sum.operand_of(DW_OP_plus_uconst).or(sum.is_empty().then_some(0))?.try_into().ok()?;
-    let loads = loads + u8::from(segment.is_address && !expression.is_value);
-    let (place, _) = segment.place.filter(|place| place.1 == 0)?;
+    let further = Some(segment.offset.unwrap_or(0)).filter(|&bytes| bytes == 0 || loads == 0)?;
+    let added = added.checked_add_unsigned(further)?;
+    let loads = loads + u8::from(segment.offset.is_some() && !expression.is_value);
+    let place = segment.place(describer, input)?;
     Some(match (place, loads, added) {
         (Place::Register(number), 0, 0) => Location::Register(number),
         (Place::Register(number), 1, _) => Location::Memory(number, added),

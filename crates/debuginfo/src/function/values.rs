@@ -2,7 +2,8 @@
 //!
 //! This is a forward data flow over the IR's blocks, and not the machine's, which may have lost a
 //! block that held only records. A *fact* is a record that is still true. It holds at the start of
-//! a block if it holds at the end of every predecessor. Forgetting a fact only makes a variable
+//! a block if it holds at the end of every predecessor. Records that say the same are one fact.
+//! Forgetting a fact only makes a variable
 //! unavailable, so their number is capped, and the cost stays in proportion to the function.
 //!
 //! ```text
@@ -14,9 +15,11 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use ir::BlockId;
-use ir::debug::Node;
+use ir::debug::{Node, NodeId, Record, RecordKind};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::variables::{NOWHERE, Segment, Tracking, Variables};
+use super::segments::{Segment, Value};
+use super::variables::{NOWHERE, Tracking, Variable, Variables, is_stored};
 use super::{Input, Step};
 use crate::describe::Describer;
 use crate::expression::{Expression, Fragment};
@@ -28,8 +31,17 @@ const MOST_FACTS: usize = 128;
 struct Effect {
     variable: u32,
     fragment: Fragment,
-    /// Its value may be somewhere, so it becomes a fact itself.
-    is_useful: bool,
+    /// The first record that says the same, unless its value is nowhere.
+    fact: Option<u32>,
+}
+
+/// What tells one record's value from another's.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    Local(u32),
+    Bits(u32, u128),
+    Global(ir::GlobalId),
+    Record(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +59,10 @@ pub struct Values {
     /// For each block that has been reached, the facts at its start, as a range of `pool`.
     entries: Vec<Option<Range<usize>>>,
     pool: Vec<u32>,
+    /// The facts that hold from the first instruction, and that no record ends.
+    lasting: Range<usize>,
+    /// For each variable, whether a record changes it after the first instruction.
+    changes: Vec<bool>,
     queue: BinaryHeap<Reverse<u32>>,
     is_queued: Vec<bool>,
     facts: Vec<Fact>,
@@ -56,21 +72,31 @@ pub struct Values {
 
 impl Values {
     pub fn follow(&mut self, describer: &Describer, input: Input, variables: &mut Variables) {
-        if !variables.list.iter().any(|variable| variable.tracking == Tracking::Valued) {
+        if !variables
+            .list
+            .iter()
+            .any(|it| matches!(it.tracking, Tracking::Valued | Tracking::Mixed))
+        {
             return;
         }
         self.find_effects(describer, input, variables);
         self.solve(input);
+        self.find_lasting(input, variables.list.len());
         let records = &input.body.debug.records;
         let mut end = |fact: Fact, effect: Effect, to: u32| {
-            let (record, Effect { variable, fragment, .. }) =
-                (&records[fact.record as usize], effect);
-            let (from, value, expression) = (fact.since, record.value, record.expression);
-            let (is_address, place) = (false, None);
-            let segment =
-                Segment { variable, from, to, fragment, value, expression, is_address, place };
-            if from < to {
-                variables.add_segment(describer, input.trace, segment);
+            let (from, Effect { variable, fragment, .. }) = (fact.since, effect);
+            let Record { value, expression, .. } = records[fact.record as usize];
+            match variables.list[variable as usize].tracking {
+                _ if from >= to => {}
+                Tracking::Mixed => {
+                    variables.add_memory(describer, input, fact.record, fragment, from..to)
+                }
+                _ => {
+                    let value = Value::Node(value);
+                    let segment =
+                        Segment { variable, from, to, fragment, value, expression, offset: None };
+                    variables.add_segment(describer, input, segment);
+                }
             }
         };
         self.facts.clear();
@@ -78,9 +104,7 @@ impl Values {
         let (mut current, mut latest, mut next_record) = (0, 0, 0);
         for (index, step) in (0..).zip(&input.trace.steps) {
             if step.origin == Step::SHARED {
-                for fact in self.facts.drain(..) {
-                    end(fact, self.effects[fact.record as usize], index);
-                }
+                self.replace(self.lasting.clone(), index, &mut end);
                 (latest, next_record) = (Step::SHARED, records.len() as u32);
                 continue;
             }
@@ -105,19 +129,28 @@ impl Values {
     fn find_effects(&mut self, describer: &Describer, input: Input, variables: &Variables) {
         let (records, nodes) = (&input.body.debug.records, describer.nodes);
         self.effects.clear();
-        self.effects.extend(records.iter().zip(&variables.of_record).map(|(record, &variable)| {
+        let mut firsts = FxHashMap::default();
+        for (index, (record, &variable)) in (0..).zip(records.iter().zip(&variables.of_record)) {
             let tracking = variables.list.get(variable as usize).map(|it| it.tracking);
-            let expression = Expression::parse(nodes.expression(record.expression));
-            let has_value = match nodes.get(record.value) {
-                Node::Local(local) => input.trace.stays_of(local, 0).next().is_some(),
-                value => matches!(value, Node::Bits { .. } | Node::Global(_)),
+            let variable = if tracking == Some(Tracking::Valued) { variable } else { NOWHERE };
+            let elements = nodes.expression(record.expression);
+            let Expression { operations, fragment, .. } = Expression::parse(elements);
+            let is_useful = variable != NOWHERE
+                && operations.is_some()
+                && Value::Node(record.value).may_be_known(describer, input);
+            let identity = match nodes.get(record.value) {
+                Node::Local(local) => Identity::Local(local),
+                Node::Bits { width, bits } => Identity::Bits(width, bits),
+                Node::Global(global) => Identity::Global(global),
+                _ => Identity::Record(index),
             };
-            Effect {
-                variable: if tracking == Some(Tracking::Valued) { variable } else { NOWHERE },
-                fragment: expression.fragment,
-                is_useful: has_value && expression.operations.is_some(),
-            }
-        }));
+            let fact =
+                is_useful.then(|| *firsts.entry((variable, identity, elements)).or_insert(index));
+            self.effects.push(Effect { variable, fragment, fact });
+        }
+        if variables.list.iter().any(|variable| variable.tracking == Tracking::Mixed) {
+            self.find_effects_on_memory(describer, input, variables);
+        }
         self.is_marked.clear();
         self.is_marked.resize(records.len(), false);
         self.first_records.clear();
@@ -127,11 +160,63 @@ impl Values {
             .extend(ends.map(|&end| records.partition_point(|it| it.position < end) as u32));
     }
 
+    /// The fact of a mixed variable is the record of its home. It says that the doubtful part is
+    /// there.
+    fn find_effects_on_memory(
+        &mut self,
+        describer: &Describer,
+        input: Input,
+        variables: &Variables,
+    ) {
+        let debug = &input.body.debug;
+        let id_of = |record: &Record| match record.kind {
+            RecordKind::Assign { id, .. } => Some(id),
+            _ => None,
+        };
+        // For each assignment, the first of its stores that no record follows.
+        let mut strays: FxHashMap<NodeId, u32> = FxHashMap::default();
+        for &(position, id) in &debug.assignments {
+            let after =
+                &debug.records[debug.records.partition_point(|it| it.position <= position)..];
+            let mut next =
+                after.iter().take_while(|it| it.position == position + 1).take(MOST_FACTS);
+            if !next.any(|record| id_of(record) == Some(id)) {
+                strays.entry(id).or_insert(position);
+            }
+        }
+        // A store that has moved up changes the memory where nothing says so.
+        let has_risen = |record: &Record| {
+            id_of(record).and_then(|id| strays.get(&id)).is_some_and(|&at| at < record.position)
+        };
+        let pairs = || debug.records.iter().zip(&variables.of_record);
+        let lost: FxHashSet<u32> = pairs().filter(|it| has_risen(it.0)).map(|it| *it.1).collect();
+        for ((record, &variable), effect) in pairs().zip(&mut self.effects) {
+            if let Some(&Variable {
+                tracking: Tracking::Mixed,
+                home: Some(home),
+                doubtful: Some(fragment),
+                ..
+            }) = variables.list.get(variable as usize)
+                && !lost.contains(&variable)
+            {
+                let held = debug.records[home as usize].expression;
+                let fragment =
+                    Expression::parse(describer.nodes.expression(held)).fragment.meet(fragment);
+                if !is_stored(describer, input.body, record) {
+                    *effect = Effect { variable, fragment, fact: None };
+                } else if effect.fragment.meet(fragment) == fragment {
+                    *effect = Effect { variable, fragment, fact: Some(home) };
+                }
+            }
+        }
+    }
+
     /// `end` is told of each fact that stops being true.
     #[inline]
     fn apply(&mut self, record: u32, step: u32, end: &mut impl FnMut(Fact, Effect, u32)) {
         let effect = self.effects[record as usize];
-        if effect.variable == NOWHERE {
+        if effect.variable == NOWHERE || self.facts.iter().any(|it| Some(it.record) == effect.fact)
+        {
             return;
         }
         // The first facts are those that hold all through a long function.
@@ -147,12 +232,32 @@ impl Values {
             }
             !is_over
         });
-        self.facts.extend(effect.is_useful.then_some(Fact { record, since: step }));
+        self.facts.extend(effect.fact.map(|record| Fact { record, since: step }));
     }
 
-    /// Replaces the facts with those at the start of `block`. One that is in both goes on.
+    /// Code that several statements share has only these.
+    fn find_lasting(&mut self, input: Input, variables: usize) {
+        let at_start = input.body.debug.records.partition_point(|record| record.position == 0);
+        self.changes.clear();
+        self.changes.resize(variables, false);
+        for effect in self.effects[at_start..].iter().filter(|it| it.variable != NOWHERE) {
+            self.changes[effect.variable as usize] = true;
+        }
+        self.facts.clear();
+        (0..at_start as u32).for_each(|record| self.apply(record, 0, &mut |_, _, _| {}));
+        let (start, records) = (self.pool.len(), self.facts.iter().map(|fact| fact.record));
+        let lasts = |&record: &u32| !self.changes[self.effects[record as usize].variable as usize];
+        self.pool.extend(records.filter(lasts));
+        self.lasting = start..self.pool.len();
+    }
+
     fn enter(&mut self, block: u32, step: u32, end: &mut impl FnMut(Fact, Effect, u32)) {
-        let entry = &self.pool[self.entries[block as usize].clone().unwrap_or_default()];
+        self.replace(self.entries[block as usize].clone().unwrap_or_default(), step, end);
+    }
+
+    /// Replaces the facts with a range of the pool. One that is in both goes on.
+    fn replace(&mut self, new: Range<usize>, step: u32, end: &mut impl FnMut(Fact, Effect, u32)) {
+        let entry = &self.pool[new];
         entry.iter().for_each(|&record| self.is_marked[record as usize] = true);
         self.facts.retain(|&fact| {
             let goes_on = std::mem::take(&mut self.is_marked[fact.record as usize]);

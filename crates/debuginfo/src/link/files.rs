@@ -81,7 +81,9 @@ impl<'a> Files<'a> {
         let length = out.bytes.len();
         out.integer(encoding, 4, 0);
         // Addresses count bytes, an instruction is one operation, and rows start as statements.
-        out.bytes.extend([1, 1, 1, LINE_BASE as u8, LINE_RANGE as u8, OPCODE_BASE as u8]);
+        out.byte(1);
+        out.bytes.extend((encoding.version >= 4).then_some(1));
+        out.bytes.extend([1, LINE_BASE as u8, LINE_RANGE as u8, OPCODE_BASE as u8]);
         out.bytes.extend(OPERAND_COUNTS);
 
         let mut directories = vec![&*self.list[0].directory];

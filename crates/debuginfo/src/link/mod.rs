@@ -167,7 +167,6 @@ impl Linker<'_> {
     /// `.debug_frame`, for the functions that have no DWARF rules for an unwinder.
     fn frames(&mut self, entry: mc::EntryState, functions: &[(GlobalId, Function)]) -> Result<()> {
         const CIE_ID: u64 = u32::MAX as u64;
-        const VERSION: u8 = 4;
         const CODE_ALIGNMENT: u8 = 1;
         if functions.iter().all(|(_, function)| function.tables.frame.len() == 0) {
             return Ok(());
@@ -175,8 +174,13 @@ impl Linker<'_> {
         let (encoding, mut cie) = (self.encoding, Stream::default());
         cie.integer(encoding, 4, 0);
         cie.integer(encoding, 4, CIE_ID);
-        // The augmentation is empty, and there are no segments.
-        cie.bytes.extend([VERSION, 0, encoding.address_size, 0, CODE_ALIGNMENT]);
+        // The section has versions of its own. The augmentation is empty, and there are no segments.
+        match encoding.version {
+            4.. => cie.bytes.extend([4, 0, encoding.address_size, 0]),
+            3 => cie.bytes.extend([3, 0]),
+            _ => cie.bytes.extend([1, 0]),
+        }
+        cie.byte(CODE_ALIGNMENT);
         cie.signed(DATA_ALIGNMENT.into());
         cie.unsigned(entry.return_address.0.into());
         Cfi::at_entry(entry).for_each(|rule| rule.encode(DATA_ALIGNMENT, &mut cie.bytes));
@@ -206,7 +210,7 @@ fn describe_unit(describer: &mut Describer, unit: CompileUnit, lines: u32, range
         return;
     }
     let mut offset = |name, section, offset| {
-        describer.attribute(name, DW_FORM_sec_offset).hole(4, Fill::Section(section, offset));
+        describer.attribute(name, encoding.offset_form()).hole(4, Fill::Section(section, offset));
     };
     offset(DW_AT_stmt_list, Section::Line, lines);
     if let Some(ranges) = ranges {

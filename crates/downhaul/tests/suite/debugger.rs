@@ -18,6 +18,9 @@ use crate::process::{Run, downhaul, expect_same, text};
 use crate::source::Source;
 
 const OPTIMIZED: &str = "optimized.c";
+/// Old versions of DWARF count a bit field's place in a way that depends on the byte order.
+const OLD_VERSIONS: [(&str, &str, u8); 3] =
+    [("language.c", "x86_64", 2), ("language.c", "mips", 3), ("classes.cpp", "x86_64", 3)];
 const SOCKET: &str = "gdb.socket";
 
 pub fn trials() -> Vec<Trial> {
@@ -26,6 +29,14 @@ pub fn trials() -> Vec<Trial> {
         for target in targets_of(&source) {
             let (name, source) = (format!("gdb::{}::{}", target.name, source.name), source.clone());
             let check = if source.name == OPTIMIZED { is_never_wrong } else { agrees_with_llc };
+            let old = OLD_VERSIONS.iter().find(|it| (it.0, it.1) == (&source.name, target.name));
+            if let Some(&(.., version)) = old {
+                let (name, source) = (format!("{name}::dwarf-{version}"), source.clone());
+                trials.push(Trial::test(name.clone(), move || {
+                    let program = Program { source: &source, target };
+                    in_folder(&name, |folder| keeps_to_version(&program, version, folder))
+                }));
+            }
             trials.push(Trial::test(name.clone(), move || {
                 in_folder(&name, |folder| check(&Program { source: &source, target }, folder))
             }));
@@ -165,6 +176,26 @@ fn script(source: &Source) -> Vec<String> {
 }
 
 fn agrees_with_llc(program: &Program, folder: &Path) -> Outcome {
+    agrees_under(program, &["-O0"], folder)
+}
+
+fn keeps_to_version(program: &Program, version: u8, folder: &Path) -> Outcome {
+    agrees_under(program, &["-O0", &format!("-gdwarf-{version}")], folder)?;
+    let dump = |flags: &[&str]| -> Outcome<String> {
+        let mut dump = Command::new("llvm-dwarfdump-22");
+        Ok(text(&dump.current_dir(folder).args(flags).arg("program.o").succeed()?))
+    };
+    dump(&["--verify"])?;
+    let dump = dump(&["--debug-info", "--debug-abbrev", "--debug-line"])?;
+    assert!(dump.contains(&format!("version = 0x000{version}")));
+    assert!(dump.contains(&format!("version: {version}")));
+    for newer in ["FORM_exprloc", "FORM_flag_present", "FORM_sec_offset", "AT_data_bit_offset"] {
+        assert!(!dump.contains(newer), "DWARF {version} has no {newer}");
+    }
+    Ok(())
+}
+
+fn agrees_under(program: &Program, clang_flags: &[&str], folder: &Path) -> Outcome {
     let commands = script(program.source);
     let expected = program.reference(&commands)?;
     if !expected.ends_with("[Inferior 1\n") {
@@ -172,7 +203,7 @@ fn agrees_with_llc(program: &Program, folder: &Path) -> Outcome {
     }
     let mut backend = downhaul();
     backend.arg("-O0");
-    let actual = program.debug(backend, &program.module(&["-O0"])?, &commands, folder)?;
+    let actual = program.debug(backend, &program.module(clang_flags)?, &commands, folder)?;
     expect_same(("llc", &expected), ("downhaul", &actual))
 }
 
@@ -181,7 +212,9 @@ fn observations(printed: &str) -> Vec<BTreeMap<&str, &str>> {
     let stops = printed.split("observed\n").skip(1);
     stops
         .map(|stop| {
-            stop.lines().filter_map(|line| line.trim_end_matches(',').split_once(" = ")).collect()
+            stop.lines()
+                .filter_map(|line| line.trim_start().trim_end_matches(',').split_once(" = "))
+                .collect()
         })
         .collect()
 }
@@ -210,6 +243,13 @@ fn is_never_wrong(program: &Program, folder: &Path) -> Outcome {
                     .into());
                 }
                 shown += 1;
+            }
+        }
+        let wanted = program.source.text.lines().filter_map(|line| line.split_once("// shown: "));
+        for name in wanted.flat_map(|it| it.1.split(' ')).filter(|_| level == "-O2") {
+            if !actual.iter().any(|stop| stop.get(name).is_some_and(|it| *it != "<optimized out>"))
+            {
+                return Err(format!("`{name}` is never shown").into());
             }
         }
         let all: usize = expected.iter().map(BTreeMap::len).sum();

@@ -177,6 +177,7 @@ impl<'a> Parser<'a, '_> {
         let name = self.text.metadata_name()?;
         let (kind, close) = match name {
             [] if self.text.eat(b'{') => (Kind::Tuple, b'}'),
+            b"DIArgList" if self.text.eat(b'(') => (Kind::Tuple, b')'),
             b"DIExpression" if self.text.eat(b'(') => (Kind::Expression, b')'),
             _ => {
                 let kind = name.strip_prefix(b"DI").map_or(Kind::Other, Kind::of_name);

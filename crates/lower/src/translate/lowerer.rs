@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use basis::{OptLevel, Options};
 use cranelift_entity::{EntityRef, SecondaryMap};
+use ir::debug::RecordKind;
 use ir::{BlockId, Body, Convention, Error, FunctionFlags, GlobalId, Module, Result, Scope};
 use mir::{Function, LowType, Needs, Operand, VReg};
 
@@ -46,7 +47,8 @@ pub enum Product {
 pub struct Lowered {
     pub function: Function,
     pub needs: Needs,
-    /// The value of each of the body's locals.
+    /// The value of each of the body's locals. If debug records give values, a bundle is the index of
+    /// its members, which follow the locals and end with nothing.
     pub values: Vec<Operand>,
     /// In a [`Product::Record`], the type that each register stands for.
     pub recorded_types: SecondaryMap<VReg, Option<LowType>>,
@@ -137,11 +139,29 @@ impl<'m> Lowerer<'m> {
             shadow_stack: None,
         };
         translator.run()?;
+        if body.debug.records.iter().any(|record| record.kind != RecordKind::Declare) {
+            spread_bundles(b, &mut state.values);
+        }
         mem::swap(&mut b.function, &mut out.function);
         mem::swap(&mut state.values, &mut out.values);
         out.recorded_types = b.sink.take_types();
         (out.needs, out.diagnostics) = (b.needs, mem::take(&mut state.diagnostics));
         Ok(())
+    }
+}
+
+/// Keeps the members of short bundles, which the builder forgets with the function.
+fn spread_bundles(b: &Builder, values: &mut Vec<Operand>) {
+    const MOST_MEMBERS: usize = 4;
+    for local in 0..values.len() {
+        match b.members(values[local]) {
+            [] => {}
+            members if members.len() > MOST_MEMBERS => values[local] = Operand::NONE,
+            members => {
+                values[local] = Operand::bundle(values.len());
+                values.extend(members.iter().chain([&Operand::NONE]));
+            }
+        }
     }
 }
 

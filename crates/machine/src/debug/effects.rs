@@ -24,9 +24,11 @@ pub fn transfer(inst: &Inst) -> Option<(Location, Location)> {
     Some(if opcode == op::SPILL { (register, slot) } else { (slot, register) })
 }
 
-pub fn spill_slots(function: &Function, isa: &Isa, inst: &Inst) -> impl Iterator<Item = Slot> {
+/// The spill slots that an instruction writes.
+pub fn written_slots(function: &Function, isa: &Isa, inst: &Inst) -> impl Iterator<Item = Slot> {
     let operands = inst.operands.into_iter().zip(isa.descriptor(inst.opcode).roles);
-    let slots = operands.filter_map(|(operand, role)| operand.slot().filter(|_| role != Role::Raw));
+    let written = operands.filter(|(_, role)| inst.opcode == op::SPILL || role.is_def());
+    let slots = written.filter_map(|(operand, _)| operand.slot());
     slots.filter(|&slot| function.slots[slot].kind == SlotKind::Spill)
 }
 

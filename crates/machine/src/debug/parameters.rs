@@ -3,12 +3,16 @@
 //! No instruction defines a parameter, so it is first seen where it is used, which may be far on.
 //! Whatever flows from the block's label to that use, through copies, spills and reloads alone, is
 //! the parameter. One path back from the use finds it.
+//!
+//! A parameter may only be passed on to another block's. Once that one is found, its place at the
+//! end of the jump is such a use. So the search runs while the blocks are as the allocator left
+//! them. Later passes move blocks about, but do not change what a label finds in its registers.
 
 use cranelift_entity::SecondaryMap;
 use mir::{Block, Function, Isa, Operand, Traits, generic, op};
 
-use super::effects::{Location, spill_slots, transfer, written};
-use super::sightings::Sighting;
+use super::effects::{Location, transfer, written, written_slots};
+use super::sightings::Sightings;
 
 /// How often a function's instructions may be gone over in all.
 const EFFORT: usize = 48;
@@ -19,6 +23,10 @@ pub struct Parameters {
     edges: Vec<(Block, u32)>,
     /// The latest search that came to each label.
     searches: SecondaryMap<Block, u32>,
+    /// The position of each block's last instruction.
+    exits: SecondaryMap<Block, u32>,
+    /// Values that are known to be somewhere before a position.
+    uses: Vec<(Operand, u32, Location)>,
     stack: Vec<(u32, Location)>,
     is_found: Vec<bool>,
     /// In the order of their blocks.
@@ -31,33 +39,40 @@ impl Parameters {
         self.found[first..].iter().take_while(move |it| it.0 == block).map(|it| (it.1, it.2))
     }
 
-    /// `wanted` has parameters with their blocks, in the order of their operands.
-    pub fn find(
-        &mut self,
-        function: &Function,
-        isa: &Isa,
-        wanted: &[(Operand, Block)],
-        sightings: &[Sighting],
-    ) {
+    pub fn find(&mut self, function: &Function, isa: &Isa, seen: &mut Sightings) {
         self.found.clear();
-        if wanted.is_empty() {
+        if seen.parameters.is_empty() {
             return;
         }
+        let sightings = seen.find(function, isa).iter().rev();
+        self.uses.clear();
+        self.uses
+            .extend(sightings.map(|it| (it.value, it.position, Location::Register(it.register))));
+        let Sightings { parameters: wanted, handovers, .. } = seen;
         self.find_edges(function, isa);
         self.searches.clear();
         self.is_found.clear();
         self.is_found.resize(wanted.len(), false);
-        let mut effort = EFFORT * function.insts.len();
-        for (search, used) in (1..).zip(sightings) {
-            if let Ok(index) = wanted.binary_search_by_key(&used.value.as_raw(), |it| it.0.as_raw())
-                && !self.is_found[index]
-            {
-                let block = wanted[index].1;
-                self.stack.clear();
-                self.stack.push((used.position, Location::Register(used.register)));
-                let location = self.search(function, isa, (block, search), &mut effort);
-                self.found.extend(location.map(|location| (block, used.value, location)));
-                self.is_found[index] = location.is_some();
+        let (mut effort, mut search) = (EFFORT * function.insts.len(), 0);
+        while let Some((value, position, location)) = self.uses.pop() {
+            let index = wanted.binary_search_by_key(&value.as_raw(), |it| it.0.as_raw());
+            let Some(index) = index.ok().filter(|&index| !self.is_found[index]) else { continue };
+            let home = wanted[index].1;
+            self.stack.clear();
+            self.stack.push((position, location));
+            search += 1;
+            let Some(location) = self.search(function, isa, (home, search), &mut effort) else {
+                continue;
+            };
+            self.found.push((home, value, location));
+            self.is_found[index] = true;
+            let first = handovers.partition_point(|it| it.parameter.as_raw() < value.as_raw());
+            for handover in handovers[first..].iter().take_while(|it| it.parameter == value) {
+                let exit = self.exits[handover.block];
+                let jump = function.insts[exit as usize].view::<generic::Jump>();
+                if jump.is_some_and(|jump| jump.target == home) {
+                    self.uses.push((handover.argument, exit, location));
+                }
             }
         }
         self.found.sort_by_key(|it| it.0);
@@ -65,13 +80,16 @@ impl Parameters {
 
     fn find_edges(&mut self, function: &Function, isa: &Isa) {
         self.edges.clear();
-        let mut falls_through = false;
+        self.exits.clear();
+        let (mut falls_through, mut current) = (false, None);
         for (position, inst) in (0..).zip(&function.insts).filter(|it| it.1.opcode != op::UNWIND) {
             match inst.view() {
                 Some(generic::Label { block }) => {
-                    self.edges.extend(falls_through.then_some((block, position)))
+                    self.edges.extend(falls_through.then_some((block, position)));
+                    current = Some(block);
                 }
                 None => {
+                    current.into_iter().for_each(|block| self.exits[block] = position);
                     function.for_each_target(isa, inst, |to| self.edges.push((to, position + 1)))
                 }
             }
@@ -114,8 +132,7 @@ impl Parameters {
                         (early | late).touches(register)
                     }
                     (Location::Slot(slot, _), _) => {
-                        inst.opcode != op::RELOAD
-                            && spill_slots(function, isa, inst).any(|it| it == slot)
+                        written_slots(function, isa, inst).any(|it| it == slot)
                     }
                 };
                 // The path has missed the label, and found where an argument is made.

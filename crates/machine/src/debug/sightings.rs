@@ -5,7 +5,7 @@
 //! and its opcode, and ignored if those do not tell it from every other.
 
 use cranelift_entity::SecondaryMap;
-use mir::generic::Move;
+use mir::generic::{Jump, Label, Move};
 use mir::{Block, Function, Inst, Isa, ListId, Operand, PReg, Role, Traits, VReg, op};
 use rustc_hash::FxHashMap;
 
@@ -41,7 +41,17 @@ pub struct Sightings {
     operands: Vec<(usize, Operand)>,
     /// The wanted values that are parameters, with their blocks, in order.
     pub(super) parameters: Vec<(Operand, Block)>,
+    /// Where one of those is the argument for another, in the order of the other.
+    pub(super) handovers: Vec<Handover>,
     pub(super) found: Vec<Sighting>,
+}
+
+/// The jump that ends `block` gives `argument` to `parameter`.
+#[derive(Clone, Copy)]
+pub(super) struct Handover {
+    pub parameter: Operand,
+    pub argument: Operand,
+    pub block: Block,
 }
 
 fn key(inst: &Inst) -> (u32, usize) {
@@ -66,7 +76,7 @@ impl Sightings {
 
     /// Notes the instructions of a selected function that name any of `values`. A value that is a
     /// copy is replaced with its original.
-    pub fn expect(&mut self, function: &Function, isa: &Isa, values: &mut [(u32, Operand)]) {
+    pub fn expect(&mut self, function: &Function, isa: &Isa, values: &mut [Operand]) {
         self.originals.clear();
         for Move { result, value, .. } in function.insts.iter().filter_map(Inst::view) {
             if let (Some(result), Some(source)) = (result.vreg(), value.vreg())
@@ -76,7 +86,7 @@ impl Sightings {
             }
         }
         self.is_wanted.clear();
-        for (_, value) in values {
+        for value in values {
             if let Some(original) = value.vreg().map(|vreg| self.original(vreg)) {
                 (*value, self.is_wanted[original]) = (original.into(), true);
             }
@@ -87,6 +97,7 @@ impl Sightings {
             self.parameters.extend(wanted.map(|vreg| (vreg.into(), block)));
         }
         self.parameters.sort_unstable_by_key(|it| it.0.as_raw());
+        self.find_handovers(function);
         self.has_expected.clear();
         self.expected.clear();
         self.expected.shrink_to(function.insts.len().max(1 << 10));
@@ -95,6 +106,29 @@ impl Sightings {
         for inst in &function.insts {
             self.get(inst).into_iter().for_each(|expected| expected.before += 1);
         }
+    }
+
+    fn find_handovers(&mut self, function: &Function) {
+        self.handovers.clear();
+        let mut current = None;
+        for inst in function.insts.iter().filter(|_| !self.parameters.is_empty()) {
+            current = inst.view().map(|Label { block }| block).or(current);
+            let (Some(Jump { arguments: Some(list), target }), Some(block)) =
+                (inst.view(), current)
+            else {
+                continue;
+            };
+            for (parameter, item) in function.blocks[target].params().zip(function.items(list)) {
+                let argument = item.0.vreg().map(|vreg| self.originals[vreg].unwrap_or(vreg));
+                if let Some(argument) =
+                    argument.filter(|&it| self.is_wanted[it] && self.is_wanted[parameter])
+                {
+                    let (parameter, argument) = (parameter.into(), argument.into());
+                    self.handovers.push(Handover { parameter, argument, block });
+                }
+            }
+        }
+        self.handovers.sort_by_key(|handover| handover.parameter.as_raw());
     }
 
     #[inline]
@@ -131,6 +165,7 @@ impl Sightings {
 
     /// The sightings in the allocated function, in the order of its instructions.
     pub fn find(&mut self, function: &Function, isa: &Isa) -> &[Sighting] {
+        self.expected.values_mut().for_each(|expected| expected.after = 0);
         for (position, inst) in (0..).zip(&function.insts) {
             if let Some(expected) = self.get(inst) {
                 (expected.after, expected.position) = (expected.after + 1, position);

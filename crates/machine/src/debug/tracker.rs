@@ -12,7 +12,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use mir::{BANK_UNITS, Block, Function, Isa, Operand, RegSet, Traits, UnitMask, generic, op};
 
-use super::effects::{Location, spill_slots, transfer, written};
+use super::effects::{Location, transfer, written, written_slots};
 use super::parameters::Parameters;
 use super::sightings::{Sighting, Sightings};
 
@@ -92,9 +92,13 @@ impl Tracker {
         self.moves.len() < count
     }
 
+    /// Call this after allocation, and [`run`](Self::run) once the instructions are final.
+    pub fn find_parameters(&mut self, function: &Function, isa: &Isa, seen: &mut Sightings) {
+        self.parameters.find(function, isa, seen);
+    }
+
     pub fn run(&mut self, function: &Function, isa: &Isa, seen: &Sightings) {
         let sightings = &seen.found;
-        self.parameters.find(function, isa, &seen.parameters, sightings);
         self.labels.clear();
         self.pool.clear();
         self.unchanged_since.clear();
@@ -251,13 +255,11 @@ impl Tracker {
                 );
             }
         }
-        if inst.opcode != op::RELOAD {
-            for slot in spill_slots(function, isa, inst) {
-                self.end_where(
-                    next,
-                    |fact| matches!(fact.location, Location::Slot(it, _) if it == slot),
-                );
-            }
+        for slot in written_slots(function, isa, inst) {
+            self.end_where(
+                next,
+                |fact| matches!(fact.location, Location::Slot(it, _) if it == slot),
+            );
         }
         if let Some((value, (_, to))) = moved.zip(transfer) {
             self.add(value, to, next, next);
@@ -267,21 +269,19 @@ impl Tracker {
         }
     }
 
-    /// Leaves each value one location at a time, and keeps it in one for as long as that lasts.
+    /// Leaves each value one location at a time: of those that it is in, the one that lasts longest.
     fn choose_visits(&mut self) {
         self.visits.sort_by_key(|visit| (visit.order(), visit.from, Reverse(visit.to)));
-        let mut covered = (Operand::NONE, 0);
-        self.visits.retain_mut(|visit| {
-            if covered.0 == visit.value {
-                visit.from = visit.from.max(covered.1);
+        self.visits.retain(|visit| visit.from < visit.to);
+        self.visits.dedup_by(|next, kept| {
+            let is_same = next.value == kept.value;
+            let is_needless = is_same && next.to <= kept.to;
+            if is_same && !is_needless {
+                kept.to = kept.to.min(next.from);
             }
-            let is_needed = visit.from < visit.to;
-            if is_needed {
-                covered = (visit.value, visit.to);
-                self.moves.extend([visit.from, visit.to]);
-            }
-            is_needed
+            is_needless
         });
+        self.moves.extend(self.visits.iter().flat_map(|visit| [visit.from, visit.to]));
         self.also_stop_at(std::iter::empty());
     }
 }

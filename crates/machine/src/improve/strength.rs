@@ -19,7 +19,9 @@
 use cranelift_entity::EntityRef;
 use mir::flow::NEVER;
 use mir::generic::{Binary, Branch, Jump, Load, Move, Store};
-use mir::{Function, Inst, Operand, Rewriter, Role, Traits, Ty, VReg, op};
+use mir::{
+    DroppedCounter, Function, Inst, Landmark, Operand, Rewriter, Role, Traits, Ty, VReg, op,
+};
 use smallvec::SmallVec;
 
 use super::linear::{Algebra, Linear, Setup};
@@ -424,6 +426,13 @@ impl Loop<'_, '_> {
                 let Some(b) = self.algebra().evaluate(address, past) else { continue };
                 let branch = &mut self.function.insts[exit.position];
                 branch.replace(Branch { a: result, b, ..branch.parts() });
+                let landmarks = [
+                    Landmark { address: start, count: starts[exit.counter].0, offset: 0 },
+                    Landmark { address: b, count: past.term, offset: past.offset },
+                ];
+                let (counter, scale) = (self.params().nth(exit.counter), address.scale);
+                let dropped = |counter| DroppedCounter { counter, pointer: a, scale, landmarks };
+                self.function.dropped_counters.extend(counter.map(dropped));
                 (starts[exit.counter].0, nexts[exit.counter].0) = (Operand::NONE, Operand::NONE);
             }
         }
