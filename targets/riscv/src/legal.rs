@@ -36,7 +36,9 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     rules.on(&[SDIV, UDIV, SREM, UREM]).legal_if(cpu.has(M), &integers);
     rules.on(&[UMUL_HIGH]).legal_if(cpu.has(ZMMUL), &integers);
     rules.on(&[SMUL_HIGH]).legal_if(cpu.has(ZMMUL), &[word]);
-    rules.on(&[LEADING_ZEROS, TRAILING_ZEROS, COUNT_ONES]).legal_if(cpu.has(ZBB), &integers);
+    let counts_zeros = cpu.has(ZBB) || cpu.counts_by_exponent;
+    rules.on(&[LEADING_ZEROS, TRAILING_ZEROS]).legal_if(counts_zeros, &integers);
+    rules.on(&[COUNT_ONES]).legal_if(cpu.has(ZBB), &integers);
     rules.on(&[ROTATE_RIGHT, BYTE_SWAP, SMIN, SMAX, UMIN, UMAX]).legal_if(cpu.has(ZBB), &integers);
 
     rules.on(&[FENCE]).legal(&[word]);

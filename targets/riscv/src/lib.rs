@@ -25,6 +25,7 @@ mod regs;
 mod select;
 mod subtarget;
 mod tuning;
+mod widths;
 
 use basis::Options;
 use ir::{DataLayout, FunctionAttributes, Module, Result};

@@ -228,6 +228,8 @@ pub struct Subtarget {
     pub probe_step: Option<u32>,
     /// The no-ops of a patchable entry.
     pub entry_nops: u16,
+    /// Zeros are counted by the exponent of a double. Off Linux, the FPU may not have been turned on.
+    pub counts_by_exponent: bool,
 }
 
 impl Subtarget {
@@ -264,6 +266,11 @@ impl Subtarget {
             entry_nops: function
                 .get("patchable-function-entry")
                 .map_or(0, |it| it.parse().unwrap_or(0)),
+            counts_by_exponent: platform.is_linux
+                && platform.is_64_bit()
+                && features.has(D)
+                && !features.has(ZBB)
+                && !function.flags.contains(ir::FunctionFlags::NO_IMPLICIT_FLOAT),
         })
     }
 

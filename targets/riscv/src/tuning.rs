@@ -1,16 +1,34 @@
 //! What shared passes ask about optimised code.
 
-use machine::Tuning;
-use mir::{Function, Inst, Ty};
+use std::ops::RangeInclusive;
 
+use machine::{Backend, Tuning};
+use mir::{Access, Function, Inst, RegSet, Ty};
+
+use crate::features::{ZCA, ZMMUL};
 use crate::immediate::{fits, halves};
 use crate::inst::{Op, views};
-use crate::regs::FLOATS;
+use crate::regs::{FLOATS, GENERAL, RA, SHORT};
 use crate::subtarget::Subtarget;
+use crate::widths;
 
 impl Tuning for Subtarget {
     fn word(&self) -> Ty {
         self.platform.word
+    }
+
+    fn offsets(&self, _: Ty, _: Access) -> RangeInclusive<i32> {
+        -2048..=2047
+    }
+
+    fn long_registers(&self) -> RegSet {
+        if self.has(ZCA) { GENERAL.without(SHORT) } else { RegSet::EMPTY }
+    }
+
+    /// Without a multiplier, any product may be a call.
+    fn frameless_registers(&self) -> RegSet {
+        let is_plain = self.interrupt.is_none() && self.probe_step.is_none() && self.has(ZMMUL);
+        if is_plain { (GENERAL | FLOATS).without(RA.units()) } else { RegSet::EMPTY }
     }
 
     fn spare_pointers(&self) -> usize {
@@ -30,6 +48,12 @@ impl Tuning for Subtarget {
             (Some(_), _) => 3,
             (_, Some(views::Address { base, .. })) if base.slot().is_some() => 1,
             _ => 2,
+        }
+    }
+
+    fn fuse(&self, function: &mut Function) {
+        if self.has(ZCA) && self.platform.is_64_bit() {
+            widths::drop_suffixes(&self.isa(), &mut function.insts);
         }
     }
 }

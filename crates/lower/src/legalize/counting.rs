@@ -97,10 +97,11 @@ fn count_in_register(b: &mut Builder, what: Count, ty: LowType, mut value: Opera
             b.binary(Sub, ty, width, above)
         }
         Count::Ones => {
-            for width in [1, 2] {
-                let [low, high] = alternate_runs(b, ty, value, width);
-                value = b.binary(Add, ty, low, high);
-            }
+            let halved = b.binary_by(LShr, ty, value, 1);
+            let odd = b.binary_by(And, ty, halved, alternating(1));
+            let pairs = b.binary(Sub, ty, value, odd);
+            let [low, high] = alternate_runs(b, ty, pairs, 2);
+            value = b.binary(Add, ty, low, high);
             let bytes = combine_shifted(b, Add, value, 4);
             let bytes = b.binary_by(And, ty, bytes, alternating(4));
             let sums = b.binary_by(Mul, ty, bytes, 0x0101_0101_0101_0101);

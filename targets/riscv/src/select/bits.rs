@@ -56,6 +56,13 @@ impl Select<'_, '_> {
 
     /// Shifts left and then right, in a whole register.
     fn shift_twice(&mut self, result: Operand, source: Operand, left: u32, (op, right): (Op, u32)) {
+        let width = self.word.bits();
+        let (source, left) = match self.shifted(source, op::SHL) {
+            Some((inner, more, ty)) if left + ty.bits() >= width && left + more < width => {
+                (inner, left + more)
+            }
+            _ => (source, left),
+        };
         let mut value = self.gpr(source, self.word);
         if left > 0 {
             value = self.compute_immediate(Op::Slli, value, left.into());

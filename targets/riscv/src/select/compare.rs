@@ -126,6 +126,14 @@ impl Select<'_, '_> {
         Some((if cond == Cond::Eq { Op::Bge } else { Op::Blt }, [raised, ZERO_REGISTER]))
     }
 
+    /// The register that is 0 or 1, and of which `value` is the opposite.
+    #[inline]
+    fn flipped_bit(&self, value: Operand, ty: Ty) -> Option<Operand> {
+        let flip: Binary = self.s.foldable(value, op::XOR, ty)?;
+        let mask: Binary = self.s.defined_by(flip.a, op::AND)?;
+        (flip.b == Operand::ONE && mask.b == Operand::ONE).then_some(flip.a)
+    }
+
     /// The branch that goes if the comparison holds.
     #[inline]
     fn test(&mut self, test @ Comparison { cond, ty }: Comparison, a: Operand, b: Operand) -> Test {
@@ -136,6 +144,9 @@ impl Select<'_, '_> {
             return (if_set(holds), [flag, ZERO_REGISTER]);
         }
         let (cond, b) = match (cond, self.s.signed(b, ty)) {
+            (Eq | Ne, Some(0)) if let Some(bit) = self.flipped_bit(a, ty) => {
+                return (if_set(cond == Eq), [bit, ZERO_REGISTER]);
+            }
             (Eq | Ne, Some(0)) => {
                 return self.bit_test(cond, ty, a).unwrap_or_else(|| {
                     (if_set(cond == Ne), [self.zero_or_not(ty, a), ZERO_REGISTER])

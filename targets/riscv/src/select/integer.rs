@@ -41,8 +41,12 @@ impl Select<'_, '_> {
             return self.arithmetic(binary);
         } else if let Some(extend) = inst.view() {
             self.extend(extend);
-        } else if let Some(Unary { opcode, ty, result, value }) = inst.view() {
+        } else if let Some(unary @ Unary { opcode, ty, result, value }) = inst.view() {
             let op = match opcode {
+                op::LEADING_ZEROS | op::TRAILING_ZEROS if self.cpu.counts_by_exponent => {
+                    self.count_by_exponent(unary);
+                    return true;
+                }
                 op::LEADING_ZEROS => self.for_width(ty, Op::Clz, Op::Clzw),
                 op::TRAILING_ZEROS => self.for_width(ty, Op::Ctz, Op::Ctzw),
                 op::COUNT_ONES => self.for_width(ty, Op::Cpop, Op::Cpopw),
@@ -94,6 +98,37 @@ impl Select<'_, '_> {
     pub(super) fn binary(&mut self, op: Op, Binary { ty, result, a, b, .. }: Binary) {
         let sources = [self.gpr(a, ty), self.gpr(b, ty)];
         self.emit(op, result, sources);
+    }
+
+    /// Each conversion is exact, so it raises no flag and no rounding mode matters.
+    fn count_by_exponent(&mut self, Unary { opcode, ty, result, value }: Unary) {
+        let (value, zero) = (self.extended(value, ty), ZERO_REGISTER);
+        let unless_zero = |result, a, moved, kept| own::Select {
+            result,
+            a,
+            b: zero,
+            moved,
+            kept,
+            unless: Op::Bne,
+        };
+        let (convert, exact) = if opcode == op::TRAILING_ZEROS {
+            let negated = self.compute(Op::Sub, self.word, [zero, value]);
+            (Op::FcvtDLu, self.compute(Op::And, self.word, [negated, value]))
+        } else if ty == Ty::S32 {
+            (Op::FcvtDWu, value)
+        } else {
+            let (top, exact) = (self.compute_immediate(Op::Andi, value, -2048), self.s.vreg(ty));
+            self.s.emit(unless_zero(exact, top, value, top));
+            (Op::FcvtDLu, exact)
+        };
+        let double = self.compute(convert, Ty::F64, [exact]);
+        let bits = self.compute(Op::FmvXD, self.word, [double]);
+        let exponent = self.compute_immediate(Op::Srli, bits, 52);
+        let mut count = self.compute_immediate(Op::Addi, exponent, -1023);
+        if opcode == op::LEADING_ZEROS {
+            count = self.compute_immediate(Op::Xori, count, (ty.bits() - 1).into());
+        }
+        self.s.emit(unless_zero(result, value, Operand::small(ty.bits() as i16), count));
     }
 
     fn extreme(&mut self, op: Op, Binary { ty, result, a, b, .. }: Binary) {

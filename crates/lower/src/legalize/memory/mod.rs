@@ -2,7 +2,7 @@
 
 pub mod copy;
 
-use ir::Align;
+use ir::{Align, BinaryOp};
 use mir::generic::{Load, PairAccess, Store};
 use mir::{LowType, Opcode, Operand, Ty, op};
 
@@ -148,6 +148,15 @@ fn load_in_pieces(
         _ if is_volatile_pair(b, op::LOAD_PAIR, ty, memory) => {
             let address = b.offset(base, offset);
             load_pair(b, op::LOAD_PAIR, address, memory)
+        }
+        // Halves would each be extended once more.
+        Form::Register(Ty::S64) if ty.bits == 64 && !can_access(b, Ty::S32, 2, memory.align) => {
+            (0..8).fold(Operand::ZERO, |lower, place| {
+                let byte = load(b, LowType::I8, if b.big_endian { 7 - place } else { place });
+                let byte = b.resize(LowType::I8, ty, Extension::Zero, byte);
+                let raised = b.binary_by(BinaryOp::Shl, ty, byte, (8 * place).into());
+                b.binary(BinaryOp::Or, ty, lower, raised)
+            })
         }
         _ => {
             let pieces = pieces(b, ty.store_bytes()).into_iter();

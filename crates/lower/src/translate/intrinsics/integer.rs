@@ -5,6 +5,7 @@ use ir::CastOp;
 use mir::{Cond, LowType, Operand, op};
 
 use super::{Intrinsic, Site, build, each_lane, lanewise};
+use crate::abi::Extension;
 use crate::legalize::counting;
 use crate::legalize::vectors::{lanewise, masks};
 use crate::{Builder, Count};
@@ -118,6 +119,16 @@ fn saturating(b: &mut Builder, site: &Site, operation: BinaryOp, signed: bool) -
     };
     if let Some(result) = native.and_then(|opcode| b.try_native(opcode, ty, site.values::<2>())) {
         return result;
+    }
+    if signed && native.is_some() && !ty.is_vector() && ty.bits < 32 {
+        let (wide, largest) = (LowType::I32, (1 << (ty.bits - 1)) - 1);
+        let [x, y] = site.values().map(|value| b.resize(ty, wide, Extension::Sign, value));
+        let bounds = [(Cond::Slt, largest), (Cond::Sgt, !largest)];
+        let clamped = bounds.into_iter().fold(b.binary(operation, wide, x, y), |sum, bound| {
+            let limit = b.int(wide, bound.1);
+            b.extreme(bound.0, wide, sum, limit)
+        });
+        return b.resize(wide, ty, Extension::Any, clamped);
     }
     let limit = if signed {
         let sign = b.binary_by(AShr, ty, site.arguments[0].1, (ty.bits - 1).into());
