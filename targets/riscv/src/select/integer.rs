@@ -53,7 +53,8 @@ impl Select<'_, '_> {
                 op::BYTE_SWAP => Op::Rev32.sized(self.word),
                 _ => return false,
             };
-            let value = self.gpr(value, ty);
+            // The `ctzw` of QEMU 7 reads the upper half.
+            let value = if op == Op::Ctzw { self.extended(value, ty) } else { self.gpr(value, ty) };
             if opcode == op::BYTE_SWAP && self.is_half(ty) {
                 let swapped = self.compute(op, self.word, [value]);
                 self.emit_immediate(Op::Srai, result, swapped, 32);

@@ -204,6 +204,14 @@ impl Generator {
         match self.rng.u32(..if depth < 2 - u32::from(self.mix == Mix::Vectors) { 10 } else { 7 }) {
             7 => Shape::Struct((0..self.rng.u32(..5)).map(|_| self.shape(depth + 1)).collect()),
             8 | 9 => Shape::Array(self.rng.usize(1..6), Box::new(self.shape(depth + 1))),
+            // On RISC-V, llc puts the rest of an aggregate behind a member that goes by address.
+            _ if depth > 0 && ["riscv", "rv"].iter().any(|it| self.target.starts_with(it)) => {
+                loop {
+                    if let ty @ Ty { lanes: 0, bits: ..=64, .. } = self.scalar() {
+                        break Shape::Leaf(ty);
+                    }
+                }
+            }
             _ => Shape::Leaf(self.scalar()),
         }
     }

@@ -11,7 +11,7 @@
 //! ```
 
 use ir::Align;
-use mir::generic::{PairBinary, PairCompare};
+use mir::generic::{Binary, PairBinary, PairCompare};
 use mir::op::{self, ADD, AND, ASHR, LSHR, MUL, OR, SHL, SUB, XOR};
 use mir::{Comparison, Cond, Goal, LowType, Opcode, Operand, SlotKind, Ty};
 
@@ -120,8 +120,26 @@ fn add_words(builder: &mut Builder, opcode: Opcode, a: &[Operand], b: &[Operand]
     sum
 }
 
+/// Whether the second of two words is only the sign of the first.
+fn ends_in_sign(builder: &Builder, words: &[Operand]) -> bool {
+    let word = builder.widest();
+    match [words[0], words[1]].map(|it| builder.function.signed(it, word)) {
+        [Some(low), Some(high)] => low >> 63 == high,
+        _ => builder.defined_by(words[1], ASHR).is_some_and(|Binary { ty, a, b, .. }| {
+            (ty, a, b) == (word, words[0], Operand::small(word.bits() as i16 - 1))
+        }),
+    }
+}
+
 fn multiply_words(builder: &mut Builder, a: &[Operand], b: &[Operand]) -> Values {
     let (word, count) = (builder.widest(), a.len());
+    if count == 2
+        && builder.rules.is_legal(op::SMUL_HIGH, word)
+        && [a, b].into_iter().all(|words| ends_in_sign(builder, words))
+    {
+        let low = builder.arith(MUL, word, a[0], b[0]);
+        return Values::from_slice(&[low, multiply::high(builder, true, word, a[0], b[0])]);
+    }
     let rows = b.iter().filter(|&&factor| factor != Operand::ZERO).count();
     if rows > MOST_UNROLLED_ROWS {
         return multiply_in_memory(builder, a, b);
