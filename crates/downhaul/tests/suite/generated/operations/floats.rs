@@ -44,7 +44,6 @@ pub fn common(program: &mut Program) {
 }
 
 pub fn vectors(program: &mut Program) {
-    program.intrinsic::<3>("fma", DOUBLE, "");
     for ty in [FLOAT.times(4), DOUBLE.times(2), FLOAT.times(3), DOUBLE.times(4)] {
         cases(program, ty, &[FLOAT, DOUBLE]);
     }
@@ -102,10 +101,7 @@ fn intrinsics(program: &mut Program, ty: Ty) {
     {
         program.intrinsic::<2>(name, ty, "");
     }
-    // picolibc's `fma` rounds twice, so that is tested with the vectors, which boards do not run.
-    if ty != DOUBLE {
-        program.intrinsic::<3>("fma", ty, "");
-    }
+    program.intrinsic::<3>("fma", ty, "");
     let suffix = mangled(ty);
     for name in ["minnum", "maxnum"] {
         // Adding zero makes a NaN quiet, and drops the sign of a zero, which either may win.

@@ -162,6 +162,13 @@ fn check(
         if extension.is_some_and(|list| !needs_avx512(list)) { &target.emulated() } else { target };
     let actual = link_and_run(runner, &[object], &folder.join("program"))?;
     assert!(expected.lines().count() > 20, "the family has too few cases");
+    // picolibc's `fma` rounds twice, and its `truncf` is wrong for large numbers on RISC-V.
+    let is_fair = |line: &&str| {
+        target.board.is_none()
+            || !line.contains(" fma of double ") && !line.contains(" trunc of float ")
+    };
+    let [expected, actual]: [String; 2] =
+        [expected, actual].map(|it| it.split_inclusive('\n').filter(is_fair).collect());
     expect_same(("llc", &expected), ("downhaul", &actual))
 }
 
