@@ -6,6 +6,7 @@ use mir::generic::Spill;
 use mir::{Function, Inst, Isa, Operand, op};
 
 use crate::inst as x;
+use crate::inst::vector::{self, Layout, Operation, Quirks};
 use crate::inst::views::Usual;
 use crate::inst::{Cc, Mode};
 
@@ -13,8 +14,11 @@ const NONE: Operand = Operand::NONE;
 /// How far after a test its reader is sought.
 const NEAR: usize = 8;
 
-pub fn run(function: &mut Function, isa: &Isa) {
-    fusion::fold_reloads(function, isa, read_slot);
+pub fn run(function: &mut Function, isa: &Isa, has_avx: bool) {
+    fusion::fold_reloads(function, isa, |reload, user| match vector::is_vector(user.opcode) {
+        true => read_vector_slot(reload, user, has_avx),
+        false => read_slot(reload, user),
+    });
     fusion::fuse(function, |_, before, rest| match rest[0].opcode {
         x::TEST => test_by_last(before, rest).is_some(),
         x::CMP => on_registers(&rest[0]).is_some() && fusion::repeats_test(isa, before, &rest[0]),
@@ -54,6 +58,29 @@ fn read_slot(Spill { ty, register, slot, .. }: Spill, user: &Inst) -> Option<Ins
         _ => return None,
     };
     (ty.is_int() && mode.size().bytes() <= ty.bytes()).then(|| folded.into())
+}
+
+/// The same for an instruction of the vector table. SSE would need the slot to be aligned.
+fn read_vector_slot(
+    Spill { ty, register, slot, .. }: Spill,
+    user: &Inst,
+    has_avx: bool,
+) -> Option<Inst> {
+    use Layout::*;
+    let row = vector::row(user.opcode);
+    let unfit = Quirks::NO_MEMORY | Quirks::FROM_GENERAL | Quirks::FROM_MASK | Quirks::SPARSE;
+    let fits =
+        matches!(row.layout, Unary | Binary | Commutative | Ternary | Test) && !row.has(unfit);
+    let mut it = (fits && !Mode(user.aux).has(Mode::MEMORY)).then(|| Operation::of(user))?;
+    let (last, bytes) = (it.source_count().checked_sub(1)?, row.memory_bytes(it.mode));
+    let commutes = has_avx && row.layout == Commutative && last == 1 && bytes == ty.bytes();
+    if commutes && it.sources[0] == register {
+        it.sources.swap(0, 1);
+    }
+    let is_only_last = it.sources.iter().position(|&source| source == register) == Some(last);
+    (is_only_last && bytes <= ty.bytes() && (has_avx || bytes < 16)).then_some(())?;
+    it.sources[last] = NONE;
+    Operation { mode: it.mode | Mode::MEMORY, address: [slot.into(), NONE, NONE], ..it }.inst()
 }
 
 /// Succeeds if the last instruction sets the flags as the reader of the `test` in `rest` needs them.

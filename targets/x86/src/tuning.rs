@@ -5,7 +5,7 @@ use mir::{Access, Function, RegSet, Ty};
 
 use crate::fusion;
 use crate::regs::GPRS;
-use crate::subtarget::Subtarget;
+use crate::subtarget::{AVX, Subtarget};
 
 impl Tuning for Subtarget {
     fn word(&self) -> Ty {
@@ -27,6 +27,6 @@ impl Tuning for Subtarget {
     }
 
     fn fuse(&self, function: &mut Function) {
-        fusion::run(function, &self.isa());
+        fusion::run(function, &self.isa(), self.has(AVX));
     }
 }

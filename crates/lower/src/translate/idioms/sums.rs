@@ -32,7 +32,7 @@ fn with_lane_bits(piece: Ty, bits: u32) -> Option<Ty> {
 }
 
 /// The type in which `opcode` makes lanes of `bits` from a `narrow`, and the registers that it takes.
-/// None of them may have lanes to spare.
+/// None of them may have lanes to spare, but those of a sum of distances are cleared.
 fn parts<const N: usize>(
     b: &mut Builder,
     (opcode, bits): (Opcode, u32),
@@ -41,6 +41,12 @@ fn parts<const N: usize>(
 ) -> Option<(Ty, [Values; N])> {
     let piece = b.piece_type(narrow)?;
     let ty = b.rules.legal_part(opcode, with_lane_bits(piece, bits)?)?;
+    if opcode == op::SUM_DISTANCES && piece == Ty::V16S8 && matches!(narrow.total_bits(), 32 | 64) {
+        let kept = u128::MAX >> (128 - narrow.total_bits());
+        let kept = b.function.constants.vector(&kept.to_le_bytes());
+        let cleared = |value| Values::from_slice(&[b.binary(And, piece.into(), value, kept)]);
+        return Some((ty, operands.map(cleared)));
+    }
     narrow.total_bits().is_multiple_of(ty.bits()).then_some(())?;
     Some((ty, operands.map(|value| halves::cut(b, narrow, value, piece.with_bits(ty.bits())))))
 }
@@ -145,7 +151,7 @@ impl Translator<'_, '_> {
         if let Some((terms, range)) = self.as_distance(ty, op) {
             let narrow = ty.with_int(range.bits);
             let operands = self.terms_as(terms, narrow)?;
-            let native = (range == BYTES)
+            let native = (range == BYTES && ty.bits > 8)
                 .then(|| each_part(self.b, (op::SUM_DISTANCES, 64), narrow, operands, ty.bits));
             return native.flatten().or_else(|| {
                 let distances = distance(self.b, narrow, range, operands);
@@ -218,6 +224,10 @@ impl Translator<'_, '_> {
         terms: Value,
     ) -> Option<Operand> {
         let (piece, start) = (self.b.piece_type(ty)?, self.operand(start)?);
+        // One instruction extends lanes into one register.
+        if ty.total_bits() == piece.bits() && matches!(self.op_of(terms)?, Op::Cast(..)) {
+            return None;
+        }
         let sums = self.sums(terms).filter(|it| it.ty().lane_bits() == ty.bits)?;
         let part = sums.ty();
         let is_whole =

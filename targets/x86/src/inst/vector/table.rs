@@ -106,7 +106,7 @@ rows! {
     FSTORE      floats("movu%/mov%", "sdSD", 0x11, Store).with(ONLY_MEMORY);
     /// Replaces the low lane.
     FMERGE      floats("mov%", "SD", 0x10, Binary).with(NO_MEMORY);
-    MOVAPS      one(D, "movaps", 0x0f28, Unary).with(NO_BROADCAST);
+    MOVAPS      one(D, "movaps", 0x0f28, Unary).with(NO_MEMORY);
     MOVDQU      lanes("vmovdqu8 vmovdqu16 vmovdqu32 vmovdqu64", [0xf20f6f, 0xf20f6f, 0xf30f6f, 0xf30f6f], Unary)
                     .evex().with(NO_BROADCAST);
     STORE_DQU   lanes("vmovdqu8 vmovdqu16 vmovdqu32 vmovdqu64", [0xf20f7f, 0xf20f7f, 0xf30f7f, 0xf30f7f], Store)

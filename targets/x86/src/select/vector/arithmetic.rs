@@ -1,8 +1,9 @@
 //! Sums, products and counts on the integer lanes of vectors.
 
-use mir::generic::{Binary, Dot, Unary};
+use mir::generic::{Binary, Dot, Unary, Widen};
 use mir::{Inst, Operand, Ty, op};
 
+use super::known::Traced;
 use super::{Packed, bytes, longs, quads, repeated, shuffle_byte, words};
 use crate::inst::{self as x, Size};
 use crate::subtarget::SSE41;
@@ -84,6 +85,12 @@ impl Packed<'_, '_, '_> {
         {
             return None;
         }
+        let widened = [a, b].map(|it| self.s.foldable::<Widen>(it, op::WIDEN_SIGN, ty));
+        if let [Some(a), Some(b)] = widened {
+            let [a, b] = [(a, op::WIDEN_ZERO), (b, op::WIDEN_MASK)]
+                .map(|(it, opcode)| self.widen(Widen { opcode, ..it }));
+            return Some(self.make(op, &[a, b]));
+        }
         let is_positive = [a, b].iter().any(|&it| self.unsigned_bits(it, ty) < 16);
         let a = if is_positive { a } else { self.keep(a, repeated(0xffff, 32)) };
         Some(self.make(op, &[a, b]))
@@ -116,7 +123,17 @@ impl Packed<'_, '_, '_> {
     }
 
     /// A value whose even doublewords are those of `value`.
-    fn low_halves(&self, value: Operand) -> Operand {
+    fn low_halves(&mut self, value: Operand) -> Operand {
+        if self.s.has_one_use(value)
+            && self.s.definition(value).is_some_and(|it| it.opcode == op::SHUFFLE)
+            && let Traced::Byte(source, 4) = self.traced_byte(value, 0)
+            && source.vreg().is_some()
+            && (0..self.ty.bytes() as usize)
+                .filter(|at| at % 8 < 4)
+                .all(|at| self.traced_byte(value, at) == Traced::Byte(source, at + 4))
+        {
+            return self.odd_longs(source);
+        }
         let shifted = |value, opcode| {
             let Binary { ty, a, b, .. } = self.s.defined_by(value, opcode)?;
             (ty == self.ty && self.s.signed(b, Ty::S32) == Some(32)).then_some(a)

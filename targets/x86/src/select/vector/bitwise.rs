@@ -44,6 +44,11 @@ impl Packed<'_, '_, '_> {
     }
 
     pub(super) fn bitwise(&mut self, it @ Binary { opcode, a, b, .. }: Binary) -> Operand {
+        if opcode == op::AND
+            && let Some(loaded) = self.loaded_alone(a, b)
+        {
+            return loaded;
+        }
         let and_not = [(a, b), (b, a)].into_iter().filter(|_| opcode == op::AND);
         let and_not = and_not
             .filter_map(|(inverted, other)| Some([self.s.complemented(inverted)?, other]))

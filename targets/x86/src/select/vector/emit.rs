@@ -126,7 +126,8 @@ impl Packed<'_, '_, '_> {
         } else if !may_load {
             return None;
         } else if let Some(load) = self.load_of(value, row.memory_bytes(mode)) {
-            return Some(self.address_in(load));
+            let is_lane = operation.opcode == x::PINSR;
+            return Some(if is_lane { self.address_of_lane(load) } else { self.address_in(load) });
         }
         let Unary { ty, value: lane, .. } = self.s.defined_by(value, op::SPLAT)?;
         let bytes = row.variant(mode).lane.bytes();

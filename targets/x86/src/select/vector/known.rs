@@ -1,6 +1,6 @@
 //! What is known of the lanes of a vector, from the instruction that makes it.
 
-use mir::generic::{Binary, ExtractHalf, ResizeLanes, Widen};
+use mir::generic::{Binary, ExtractHalf, Permute, ResizeLanes, Widen};
 use mir::{Inst, Operand, Ty, op};
 
 use super::Packed;
@@ -8,7 +8,34 @@ use super::Packed;
 /// How many instructions a question goes back through.
 const DEEPEST: u32 = 4;
 
+/// Where a byte of a vector comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Traced {
+    Zero,
+    Byte(Operand, usize),
+}
+
 impl Packed<'_, '_, '_> {
+    /// Follows a byte back through a shuffle, and then a mask.
+    pub(super) fn traced_byte(&self, mut value: Operand, mut at: usize) -> Traced {
+        let byte_of = |constant, ty: Ty, at: usize| {
+            Some(*self.s.function.constants.bytes(constant, ty.bytes() as usize)?.get(at)?)
+        };
+        if let Some(Permute { ty, a, b, picks, .. }) = self.s.defined_by(value, op::SHUFFLE)
+            && let Some(pick) = byte_of(picks, ty, at).map(u32::from)
+            && pick < 2 * ty.bytes()
+        {
+            (value, at) = (if pick < ty.bytes() { a } else { b }, (pick % ty.bytes()) as usize);
+        }
+        let mask = self.s.defined_by::<Binary>(value, op::AND);
+        match mask.and_then(|Binary { ty, a, b, .. }| Some((a, byte_of(b, ty, at)?))) {
+            _ if value == Operand::ZERO => Traced::Zero,
+            Some((_, 0)) => Traced::Zero,
+            Some((masked, u8::MAX)) => Traced::Byte(masked, at),
+            _ => Traced::Byte(value, at),
+        }
+    }
+
     /// Each lane of a constant `ty`, zero-extended.
     pub(super) fn constant_lanes(
         &self,
@@ -57,6 +84,7 @@ impl Packed<'_, '_, '_> {
             return 64 - lanes.fold(0, |all, lane| all | lane).leading_zeros();
         }
         let Some((inst, ty)) = self.maker(value, ty).filter(|_| depth > 0) else { return width };
+        let value = inst.result();
         let both = || {
             let Binary { a, b, .. } = inst.parts();
             [a, b].map(|value| self.unsigned_bits_within(value, ty, depth - 1))
@@ -64,6 +92,11 @@ impl Packed<'_, '_, '_> {
         match inst.opcode {
             op::AND => both().into_iter().min().unwrap_or(width),
             op::OR | op::XOR => both().into_iter().max().unwrap_or(width),
+            op::SHUFFLE => {
+                let is_clear = |at| self.traced_byte(value, at) == Traced::Zero;
+                let used = (0..ty.bytes() as usize).filter(|&at| !is_clear(at));
+                used.map(|at| at as u32 % (width / 8) * 8 + 8).max().unwrap_or(0)
+            }
             _ if inst.ty() != ty => width,
             op::UMIN => both().into_iter().min().unwrap_or(width),
             op::ADD => width.min(both().into_iter().max().unwrap_or(width) + 1),

@@ -1,10 +1,11 @@
 //! Moving scalars into and out of the lanes of vectors.
 
 use machine::Selector;
-use mir::generic::{ExtractLane, InsertLane, Unary};
-use mir::{Operand, Ty, op};
+use mir::generic::{Extend, ExtractLane, InsertLane, Load, Unary};
+use mir::{Access, Operand, Ty, op};
 
 use super::{NONE, Op, Packed, bytes, longs, quads, words};
+use crate::inst::views::Source;
 use crate::inst::{self as x, Length, Size};
 use crate::subtarget::{AVX, AVX2, SSE3, SSE41, SSSE3};
 
@@ -13,7 +14,7 @@ impl Packed<'_, '_, '_> {
     pub(super) fn low_lane(&mut self, value: Operand) -> Operand {
         let (ty, lane) = (self.ty.with_bits(128), self.ty.lane());
         if let Some(load) = self.whole_load(value, lane) {
-            let (result, address) = (self.s.vreg(ty), self.address_in(load));
+            let (result, address) = (self.s.vreg(ty), self.address_of_lane(load));
             self.emit_from(x::FMOV, Size::of(lane), result, address);
             return result;
         } else if lane.is_float() {
@@ -21,6 +22,36 @@ impl Packed<'_, '_, '_> {
         }
         let value = self.register(value, lane);
         self.at(ty).make(Op::new(x::MOVD_IN, Size::of(lane)), &[value])
+    }
+
+    /// `vector & kept`, if that is what loading the vector's one lane gives.
+    pub(super) fn loaded_alone(&mut self, vector: Operand, kept: Operand) -> Option<Operand> {
+        let low = self.s.defined_by::<Unary>(vector, op::LOW_LANE)?;
+        let is_exact = self.ty.bits() == 128
+            && self.s.function.constant(kept)? == u128::MAX >> (128 - low.ty.lane_bits());
+        self.whole_load(low.value, low.ty.lane())
+            .filter(|_| is_exact && self.s.has_one_use(vector))?;
+        Some(self.at(low.ty).low_lane(low.value))
+    }
+
+    /// A register that has a zero-extended load, which is made here. Vectorised code loads all the
+    /// lanes before it inserts any, and would run out of registers.
+    fn loaded_late(&mut self, value: Operand) -> Option<Operand> {
+        let extension =
+            self.s.defined_by::<Extend>(value, op::ZEXT).filter(|_| self.s.has_one_use(value));
+        let load = self.s.foldable_load(extension.map_or(value, |it| it.value))?;
+        let is_exact =
+            extension.map_or(!load.access.signed, |it| it.bits == 8 * load.access.bytes());
+        let ty = extension.map_or(load.ty, |it| it.ty);
+        let result = (is_exact && ty.is_int()).then(|| self.s.vreg(ty))?;
+        self.load(Load { ty, result, access: Access { signed: false, ..load.access }, ..load });
+        Some(result)
+    }
+
+    /// The address of a load that gives one lane.
+    pub(super) fn address_of_lane(&mut self, load: Load) -> Source {
+        let address = self.address_in(load);
+        Source { index: self.loaded_late(address.index).unwrap_or(address.index), ..address }
     }
 
     pub(super) fn splat(&mut self, value: Operand) -> Operand {
@@ -149,21 +180,41 @@ impl Packed<'_, '_, '_> {
         if let Some(earlier) = earlier.filter(|it| it.lane == (lane ^ 1).into()) {
             vector = earlier.vector;
             bytes[usize::from(!lane % 2)] = self.register(earlier.value, Ty::S32);
+        } else if lane == 1
+            && let Some(first) = self.s.foldable::<Unary>(vector, op::LOW_LANE, Ty::V4S32)
+            && [first.value, value].iter().all(|&it| {
+                self.s
+                    .foldable_load(it)
+                    .is_some_and(|it| it.access.bytes() == 1 && !it.access.signed)
+            })
+        {
+            (vector, bytes[0]) = (NONE, self.register(first.value, Ty::S32));
         }
-        let vector = self.reg(vector);
+        let vector = if vector.is_none() { NONE } else { self.reg(vector) };
         let [low, high] = [0, 1].map(|side| {
             let is_new = !bytes[side].is_none();
             let byte = if is_new { bytes[side] } else { self.word_at(vector, lane / 2) };
             match (side, is_new) {
                 (0, _) => match self.s.foldable_load(byte) {
-                    Some(load) if load.access.bytes() == 1 && !load.access.signed => byte,
+                    Some(load)
+                        if load.access.bytes() == 1
+                            && let Some(byte) = self.loaded_late(byte) =>
+                    {
+                        byte
+                    }
                     _ => self.define(x::MOVZXB, Ty::S32, NONE, byte.into()),
                 },
-                (_, true) => self.define(x::SHL, Ty::S32, byte, Operand::small(8).into()),
+                (_, true) => {
+                    let byte = self.loaded_late(byte).unwrap_or(byte);
+                    self.define(x::SHL, Ty::S32, byte, Operand::small(8).into())
+                }
                 (_, false) => self.define(x::AND, Ty::S32, byte, Operand::small(-0x100).into()),
             }
         });
         let word = self.define(x::OR, Ty::S32, high, low.into());
+        if vector.is_none() {
+            return self.at(Ty::V4S32).low_lane(word);
+        }
         self.insert_integer(Size::Word, vector, word, lane / 2)
     }
 

@@ -1,7 +1,7 @@
 //! Changes of the width of lanes, and of registers.
 
 use mir::generic::{Binary, ExtractHalf, ResizeLanes, Widen};
-use mir::{Opcode, Operand, Ty, op};
+use mir::{Inst, Opcode, Operand, Ty, op};
 
 use super::{Op, Packed, bytes, longs, quads, shuffle_byte, words};
 use crate::inst::{self as x, Length, Size};
@@ -110,10 +110,27 @@ impl Packed<'_, '_, '_> {
         self.make(insertion.with(1), &[low, high])
     }
 
+    /// Any instruction clears all above its own length.
+    fn with_zeros_above(&mut self, part: Ty, low: Operand) -> Operand {
+        let (ty, is_whole) = (self.ty, |inst: &Inst| inst.ty().bits() == part.bits());
+        let maker = self.s.definition(low).filter(|inst| is_whole(inst) && self.s.has_one_use(low));
+        match maker.and_then(|inst| inst.view()) {
+            Some(Binary { opcode: op::CONCAT, a, b: Operand::ZERO, .. }) => {
+                self.with_zeros_above(part.half(), a)
+            }
+            Some(Binary { opcode: op::SMUL_PAIRS, a, b, .. }) => {
+                self.at(part).make_as(ty, longs(x::PMADDWD), &[a, b])
+            }
+            Some(Binary { opcode: op::SUM_DISTANCES, a, b, .. }) => {
+                self.at(part).make_as(ty, quads(x::PSADBW), &[a, b])
+            }
+            _ => self.at(part).make_as(ty, longs(x::MOVAPS), &[low]),
+        }
+    }
+
     pub(super) fn concat(&mut self, Binary { ty, a: low, b: high, .. }: Binary) -> Operand {
         if high == Operand::ZERO {
-            // A move clears all above its own length.
-            return self.at(ty.half()).make_as(ty, longs(x::MOVAPS), &[low]);
+            return self.with_zeros_above(ty.half(), low);
         }
         let whole_of = |half| {
             self.s
