@@ -72,6 +72,8 @@ pub struct Section<'a> {
     pub access: Access,
     /// It may lie more than 2 GiB from the code.
     pub is_large: bool,
+    /// It is code that is never read as data.
+    pub is_execute_only: bool,
     /// A linker keeps it, though nothing refers to it.
     pub is_retained: bool,
     pub group: Option<GroupId>,
@@ -89,6 +91,7 @@ impl<'a> Section<'a> {
             kind,
             access,
             is_large: false,
+            is_execute_only: false,
             is_retained: false,
             group: None,
             linked_to: None,

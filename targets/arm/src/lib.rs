@@ -53,12 +53,14 @@ pub fn target(options: &Options, module: &Module) -> Result<Box<dyn Target>> {
     let marking = attributes::Attributes::new(options, &usual, &covering, module);
     let mut format = object::format(covering, &marking, module);
     format.assembler.arguments.extend(options.implicit_it.map(|it| format!("-mimplicit-it={it}")));
-    Ok(Box::new(Arm { options: options.clone(), format }))
+    let is_execute_only = Subtarget::are_all_execute_only(options, module);
+    Ok(Box::new(Arm { options: options.clone(), format, is_execute_only }))
 }
 
 struct Arm {
     options: Options,
     format: formats::Format,
+    is_execute_only: bool,
 }
 
 impl Target for Arm {
@@ -78,6 +80,10 @@ impl Target for Arm {
 
     fn format(&self) -> &formats::Format {
         &self.format
+    }
+
+    fn is_execute_only(&self) -> bool {
+        self.is_execute_only
     }
 
     fn features(&self) -> &'static FeatureTable {

@@ -96,6 +96,12 @@ impl Subtarget {
         Ok(Self { features, ..self })
     }
 
+    pub fn are_all_execute_only(options: &Options, module: &Module) -> bool {
+        let is_pure =
+            |function| Self::resolve(options, function).is_ok_and(|it| it.has(EXECUTE_ONLY));
+        defined_attributes(module).all(is_pure)
+    }
+
     fn resolve(options: &Options, function: &FunctionAttributes) -> Result<Self> {
         let Arch::Arm { architecture, thumb, big_endian } = options.triple.arch else {
             return Err(Error::new(format!("`{}` is not an ARM target", options.triple)));

@@ -66,6 +66,11 @@ pub trait Target: Sync {
         None
     }
 
+    /// Whether no function of the module reads data from its code.
+    fn is_execute_only(&self) -> bool {
+        false
+    }
+
     /// What takes the place of the format's own writers.
     fn writer(&self) -> Option<&dyn Writer> {
         None

@@ -1,6 +1,7 @@
 // Constants, addresses and a jump table, in code that holds no data.
 // targets: cortex_m4
 // cflags: -mexecute-only
+// also: asm sections
 #include <stdio.h>
 
 volatile unsigned words[300];

@@ -18,6 +18,7 @@ pub(super) struct Sections<'a, 'b> {
     /// The members of `llvm.used`, which the linker must not collect.
     retained: FxHashSet<GlobalId>,
     large_data_threshold: Option<u64>,
+    is_execute_only: bool,
     conventions: &'static dyn Conventions,
     shared: Vec<(Contents, SectionId)>,
 }
@@ -39,6 +40,7 @@ impl<'a, 'b> Sections<'a, 'b> {
             names,
             retained,
             large_data_threshold,
+            is_execute_only: target.is_execute_only(),
             conventions,
             shared: Vec::new(),
         }
@@ -121,7 +123,8 @@ impl<'a, 'b> Sections<'a, 'b> {
         let is_tied = global.comdat.is_some() || global.associated.is_some();
         let is_shared = stated.is_none() && !is_tied && !is_retained && !is_apart;
         let is_large = is_large(self.module, global, self.large_data_threshold, self.conventions);
-        if is_shared && !is_large && global.section_prefix.is_none() {
+        let is_execute_only = self.is_execute_only && contents == Contents::Code;
+        if is_shared && !is_large && !is_execute_only && global.section_prefix.is_none() {
             return self.shared(object, contents);
         }
 
@@ -134,7 +137,7 @@ impl<'a, 'b> Sections<'a, 'b> {
         let prefix = global.section_prefix.as_deref();
         let mut section =
             self.conventions.section(SectionRequest { contents, naming, prefix, is_large });
-        section.is_retained = is_retained;
+        (section.is_retained, section.is_execute_only) = (is_retained, is_execute_only);
         let is_unnamed = matches!(naming, Naming::Shared) && !is_shared;
         section.owner = is_unnamed.then_some(id.as_u32());
         section.linked_to = global.associated.map(GlobalId::as_u32);

@@ -66,7 +66,10 @@ pub fn trials() -> Vec<Trial> {
         let name = format!("arm_variants::{}", variant.name);
         Trial::test(name.clone(), move || in_folder(&name, |folder| variant.check(folder)))
     };
-    let mut trials = crate::trials_of("arm_variants", &crate::named![branches_cross_a_mebibyte]);
+    let mut trials = crate::trials_of(
+        "arm_variants",
+        &crate::named![branches_cross_a_mebibyte, execute_only_code_holds_no_data],
+    );
     trials.extend(VARIANTS.iter().map(trial));
     trials
 }
@@ -84,6 +87,28 @@ fn branches_cross_a_mebibyte() -> Outcome {
         let runtime = llc(&THUMB.module("runtime.c")?)?;
         let printed = THUMB.link_and_run(&[object, runtime], folder)?;
         expect_same(("four times three", "000000000000000c\n"), ("downhaul", &printed))
+    })
+}
+
+/// Data among instructions would have the mapping symbol `$d`.
+fn execute_only_code_holds_no_data() -> Outcome {
+    in_folder("arm_variants::execute_only", |folder| {
+        for flags in [
+            "--target=thumbv6m-none-eabi -O1 -mexecute-only",
+            "--target=thumbv7em-none-eabihf -O1 -mexecute-only",
+        ] {
+            let (module, object) =
+                (variant("", flags, "", &[]).module("callee.c")?, folder.join("ours.o"));
+            downhaul().args(["-O2", "-filetype=obj", "-o"]).args([&object, &module]).succeed()?;
+            let bytes = fs::read(&object)?;
+            let file = object::File::parse(&*bytes)?;
+            let code = file.symbol_by_name("arithmetic").and_then(|it| it.section_index());
+            let is_data = |it: &object::Symbol| it.name() == Ok("$d") && it.section_index() == code;
+            assert_eq!(file.symbols().filter(is_data).count(), 0, "{flags}");
+            let shown = text(&Command::new("llvm-readelf-22").arg("-S").arg(&object).succeed()?);
+            assert!(shown.contains(" AXy "), "{shown}");
+        }
+        Ok(())
     })
 }
 

@@ -113,7 +113,7 @@ fn unknown_names_are_warned_of_once_and_in_order() -> Outcome {
 /// Compares what `readelf` shows of the header's flags and the architecture's own section.
 fn expect_the_marks_of_llc(flags: &str, attributes: &str) -> Outcome {
     // These say nothing of the code, or are the default that `llc` spells out.
-    const IDLE: [&str; 5] = ["conformance", "optimization_goals", "R9_use: V6", "Unused", ": None"];
+    const IDLE: [&str; 5] = ["conformance", "optimization_goals", "R9_use: V6", "Unused", ": No"];
     let folder = tempfile::tempdir()?;
     let (source, object) = (folder.path().join("a.ll"), folder.path().join("a.o"));
     fs::write(&source, format!("define void @f() {attributes} {{ ret void }}"))?;
@@ -136,12 +136,13 @@ fn expect_the_marks_of_llc(flags: &str, attributes: &str) -> Outcome {
 
 fn arm_objects_have_the_attributes_of_llc() -> Outcome {
     let versions = "arm armv4t armv5 armv5te armv6 armv6kz thumbv6t2 armv7 armv7ve armv7r \
-                    thumbv7r armebv7r armv8 armv8r armv8.1a armv8.6a thumbv9a";
+                    thumbv7r armebv7r armv8 armv8r armv8.1a armv8.6a thumbv9a \
+                    thumbv4t thumbv6m thumbv7m thumbv7em thumbv8m.base thumbv8.1m.main";
     for version in versions.split(' ') {
         expect_the_marks_of_llc(&format!("-mtriple={version}-none-eabi"), "")?;
     }
     let cpus = "arm920t mpcore cortex-a5 cortex-a9 cortex-a15 cortex-r4 cortex-r8 cortex-r52 \
-                cortex-a76";
+                cortex-a76 cortex-m0 cortex-m4 cortex-m33 cortex-m85";
     for cpu in cpus.split(' ') {
         expect_the_marks_of_llc(&format!("-mtriple=armv7-linux-gnueabihf -mcpu={cpu}"), "")?;
     }

@@ -10,6 +10,9 @@ const SHT_LLVM_LINKER_OPTIONS: SectionType = SectionType(0x6fff_4c01);
 /// `SHF_X86_64_LARGE`.
 pub(crate) const SHF_LARGE: SectionFlags = SectionFlags(0x1000_0000);
 
+/// `SHF_ARM_PURECODE`.
+const SHF_PURECODE: SectionFlags = SectionFlags(0x2000_0000);
+
 /// What a section's header says of its contents. The flags for groups and link order are not here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
@@ -52,7 +55,8 @@ impl Header {
         };
         let large = if section.is_large { SHF_LARGE } else { none };
         let retained = if section.is_retained { elf::SHF_GNU_RETAIN } else { none };
-        Self { kind, flags: merging | access | large | retained, entry_size }
+        let pure = if section.is_execute_only { SHF_PURECODE } else { none };
+        Self { kind, flags: merging | access | large | pure | retained, entry_size }
     }
 
     /// The nearest description in no format's terms.

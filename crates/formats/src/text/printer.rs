@@ -197,9 +197,11 @@ impl<'o> Printer<'o> {
         if self.section != Some(id) {
             let section = &self.object.sections[id.0 as usize];
             let first = *self.first_sections.entry((&section.name, section.group)).or_insert(id);
+            // An assembler starts with a `.text` whose flags are the usual ones.
+            let is_second = first != id || section.is_execute_only && *section.name == *b".text";
             match self.coff {
                 Some(_) => self.coff_section(section, Some(id)),
-                None => self.section_directive(section, (first != id).then_some(id.0)),
+                None => self.section_directive(section, is_second.then_some(id.0)),
             }
             self.section = Some(id);
         }
@@ -225,7 +227,9 @@ impl<'o> Printer<'o> {
         push_quoted(text, &section.name);
         text.push(",\"");
         let mut flags = header.flags;
-        for (flag, letter) in FLAG_LETTERS {
+        // LLVM's assembler takes letters or a number, but not both.
+        let is_number = section.is_execute_only && linked_to.is_none() && section.group.is_none();
+        for (flag, letter) in FLAG_LETTERS.into_iter().filter(|_| !is_number) {
             text.push(if flags.contains(flag) { letter } else { "" });
             flags.0 &= !flag.0;
         }
