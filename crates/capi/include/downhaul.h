@@ -21,8 +21,8 @@
 // Another: append the names of functions to /tmp/perf-PID.map.
 #define DOWNHAUL_JIT_PERF_MAP 2
 
-// Another: give each module pages of its own, which never have a second, writable address.
-#define DOWNHAUL_JIT_PRIVATE_PAGES 4
+// Another: pack small modules into shared pages, which have a writable address until they are full.
+#define DOWNHAUL_JIT_PACK_CODE 4
 
 // The kind of a location whose value is in `reg`.
 #define DOWNHAUL_REGISTER 1

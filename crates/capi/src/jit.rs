@@ -16,8 +16,8 @@ use crate::pointers::{array, boxed, bytes, free, required, text};
 pub const DOWNHAUL_JIT_DEBUGGER: u32 = 1;
 /// Another: append the names of functions to /tmp/perf-PID.map.
 pub const DOWNHAUL_JIT_PERF_MAP: u32 = 2;
-/// Another: give each module pages of its own, which never have a second, writable address.
-pub const DOWNHAUL_JIT_PRIVATE_PAGES: u32 = 4;
+/// Another: pack small modules into shared pages, which have a writable address until they are full.
+pub const DOWNHAUL_JIT_PACK_CODE: u32 = 4;
 
 /// The kind of a location whose value is in `reg`.
 pub const DOWNHAUL_REGISTER: u16 = 1;
@@ -129,7 +129,7 @@ pub unsafe extern "C" fn downhaul_jit_new(
     let (mut settings, context) = (Settings::default(), context as usize);
     (settings.debugger, settings.perf_map) =
         (flags & DOWNHAUL_JIT_DEBUGGER != 0, flags & DOWNHAUL_JIT_PERF_MAP != 0);
-    settings.private_pages = flags & DOWNHAUL_JIT_PRIVATE_PAGES != 0;
+    settings.packs_code = flags & DOWNHAUL_JIT_PACK_CODE != 0;
     settings.resolver = resolver.map(|resolve| -> jit::Resolver {
         Box::new(move |name| {
             let name = CString::new(name).ok()?;
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn downhaul_jit_new(
         })
     });
     let is_known =
-        flags & !(DOWNHAUL_JIT_DEBUGGER | DOWNHAUL_JIT_PERF_MAP | DOWNHAUL_JIT_PRIVATE_PAGES) == 0;
+        flags & !(DOWNHAUL_JIT_DEBUGGER | DOWNHAUL_JIT_PERF_MAP | DOWNHAUL_JIT_PACK_CODE) == 0;
     boxed(is_known.then(|| DownhaulJit { jit: Jit::new(settings), modules: Mutex::default() }))
 }
 

@@ -366,6 +366,12 @@ fn protections(jit: &Jit, name: &str) -> Vec<String> {
     own.iter().chain(others).map(|row| row[1].to_owned()).collect()
 }
 
+fn packing_jit() -> Jit {
+    let mut settings = Settings::default();
+    settings.packs_code = true;
+    Jit::new(settings)
+}
+
 fn add_counter(jit: &Jit, name: &str, bytes: usize) -> Module {
     let variable = format!("{name}.count");
     let definition = format!("@{variable} = global [{bytes} x i8] zeroinitializer, align 8\n");
@@ -373,10 +379,8 @@ fn add_counter(jit: &Jit, name: &str, bytes: usize) -> Module {
 }
 
 #[test]
-fn private_pages_are_never_writable_and_executable() {
-    let mut settings = Settings::default();
-    settings.private_pages = true;
-    for (jit, bytes) in [(Jit::new(settings), 8), (Jit::default(), 1 << 20)] {
+fn no_page_is_writable_and_executable() {
+    for (jit, bytes) in [(Jit::default(), 8), (packing_jit(), 1 << 20)] {
         add_counter(&jit, "f", bytes);
         assert_eq!([protections(&jit, "f"), protections(&jit, "f.count")], [["r-xp"], ["rw-p"]]);
     }
@@ -384,7 +388,7 @@ fn private_pages_are_never_writable_and_executable() {
 
 #[test]
 fn packed_code_has_a_writable_address_only_until_its_chunk_is_full_and_linked() {
-    let jit = Jit::default();
+    let jit = packing_jit();
     add_counter(&jit, "f", 8);
     let waiting = jit.compile(calling("late", "f").as_bytes(), &options()).unwrap();
     let [first, second] = ["f", "f.count"].map(|name| protections(&jit, name));
@@ -408,7 +412,7 @@ fn a_forked_child_and_its_parent_keep_their_own_code() {
     }
     // Another test's thread may hold the unwinder's lock at the fork.
     let giving = |name, number| giving(name, number).replace('{', "nounwind {");
-    let jit = Jit::default();
+    let jit = packing_jit();
     let old = add(&jit, &giving("old", 1));
     let waiting = jit.compile(giving("waiting", 2).as_bytes(), &options()).unwrap();
     let (mut told, mut tell) = std::io::pipe().unwrap();

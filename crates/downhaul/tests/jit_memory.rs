@@ -42,7 +42,7 @@ fn adding_and_freeing_leaves_memory_flat() {
 
 fn expect_flat_memory(debugger: bool) {
     let mut settings = Settings::default();
-    settings.debugger = debugger;
+    (settings.debugger, settings.packs_code) = (debugger, true);
     let jit = Jit::new(settings);
     let cycle = |number: u32| {
         let zeros = if number.is_multiple_of(8) { 100_000 } else { 100 };

@@ -169,7 +169,7 @@ impl Region {
             let window = chunk.window.as_ref().and_then(|window| window.address());
             let window = window.ok_or_else(|| {
                 Error::new("the module was compiled before this process was forked")
-                    .with_help("link it before the fork, or give the JIT private pages")
+                    .with_help("link it before the fork, or do not have the JIT pack code")
             })?;
             distance = window.wrapping_sub(chunk.start());
         }

@@ -45,9 +45,9 @@ pub struct Settings {
     pub debugger: bool,
     /// Appends the name of each function to `/tmp/perf-PID.map`, where `perf` looks for it.
     pub perf_map: bool,
-    /// Gives each module pages of its own, which never have a second, writable address. That costs a
-    /// system call and a page for each. `debugger` and `perf_map` imply it.
-    pub private_pages: bool,
+    /// Packs small modules into shared pages, which saves a system call and a page for each. Until they
+    /// are full, those pages have a second address, which is writable. `debugger` and `perf_map` turn it off.
+    pub packs_code: bool,
     /// Asked for each symbol that a module needs, before the process is.
     pub resolver: Option<Resolver>,
 }
@@ -83,11 +83,11 @@ impl Default for Jit {
 
 impl Jit {
     /// A JIT without modules.
-    pub fn new(Settings { debugger, perf_map, private_pages, resolver }: Settings) -> Self {
+    pub fn new(Settings { debugger, perf_map, packs_code, resolver }: Settings) -> Self {
         let resolver = resolver.map(|resolve| -> ::jit::Resolver {
             Box::new(move |name| Some(resolve(str::from_utf8(name).ok()?)?.as_ptr() as usize))
         });
-        let sharing = if private_pages { Sharing::Private } else { Sharing::Packed };
+        let sharing = if packs_code { Sharing::Packed } else { Sharing::Private };
         let linker = Linker::new(resolver, Tools { debugger, profiler: perf_map }, sharing);
         Self { linker: Arc::new(linker), has_debugger: debugger }
     }

@@ -105,10 +105,11 @@ static long resident_kilobytes(void) {
   return pages * sysconf(_SC_PAGESIZE) / 1024;
 }
 
-int main(void) {
+/* With an argument, Downhaul packs its code. */
+int main(int argc, char **argv) {
   static double times[2][SAMPLES];
   Function (*racers[2])(void) = {add_to_downhaul, add_to_orc};
-  downhaul = downhaul_jit_new(0, NULL, NULL);
+  downhaul = downhaul_jit_new(argc > 1 ? DOWNHAUL_JIT_PACK_CODE : 0, NULL, NULL);
   start_orc();
   for (int first = 0; first < SAMPLES; first += PER_ROUND)
     for (int racer = 0; racer < 2; racer++)

@@ -27,15 +27,26 @@ pub fn report(builds: &Path, folder: &Path) -> Result {
         .arg(prefix.join("include"));
     cc.arg(project().join("crates/xtask/src/bench/jit.c")).arg("-o").arg(&program);
     run(cc.arg(prefix.join("lib/libdownhaul.so")).args(["-L/usr/lib/llvm-22/lib", "-lLLVM-22"]))?;
-    let output = Command::new(&program).env("LD_LIBRARY_PATH", prefix.join("lib")).output()?;
-    let printed = String::from_utf8(output.stdout)?;
-    let numbers =
-        printed.split_whitespace().map(str::parse).collect::<std::result::Result<Vec<f64>, _>>()?;
-    let [ours, orc, before, after] = numbers[..] else {
-        return Err(format!("{} ended with {}", program.display(), output.status).into());
-    };
     println!("\n| JIT | Downhaul | LLVM | Multiple |\n|---|---|---|---|");
-    println!("| Add ten lines and call them | {ours:.1} µs | {orc:.0} µs | {:.1}× |", orc / ours);
+    let mut growth = 0f64;
+    for (row, argument) in
+        [("Add ten lines and call them", None), ("The same, packed", Some("packed"))]
+    {
+        let output = Command::new(&program)
+            .args(argument)
+            .env("LD_LIBRARY_PATH", prefix.join("lib"))
+            .output()?;
+        let printed = String::from_utf8(output.stdout)?;
+        let numbers = printed
+            .split_whitespace()
+            .map(str::parse)
+            .collect::<std::result::Result<Vec<f64>, _>>()?;
+        let [ours, orc, before, after] = numbers[..] else {
+            return Err(format!("{} ended with {}", program.display(), output.status).into());
+        };
+        println!("| {row} | {ours:.1} µs | {orc:.0} µs | {:.1}× |", orc / ours);
+        growth = growth.max(after - before);
+    }
 
     let (sqlite, main) =
         (PROGRAMS[0].module(&TARGETS[0], &["-O0"], folder)?, folder.join("main.ll"));
@@ -50,6 +61,6 @@ pub fn report(builds: &Path, folder: &Path) -> Result {
         "| Reach `main` of SQLite, in CPU time | {ours:.0} ms | {lli:.0} ms | {:.1}× |",
         lli / ours
     );
-    println!("| Growth over 100,000 modules, added and freed | {} KiB | | |", after - before);
+    println!("| Growth over 100,000 modules, added and freed | {growth} KiB | | |");
     Ok(())
 }

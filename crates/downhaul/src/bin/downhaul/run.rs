@@ -123,8 +123,6 @@ fn run(matches: &ArgMatches) -> Result<ExitCode, Failure> {
     let (mut settings, options) = (Settings::default(), options(matches));
     settings.debugger = value(matches, "gdb") == Some(true);
     settings.perf_map = value(matches, "perf-map") == Some(true);
-    // One link repays no packing, and the program may do anything with its pages.
-    settings.private_pages = true;
     let jit = Jit::new(settings);
     let compile = |path: &PathBuf| {
         let module = jit.compile(&files::read(path)?, &options);
