@@ -14,6 +14,7 @@ pub const SSE41: Feature = FEATURES.feature("sse4.1");
 pub const SSE42: Feature = FEATURES.feature("sse4.2");
 pub const AVX: Feature = FEATURES.feature("avx");
 pub const AVX2: Feature = FEATURES.feature("avx2");
+pub const F16C: Feature = FEATURES.feature("f16c");
 pub const FMA: Feature = FEATURES.feature("fma");
 pub const AVX512: Feature = FEATURES.feature("avx512f");
 pub const AVX512VL: Feature = FEATURES.feature("avx512vl");

@@ -176,6 +176,7 @@ fn vectors(target: &Subtarget, rules: &mut Rules) {
 
     rules.on(&[FADD, FSUB, FMUL, FDIV, FSQRT, FNEG, FABS]).legal_at(all, FLOAT_LANES);
     rules.on(&[FLOAT_TO_S32, S32_TO_FLOAT]).legal_at(all, FLOAT_LANES);
+    rules.on(&[FCONVERT]).legal_at(only_if(target.has(cpu::F16C), below_512(all)), &[V8S16]);
     rules.on(&[FMA]).legal_at(only_if(target.has(cpu::FMA), all), FLOAT_LANES);
     rules
         .on(&[MASKED_LOAD, MASKED_STORE])

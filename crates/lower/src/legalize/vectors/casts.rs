@@ -20,6 +20,9 @@ pub(crate) fn cast(
     let signed = matches!(cast, CastOp::SExt | CastOp::SiToFp | CastOp::FpToSi);
     let native = match (from.float, to.float) {
         _ if from == to => Some(value),
+        (Some(FloatKind::Half), Some(FloatKind::Single)) if b.packing(from).is_none() => {
+            from_halves_as_words(b, from, to, value)
+        }
         _ if b.packing(from).is_none() || b.packing(to).is_none() => None,
         (None, None) => Some(resize_lanes(b, signed, from, to, value)),
         (Some(_), _) if from.bits == 16 => from_short_floats(b, cast, from, to, value),
@@ -77,6 +80,24 @@ fn from_short_floats(
         halves::join(b, singles, parts, part)
     };
     Some(b.cast(cast, singles, to, wide))
+}
+
+/// For a target that has no type for `half` lanes, but whose `FCONVERT` reads them from words.
+fn from_halves_as_words(
+    b: &mut Builder,
+    from: LowType,
+    to: LowType,
+    value: Operand,
+) -> Option<Operand> {
+    let (words, piece) = (from.with_int(16), b.packing(to)?.piece);
+    let source = Ty::V8S16.with_bits((piece.bits() / 2).max(128));
+    let value = b.rules.is_legal(op::FCONVERT, source).then(|| b.bitcast(from, words, value))?;
+    let parts = (0..to.lanes.into()).step_by(piece.lanes() as usize).map(|first| {
+        let run = widths::run_of(b, words, value, first, piece.lanes());
+        floats::convert::emit(b, source, piece, run)
+    });
+    let parts: Values = parts.collect();
+    Some(b.pack(&parts))
 }
 
 /// Going by way of `float` must not round twice. What it rounds of an integer is too large for a `half`.

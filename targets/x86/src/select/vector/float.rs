@@ -64,6 +64,7 @@ impl Packed<'_, '_, '_> {
             Some(self.multiply_add(fused))
         } else if let Some(Convert { ty, source, value, .. }) = inst.view() {
             Some(match (ty.is_vector(), ty.lane() == Ty::F64) {
+                _ if source.0.lane().is_int() => self.make(longs(x::CVTPH2PS), &[value]),
                 (true, true) => self.make(longs(x::CVTPS2PD), &[value]),
                 (true, false) => self.at(source.0).make_as(ty, longs(x::CVTPD2PS), &[value]),
                 (false, true) => self.at(source.0).make_as(ty, longs(x::CVT2SD), &[value; 2]),
