@@ -76,7 +76,7 @@ impl Select<'_> {
         }
         let cost = |value: u32| match value {
             0 => 0,
-            ..256 => 1,
+            1..256 => 1,
             _ => 3 - u8::from(self.cpu.fits(value) || self.cpu.fits(value.wrapping_neg())),
         };
         let nearer = with_other_bound(cond, value).filter(|it| cost(it.1) < cost(value));

@@ -129,7 +129,7 @@ impl Select<'_> {
                 () if takes_offset && value <= MAX_SYMBOL_OFFSET => (SYMBOL_ADDRESS, a),
                 () if self.cpu.is_thumb1() => match (value as i32).unsigned_abs() {
                     ..8 => (ADD_CONSTANT, self.core(a)),
-                    ..=510 => (ADD_IN_PLACE, self.core(a)),
+                    8..=510 => (ADD_IN_PLACE, self.core(a)),
                     magnitude => {
                         let opcode = if magnitude == value { ADD } else { SUB };
                         let magnitude = self.int(magnitude);
