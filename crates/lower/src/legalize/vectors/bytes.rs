@@ -100,7 +100,7 @@ fn part_of(b: &mut Builder, mut source: Operand, width: usize, index: usize) -> 
     let mut own = width_of(b, source);
     while own > width {
         own /= 2;
-        source = halves::half(b, register_of(2 * own), source, index * width & own != 0);
+        source = halves::half(b, register_of(2 * own), source, (index * width) & own != 0);
     }
     halves::fit(b, source, register_of(width))
 }
