@@ -44,6 +44,7 @@ pub fn read<'a>(container: &Container<'a>, keeps_hints: bool) -> Result<(Module<
             kinds: Kinds::default(),
             bundle_tags: Vec::new(),
             sync_scopes: Vec::new(),
+            stack_space: 0,
             constant_depths: Vec::new(),
             bodies: Vec::new(),
         },
@@ -115,7 +116,12 @@ impl<'a> ModuleReader<'a> {
             globals::VARIABLE | globals::FUNCTION | globals::ALIAS | globals::IFUNC => {
                 self.globals.global(code, block.record(operands)?, &self.tables, module)?;
             }
-            DATA_LAYOUT | SYMBOL_TABLE_OFFSET | HASH => block.skip_operands()?,
+            DATA_LAYOUT => {
+                let layout = String::from_utf8_lossy(&block.text()?).into_owned();
+                let space = layout.split('-').find_map(|part| part.strip_prefix('A')?.parse().ok());
+                self.tables.stack_space = space.unwrap_or(0);
+            }
+            SYMBOL_TABLE_OFFSET | HASH => block.skip_operands()?,
             _ => return Err(unknown("module record", code)),
         }
         Ok(())

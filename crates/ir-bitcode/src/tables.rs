@@ -21,6 +21,8 @@ pub struct Tables<'a> {
     pub kinds: Kinds,
     pub bundle_tags: Vec<Vec<u8>>,
     pub sync_scopes: Vec<ir::SyncScope>,
+    /// The address space of an `alloca` that names none.
+    pub stack_space: u64,
     /// For each value number of the module, how deeply its constant nests. The number is also the
     /// constant's index.
     pub constant_depths: Vec<u16>,

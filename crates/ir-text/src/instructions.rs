@@ -414,8 +414,8 @@ impl Parser<'_, '_> {
     }
 
     fn fence(&mut self) -> Parsed {
-        let single_thread = self.scope()? == SyncScope::SingleThread;
-        Ok((Op::Fence { ordering: self.ordering()?, single_thread }, TypeId::VOID))
+        let scope = self.scope()?;
+        Ok((Op::Fence { ordering: self.ordering()?, scope }, TypeId::VOID))
     }
 
     /// Without `align`, a read-modify-write is aligned to its size.

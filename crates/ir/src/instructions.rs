@@ -255,7 +255,7 @@ pub enum Op {
     },
     Fence {
         ordering: Ordering,
-        single_thread: bool,
+        scope: SyncScope,
     },
     /// The ordering is the stronger of those for success and for failure.
     CompareExchange {

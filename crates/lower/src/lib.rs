@@ -24,13 +24,13 @@ mod rules;
 mod subtarget;
 mod translate;
 
-pub use builder::{Builder, Form, Memory, Values};
+pub use builder::{Builder, Form, InlineRoutines, Memory, Values};
 pub use emulated_tls::emulate_thread_locals;
 pub use intrinsic::IntrinsicCall;
 pub use leaves::{Leaf, SEGMENT_SPACES, flatten, ir_type, leaf_type};
 pub use legalize::Count;
 pub use legalize::floats::FloatFunction;
-pub use lowering::{Lowering, Patching};
+pub use lowering::{Lowering, Patching, Spaces};
 pub use rules::{Rounding, RoundingField, Rule, Rules, UpperHalf};
 pub use subtarget::Subtarget;
 pub use translate::{

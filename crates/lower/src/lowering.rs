@@ -1,12 +1,12 @@
 //! What a target provides for lowering.
 
-use ir::Result;
+use ir::{GlobalId, Ordering, Result, RmwOp, SyncScope};
 use mir::{LowType, Operand, PReg};
 
 use crate::abi::{Abi, CallLayout};
 use crate::assembly::Dialect;
 use crate::legalize::memory;
-use crate::{Builder, IntrinsicCall, Rules};
+use crate::{Builder, InlineRoutines, IntrinsicCall, Memory, Rules};
 
 /// How a target makes the bytes that a runtime may rewrite, for a [`mir::Patch`].
 #[derive(Clone, Copy)]
@@ -18,6 +18,36 @@ pub struct Patching {
     pub address_bits: u32,
     /// The register that this call changes, unless it is reserved.
     pub scratch: Option<PReg>,
+}
+
+/// Address spaces that are different kinds of memory, as on a GPU.
+///
+/// Shared code reaches all memory through pointers of one word, which such a target calls flat.
+/// It may trace those back to their spaces later, to use better instructions.
+pub trait Spaces {
+    /// The space of slots. A slot's address reads as a pointer into it, and also as a flat one.
+    fn of_stack(&self) -> u32;
+
+    /// The flat address of a pointer that is not null, for one access.
+    fn reach(&self, b: &mut Builder, space: u32, scope: SyncScope, pointer: Operand) -> Operand;
+
+    /// `addrspacecast`.
+    fn cast(&self, b: &mut Builder, from: u32, to: u32, pointer: Operand) -> Operand;
+
+    /// The address of a variable that has no symbol.
+    fn variable(&self, b: &mut Builder, global: GlobalId) -> Option<Operand>;
+
+    fn fence(&self, b: &mut Builder, ordering: Ordering, scope: SyncScope);
+
+    /// The old value of an `atomicrmw` that has an instruction. The place is a space, an address
+    /// from [`Spaces::reach`], and what is known of the access.
+    fn update(
+        &self,
+        b: &mut Builder,
+        place: (u32, Operand, Memory),
+        operation: RmwOp,
+        value: (LowType, Operand),
+    ) -> Option<Operand>;
 }
 
 /// It depends only on the options, the module, and a function's string attributes and
@@ -55,6 +85,16 @@ pub trait Lowering: Abi {
         _ty: LowType,
         _value: Option<Operand>,
     ) -> Option<Operand> {
+        None
+    }
+
+    /// For a target that says [`Rules::has_spaces`].
+    fn spaces(&self) -> Option<&dyn Spaces> {
+        None
+    }
+
+    /// For a target that has no runtime library.
+    fn inline_routines(&self) -> Option<InlineRoutines> {
         None
     }
 

@@ -52,6 +52,12 @@ pub struct Rules {
     /// Whether the sum of an access's base and offset wraps around. If not, a constant becomes the
     /// offset only if it is known to stay within an object.
     pub offsets_wrap: bool,
+    /// Whether [`Lowering::spaces`](crate::Lowering::spaces) answers.
+    pub has_spaces: bool,
+    /// Whether conditions are better joined as values than by a branch for each.
+    pub has_lane_masks: bool,
+    /// Whether to convert between `half` and `float` by `__extendhfsf2` and `__truncsfhf2`.
+    pub has_half_routines: bool,
     /// Whether to divide by a constant as by anything else, not by its reciprocal.
     pub divides_cheaply: bool,
     /// Whether `FLOAT_TO_S32` and its kin saturate, and give zero for a NaN.
@@ -162,6 +168,9 @@ impl Rules {
             swift_error: false,
             upper_half: UpperHalf::Anything,
             offsets_wrap: true,
+            has_spaces: false,
+            has_lane_masks: false,
+            has_half_routines: false,
             divides_cheaply: false,
             conversions_saturate: false,
             in_alloca: false,

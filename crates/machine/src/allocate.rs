@@ -46,10 +46,13 @@ impl Allocator {
         let registers =
             Registers { allocatable, callee_saved, save_cost, long, goal: frame.needs.goal };
         let strategy = if frame.needs.is_stepped { Strategy::Fast } else { Strategy::Global };
-        let written =
-            self.allocator.run(function, isa, &registers, strategy, self.verifies, rewriter);
-        frame.written =
-            written.map_err(|fault| Error::new(format!("cannot allocate registers: {fault}")))?;
+        backend.allocate(function, &mut |function| {
+            let written =
+                self.allocator.run(function, isa, &registers, strategy, self.verifies, rewriter);
+            frame.written |= written
+                .map_err(|fault| Error::new(format!("cannot allocate registers: {fault}")))?;
+            Ok(())
+        })?;
         frame.saved = frame.written & registers.callee_saved;
         Ok(())
     }

@@ -38,6 +38,16 @@ pub trait Backend {
     /// The registers that the allocator may hand out, given the pointers that the frame needs.
     fn allocatable(&self, frame: &Frame) -> RegSet;
 
+    /// Allocates by `run`, which takes every virtual register that it sees. A target whose banks
+    /// follow different graphs of blocks can show it each in turn.
+    fn allocate(
+        &self,
+        f: &mut Function,
+        run: &mut dyn FnMut(&mut Function) -> Result<()>,
+    ) -> Result<()> {
+        run(f)
+    }
+
     /// Calls [`Frame::lay_out`], and appends the instructions that build the frame.
     fn prologue(&self, f: &mut Function, frame: &mut Frame, out: &mut Vec<Inst>) -> Result<()>;
 

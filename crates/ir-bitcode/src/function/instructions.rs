@@ -183,13 +183,7 @@ impl Decoder<'_> {
             FENCE => {
                 let [ordering, scope] = record.take()?;
                 let ordering = operators::ordering(ordering)?;
-                (
-                    Op::Fence {
-                        ordering,
-                        single_thread: self.sync_scope(scope) == SyncScope::SingleThread,
-                    },
-                    TypeId::VOID,
-                )
+                (Op::Fence { ordering, scope: self.sync_scope(scope) }, TypeId::VOID)
             }
             COMPARE_EXCHANGE => self.compare_exchange(record)?,
             ATOMIC_RMW => {
@@ -292,7 +286,8 @@ impl Decoder<'_> {
         // Three more bits of the alignment lie above the flags.
         let align = alignment(flags & 0x1f | (flags >> 8 & 7) << 5)?;
         let (swift_error, in_alloca) = (flags & SWIFT_ERROR != 0, flags & IN_ALLOCA != 0);
-        let pointer = types::pointer(&self.module.types, record.optional())?;
+        let space = if record.is_empty() { self.tables.stack_space } else { record.next()? };
+        let pointer = types::pointer(&self.module.types, space)?;
         self.emit(Op::Alloca { ty, count, align, swift_error, in_alloca }, pointer);
         Ok(())
     }

@@ -329,7 +329,7 @@ impl Writer<'_, '_> {
             }
             (Op::Load(access, _), &[address]) => Out::Load { address, access },
             (Op::Store(access, _), &[address, value]) => Out::Store { address, value, access },
-            (Op::Fence(ordering, single_thread), _) => Out::Fence { ordering, single_thread },
+            (Op::Fence(ordering, scope), _) => Out::Fence { ordering, scope },
             (Op::CompareExchange(access), &[address, expected, new]) => {
                 Out::CompareExchange { address, expected, new, access }
             }

@@ -242,9 +242,7 @@ impl Reader<'_, '_> {
             In::ElementPointer { source, operands } => {
                 self.address(source, &body.values[operands], ty)
             }
-            In::Fence { ordering, single_thread } => {
-                self.copy(Op::Fence(ordering, single_thread), ty, [])
-            }
+            In::Fence { ordering, scope } => self.copy(Op::Fence(ordering, scope), ty, []),
             In::CompareExchange { address, expected, new, access } => {
                 self.copy(Op::CompareExchange(access), ty, [address, expected, new])
             }

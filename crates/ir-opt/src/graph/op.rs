@@ -82,7 +82,7 @@ pub enum Op {
     /// `[slot]`
     LifeStart,
     LifeEnd,
-    Fence(Ordering, bool),
+    Fence(Ordering, ir::SyncScope),
     /// `[address, expected, new]`
     CompareExchange(Access),
     /// `[address, value]`

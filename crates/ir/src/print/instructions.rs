@@ -228,8 +228,9 @@ impl<'a> Printer<'a> {
                 let operands = separated(body.values[operands].iter().copied().map(typed));
                 write!(f, "getelementptr{flags} {}, {operands}", self.ty(source))
             }
-            Op::Fence { ordering: order, single_thread } => {
-                let scope = when(single_thread, " syncscope(\"singlethread\")");
+            Op::Fence { ordering: order, scope } => {
+                let scope =
+                    when(scope == crate::SyncScope::SingleThread, " syncscope(\"singlethread\")");
                 write!(f, "fence{scope}{}", ordering(order))
             }
             Op::CompareExchange { address, expected, new, access } => write!(

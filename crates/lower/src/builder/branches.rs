@@ -69,6 +69,7 @@ impl Builder<'_> {
                 || self.joined_comparisons(side, depth - 1).is_some()
         };
         let splits = depth > 0
+            && !self.rules.has_lane_masks
             && first.vreg().and(second.vreg()).is_some()
             && (is_test(first) || is_test(second));
         splits.then_some((opcode == op::AND, first, second))

@@ -37,6 +37,10 @@ pub(crate) use sink::Sink;
 pub(crate) use values::Packing;
 pub use values::{Form, Values};
 
+/// Builds in place the routine of libgcc or libc that has this name, result and arguments, or fails.
+pub type InlineRoutines =
+    fn(&mut Builder, &'static str, Option<LowType>, &[(LowType, Operand)]) -> Operand;
+
 pub struct Builder<'m> {
     pub function: Function,
     pub needs: Needs,
@@ -48,6 +52,7 @@ pub struct Builder<'m> {
     pub module: &'m Module<'m>,
     pub options: &'m Options,
     pub(crate) layouts: Rc<Layouts>,
+    pub(crate) inline_routines: Option<InlineRoutines>,
     /// The IR instruction that is being built.
     pub(crate) origin: u32,
     pub(crate) sink: Sink,
@@ -95,6 +100,7 @@ impl<'m> Builder<'m> {
             module,
             options,
             layouts,
+            inline_routines: None,
             origin: Inst::NO_ORIGIN,
             sink: Sink::Code,
             optimises: false,

@@ -13,6 +13,9 @@ pub(crate) fn call(
     result: Option<LowType>,
     arguments: &[(LowType, Operand)],
 ) -> Operand {
+    if let Some(build) = b.inline_routines {
+        return build(b, name, result, arguments);
+    }
     let routine = b.layouts.abi.routine(name);
     let wants_second = routine.answer == Answer::Second;
     let params = arguments.iter().map(|argument| argument.0);

@@ -49,6 +49,7 @@ impl Translator<'_, '_> {
     pub(super) fn inline_call(&mut self, call: &Call) -> Result<Operand> {
         self.refuse_bundles(call)?;
         let value = match self.intrinsic_of(call) {
+            Some(_) if self.b.rules.has_spaces && self.move_between_spaces(call)? => Operand::NONE,
             Some(id) => self.intrinsic(id, call)?,
             None => self.inline_assembly(call, Exits::None)?,
         };
@@ -223,6 +224,9 @@ impl Translator<'_, '_> {
         let mut arguments = Values::new();
         for &argument in &self.body.values[call.args] {
             arguments.push(self.value(argument)?);
+        }
+        if self.b.rules.has_spaces {
+            self.reach_copied(call, layout, &mut arguments)?;
         }
         let callee = self.value(call.callee)?;
         let error = layout.error_register.and_then(|_| error_position(layout));

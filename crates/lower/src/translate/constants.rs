@@ -102,11 +102,17 @@ impl Translator<'_, '_> {
 
     #[inline]
     pub(super) fn global_address(&mut self, global: GlobalId) -> Result<Operand> {
-        let ir::Global { kind, thread_local, is_emulated, .. } = &self.scope.module.globals[global];
+        let ir::Global { kind, thread_local, is_emulated, address_type, .. } =
+            &self.scope.module.globals[global];
         if matches!(kind, GlobalKind::Alias(_))
             && let Placement::Number(number) = self.linking.placement(global)
         {
             return Ok(self.b.constant(self.b.word(), &[number as u64, 0]));
+        }
+        if *address_type != TypeId::PTR
+            && let Some(address) = self.spaces().and_then(|it| it.variable(self.b, global))
+        {
+            return Ok(address);
         }
         let symbol = self.symbol(global);
         if *is_emulated {

@@ -103,7 +103,9 @@ impl<'m> Lowerer<'m> {
         let Self { module, options, ref mut state, ref mut leftovers, .. } = *self;
         let b = &mut **self.builder.get_or_insert_with(|| {
             let leftovers = leftovers.take().unwrap_or_default();
-            Box::new(Builder::new(module, options, Rc::clone(&subtarget.layouts), leftovers))
+            let mut new = Builder::new(module, options, Rc::clone(&subtarget.layouts), leftovers);
+            new.inline_routines = subtarget.lowering.inline_routines();
+            Box::new(new)
         });
         let global = &module.globals[id];
         let function = global.function().ok_or_else(|| Error::new("not a function"))?;

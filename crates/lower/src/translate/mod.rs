@@ -23,6 +23,7 @@ mod members;
 mod operations;
 mod segments;
 mod shadow_stack;
+mod spaces;
 mod stack;
 mod stack_maps;
 mod statepoints;
@@ -150,6 +151,9 @@ impl Translator<'_, '_> {
         let needs_unnamed = starts_list || is_variadic && self.forwards_unnamed();
         self.forwarded = boundary::enter(self.b, &mut self.state.values, needs_unnamed);
         self.state.values.resize(self.body.local_types.len(), Operand::NONE);
+        if self.b.layout.demoted.is_some() {
+            self.reach_result();
+        }
         if starts_list {
             let layout = Rc::clone(&self.b.layout);
             let registers = &self.forwarded[..layout.unnamed.len()];

@@ -1,7 +1,8 @@
 //! Instructions that compute a value or touch memory.
 
 use ir::{
-    BinaryOp, CastOp, Constant, Instruction, Op, Ordering, Predicate, Result, Type, TypeId, Value,
+    BinaryOp, CastOp, Constant, Instruction, Op, Ordering, Predicate, Result, SyncScope, Type,
+    TypeId, Value,
 };
 use mir::{Cond, LowType, Operand, Order};
 
@@ -74,8 +75,8 @@ impl Translator<'_, '_> {
                 let value = self.value(value)?;
                 self.write_error(address, value).map(|()| Operand::NONE)?
             }
-            Op::Load { address, access } => self.load(ty, address, memory(access))?,
-            Op::Store { address, value, access } => self.store(value, address, memory(access))?,
+            Op::Load { address, access } => self.load(ty, address, access)?,
+            Op::Store { address, value, access } => self.store(value, address, access)?,
             Op::Alloca { .. } => self.alloca(index)?,
             Op::Call(call) => return self.call(index, &body.calls[call as usize]),
             _ if instruction.op.is_terminator() => {
@@ -97,8 +98,12 @@ impl Translator<'_, '_> {
             }
             // An undefined value is always some fixed bits here.
             Op::Freeze(value) => self.value(value)?,
-            Op::Fence { single_thread: true, .. } => {
+            Op::Fence { scope: SyncScope::SingleThread, .. } => {
                 self.b.keep(Operand::NONE);
+                Operand::NONE
+            }
+            Op::Fence { ordering, scope } if let Some(spaces) = self.spaces() => {
+                spaces.fence(self.b, ordering, scope);
                 Operand::NONE
             }
             Op::Fence { ordering, .. } => {
@@ -108,14 +113,18 @@ impl Translator<'_, '_> {
             Op::CompareExchange { address, expected, new, access } => {
                 self.refuse_segment(address, "`cmpxchg`")?;
                 let (address, (int, expected), new) =
-                    (self.value(address)?, self.typed(expected)?, self.value(new)?);
+                    (self.reached(address, access.scope)?, self.typed(expected)?, self.value(new)?);
                 let results = self.b.compare_exchange(int, address, expected, new, memory(access));
                 self.b.bundle(&results)
             }
             Op::AtomicRmw { op, address, value, access } => {
                 self.refuse_segment(address, "`atomicrmw`")?;
-                let (address, (ty, value)) = (self.value(address)?, self.typed(value)?);
-                self.b.atomic_update(op, ty, address, value, memory(access))
+                let space = self.space_of(self.scope.type_of(address));
+                let (address, (ty, value)) =
+                    (self.reached(address, access.scope)?, self.typed(value)?);
+                let place = (space, address, memory(access));
+                let own = self.spaces().and_then(|it| it.update(self.b, place, op, (ty, value)));
+                own.unwrap_or_else(|| self.b.atomic_update(op, ty, address, value, memory(access)))
             }
             Op::ExtractValue { aggregate, indices } => {
                 self.extract_value(ty, aggregate, &self.body.indices[indices])?
@@ -174,6 +183,11 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn cast(&mut self, cast: CastOp, value: Value, to: TypeId) -> Result<Operand> {
+        if cast == CastOp::AddrSpaceCast
+            && let Some(spaces) = self.spaces()
+        {
+            return self.cast_space(spaces, value, to);
+        }
         let ((from, value), to) = (self.typed(value)?, self.low(to)?);
         Ok(self.b.cast(cast, from, to, value))
     }
@@ -198,15 +212,21 @@ impl Translator<'_, '_> {
     /// A pointer, unless its address space is refused.
     #[inline(always)]
     pub(super) fn address(&mut self, pointer: Value) -> Result<Place> {
+        self.scoped_address(pointer, SyncScope::System)
+    }
+
+    #[inline(always)]
+    fn scoped_address(&mut self, pointer: Value, scope: SyncScope) -> Result<Place> {
         match self.scope.type_of(pointer) {
             TypeId::PTR => Ok(Place(None, self.value(pointer)?)),
-            _ => Ok(Place(self.segment_of(pointer), self.typed(pointer)?.1)),
+            _ => Ok(Place(self.segment_of(pointer), self.reached(pointer, scope)?)),
         }
     }
 
     #[inline]
-    fn load(&mut self, ty: TypeId, address: Value, memory: Memory) -> Result<Operand> {
-        let address = match self.address(address)? {
+    fn load(&mut self, ty: TypeId, address: Value, access: ir::Access) -> Result<Operand> {
+        let memory = memory(access);
+        let address = match self.scoped_address(address, access.scope)? {
             Place(None, address) => address,
             far => return self.load_far(ty, far, memory),
         };
@@ -217,12 +237,16 @@ impl Translator<'_, '_> {
     }
 
     #[inline]
-    fn store(&mut self, value: Value, address: Value, memory: Memory) -> Result<Operand> {
+    fn store(&mut self, value: Value, address: Value, access: ir::Access) -> Result<Operand> {
+        let memory = memory(access);
         if self.segment_of(address).is_some() {
             return self.address(address).and_then(|far| self.store_far(value, far, memory));
         }
-        let (ty, value, Place(_, address)) =
-            (self.scope.type_of(value), self.value(value)?, self.address(address)?);
+        let (ty, value, Place(_, address)) = (
+            self.scope.type_of(value),
+            self.value(value)?,
+            self.scoped_address(address, access.scope)?,
+        );
         self.map_leaves(ty, [value], |b, leaf, [value]| {
             match memory.order {
                 Order::Plain => {

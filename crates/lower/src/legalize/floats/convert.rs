@@ -59,6 +59,14 @@ pub(crate) fn between_floats(
     {
         let single = emit(b, short, single, value);
         return between_floats(b, Single, to, single);
+    } else if b.rules.has_half_routines
+        && (from == FloatKind::Half || (from, to) == (Single, FloatKind::Half))
+    {
+        let (name, next) =
+            if from == Single { ("__truncsfhf2", to) } else { ("__extendhfsf2", Single) };
+        let value =
+            b.call_runtime(name, Some(LowType::float(next)), &[(LowType::float(from), value)]);
+        return between_floats(b, next, to, value);
     } else if is_short(from) {
         let single = encoding::widen_short(b, from, value);
         return between_floats(b, Single, to, single);
