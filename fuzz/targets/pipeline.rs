@@ -6,7 +6,7 @@
 
 use downhaul::{ErrorKind, FileType, OptLevel, Options, RelocationModel};
 
-const TRIPLES: [&str; 14] = [
+const TRIPLES: [&str; 15] = [
     "x86_64-linux-gnu",
     "i686-linux-gnu",
     "aarch64-linux-gnu",
@@ -21,12 +21,16 @@ const TRIPLES: [&str; 14] = [
     "mips64el-linux-gnuabi64",
     "riscv32-unknown-elf",
     "riscv64-linux-gnu",
+    "amdgcn-amd-amdhsa",
 ];
 
 fn options(choice: u8) -> Options {
     let has = |bit: u8| choice >> bit & 1 != 0;
     let mut options = Options::default();
     options.triple = Some(TRIPLES[usize::from(choice) % TRIPLES.len()].to_owned());
+    if options.triple.as_ref().is_some_and(|it| it.starts_with("amdgcn")) {
+        options.cpu = "gfx1100".to_owned();
+    }
     options.opt_level = if has(3) { OptLevel::O2 } else { OptLevel::O0 };
     options.file_type = if has(4) { FileType::Assembly } else { FileType::Object };
     options.relocation_model = if has(5) { RelocationModel::Static } else { RelocationModel::Pic };

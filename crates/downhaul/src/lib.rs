@@ -16,7 +16,7 @@
 //! panics is caught and returned as [`ErrorKind::Internal`], after the program's own panic hook has
 //! seen it.
 //!
-//! Each of the Cargo features `x86`, `aarch64`, `arm`, `mips`, `riscv` and `wasm` adds those targets, `explain` adds
+//! Each of the Cargo features `x86`, `aarch64`, `amdgpu`, `arm`, `mips`, `riscv` and `wasm` adds those targets, `explain` adds
 //! the function of that name, `jit` the module of that name, and `command` the programs. All are on
 //! by default.
 

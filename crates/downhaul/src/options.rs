@@ -347,7 +347,9 @@ impl Options {
         }
         options.relocation_model = match self.relocation_model.internal() {
             // All its code is position-independent, and finds every thread's variable in one way.
-            _ if options.triple.is_macos() => basis::RelocationModel::Pic,
+            _ if options.triple.is_macos() || options.triple.arch == Arch::AmdGpu => {
+                basis::RelocationModel::Pic
+            }
             basis::RelocationModel::Pic if module.int_flag("PIE Level") != 0 => {
                 basis::RelocationModel::Pie
             }

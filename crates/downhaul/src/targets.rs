@@ -18,6 +18,8 @@ const BUILT: &[(&str, Constructor, &[&str])] = &[
     ("mips", mips::target, &["mips", "mipsel", "mips64", "mips64el"]),
     #[cfg(feature = "riscv")]
     ("riscv", riscv::target, &["riscv32", "riscv64"]),
+    #[cfg(feature = "amdgpu")]
+    ("amdgpu", amdgpu::target, &["amdgcn"]),
     #[cfg(feature = "wasm")]
     ("wasm", wasm::target, &["wasm32"]),
 ];

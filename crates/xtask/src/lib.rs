@@ -22,6 +22,20 @@ pub fn with_deadline() -> Command {
     command
 }
 
+/// Compiles one of the kernels under `tests/amdgpu` to bitcode, as HIP or as OpenCL C.
+pub fn gpu_clang(is_hip: bool) -> Command {
+    let language = match is_hip {
+        true => "-xhip --cuda-device-only --offload-arch=gfx1100 -nogpuinc --no-gpu-bundle-output",
+        false => {
+            "-xcl -cl-std=CL2.0 --target=amdgcn-amd-amdhsa -mcpu=gfx1100 -cl-no-stdinc -cl-fp32-correctly-rounded-divide-sqrt"
+        }
+    };
+    let mut clang = Command::new("clang-22");
+    clang.args(language.split(' ')).args(["-w", "-c", "-emit-llvm", "-nogpulib", "-I"]);
+    clang.arg(project().join("tests/amdgpu"));
+    clang
+}
+
 pub struct Target {
     pub name: &'static str,
     pub triple: &'static str,

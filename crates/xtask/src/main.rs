@@ -16,6 +16,7 @@ const USAGE: &str = "usage:
   cargo xtask bench [TARGET ...]             race llc on SQLite and Lua
   cargo xtask bench code [TARGET ...]        compare only the generated code
   cargo xtask bench jit                      race only the JIT, against ORC and lli
+  cargo xtask bench amdgpu                   race only on GPU kernels
   cargo xtask fuzz TARGET SECONDS            fuzz `text`, `bitcode` or `pipeline`";
 
 fn cargo() -> Command {

@@ -2,6 +2,7 @@
 //! how to add one and how to run a few.
 
 mod abi;
+mod amdgpu;
 mod arm_variants;
 mod browser;
 mod builds;
@@ -56,6 +57,7 @@ macro_rules! named {
 fn main() -> ExitCode {
     let trials = [
         abi::trials,
+        amdgpu::trials,
         arm_variants::trials,
         builds::trials,
         codeview::trials,

@@ -1,5 +1,6 @@
 //! Races a release build against `llc`, and prints the tables of `docs/performance.md`.
 
+mod amdgpu;
 mod chart;
 mod code;
 mod jit;
@@ -37,6 +38,8 @@ pub fn run(names: &[&str]) -> Result {
     }
     let only_code = names.first() == Some(&"code");
     let names = &names[usize::from(only_code)..];
+    let is_gpu_alone = names == ["amdgpu"];
+    let names = if is_gpu_alone { &[] } else { names };
     let named = names.iter().map(|&name| Target::named(name).ok_or(format!("no target {name}")));
     let mut targets = named.collect::<std::result::Result<Vec<_>, _>>()?;
     if targets.is_empty() {
@@ -51,6 +54,9 @@ pub fn run(names: &[&str]) -> Result {
     if only_code {
         return code::report(&bench, &targets);
     }
+    if is_gpu_alone {
+        return amdgpu::report(&bench);
+    }
 
     println!(
         "| Target | CPU | Wall | Memory | CPU, least | CPU of GlobalISel |\n|---|---|---|---|---|---|"
@@ -62,6 +68,7 @@ pub fn run(names: &[&str]) -> Result {
 
     bench.report_inputs(targets[0])?;
     code::report(&bench, &targets)?;
+    amdgpu::report(&bench)?;
     jit::report(&builds, &bench.folder)?;
     let module = PROGRAMS[0].module(targets[0], &["-O0"], &bench.folder)?;
     stages::report(bench.compile(&bench.downhaul, "-O0", &module), count_instructions(&module)?)

@@ -1,0 +1,5 @@
+; run: -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100
+
+define amdgpu_ps void @shader() {
+  ret void
+}
