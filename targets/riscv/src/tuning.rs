@@ -38,11 +38,7 @@ impl Tuning for Subtarget {
     fn repeat_cost(&self, _: &Function, inst: &Inst) -> u8 {
         match (inst.view(), inst.view()) {
             (Some(views::Constant { op: Op::Constant, low, high, .. }), _) if high == low >> 31 => {
-                if fits(low) || halves(low).1 == 0 {
-                    1
-                } else {
-                    2
-                }
+                1 + u8::from(!fits(low) && halves(low).1 != 0)
             }
             (Some(views::Constant { low: 0, high: 0, .. }), _) => 1,
             (Some(_), _) => 3,

@@ -122,9 +122,7 @@ impl<'a> Assigner<'a> {
             self.is_fast || ty.bytes() <= self.cpu.platform.abi.float_bytes() && !is_unnamed;
         if is_hard && let Some(&number) = self.floats.split_off_first() {
             leaf.in_register(ty, f(number));
-        } else if self.is_fast {
-            leaf.on_stack(ty, self.reserve(ty.bytes(), Align::ONE));
-        } else if self.general.is_empty() && ty.bytes() >= self.word.bytes() {
+        } else if self.is_fast || self.general.is_empty() && ty.bytes() >= self.word.bytes() {
             leaf.on_stack(ty, self.reserve(ty.bytes(), Align::ONE));
         } else if ty.bytes() > self.word.bytes() {
             self.pair(leaf, Align::ONE);
