@@ -90,7 +90,7 @@ impl Packed<'_, '_, '_> {
         }
     }
 
-    pub(super) fn to_mask(&mut self, lanes: Operand) -> Operand {
+    pub(super) fn mask_of_lanes(&mut self, lanes: Operand) -> Operand {
         self.compare_to_mask(Cond::Ne, lanes, Operand::ZERO)
     }
 
@@ -178,7 +178,7 @@ impl Packed<'_, '_, '_> {
         match others.filter(|_| fits) {
             None | Some(Operand::ZERO) => {}
             Some(others) if row.layout == Layout::Ternary => {
-                _ = (plain.sources[0] == others).then_some(())?
+                (plain.sources[0] == others).then_some(())?;
             }
             Some(others) => plain.sources = [others, plain.sources[0], plain.sources[1]],
         }

@@ -160,7 +160,7 @@ impl<'a, 't> Packed<'_, 'a, 't> {
             op::AND | op::OR | op::XOR => self.bitwise(inst.parts()),
             op::BLEND => self.blend(inst.parts()),
             op::SELECT_LANES => self.select_lanes(inst.parts()),
-            op::TO_MASK => self.to_mask(inst.parts::<Unary>().value),
+            op::TO_MASK => self.mask_of_lanes(inst.parts::<Unary>().value),
             op::FROM_MASK => self.lanes_of_mask(inst.parts::<Unary>().value),
             op::SHUFFLE => self.permute(inst.parts()),
             op::WIDEN_ZERO | op::WIDEN_SIGN | op::WIDEN_MASK => self.widen(inst.parts()),
