@@ -70,6 +70,7 @@ const LARGE_MICROBIT: &[&str] = &[
     "-global",
     "nrf51-soc.sram-size=0x1000000",
 ];
+const NEON: &[&str] = &["-mattr=+neon"];
 const MIPS32R2: &[&str] = &["-mcpu=mips32r2", "-mattr=+fpxx,+nooddspreg"];
 const MIPS64R2: &[&str] = &["-mcpu=mips64r2"];
 /// The rounding mode of QEMU's default cannot be changed.
@@ -122,6 +123,22 @@ pub static SIBLINGS: &[Target] = &[Target {
     qemu_flags: MIPS64_CPU,
     ..Target::new("mips64", "mips64-linux-gnuabi64", "qemu-mips64")
 }];
+
+/// These run only the generated tests that name them, and that of signatures.
+pub static WITH_NEON: &[Target] = &[
+    Target {
+        triple: "armv7-linux-gnueabihf",
+        c_flags: &["-marm"],
+        cpu_flags: NEON,
+        ..Target::new("armv7_neon", "arm-linux-gnueabihf", "qemu-arm")
+    },
+    Target {
+        triple: "thumbv7-linux-gnueabihf",
+        c_flags: &["-mthumb"],
+        cpu_flags: NEON,
+        ..Target::new("thumbv7_neon", "arm-linux-gnueabihf", "qemu-arm")
+    },
+];
 
 /// Bare metal is not among [`TARGETS`], whose tests assume Linux.
 pub static BOARDS: &[Target] = &[
@@ -188,6 +205,7 @@ impl Target {
             .chain(SIBLINGS)
             .chain(BOARDS)
             .chain(RISCV_VARIANTS)
+            .chain(WITH_NEON)
             .find(|target| target.name == name)
     }
 

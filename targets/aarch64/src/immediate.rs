@@ -64,16 +64,6 @@ pub fn decode_float(field: i32) -> f64 {
     if field & 0x80 == 0 { magnitude } else { -magnitude }
 }
 
-/// The 8 bits of the 64-bit `movi`, each of which stands for a byte of zeros or of ones.
-pub fn encode_byte_mask(bits: u64) -> Option<i32> {
-    let field = (0..8).map(|byte| (bits >> (8 * byte) & 1) << byte).sum::<u64>() as i32;
-    (decode_byte_mask(field) == bits).then_some(field)
-}
-
-pub fn decode_byte_mask(field: i32) -> u64 {
-    (0..8).filter(|byte| field >> byte & 1 != 0).map(|byte| 0xff << (8 * byte)).sum()
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

@@ -22,7 +22,7 @@ const MOST_LEAF_INSTRUCTIONS: usize = 64;
 
 pub fn allocatable(cpu: Subtarget, frame: &Frame) -> RegSet {
     let core = if cpu.is_thumb1() { regs::LOW } else { regs::CORE };
-    let mut set = if cpu.has_vfp() { core | regs::VFP } else { core };
+    let mut set = if cpu.has_vfp() { core | cpu.fpu_units(u8::MAX) } else { core };
     for (reserved, register) in [
         (frame.reserves_frame_pointer, cpu.frame_pointer()),
         (frame.has_base_pointer, BASE_POINTER),

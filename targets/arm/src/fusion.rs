@@ -1,5 +1,7 @@
 //! Makes one instruction of two, in optimised code that has its registers.
 
+mod stepping;
+
 use machine::fusion;
 use mir::generic::Move;
 use mir::{Function, Inst, Isa, Operand};
@@ -62,7 +64,11 @@ fn step_access(
 ) -> Option<()> {
     let own::WithNumber { opcode, result: stepped, base, number: step } = sum;
     let is_step = opcode == ADD_CONSTANT && stepped == base && base != crate::regs::SP.into();
-    let inst = is_step.then(|| fusion::last_to_touch(isa, before, base))??;
+    is_step.then_some(())?;
+    if cpu.has_vfp() && stepping::step_vectors(isa, before, base, step).is_some() {
+        return Some(());
+    }
+    let inst = fusion::last_to_touch(isa, before, base)?;
     let access @ own::Memory { opcode: real, value, number: offset, .. } = inst.view()?;
     let has_form = match real {
         VLDR | VSTR => false,

@@ -1,6 +1,6 @@
 //! The constraints, register names and operand modifiers of inline assembly.
 //!
-//! The foreign registers are `d16`–`d31`, two units each.
+//! Where the FPU lacks `d16`–`d31`, those are the foreign registers, two units each.
 
 mod snippets;
 mod thumb1;
@@ -13,10 +13,9 @@ use mir::assembly::*;
 use mir::{LowType, PReg, RegSet, Ty};
 
 use crate::immediate::modified;
-use crate::regs::*;
+use crate::regs::{self, *};
 use crate::subtarget::{BASELINE, FEATURES, M_PROFILE, RESERVE_R9, Subtarget, V4T, V8};
 
-const FIRST_SINGLE: u8 = single(0).unit();
 const CONDITIONS: [&str; 16] = [
     "eq", "ne", "cs", "hs", "cc", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le",
 ];
@@ -70,9 +69,9 @@ pub fn all_instructions(cpu: Subtarget) -> String {
 }
 
 /// The register that holds `1 << log2_units` singles, by its number.
-fn vfp(number: u8, log2_units: u8) -> Register {
+fn numbered_vfp(cpu: &Subtarget, number: u8, log2_units: u8) -> Register {
     match number << log2_units {
-        single @ ..32 => PReg::wide(FIRST_SINGLE + single, log2_units).into(),
+        single if single < 32 || cpu.has_large_fpu() => cpu.fpu_register(single, log2_units).into(),
         single => Register { file: File::Foreign, units: PReg::wide(single - 32, log2_units) },
     }
 }
@@ -80,7 +79,7 @@ fn vfp(number: u8, log2_units: u8) -> Register {
 /// How many singles come before a register, if it is not a core register.
 fn position(register: Register) -> Option<u8> {
     match register.file {
-        File::Allocated => register.units.unit().checked_sub(FIRST_SINGLE),
+        File::Allocated => is_vfp(register.units).then(|| regs::position(register.units)),
         _ => Some(register.units.unit() + 32),
     }
 }
@@ -113,11 +112,18 @@ impl Subtarget {
 
     /// A VFP register among the first `singles`.
     fn in_vfp(self, ty: LowType, singles: u8) -> Option<Registers> {
-        let first = RegSet::range(FIRST_SINGLE, FIRST_SINGLE + singles - 1);
-        let limited = |any: Registers, members| if singles < 32 { any.among(members) } else { any };
+        let among = |any: Registers, most: u8| {
+            let members = self.fpu_units(singles.min(most)).every(1 << any.log2_units);
+            let is_limited = self.fpu_units(singles.min(most)) != self.fpu_units(most);
+            if is_limited { any.among(members) } else { any }
+        };
+        let first = self.fpu_units(singles);
         let registers = match ty.total_bits() {
-            ..=32 => limited(Registers::any(Ty::F32), first),
-            64 => Registers { log2_units: 1, ..limited(Registers::any(Ty::F64), first.every(2)) },
+            ..=32 => among(Registers::any(Ty::F32), 32),
+            64 => among(Registers { log2_units: 1, ..Registers::any(Ty::F64) }, 64),
+            128 if self.has_vectors() => {
+                among(Registers { log2_units: 2, ..Registers::any(QUAD_VECTOR) }, 64)
+            }
             128 => {
                 let staged = Registers::through_memory(File::Allocated, first.every(4));
                 Registers { log2_units: 2, ..staged }
@@ -191,7 +197,8 @@ impl Dialect for Subtarget {
                 operand.ty.filter(|ty| ty.bits <= 32)?,
                 Some(self.general().without(CORE.every(2))),
             )?,
-            "w" | "t" => self.in_vfp(operand.ty?, 32)?,
+            "w" => self.in_vfp(operand.ty?, 64)?,
+            "t" => self.in_vfp(operand.ty?, 32)?,
             "x" => self.in_vfp(operand.ty?, 16)?,
             _ => {
                 let fits =
@@ -206,14 +213,16 @@ impl Dialect for Subtarget {
         let alias = ALIASES.iter().position(|alias| *alias == name).map(|index| 9 + index as u8);
         let mut files = [("s", 32), ("d", 32), ("q", 16)].into_iter().zip(0..);
         alias.or_else(|| numbered(name, "r", 16)).map(|number| core(number).into()).or_else(|| {
-            files.find_map(|((stem, count), log2)| Some(vfp(numbered(name, stem, count)?, log2)))
+            files.find_map(|((stem, count), log2)| {
+                Some(numbered_vfp(self, numbered(name, stem, count)?, log2))
+            })
         })
     }
 
     fn starting_at(&self, register: Register, ty: LowType) -> Option<Registers> {
         let (registers, fits) = match position(register) {
             Some(at) => {
-                let registers = self.in_vfp(ty, 32)?;
+                let registers = self.in_vfp(ty, 64)?;
                 let has_width = at < 32 || registers.log2_units > 0;
                 (registers, has_width && at.is_multiple_of(1 << registers.log2_units))
             }

@@ -3,17 +3,22 @@
 use lower::Rounding::*;
 use lower::{RoundingField, Rules};
 use mir::op::*;
-use mir::types::{F32, F64, S32};
+use mir::types::*;
+use mir::{Opcode, Ty};
 
 use crate::subtarget::*;
 
 /// What clang asks for under `-pg -meabi gnu`.
 pub const CALL_COUNTER: &str = "llvm.arm.gnu.eabi.mcount";
 
+const WIDTHS: &[u32] = &[64, 128];
+
 pub fn rules(cpu: Subtarget) -> Rules {
-    const FLOATS: &[mir::Ty] = &[F32, F64];
+    const FLOATS: &[Ty] = &[F32, F64];
     let floats = if cpu.has(FP64) { FLOATS } else { &[F32] };
-    let mut rules = Rules::new(S32, if cpu.has_vfp() { floats } else { &[] });
+    let vectors = WIDTHS.iter().filter(|_| cpu.has_vectors()).flat_map(|&bits| Ty::vectors(bits));
+    let types: Vec<_> = floats.iter().copied().filter(|_| cpu.has_vfp()).chain(vectors).collect();
+    let mut rules = Rules::new(S32, &types);
     rules.min_align[F32.index()] = 4;
     rules.min_align[F64.index()] = 4;
     rules.ends_cleanups = true;
@@ -58,5 +63,48 @@ pub fn rules(cpu: Subtarget) -> Rules {
     rules.on(&[FLOAT_TO_S32, FLOAT_TO_U32, S32_TO_FLOAT, U32_TO_FLOAT]).legal(FLOATS);
     rules.on(&[FLOAT_TO_BITS, BITS_TO_FLOAT]).legal(&[F32]);
     rules.on(&[FLOAT_TO_BITS_PAIR, BITS_PAIR_TO_FLOAT]).legal(&[F64]);
+    if cpu.has_vectors() {
+        vector_rules(cpu, &mut rules);
+    }
     rules
+}
+
+/// NEON takes a denormal `float` as zero and rounds to the nearest, whatever the mode. As in `llc`, it
+/// computes vectors of them all the same. It has no division, and nothing for doubles.
+fn vector_rules(cpu: Subtarget, rules: &mut Rules) {
+    const INTEGERS: &[Ty] = &[V16S8, V8S16, V4S32, V2S64];
+    let (narrow, wide) = (&INTEGERS[..3], &INTEGERS[1..]);
+    rules.conversions_saturate = true;
+    for ty in WIDTHS.iter().filter(|_| !cpu.allows_unaligned()).flat_map(|&it| Ty::vectors(it)) {
+        rules.min_align[ty.index()] = (ty.lane_bits() / 8) as u8;
+    }
+    let mut allow =
+        |opcodes: &[Opcode], types: &[Ty]| _ = rules.on(opcodes).legal_at(WIDTHS, types);
+    allow(&[SPLAT], &Ty::VECTORS);
+    allow(&[LOAD_INTERLEAVED], &[V16S8, V8S16, V4S32, V4F32]);
+    allow(&[ADD, SUB, AND, OR, XOR, SHL, LSHR, ASHR, ROTATE_RIGHT, COMPARE], INTEGERS);
+    allow(&[SHL_LANES, LSHR_LANES, ASHR_LANES], INTEGERS);
+    allow(&[SADD_SAT, UADD_SAT, SSUB_SAT, USUB_SAT], INTEGERS);
+    allow(&[MUL, UMUL_HIGH, SMUL_HIGH, ABS, LEADING_ZEROS], narrow);
+    allow(&[SMIN, SMAX, UMIN, UMAX, REDUCE, UDISTANCE, SDISTANCE], narrow);
+    allow(&[UAVERAGE_UP, SAVERAGE_UP, UAVERAGE_DOWN, SAVERAGE_DOWN], narrow);
+    allow(&[SNARROW_SAT, UNARROW_SAT, SUNARROW_SAT, NARROW_SHIFT], narrow);
+    allow(&[UADD_LONG, SADD_LONG, USUB_LONG, SSUB_LONG, UMUL_LONG, SMUL_LONG], wide);
+    allow(&[UADD_PAIRS, SADD_PAIRS], wide);
+    allow(&[COUNT_ONES], &[V16S8]);
+    allow(&[UMUL_HALVES], &[V2S64]);
+    if cpu.has(DOTPROD) {
+        allow(&[UDOT, SDOT], &[V4S32]);
+    }
+    if cpu.has(I8MM) {
+        allow(&[USDOT], &[V4S32]);
+    }
+    allow(&[FADD, FSUB, FMUL, COMPARE, FNEG, FABS, FMINIMUM, FMAXIMUM], &[V4F32]);
+    allow(&[FLOAT_TO_S32, FLOAT_TO_U32, S32_TO_FLOAT, U32_TO_FLOAT], &[V4F32]);
+    if cpu.has(VFP4_SINGLE) {
+        allow(&[FMA], &[V4F32]);
+    }
+    if cpu.has(V8) {
+        allow(&[FMIN, FMAX, FLOOR, CEIL, FTRUNC, FROUND, FROUND_EVEN, FRINT], &[V4F32]);
+    }
 }

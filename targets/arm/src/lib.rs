@@ -13,7 +13,7 @@
 //!   set them. Only the encoder, which sees the final order, reuses flags.
 //! - `ip` is never allocated. The encoder uses it within one MIR instruction, for offsets out of
 //!   reach and in expansions.
-//! - Only `d0` to `d15` are used, which every VFP has. Vectors are computed lane by lane.
+//! - Vectors lie in registers only in little-endian code with NEON.
 
 mod abi;
 mod attributes;
@@ -137,7 +137,11 @@ impl Lowering for Subtarget {
 
 impl Backend for Subtarget {
     fn isa(&self) -> Isa {
-        if self.is_thumb1() { inst::THUMB1_ISA } else { inst::ISA }
+        match () {
+            () if self.is_thumb1() => inst::THUMB1_ISA,
+            () if self.has_large_fpu() => inst::LARGE_FPU_ISA,
+            () => inst::ISA,
+        }
     }
 
     fn tuning(&self) -> Option<&dyn Tuning> {
@@ -173,6 +177,6 @@ impl Backend for Subtarget {
     }
 
     fn dwarf_register(&self, register: PReg) -> Option<u16> {
-        Some(regs::dwarf(register))
+        (!regs::is_quad(register)).then(|| regs::dwarf(register))
     }
 }

@@ -42,16 +42,29 @@ pub fn format(cpu: Subtarget, marking: &Attributes, module: &Module) -> Format {
             absolute_cfi_pointers: false,
             programs: programs.into_iter().chain(native).map(str::to_owned).collect(),
             arguments: vec![if cpu.big_endian { "-EB" } else { "-EL" }.to_owned()],
-            state: selection(cpu),
+            state: if has_extensions(cpu) { all_instructions(cpu) } else { selection(cpu) },
             architectures: Architectures::Obeyed,
         },
     }
 }
 
-/// Only the module's own assembly needs more than [`selection`].
+/// Whether the code may have instructions of NEON that [`selection`] does not allow.
+fn has_extensions(cpu: Subtarget) -> bool {
+    let has_part_of_crypto = (cpu.has(AES) || cpu.has(SHA2)) && !cpu.has(CRYPTO);
+    let has_other = [V8_1, DOTPROD, FULL_FP16, BF16, I8MM].into_iter().any(|it| cpu.has(it));
+    cpu.has_vectors() && (has_part_of_crypto || has_other)
+}
+
+/// Only those and the module's own assembly need more than [`selection`].
 fn preamble(cpu: Subtarget, module: &Module) -> String {
-    if module.assembly.is_empty() {
+    let mode = if cpu.is_thumb() { "\t.thumb\n" } else { "" };
+    if has_extensions(cpu) {
+        // LLVM's assembler has no names for most, but Armv8.6-A gives it them.
+        let all = "\t.arch armv8.6-a\n\t.fpu crypto-neon-fp-armv8\n\t.arch_extension fp16\n";
+        let (gnu, llvm) = (all_instructions(cpu), selection(cpu) + all);
+        return format!("\t.ifdef .gasversion.\n{gnu}\t.else\n{llvm}\t.endif\n{mode}");
+    } else if module.assembly.is_empty() {
         return selection(cpu);
     }
-    all_instructions(cpu) + if cpu.is_thumb() { "\t.thumb\n" } else { "" }
+    all_instructions(cpu) + mode
 }

@@ -3,7 +3,7 @@
 use basis::{Arch, CodeModel, Environment, Options};
 use cranelift_entity::EntitySet;
 use ir::{Error, Flag, FunctionAttributes, Module, Result};
-use mir::{Base, Goal, PReg};
+use mir::{Base, Goal, PReg, RegSet};
 use target::{Feature, FeatureSet, Features};
 
 use crate::regs;
@@ -150,6 +150,27 @@ impl Subtarget {
     /// Whether `float` is computed in VFP registers. For `double`, that also takes [`FP64`].
     pub fn has_vfp(&self) -> bool {
         self.has(VFP2_SINGLE) && !self.has(SOFT_FLOAT) && !self.is_thumb1()
+    }
+
+    /// Whether it has `d16` to `d31` too.
+    #[inline]
+    pub fn has_large_fpu(&self) -> bool {
+        self.has(D32) && self.has(FP64) && self.has_vfp()
+    }
+
+    /// Whether vectors are computed in NEON's registers.
+    pub fn has_vectors(&self) -> bool {
+        self.has(NEON) && self.has_large_fpu() && !self.big_endian
+    }
+
+    pub fn fpu_register(&self, position: u8, log2_units: u8) -> PReg {
+        regs::vfp(self.has_large_fpu(), position, log2_units)
+    }
+
+    /// The units of the FPU's first `singles`, or of as many as it has.
+    pub fn fpu_units(&self, singles: u8) -> RegSet {
+        let is_large = self.has_large_fpu();
+        regs::first_singles(is_large, singles.min(if is_large { 64 } else { 32 }))
     }
 
     pub fn has_divide(&self) -> bool {

@@ -34,7 +34,7 @@ impl Tuning for Subtarget {
 
     fn steps(&self, ty: Ty, access: Access) -> bool {
         let has_form = !self.is_thumb1() || access.bytes() == 4 && access.is_aligned;
-        ty.is_int() && access.order == Order::Plain && has_form
+        access.order == Order::Plain && (has_form || !ty.is_int())
     }
 
     fn pairs(&self, ty: Ty, access: Access, offset: i32) -> bool {

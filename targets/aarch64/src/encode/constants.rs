@@ -14,10 +14,11 @@
 //! movk x0, #0x1234, lsl #32  // 0xffff_1234_ffff_5678
 //! ```
 
+use asimd::immediates::{self, encode_byte_mask};
 use mir::{Inst, Operand, Ty};
 
 use super::{Encoder, address};
-use crate::immediate::{encode_bitmask, encode_byte_mask, encode_float};
+use crate::immediate::{encode_bitmask, encode_float};
 use crate::inst::views::{Constant, Immediate, MoveImmediate, ShiftedByte, WideMove};
 use crate::inst::{Op, is_wide, whole};
 use crate::regs::{IP0, ZR};
@@ -26,26 +27,13 @@ fn halfwords(value: u64) -> [u16; 4] {
     [0, 16, 32, 48].map(|shift| (value >> shift) as u16)
 }
 
-/// The instruction that makes 64 bits in whose every lane one byte differs from zeros or ones, or
-/// lies between the two, with its immediate and the position of that byte.
-fn shifted_byte(bits: u64) -> Option<(Op, u8, u32)> {
-    let forms = [
-        (Op::VMoviHalves, 2, bits, 0..2),
-        (Op::VMoviWords, 4, bits, 0..4),
-        (Op::VMvniHalves, 2, !bits, 0..2),
-        (Op::VMvniWords, 4, !bits, 0..4),
-        (Op::VMoviOnes, 4, bits, 1..3),
-        (Op::VMvniOnes, 4, !bits, 1..3),
-    ];
-    forms.into_iter().find_map(|(op, lane_bytes, bits, mut positions)| {
-        let lane_starts = u64::MAX / ((1 << (8 * lane_bytes)) - 1);
-        let has_ones = u64::from(positions.start);
-        positions.find_map(|position| {
-            let byte = (bits >> (8 * position)) as u8;
-            let lane = ((u64::from(byte) + has_ones) << (8 * position)) - has_ones;
-            (bits == lane_starts * lane).then_some((op, byte, position))
-        })
-    })
+fn shifting(shifted: immediates::ShiftedByte) -> Op {
+    let forms = match shifted.lane_bits {
+        16 => [Op::VMoviHalves, Op::VMvniHalves],
+        _ if shifted.has_ones => [Op::VMoviOnes, Op::VMvniOnes],
+        _ => [Op::VMoviWords, Op::VMvniWords],
+    };
+    forms[usize::from(shifted.is_inverted)]
 }
 
 /// The one instruction that puts these bits in both halves of a vector, if there is one.
@@ -56,8 +44,9 @@ fn vector_immediate(result: Operand, bits: u64) -> Option<Inst> {
         immediate(Op::VMoviMask, mask)
     } else if bytes == [bytes[0]; 8] {
         immediate(Op::VMoviBytes, bytes[0].into())
-    } else if let Some((op, byte, position)) = shifted_byte(bits) {
-        ShiftedByte { op, result, byte: byte.into(), position }.into()
+    } else if let Some(shifted) = immediates::ShiftedByte::of(bits) {
+        let (byte, position) = (shifted.byte.into(), shifted.position);
+        ShiftedByte { op: shifting(shifted), result, byte, position }.into()
     } else if bytes[..4] == bytes[4..] {
         immediate(Op::VFmovSingles, encode_float(single, false)?)
     } else {

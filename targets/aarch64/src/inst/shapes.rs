@@ -3,7 +3,8 @@
 //! A shape is a size of lane, and whether the lane stands alone or fills 64 or 128 bits. The manual
 //! calls the last two an arrangement.
 
-use mir::{Lane, Ty};
+pub use asimd::{integers, log2_lane_bytes, resized};
+use mir::Ty;
 
 pub type Shapes = u16;
 
@@ -27,25 +28,10 @@ pub const HSD1: Shapes = H1 | S1 | D1;
 pub const SHORT: Shapes = 0x070;
 pub const FULL: Shapes = 0xf00;
 
-pub fn log2_lane_bytes(ty: Ty) -> u32 {
-    (ty.lane_bits() / 8).ilog2()
-}
-
 pub fn shape_of(ty: Ty) -> Shapes {
     match ty.bits() {
         _ if !ty.is_vector() => 1 << log2_lane_bytes(ty),
         bits @ (64 | 128) => 1 << (bits / 16 + log2_lane_bytes(ty)),
         _ => 0,
     }
-}
-
-/// The type with integer lanes of `lane_bits` that has `bits` in all.
-pub fn integers(lane_bits: u32, bits: u32) -> Ty {
-    let lane = [Lane::S8, Lane::S16, Lane::S32, Lane::S64][lane_bits.ilog2() as usize - 3];
-    Ty::fixed(lane, bits / lane_bits).expect("both are powers of two")
-}
-
-/// The same lanes as `ty` has, in a register of `bits`.
-pub fn resized(ty: Ty, bits: u32) -> Ty {
-    Ty::fixed(ty.lane_kind(), bits / ty.lane_bits()).expect("both are powers of two")
 }

@@ -1,11 +1,12 @@
 //! Instructions as text: for GNU `as`, and in printed MIR.
 
+use asimd::immediates::decode_byte_mask;
 use mc::{Symbol, Text};
 use mir::{Inst, Operand, Ty};
 
 use super::shapes::log2_lane_bytes;
 use super::{Field, Op, Row, Sizing, extends_sign, is_ordered, is_wide};
-use crate::immediate::{decode_bitmask, decode_byte_mask, decode_float};
+use crate::immediate::{decode_bitmask, decode_float};
 use crate::regs::{SP, ZR, number};
 
 const CONDITIONS: [&str; 14] =

@@ -8,7 +8,7 @@ mod trampoline;
 
 use std::sync::LazyLock;
 
-use ir::{Error, Result};
+use ir::Result;
 use lower::{Builder, IntrinsicCall};
 use mir::Operand;
 use target::Feature;
@@ -40,12 +40,8 @@ static WAYS: LazyLock<Vec<(&str, Way)>> = LazyLock::new(|| {
 });
 
 fn require(cpu: &Subtarget, call: &IntrinsicCall, feature: Feature) -> Result<()> {
-    let (name, feature_name) = (call.name, FEATURES.name(feature));
-    match cpu.has(feature) {
-        true => Ok(()),
-        false => Err(Error::new(format!("`llvm.{name}` needs the feature `{feature_name}`"))
-            .with_help(format!("add `+{feature_name}` to the function's features"))),
-    }
+    let missing = || asimd::missing_feature(call.name, FEATURES.name(feature));
+    cpu.has(feature).then_some(()).ok_or_else(missing)
 }
 
 pub fn lower(cpu: &Subtarget, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {

@@ -10,7 +10,7 @@
 //! smlal2 x, a, b[3]                               on upper halves
 //! ```
 
-use mir::generic::Binary;
+use asimd::{Choice, Recognise};
 use mir::{Operand, Ty, op};
 
 use super::Select;
@@ -179,7 +179,7 @@ impl Select<'_, '_> {
         let inner = self.sole_maker(value, 2 * bits)?;
         let [a, b, ..] = inner.sources;
         let shifting = match (op, inner.op) {
-            (VShrn, VAdd) if self.uniform(b, inner.ty) == Some(1 << (amount? - 1)) => {
+            (VShrn, VAdd) if self.s.uniform(b, inner.ty) == Some(1 << (amount? - 1)) => {
                 return Some(Simd::new(VRshrn, ty, [a, Operand::small(amount? as i16)]));
             }
             (VShrn, VAdd | VSub) if amount? == bits.into() && self.accumulated(inner).is_none() => {
@@ -198,36 +198,15 @@ impl Select<'_, '_> {
         (self.s.signed(b, Ty::S32)? <= bits.into()).then(|| Simd::new(shifting, ty, [a, b]))
     }
 
-    fn is_all_ones(&self, value: Operand, ty: Ty) -> bool {
-        self.vector_bits(value, ty).is_some_and(|bits| bits.count_ones() == ty.bits())
-    }
-
-    /// What a vector is the complement of.
-    fn complemented(&self, value: Operand, ty: Ty) -> Option<Operand> {
-        let Binary { a, b, .. } = self.s.defined_by(value, op::XOR)?;
-        self.is_all_ones(b, ty).then_some(a)
-    }
-
-    /// The operands of the bitwise operation that makes `value` for one user, in both orders.
-    fn operands_of_sole(
-        &self,
-        value: Operand,
-        opcode: mir::Opcode,
-    ) -> Option<[(Operand, Operand); 2]> {
-        let Binary { a, b, .. } =
-            self.s.defined_by(value, opcode).filter(|_| self.s.has_one_use(value))?;
-        Some([(a, b), (b, a)])
-    }
-
     /// An operation on `other` and `value` that also makes `value`.
     fn bitwise(&self, op: Op, ty: Ty, other: Operand, value: Operand) -> Option<Simd> {
         let new = |op, sources: [Operand; 2]| Simd::new(op, ty, sources);
         match op {
-            Op::VAnd => Some(new(Op::VBic, [other, self.complemented(value, ty)?])),
-            Op::VOrr => (self.complemented(value, ty).map(|it| new(Op::VOrn, [other, it])))
+            Op::VAnd => Some(new(Op::VBic, [other, self.s.complement_of(value, ty)?])),
+            Op::VOrr => (self.s.complement_of(value, ty).map(|it| new(Op::VOrn, [other, it])))
                 .or_else(|| self.shift_inserted(ty, other, value))
-                .or_else(|| self.masked_choice(ty, other, value)),
-            _ if self.is_all_ones(value, ty) => Some(Simd::new(Op::VNot, ty, [other])),
+                .or_else(|| Some(self.blend(ty, self.s.masked_choice(ty, other, value)?))),
+            _ if self.s.is_all_ones(value, ty) => Some(Simd::new(Op::VNot, ty, [other])),
             _ => self.exclusive(ty, other, value),
         }
     }
@@ -239,55 +218,33 @@ impl Select<'_, '_> {
         let Simd { op, sources: [_, by, ..], .. } = self.maker(left, bits)?;
         let clear = match op {
             Op::VShl => self.s.signed(by, Ty::S32)?,
-            Op::VMul | Op::VAnd => self.uniform(by, ty)?.trailing_zeros().into(),
+            Op::VMul | Op::VAnd => self.s.uniform(by, ty)?.trailing_zeros().into(),
             _ => return None,
         };
         (clear + self.s.signed(ushr.sources[1], Ty::S32)? >= bits.into())
             .then(|| ushr.after(Op::VSri, left))
     }
 
-    /// `mask & x | !mask & y`.
-    fn masked_choice(&self, ty: Ty, set: Operand, clear: Operand) -> Option<Simd> {
-        let (set, clear) =
-            (self.operands_of_sole(set, op::AND)?, self.operands_of_sole(clear, op::AND)?);
-        let are_opposite = |mask, other| match [mask, other].map(|it| self.vector_bits(it, ty)) {
-            [Some(mask), Some(other)] => (mask ^ other).count_ones() == ty.bits(),
-            _ => self.complemented(other, ty) == Some(mask),
-        };
-        set.into_iter().find_map(|(mask, if_set)| {
-            let (_, if_clear) = clear.into_iter().find(|it| are_opposite(mask, it.0))?;
-            Some(self.blend(ty, mask, if_set, if_clear))
-        })
-    }
-
     fn exclusive(&self, ty: Ty, other: Operand, value: Operand) -> Option<Simd> {
         let has_three = ty.bits() == 128 && self.cpu.has(SHA3);
-        if let Some([(a, b), _]) = self.operands_of_sole(value, op::XOR).filter(|_| has_three) {
+        if let Some([(a, b), _]) = self.s.operands_of_sole(value, op::XOR).filter(|_| has_three) {
             return Some(Simd::new(Op::VEor3, ty, [other, a, b]));
         }
-        self.operands_of_sole(value, op::AND)?.into_iter().find_map(|(mask, rest)| {
-            // `(x ^ y) & mask ^ y` chooses too.
-            let mut terms = self.operands_of_sole(rest, op::XOR).into_iter().flatten();
-            match terms.find(|term| term.1 == other) {
-                Some((if_set, _)) => Some(self.blend(ty, mask, if_set, other)),
-                None if has_three => {
-                    Some(Simd::new(Op::VBcax, ty, [other, mask, self.complemented(rest, ty)?]))
-                }
-                None => None,
-            }
+        if let Some(choice) = self.s.exclusive_choice(other, value) {
+            return Some(self.blend(ty, choice));
+        }
+        let both = self.s.operands_of_sole(value, op::AND).filter(|_| has_three)?;
+        both.into_iter().find_map(|(mask, rest)| {
+            Some(Simd::new(Op::VBcax, ty, [other, mask, self.s.complement_of(rest, ty)?]))
         })
     }
 
-    /// Of the three instructions that choose bit by bit, each overwrites another operand.
-    pub(super) fn blend(&self, ty: Ty, mask: Operand, if_set: Operand, if_clear: Operand) -> Simd {
-        let ends_here = |value| self.s.has_one_use(value) && self.s.definition(value).is_some();
-        match [if_set, if_clear].map(|value| self.s.has_one_use(value)) {
-            _ if if_set == Operand::ZERO => Simd::new(Op::VBic, ty, [if_clear, mask]),
-            _ if ends_here(mask) => Simd::new(Op::VBsl, ty, [mask, if_set, if_clear]),
-            [_, true] if !ends_here(if_set) => Simd::new(Op::VBit, ty, [if_clear, if_set, mask]),
-            [true, _] => Simd::new(Op::VBif, ty, [if_set, if_clear, mask]),
-            _ => Simd::new(Op::VBsl, ty, [mask, if_set, if_clear]),
+    pub(super) fn blend(&self, ty: Ty, choice: Choice) -> Simd {
+        if choice.if_set == Operand::ZERO {
+            return Simd::new(Op::VBic, ty, [choice.if_clear, choice.mask]);
         }
+        let (overwritten, sources) = self.s.arrange(choice);
+        Simd::new([Op::VBsl, Op::VBif, Op::VBit][overwritten as usize], ty, sources)
     }
 
     fn by_lane(&self, simd @ Simd { ty, mut sources, .. }: Simd) -> Option<Simd> {
@@ -309,7 +266,7 @@ impl Select<'_, '_> {
         let narrow = || (0..letters.len()).filter(|&at| letters[at] == b'H' && ty.bits() == 64);
         narrow().find(|&at| !sources[at].is_constant())?;
         for at in narrow() {
-            sources[at] = match self.vector_bits(sources[at], ty) {
+            sources[at] = match self.s.vector_bits(sources[at], ty) {
                 Some(bits) => self.s.function.bits(bits << 64 | bits),
                 None => self.with_upper_half(sources[at])?,
             };

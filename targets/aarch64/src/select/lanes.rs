@@ -3,11 +3,12 @@
 //! A vector of 64 bits is the lower half of its register, and a float the first lane. So an
 //! instruction can read any of those from a wider value that starts with it.
 
+use asimd::Recognise;
 use machine::Selector;
 use mir::generic::{
     Binary, ExtractHalf, ExtractLane, InsertLane, Interleaved, Load, Move, Store, Unary,
 };
-use mir::{ByteShuffle, Inst, Operand, Shuffle, Ty, op};
+use mir::{Inst, Operand, Shuffle, Ty, op};
 
 use super::Select;
 use crate::inst::shapes::{integers, resized};
@@ -22,12 +23,7 @@ impl Select<'_, '_> {
     /// The shuffle of either width that makes `value`. One of 64 bits leaves the upper half open.
     pub(super) fn shuffle_of(&self, value: Operand) -> Option<Shuffle> {
         let inst = self.s.definition(value).filter(|inst| inst.opcode == op::SHUFFLE)?;
-        if inst.ty().bits() == 128 {
-            return Some(Shuffle::of(self.s.function, &inst));
-        }
-        let ByteShuffle::<8> { sources, picks } = ByteShuffle::of(self.s.function, &inst);
-        let pick = |at: usize| picks.get(at)?.map(|pick| pick + (pick & 8));
-        Some(Shuffle { sources, picks: std::array::from_fn(pick) })
+        Some(self.s.full_shuffle(&inst))
     }
 
     /// The earliest value whose register starts with all that matters of this one.

@@ -2,7 +2,7 @@
 //!
 //! A look-up in a table (`tbl`) can do any shuffle, but needs its indices in a register, and a
 //! second look-up for a second source. So NEON's fixed permutations come first. Each is a
-//! [`Pattern`], and a *fit* is the operands with which it puts every defined byte in its place.
+//! pattern, and a *fit* is the operands with which it puts every defined byte in its place.
 //! They are tried from the widest lanes to the narrowest, and then come a slide (`ext`) and a
 //! reversal of the whole register. Nothing is emitted until something fits, so a failed try leaves
 //! no trace.
@@ -15,24 +15,19 @@
 //! ext   #8      3 2 1 0
 //! ```
 
+use asimd::permutations::Permutation;
 use mir::{ByteShuffle, Operand, Ty};
 
 use super::Select;
 use crate::inst::shapes::integers;
 use crate::inst::{Op, views as own};
 
-/// For each lane of the result and the number of lanes, the lane of the operands that goes there.
-type Pattern = fn(u8, u8) -> u8;
-
-const PERMUTATIONS: [(Op, Pattern); 6] = [
-    (Op::VZip1, |lane, count| lane / 2 + lane % 2 * count),
-    (Op::VZip2, |lane, count| (count + lane) / 2 + lane % 2 * count),
-    (Op::VUzp1, |lane, _| 2 * lane),
-    (Op::VUzp2, |lane, _| 2 * lane + 1),
-    (Op::VTrn1, |lane, count| lane / 2 * 2 + lane % 2 * count),
-    (Op::VTrn2, |lane, count| lane / 2 * 2 + 1 + lane % 2 * count),
+/// The instructions for the two results of each.
+const PERMUTATIONS: [([Op; 2], Permutation); 3] = [
+    ([Op::VZip1, Op::VZip2], Permutation::Zip),
+    ([Op::VUzp1, Op::VUzp2], Permutation::Unzip),
+    ([Op::VTrn1, Op::VTrn2], Permutation::Transpose),
 ];
-
 /// Each reverses the lanes in groups of so many bytes.
 const REVERSALS: [(Op, u8); 3] = [(Op::VRev16, 2), (Op::VRev32, 4), (Op::VRev64, 8)];
 
@@ -100,8 +95,13 @@ impl Select<'_, '_> {
             self.emit_immediate(Op::DupLane, aux, result, source, (first / width % count).into());
             return true;
         }
-        for (op, pattern) in PERMUTATIONS {
-            if let Some(operands) = shuffle.fit(width, |lane| pattern(lane, count)) {
+        for ((ops, permutation), which) in
+            PERMUTATIONS.into_iter().flat_map(|it| [(it, 0), (it, 1)])
+        {
+            if let Some(operands) =
+                shuffle.fit(width, |lane| permutation.source(which, lane, count))
+            {
+                let op = ops[usize::from(which)];
                 let [a, b] = self.operands_of(operands, ty);
                 self.emit(op, aux, result, [a, b]);
                 return true;

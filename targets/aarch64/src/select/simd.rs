@@ -3,6 +3,7 @@
 //! A generic operation and an intrinsic both become a [`Simd`] where one instruction does them. So
 //! [fusing](super::fuse) works on either: a sum takes in a product, whoever asked for that.
 
+use asimd::Recognise;
 use machine::Selector;
 use mir::generic::{
     Binary, Convert, Custom, Dot, ExtractHalf, Long, MultiplyAdd, NarrowShift, Unary, Widen,
@@ -226,18 +227,6 @@ impl Select<'_, '_> {
         self.maker(value, bits).filter(|_| self.s.has_one_use(value))
     }
 
-    /// The bits of a constant `ty`.
-    pub(super) fn vector_bits(&self, value: Operand, ty: Ty) -> Option<u128> {
-        Some(self.s.function.constant(value)? & u128::MAX >> (128 - ty.bits()))
-    }
-
-    /// The constant that every lane holds.
-    pub(super) fn uniform(&self, value: Operand, ty: Ty) -> Option<u64> {
-        let (bits, width) = (self.vector_bits(value, ty)?, ty.lane_bits());
-        let lane = |at: u32| (bits >> (at * width)) as u64 & u64::MAX >> (64 - width);
-        (1..ty.lanes()).all(|at| lane(at) == lane(0)).then(|| lane(0))
-    }
-
     /// A vector in a register, which may be wider or narrower if it starts with the same lanes.
     pub(super) fn vector_register(&mut self, value: Operand, ty: Ty) -> Operand {
         let value = self.start_of(value);
@@ -260,7 +249,7 @@ impl Select<'_, '_> {
                 own if letter == b'H'
                     && own.bits() == 64
                     && own.is_vector()
-                    && let Some(bits) = self.vector_bits(*value, own) =>
+                    && let Some(bits) = self.s.vector_bits(*value, own) =>
                 {
                     let both = self.s.function.bits(bits << 64 | bits);
                     self.register(both, Ty::V2S64)

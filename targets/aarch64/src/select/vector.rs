@@ -1,5 +1,6 @@
 //! Operations on vectors, and those of them that take more than one [instruction](Simd).
 
+use asimd::{Choice, Recognise};
 use ir::Result;
 use machine::unselectable;
 use mir::generic::{Binary, Blend, Compare, Reduce, Unary};
@@ -29,7 +30,7 @@ impl Select<'_, '_> {
             op::UMUL_HIGH | op::SMUL_HIGH => self.multiply_high(inst.parts()),
             op::BLEND => {
                 let Blend { mask, if_set, if_clear, .. } = inst.parts();
-                self.emit_simd(result, self.blend(ty, mask, if_set, if_clear));
+                self.emit_simd(result, self.blend(ty, Choice { mask, if_set, if_clear }));
             }
             op::REDUCE => self.reduce(inst.parts()),
             op::SHUFFLE if ty.bits() == 64 => {
@@ -108,11 +109,11 @@ impl Select<'_, '_> {
                 narrow
             }
             Some(Simd { op: Op::VAnd, sources: [whole, mask, ..], .. })
-                if self.uniform(mask, ty) == Some(u32::MAX.into()) =>
+                if self.s.uniform(mask, ty) == Some(u32::MAX.into()) =>
             {
                 self.define_simd(Simd::new(Op::VXtn, words, [whole]))
             }
-            _ if let Some(bits) = self.vector_bits(value, ty) => {
+            _ if let Some(bits) = self.s.vector_bits(value, ty) => {
                 self.s.function.bits(bits | bits >> 32)
             }
             _ => {
@@ -157,7 +158,7 @@ impl Select<'_, '_> {
             op::SHL | op::LSHR | op::ASHR => self.define(Op::DupInt, bytes, [amount]),
             _ => amount,
         };
-        let amounts = match self.vector_bits(amounts, ty) {
+        let amounts = match self.s.vector_bits(amounts, ty) {
             _ if opcode == op::SHL => amounts,
             Some(bits) => {
                 self.s.function.bits(u128::from_le_bytes(bits.to_le_bytes().map(u8::wrapping_neg)))
@@ -224,7 +225,7 @@ impl Select<'_, '_> {
 
     /// NEON tests for equal, greater and at least. The rest swap, combine or invert those.
     fn lane_mask(&mut self, Comparison { cond, ty }: Comparison, a: Operand, b: Operand) -> Simd {
-        let with_zero = match (cond, self.uniform(b, ty).map(|lane| (lane, lane.count_ones()))) {
+        let with_zero = match (cond, self.s.uniform(b, ty).map(|lane| (lane, lane.count_ones()))) {
             (Cond::Ne, Some((0, _))) => {
                 let and = self.s.defined_by::<Binary>(a, op::AND).filter(|_| self.s.has_one_use(a));
                 return Simd::new(Op::VCmtst, ty, and.map_or([a, a], |and| [and.a, and.b]));

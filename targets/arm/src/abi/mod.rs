@@ -185,19 +185,28 @@ impl<'a> Aapcs<'a> {
         }
     }
 
+    /// The type of a piece, if it is a whole vector that registers hold.
+    fn vector_part(&self, leaf: &PassedLeaf, piece: Piece) -> Option<Ty> {
+        let is_whole = leaf.ty.is_vector() && leaf.shape != Shape::Lanes && self.cpu.has_vectors();
+        is_whole.then(|| Ty::V4S32.with_bits(32 * piece.words()))
+    }
+
     /// Gives a piece the VFP registers from the single numbered `first` on. Where the FPU does not
     /// compute doubles, one travels as the two halves of its register.
     fn in_registers(&self, leaf: &mut PassedLeaf, piece: Piece, first: u32) {
-        if piece == Piece::Single || !self.cpu.has(FP64) {
+        if let Some(ty) = self.vector_part(leaf, piece) {
+            let register = self.cpu.fpu_register(first as u8, piece.words().ilog2() as u8);
+            return leaf.in_register(ty, register);
+        } else if piece == Piece::Single || !self.cpu.has(FP64) {
             let last = first + piece.words() - 1;
             for single in first..=last {
                 let single = if self.cpu.big_endian { first + last - single } else { single };
-                leaf.in_register(Ty::F32, regs::single(single as u8));
+                leaf.in_register(Ty::F32, self.cpu.fpu_register(single as u8, 0));
             }
             return;
         }
         for double in first / 2..(first + piece.words()) / 2 {
-            leaf.in_register(Ty::F64, regs::double(double as u8));
+            leaf.in_register(Ty::F64, self.cpu.fpu_register(2 * double as u8, 1));
         }
     }
 
@@ -220,6 +229,7 @@ impl<'a> Aapcs<'a> {
     fn on_stack(&mut self, leaf: &mut PassedLeaf, piece: Piece, align: Align) {
         let offset = self.stack.reserve(u64::from(piece.words()) * 4, align);
         match piece {
+            _ if let Some(ty) = self.vector_part(leaf, piece) => leaf.on_stack(ty, offset),
             Piece::Word => leaf.on_stack(Ty::S32, offset),
             Piece::Single => leaf.on_stack(Ty::F32, offset),
             Piece::Double if !self.cpu.has(FP64) => {

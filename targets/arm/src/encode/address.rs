@@ -144,6 +144,9 @@ impl Encoder<'_, '_> {
             };
             match cpu.float_byte(value) {
                 Some(byte) => self.asm().float_immediate(rd, byte, value),
+                None if regs::is_double(rd)
+                    && cpu.has_vectors()
+                    && self.asm().vector_immediate(cpu, rd, bits) => {}
                 None if cpu.has(EXECUTE_ONLY) => self.float_by_words(rd, bits),
                 None => self.asm().load_literal(rd, literal),
             }
@@ -162,7 +165,7 @@ impl Encoder<'_, '_> {
     fn float_by_words(&mut self, rd: PReg, bits: u64) {
         for word in 0..rd.width() {
             self.constant(IP, bits >> (32 * word));
-            self.asm().transfer(VMOVSR, &[PReg::new(rd.unit() + word), IP]);
+            self.asm().set_word(rd, word, IP);
         }
     }
 

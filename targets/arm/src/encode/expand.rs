@@ -6,6 +6,7 @@ use mir::{Inst, Opcode, Operand, PReg};
 
 use super::assembler::{Assembler, Flags, Source};
 use super::branch::{ARM_PC, THUMB_PC};
+use super::neon::double_at;
 use super::{Encoder, register};
 use crate::fixups;
 use crate::inst::{views as own, *};
@@ -73,6 +74,14 @@ impl Encoder<'_, '_> {
         if_true: Operand,
         if_false: Operand,
     ) {
+        if regs::is_quad(register(result)) {
+            for half in 0..2 {
+                let [result, if_true, if_false] =
+                    [result, if_true, if_false].map(|it| double_at(register(it), half).into());
+                self.choose(holds, result, if_true, if_false);
+            }
+            return;
+        }
         let mut moves = [(holds, if_true), (holds.inverse(), if_false)];
         if if_true == result {
             moves.swap(0, 1);

@@ -6,10 +6,12 @@ mod branch;
 mod expand;
 mod far;
 mod flags;
+mod neon;
 mod runs;
 mod stack;
 mod tables;
 mod thumb1;
+mod vector_memory;
 mod vfp;
 
 pub use address::needs_got;
@@ -255,10 +257,12 @@ impl Encoder<'_, '_> {
                 let Move { result, value, .. } = inst.parts();
                 let (to, from) = (register(result), register(value));
                 match regs::is_vfp(to) {
+                    true if inst.ty().is_vector() => self.asm().copy_vector(to, from),
                     true => self.asm().float(VMOV, to, None, from),
                     false => self.asm().copy(to, from),
                 }
             }
+            op::SPILL | op::RELOAD if inst.ty().is_vector() && self.vector_access(inst) => {}
             op::SPILL | op::RELOAD => {
                 let Spill { register: value, slot, .. } = inst.parts();
                 let opcodes = if opcode == op::SPILL { [STR, VSTR] } else { [LDR, VLDR] };
@@ -267,7 +271,10 @@ impl Encoder<'_, '_> {
             CONSTANT => {
                 let own::Constant { result, value, .. } = inst.parts();
                 let bits = self.e.function.constant(value).ok_or_else(malformed)?;
-                self.constant(register(result), bits as u64);
+                match register(result) {
+                    quad if regs::is_quad(quad) => self.quad_constant(quad, bits),
+                    other => self.constant(other, bits as u64),
+                }
             }
             ADD_CONSTANT if self.flags == Flags::Set => {
                 let own::WithNumber { result, base, number: addend, .. } = inst.parts();
@@ -398,6 +405,7 @@ impl Encoder<'_, '_> {
                 });
             }
             op::INLINE_ASM => return self.e.inline_assembly(&self.cpu, inst),
+            _ if self.simd(inst) || self.vector_access(inst) => {}
             _ => return Err(malformed()),
         }
         Ok(())

@@ -167,7 +167,7 @@ impl Encoder<'_, '_> {
             }
             let units = |mask| {
                 let registers = mir::positions(mask).filter_map(|at| inst.operands[at].preg());
-                registers.fold(UnitMask::EMPTY, |all, register| all | register.mask())
+                registers.fold(UnitMask::EMPTY, |all, register| all | register.units().bank(0))
             };
             read |= units(descriptor.uses);
             dead |= units(descriptor.defs).without(read);

@@ -12,13 +12,16 @@ const THUMB_PREFIX: u32 = 0xe000_0000;
 /// The largest offset of `vldr` and `vstr`.
 pub const MAX_OFFSET: i32 = 0x3fc;
 
-/// A register in a four-bit field and the single bit that goes with it. Below `d16`, a double has
-/// the fields of its first single. It also makes the instruction one of double precision.
+/// A register in a four-bit field and the single bit that goes with it. That is the lowest bit of a
+/// single's number, and the highest of a double's. A `q` register has those of its first double.
+pub fn bare_field(register: PReg, four_bits: u32, one_bit: u32) -> u32 {
+    let single = u32::from(regs::position(register));
+    (single >> 1 & 15) << four_bits | (single & 1 | single >> 5) << one_bit
+}
+
+/// The same, where a double also makes the instruction one of double precision.
 fn field(register: PReg, four_bits: u32, one_bit: u32) -> u32 {
-    let single = number(register) % 32;
-    (single >> 1) << four_bits
-        | (single & 1) << one_bit
-        | if is_double(register) { DOUBLE } else { 0 }
+    bare_field(register, four_bits, one_bit) | if is_double(register) { DOUBLE } else { 0 }
 }
 
 fn vd(register: PReg) -> u32 {
@@ -105,6 +108,13 @@ impl Assembler<'_> {
         let up = if offset >= 0 { UP } else { 0 };
         self.vfp(opcode, vd(d) | number(base) << 16 | up | (offset.unsigned_abs() / 4), |text| {
             write!(text, " {}, [{}, #{offset}]", Name(d), Name(base));
+        });
+    }
+
+    /// `vldmia` or `vstmia` of one register.
+    pub fn float_stepping(&mut self, opcode: Opcode, d: PReg, base: PReg) {
+        self.vfp(opcode, vd(d) | number(base) << 16 | u32::from(d.width()), |text| {
+            write!(text, " {}!, {{{}}}", Name(base), Name(d));
         });
     }
 

@@ -1,5 +1,6 @@
 //! The instructions: their [`table`], their [`views`], and what they keep in `aux`.
 
+pub mod neon;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -69,10 +70,13 @@ static THUMB1_DESCRIPTORS: &[Descriptor] = mir::descriptors!(&table::descriptors
 pub static ISA: Isa = Isa {
     descriptors: DESCRIPTORS,
     classes: &regs::CLASSES,
-    class_of: &regs::CLASS_OF,
+    class_of: &regs::class_of(false),
     register_name: |register| regs::Name(register).to_string(),
     suffix,
 };
+
+pub static LARGE_FPU_ISA: Isa =
+    Isa { classes: &regs::LARGE_CLASSES, class_of: &regs::class_of(true), ..ISA };
 
 pub static THUMB1_ISA: Isa = Isa { descriptors: THUMB1_DESCRIPTORS, ..ISA };
 
@@ -100,6 +104,16 @@ pub fn format(opcode: Opcode) -> Format {
 /// The exclusive load and store of a size.
 pub fn exclusives(log2_bytes: u16) -> [Opcode; 2] {
     [[LDREXB, STREXB], [LDREXH, STREXH], [LDREX, STREX], [LDREXD, STREXD]][usize::from(log2_bytes)]
+}
+
+/// The interleaved loads and stores, of `d` and of `q` registers, with two to four members.
+pub const STRUCTURES: [[[Opcode; 3]; 2]; 2] =
+    [[[VLD2, VLD3, VLD4], [VLD2Q, VLD3Q, VLD4Q]], [[VST2, VST3, VST4], [VST2Q, VST3Q, VST4Q]]];
+
+/// Whether one of those is a load, and how many members it has.
+pub fn structure_shape(opcode: Opcode) -> Option<(bool, u32)> {
+    let index = STRUCTURES.as_flattened().as_flattened().iter().position(|&it| it == opcode)?;
+    Some((index < 6, 2 + index as u32 % 3))
 }
 
 /// The field for an offset from a low register, if a 16-bit load or store has one.
@@ -274,6 +288,14 @@ fn suffix(inst: &Inst) -> String {
         CALL | TAIL_CALL if inst.aux != 0 => ".nest".to_owned(),
         TIED | TIED_COMMUTING | LOAD_STEPPING | STORE_STEPPING => {
             format!(".{}", encoding(Opcode::target(inst.aux)).name)
+        }
+        VECTOR_LOAD | VECTOR_STORE | LANE_LOAD => {
+            let views::VectorAccess { ty, portion, .. } = inst.parts();
+            format!(".{ty}.{portion:?}").to_lowercase()
+        }
+        PERMUTATION => format!(".{}", inst.parts::<views::Permutation>().operation.mnemonic()),
+        _ if let Some(views::Simd { operation, .. }) = inst.view() => {
+            format!(".{}.{}", operation.mnemonic(), operation.number)
         }
         _ => shift,
     }

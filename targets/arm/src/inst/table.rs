@@ -5,7 +5,7 @@
 //! Thumb encoding has its first halfword on top. A zero stands for a form that does not exist.
 
 use mir::Role::{self, Reuse};
-use mir::{Descriptor, Traits};
+use mir::{Descriptor, Place, Traits};
 
 use super::Format::{self, *};
 use super::{Encoding, ShiftKind};
@@ -24,6 +24,27 @@ const U2: Role = Role::use_in(regs::core(2));
 const U3: Role = Role::use_in(regs::core(3));
 /// `low, high, rn, rm`, and the pair that is added to.
 const ACCUMULATING: &[Role] = &[Reuse(4), Reuse(5), U, U, U, U];
+
+/// The roles of an instruction of NEON whose second source has a lane that multiplies the first.
+const fn by_lane(is_quad: bool, is_halfword: bool, keeps: bool) -> [Role; 6] {
+    let factor = Role::Use(Place::Within(regs::factor_class(is_quad, is_halfword)));
+    if keeps { [Reuse(4), U, factor, O, U, R] } else { [D, U, factor, O, O, R] }
+}
+
+/// The two `q` registers of a long table.
+const LOW: Role = Role::Use(Place::InRun(regs::run_class(true, 2), 0));
+const HIGH: Role = Role::Use(Place::InRun(regs::run_class(true, 2), 1));
+
+/// `members, address, stepped`, with the members as definitions or as uses.
+const fn structures(is_load: bool, is_quad: bool, count: u8) -> [Role; 6] {
+    let (mut roles, mut at) = ([O, O, O, O, U, D], 0);
+    while at < count {
+        let place = Place::InRun(regs::run_class(is_quad, count), at);
+        roles[at as usize] = if is_load { Role::Def(place) } else { Role::Use(place) };
+        at += 1;
+    }
+    roles
+}
 
 const fn row(
     name: &'static str,
@@ -288,6 +309,9 @@ mir::instructions! {
     // Thumb has these as ARM has them, with the condition "always".
     VLDR row("vldr", 0x0d10_0a00, 0, 0, &[D, U, U, R], FloatMemory), READS_MEMORY;
     VSTR row("vstr", 0x0d00_0a00, 0, 0, &[U, U, U, R], FloatMemory), WRITES_MEMORY;
+    /// These two move one register, and step their base.
+    VLDM row("vldmia", 0x0cb0_0a00, 0, 0, &[], Special), READS_MEMORY;
+    VSTM row("vstmia", 0x0ca0_0a00, 0, 0, &[], Special), WRITES_MEMORY;
     /// `first, count`: a run of doubles.
     VPUSH row("vpush", 0x0d2d_0b00, 0, 0, &[R, R], Special), WRITES_MEMORY;
     VPOP row("vpop", 0x0cbd_0b00, 0, 0, &[R, R], Special), READS_MEMORY;
@@ -383,4 +407,37 @@ mir::instructions! {
     COMPARE_EXCHANGE pseudo(&[E, U, U, U]), MEMORY;
     /// `list`, in the registers of [`ExchangePair`](super::ExchangePair).
     COMPARE_EXCHANGE_PAIR pseudo(&[O]), LIST, MEMORY;
+
+    /// `result, three sources, kept, operation`: one of [NEON's](super::neon), by where its registers
+    /// must lie. The result of an `_INTO` starts as `kept`.
+    SIMD pseudo(&[D, U, U, O, O, R]);
+    SIMD_INTO pseudo(&[Reuse(4), U, U, O, U, R]);
+    BY_D16 pseudo(&by_lane(false, false, false));
+    BY_D16_INTO pseudo(&by_lane(false, false, true));
+    BY_Q8 pseudo(&by_lane(true, false, false));
+    BY_Q8_INTO pseudo(&by_lane(true, false, true));
+    BY_D8 pseudo(&by_lane(false, true, false));
+    BY_D8_INTO pseudo(&by_lane(false, true, true));
+    BY_Q4 pseudo(&by_lane(true, true, false));
+    BY_Q4_INTO pseudo(&by_lane(true, true, true));
+    LONG_LOOK_UP pseudo(&[D, LOW, HIGH, U, O, R]);
+    LONG_LOOK_UP_INTO pseudo(&[Reuse(4), LOW, HIGH, U, U, R]);
+    /// `first, second, a, b, operation`.
+    PERMUTATION pseudo(&[Reuse(2), Reuse(3), U, U, R]);
+    /// `value, base, offset, stepped, kept`. Only fusion gives these and the next a `stepped`.
+    VECTOR_LOAD pseudo(&[D, U, R, D]), READS_MEMORY;
+    LANE_LOAD pseudo(&[Reuse(4), U, R, D, U]), READS_MEMORY;
+    VECTOR_STORE pseudo(&[U, U, R, D]), WRITES_MEMORY;
+    VLD2 pseudo(&structures(true, false, 2)), READS_MEMORY;
+    VLD3 pseudo(&structures(true, false, 3)), READS_MEMORY;
+    VLD4 pseudo(&structures(true, false, 4)), READS_MEMORY;
+    VLD2Q pseudo(&structures(true, true, 2)), READS_MEMORY;
+    VLD3Q pseudo(&structures(true, true, 3)), READS_MEMORY;
+    VLD4Q pseudo(&structures(true, true, 4)), READS_MEMORY;
+    VST2 pseudo(&structures(false, false, 2)), WRITES_MEMORY;
+    VST3 pseudo(&structures(false, false, 3)), WRITES_MEMORY;
+    VST4 pseudo(&structures(false, false, 4)), WRITES_MEMORY;
+    VST2Q pseudo(&structures(false, true, 2)), WRITES_MEMORY;
+    VST3Q pseudo(&structures(false, true, 3)), WRITES_MEMORY;
+    VST4Q pseudo(&structures(false, true, 4)), WRITES_MEMORY;
 }

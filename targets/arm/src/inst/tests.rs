@@ -18,11 +18,11 @@ fn effects_agree_with_spellings() {
         for (effect, expected) in [
             (
                 Traits::READS_MEMORY,
-                is_barrier || starts(&["ldr", "ldm", "lda", "vldr", "pop", "vpop"]),
+                is_barrier || starts(&["ldr", "ldm", "lda", "vld", "pop", "vpop"]),
             ),
             (
                 Traits::WRITES_MEMORY,
-                is_barrier || starts(&["str", "stm", "stl", "vstr", "push", "vpush"]),
+                is_barrier || starts(&["str", "stm", "stl", "vst", "push", "vpush"]),
             ),
             (Traits::SETS_FLAGS, starts(&["cmp", "cmn", "tst", "vmrs APSR"])),
         ] {

@@ -2,9 +2,10 @@
 
 use mir::{Block, ListId, Opcode, TableId, Ty};
 
+use super::neon::{Operation, Portion, Uppers};
 use super::table::Op;
 use super::table::opcodes::*;
-use super::{Format, Shift, Test, format};
+use super::{Format, Shift, Test, format, structure_shape};
 
 /// Whether `lr` holds the `nest` argument of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,12 @@ pub struct Joinable(pub bool);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Real(pub Opcode);
 
+/// Whether the result that is wanted of a permutation is its second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IsSecond(pub bool);
+
 mir::head_parts! {
+    IsSecond: |inst| Self(inst.aux != 0), |is_second| inst.aux = is_second.0.into();
     Joinable: |inst| Self(inst.aux != 0), |joinable| inst.aux = joinable.0.into();
     Real: |inst| Self(Opcode::target(inst.aux)), |real| inst.aux = (real.0.index() - Opcode::FIRST_TARGET) as u16;
     Shift: |inst| Self::of(inst), |shift| inst.aux |= shift.aux();
@@ -49,6 +55,14 @@ fn is_data(opcode: Opcode) -> bool {
 
 fn is_access(opcode: Opcode) -> bool {
     matches!(format(opcode), Format::Memory(_) | Format::FloatMemory)
+}
+
+fn is_simd(opcode: Opcode) -> bool {
+    (SIMD.index()..=LONG_LOOK_UP_INTO.index()).contains(&opcode.index())
+}
+
+fn is_interleaved(opcode: Opcode) -> bool {
+    structure_shape(opcode).is_some()
 }
 
 mir::views! {
@@ -113,4 +127,14 @@ mir::views! {
     MoveStack(GROW_STACK | SHRINK_STACK) [opcode: Opcode] { bytes: u32, scratch }
     /// The offset is from the stack pointer.
     SetFramePointer(SET_FRAME_POINTER) [] { offset: i32 }
+
+    Simd(if is_simd) [opcode: Opcode, uppers: Uppers] { result, a, b, c, kept, operation: Operation }
+    Permutation(PERMUTATION) [is_second: IsSecond] { first, second, a, b, operation: Operation }
+    /// With the type of a float, it is a `vldmia` or a `vstmia`.
+    VectorAccess(VECTOR_LOAD | LANE_LOAD | VECTOR_STORE) [opcode: Opcode, ty: Ty, portion: Portion] {
+        value, base, offset: i32, stepped, kept,
+    }
+    Structures(if is_interleaved) [opcode: Opcode, ty: Ty] {
+        first, second, third, fourth, address, stepped,
+    }
 }

@@ -14,5 +14,5 @@ pub fn lower(cpu: Subtarget, b: &mut Builder, call: &IntrinsicCall) -> Result<Ve
     if matches!(call.name, "thread.pointer" | "thread.pointer.p0") {
         return Ok(vec![abi::thread_local::thread_pointer(cpu, b)]);
     }
-    acle::lower(cpu, b, call).unwrap_or_else(|| neon::lower(b, call))
+    acle::lower(cpu, b, call).unwrap_or_else(|| neon::lower(cpu, b, call))
 }

@@ -6,6 +6,7 @@ mod float;
 mod integer;
 mod intrinsics;
 mod memory;
+mod neon;
 
 use std::collections::BTreeMap;
 
@@ -20,9 +21,18 @@ use crate::subtarget::Subtarget;
 
 pub fn run(cpu: Subtarget, selection: Selection) -> Result<()> {
     let ties = cpu.is_thumb() && !cpu.is_thumb1() && !selection.needs.is_stepped;
-    let mut select = Select { cpu, s: selection, ties, second_results: BTreeMap::new() };
+    let mut select = Select {
+        cpu,
+        s: selection,
+        ties,
+        has_vectors: cpu.has_vectors(),
+        second_results: BTreeMap::new(),
+    };
     select.run()?;
     select.repeat_arguments();
+    if select.has_vectors && !select.s.needs.is_stepped {
+        select.share_permutations();
+    }
     Ok(())
 }
 
@@ -31,6 +41,7 @@ struct Select<'a> {
     s: Selection<'a>,
     /// Whether to ask for the registers that Thumb-2's 16-bit forms need.
     ties: bool,
+    has_vectors: bool,
     /// For the first result of an intrinsic that has two, the register for the other.
     second_results: BTreeMap<VReg, Operand>,
 }
@@ -58,6 +69,7 @@ impl<'a> Selector<'a> for Select<'a> {
 
     fn select(&mut self, inst: &Inst) -> Result<()> {
         match inst.opcode {
+            _ if self.has_vectors && self.neon(inst) => {}
             op::LOAD => self.load(inst.parts()),
             op::STORE => self.store(inst.parts()),
             op::LOAD_TWO | op::STORE_TWO => self.two(inst.parts()),

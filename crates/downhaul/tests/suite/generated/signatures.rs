@@ -24,7 +24,7 @@ enum Mix {
 }
 
 /// Features that change where values travel, each with the types that `llc` can then pass.
-const VARIANTS: [(&str, &str, Mix); 20] = [
+const VARIANTS: [(&str, &str, Mix); 22] = [
     ("x86_64", "+sse2", Mix::Vectors),
     ("x86_64", "+avx2", Mix::Vectors),
     ("x86_64", "-sse2", Mix::Only(&[FLOAT, FLOAT, FLOAT, X87])),
@@ -41,6 +41,8 @@ const VARIANTS: [(&str, &str, Mix); 20] = [
     ("aarch64", "+neon", Mix::Vectors),
     ("macos::aarch64", "+neon", Mix::Vectors),
     ("armv7", "-fp64", Mix::Usual),
+    ("armv7_neon", "+neon", Mix::Vectors),
+    ("armv5", "+v7,+neon", Mix::Vectors),
     ("mips64", "+mips64r2", Mix::Vectors),
     ("riscv64", "+d", Mix::Vectors),
     ("rv32f", "+f", Mix::Vectors),
@@ -54,6 +56,7 @@ pub fn trials() -> Vec<Trial> {
         .chain(SIBLINGS)
         .chain(BOARDS)
         .chain(xtask::RISCV_VARIANTS)
+        .chain(xtask::WITH_NEON)
         .chain(&MACOS)
         .chain([&MINGW])
         .chain([&xtask::WASM32])

@@ -211,7 +211,7 @@ pub(crate) fn mask_to_bits(b: &mut Builder, ty: LowType, mask: Operand) -> Opera
 fn lane_bits(b: &mut Builder, piece: Ty, register: Operand) -> Operand {
     let (ty, count) = (LowType::from(piece), piece.lanes());
     if !b.rules.is_legal(op::SIGN_MASK, piece) {
-        let weights: Values = (0..count).map(|at| Operand::small(1 << (at % 8))).collect();
+        let weights: Values = (0..count).map(|at| b.int(ty.lane(), 1 << (at % 8))).collect();
         let weights = b.vector(ty, &weights);
         let weighted = b.binary(BinaryOp::And, ty, register, weights);
         return sum_of_weights(b, piece, weighted);

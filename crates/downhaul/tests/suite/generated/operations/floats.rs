@@ -10,6 +10,9 @@ const PREDICATES: [&str; 16] = [
     "ule", "une", "true",
 ];
 
+/// The index of that edge value.
+pub const DENORMAL: u32 = 5;
+
 /// The bits of the table's value at `index`.
 pub fn edge_value(ty: Ty, index: u32, rng: &mut Rng) -> u128 {
     const EXTREME: i64 = 1 << 20;
@@ -19,7 +22,7 @@ pub fn edge_value(ty: Ty, index: u32, rng: &mut Rng) -> u128 {
         0 | 1 => (index == 1, -EXTREME, 0),
         2 | 3 => (index == 3, EXTREME, 0),
         4 => (false, EXTREME, 3 << 126),
-        5 => (false, -EXTREME, fraction),
+        DENORMAL => (false, -EXTREME, fraction),
         6 => (false, 0, 0),
         7 => (true, 1, 1 << 126),
         8 => (false, -1, 0),

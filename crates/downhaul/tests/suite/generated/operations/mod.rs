@@ -29,6 +29,9 @@ use crate::source::host_has_avx512;
 const VALUES: u32 = 16;
 const ICE_LAKE: &str = "avx512vl,+avx512dq,+avx512cd,+avx512vbmi,+avx512vbmi2,+avx512bitalg,+avx512vpopcntdq,+avx512vnni,+gfni";
 
+/// It takes a denormal `float` in a vector as zero, so its programs have none.
+const NEON: &str = "neon";
+
 struct Family {
     name: &'static str,
     add_cases: fn(&mut Program),
@@ -55,6 +58,7 @@ const fn packed(name: &'static str, add_cases: fn(&mut Program)) -> Family {
         ("x86_64", "avx2"),
         ("x86_64", "avx512f"),
         ("x86_64", ICE_LAKE),
+        ("armv7", NEON),
         ("wasm32", "simd128"),
     ];
     Family { targets: &["x86_64", "aarch64"], level: "-O2", extensions, ..family(name, add_cases) }
@@ -71,7 +75,7 @@ static FAMILIES: [Family; 16] = [
         targets: &["x86_64", "i686", "aarch64", "mips64", "mips64el", "riscv64", "wasm32"],
         ..family("quads", floats::quads)
     },
-    family("lanes", lanes::cases),
+    Family { extensions: &[("thumbv7", NEON)], ..family("lanes", lanes::cases) },
     packed("packed_arithmetic", packed::arithmetic),
     packed("packed_movement", packed::movement),
     packed("packed_chains", chains::cases),
@@ -151,9 +155,12 @@ fn check(
     optimizes_ir: bool,
     folder: &Path,
 ) -> Outcome {
-    let module = Program::of(family);
+    let module = Program::of(family, extension);
     let oracle = Target::named((family.oracle)(target)).ok_or("no such target")?;
     let expected = reference_output(oracle, &[&module])?;
+    // The flags of the usual targets would turn NEON off again.
+    let with_neon = Target::named(&format!("{}_neon", target.name));
+    let target = with_neon.filter(|_| extension == Some(NEON)).unwrap_or(target);
     let (mut compiler, object) = (downhaul(), folder.join("test.o"));
     compiler.args(extension.map(|name| format!("-mattr=+{name}")));
     compiler.args(optimizes_ir.then_some("-optimize-ir"));
@@ -174,12 +181,14 @@ fn check(
 
 fn check_encoding(family: &Family, target: &Target, extension: &str, folder: &Path) -> Outcome {
     let flags = [family.level, &format!("-mattr=+{extension}")];
-    compare_encodings(target, &flags, &Program::of(family), folder)
+    compare_encodings(target, &flags, &Program::of(family, Some(extension)), folder)
 }
 
 #[derive(Default)]
 struct Program {
     rng: Rng,
+    /// No `float` may be denormal.
+    flushes: bool,
     /// For each scalar type, the number in the name of the function that fetches one.
     tables: BTreeMap<Ty, usize>,
     text: String,
@@ -210,9 +219,9 @@ done:
 ";
 
 impl Program {
-    fn of(family: &Family) -> String {
+    fn of(family: &Family, extension: Option<&str>) -> String {
         let (rng, text) = (Rng::with_seed(seed()), [HASHING, DRIVER].concat());
-        let mut program = Self { rng, text, ..Self::default() };
+        let mut program = Self { rng, text, flushes: extension == Some(NEON), ..Self::default() };
         (family.add_cases)(&mut program);
         format!("{}define i32 @main() {{\n{}  ret i32 0\n}}\n", program.text, program.main.text)
     }
@@ -298,7 +307,9 @@ define internal void @observe.{suffix}({ty} %value) {{\n{observe}  ret void\n}}\
         let (number, wider) = (self.tables.len(), int(ty.bits + 8));
         self.tables.insert(ty, number);
         let values = (0..VALUES).map(|index| {
-            let float = ty.float.map(|_| floats::edge_value(ty, index, &mut self.rng));
+            let is_flushed = self.flushes && ty == super::text::FLOAT && index == floats::DENORMAL;
+            let edge = if is_flushed { VALUES } else { index };
+            let float = ty.float.map(|_| floats::edge_value(ty, edge, &mut self.rng));
             let value = hexadecimal(wider.bits, |bit| match float {
                 _ if bit >= ty.bits => self.rng.bool(),
                 Some(bits) => bits >> bit & 1 == 1,
