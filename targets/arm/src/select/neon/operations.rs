@@ -39,8 +39,8 @@ impl Select<'_> {
             op::UMUL_HALVES => self.multiply_halves(inst.parts()),
             op::UMUL_HIGH | op::SMUL_HIGH => self.multiply_high(inst.parts()),
             op::REDUCE => self.reduce(inst.parts()),
-            op::FCONVERT if ty == Ty::V2F64 => self.to_doubles(inst.parts()),
-            op::FCONVERT => self.to_singles(inst.parts()),
+            op::FCONVERT if ty == Ty::V2F64 => self.extend_singles(inst.parts()),
+            op::FCONVERT => self.round_doubles(inst.parts()),
             _ => return false,
         }
         true
@@ -122,7 +122,7 @@ impl Select<'_> {
     }
 
     /// Only VFP has doubles.
-    fn to_doubles(&mut self, Convert { result, value, .. }: Convert) {
+    fn extend_singles(&mut self, Convert { result, value, .. }: Convert) {
         let halves = [0, 1].map(|lane| {
             let [single, double] = [Ty::F32, Ty::F64].map(|ty| self.s.vreg(ty));
             self.emit_simd(single, Simd::new(Op::GetLane, DOUBLE_VECTOR, [value]).numbered(lane));
@@ -132,7 +132,7 @@ impl Select<'_> {
         self.emit_halves(result, halves);
     }
 
-    fn to_singles(&mut self, Convert { result, value, .. }: Convert) {
+    fn round_doubles(&mut self, Convert { result, value, .. }: Convert) {
         let [first, second] = [false, true].map(|is_upper| {
             let double = self.define_simd(Simd::moving(half(value, is_upper)));
             let single = self.s.vreg(Ty::F32);
