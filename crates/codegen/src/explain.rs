@@ -96,9 +96,12 @@ impl Explanation {
 
         let mut slots: Vec<_> = unit.lowered.function.slots.iter().collect();
         slots.sort_by_key(|&(slot, _)| std::cmp::Reverse(frame.address(slot, 0).1));
-        for (slot, data) in slots.into_iter().filter(|it| it.1.kind != SlotKind::Arguments) {
+        slots.retain(|it| ![SlotKind::Arguments, SlotKind::Scalable].contains(&it.1.kind));
+        for (slot, data) in slots {
             area(format!("{slot}: {}", ir::print::keyword(data.kind)), slot, 0, data.bytes);
         }
+        let (above, scalable) = (frame.needs.aligned_outgoing_bytes() as i32, frame.scalable.bytes);
+        area("scalable slots, times vscale".into(), Slot::OUTGOING, above, scalable);
         area("outgoing arguments".into(), Slot::OUTGOING, 0, frame.needs.outgoing_bytes);
         self.frame_bytes = frame.bytes;
     }

@@ -64,6 +64,8 @@ enum Operand {
     Unsigned,
     Signed,
     Byte,
+    /// A register and an offset.
+    Register,
     /// A width and an encoding.
     Type,
     /// The index of one of the record's values.
@@ -87,6 +89,7 @@ fn operand_of(operation: u64) -> Option<Operand> {
         DW_OP_constu | DW_OP_plus_uconst => Operand::Unsigned,
         DW_OP_consts => Operand::Signed,
         DW_OP_deref_size => Operand::Byte,
+        DW_OP_bregx => Operand::Register,
         DW_OP_deref | DW_OP_dup | DW_OP_swap | DW_OP_over | DW_OP_push_object_address => {
             Operand::None
         }
@@ -114,6 +117,7 @@ impl<'a> Expression<'a> {
                 (_, _, Some(operand)) if !parsed.is_value => {
                     let count = match (operand, operands) {
                         (Operand::None, _) => 0,
+                        (Operand::Register, _) => 2,
                         (Operand::Type, &[bits @ 1..=u64::MAX, ..]) => {
                             widest = widest.max(bits);
                             2
@@ -200,6 +204,10 @@ impl Operations<'_> {
                 Some(Operand::Unsigned) => out.unsigned(next()),
                 Some(Operand::Signed) => out.signed(next() as i64),
                 Some(Operand::Byte) => out.byte(next() as u8),
+                Some(Operand::Register) => {
+                    out.unsigned(next());
+                    out.signed(next() as i64);
+                }
                 Some(Operand::Type) => {
                     extend(out, next(), next() == DW_ATE_signed.0.into(), word_bits)
                 }

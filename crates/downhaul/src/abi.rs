@@ -66,6 +66,8 @@ pub struct Part {
     pub extension: Option<Extension>,
     /// The place holds not the bytes, but the address of a copy of them.
     pub indirect: bool,
+    /// The offset and the number of bytes are multiplied by the CPU's `vscale`.
+    pub scalable: bool,
     /// For a vector that travels as another, with wider or further lanes, the type of that one.
     pub reshaped: Option<String>,
 }
@@ -212,6 +214,7 @@ impl Describer<'_> {
         for (index, parts) in (0..).zip(leaf.parts.chunks(share)) {
             let room = |part: &abi::Part| match (leaf.shape, part.location) {
                 (Shape::Scattered { bytes }, _) => bytes.into(),
+                _ if leaf.ty.scalable => unit / share as u64,
                 (Shape::Indirect | Shape::Copied { .. }, _)
                 | (Shape::ByVal { .. }, Location::Stack { .. }) => unit,
                 _ => u64::from(part.ty.bits() / 8),
@@ -266,6 +269,7 @@ impl Describer<'_> {
                 abi::Extension::Sign if is_narrow => Some(Extension::Sign),
                 _ => None,
             },
+            scalable: leaf.ty.scalable,
             indirect: matches!(
                 leaf.shape,
                 Shape::Indirect | Shape::Scattered { .. } | Shape::Copied { .. }

@@ -85,9 +85,11 @@ impl ConstantReader {
             globals: globals as u64,
             allowance: Allowance::for_input(span.bits()),
             has_splats: false,
+            shuffles: Vec::new(),
         };
         tables.stream.open(span).locate_errors(|block| {
             decoder.read_records(block, &mut self.operands)?;
+            decoder.resolve_shuffles()?;
             let count = decoder.table.entries.len();
             self.depths.clear();
             self.depths.resize(count, 0);
@@ -115,6 +117,8 @@ struct Decoder<'d> {
     allowance: Allowance,
     /// Whether an entry of vector type holds the bits of one lane.
     has_splats: bool,
+    /// The entry, the vector and the mask of each `shufflevector`, which is how a scalable splat is spelled.
+    shuffles: Vec<(usize, Value, Value)>,
 }
 
 impl Decoder<'_> {
@@ -235,6 +239,22 @@ impl Decoder<'_> {
                 self.table.inline_asm.push(inline_asm(record)?);
                 Constant::InlineAsm(self.table.inline_asm.len() as u32 - 1)
             }
+            INSERT_ELEMENT | SHUFFLE | RESIZING_SHUFFLE
+                if matches!(self.types[ty], Type::Scalable { .. }) =>
+            {
+                let numbers = match (code, record.rest()) {
+                    (INSERT_ELEMENT, &[a, b, _, c])
+                    | (SHUFFLE, &[a, b, c])
+                    | (RESIZING_SHUFFLE, &[_, a, b, c]) => [a, b, c],
+                    _ => return Err(malformed("a vector constant has the wrong operands")),
+                };
+                let [a, b, c] = numbers.map(|number| self.value(number));
+                if code == INSERT_ELEMENT {
+                    return Ok(Constant::Insert([a?, b?, c?]));
+                }
+                self.shuffles.push((self.table.entries.len(), a?, c?));
+                Constant::Zero
+            }
             _ => {
                 let name = match code {
                     EXTRACT_ELEMENT => "extractelement",
@@ -249,10 +269,37 @@ impl Decoder<'_> {
         })
     }
 
+    fn resolve_shuffles(&mut self) -> Result<()> {
+        for (entry, vector, mask) in std::mem::take(&mut self.shuffles) {
+            let is_zero =
+                |it| matches!(self.constant(it), Some(Constant::Zero | Constant::Bits(0)));
+            self.table.entries[entry].1 = match self.constant(vector) {
+                Some(Constant::Insert([_, lane, at])) if is_zero(at) && is_zero(mask) => {
+                    Constant::Splat(lane)
+                }
+                _ => return Err(unsupported("a constant `shufflevector` that is no splat")),
+            };
+        }
+        Ok(())
+    }
+
+    fn constant(&self, value: Value) -> Option<Constant> {
+        let (table, index) = match (value.kind(), self.owner) {
+            (ValueKind::ModuleConstant(index), Owner::Function { module, .. }) => {
+                (&module.constants, index)
+            }
+            (ValueKind::ModuleConstant(index) | ValueKind::BodyConstant(index), _) => {
+                (&*self.table, index)
+            }
+            (ValueKind::Local(_), _) => return None,
+        };
+        Some(table.entries.get(index as usize)?.1)
+    }
+
     /// `ty`, or the type of its lanes: a number of vector type is a splat.
     fn scalar_type(&mut self, ty: TypeId) -> &Type {
         match &self.types[ty] {
-            Type::Vector { element, .. } => {
+            Type::Vector { element, .. } | Type::Scalable { element, .. } => {
                 self.has_splats = true;
                 &self.types[*element]
             }
@@ -264,7 +311,7 @@ impl Decoder<'_> {
     fn make_splats(&mut self) {
         for index in 0..self.table.entries.len() {
             let (ty, constant) = self.table.entries[index];
-            if let Type::Vector { element, .. } = self.types[ty]
+            if let Type::Vector { element, .. } | Type::Scalable { element, .. } = self.types[ty]
                 && let Constant::Bits(_) | Constant::WideBits(_) = constant
             {
                 let lane = self.table.push(element, constant);
@@ -369,9 +416,10 @@ impl Decoder<'_> {
             Constant::Aggregate(list) | Constant::ElementPointer { operands: list, .. } => {
                 &self.table.values[list]
             }
-            Constant::Cast(_, a) => &[a],
+            Constant::Cast(_, a) | Constant::Splat(a) => &[a],
             Constant::Binary(_, a, b) | Constant::Compare(_, a, b) => &[a, b],
             Constant::Select { condition, if_true, if_false } => &[condition, if_true, if_false],
+            Constant::Insert(ref operands) => operands,
             _ => &[],
         };
         let is_aggregate = matches!(constant, Constant::Aggregate(_));

@@ -19,7 +19,9 @@ pub fn binary(number: u64, ty: TypeId, types: &Types) -> Result<BinaryOp> {
     let op = look_up(INTEGER, number, "binary operator")?;
     let float = match &types[ty] {
         Type::Float(_) => true,
-        Type::Vector { element, .. } => matches!(types[*element], Type::Float(_)),
+        Type::Vector { element, .. } | Type::Scalable { element, .. } => {
+            matches!(types[*element], Type::Float(_))
+        }
         _ => false,
     };
     Ok(match op {

@@ -220,7 +220,9 @@ impl Resolver<'_> {
             _ if self.types.scalar_bits(element).is_some() => true,
             _ => return Err(malformed("a vector's elements are not scalars")),
         };
-        if scalar && !scalable {
+        if scalar && scalable {
+            return Ok(Type::Scalable { element, lanes });
+        } else if scalar {
             return Ok(Type::Vector { element, lanes });
         }
         let scale = if scalable { "vscale x " } else { "" };

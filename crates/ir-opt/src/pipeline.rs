@@ -150,8 +150,9 @@ impl<'m> Optimizer<'m> {
         let code = self.copier.keep(&mut self.spare, &unit.graph, &unit.flow.order);
         let Context { module, id, returns_twice, .. } = unit.context;
         let mut traits = Traits { depth, ..Traits::of(module, id, &code, returns_twice) };
-        traits.is_bound |=
-            is_kept && !unit.context.attributes.flags.contains(FunctionFlags::OPT_NONE);
+        traits.is_bound |= is_kept
+            && (!unit.context.attributes.flags.contains(FunctionFlags::OPT_NONE)
+                || has_scalable_types(&unit.graph));
         Version { code, traits, references, summary, result, is_kept }
     }
 }
@@ -175,7 +176,7 @@ fn returns_twice(graph: &Graph) -> bool {
 }
 
 /// Whether a function asks not to be optimised, or holds what passes know nothing of: tokens, as
-/// statepoints have, a collector, operand bundles, and values that only seem to be in memory.
+/// statepoints have, a collector, operand bundles, scalable vectors, and values that only seem to be in memory.
 fn must_be_kept(Unit { graph, context, .. }: &Unit, body: &Body) -> bool {
     let odd = ParamFlags::SWIFT_ERROR | ParamFlags::IN_ALLOCA | ParamFlags::PREALLOCATED;
     context.attributes.flags.intersects(FunctionFlags::OPT_NONE | FunctionFlags::NAKED)
@@ -184,6 +185,7 @@ fn must_be_kept(Unit { graph, context, .. }: &Unit, body: &Body) -> bool {
             .iter()
             .any(|it| it.flags.intersects(odd))
         || context.function.collector.is_some()
+        || has_scalable_types(graph)
         || body.calls.iter().any(|call| !call.bundles.is_empty())
         || body.local_types.iter().any(|&ty| matches!(graph.module.types[ty], Type::Token))
         || graph.nodes.values().any(|it| {
@@ -192,6 +194,17 @@ fn must_be_kept(Unit { graph, context, .. }: &Unit, body: &Body) -> bool {
                 Op::Alloca { swift_error: true, .. } | Op::Alloca { in_alloca: true, .. }
             )
         })
+}
+
+fn has_scalable_types(graph: &Graph) -> bool {
+    graph.nodes.values().any(|node| {
+        let ty = match node.op {
+            Op::Alloca { ty, .. } => ty,
+            Op::ElementPointer(ty) if graph.module.types.layout(ty).scales => ty,
+            _ => node.ty,
+        };
+        graph.module.types.layout(ty).scales
+    })
 }
 
 fn drop_assumptions(Unit { graph, .. }: &mut Unit) {

@@ -23,7 +23,6 @@ fn foreign_convention(name: &[u8]) -> Option<Convention> {
         b"hhvmcc" => 81,
         b"hhvm_ccc" => 82,
         b"amdgpu_kernel" => 91,
-        b"aarch64_sve_vector_pcs" => 98,
         b"graalcc" => 107,
         _ => return None,
     }))

@@ -87,15 +87,33 @@ impl Parser<'_, '_> {
                 return self.global_address(ty);
             }
             (b"blockaddress", Type::Pointer { .. }) => self.block_address()?,
-            (b"splat", &Type::Vector { element, .. }) => {
+            (b"splat", &(Type::Vector { element, .. } | Type::Scalable { element, .. })) => {
                 self.text.expect(b'(')?;
                 let lane = self.constant_of_type(element, depth + 1)?;
                 self.text.expect(b')')?;
                 if self.is_zero(lane) { Constant::Zero } else { Constant::Splat(lane) }
             }
+            (b"shufflevector" | b"insertelement", Type::Scalable { .. }) => {
+                self.scalable_expression(start, depth + 1)?
+            }
             _ => return self.expression(start, ty, depth + 1),
         };
         Ok(self.add_constant(ty, constant))
+    }
+
+    /// An `insertelement`, or a splat that is spelled as a `shufflevector` of one.
+    fn scalable_expression(&mut self, start: Cursor, depth: u32) -> Result<Constant> {
+        let operands @ [vector, _, mask] = self.expression_operands(depth)?;
+        self.text.expect(b')')?;
+        match (start.word(), self.own_constant(vector)) {
+            (b"insertelement", _) => Ok(Constant::Insert(operands)),
+            (_, Some(Constant::Insert([_, lane, at])))
+                if self.is_zero(at) && self.is_zero(mask) =>
+            {
+                Ok(Constant::Splat(lane))
+            }
+            _ => Err(start.error("a constant `shufflevector` must be a splat")),
+        }
     }
 
     pub fn global(&mut self) -> Result<GlobalId> {

@@ -518,7 +518,7 @@ impl Parser<'_, '_> {
         let start = self.text.offset();
         let (ty, vector) = self.operand()?;
         match self.module.types[ty] {
-            Type::Vector { element, .. } => Ok((element, vector)),
+            Type::Vector { element, .. } | Type::Scalable { element, .. } => Ok((element, vector)),
             _ => Err(error_at(start, format!("expected a vector, found `{}`", self.spell(ty)))),
         }
     }

@@ -287,14 +287,13 @@ impl Parser<'_, '_> {
         let lanes = self.text.number()?;
         self.text.expect_word("x")?;
         let element = self.nested_type(nesting)?;
-        if scalable {
-            let spelling = format!("<vscale x {lanes} x {}>", self.spell(element));
-            return self.unsupported_type(start, spelling, nesting);
-        }
         if lanes == 0 || self.module.types.scalar_bits(element).is_none() {
             return Err(error_at(start, "a vector holds one or more integers, floats or pointers"));
         }
-        Ok(self.simple_type(Type::Vector { element, lanes }))
+        Ok(self.simple_type(match scalable {
+            true => Type::Scalable { element, lanes },
+            false => Type::Vector { element, lanes },
+        }))
     }
 
     fn function_type(&mut self, result: TypeId, nesting: Nesting) -> Result<TypeId> {
@@ -384,10 +383,8 @@ impl Parser<'_, '_> {
 
     /// `element`, in as many lanes as `like` has.
     pub fn in_lanes_of(&mut self, like: TypeId, element: TypeId) -> TypeId {
-        match self.module.types[like] {
-            Type::Vector { lanes, .. } => self.simple_type(Type::Vector { element, lanes }),
-            _ => element,
-        }
+        let vector = self.module.types[like].with_element(element);
+        vector.map_or(element, |vector| self.simple_type(vector))
     }
 }
 

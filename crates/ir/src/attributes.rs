@@ -154,6 +154,7 @@ conventions! {
     AMDGPU_CS_CHAIN = 104 "amdgpu_cs_chain",
     X86_REGCALL = 92 "x86_regcallcc",
     AARCH64_VECTOR = 97 "aarch64_vector_pcs",
+    AARCH64_SVE = 98 "aarch64_sve_vector_pcs",
 }
 
 impl Convention {

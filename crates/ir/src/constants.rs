@@ -33,6 +33,8 @@ pub enum Constant {
         if_true: Value,
         if_false: Value,
     },
+    /// A scalable vector, a new lane for it, and that lane's index.
+    Insert([Value; 3]),
     /// The base, then the indices.
     ElementPointer {
         source: TypeId,
@@ -112,6 +114,7 @@ impl ConstantRef<'_> {
             Constant::Splat(a) | Constant::Cast(_, a) => &[a],
             Constant::Binary(_, a, b) | Constant::Compare(_, a, b) => &[a, b],
             Constant::Select { condition, if_true, if_false } => &[condition, if_true, if_false],
+            Constant::Insert(ref operands) => operands,
             _ => &[],
         };
         operands.iter().copied().for_each(visit);

@@ -61,6 +61,11 @@ pub enum Type {
         element: TypeId,
         lanes: u32,
     },
+    /// A vector that has `vscale` times so many lanes.
+    Scalable {
+        element: TypeId,
+        lanes: u32,
+    },
     Array {
         element: TypeId,
         len: u64,
@@ -79,8 +84,20 @@ pub enum Type {
     Token,
     /// A struct without a body.
     Opaque,
-    /// A type that can be declared but not compiled, such as a scalable vector, with its spelling.
+    /// A type that can be declared but not compiled, such as `ppc_fp128`, with its spelling.
     Unsupported(Box<str>),
+}
+
+impl Type {
+    /// The vector of `element` that has as many lanes as this one.
+    #[inline]
+    pub fn with_element(&self, element: TypeId) -> Option<Self> {
+        match *self {
+            Self::Vector { lanes, .. } => Some(Self::Vector { element, lanes }),
+            Self::Scalable { lanes, .. } => Some(Self::Scalable { element, lanes }),
+            _ => None,
+        }
+    }
 }
 
 /// How a type lies in memory. Sums saturate, so a huge type has a huge size and never a small one.
@@ -91,6 +108,9 @@ pub struct Layout {
     pub align: Align,
     /// False if the type is or holds one without a size, such as an opaque or unsupported one.
     pub sized: bool,
+    /// It is or holds a scalable vector, so its size and offsets are for a `vscale` of one. A function
+    /// scales if it takes or gives one.
+    pub scales: bool,
     /// How many scalars and vectors the type flattens to.
     pub leaves: u32,
     /// How deeply types nest inside this one.
@@ -217,12 +237,16 @@ impl Types {
                 let bits = u64::from(self.scalar_bits(element).unwrap_or(0)) * u64::from(lanes);
                 leaf(bits, rules.vector_align(bits))
             }
+            Type::Scalable { element, lanes } => {
+                Layout { scales: true, ..self.lay_out(&Type::Vector { element, lanes }) }
+            }
             Type::Array { element, len } => {
                 let element = self.layout(element);
                 Layout {
                     size: element.size.saturating_mul(len),
                     align: element.align,
                     sized: element.sized,
+                    scales: element.scales,
                     leaves: element.leaves.saturating_mul(len.try_into().unwrap_or(u32::MAX)),
                     depth: element.depth + 1,
                     fields: Box::default(),
@@ -230,8 +254,9 @@ impl Types {
             }
             Type::Struct { ref fields, packed } => self.lay_out_struct(fields, packed),
             Type::Function { result, ref params, .. } => {
-                let depths = params.iter().chain([&result]).map(|&ty| self.layout(ty).depth + 1);
-                Layout { depth: depths.max().unwrap_or(0), ..Layout::default() }
+                let mut members = params.iter().chain([&result]).map(|&ty| self.layout(ty));
+                let depth = members.clone().map(|it| it.depth + 1).max().unwrap_or(0);
+                Layout { depth, scales: members.any(|it| it.scales), ..Layout::default() }
             }
             Type::Unsupported(_) => Layout { leaves: 1, ..Layout::default() },
             _ => Layout::default(),
@@ -247,7 +272,8 @@ impl Types {
                 FieldLayout { offset: align.round_up(whole.size), first_leaf: whole.leaves };
             whole.size = placed.offset.saturating_add(field.size);
             whole.align = whole.align.max(align);
-            whole.sized &= field.sized;
+            whole.sized &= field.sized && (whole.leaves == 0 || whole.scales == field.scales);
+            whole.scales |= field.scales;
             whole.leaves = whole.leaves.saturating_add(field.leaves);
             whole.depth = whole.depth.max(field.depth + 1);
             placed
@@ -270,6 +296,9 @@ impl fmt::Display for Spelling<'_> {
             Type::Pointer { address_space: 0 } => f.write_str("ptr"),
             Type::Pointer { address_space } => write!(f, "ptr addrspace({address_space})"),
             Type::Vector { element, lanes } => write!(f, "<{lanes} x {}>", spell(element)),
+            Type::Scalable { element, lanes } => {
+                write!(f, "<vscale x {lanes} x {}>", spell(element))
+            }
             Type::Array { element, len } => write!(f, "[{len} x {}]", spell(element)),
             Type::Struct { fields, packed } => {
                 let (open, close) = if *packed { ("<{", "}>") } else { ("{", "}") };

@@ -75,7 +75,14 @@ pub fn leaf_type(types: &Types, id: TypeId) -> Result<Option<LowType>> {
             Some(lane) => lane.with_lanes(lanes as u16),
             None => return Ok(None),
         },
-        Type::Unsupported(_) | Type::Pointer { .. } => {
+        Type::Scalable { element, lanes: lanes @ ..=LowType::MAX_LANES }
+            if let Some(lane) = leaf_type(types, element)?
+                && let vector = lane.with_lanes(lanes as u16).scaled()
+                && vector.scalable_pieces().is_some() =>
+        {
+            vector
+        }
+        Type::Scalable { .. } | Type::Unsupported(_) | Type::Pointer { .. } => {
             let message = format!("values of type `{}` are not supported", types.display(id));
             return Err(Error::new(message));
         }
@@ -87,6 +94,7 @@ pub fn ir_type(types: &Types, ty: LowType) -> TypeId {
     let element = types.intern(&ty.float.map_or(Type::Int(ty.bits), Type::Float));
     match ty.lanes {
         0 => element,
+        lanes if ty.scalable => types.intern(&Type::Scalable { element, lanes: lanes.into() }),
         lanes => types.intern(&Type::Vector { element, lanes: lanes.into() }),
     }
 }

@@ -24,7 +24,7 @@ mod rules;
 mod subtarget;
 mod translate;
 
-pub use builder::{Builder, Form, InlineRoutines, Memory, Values};
+pub use builder::{Builder, Form, InlineRoutines, Memory, Scalable, ScalableUnit, Values};
 pub use emulated_tls::emulate_thread_locals;
 pub use intrinsic::IntrinsicCall;
 pub use leaves::{Leaf, SEGMENT_SPACES, flatten, ir_type, leaf_type};

@@ -1,12 +1,14 @@
 //! What a target provides for lowering.
 
+use std::rc::Rc;
+
 use ir::{GlobalId, Ordering, Result, RmwOp, SyncScope};
 use mir::{LowType, Operand, PReg};
 
 use crate::abi::{Abi, CallLayout};
 use crate::assembly::Dialect;
 use crate::legalize::memory;
-use crate::{Builder, InlineRoutines, IntrinsicCall, Memory, Rules};
+use crate::{Builder, InlineRoutines, IntrinsicCall, Memory, Rules, ScalableUnit};
 
 /// How a target makes the bytes that a runtime may rewrite, for a [`mir::Patch`].
 #[derive(Clone, Copy)]
@@ -107,6 +109,11 @@ pub trait Lowering: Abi {
     /// arguments are those that are not metadata. Gives a value for each leaf of the result.
     fn intrinsic(&self, _b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
         Err(call.unsupported())
+    }
+
+    /// A target that answers has scalable vectors, and its rules name that of bytes among their types.
+    fn scalable_unit(&self) -> Option<Rc<dyn ScalableUnit>> {
+        None
     }
 
     /// A target that answers has statepoints, stack maps and patchpoints.

@@ -11,7 +11,7 @@ use crate::legalize::integers::{self, multiply, opcode_of, widths};
 use crate::legalize::memory::{self, copy};
 use crate::legalize::vectors::{casts, halves, lanes, lanewise, masks};
 use crate::legalize::{Count, atomics, bitcast, choices, counting};
-use crate::{Builder, Form, Memory, Values};
+use crate::{Builder, Form, Memory, Scalable, Values};
 
 /// In the order of [`Cond::ALL`].
 #[rustfmt::skip]
@@ -32,7 +32,10 @@ impl Builder<'_> {
     #[inline]
     pub fn binary(&mut self, operation: BinaryOp, ty: LowType, x: Operand, y: Operand) -> Operand {
         self.perform(opcode_of(operation).1, Some(ty), [x, y], |b| match ty.float {
-            _ if ty.is_vector() => lanewise::binary(b, operation, ty, x, y),
+            _ if ty.is_vector() => match ty.scalable {
+                true => b.on_scalable(Scalable::Binary(operation), ty, &[(ty, x), (ty, y)]),
+                false => lanewise::binary(b, operation, ty, x, y),
+            },
             Some(kind) => arithmetic::binary(b, operation, kind, x, y),
             None => integers::binary(b, operation, ty, x, y),
         })
@@ -76,7 +79,10 @@ impl Builder<'_> {
     #[inline]
     pub fn compare(&mut self, cond: Cond, ty: LowType, x: Operand, y: Operand) -> Operand {
         self.perform(COMPARISONS[cond as usize], Some(ty.with_int(1)), [x, y], |b| match ty.float {
-            _ if ty.is_vector() => masks::compare_lanes(b, cond, ty, x, y),
+            _ if ty.is_vector() => match ty.scalable {
+                true => b.on_scalable(Scalable::Compare(cond), ty.with_int(1), &[(ty, x), (ty, y)]),
+                false => masks::compare_lanes(b, cond, ty, x, y),
+            },
             Some(kind) => arithmetic::compare(b, cond, kind, x, y),
             None => integers::compare(b, cond, ty, x, y),
         })
@@ -99,6 +105,21 @@ impl Builder<'_> {
         self.perform("select", Some(ty), [condition, yes, no], |b| {
             choices::select(b, ty, condition, yes, no)
         })
+    }
+
+    /// Chooses each lane by that of a vector of `i1`.
+    pub fn select_lanes(
+        &mut self,
+        ty: LowType,
+        mask: Operand,
+        yes: Operand,
+        no: Operand,
+    ) -> Operand {
+        let operands = [(ty.with_int(1), mask), (ty, yes), (ty, no)];
+        match ty.scalable {
+            true => self.on_scalable(Scalable::Choose, ty, &operands),
+            false => masks::select_lanes(self, ty, mask, yes, no),
+        }
     }
 
     /// `x` if it is `cond` to `y`, and otherwise `y`: the minimum or maximum of integers.
@@ -131,6 +152,9 @@ impl Builder<'_> {
     }
 
     pub fn float_negate(&mut self, ty: LowType, value: Operand) -> Operand {
+        if ty.scalable {
+            return self.on_scalable(Scalable::Negate, ty, &[(ty, value)]);
+        }
         self.perform("fneg", Some(ty), [value], |b| arithmetic::negate(b, ty, value))
     }
 
@@ -178,7 +202,12 @@ impl Builder<'_> {
     pub fn cast(&mut self, cast: CastOp, from: LowType, to: LowType, value: Operand) -> Operand {
         let (name, signed) = match cast {
             CastOp::Bitcast => return self.bitcast(from, to, value),
-            _ if from.is_vector() => return casts::cast(self, cast, from, to, value),
+            _ if from.is_vector() => {
+                return match from.scalable {
+                    true => self.on_scalable(Scalable::Cast(cast), to, &[(from, value)]),
+                    false => casts::cast(self, cast, from, to, value),
+                };
+            }
             CastOp::SExt => return self.resize(from, to, Extension::Sign, value),
             CastOp::FpToUi => ("fptoui", false),
             CastOp::FpToSi => ("fptosi", true),
@@ -215,6 +244,8 @@ impl Builder<'_> {
     pub fn bitcast(&mut self, from: LowType, to: LowType, value: Operand) -> Operand {
         if from == to {
             return value;
+        } else if from.scalable {
+            return self.on_scalable(Scalable::Cast(CastOp::Bitcast), to, &[(from, value)]);
         }
         self.perform("bitcast", Some(to), [value], |b| bitcast::reinterpret(b, from, to, value))
     }
@@ -288,7 +319,10 @@ impl Builder<'_> {
     }
 
     pub fn splat(&mut self, ty: LowType, lane: Operand) -> Operand {
-        lanes::splat(self, ty, lane)
+        match ty.scalable {
+            true => self.on_scalable(Scalable::Splat, ty, &[(ty.lane(), lane)]),
+            false => lanes::splat(self, ty, lane),
+        }
     }
 
     pub fn extract_element(
@@ -297,6 +331,9 @@ impl Builder<'_> {
         vector: Operand,
         index: (LowType, Operand),
     ) -> Operand {
+        if ty.scalable {
+            return self.on_scalable(Scalable::Extract, ty.lane(), &[(ty, vector), index]);
+        }
         self.perform("extractelement", Some(ty.lane()), [vector, index.1], |b| {
             lanes::extract_element(b, ty, vector, index)
         })
@@ -309,6 +346,13 @@ impl Builder<'_> {
         lane: Operand,
         index: (LowType, Operand),
     ) -> Operand {
+        if ty.scalable {
+            return self.on_scalable(
+                Scalable::Insert,
+                ty,
+                &[(ty, vector), (ty.lane(), lane), index],
+            );
+        }
         self.perform("insertelement", Some(ty), [vector, lane, index.1], |b| {
             lanes::insert_element(b, ty, vector, lane, index)
         })
@@ -320,10 +364,14 @@ impl Builder<'_> {
     }
 }
 
-/// Memory.
+/// Memory. The offset of a scalable vector is multiplied by `vscale`.
 impl Builder<'_> {
     #[inline(never)]
     pub fn load(&mut self, ty: LowType, base: Operand, offset: i64, memory: Memory) -> Operand {
+        if ty.scalable {
+            let load = Scalable::Load { offset, volatile: memory.volatile };
+            return self.on_scalable(load, ty, &[(self.word(), base)]);
+        }
         self.perform("load", Some(ty), [base, shown(offset)], |b| {
             memory::load(b, ty, base, offset, memory)
         })
@@ -338,6 +386,10 @@ impl Builder<'_> {
         offset: i64,
         memory: Memory,
     ) {
+        if ty.scalable {
+            self.on_scalable(Scalable::Store { offset }, ty, &[(ty, value), (self.word(), base)]);
+            return;
+        }
         self.perform_effect("store", [value, base, shown(offset)], |b| {
             memory::store(b, ty, value, base, offset, memory)
         });

@@ -1,6 +1,6 @@
 //! What a subtarget can do directly. The builder makes everything else out of that.
 
-use ir::{Align, FloatKind};
+use ir::{Align, Error, FloatKind};
 use mir::{Opcode, Ty, TypeSet};
 
 /// Start from [`Rules::new`], which allows only what [`mir::op`] calls required:
@@ -220,6 +220,16 @@ impl Rules {
     #[inline]
     pub fn has_mask_registers(&self) -> bool {
         self.mask_lanes != 0
+    }
+
+    pub(crate) fn has_scalable_vectors(&self) -> bool {
+        self.has_type(Ty::V16S8.scalable())
+    }
+
+    #[cold]
+    pub(crate) fn lack_of_scalable_vectors() -> Error {
+        Error::new("this target, with the function's features, has no scalable (`vscale`) vectors")
+            .with_help("on AArch64 they need `+sve`")
     }
 
     pub(crate) fn mask_lanes(&self) -> u32 {

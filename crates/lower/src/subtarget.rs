@@ -16,6 +16,7 @@ pub struct Subtarget {
     pub(crate) layouts: Rc<Layouts>,
     pub(crate) registers: RegisterFile,
     pub(crate) hooks: Hooks,
+    pub(crate) scalable_unit: Option<Rc<dyn crate::ScalableUnit>>,
 }
 
 impl Subtarget {
@@ -48,7 +49,7 @@ impl Subtarget {
         requests::check_stack_alignment(module, &rules)?;
         let hooks = Hooks::new(attributes, &rules)?;
         let layouts = Rc::new(Layouts::new(lowering.clone(), rules));
-        Ok(Self { lowering, layouts, registers, hooks })
+        Ok(Self { scalable_unit: lowering.scalable_unit(), lowering, layouts, registers, hooks })
     }
 
     /// Readies it for another module, which has the same flags.

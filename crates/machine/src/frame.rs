@@ -7,12 +7,14 @@
 //!                           the return address, saved registers
 //! (padding to realign)
 //! guard, buffers, locals and spills
+//! the scalable area:        slots whose size is a multiple of `vscale`
 //! ------------------------  dynamic allocas push what follows further down
 //! outgoing arguments
 //! ------------------------  the stack pointer, `Slot::OUTGOING`
 //! ```
 //!
-//! The stack pointer stays put between the prologue and the epilogue, but for dynamic allocas.
+//! The stack pointer stays put between the prologue and the epilogue, but for dynamic allocas. To
+//! all that lies above it, the scalable area is one of those, which the prologue makes.
 
 use basis::{Align, Error, FramePointer, Result};
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -35,6 +37,9 @@ pub struct Frame {
     /// Those of them that its convention preserves. The prologue may add to them.
     pub saved: RegSet,
 
+    /// After [`Frame::lay_out_scalable`].
+    pub scalable: ScalableArea,
+
     /// After [`Frame::lay_out`], the shape that it was given.
     pub shape: FrameShape,
     /// From the CFA down to the stack pointer, before any realignment.
@@ -43,6 +48,25 @@ pub struct Frame {
     pub parent_frame_offset: u32,
     offsets: SecondaryMap<Slot, u32>,
     ranked: Vec<(f32, Slot)>,
+}
+
+/// Its size and offsets are for a `vscale` of one.
+#[derive(Debug, Default)]
+pub struct ScalableArea {
+    pub bytes: u32,
+    /// The DWARF number of a register that holds twice `vscale`.
+    pub dwarf_scale: u16,
+    /// No dynamic alloca lies below it.
+    is_lowest: bool,
+    offsets: SecondaryMap<Slot, Option<u32>>,
+}
+
+/// `base + fixed + scaled * vscale`.
+#[derive(Clone, Copy, Debug)]
+pub struct ScaledAddress {
+    pub base: Base,
+    pub fixed: i32,
+    pub scaled: i32,
 }
 
 /// The target's part of a frame.
@@ -59,6 +83,7 @@ pub struct FrameShape {
 impl Frame {
     /// Offsets then fit an `i32`, with room to add a small one.
     const MAX_BYTES: u64 = (1 << 31) - (1 << 20);
+    const MAX_SCALABLE_BYTES: u64 = 1 << 18;
     /// Slots up to this size lie nearest the register that they are reached from.
     const SMALL_SLOT: u32 = 16;
     /// Every target reaches all of so many bytes alike.
@@ -90,17 +115,52 @@ impl Frame {
         self.bytes - self.shape.top_bytes
     }
 
-    /// Places every slot. A spill slot is no more aligned than the stack.
-    pub fn lay_out(&mut self, function: &Function, shape: FrameShape) -> Result<()> {
-        if function.slots.values().any(|slot| slot.kind == SlotKind::ScalableSpill) {
-            return Err(Error::new("the frame has no area in which to spill a scalable vector"));
+    /// Places the scalable slots. If there are any, the frame gains the pointers that a dynamic alloca needs,
+    /// so the allocator must not have had those.
+    pub fn lay_out_scalable(&mut self, function: &Function, dwarf_scale: u16) -> Result<()> {
+        let all = function.slots.iter().filter(|it| it.1.kind == SlotKind::Scalable);
+        let mut slots: Vec<_> = all.filter(|it| it.1.bytes > 0).collect();
+        // The instructions that reach a mask have the shortest reach.
+        slots.sort_by_key(|it| it.1.bytes);
+        let mut end = 0;
+        for (slot, data) in slots {
+            let offset = Align::covering(1 << data.log2_align).round_up(end);
+            self.scalable.offsets[slot] = Some(offset as u32);
+            end = offset + u64::from(data.bytes);
         }
+        if end > Self::MAX_SCALABLE_BYTES {
+            return Err(Error::new("the frame has more scalable vectors than the limit of 16,384"));
+        } else if end > 0 {
+            self.scalable.bytes = self.needs.stack_align.round_up(end) as u32;
+            self.scalable.dwarf_scale = dwarf_scale;
+            self.scalable.is_lowest = !std::mem::replace(&mut self.needs.has_dynamic_allocas, true);
+            (self.has_frame_pointer, self.has_base_pointer) = (true, self.needs.realign.is_some());
+        }
+        Ok(())
+    }
+
+    /// Where a slot starts, if it is scalable.
+    #[inline]
+    pub fn scaled_address(&self, slot: Slot) -> Option<ScaledAddress> {
+        let scaled = self.scalable.offsets[slot]? as i32;
+        let top = self.needs.aligned_outgoing_bytes() as i32;
+        if self.scalable.is_lowest {
+            return Some(ScaledAddress { base: Base::StackPointer, fixed: top, scaled });
+        }
+        let (base, scaled) = (self.locals_base(), scaled - self.scalable.bytes as i32);
+        let above_bottom = self.bytes - self.shape.frame_pointer_depth;
+        let fixed = if base == Base::FramePointer { top - above_bottom as i32 } else { top };
+        Some(ScaledAddress { base, fixed, scaled })
+    }
+
+    /// Places every other slot. A spill slot is no more aligned than the stack.
+    pub fn lay_out(&mut self, function: &Function, shape: FrameShape) -> Result<()> {
         self.shape = shape;
         self.offsets.resize(function.slots.len());
         let small_on_top = self.locals_base() == Base::FramePointer;
         let is_ranked = self.rank_slots(function, small_on_top);
         let rank = |slot: &SlotData| match slot.kind {
-            SlotKind::Arguments | SlotKind::Fixed => None,
+            SlotKind::Arguments | SlotKind::Fixed | SlotKind::Scalable => None,
             SlotKind::Guard => Some(3),
             SlotKind::Buffer => Some(2),
             _ if is_ranked => Some(0),
@@ -183,7 +243,7 @@ impl Frame {
         }
     }
 
-    /// The register and displacement that reach `offset` bytes into a slot.
+    /// The register and displacement that reach `offset` bytes into a slot of fixed size.
     #[inline]
     pub fn address(&self, slot: Slot, offset: i32) -> (Base, i32) {
         let (base, above_bottom) = match slot {

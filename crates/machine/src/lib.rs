@@ -33,7 +33,7 @@ pub use backend::Backend;
 pub use classes::pick_classes;
 pub use clearing::Clearing;
 pub use emit::{Emitter, StartedCall, label, relocated};
-pub use frame::{Frame, FrameShape};
+pub use frame::{Frame, FrameShape, ScalableArea, ScaledAddress};
 pub use handlers::Handlers;
 pub use improve::{Improver, Subject};
 pub use linearize::Linearizer;

@@ -78,13 +78,13 @@ pub enum SlotKind {
     /// A runtime or another function finds it from the frame pointer, so the target places it.
     Fixed,
     Spill,
-    /// A spill slot whose size is multiplied by the CPU's `vscale`.
-    ScalableSpill,
+    /// A local or a spill slot whose size is multiplied by the CPU's `vscale`.
+    Scalable,
 }
 
 impl SlotKind {
     pub fn spill_of(ty: Ty) -> Self {
-        if ty.is_scalable() { Self::ScalableSpill } else { Self::Spill }
+        if ty.is_scalable() { Self::Scalable } else { Self::Spill }
     }
 }
 

@@ -105,7 +105,9 @@ views! {
     DynamicAlloca(DYNAMIC_ALLOCA) [ty: Ty] { result, bytes, alignment: u32 }
     StackRestore(STACK_RESTORE) [ty: Ty] { value }
 
-    /// Only a pure one has `d`.
+    CustomAccess(TARGET_LOAD | TARGET_STORE) [opcode: Opcode, ty: Ty, detail: u8] {
+        first, second, third, fourth, address, mask,
+    }
     Custom(TARGET_PURE | TARGET_EFFECT) [opcode: Opcode, ty: Ty, detail: u8] {
         result, a, b, c, number: i32, d,
     }

@@ -14,6 +14,8 @@ pub struct LowType {
     /// Zero for a scalar.
     pub lanes: u16,
     pub float: Option<FloatKind>,
+    /// It has `vscale` times as many lanes. Its sizes are for a `vscale` of one.
+    pub scalable: bool,
 }
 
 impl LowType {
@@ -36,7 +38,7 @@ impl LowType {
     pub const MAX_MEMBERS: u64 = 1 << 16;
 
     pub const fn int(bits: u32) -> Self {
-        Self { bits, lanes: 0, float: None }
+        Self { bits, lanes: 0, float: None, scalable: false }
     }
 
     pub const fn float(kind: FloatKind) -> Self {
@@ -47,16 +49,38 @@ impl LowType {
             FloatKind::X87 => 80,
             FloatKind::Quad => 128,
         };
-        Self { bits, lanes: 0, float: Some(kind) }
+        Self { bits, lanes: 0, float: Some(kind), scalable: false }
     }
 
     pub const fn with_lanes(self, lanes: u16) -> Self {
-        Self { lanes, ..self }
+        Self { lanes, scalable: self.scalable && lanes != 0, ..self }
+    }
+
+    /// The vector that has `vscale` times as many lanes.
+    pub const fn scaled(self) -> Self {
+        Self { scalable: true, ..self }
+    }
+
+    /// The type of each register of a scalable vector, and their number. A register has 128 bits
+    /// times `vscale`. With too few lanes to fill that, each lies at the bottom of a wider one.
+    pub fn scalable_pieces(self) -> Option<(Ty, u32)> {
+        let (lanes, has_register) =
+            (u32::from(self.lanes), matches!(self.bits, 1 | 8 | 16 | 32 | 64));
+        let each = (128 / self.bits.clamp(8, 128)).min(lanes & lanes.wrapping_neg());
+        let lane = match each {
+            _ if !has_register || each < 2 => return None,
+            _ if self.bits == 1 => Lane::S1,
+            16 => Lane::S8,
+            8 => Lane::S16,
+            4 => Lane::S32,
+            _ => Lane::S64,
+        };
+        Some((Ty::fixed(lane, each)?.scalable(), lanes / each))
     }
 
     /// Integers of `bits`, in as many lanes as this has.
     pub const fn with_int(self, bits: u32) -> Self {
-        Self { bits, lanes: self.lanes, float: None }
+        Self { bits, float: None, ..self }
     }
 
     /// The vector that stands for this one in registers. A mask's lanes grow to fill one.
@@ -111,7 +135,7 @@ impl LowType {
         match self.lanes {
             0 => Ty::fixed(lane, 1),
             1 => None,
-            lanes => Ty::fixed(lane, lanes.into()),
+            lanes => Ty::fixed(lane, lanes.into()).filter(|_| !self.scalable),
         }
     }
 
@@ -123,7 +147,7 @@ impl LowType {
             Some(FloatKind::BFloat) => Lane::BF16,
             _ => return self.exact(),
         };
-        Ty::fixed(lane, self.lanes.max(1).into()).filter(|_| self.lanes != 1)
+        Ty::fixed(lane, self.lanes.max(1).into()).filter(|_| self.lanes != 1 && !self.scalable)
     }
 }
 
@@ -137,7 +161,8 @@ impl From<Ty> for LowType {
             Lane::F80 => Self::float(FloatKind::X87),
             _ => Self::int(ty.lane_bits()),
         };
-        if ty.is_vector() { lane.with_lanes(ty.lanes() as u16) } else { lane }
+        let lanes = if ty.is_vector() { ty.lanes() as u16 } else { 0 };
+        Self { lanes, scalable: ty.is_scalable(), ..lane }
     }
 }
 
@@ -146,6 +171,7 @@ impl fmt::Display for LowType {
         match (self.lanes, self.float) {
             (0, None) => write!(f, "i{}", self.bits),
             (0, Some(kind)) => f.write_str(kind.name()),
+            (lanes, _) if self.scalable => write!(f, "<vscale x {lanes} x {}>", self.lane()),
             (lanes, _) => write!(f, "<{lanes} x {}>", self.lane()),
         }
     }

@@ -56,6 +56,8 @@ pub struct Needs {
 
     /// Known only after selection, which may make calls of its own.
     pub has_calls: bool,
+    /// Its frame may come to have a scalable area.
+    pub has_scalable_values: bool,
     /// The prologue must point a reserved register at the GOT.
     pub uses_global_pointer: bool,
     /// Where the prologue keeps that register, if not with the saved ones.

@@ -388,7 +388,12 @@ generic_opcodes! {
     TLS_ADDRESS Type [D O];
     /// `result, a, b, c, number, d`: an operation that the target numbers itself.
     TARGET_PURE Type [D U U U R U];
-    TARGET_EFFECT Type [D U U U R] EFFECT MEMORY;
+    TARGET_EFFECT Type [D U U U R U] EFFECT MEMORY;
+    /// `four results, address, mask`: an access that the target describes itself. The later results may
+    /// be nothing.
+    TARGET_LOAD Type [D D D D U U] READS_MEMORY;
+    /// `four values, address, mask`.
+    TARGET_STORE Type [U U U U U U] EFFECT WRITES_MEMORY;
 
     /// `list, name`: an operation on types that need not be legal, named by a symbol. The builder
     /// makes these in place of legal code, to show what the translator asked of it.

@@ -3,14 +3,20 @@
 //! Saved registers lie below the CFA and any room for argument registers or tail calls. Lowest is
 //! the frame record, or without a frame pointer the return address; then come the other general
 //! registers, and then the vector ones.
+//!
+//! A frame with a scalable area has a frame pointer, so its unwind rules need no `vscale`. A function of
+//! SVE's convention saves whole registers in that area. An unwinder restores only `d8` to `d15`, so those
+//! are stored with the other saved registers as well.
 
-use ir::Result;
+use ir::{Error, Result};
 use machine::{Frame, FrameShape};
-use mir::{Function, Inst, Operand, PReg, RegSet, Ty, UnwindKind};
+use mir::generic::Spill;
+use mir::{Function, Inst, Needs, Opcode, Operand, PReg, RegSet, Slot, Ty, UnwindKind, op};
 use smallvec::SmallVec;
 
 use crate::features::NEON;
 use crate::immediate::encode_bitmask;
+use crate::inst::scalable::{P, Z};
 use crate::inst::views::{Call, Immediate, Memory, Pair, Probe, Return};
 use crate::inst::{Hint, Op, whole};
 use crate::regs::*;
@@ -21,13 +27,35 @@ const MOST_UNPROBED: u32 = 1024;
 
 pub fn allocatable(cpu: &Subtarget, frame: &Frame) -> RegSet {
     let mut registers = if cpu.has(NEON) { GENERAL | SIMD } else { GENERAL };
-    if frame.reserves_frame_pointer {
+    // Only allocation shows whether there is a scalable area, which needs the pointers.
+    let may_scale = frame.needs.has_scalable_values;
+    if may_scale {
+        registers |= PREDICATES;
+    }
+    if frame.reserves_frame_pointer || may_scale {
         registers = registers.without(FRAME_POINTER.units());
     }
-    if frame.has_base_pointer {
+    if frame.has_base_pointer || may_scale && frame.needs.realign.is_some() {
         registers = registers.without(BASE_POINTER.units());
     }
     registers.without(cpu.reserved)
+}
+
+/// Whether the function is of SVE's convention.
+pub fn preserves_scalable(needs: &Needs) -> bool {
+    !needs.clobbers.touches(p(4))
+}
+
+/// The registers that are saved whole. Each has one of the last slots, in order.
+fn saved_whole(frame: &Frame) -> RegSet {
+    match preserves_scalable(&frame.needs) {
+        true => frame.saved & (SIMD | PREDICATES),
+        false => RegSet::EMPTY,
+    }
+}
+
+fn whole_type(register: PReg) -> Ty {
+    if SIMD.touches(register) { Z } else { P }
 }
 
 /// One or two registers, `offset` bytes above the lowest saved one.
@@ -63,7 +91,8 @@ impl Save {
 fn saves(frame: &Frame) -> (SmallVec<[Save; 12]>, i32) {
     let record = frame.saved & RegSet::of(&[FRAME_POINTER, LINK]);
     let lowest = if frame.has_frame_pointer { record } else { record & LINK.units() };
-    let (general, simd) = (frame.saved.without(lowest | SIMD), frame.saved & SIMD);
+    let general = frame.saved.without(lowest | SIMD | PREDICATES);
+    let simd = frame.saved & if preserves_scalable(&frame.needs) { HALF_PRESERVED } else { SIMD };
     let simd_ty = if frame.needs.preserves_all { Ty::V2S64 } else { Ty::F64 };
     let (mut saves, mut offset) = (SmallVec::new(), 0u32);
     for (first, rest, ty) in [(lowest, general, Ty::S64), (RegSet::EMPTY, simd, simd_ty)] {
@@ -84,13 +113,29 @@ pub fn return_address_offset(frame: &Frame) -> i32 {
     8 * i32::from(frame.has_frame_pointer) - frame.shape.top_bytes as i32
 }
 
-fn registers_to_save(cpu: &Subtarget, frame: &Frame) -> RegSet {
-    let mut changed = frame.saved & allocatable(cpu, frame);
+/// Those that the body changes, or that a callee or the unwinder may.
+fn changed_registers(cpu: &Subtarget, f: &Function, frame: &Frame) -> RegSet {
+    let (mut changed, needs) = (frame.saved & allocatable(cpu, frame), &frame.needs);
+    let calls_others = || {
+        f.lists.values().any(|list| list.clobbers.touches(p(4)))
+            || f.insts.iter().any(|inst| Op::of(inst) == Some(Op::TlsDescriptorZ))
+    };
+    if preserves_scalable(needs) {
+        changed |= f.lists.values().fold(RegSet::EMPTY, |all, it| all | it.clobbers) & PREDICATES;
+        if needs.has_landing_pads || calls_others() {
+            changed |= SIMD | PREDICATES;
+        }
+    }
+    if needs.preserves_all && needs.has_calls && cpu.has(NEON) {
+        changed |= HALF_PRESERVED;
+    }
+    changed.without(needs.clobbers)
+}
+
+fn registers_to_save(frame: &Frame) -> RegSet {
+    let mut changed = frame.saved;
     if frame.has_base_pointer {
         changed |= BASE_POINTER.units();
-    }
-    if frame.needs.preserves_all && frame.needs.has_calls && cpu.has(NEON) {
-        changed |= HALF_PRESERVED;
     }
     if frame.has_frame_pointer {
         changed |= RegSet::of(&[FRAME_POINTER, LINK]);
@@ -171,7 +216,10 @@ impl Writer<'_> {
 
     fn pop_registers(&mut self, saves: &[Save], bytes: i32) {
         let Some((&lowest, others)) = saves.split_first() else { return };
-        self.out.extend(others.iter().map(|save| save.access(Op::Ldr, Op::Ldp, save.offset)));
+        let whole = saved_whole(self.frame);
+        let others =
+            others.iter().filter(|save| !save.first.preg().is_some_and(|it| whole.touches(it)));
+        self.out.extend(others.map(|save| save.access(Op::Ldr, Op::Ldp, save.offset)));
         if self.frame.has_frame_pointer {
             self.step(UnwindKind::LeaveFramePointer, SP, 0);
         }
@@ -211,6 +259,26 @@ impl Writer<'_> {
         }
     }
 
+    fn allocate_scalable(&mut self, cpu: &Subtarget) {
+        let bottom = if cpu.probe_bytes.is_some() { IP0 } else { SP };
+        let bytes = self.frame.scalable.bytes as i32;
+        self.out.push(Immediate::wide(Op::AddScaled, bottom, SP, -bytes).into());
+        if bottom != SP {
+            self.out.push(Probe { ty: Ty::S64, bottom }.into());
+        }
+    }
+
+    /// Saves or restores the registers that are kept whole.
+    fn move_whole(&mut self, f: &Function, opcode: Opcode) {
+        let registers = saved_whole(self.frame);
+        let slots = (f.slots.len() as u32 - registers.count()..).map(Slot::from_u32);
+        for (register, slot) in registers.iter().map(PReg::new).zip(slots) {
+            self.out.push(
+                Spill { opcode, ty: whole_type(register), register: register.into(), slot }.into(),
+            );
+        }
+    }
+
     fn free_locals(&mut self) {
         let frame = self.frame;
         if frame.needs.has_dynamic_allocas || frame.needs.realign.is_some() {
@@ -247,11 +315,19 @@ impl Writer<'_> {
 
 pub fn prologue(
     cpu: &Subtarget,
-    f: &Function,
+    f: &mut Function,
     frame: &mut Frame,
     out: &mut Vec<Inst>,
 ) -> Result<()> {
-    frame.saved = registers_to_save(cpu, frame);
+    frame.saved = changed_registers(cpu, f, frame);
+    if frame.needs.has_scalable_values {
+        if !f.stack_maps.is_empty() {
+            return Err(Error::new("a function with scalable vectors cannot have stack maps"));
+        }
+        saved_whole(frame).iter().for_each(|unit| _ = f.spill_slot(whole_type(PReg::new(unit))));
+        frame.lay_out_scalable(f, GRANULES)?;
+    }
+    frame.saved = registers_to_save(frame);
     let (saves, bytes) = saves(frame);
     let top_bytes = bytes as u32 + frame.needs.bytes_below_incoming;
     // Loads reach much further up from a register than down from it.
@@ -268,11 +344,16 @@ pub fn prologue(
     }
     writer.push_registers(&saves, bytes);
     writer.allocate_locals(cpu);
+    if frame.scalable.bytes > 0 {
+        writer.allocate_scalable(cpu);
+        writer.move_whole(f, op::SPILL);
+    }
     Ok(())
 }
 
 pub fn epilogue(
     cpu: &Subtarget,
+    f: &Function,
     frame: &Frame,
     mut exit: Inst,
     is_last: bool,
@@ -296,6 +377,9 @@ pub fn epilogue(
     let mut writer = Writer { frame, out };
     if resumes {
         writer.step(UnwindKind::Remember, SP, 0);
+    }
+    if frame.scalable.bytes > 0 {
+        writer.move_whole(f, op::RELOAD);
     }
     writer.free_locals();
     let (saves, bytes) = saves(frame);

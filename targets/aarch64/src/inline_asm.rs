@@ -26,7 +26,7 @@ static SYNTAX: Syntax = Syntax {
     jump: "b",
     push: [16, 0],
     intel: None,
-    unused_registers: &["nzcv", "fpcr", "fpsr", "fpmr", "ffr", "p", "pn", "za", "zt", "xzr", "wzr"],
+    unused_registers: &["nzcv", "fpcr", "fpsr", "fpmr", "ffr", "za", "zt", "xzr", "wzr"],
     stack_pointer: STACK_POINTER,
     any_register: x(0),
     link_register: Some(LINK),
@@ -113,12 +113,12 @@ impl Subtarget {
             128 => ty.exact().unwrap_or(Ty::V2S64),
             _ => return None,
         };
-        self.has_simd.then_some(Registers::any(carrier))
+        (self.has_simd && !ty.scalable).then_some(Registers::any(carrier))
     }
 
     /// A pair starts at an even register, as `casp` needs.
     fn in_general(&self, ty: LowType) -> Option<Registers> {
-        let registers = Registers::general(Ty::S64, ty)?;
+        let registers = Registers::general(Ty::S64, ty).filter(|_| !ty.scalable)?;
         let even = x_range(0, 15).every(2);
         Some(if registers.second.is_some() { registers.among(even) } else { registers })
     }
@@ -171,7 +171,8 @@ impl Dialect for Subtarget {
             "lr" => LINK,
             _ => among(&["x", "w", "r"], 31)
                 .map(x)
-                .or_else(|| among(&["v", "b", "h", "s", "d", "q", "z"], 32).map(v))?,
+                .or_else(|| among(&["v", "b", "h", "s", "d", "q", "z"], 32).map(v))
+                .or_else(|| among(&["p", "pn"], 16).map(p))?,
         };
         Some(register.into())
     }
@@ -179,6 +180,7 @@ impl Dialect for Subtarget {
     fn starting_at(&self, register: Register, ty: LowType) -> Option<Registers> {
         let registers = match SIMD.touches(register.units) {
             true => self.in_simd(ty)?,
+            false if PREDICATES.touches(register.units) => return None,
             false => self.in_general(ty)?,
         };
         let fits = registers.second.is_none() || register.units.unit() < LINK.unit();

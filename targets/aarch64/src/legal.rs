@@ -8,6 +8,7 @@ use mir::types::*;
 use mir::{Opcode, Ty};
 
 use crate::features;
+use crate::inst::scalable::Z;
 use crate::subtarget::Subtarget;
 
 const INTEGERS: &[Ty] = &[S32, S64];
@@ -22,7 +23,8 @@ pub fn rules(cpu: &Subtarget) -> Rules {
     let full = [&Ty::VECTORS[..], &[V8F16, V8BF16]].concat();
     let vectors: Vec<_> =
         full.iter().flat_map(|ty| [Some(*ty), ty.resized(64)]).flatten().collect();
-    let simd = [FLOATS, SHORT_FLOATS, &vectors].concat();
+    let scalable: &[Ty] = if cpu.has_sve { &[Z] } else { &[] };
+    let simd = [FLOATS, SHORT_FLOATS, &vectors, scalable].concat();
     let mut rules = Rules::new(S64, if cpu.has_simd { &simd } else { &[] });
     rules.conversions_saturate = true;
     rules.swift_error = true;

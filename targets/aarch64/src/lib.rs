@@ -6,8 +6,8 @@
 //!   except in a prologue or an epilogue. `x30` only ever holds a return address.
 //! - Register number 31 is two registers. In MIR the stack pointer is a physical register and the
 //!   zero register is the constant zero, which goes only where the instruction reads it as such.
-//! - In a function that calls, no vector of 128 bits lives in `v8` to `v15`, of which a callee
-//!   preserves only the low halves.
+//! - In a function that calls, no vector of 128 bits or more lives in `v8` to `v15`, of which a
+//!   callee preserves only the low 64 bits.
 
 mod abi;
 mod elf;
@@ -25,13 +25,16 @@ mod object;
 mod regs;
 mod select;
 mod subtarget;
+mod sve;
 mod tuning;
+
+use std::rc::Rc;
 
 use basis::Options;
 use ir::{DataLayout, FunctionAttributes, Module, Result};
 use lower::abi::{Abi, CallLayout, Convention, Routine, Signature};
 use lower::assembly::Dialect;
-use lower::{Builder, IntrinsicCall, Lowering, Rules};
+use lower::{Builder, IntrinsicCall, Lowering, Rules, ScalableUnit};
 use machine::{Backend, Emitter, Frame, Selection, Tuning};
 use mir::{Base, Function, Inst, Isa, LowType, Operand, PReg, RegSet, Traits};
 use target::{FeatureTable, Features, Generator, PreferredAlignment, Target};
@@ -126,7 +129,15 @@ impl Lowering for Subtarget {
     }
 
     fn intrinsic(&self, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
-        intrinsics::lower(self, b, call)
+        if sve::takes(call) {
+            sve::intrinsic(self, b, call)
+        } else {
+            intrinsics::lower(self, b, call)
+        }
+    }
+
+    fn scalable_unit(&self) -> Option<Rc<dyn ScalableUnit>> {
+        self.has_sve.then(|| Rc::new(*self) as _)
     }
 
     fn assembly(&self) -> &dyn Dialect {
@@ -138,11 +149,19 @@ impl Backend for Subtarget {
     fn isa(&self) -> Isa {
         Isa {
             descriptors: inst::DESCRIPTORS,
-            classes: &regs::CLASSES,
+            classes: if self.has_sve {
+                &regs::CLASSES
+            } else {
+                &regs::CLASSES[..regs::PREDICATE.index()]
+            },
             class_of: &regs::CLASS_OF,
             register_name: regs::name,
             suffix: inst::suffix,
         }
+    }
+
+    fn name_holding(&self, register: PReg, ty: mir::Ty) -> String {
+        if ty.is_scalable() { regs::name(register).replace('v', "z") } else { regs::name(register) }
     }
 
     fn tuning(&self) -> Option<&dyn Tuning> {
@@ -173,8 +192,8 @@ impl Backend for Subtarget {
         frame::prologue(self, f, frame, out)
     }
 
-    fn epilogue(&self, _: &Function, frame: &Frame, exit: Inst, last: bool, out: &mut Vec<Inst>) {
-        frame::epilogue(self, frame, exit, last, out);
+    fn epilogue(&self, f: &Function, frame: &Frame, exit: Inst, last: bool, out: &mut Vec<Inst>) {
+        frame::epilogue(self, f, frame, exit, last, out);
     }
 
     fn invert(&self, branch: &mut Inst) -> bool {

@@ -15,6 +15,7 @@ pub struct Subtarget {
     pub is_macos: bool,
     /// It has floating-point and NEON registers.
     pub has_simd: bool,
+    pub has_sve: bool,
     /// It has the atomic instructions of Armv8.1.
     pub has_lse: bool,
     /// An aligned `ldp` is indivisible.
@@ -155,6 +156,7 @@ impl Subtarget {
         Ok(Self {
             features,
             has_simd: features.has(NEON),
+            has_sve: features.has(SVE) && features.has(NEON),
             has_lse: features.has(LSE),
             has_lse2: features.has(LSE2),
             strict_align: features.has(STRICT_ALIGN),
@@ -174,6 +176,22 @@ impl Subtarget {
     #[inline]
     pub fn has(&self, feature: Feature) -> bool {
         self.features.has(feature)
+    }
+
+    /// Refuses the intrinsic of this name if the function lacks a feature.
+    pub fn require(&self, intrinsic: &str, feature: Feature) -> Result<()> {
+        let missing = || asimd::missing_feature(intrinsic, FEATURES.name(feature));
+        self.has(feature).then_some(()).ok_or_else(missing)
+    }
+
+    /// The same for anything else.
+    pub fn require_for(&self, what: impl std::fmt::Display, feature: Feature) -> Result<()> {
+        let name = FEATURES.name(feature);
+        match self.has(feature) {
+            true => Ok(()),
+            false => Err(Error::new(format!("{what} needs the feature `{name}`"))
+                .with_help(format!("add `+{name}` to the function's features"))),
+        }
     }
 }
 

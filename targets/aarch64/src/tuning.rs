@@ -4,9 +4,10 @@ use machine::{Backend, Tuning, fusion};
 use mir::{Access, Function, Inst, Isa, Operand, Order, RegSet, Ty};
 
 use crate::immediate::{encode_bitmask, encode_float};
-use crate::inst::Op;
-use crate::inst::views::{Constant, Immediate, Memory, Pair, Stepping};
-use crate::regs::{GENERAL, SIMD};
+use crate::inst::scalable::FIRST_OF_ALL;
+use crate::inst::views::{Constant, FlagsBranch, Immediate, Memory, Pair, Stepping};
+use crate::inst::{Condition, Op};
+use crate::regs::{GENERAL, PREDICATES, SIMD};
 use crate::subtarget::{Protection, Signing, Subtarget};
 
 impl Tuning for Subtarget {
@@ -41,7 +42,7 @@ impl Tuning for Subtarget {
                 .count() as u8
         };
         match ty {
-            _ if value == Operand::ZERO => 1,
+            _ if value == Operand::ZERO || ty.is_mask() => 1,
             Ty::S32 | Ty::S64 if encode_bitmask(bits, ty == Ty::S64).is_some() => 1,
             Ty::S32 | Ty::S64 => differing(0).min(differing(u16::MAX)).max(1),
             Ty::F64 if encode_float(bits as u64, true).is_some() => 1,
@@ -57,7 +58,7 @@ impl Tuning for Subtarget {
     fn frameless_registers(&self) -> RegSet {
         let Protection { signing, marks_targets, .. } = self.protection;
         let is_plain = signing == Signing::None && !marks_targets && self.probe_bytes.is_none();
-        if is_plain { GENERAL | SIMD } else { RegSet::EMPTY }
+        if is_plain { GENERAL | SIMD | PREDICATES } else { RegSet::EMPTY }
     }
 
     fn fuse(&self, function: &mut Function) {
@@ -67,9 +68,20 @@ impl Tuning for Subtarget {
             Some(Op::Cmp | Op::CmpImm | Op::CmnImm | Op::TstImm | Op::Fcmp) => {
                 fusion::repeats_test(isa, before, &rest[0])
             }
+            Some(Op::ZPtest) => follows_while(before, rest),
             _ => false,
         });
     }
+}
+
+/// Whether a test of a predicate's first lane comes straight after the `while` that made it, and set the same flag.
+fn follows_while(before: &[Inst], rest: &[Inst]) -> bool {
+    let ([.., made], [test, branch, ..]) = (before, rest) else { return false };
+    let reads_first = |it: FlagsBranch| matches!(it.condition, Condition::Mi | Condition::Pl);
+    matches!(Op::of(made), Some(Op::ZWhilelo | Op::ZWhileloW))
+        && made.result() == test.operands[1]
+        && test.ty() == FIRST_OF_ALL
+        && branch.view().is_some_and(reads_first)
 }
 
 /// Has the last access through a register make the sum that then replaces it.

@@ -53,7 +53,7 @@ struct Basic<'a> {
 impl Basic<'_> {
     /// Decides the shape of a leaf, and gives the type and number of its parts.
     fn split(&self, leaf: &mut PassedLeaf) -> (Ty, u32) {
-        let LowType { bits, lanes, float } = leaf.ty;
+        let LowType { bits, lanes, float, .. } = leaf.ty;
         if let Shape::ByVal { bytes, align } = leaf.shape {
             leaf.shape = Shape::Copied { bytes, align };
         } else if let Some(parts) = self.in_vectors(leaf) {
@@ -75,7 +75,7 @@ impl Basic<'_> {
     /// A vector of usual lanes is padded to 128 bits or cut into such pieces. Odd lanes are widened
     /// to fill one.
     fn in_vectors(&self, leaf: &mut PassedLeaf) -> Option<(Ty, u32)> {
-        let LowType { bits, lanes, float } = leaf.ty;
+        let LowType { bits, lanes, float, .. } = leaf.ty;
         let (lanes, total) = (u32::from(lanes), leaf.ty.total_bits());
         let is_usual = match float {
             Some(FloatKind::Half) => self.cpu.has(FP16),

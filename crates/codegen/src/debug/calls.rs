@@ -126,6 +126,7 @@ impl Calls {
                 let passed = match argument {
                     _ if !is_found => None,
                     Argument::Number(number) => Some(Passed::Number(number)),
+                    Argument::Address(slot) if frame.scaled_address(slot).is_some() => None,
                     Argument::Address(slot) => {
                         let (base, offset) = frame.address(slot, 0);
                         Some(Passed::From(Place::Frame { base: target.dwarf_base(base), offset }))

@@ -165,8 +165,18 @@ impl Recorder {
         };
         trace.frame_base = target.dwarf_base(frame.locals_base());
         for &(id, slot, offset) in &self.formulas.addresses {
-            let (base, offset) = address(slot, offset);
-            trace.formulas[id.0 as usize] = Formula::Fixed(Place::Frame { base, offset });
+            trace.formulas[id.0 as usize] = Formula::Fixed(match frame.scaled_address(slot) {
+                Some(at) => Place::Scaled {
+                    base: target.dwarf_base(at.base),
+                    offset: at.fixed + offset,
+                    scale: frame.scalable.dwarf_scale,
+                    factor: at.scaled / 2,
+                },
+                None => {
+                    let (base, offset) = address(slot, offset);
+                    Place::Frame { base, offset }
+                }
+            });
         }
         for &(id, offset, bytes) in &self.formulas.stack_arguments {
             let (base, offset) = address(Slot::INCOMING, offset);

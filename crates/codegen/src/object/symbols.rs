@@ -140,6 +140,12 @@ impl Builder<'_, '_> {
                 kind,
                 visibility,
             });
+            if let Some(function) = global.function()
+                && (function.convention == ir::Convention::AARCH64_SVE
+                    || self.module.types.layout(global.value_type).scales)
+            {
+                self.object.variant_callees.insert(id.as_u32());
+            }
             if let Some(definition) = twins.get(&id) {
                 self.object.define_alias(id.as_u32(), Symbol::Global(definition.as_u32()), 0, None);
             }

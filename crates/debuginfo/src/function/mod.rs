@@ -51,6 +51,13 @@ pub enum Place {
         base: u16,
         offset: i32,
     },
+    /// The same, plus `factor` times the register `scale`.
+    Scaled {
+        base: u16,
+        offset: i32,
+        scale: u16,
+        factor: i32,
+    },
     /// The value is the integer of `bytes` at this address.
     Spilled {
         base: u16,

@@ -11,6 +11,13 @@ use crate::stream::Stream;
 pub fn push_value(describer: &Describer, trace: &Trace, place: Place, out: &mut Stream) {
     match place {
         Place::Frame { base, offset } => relative(out, trace, base, offset),
+        Place::Scaled { base, offset, scale, factor } => {
+            relative(out, trace, base, offset);
+            out.byte(DW_OP_consts.0);
+            out.signed(factor.into());
+            from_register(out, scale, 0);
+            out.bytes.extend([DW_OP_mul.0, DW_OP_plus.0]);
+        }
         Place::Spilled { base, offset, bytes } => {
             relative(out, trace, base, offset);
             match bytes < describer.encoding.address_size {

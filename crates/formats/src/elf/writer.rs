@@ -118,6 +118,9 @@ impl Writer<'_, '_> {
             Visibility::Hidden => elf::STV_HIDDEN,
             Visibility::Protected => elf::STV_PROTECTED,
         });
+        if self.image.object.variant_callees.contains(&index) {
+            st_other |= elf::STO_AARCH64_VARIANT_PCS;
+        }
         st_other |= self.natives.others.get(&index).copied().unwrap_or_default();
         let (section, st_shndx) = match symbol.place {
             Place::Section(index) => (Some(numbering.sections[index as usize]), elf::SHN_UNDEF),

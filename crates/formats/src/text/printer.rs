@@ -292,7 +292,8 @@ impl<'o> Printer<'o> {
             Visibility::Hidden => Some(".hidden"),
             Visibility::Protected => Some(".protected"),
         };
-        for directive in binding.into_iter().chain(visibility) {
+        let variant = self.object.variant_callees.contains(&global).then_some(".variant_pcs");
+        for directive in binding.into_iter().chain(visibility).chain(variant) {
             if has_newline && directive != ".xdef" {
                 return Err(Error::Unsupported(format!(
                     "GNU as cannot apply `{directive}` to {}, whose name holds a newline",
@@ -371,6 +372,7 @@ impl<'o> Printer<'o> {
             }
             let is_plain = global.declaration.binding == Binding::Global
                 && global.declaration.visibility == Visibility::Default
+                && !self.object.variant_callees.contains(&(index as u32))
                 && !self.names.needs_reference(index as u32);
             if self.named[index] && !self.defined[index] && !is_plain {
                 self.linkage(index as u32)?;

@@ -216,17 +216,15 @@ impl Decoder<'_> {
     #[inline(always)]
     fn shaped_like(&self, shape: TypeId, scalar: TypeId) -> TypeId {
         let types = &self.module.types;
-        match types[shape] {
-            Type::Vector { lanes, .. } if types.scalar_bits(scalar).is_some() => {
-                types.intern(&Type::Vector { element: scalar, lanes })
-            }
+        match types[shape].with_element(scalar) {
+            Some(vector) if types.scalar_bits(scalar).is_some() => types.intern(&vector),
             _ => scalar,
         }
     }
 
     fn lane_type(&self, vector: TypeId) -> Result<TypeId> {
         match &self.module.types[vector] {
-            Type::Vector { element, .. } => Ok(*element),
+            Type::Vector { element, .. } | Type::Scalable { element, .. } => Ok(*element),
             Type::Unsupported(spelling) => Err(unsupported(format_args!("the type `{spelling}`"))),
             _ => Err(malformed("a vector instruction's operand is not a vector")),
         }

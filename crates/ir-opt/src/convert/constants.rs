@@ -98,10 +98,12 @@ impl ConstantImporter {
             Constant::Select { condition, if_true, if_false } => {
                 of(graph, Op::Select, &[condition, if_true, if_false])
             }
+            Constant::Insert(operands) => of(graph, Op::WithLane, &operands),
             Constant::ElementPointer { source, operands } => {
                 let operands = &table.values[operands];
                 let whole = of(graph, Op::ElementPointer(source), operands);
-                if !matches!(scope.module.types[ty], Type::Pointer { .. }) {
+                let types = &scope.module.types;
+                if !matches!(types[ty], Type::Pointer { .. }) || types.layout(source).scales {
                     return whole;
                 }
                 let bytes =

@@ -260,6 +260,7 @@ impl Writer<'_, '_> {
             Op::Cast(op) => Constant::Cast(op, operands[0]),
             Op::Binary(op) => Constant::Binary(op, operands[0], operands[1]),
             Op::Compare(predicate) => Constant::Compare(predicate, operands[0], operands[1]),
+            Op::WithLane => Constant::Insert([operands[0], operands[1], operands[2]]),
             Op::Select => Constant::Select {
                 condition: operands[0],
                 if_true: operands[1],

@@ -496,7 +496,8 @@ impl Reader<'_, '_> {
             ))
         };
         let is_small = (1..=MOST_LEAVES).contains(&layout.leaves) && count <= MOST_LEAVES.into();
-        (is_small && is_plain(access)).then(|| (0..count as u32).filter_map(member).collect())
+        (is_small && !layout.scales && is_plain(access))
+            .then(|| (0..count as u32).filter_map(member).collect())
     }
 
     fn offset(&mut self, pointer: Value, bytes: u64, flags: OpFlags) -> Value {
@@ -540,7 +541,8 @@ impl Reader<'_, '_> {
 
     /// The constant part comes last, where a load or store can take it over.
     fn address(&mut self, source: TypeId, operands: &[ir::Value], ty: TypeId) -> Value {
-        if !matches!(self.scope.module.types[ty], Type::Pointer { .. }) {
+        let types = &self.scope.module.types;
+        if !matches!(types[ty], Type::Pointer { .. }) || types.layout(source).scales {
             let operands = self.values(operands.iter().copied());
             return self.add(Op::ElementPointer(source), ty, &operands);
         }

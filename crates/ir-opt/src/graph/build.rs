@@ -54,7 +54,9 @@ impl Graph<'_> {
         };
         let (layout, count) =
             (types.layout(ty), self.as_u64(count).filter(|_| pointer == TypeId::PTR)?);
-        if count != 1 {
+        if layout.scales {
+            return None;
+        } else if count != 1 {
             // The stack protector takes any such for a buffer, as it does an array of bytes.
             ty = types
                 .intern(&Type::Array { element: TypeId::I8, len: layout.size.checked_mul(count)? });

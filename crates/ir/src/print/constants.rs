@@ -101,6 +101,9 @@ fn write_constant(f: &mut Formatter, scope: Scope, whole: ConstantRef) -> fmt::R
             let operands = [condition, if_true, if_false].into_iter().map(operand);
             write!(f, "select ({})", separated(operands))
         }
+        Constant::Insert(operands) => {
+            write!(f, "insertelement ({})", separated(operands.into_iter().map(operand)))
+        }
         Constant::ElementPointer { source, operands } => {
             let operands = separated(table.values[operands].iter().copied().map(operand));
             write!(f, "getelementptr ({}, {operands})", types.display(source))

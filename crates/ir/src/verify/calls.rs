@@ -202,6 +202,10 @@ impl Rules<'_> {
             self.sized(pointee)?;
             let size = self.types.layout(pointee).size;
             ensure!(
+                !flags.intersects(IN_MEMORY) || !self.types.layout(pointee).scales,
+                "an argument in memory cannot hold a scalable vector"
+            );
+            ensure!(
                 !flags.intersects(IN_MEMORY) || size <= u32::MAX.into(),
                 "an argument in memory must be smaller than 4 GiB"
             );

@@ -133,8 +133,18 @@ impl Rules<'_> {
         match whole.constant {
             Constant::Aggregate(members) => self.aggregate(ty, &table.values[members]),
             Constant::Splat(lane) => match self.types[ty] {
-                Type::Vector { element, .. } => self.has_type("the lane", element, lane),
+                Type::Vector { element, .. } | Type::Scalable { element, .. } => {
+                    self.has_type("the lane", element, lane)
+                }
                 _ => Err(self.mismatch("a splat", "a vector", ty)),
+            },
+            Constant::Insert([vector, lane, index]) => match self.types[ty] {
+                Type::Scalable { element, .. } => {
+                    self.has_type("the vector", ty, vector)?;
+                    self.has_type("the lane", element, lane)?;
+                    self.integer("the index", self.type_of(index))
+                }
+                _ => Err(self.mismatch("a constant `insertelement`", "a scalable vector", ty)),
             },
             Constant::Cast(op, value) => self.cast(op, value, ty),
             Constant::Binary(op, a, b) => self.binary(op, a, b, ty),

@@ -74,6 +74,7 @@ impl Rules<'_> {
 
     fn variable(&self, global: &Global, initializer: Option<Value>, constant: bool) -> Result<()> {
         let ty = global.value_type;
+        ensure!(!self.types.layout(ty).scales, "a global cannot hold a scalable vector");
         let Some(initializer) = initializer else { return Ok(()) };
         self.has_type("the initialiser", ty, initializer)?;
         if global.linkage == Linkage::Common {

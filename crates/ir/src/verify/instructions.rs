@@ -189,8 +189,9 @@ impl Rules<'_> {
             Lane::Pointer(space) => self.types.data_layout().pointer_bits_in(space),
             Lane::Other => 0,
         };
-        let bits = u64::from(bits) * u64::from(lanes.unwrap_or(1));
-        if bits < 8 || !bits.is_power_of_two() {
+        let (count, scales) = lanes.unwrap_or((1, false));
+        let bits = u64::from(bits) * u64::from(count);
+        if scales || bits < 8 || !bits.is_power_of_two() {
             let wanted = "a number or pointer whose size is a power of two bytes";
             return Err(self.mismatch("an atomic value", wanted, ty));
         }
@@ -240,15 +241,16 @@ impl Rules<'_> {
     }
 
     /// The type and the number of a vector's elements.
-    fn vector(&self, ty: TypeId) -> Result<(TypeId, u32)> {
+    fn vector(&self, ty: TypeId) -> Result<(TypeId, (u32, bool))> {
         match self.types[ty] {
-            Type::Vector { element, lanes } => Ok((element, lanes)),
+            Type::Vector { element, lanes } => Ok((element, (lanes, false))),
+            Type::Scalable { element, lanes } => Ok((element, (lanes, true))),
             _ => Err(self.mismatch("the operand", "a vector", ty)),
         }
     }
 
     fn shuffle(&self, first: Value, second: Value, mask: Value, result: TypeId) -> Result<()> {
-        let (element, lanes) = self.vector(self.type_of(first))?;
+        let (element, (lanes, scales)) = self.vector(self.type_of(first))?;
         self.has_type("the second operand", self.type_of(first), second)?;
         let (Lane::Int(32), Some(picked)) = self.shape(self.type_of(mask)) else {
             return Err(self.mismatch("the mask", "a vector of `i32`", self.type_of(mask)));
@@ -256,6 +258,8 @@ impl Rules<'_> {
         if !matches!(self.vector(result), Ok(found) if found == (element, picked)) {
             return Err(self.mismatch("the result", "a vector as long as the mask", result));
         }
+        let is_splat = scales == picked.1 && self.scope.bits(mask) == Some(0);
+        ensure!(is_splat || !scales && !picked.1, "a scalable shuffle can only repeat lane 0");
         let choices = u64::from(lanes) * 2;
         let in_range = |lane: Option<u64>| {
             let lane = lane.ok_or_else(|| Error::new("the mask must be a plain constant"))?;

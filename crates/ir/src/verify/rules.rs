@@ -24,8 +24,8 @@ pub enum Lane {
     Other,
 }
 
-/// The number of lanes, or `None` for a type that is no vector.
-pub type Lanes = Option<u32>;
+/// The number of lanes and whether it scales, or `None` for a type that is no vector.
+pub type Lanes = Option<(u32, bool)>;
 
 impl<'a> Rules<'a> {
     pub fn new(scope: Scope<'a>, uses: &'a Uses) -> Self {
@@ -57,7 +57,8 @@ impl<'a> Rules<'a> {
 
     fn look_up_shape(&self, ty: TypeId) -> (Lane, Lanes) {
         let (scalar, lanes) = match self.types[ty] {
-            Type::Vector { element, lanes } => (&self.types[element], Some(lanes)),
+            Type::Vector { element, lanes } => (&self.types[element], Some((lanes, false))),
+            Type::Scalable { element, lanes } => (&self.types[element], Some((lanes, true))),
             ref scalar => (scalar, None),
         };
         let lane = match *scalar {
@@ -135,7 +136,11 @@ impl<'a> Rules<'a> {
                 Type::Array { element, .. } => *element,
                 Type::Struct { fields, .. } => {
                     let mut fields = fields.iter().copied();
-                    fields.find(|&field| !self.types.layout(field).sized).unwrap_or(TypeId::VOID)
+                    let Some(field) = fields.find(|&field| !self.types.layout(field).sized) else {
+                        let ty = self.spell(ty);
+                        return Error::new(format!("`{ty}` mixes scalable and fixed members"));
+                    };
+                    field
                 }
                 Type::Unsupported(name) => {
                     return Error::new(format!("the type `{name}` is not supported"));
@@ -167,7 +172,10 @@ impl<'a> Rules<'a> {
         use Lane::{Float, Int, Pointer};
         let from = self.type_of(value);
         let ((source, source_lanes), (target, target_lanes)) = (self.shape(from), self.shape(to));
-        let total = |bits: u32, lanes: Lanes| u64::from(bits) * u64::from(lanes.unwrap_or(1));
+        let total = |bits: u32, lanes: Lanes| {
+            let (count, scales) = lanes.unwrap_or((1, false));
+            (u64::from(bits) * u64::from(count), scales)
+        };
         let valid = match (op, source, target) {
             (CastOp::Bitcast, Int(a) | Float(a), Int(b) | Float(b)) => {
                 total(a, source_lanes) == total(b, target_lanes)
@@ -253,8 +261,12 @@ impl<'a> Rules<'a> {
                 continue;
             }
             ty = match self.types[ty] {
-                Type::Array { element, .. } | Type::Vector { element, .. } => element,
-                Type::Struct { .. } => self.field(ty, index, lane)?,
+                Type::Array { element, .. }
+                | Type::Vector { element, .. }
+                | Type::Scalable { element, .. } => element,
+                Type::Struct { .. } if !self.types.layout(ty).scales => {
+                    self.field(ty, index, lane)?
+                }
                 _ => return Err(Error::new(format!("`{}` cannot be indexed", self.spell(ty)))),
             };
         }

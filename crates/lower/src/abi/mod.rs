@@ -154,6 +154,10 @@ impl CallLayout {
 
 pub fn lay_out_call(abi: &dyn Abi, rules: &Rules, signature: &Signature) -> Result<CallLayout> {
     let types = signature.types;
+    let mut all = signature.params.iter().chain([&signature.result]);
+    if !rules.has_scalable_vectors() && all.any(|value| types.layout(value.0).scales) {
+        return Err(Rules::lack_of_scalable_vectors());
+    }
     let mut convention = abi.convention(signature)?;
     let mut layout =
         CallLayout { result: Passing::new(types, signature.result)?, ..CallLayout::default() };

@@ -76,7 +76,7 @@ impl Builder<'_> {
 
     /// Notes that a new register holds the zero extension of `bits`.
     #[inline]
-    pub(crate) fn known_zero_from(&mut self, value: Operand, bits: u32) -> Operand {
+    pub fn known_zero_from(&mut self, value: Operand, bits: u32) -> Operand {
         if let Some(vreg) = value.vreg() {
             let known = &mut self.facts[vreg.index()].zero_from;
             *known = bits.min((*known).into()) as u8;

@@ -11,6 +11,7 @@ mod facts;
 mod fold;
 mod memory;
 mod origins;
+mod scalable;
 mod sink;
 mod values;
 
@@ -20,7 +21,7 @@ use std::rc::Rc;
 use basis::Options;
 use cranelift_entity::EntityRef;
 use ir::{Align, Error, Module};
-use mir::generic::{Bare, Custom, Listed};
+use mir::generic::{Bare, Custom, Label, Listed};
 use mir::{
     Function, Inst, LowType, Needs, Opcode, Operand, Role, SlotData, SlotKind, Symbol, SymbolName,
     Ty, View, op,
@@ -33,6 +34,7 @@ use facts::Facts;
 pub(crate) use fold::{Test, low_mask, sign_extend};
 pub use memory::Memory;
 pub(crate) use origins::Origin;
+pub use scalable::{Scalable, ScalableUnit};
 pub(crate) use sink::Sink;
 pub(crate) use values::Packing;
 pub use values::{Form, Values};
@@ -53,6 +55,7 @@ pub struct Builder<'m> {
     pub options: &'m Options,
     pub(crate) layouts: Rc<Layouts>,
     pub(crate) inline_routines: Option<InlineRoutines>,
+    pub(crate) scalable_unit: Option<Rc<dyn ScalableUnit>>,
     /// The IR instruction that is being built.
     pub(crate) origin: u32,
     pub(crate) sink: Sink,
@@ -101,6 +104,7 @@ impl<'m> Builder<'m> {
             options,
             layouts,
             inline_routines: None,
+            scalable_unit: None,
             origin: Inst::NO_ORIGIN,
             sink: Sink::Code,
             optimises: false,
@@ -262,11 +266,23 @@ impl<'m> Builder<'m> {
 
     /// The instruction whose first operand defines `value`.
     pub(crate) fn definition(&self, value: Operand) -> Option<Inst> {
-        let inst = self.function.insts.get(self.facts(value)?.def as usize)?;
-        (inst.result() == value && op::descriptor(inst.opcode).defs & 1 != 0).then_some(*inst)
+        Some(self.function.insts[self.position_of(value)?])
     }
 
-    pub(crate) fn is_in_this_block(&self, value: Operand) -> bool {
+    /// Where that instruction is in the function.
+    pub fn position_of(&self, value: Operand) -> Option<usize> {
+        let position = self.facts(value)?.def as usize;
+        let inst = self.function.insts.get(position)?;
+        (inst.result() == value && op::descriptor(inst.opcode).defs & 1 != 0).then_some(position)
+    }
+
+    /// Whether it is a parameter of the block that is being filled.
+    pub fn is_parameter(&self, value: Operand) -> bool {
+        let Label { block } = self.function.insts[self.block_start as usize].parts();
+        self.function.blocks[block].params().any(|param| value == param.into())
+    }
+
+    pub fn is_in_this_block(&self, value: Operand) -> bool {
         self.facts(value).is_some_and(|facts| facts.def > self.block_start)
     }
 

@@ -8,6 +8,7 @@
 //! | Other float | The integer of its width. |
 //! | Vector whose lanes suit registers | One, or a bundle of them. Spare lanes may be anything. |
 //! | The same of `i1` | Mask registers, or else those of its [`LowType::carrier`], all ones or zeros. |
+//! | Scalable vector | One register, or a bundle: see [`LowType::scalable_pieces`]. |
 //! | Other vector | A bundle of its lanes' values. |
 //! | Struct or array | A bundle of its leaves' values. |
 //!
@@ -63,7 +64,8 @@ impl Builder<'_> {
         if !ty.is_vector() {
             return legal(ty).map_or(self.int_form(ty.bits), Form::Register);
         }
-        match self.packing(ty) {
+        let scalable = || ty.scalable_pieces().map(|(piece, count)| Packing { piece, count });
+        match if ty.scalable { scalable() } else { self.packing(ty) } {
             Some(packing) if packing.count == 1 => Form::Register(packing.piece),
             Some(packing) => Form::Pieces(packing.piece, packing.count),
             None => Form::Lanes(ty.lanes.into()),
@@ -71,7 +73,7 @@ impl Builder<'_> {
     }
 
     pub(crate) fn packing(&self, ty: LowType) -> Option<Packing> {
-        if ty.lanes < 2 || self.sink.records() {
+        if ty.lanes < 2 || ty.scalable || self.sink.records() {
             return None;
         }
         if ty.bits == 1 && self.rules.has_mask_registers() {
@@ -188,7 +190,7 @@ impl Builder<'_> {
         self.bundle(&members)
     }
 
-    pub(crate) fn pack(&mut self, words: &[Operand]) -> Operand {
+    pub fn pack(&mut self, words: &[Operand]) -> Operand {
         if let [single] = words { *single } else { self.bundle(words) }
     }
 

@@ -63,7 +63,10 @@ fn send_leaves(
                 continue;
             }
             Shape::Indirect => {
-                let copy = b.slot(leaf.ty.store_bytes(), leaf.align, SlotKind::Local);
+                let copy = match leaf.ty.scalable {
+                    true => b.scalable_slot(leaf.ty.store_bytes()),
+                    false => b.slot(leaf.ty.store_bytes(), leaf.align, SlotKind::Local),
+                };
                 b.store(leaf.ty, value, copy, 0, Memory::aligned(leaf.align));
                 values.push(copy);
             }

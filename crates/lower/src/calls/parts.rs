@@ -38,6 +38,7 @@ fn is_in_float(b: &Builder, ty: LowType, parts: &[Part]) -> bool {
 pub(crate) fn split_leaf(b: &mut Builder, leaf: &PassedLeaf, value: Operand, out: &mut Values) {
     let ty = leaf.ty;
     match leaf.shape {
+        _ if ty.scalable => out.extend(b.spread(value)),
         _ if leaf.left_justified || leaf.is_boxed => split_padded(b, leaf, value, out),
         Shape::Lanes => {
             let share = leaf.parts.len() / usize::from(ty.lanes);
@@ -139,6 +140,7 @@ pub(crate) fn split_bits(
 pub(crate) fn join_leaf(b: &mut Builder, leaf: &PassedLeaf, values: &[Operand]) -> Operand {
     let ty = leaf.ty;
     let lanes: Values = match leaf.shape {
+        _ if ty.scalable => return b.pack(values),
         _ if leaf.left_justified => return join_justified(b, leaf, values),
         Shape::Lanes => {
             let share = values.len() / usize::from(ty.lanes);

@@ -52,7 +52,7 @@ impl<'a> Translator<'a, '_> {
     #[cold]
     pub(super) fn inline_assembly(&mut self, call: &Call, exits: Exits) -> Result<Operand> {
         let source = self.assembly_of(call).ok_or_else(|| Error::new("not inline assembly"))?;
-        self.statement(source, call, exits)
+        self.without_scalable_slots(call, |t| t.statement(source, call, exits))
     }
 
     pub(super) fn statement(

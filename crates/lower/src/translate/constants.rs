@@ -69,6 +69,11 @@ impl Translator<'_, '_> {
             Constant::Select { condition, if_true, if_false } => {
                 self.select(condition, if_true, if_false)
             }
+            Constant::Insert([vector, lane, index]) => {
+                let ((ty, vector), lane) = (self.typed(vector)?, self.value(lane)?);
+                let index = self.typed(index)?;
+                Ok(self.b.insert_element(ty, vector, lane, index))
+            }
             Constant::ElementPointer { source, operands } => {
                 self.element_pointer(source, &table.values[operands], ty)
             }

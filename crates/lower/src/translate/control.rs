@@ -396,7 +396,10 @@ impl<'a> Translator<'a, '_> {
 
     pub(super) fn slot_of_type(&mut self, ty: TypeId) -> Operand {
         let layout = self.scope.module.types.layout(ty);
-        self.b.slot(layout.size as u32, layout.align, SlotKind::Local)
+        match layout.scales {
+            true => self.b.scalable_slot(layout.size as u32),
+            false => self.b.slot(layout.size as u32, layout.align, SlotKind::Local),
+        }
     }
 
     /// Stores `value` in a slot, or without one loads that.

@@ -116,6 +116,7 @@ impl<'m> Lowerer<'m> {
             Product::Record => Sink::Record(SecondaryMap::new()),
         };
         b.reset(&subtarget.layouts, sink);
+        b.scalable_unit.clone_from(&subtarget.scalable_unit);
         b.function.global = id.as_u32();
         state.reset();
         begin(b, global, function, body)?;

@@ -67,7 +67,7 @@ impl Translator<'_, '_> {
         else {
             return Ok(None);
         };
-        if u32::from(ty.lanes).div_ceil(each) as usize <= SMALL {
+        if ty.scalable || u32::from(ty.lanes).div_ceil(each) as usize <= SMALL {
             return Ok(None);
         }
         let index = index.min(u64::from(ty.lanes) - 1) as u32;
@@ -101,7 +101,11 @@ impl Translator<'_, '_> {
         let is_first = matches!(source, Some(Constant::Undef)) && self.scope.bits(index) == Some(0);
         let ((ty, vector), lane, index) =
             (self.typed(vector)?, self.value(element)?, self.typed(index)?);
-        let started = if is_first { lanes::start_vector(self.b, ty, lane) } else { None };
+        let started = match is_first {
+            true if ty.scalable => Some(self.b.splat(ty, lane)),
+            true => lanes::start_vector(self.b, ty, lane),
+            false => None,
+        };
         Ok(started.unwrap_or_else(|| self.b.insert_element(ty, vector, lane, index)))
     }
 }

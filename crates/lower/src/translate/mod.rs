@@ -21,6 +21,7 @@ mod lifetimes;
 mod lowerer;
 mod members;
 mod operations;
+mod scalable;
 mod segments;
 mod shadow_stack;
 mod spaces;
@@ -220,8 +221,11 @@ impl Translator<'_, '_> {
 
     #[inline(never)]
     fn find_leaf_type(&mut self, id: TypeId) -> Result<Option<LowType>> {
-        self.state.low_types[id] = leaf_type(&self.scope.module.types, id)?;
-        Ok(self.state.low_types[id])
+        let found = leaf_type(&self.scope.module.types, id)?;
+        if !self.admit_scalable(id)? {
+            self.state.low_types[id] = found;
+        }
+        Ok(found)
     }
 
     #[inline]
@@ -237,7 +241,9 @@ impl Translator<'_, '_> {
             return Ok(Rc::clone(leaves));
         }
         let leaves: Rc<[Leaf]> = flatten(&self.scope.module.types, id)?.into();
-        self.state.leaves.insert(id, Rc::clone(&leaves));
+        if !self.admit_scalable(id)? {
+            self.state.leaves.insert(id, Rc::clone(&leaves));
+        }
         Ok(leaves)
     }
 

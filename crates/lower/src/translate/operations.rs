@@ -12,7 +12,7 @@ use crate::Memory;
 use crate::abi::Extension;
 use crate::builder::Origin;
 use crate::legalize::integers::divide;
-use crate::legalize::vectors::{masks, shuffle};
+use crate::legalize::vectors::shuffle;
 
 /// The condition of a predicate, or the constant that it always gives.
 pub(super) fn condition(predicate: Predicate) -> std::result::Result<Cond, bool> {
@@ -136,6 +136,9 @@ impl Translator<'_, '_> {
             Op::InsertElement { vector, element, index } => {
                 self.insert_element(instruction, [vector, element, index])?
             }
+            Op::Shuffle { first, .. } if self.admit_scalable(ty)? => {
+                self.repeat_first_lane(ty, first)?
+            }
             Op::Shuffle { first, second, mask } => {
                 let mask = self.shuffle_mask(mask)?;
                 let ((ty, first), second) = (self.typed(first)?, self.value(second)?);
@@ -204,7 +207,7 @@ impl Translator<'_, '_> {
         let ((mask_ty, condition), ty) = (self.typed(condition)?, self.scope.type_of(yes));
         let choices = [self.value(yes)?, self.value(no)?];
         self.map_leaves(ty, choices, |b, leaf, [yes, no]| match mask_ty.is_vector() {
-            true => masks::select_lanes(b, leaf.ty, condition, yes, no),
+            true => b.select_lanes(leaf.ty, condition, yes, no),
             false => b.select(leaf.ty, condition, yes, no),
         })
     }
@@ -285,18 +288,26 @@ impl Translator<'_, '_> {
                         current = fields[field];
                         continue;
                     }
-                    (&Type::Array { element, .. } | &Type::Vector { element, .. }, _) => {
-                        current = element
-                    }
+                    (
+                        &(Type::Array { element, .. }
+                        | Type::Vector { element, .. }
+                        | Type::Scalable { element, .. }),
+                        _,
+                    ) => current = element,
                     _ => {}
                 }
             }
             if known == Some(0) {
                 continue;
             }
-            let stride = types.layout(current).size as i64;
+            let layout = types.layout(current);
+            let stride = layout.size as i64;
             let bits = self.low(self.scope.type_of(index))?.bits.min(64);
-            if let Some(known) = known {
+            if layout.scales {
+                let index = self.spread_over(word, index)?;
+                let distance = self.times_scaled(word, index, stride);
+                address = self.b.binary(BinaryOp::Add, word, address, distance);
+            } else if let Some(known) = known {
                 let index = (known as i64) << (64 - bits) >> (64 - bits);
                 offset = offset.wrapping_add(index.wrapping_mul(stride));
             } else {
@@ -313,6 +324,8 @@ impl Translator<'_, '_> {
         }
         Ok(
             if let [(indices, stride)] = terms[..]
+                && !types.layout(source).scales
+                && !word.scalable
                 && let (LowType { lanes: 0, .. }, base) = self.typed(operands[0])?
             {
                 let pointers = self.b.binary_by(BinaryOp::Add, word, address, offset);

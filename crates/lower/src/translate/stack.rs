@@ -58,7 +58,11 @@ impl Translator<'_, '_> {
         let align = align.unwrap_or(layout.align);
         Needs::check_alignment(align)?;
         let may_realign = || self.attributes.get("no-realign-stack").is_none();
-        if let Some(count) = self.scope.bits(count)
+        if layout.scales {
+            if let Some(slot) = self.scalable_alloca(ty, count, align) {
+                return Ok(slot);
+            }
+        } else if let Some(count) = self.scope.bits(count)
             && self.block.index() == 0
             && !in_alloca
             && (align <= stack_align || may_realign())
@@ -72,7 +76,10 @@ impl Translator<'_, '_> {
         }
         let (word, (count_ty, count)) = (self.b.word(), self.typed(count)?);
         let count = self.b.resize(count_ty, word, Extension::Zero, count);
-        let bytes = self.b.binary_by(BinaryOp::Mul, word, count, layout.size as i64);
+        let bytes = match layout.scales {
+            true => self.times_scaled(word, count, layout.size as i64),
+            false => self.b.binary_by(BinaryOp::Mul, word, count, layout.size as i64),
+        };
         let bytes = self.b.offset(bytes, stack_align.bytes() as i64 - 1);
         let bytes = self.b.binary_by(BinaryOp::And, word, bytes, -(stack_align.bytes() as i64));
         self.b.needs.has_dynamic_allocas = true;

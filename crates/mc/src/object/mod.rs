@@ -43,6 +43,8 @@ pub struct Object<'a> {
     local_aliases: Vec<u32>,
     /// The globals that come from a DLL.
     pub imports: FxHashSet<u32>,
+    /// The functions whose callers keep more in registers than a lazy binder would preserve.
+    pub variant_callees: FxHashSet<u32>,
     pub sections: Vec<Section<'a>>,
     section_ids: FxHashMap<Section<'a>, SectionId>,
     pub groups: Vec<Group<'a>>,
@@ -68,6 +70,7 @@ impl<'a> Object<'a> {
             globals: Vec::new(),
             local_aliases: Vec::new(),
             imports: FxHashSet::default(),
+            variant_callees: FxHashSet::default(),
             sections: Vec::new(),
             section_ids: FxHashMap::default(),
             groups: Vec::new(),

@@ -294,12 +294,12 @@ fn a_use_that_may_be_a_slot_keeps_only_a_register_that_survives() {
 
 #[test]
 fn each_type_spills_to_a_slot_of_its_own_size() {
-    use SlotKind::{ScalableSpill, Spill};
+    use SlotKind::{Scalable, Spill};
     let sizes = [
         (V4S1, 1, Spill),
         (V64S1, 8, Spill),
         (Ty::V4S32, 16, Spill),
-        (Ty::V4S32.scalable(), 16, ScalableSpill),
+        (Ty::V4S32.scalable(), 16, Scalable),
         (V16S32, 64, Spill),
     ];
     for strategy in [Fast, Global] {

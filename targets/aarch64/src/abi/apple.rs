@@ -6,12 +6,13 @@ use mir::{LowType, RegSet, Ty};
 
 use super::carriers::Carriers;
 use super::{SLOT, STACK};
-use crate::regs::{x, x_range};
+use crate::regs::{PREDICATES, x, x_range};
 use crate::subtarget::Subtarget;
 
 /// All that the wrapper of a C++ thread-local variable may change, but for the upper halves of
 /// the vector registers.
-pub const WRAPPER_CLOBBERS: RegSet = RegSet::of(&[x(0), x(9)]).union(x_range(15, 18));
+pub const WRAPPER_CLOBBERS: RegSet =
+    RegSet::of(&[x(0), x(9)]).union(x_range(15, 18)).union(PREDICATES);
 
 /// C never passes a short float without a name, and LLVM's two selectors disagree on one.
 pub fn check_unnamed(ty: LowType) -> Result<()> {

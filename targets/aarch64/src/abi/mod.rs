@@ -3,6 +3,7 @@
 pub mod apple;
 mod carriers;
 mod ghc;
+mod scalable;
 pub mod variadic;
 
 use ir::{Align, Convention as Cc, Error, ParamFlags, Result, Type};
@@ -11,7 +12,8 @@ use lower::abi::{
 };
 use mir::{LowType, PReg, RegSet, Ty};
 
-use crate::regs::{HALF_PRESERVED, SIMD, v, v_range, x, x_range};
+use crate::features::SVE;
+use crate::regs::{HALF_PRESERVED, PREDICATES, SIMD, v, v_range, x, x_range};
 use crate::subtarget::Subtarget;
 use carriers::Carriers;
 
@@ -36,7 +38,7 @@ const DEDICATED: [(ParamFlags, PReg); 5] = [
 const SLOT: Align = Align::covering(8);
 const STACK: Align = Align::covering(16);
 
-const C_CLOBBERS: RegSet = x_range(0, 18).union(SIMD.without(HALF_PRESERVED));
+const C_CLOBBERS: RegSet = x_range(0, 18).union(SIMD.without(HALF_PRESERVED)).union(PREDICATES);
 const PRESERVE_MOST_CLOBBERS: RegSet = C_CLOBBERS.without(x_range(9, 15));
 
 pub fn convention<'a>(
@@ -51,7 +53,10 @@ pub fn convention<'a>(
         Cc::WIN64 => C_CLOBBERS.without(x(18).units()),
         Cc::PRESERVE_MOST => PRESERVE_MOST_CLOBBERS,
         Cc::PRESERVE_ALL => PRESERVE_MOST_CLOBBERS.without(v_range(8, 31)),
-        Cc::PRESERVE_NONE | Cc::GHC => x_range(0, 28) | SIMD,
+        Cc::PRESERVE_NONE | Cc::GHC => x_range(0, 28) | SIMD | PREDICATES,
+        Cc::AARCH64_SVE => {
+            cpu.require_for("`aarch64_sve_vector_pcs`", SVE).map(|()| scalable::CLOBBERS)?
+        }
         other => {
             let help = "this target has ccc, fastcc, coldcc, tailcc, swiftcc, swifttailcc, \
                         cxx_fast_tlscc, preserve_mostcc, preserve_allcc, preserve_nonecc, win64cc \
@@ -73,17 +78,18 @@ pub fn convention<'a>(
     }))
 }
 
-/// The registers that are still free: what the specification counts with NGRN and NSRN.
+/// The registers that are still free: what the specification counts with NGRN, NSRN and NPRN.
 struct Registers {
     /// In the order in which they are handed out.
     gprs: &'static [u8],
     taken: RegSet,
     next_vector: u8,
+    next_predicate: u8,
 }
 
 impl Registers {
     fn new(gprs: &'static [u8]) -> Self {
-        Self { gprs, taken: RegSet::EMPTY, next_vector: 0 }
+        Self { gprs, taken: RegSet::EMPTY, next_vector: 0, next_predicate: 0 }
     }
 
     fn free_gprs(&self) -> impl Iterator<Item = PReg> {
@@ -220,6 +226,15 @@ impl Aapcs<'_> {
 impl Convention for Aapcs<'_> {
     fn result(&mut self, value: &mut Passing) -> Result<bool> {
         let mut free = Registers::new(ARGUMENT_GPRS);
+        if self.admit_scalable(value)? {
+            self.clobbers = scalable::CLOBBERS;
+            return match value.leaves.iter_mut().all(|leaf| free.take_scalable(leaf)) {
+                true => Ok(true),
+                false => {
+                    Err(self.refusal(value, "as a result, since it does not fit the registers"))
+                }
+            };
+        }
         for leaf in &mut value.leaves {
             let Carriers { shape, ty, count, .. } = Carriers::of(self.cpu, leaf.ty);
             leaf.shape = shape;
@@ -235,7 +250,9 @@ impl Convention for Aapcs<'_> {
         if value.has(ParamFlags::IN_ALLOCA | ParamFlags::PREALLOCATED) {
             return Err(Error::new("AArch64 has no `inalloca` or `preallocated` arguments"));
         }
-        if self.signature.convention == Cc::GHC {
+        if self.admit_scalable(value)? {
+            self.assign_scalable(value)?;
+        } else if self.signature.convention == Cc::GHC {
             ghc::assign(self.cpu, &mut self.dedicated, value)?;
         } else if let [leaf] = &mut value.leaves[..]
             && let Shape::ByVal { bytes, align } = leaf.shape

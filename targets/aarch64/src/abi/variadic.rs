@@ -95,7 +95,9 @@ pub fn va_start(
 
 /// The `va_arg` instruction, for what travels in one register or in an even pair.
 pub fn va_arg(cpu: &Subtarget, b: &mut Builder, list: Operand, ty: LowType) -> Result<Operand> {
-    if b.convention == Convention::WIN64 && ty.store_bytes() <= 8 {
+    if ty.scalable {
+        return Err(Error::new(format!("`va_arg` cannot give `{ty}`")));
+    } else if b.convention == Convention::WIN64 && ty.store_bytes() <= 8 {
         return Ok(variadic::va_arg_from_pointer(b, list, ty, 8, Align::covering(8)));
     }
     let carriers = Carriers::of(cpu, ty);

@@ -1,6 +1,6 @@
 //! Reaching slots, symbols and thread-local variables, at any distance.
 
-use machine::relocated;
+use machine::{ScaledAddress, relocated};
 use mc::{FixupKind, Symbol};
 use mir::{Base, Inst, Kind, Operand, Slot, Ty};
 
@@ -9,7 +9,7 @@ use crate::fixups;
 use crate::immediate::is_arithmetic;
 use crate::inst::views::{self as own, Immediate, Memory};
 use crate::inst::{Modifier, Op, Reference, whole};
-use crate::regs::{BP, FP, IP0, SP, x};
+use crate::regs::{BP, FP, IP0, IP1, SP, x};
 use crate::select::is_direct;
 
 /// An access with a scaled offset, with a small signed one, and with an index.
@@ -45,6 +45,15 @@ const DESCRIPTOR_IN_PAGE: Modified = (fixups::DESCRIPTOR_ADD, ":tlsdesc_lo12:");
 const TLS_HIGH: Modified = (fixups::THREAD_HIGH, ":tprel_hi12:");
 const TLS_LOW: Modified = (fixups::THREAD_LOW, ":tprel_lo12_nc:");
 
+#[inline]
+fn pointer(base: Base) -> Operand {
+    match base {
+        Base::StackPointer => SP,
+        Base::FramePointer => FP,
+        Base::BasePointer => BP,
+    }
+}
+
 fn page_into(result: Operand) -> own::Relative {
     own::Relative { op: Op::Adrp, result, target: UNRESOLVED }
 }
@@ -66,13 +75,26 @@ impl Encoder<'_, '_> {
         (relocated(self.e.symbol(symbol).expect("the selector gave a symbol").name), addend)
     }
 
-    #[inline]
-    pub(super) fn slot_address(&self, slot: Slot, offset: i32) -> (Operand, i32) {
-        match self.e.frame.address(slot, offset) {
-            (Base::StackPointer, offset) => (SP, offset),
-            (Base::FramePointer, offset) => (FP, offset),
-            (Base::BasePointer, offset) => (BP, offset),
+    /// A register, and how far from it a slot starts: in bytes, and in bytes times `vscale`.
+    pub(super) fn slot_place(&self, slot: Slot) -> (Operand, i32, i32) {
+        if let Some(ScaledAddress { base, fixed, scaled }) = self.e.frame.scaled_address(slot) {
+            return (pointer(base), fixed, scaled);
         }
+        let (base, offset) = self.e.frame.address(slot, 0);
+        (pointer(base), offset, 0)
+    }
+
+    /// A scalable slot is reached through `x17`.
+    #[inline]
+    pub(super) fn slot_address(&mut self, slot: Slot, offset: i32) -> (Operand, i32) {
+        if self.e.frame.scalable.bytes != 0
+            && let Some(ScaledAddress { base, fixed, scaled }) = self.e.frame.scaled_address(slot)
+        {
+            self.add_scaled(IP1, pointer(base), scaled);
+            return (IP1, fixed.wrapping_add(offset));
+        }
+        let (base, offset) = self.e.frame.address(slot, offset);
+        (pointer(base), offset)
     }
 
     /// `x16` may be the result, but not the source.

@@ -63,6 +63,7 @@ impl Encoder<'_, '_> {
             Ty::S32 | Ty::S64 => self.integer(result, ty, low),
             Ty::F32 | Ty::F64 => self.float(result, ty, low),
             _ if ty.is_float() => self.float(result, Ty::F32, low & 0xffff),
+            _ if ty.is_scalable() => self.scalable_constant(ty, result, bits as i64),
             _ => self.vector(result, ty, bits),
         }
     }

@@ -5,6 +5,7 @@ mod atomics;
 mod branch;
 mod constants;
 mod pairs;
+mod scalable;
 
 use std::collections::BTreeSet;
 
@@ -14,6 +15,7 @@ use mc::{CodeBuffer, FixupKind, InstructionSet, JumpEntry};
 use mir::generic::{Jump, Label, Move, Spill};
 use mir::{Inst, Operand, PReg, Patch, PatchTarget, RegSet, Slot, TableId, Ty, op};
 
+use crate::features::SVE;
 use crate::inst::views::{self as own, Immediate, Memory, distance};
 use crate::inst::{Condition, Extend, Hint, Modifier, Op, Reference, spell, whole};
 use crate::regs::*;
@@ -50,8 +52,10 @@ pub fn run(cpu: &Subtarget, e: &mut Emitter) -> Result<()> {
         e.code.line(|text| text.push(".arch_extension lse"));
     }
     if e.code.is_listing() {
+        let uses_sve = e.frame.needs.has_scalable_values || cpu.has_sve && cpu.clearing.is_some();
         let needs = |inst: &Inst| Some(Op::of(inst)?.row()?.needs(inst.ty()));
         let needed = e.function.insts.iter().filter_map(needs).flatten();
+        let needed = needed.chain(uses_sve.then_some(SVE));
         for directive in needed.flat_map(inline_asm::enabling).collect::<BTreeSet<_>>() {
             e.code.line(|text| text.push(&directive));
         }
@@ -116,6 +120,10 @@ impl Encoder<'_, '_> {
             op::COPY => self.copy(inst.parts()),
             op::SPILL | op::RELOAD => {
                 let Spill { opcode, ty, register, slot } = inst.parts();
+                if ty.is_scalable() {
+                    self.scaled_access(opcode == op::SPILL, ty, register, slot.into(), 0);
+                    return Ok(());
+                }
                 let forms = if opcode == op::SPILL { address::STORES } else { address::LOADS };
                 self.access(forms, whole(ty), register, slot.into(), 0);
             }
@@ -130,6 +138,7 @@ impl Encoder<'_, '_> {
             Ty::S32 | Ty::S64 => Inst::computing(Op::Mov, ty.aux(), result, [value]),
             Ty::F32 | Ty::F64 => Inst::computing(Op::Fmov, ty.aux(), result, [value]),
             _ if ty.is_float() => Inst::computing(Op::Fmov, Ty::F32.aux(), result, [value]),
+            _ if ty.is_scalable() => return self.scalable_copy(ty, result, value),
             _ => Inst::computing(Op::VOrr, ty.aux(), result, [value, value]),
         });
     }
@@ -147,6 +156,14 @@ impl Encoder<'_, '_> {
             }
             Op::LoadTwo | Op::StoreTwo => self.two(inst),
             Op::LoadStepping | Op::StoreStepping => self.stepping(inst.parts()),
+            Op::LoadScaled | Op::StoreScaled => {
+                let Memory { value, base, offset, .. } = inst.parts();
+                self.scaled_access(op == Op::StoreScaled, inst.ty(), value, base, offset);
+            }
+            Op::AddScaled => {
+                let Immediate { result, value, immediate, .. } = inst.parts();
+                self.add_scaled(result, value, immediate);
+            }
             Op::Constant => self.constant(inst.parts()),
             Op::Address => {
                 let Immediate { result, value, immediate, .. } = inst.parts();
@@ -173,7 +190,9 @@ impl Encoder<'_, '_> {
             }
             Op::ReturnAddress => self.return_address(inst.result()),
             Op::ProbeTo => self.probe_to(inst.parts::<own::Probe>().bottom),
-            Op::TlsDescriptor => self.tls_descriptor(inst.parts::<own::ThreadOffset>().symbol),
+            Op::TlsDescriptor | Op::TlsDescriptorZ => {
+                self.tls_descriptor(inst.parts::<own::ThreadOffset>().symbol)
+            }
             Op::TlsOffset => self.tls_offset(inst.parts()),
             Op::TlsLocal => self.tls_local(inst.parts()),
             Op::CompareExchange => self.compare_exchange(inst),
@@ -196,12 +215,16 @@ impl Encoder<'_, '_> {
     fn clear_registers(&mut self, exit: &Inst) {
         let Some(clearing) = self.cpu.clearing else { return };
         let vectors = if self.cpu.has_simd { SIMD } else { RegSet::EMPTY };
-        let kinds =
-            [x_range(0, 28).without(self.cpu.reserved), vectors, x_range(0, 8) | v_range(0, 7)];
+        let vectors = if self.cpu.has_sve { vectors | PREDICATES } else { vectors };
+        let arguments = x_range(0, 8) | v_range(0, 7) | p_range(0, 3);
+        let kinds = [x_range(0, 28).without(self.cpu.reserved), vectors, arguments];
         for register in clearing.registers(self.e, exit, kinds).iter().map(PReg::new) {
             let (op, ty, result) = (Op::VMoviMask, Ty::V2S64, register.into());
             match SIMD.touches(register) {
                 true => self.put(own::MoveImmediate { op, ty, result, immediate: 0 }),
+                false if PREDICATES.touches(register) => {
+                    self.put(Inst::computing(Op::ZPfalse, X, result, []))
+                }
                 false => self.put(Inst::computing(Op::Mov, X, result, [ZR])),
             }
         }

@@ -2,6 +2,7 @@
 //!
 //! As in generic instructions, `aux` is a type, or for a memory access an [`Access`].
 
+pub mod scalable;
 pub mod shapes;
 mod spelling;
 mod table;
@@ -17,7 +18,7 @@ pub use table::Op;
 use target::Feature;
 
 use crate::features::FULLFP16;
-use crate::regs::{LOW_VECTORS, number, run_class};
+use crate::regs::{GOVERNING, LOW_VECTORS, number, run_class};
 
 pub static DESCRIPTORS: &[Descriptor] = mir::descriptors!(&table::descriptors());
 
@@ -97,6 +98,17 @@ enum Sizing {
     Exclusive,
     Cas,
     Update,
+    /// The rest are SVE's. Bits 23 and 22 are the size of a lane.
+    Size,
+    /// The same, but an index takes bit 22 of a halfword.
+    SizeOrIndex,
+    /// As a shift to the left by nothing has it.
+    SizeBit,
+    /// Bits 24 and 23 are the size of a lane.
+    Elements,
+    /// The sizes of the lanes in memory and in the register, and how they are extended.
+    Contiguous,
+    Scattered,
 }
 
 /// What an operand is, and where it goes in the bits.
@@ -174,6 +186,32 @@ enum Field {
     /// The amount by which lanes shift.
     Left,
     Right,
+
+    /// The rest are SVE's. A result at bit 0, in the register of the operand with this index.
+    Overwrites(u8),
+    /// One of the first eight predicates, at bit 10.
+    Governing,
+    /// A signed number at this bit, with so many bits.
+    Signed(u8, u8),
+    /// A number whose three lowest bits are at bit 10, and the rest at bit 16.
+    Split,
+    /// From 1 to 16.
+    Multiplier,
+    /// The amount by which lanes shift left or right, with its five lowest bits at this one.
+    Up(u8),
+    Down(u8),
+    /// A lane of each 128 bits.
+    Segment,
+    /// An angle in degrees at this bit, with so many bits.
+    Turn(u8, u8),
+    /// Like `Bitmask` and `Float8`.
+    WideMask,
+    FloatLanes,
+}
+
+/// A size of lane and an amount, which SVE's shifts have in one number.
+fn shift_field(number: u32, bit: u8) -> u32 {
+    number >> 5 << 22 | (number & 31) << bit
 }
 
 impl Field {
@@ -187,6 +225,8 @@ impl Field {
                 Role::Use(Place::InRun(run_class(count), at))
             }
             Self::Updated | Self::Compared => Role::Reuse(1),
+            Self::Overwrites(source) => Role::Reuse(source),
+            Self::Governing => Role::Use(Place::Within(GOVERNING)),
             Self::Tied | Self::Rt | Self::Rn | Self::Ra | Self::Rm => Role::USE,
             Self::Far | Self::Near | Self::Nearest | Self::Table => Role::Other,
             _ => Role::Raw,
@@ -199,10 +239,10 @@ impl Field {
         let signed = |value: i32, width: u32| value as u32 & ((1 << width) - 1);
         let bits = raw as u32;
         match self {
-            Self::Rd | Self::Rt | Self::Updated => number(operand),
+            Self::Rd | Self::Rt | Self::Updated | Self::Overwrites(_) => number(operand),
             Self::Loaded(_, 0) | Self::Stored(_, 0) => number(operand),
             Self::Rn | Self::Stepped | Self::Searched(_, 0) => number(operand) << 5,
-            Self::Ra | Self::Rd2 => number(operand) << 10,
+            Self::Ra | Self::Rd2 | Self::Governing => number(operand) << 10,
             Self::Rm | Self::RmLow | Self::Status | Self::Compared => number(operand) << 16,
             Self::Tied | Self::Table | Self::Length => 0,
             Self::Searched(..) | Self::Loaded(..) | Self::Stored(..) => 0,
@@ -241,6 +281,15 @@ impl Field {
             Self::ByteShift => bits << 13,
             Self::Left => ((8 << log2_lane_bytes(inst.ty())) + bits) << 16,
             Self::Right => ((16 << log2_lane_bytes(inst.ty())) - bits) << 16,
+            Self::Signed(bit, width) => signed(raw, width.into()) << bit,
+            Self::Split => signed(raw >> 3, 6) << 16 | (bits & 7) << 10,
+            Self::Multiplier => (bits - 1) << 16,
+            Self::Up(bit) => shift_field(inst.ty().lane_bits() + bits, bit),
+            Self::Down(bit) => shift_field(2 * inst.ty().lane_bits() - bits, bit),
+            Self::Segment if is_wide(inst.ty()) => bits << 20,
+            Self::Segment => bits >> 2 << 22 | (bits & 3) << 19,
+            Self::Turn(bit, width) => (bits / (360 >> width)) << bit,
+            Self::WideMask | Self::FloatLanes => bits << 5,
         }
     }
 }
@@ -286,7 +335,22 @@ impl Sizing {
             Self::Exclusive => atomic(1 << 15),
             Self::Cas => atomic(1 << 22 | 1 << 15),
             Self::Update => atomic(1 << 23 | 1 << 22),
+            Self::Size | Self::SizeOrIndex | Self::SizeBit | Self::Elements => self.encode_size(ty),
+            Self::Contiguous => {
+                let sizes = size() << 2 | log2_lane_bytes(ty);
+                (if inst.access().signed { !sizes & 15 } else { sizes }) << 21
+            }
+            Self::Scattered => size() << 23 | u32::from(!inst.access().signed) << 14,
             _ => self.encode_lanes(ty),
+        }
+    }
+
+    fn encode_size(self, ty: Ty) -> u32 {
+        match (self, log2_lane_bytes(ty)) {
+            (Self::SizeOrIndex, 1) => 0,
+            (Self::SizeBit, _) => shift_field(ty.lane_bits(), 16),
+            (Self::Elements, size) => size << 23,
+            (_, size) => size << 22,
         }
     }
 
@@ -322,6 +386,21 @@ impl Row {
     /// The letter of each source in its pattern.
     pub fn sources(&self) -> &'static [u8] {
         self.pattern.split_once('=').map_or(&[], |(_, sources)| sources.as_bytes())
+    }
+
+    /// It may go on with its operands.
+    pub fn mnemonic(&self) -> &'static str {
+        if self.mnemonic.is_empty() { self.spelling } else { self.mnemonic }
+    }
+
+    /// Whether it is one of SVE's that reads the lanes as floats.
+    pub fn is_on_floats(&self) -> bool {
+        self.mnemonic().starts_with('f') || self.mnemonic().ends_with("cvtf")
+    }
+
+    /// Whether it is one of SVE's loads that can extend each lane.
+    pub fn can_extend(&self) -> bool {
+        matches!(self.sizing, Sizing::Contiguous | Sizing::Scattered) && self.has_result()
     }
 
     pub fn has_result(&self) -> bool {

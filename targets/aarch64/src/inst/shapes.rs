@@ -19,6 +19,7 @@ pub const S1: Shapes = 4;
 pub const D1: Shapes = 8;
 
 pub const HS: Shapes = H | S;
+pub const SD: Shapes = S | D;
 pub const BHS: Shapes = B | HS;
 pub const HSD: Shapes = HS | D;
 pub const BHSD: Shapes = B | HSD;

@@ -14,6 +14,8 @@ const CONDITIONS: [&str; 14] =
 const SHIFTS: [&str; 3] = ["lsl", "lsr", "asr"];
 const EXTENSIONS: [&str; 8] = ["uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"];
 const SIZES: [&str; 5] = ["b", "h", "s", "d", "q"];
+/// The same in SVE's mnemonics.
+const UNITS: [&str; 4] = ["b", "h", "w", "d"];
 
 /// What is written in place of an instruction's immediate: `:lo12:name+4`, or a label.
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ pub fn spell(text: &mut Text, row: &Row, inst: &Inst, reference: Option<Referenc
     {
         text.push(plain);
         match *hole.as_bytes() {
-            [view @ (b'l' | b'm' | b'k'), digit] => {
+            [view @ (b'l' | b'm' | b'k' | b'Z'), digit] => {
                 list(text, view, row, inst, usize::from(digit - b'0'));
             }
             [view, digit] => register(text, view, inst.operands[usize::from(digit - b'0')], inst),
@@ -44,6 +46,14 @@ pub fn spell(text: &mut Text, row: &Row, inst: &Inst, reference: Option<Referenc
             }
             [b's'] => size_suffix(text, inst),
             [b'q'] => text.push(if inst.ty().bits() == 128 { "2" } else { "" }),
+            [b'L'] => text.push(UNITS[log2_lane_bytes(inst.ty()) as usize]),
+            [b'M'] => {
+                text.push(if inst.access().signed { "s" } else { "" });
+                text.push(UNITS[usize::from(inst.access().log2_bytes)]);
+            }
+            [b'I'] if inst.access().log2_bytes == 0 => {}
+            [b'I'] => write!(text, ", lsl #{}", inst.access().log2_bytes),
+            [b'J'] => write!(text, " #{}", inst.access().log2_bytes),
             _ if is_ordered(inst) => text.push(hole),
             _ => {}
         }
@@ -73,6 +83,11 @@ fn register(text: &mut Text, view: u8, operand: Operand, inst: &Inst) {
         b'h' => return write!(text, "v{number}.{}h", ty.bytes() / 2),
         b'o' => return write!(text, "v{number}.{}h", ty.bytes() / 4),
         b'e' => return write!(text, "v{number}.{lane}"),
+        b'z' => return write!(text, "z{number}.{lane}"),
+        b'W' => return write!(text, "z{number}.{}", double()),
+        b'y' => return write!(text, "z{number}.{}", SIZES[log2_lane_bytes(ty) as usize - 1]),
+        b'u' => return write!(text, "z{number}.{}", SIZES[log2_lane_bytes(ty) as usize - 2]),
+        b'P' => return write!(text, "p{number}.{lane}"),
         _ => return write!(text, "{number}"),
     };
     let width = if wide { "x" } else { "w" };
@@ -92,6 +107,7 @@ fn list(text: &mut Text, view: u8, row: &Row, inst: &Inst, first: usize) {
         text.push(if at == 0 { "{" } else { ", " });
         match view {
             b'l' => write!(text, "v{}.16b", number(operand)),
+            b'Z' => register(text, b'z', operand, inst),
             _ => register(text, if view == b'm' { b'v' } else { b'e' }, operand, inst),
         }
     }
@@ -131,7 +147,10 @@ fn immediate(text: &mut Text, field: Field, raw: i32, inst: &Inst) {
         Field::Imm12 if raw > 0xfff => write!(text, "#{}, lsl #12", raw >> 12),
         Field::Halfword => write!(text, ", lsl #{}", raw * 16),
         Field::Bitmask => write!(text, "#{:#x}", decode_bitmask(raw, is_wide(inst.ty()))),
-        Field::Float8 | Field::FloatByte => write!(text, "#{:?}", decode_float(raw)),
+        Field::WideMask => write!(text, "#{:#x}", decode_bitmask(raw, true)),
+        Field::Float8 | Field::FloatByte | Field::FloatLanes => {
+            write!(text, "#{:?}", decode_float(raw))
+        }
         Field::ByteMask => write!(text, "#{:#x}", decode_byte_mask(raw)),
         Field::Shift => write!(text, ", {} #{}", SHIFTS[raw as usize >> 6], raw & 63),
         Field::Extend | Field::Widen if raw & 7 == 0 => text.push(extension()),
@@ -144,6 +163,7 @@ fn immediate(text: &mut Text, field: Field, raw: i32, inst: &Inst) {
         Field::Lane | Field::SourceLane | Field::Index | Field::MemoryLane | Field::At(..) => {
             write!(text, "{raw}");
         }
+        Field::Segment => write!(text, "{raw}"),
         Field::OnesShift => write!(text, "msl #{}", raw * 8),
         Field::ByteShift => write!(text, "lsl #{}", raw * 8),
         _ => write!(text, "#{raw}"),

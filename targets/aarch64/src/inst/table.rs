@@ -12,10 +12,13 @@
 //! | `d`, `p`, `g` | With lanes twice as wide: a whole vector, one of the same size, or one lane |
 //! | `b`, `h`, `o` | A vector of that size in bytes or in halfwords, or half as many halfwords |
 //! | `l`, `m`, `k` | A list that starts there: of 16 bytes, of the arrangement, or of the element |
+//! | `z`, `W`, `y`, `u` | A scalable vector with the type's lanes, or twice, half or a quarter as wide |
+//! | `Z`, `P` | A list of those that starts there, or a predicate for the type's lanes |
 //! | `n` | Only the number |
 //!
 //! For a scalar type, `v` and `d` are scalars. `{a}` and `{l}` are those letters if the access is
-//! ordered, and `{s}` is its size suffix. `{q}` is `2` if the type has 128 bits.
+//! ordered, and `{s}` is its size suffix. `{q}` is `2` if the type has 128 bits. In SVE, `{L}`
+//! and `{M}` are the suffixes for a lane in a register and in memory, and `{I}` and `{J}` shift an index.
 //!
 //! A row may have [shapes](super::shapes) and a [pattern](crate::intrinsics::patterns) of types.
 //! With names too, it is those intrinsics of `llvm.aarch64`.
@@ -23,6 +26,9 @@
 mod extensions;
 mod families;
 mod neon;
+mod sve;
+mod sve2;
+mod sve_families;
 
 use mir::{Descriptor, MAX_OPERANDS, RegSet, Role};
 use target::Feature;
@@ -32,8 +38,9 @@ use super::Row;
 use super::Sizing::{self, *};
 use super::shapes::*;
 use crate::features::*;
-use crate::regs::x;
+use crate::regs::{PREDICATES, VECTORS, x};
 use families::*;
+use sve_families::*;
 
 const fn row(bits: u32, sizing: Sizing, fields: &'static [Field], spelling: &'static str) -> Row {
     Row {
@@ -307,6 +314,14 @@ neon::with_rows! { {
     /// An access of one or two registers that adds to its base. They are made after allocation.
     LoadStepping pseudo(&[W, W, W, R, R]), READS_MEMORY;
     StoreStepping pseudo(&[U, U, W, R, R]), WRITES_MEMORY;
+    /// `value, base, offset`, for a whole scalable vector or predicate. The base is a register or a slot,
+    /// and the offset is multiplied by `vscale`.
+    LoadScaled pseudo(&[W, U, R]), READS_MEMORY;
+    StoreScaled pseudo(&[U, U, R]), WRITES_MEMORY;
+    /// `result, register, offset`: adds an even offset times `vscale`.
+    AddScaled pseudo(&[W, U, R]);
+    /// One piece of the interleaving of two to four scalable vectors. Only the selector sees it.
+    Weave pseudo(&[]);
     /// The operands of the generic instructions. The callee is a register or a symbol.
     Call pseudo(&[O, U, R]), LIST, CALL;
     TailCall pseudo(&[O, U, R]), LIST, TERMINATOR, EXIT;
@@ -317,6 +332,9 @@ neon::with_rows! { {
     ProbeTo pseudo(&[U]), MEMORY, CLOBBERS_FLAGS;
     /// `result, symbol`: a thread-local variable's offset, from its descriptor.
     TlsDescriptor pseudo(&[Role::def_in(x(0)), O]).clobbering(RegSet::of(&[x(1)])), CLOBBERS_FLAGS;
+    /// The same among scalable values, which the resolver does not keep.
+    TlsDescriptorZ pseudo(&[Role::def_in(x(0)), O])
+        .clobbering(RegSet::of(&[x(1)]).union(VECTORS).union(PREDICATES)), CLOBBERS_FLAGS;
     /// `result, symbol`: the same from the GOT.
     TlsOffset pseudo(&[W, O]);
     /// `result, thread pointer, symbol`: the address of one of the executable's own.

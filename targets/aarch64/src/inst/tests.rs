@@ -22,9 +22,17 @@ fn variants(op: Op, row: &Row) -> Vec<u16> {
     let plain = |size| access(size, Order::Plain, false);
     let integers = [(S32, 0), (S32, 1), (S32, 2), (S64, 3)];
     let others = [(F64, 0), (F16, 1), (F32, 2), (F64, 3), (V4S32, 4)];
-    if row.shapes != 0 {
+    if matches!(row.sizing, Sizing::Contiguous | Sizing::Scattered) {
+        let types = [V16S8, V8S16, V4S32, V2S64].into_iter().zip(0..);
+        let types = types.filter(|it| row.shapes & shape_of(it.0) != 0);
+        let sizes =
+            types.flat_map(|(ty, own)| (u8::from(spelled("{J}"))..=own).map(move |it| (ty, it)));
+        let signed = sizes.clone().filter(|it| row.can_extend() && 8 << it.1 < it.0.lane_bits());
+        return sizes.map(plain).chain(signed.map(|it| access(it, Order::Plain, true))).collect();
+    } else if row.shapes != 0 {
         let each = |lane| [lane, 64, 128].map(|bits| lanes_of(lane, bits));
         let types = [8, 16, 32, 64].into_iter().flat_map(each);
+        let types = types.filter(|ty| ty.bits() == 128 || !op.is_scalable());
         return types.filter(|&ty| row.shapes & shape_of(ty) != 0).map(Ty::aux).collect();
     }
     let types: &[Ty] = match row.sizing {
@@ -51,7 +59,7 @@ fn variants(op: Op, row: &Row) -> Vec<u16> {
 }
 
 /// Registers differ by position, so that a misplaced one shows.
-fn sample(field: Field, position: u8, ty: Ty) -> Operand {
+fn sample(field: Field, position: u8, stride: u8, ty: Ty) -> Operand {
     Operand::raw(match field {
         Field::Rd
         | Field::Rd2
@@ -62,15 +70,21 @@ fn sample(field: Field, position: u8, ty: Ty) -> Operand {
         | Field::Rt
         | Field::Rn
         | Field::Ra
-        | Field::Rm => return x(3 + 7 * position).into(),
+        | Field::Overwrites(_)
+        | Field::Rm => return x(3 + stride * position).into(),
+        Field::Governing => return x(5).into(),
+        Field::Signed(..) => -3,
+        Field::Split => 77,
+        Field::Turn(..) => 270,
+        Field::WideMask => encode_bitmask(0x0ff0_0ff0_0ff0_0ff0, true).unwrap(),
         Field::Length => (i32::from(position) - 1) * ty.bytes() as i32,
         Field::Stepped => return x(9).into(),
-        Field::RmLow => return x(13).into(),
+        Field::RmLow => return x(2 * stride - 1).into(),
         Field::Searched(_, at) | Field::Loaded(_, at) | Field::Stored(_, at) => {
             return x(19 + at).into();
         }
         Field::At(_, bits) => (1 << bits) - 1 - i32::from(bits > 2) * 2,
-        Field::Index | Field::MemoryLane => (128 / ty.lane_bits() as i32 - 1) & !2,
+        Field::Index | Field::MemoryLane | Field::Segment => (128 / ty.lane_bits() as i32 - 1) & !2,
         Field::OnesShift => 2,
         Field::Shift => return Shift::RightSigned.by(21).write(),
         Field::Extend => return Extend { bits: 16, signed: true }.and_shift(3).write(),
@@ -78,13 +92,20 @@ fn sample(field: Field, position: u8, ty: Ty) -> Operand {
         Field::Bitmask => encode_bitmask(0x0ff0_0ff0_0ff0_0ff0, ty == S64).unwrap(),
         Field::Imm12 => 0x5a_3000,
         Field::Halfword | Field::Scale | Field::Lane | Field::SourceLane | Field::ByteShift => 1,
-        Field::Float8 | Field::FloatByte | Field::Byte | Field::ByteMask => 0xa5,
+        Field::Float8 | Field::FloatByte | Field::FloatLanes | Field::Byte | Field::ByteMask => {
+            0xa5
+        }
         Field::Scaled12 => 4080,
         Field::Scaled7 | Field::Imm9 | Field::Far | Field::Near | Field::Nearest => -112,
         Field::Bit => 45,
         Field::Imms | Field::Imm16 => 19,
         Field::Immr | Field::Cond | Field::BranchCond => 11,
-        Field::Left | Field::Right | Field::Table => 5,
+        Field::Left
+        | Field::Right
+        | Field::Up(_)
+        | Field::Down(_)
+        | Field::Multiplier
+        | Field::Table => 5,
     })
 }
 
@@ -94,10 +115,12 @@ fn every_row_is_encoded_as_llvm_mc_does() {
     let rows = (0..).map_while(Op::numbered).filter_map(|op| Some((op, op.row()?)));
     // Only a relocation can fill these in.
     for (op, row) in rows.filter(|(op, _)| !matches!(op, Op::Adrp | Op::AddPages)) {
+        // There are fewer predicates than other registers.
+        let stride = if op.is_scalable() { 3 } else { 7 };
         for aux in variants(op, row) {
             let mut inst = Inst::new(op.opcode(), aux, []);
             for (position, &field) in (0..).zip(row.fields) {
-                inst.operands[usize::from(position)] = sample(field, position, inst.ty());
+                inst.operands[usize::from(position)] = sample(field, position, stride, inst.ty());
             }
             spell(&mut text, row, &inst, None);
             text.push("\n");
@@ -144,11 +167,12 @@ fn effects_agree_with_spellings() {
             || starts(&["dmb", "dsb", "isb", "clrex"]);
         let has_condition =
             row.fields.iter().any(|it| matches!(it, Field::Cond | Field::BranchCond));
-        let setters = ["cmp ", "cmn ", "tst ", "adds ", "subs ", "sbcs ", "ccmp ", "fcmp "];
+        let setters =
+            ["cmp ", "cmn ", "tst ", "adds ", "subs ", "sbcs ", "ccmp ", "fcmp ", "ptest "];
         for (effect, expected) in [
             (Traits::READS_MEMORY, does_both || starts(&["ld"])),
             (Traits::WRITES_MEMORY, does_both || starts(&["st"])),
-            (Traits::READS_FLAGS, has_condition || starts(&["adc", "sbc"])),
+            (Traits::READS_FLAGS, has_condition || starts(&["adc ", "sbc ", "sbcs "])),
             (Traits::SETS_FLAGS, starts(&setters)),
         ] {
             assert_eq!(DESCRIPTORS[op.opcode().index()].is(effect), expected, "{op:?}: {effect:?}");

@@ -17,7 +17,7 @@ mir::views! {
     Immediate(
         o::AddImm | o::AddPages | o::SubImm | o::AndImm | o::OrrImm | o::EorImm | o::Offset
             | o::Address | o::DupLane | o::LaneToW | o::LaneToX | o::SignedLaneToW
-            | o::SignedLaneToX
+            | o::SignedLaneToX | o::AddScaled
     ) [op: Op, aux: u16] { result, value, immediate: i32 }
     Modified(
         o::Add | o::Adds | o::Sub | o::Subs | o::And | o::Bic | o::Orr | o::Orn | o::Eor | o::Eon
@@ -40,7 +40,7 @@ mir::views! {
         o::VMoviHalves | o::VMoviWords | o::VMoviOnes | o::VMvniHalves | o::VMvniWords | o::VMvniOnes
     ) [op: Op] { result, byte: u32, position: u32 }
     Relative(o::Adr | o::Adrp) [op: Op] { result, target }
-    ThreadOffset(o::TlsDescriptor | o::TlsOffset) [op: Op] { result, symbol }
+    ThreadOffset(o::TlsDescriptor | o::TlsDescriptorZ | o::TlsOffset) [op: Op] { result, symbol }
     ThreadAddress(o::TlsLocal) [] { result, thread, symbol }
 
     Test(o::Tst | o::Fcmp) [op: Op, ty: Ty] { a, b }
@@ -57,7 +57,7 @@ mir::views! {
 
     Memory(
         o::Load | o::Store | o::Ldr | o::Ldur | o::LdrPost | o::LdrPre | o::Str | o::Stur
-            | o::StrPost | o::StrPre
+            | o::StrPost | o::StrPre | o::LoadScaled | o::StoreScaled
     ) [op: Op, aux: u16] { value, base, offset: i32 }
     Indexed(o::LdrX | o::LdrW | o::StrX | o::StrW) [op: Op, aux: u16] {
         value, base, index, modifier: Modifier,

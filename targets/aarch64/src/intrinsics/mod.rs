@@ -13,7 +13,7 @@ use lower::{Builder, IntrinsicCall};
 use mir::Operand;
 use target::Feature;
 
-use crate::features::{FEATURES, NEON};
+use crate::features::NEON;
 use crate::inst::Op;
 use crate::subtarget::Subtarget;
 
@@ -30,7 +30,8 @@ enum Way {
 
 /// Sorted by name, and otherwise in the order in which to try them.
 static WAYS: LazyLock<Vec<(&str, Way)>> = LazyLock::new(|| {
-    let rows = (0..).map_while(Op::numbered).filter_map(|op| Some((op.row()?.names, Way::Row(op))));
+    let ops = (0..).map_while(Op::numbered).filter(|op| !op.is_scalable());
+    let rows = ops.filter_map(|op| Some((op.row()?.names, Way::Row(op))));
     let composed = neon::COMPOSED.iter().chain(system::COMPOSED);
     let all = rows.chain(composed.map(|row| (row.0, Way::Composed(row))));
     let each = all.flat_map(|(names, way)| names.split_whitespace().map(move |name| (name, way)));
@@ -39,18 +40,13 @@ static WAYS: LazyLock<Vec<(&str, Way)>> = LazyLock::new(|| {
     ways
 });
 
-fn require(cpu: &Subtarget, call: &IntrinsicCall, feature: Feature) -> Result<()> {
-    let missing = || asimd::missing_feature(call.name, FEATURES.name(feature));
-    cpu.has(feature).then_some(()).ok_or_else(missing)
-}
-
 pub fn lower(cpu: &Subtarget, b: &mut Builder, call: &IntrinsicCall) -> Result<Vec<Operand>> {
     let name = match call.stem() {
         "init.trampoline" => return trampoline::init(b, call).map(|()| Vec::new()),
         stem @ ("thread.pointer" | "readcyclecounter" | "readsteadycounter") => stem,
         stem => stem.strip_prefix("aarch64.").ok_or_else(|| call.unsupported())?,
     };
-    system::snippet_features(name).iter().try_for_each(|&it| require(cpu, call, it))?;
+    system::snippet_features(name).iter().try_for_each(|&it| cpu.require(call.name, it))?;
     let ways = &WAYS[WAYS.partition_point(|way| way.0 < name)..];
     let ways = &ways[..ways.iter().take_while(|way| way.0 == name).count()];
     if ways.is_empty() {
@@ -58,7 +54,7 @@ pub fn lower(cpu: &Subtarget, b: &mut Builder, call: &IntrinsicCall) -> Result<V
     } else if let Some(recorded) = b.record_intrinsic(call) {
         return Ok(recorded);
     } else if name.contains('.') && name != "range.prefetch" || name.starts_with("frint") {
-        require(cpu, call, NEON)?;
+        cpu.require(call.name, NEON)?;
     }
     for &(_, way) in ways {
         match way {
@@ -66,11 +62,11 @@ pub fn lower(cpu: &Subtarget, b: &mut Builder, call: &IntrinsicCall) -> Result<V
                 let Some(fit) = patterns::fit(b, op, call.results, call.arguments) else {
                     continue;
                 };
-                fit.needs().try_for_each(|feature| require(cpu, call, feature))?;
+                fit.needs().try_for_each(|feature| cpu.require(call.name, feature))?;
                 return Ok(fit.build(b).into_iter().collect());
             }
             Way::Composed(&(_, feature, build)) => {
-                feature.into_iter().try_for_each(|feature| require(cpu, call, feature))?;
+                feature.into_iter().try_for_each(|feature| cpu.require(call.name, feature))?;
                 if let Some(results) = build(b, call) {
                     return Ok(results);
                 }

@@ -13,7 +13,7 @@ use crate::regs::ZR;
 impl Select<'_, '_> {
     /// Sets the flags for a comparison, and gives the condition under which it holds.
     #[inline]
-    fn set_flags(
+    pub(super) fn set_flags(
         &mut self,
         Comparison { cond, ty }: Comparison,
         a: Operand,
@@ -112,7 +112,7 @@ impl Select<'_, '_> {
     }
 
     /// Gives 1 if the condition holds, and otherwise 0.
-    fn set_if(&mut self, result: Operand, condition: Condition) {
+    pub(super) fn set_if(&mut self, result: Operand, condition: Condition) {
         let (op, ty, condition) = (Op::Csinc, Ty::S32, condition.inverse());
         self.s.emit(own::Conditional { op, ty, result, if_true: ZR, if_false: ZR, condition });
     }

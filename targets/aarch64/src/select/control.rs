@@ -8,7 +8,7 @@ use super::{Select, X};
 use crate::abi::apple::WRAPPER_CLOBBERS;
 use crate::immediate::encode_bitmask;
 use crate::inst::{Op, views as own};
-use crate::regs::{FP, HALF_PRESERVED, SIMD, SP};
+use crate::regs::{FP, HALF_PRESERVED, SIMD, SP, p};
 
 /// The numbers that `brk` has for `llvm.trap` and `llvm.debugtrap`.
 const TRAP: i32 = 1;
@@ -77,7 +77,9 @@ impl Select<'_, '_> {
         }
         // Such a callee keeps only the low half of each vector register.
         let clobbers = &mut self.s.function.lists[list].clobbers;
-        if *clobbers == WRAPPER_CLOBBERS {
+        // Only a callee of SVE's convention keeps more than 128 bits of any.
+        let loses_scalable = self.cpu.has_sve && clobbers.touches(p(4));
+        if *clobbers == WRAPPER_CLOBBERS || loses_scalable {
             *clobbers |= SIMD.without(HALF_PRESERVED);
         }
         self.s.emit(own::Call { op, list, callee, bytes });
@@ -105,11 +107,12 @@ impl Select<'_, '_> {
 
     /// As in `llc`, a local-dynamic variable has a descriptor of its own.
     fn thread_local_address(&mut self, Unary { result, value: symbol, .. }: Unary) {
+        let descriptor = if self.cpu.has_sve { Op::TlsDescriptorZ } else { Op::TlsDescriptor };
         let offset = match self.s.symbol(symbol).and_then(|symbol| symbol.tls) {
             // The routine of a descriptor gives the address itself there.
             _ if self.cpu.is_macos => {
                 self.s.needs.has_calls = true;
-                return self.emit(Op::TlsDescriptor, X, result, [symbol]);
+                return self.emit(descriptor, X, result, [symbol]);
             }
             Some(TlsModel::LocalExec) => {
                 let thread = self.define(Op::ThreadPointer, Ty::S64, []);
@@ -118,7 +121,7 @@ impl Select<'_, '_> {
             Some(TlsModel::InitialExec) => self.define(Op::TlsOffset, Ty::S64, [symbol]),
             _ => {
                 self.s.needs.has_calls = true;
-                self.define(Op::TlsDescriptor, Ty::S64, [symbol])
+                self.define(descriptor, Ty::S64, [symbol])
             }
         };
         let thread = self.define(Op::ThreadPointer, Ty::S64, []);

@@ -8,14 +8,16 @@ mod integer;
 mod intrinsics;
 mod lanes;
 mod memory;
+mod scalable;
 mod shuffle;
 mod simd;
 mod vector;
 
 use ir::Result;
 use machine::{Selection, Selector};
-use mir::{Function, Inst, Operand, PReg, Symbol, Ty, op};
+use mir::{Function, Inst, Operand, PReg, SlotKind, Symbol, Ty, op};
 
+use crate::frame;
 use crate::inst::{Modifier, Op, views as own};
 use crate::regs::{ANY_SIMD, VECTORS, ZR, x};
 use crate::subtarget::Subtarget;
@@ -24,7 +26,18 @@ const X: u16 = Ty::S64.aux();
 
 pub fn run<'a>(cpu: &'a Subtarget, s: Selection<'a>) -> Result<()> {
     let (generic_vregs, mut select) = (s.function.vregs.len(), Select { cpu, s });
+    if cpu.has_sve {
+        let Selection { function, needs, .. } = &mut select.s;
+        needs.has_scalable_values = frame::preserves_scalable(needs)
+            || function.vregs.values().any(|ty| ty.is_scalable())
+            || function.slots.values().any(|slot| slot.kind == SlotKind::Scalable);
+    }
     select.run()?;
+    if cpu.has_sve {
+        // Constants that were only operands have registers now.
+        let mut new = select.s.function.vregs.values().skip(generic_vregs);
+        select.s.needs.has_scalable_values |= new.any(|ty| ty.is_scalable());
+    }
     if !select.s.needs.is_stepped && !select.s.needs.has_calls {
         allow_every_register(select.s.function, generic_vregs);
     }
@@ -34,7 +47,7 @@ pub fn run<'a>(cpu: &'a Subtarget, s: Selection<'a>) -> Result<()> {
 /// With no callee to lose their upper halves, a function's many vectors may lie in `v8` to `v15` too.
 /// The selector's own keep their class, so that constants can be shared.
 fn allow_every_register(function: &mut Function, generic_vregs: usize) {
-    let is_full = |ty: &Ty| ty.bits() == 128 && !ty.is_scalable();
+    let is_full = |ty: &Ty| ty.bits() == 128;
     let full = function.vregs.iter().take(generic_vregs).filter(|it| is_full(it.1));
     let full: Vec<_> = full.map(|it| it.0).collect();
     if full.len() > VECTORS.count() as usize {
@@ -72,6 +85,7 @@ impl<'a> Selector<'a> for Select<'_, 'a> {
     #[inline]
     fn select(&mut self, inst: &Inst) -> Result<()> {
         match inst.opcode {
+            _ if self.cpu.has_sve && self.scalable(inst) => {}
             op::LOAD => self.load(inst.parts()),
             op::STORE => self.store(inst.parts()),
             op::BRANCH => self.branch(inst.parts()),

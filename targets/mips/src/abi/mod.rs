@@ -37,7 +37,7 @@ pub fn routine(cpu: &Subtarget, name: &'static str) -> Routine {
 
 /// Decides the shape of a leaf, and gives the type and number of its parts.
 fn split(cpu: &Subtarget, leaf: &mut PassedLeaf) -> (Ty, u32) {
-    let LowType { bits, lanes, float } = leaf.ty;
+    let LowType { bits, lanes, float, .. } = leaf.ty;
     if is_packed_vector(leaf.ty) {
         return match leaf.ty.total_bits() {
             ..32 => (cpu.word, 1),

@@ -54,7 +54,7 @@ struct Assigner<'a> {
 
 /// Decides the shape of a leaf, and gives the type and number of its parts.
 fn split(cpu: &Subtarget, leaf: &mut PassedLeaf) -> (Ty, u32) {
-    let (LowType { bits, lanes, float }, word) = (leaf.ty, cpu.platform.word);
+    let (LowType { bits, lanes, float, .. }, word) = (leaf.ty, cpu.platform.word);
     if leaf.ty.is_vector() {
         leaf.shape = Shape::Lanes;
     }

@@ -110,6 +110,9 @@ fn value_json(value: &Value) -> serde_json::Value {
             "indirect": part.indirect,
             "reshaped": part.reshaped,
         });
+        if part.scalable {
+            described["scalable"] = true.into();
+        }
         if let Place::KernelSegment(offset) = part.place {
             described["kernarg"] = offset.into();
         }
@@ -142,6 +145,7 @@ fn part_lines(value: &Value) -> Vec<String> {
                 _ => String::new(),
             }),
             (runs.len() > 1).then(|| format!("bytes {}..{}", part.offset, part.offset + bytes)),
+            (part.scalable && runs.len() > 1).then(|| "times vscale".to_owned()),
             part.extension.map(|extension| extension_name(extension).to_owned()),
             part.indirect.then(|| "points to a copy".to_owned()),
             part.reshaped.as_ref().map(|shape| format!("as {shape}")),

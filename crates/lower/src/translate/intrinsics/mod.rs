@@ -24,14 +24,7 @@ use crate::{Builder, IntrinsicCall};
 pub(super) struct Intrinsic {
     /// Without `llvm.` and the names of overloaded types.
     name: &'static str,
-    /// A letter for each leaf of the result, `=`, and one for each argument that is not metadata:
-    ///
-    /// - `I`, `F`: an integer or a float, or a vector of them. `T`: any type. `V`: any vector.
-    ///   All of these in one pattern are the same type.
-    /// - `L`: that type's lane. `B`: `i1` in as many lanes. `J`, `G`: any integer or float in as
-    ///   many lanes. `P`: a pointer in as many lanes. `W`: a vector of any number of such lanes.
-    /// - `p`: a pointer. `b`: `i8`. `n`: any scalar integer. `?`: anything.
-    /// - `*`: the arguments are neither checked nor translated.
+    /// As [`IntrinsicCall::has_types`] takes it.
     ///
     /// `|` separates the forms that different versions of LLVM have.
     pattern: &'static str,
@@ -100,34 +93,8 @@ impl Site {
     }
 
     fn matches(&self, pattern: &str, pointer: LowType) -> bool {
-        let (results, arguments) = pattern.split_once('=').unwrap_or(("", pattern));
-        if results.len() != self.results.len()
-            || arguments != "*" && arguments.len() != self.arguments.len()
-        {
-            return false;
-        }
-        let types =
-            self.results.iter().copied().chain(self.arguments.iter().map(|argument| argument.0));
-        let letters = || results.bytes().chain(arguments.bytes()).zip(types.clone());
-        let main = letters()
-            .find(|(letter, _)| b"IFTV".contains(letter))
-            .map_or(LowType::I1, |found| found.1);
-        letters().all(|(letter, ty)| match letter {
-            b'I' => ty == main && ty.float.is_none(),
-            b'F' => ty == main && ty.float.is_some(),
-            b'T' => ty == main,
-            b'V' => ty == main && ty.is_vector(),
-            b'W' => ty.lane() == main.lane() && ty.is_vector(),
-            b'L' => ty == main.lane(),
-            b'B' => ty == main.with_int(1),
-            b'J' => ty == main.with_int(ty.bits),
-            b'P' => ty == main.with_int(pointer.bits),
-            b'G' => ty.lanes == main.lanes && ty.float.is_some(),
-            b'p' => ty == pointer,
-            b'b' => ty == LowType::I8,
-            b'n' => ty.is_int(),
-            _ => true,
-        })
+        let call = IntrinsicCall { name: "", results: &self.results, arguments: &self.arguments };
+        call.has_types(pattern, pointer)
     }
 
     fn build_each_lane(&self, b: &mut Builder, how: fn(&mut Builder, &Site) -> Operand) -> Operand {
@@ -203,7 +170,11 @@ impl Translator<'_, '_> {
     pub(super) fn intrinsic(&mut self, id: GlobalId, call: &Call) -> Result<Operand> {
         let module = self.scope.module;
         let name = || String::from_utf8_lossy(&module.globals[id].name[b"llvm.".len()..]);
-        let shared = || find(&name()).filter(|_| !self.subtarget.lowering.takes_intrinsic(&name()));
+        let is_own = || {
+            module.types.layout(call.function_type).scales
+                || self.subtarget.lowering.takes_intrinsic(&name())
+        };
+        let shared = || find(&name()).filter(|_| !is_own());
         let intrinsic = self.state.intrinsics[id].or_else(shared);
         self.state.intrinsics[id] = intrinsic;
         if intrinsic.is_none()

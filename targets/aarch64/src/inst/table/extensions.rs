@@ -1,8 +1,8 @@
 //! The rows of the optional extensions, and of what else only an intrinsic asks for.
 
-/// Puts them between two other runs of rows, and makes the table.
+/// Puts them between two other runs of rows.
 macro_rules! with_rows {
-    ({ $($before:tt)* } { $($after:tt)* }) => { mir::instructions! { Row(); $($before)*
+    ({ $($before:tt)* } { $($after:tt)* }) => { sve::with_rows! { { $($before)*
 
 VSqrdmlah same_into(0x2e00_8400, "sqrdmlah").on(HS | S1).of(RDM, "neon.sqrdmlah");
 VSqrdmlsh same_into(0x2e00_8c00, "sqrdmlsh").on(HS | S1).of(RDM, "neon.sqrdmlsh");
@@ -141,7 +141,7 @@ Ldg row(0xd960_0000, Fixed, &[Updated, Tied, Rn], "ldg {x0}, [{x2}]").taking("x=
     READS_MEMORY;
 Stg row(0xd920_0800, Fixed, &[Rt, Rn], "stg {x0}, [{x1}]").taking("=xx").of(MTE, "stg"), WRITES_MEMORY;
 
-    $($after)* } };
+    } { $($after)* } } };
 }
 
 pub(super) use with_rows;

@@ -20,6 +20,8 @@ macro_rules! families {
     )*};
 }
 
+pub(super) use families;
+
 families! {
     same Lanes [Rd, Rn, Rm] " {v0}, {v1}, {v2}" "V=VV" BHS;
     same_into Lanes [Updated, Tied, Rn, Rm] " {v0}, {v2}, {v3}" "V=VVV" BHS;
