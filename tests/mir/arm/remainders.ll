@@ -10,3 +10,8 @@ define i64 @doubleword(i64 %a, i64 %b) {
   %remainder = urem i64 %a, %b
   ret i64 %remainder
 }
+
+define i64 @pages(i64 %bytes) {
+  %pages = sdiv i64 %bytes, 4096
+  ret i64 %pages
+}

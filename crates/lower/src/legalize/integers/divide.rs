@@ -61,7 +61,7 @@ pub(crate) fn divide(
             }
             by_constant.or_else(|| builder.try_native(division, full, [a, b]))
         }
-        Form::Words(2) => None,
+        Form::Words(2) => divide_by_shifts(builder, signed, full, a, b),
         _ => {
             let results = divide_bit_by_bit(builder, signed, full, a, b);
             return builder.resize(full, ty, Extension::Any, results[usize::from(remainder)]);
@@ -91,6 +91,32 @@ pub(crate) fn exactly(b: &mut Builder, signed: bool, ty: LowType, a: Operand, by
     let improve = |guess: i64, _| guess.wrapping_mul(2i64.wrapping_sub(odd.wrapping_mul(guess)));
     let shifted = b.binary_by(shift, ty, a, twos.into());
     b.binary_by(BinaryOp::Mul, ty, shifted, (0..5).fold(odd, improve))
+}
+
+/// Two words by a constant power of two, or its negative. Kernels rely on this making no call.
+fn divide_by_shifts(
+    b: &mut Builder,
+    signed: bool,
+    ty: LowType,
+    a: Operand,
+    by: Operand,
+) -> Option<Operand> {
+    let spare = 128 - ty.bits;
+    let top = b.pack_constants(b.members(by), ty.bits / 2)? << spare;
+    let is_negative = signed && (top as i128) < 0;
+    let size = if is_negative { top.wrapping_neg() } else { top } >> spare;
+    if size < 2 || !size.is_power_of_two() {
+        return None;
+    }
+    let (bits, shift) = (i64::from(ty.bits), i64::from(size.ilog2()));
+    if !signed {
+        return Some(b.binary_by(BinaryOp::LShr, ty, a, shift));
+    }
+    let sign = b.binary_by(BinaryOp::AShr, ty, a, bits - 1);
+    let bias = b.binary_by(BinaryOp::LShr, ty, sign, bits - shift);
+    let biased = b.binary(BinaryOp::Add, ty, a, bias);
+    let quotient = b.binary_by(BinaryOp::AShr, ty, biased, shift);
+    Some(if is_negative { b.negate(ty, quotient) } else { quotient })
 }
 
 /// Granlund and Montgomery, "Division by Invariant Integers using Multiplication".
