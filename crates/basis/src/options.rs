@@ -31,6 +31,8 @@ pub struct Options {
     pub address_significance: bool,
     /// x86 reaches a library's thread-local variables through descriptors.
     pub tls_descriptors: bool,
+    /// On x86, a linker may rewrite a load from the GOT.
+    pub relax_relocations: bool,
     /// The value of GNU `as`'s `-mimplicit-it`.
     pub implicit_it: Option<&'static str>,
     pub split_dwarf: bool,
@@ -137,6 +139,7 @@ pub enum OptLevel {
 pub enum Stage {
     IrTranslator,
     Legalizer,
+    Improve,
     RegBankSelect,
     InstructionSelect,
     RegAlloc,
@@ -144,9 +147,10 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::IrTranslator,
         Self::Legalizer,
+        Self::Improve,
         Self::RegBankSelect,
         Self::InstructionSelect,
         Self::RegAlloc,
@@ -158,6 +162,7 @@ impl Stage {
         match self {
             Self::IrTranslator => "irtranslator",
             Self::Legalizer => "legalizer",
+            Self::Improve => "improve",
             Self::RegBankSelect => "regbankselect",
             Self::InstructionSelect => "instruction-select",
             Self::RegAlloc => "regalloc",
@@ -188,6 +193,7 @@ impl Options {
             unique_section_names: true,
             address_significance: false,
             tls_descriptors: false,
+            relax_relocations: true,
             implicit_it: None,
             split_dwarf: false,
             debug_compression: None,

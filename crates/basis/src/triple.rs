@@ -91,7 +91,7 @@ pub struct Triple {
 }
 
 const SUPPORTED: &str = "Downhaul writes ELF for x86_64, i686, aarch64, arm, armeb, thumbv7, mips, \
-    mipsel, mips64, mips64el, riscv32 and riscv64, COFF for x86_64, and Mach-O for macOS on x86_64 \
+    mipsel, mips64, mips64el, riscv32, riscv64 and amdgcn, COFF for x86_64, and Mach-O for macOS on x86_64 \
     and arm64; and objects for wasm32";
 
 impl Triple {

@@ -151,7 +151,7 @@ impl<'a> Compiler<'a> {
         let scope = Scope { module: self.module, body };
         match stage {
             Stage::Legalizer if matches!(subtarget.backend, BackEnd::Registers(_)) => return,
-            Stage::Legalizer | Stage::RegBankSelect => {
+            Stage::Legalizer | Stage::Improve => {
                 recorder.translated(scope, &lowered.values, function);
             }
             Stage::InstructionSelect => recorder.selected(function, isa),

@@ -32,9 +32,10 @@ pub(crate) fn stages_of(backend: &BackEnd) -> &'static [Row] {
 
 /// [`Tools::encode`] follows the last. The first runs only if its MIR is to be shown.
 #[rustfmt::skip]
-static STAGES: [Row; 6] = [
+static STAGES: [Row; 7] = [
     Row { stage: Stage::IrTranslator, clock: "translate", form: None, run: record },
     Row { stage: Stage::Legalizer, clock: "translate", form: Some(Form::Generic), run: lower },
+    Row { stage: Stage::Improve, clock: "select", form: Some(Form::Generic), run: improve },
     Row { stage: Stage::RegBankSelect, clock: "select", form: None, run: pick_banks },
     Row { stage: Stage::InstructionSelect, clock: "select", form: Some(Form::Selected), run: select },
     Row { stage: Stage::RegAlloc, clock: "allocate", form: Some(Form::Allocated), run: allocate },
@@ -99,8 +100,7 @@ fn improve(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     Ok(())
 }
 
-fn pick_banks(tools: &mut Tools, source: &Source, unit: &mut Unit) -> Result<()> {
-    improve(tools, source, unit)?;
+fn pick_banks(tools: &mut Tools, _: &Source, unit: &mut Unit) -> Result<()> {
     let Unit { subtarget, lowered: Lowered { function, .. }, .. } = unit;
     machine::pick_classes(
         function,

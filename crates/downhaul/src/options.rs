@@ -169,6 +169,8 @@ choice! {
         IrTranslator = "irtranslator",
         /// Only operations and types that the target has.
         Legalizer = "legalizer",
+        /// Above `-O0`, with values numbered and sunk, loops reduced and accesses paired.
+        Improve = "improve",
         /// Each value has a register bank.
         RegBankSelect = "regbankselect",
         /// The target's instructions, on virtual registers.
@@ -241,6 +243,8 @@ pub struct Options {
     pub emulated_tls: Option<bool>,
     /// On x86, reaches a library's thread-local variables through descriptors, as AArch64 does.
     pub tls_descriptors: bool,
+    /// In an ELF object for x86, lets a linker rewrite the loads from the GOT. It is on by default.
+    pub relax_relocations: bool,
     /// Without one, only A32 may leave out `it`.
     pub implicit_it: Option<ImplicitIt>,
     /// Moves most debug information to [`Output::split_dwarf`](crate::Output::split_dwarf). The
@@ -299,6 +303,7 @@ impl Default for Options {
             address_significance: false,
             emulated_tls: None,
             tls_descriptors: false,
+            relax_relocations: true,
             implicit_it: None,
             split_dwarf: None,
             debug_compression: None,
@@ -373,6 +378,7 @@ impl Options {
         options.unique_section_names = self.unique_section_names;
         options.address_significance = self.address_significance;
         options.tls_descriptors = self.tls_descriptors;
+        options.relax_relocations = self.relax_relocations;
         let implicit_it = ImplicitIt::NAMES.iter().find(|it| Some(it.1) == self.implicit_it);
         options.implicit_it = implicit_it.map(|entry| entry.0);
         options.split_dwarf = self.split_dwarf.is_some() && module.debug.is_present();

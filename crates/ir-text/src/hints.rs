@@ -66,10 +66,8 @@ impl Parser<'_, '_> {
     #[inline(always)]
     pub fn flags(&mut self, wanted: OpFlags) {
         let flags = self.skip_flags();
-        if !flags.is_empty() {
-            self.body.flag_next(
-                flags & if self.module.keeps_hints { wanted } else { wanted & OpFlags::FOR_CODE },
-            );
+        if !flags.is_empty() && self.module.keeps_hints {
+            self.body.flag_next(flags & wanted);
         }
     }
 

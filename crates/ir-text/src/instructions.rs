@@ -229,7 +229,10 @@ impl Parser<'_, '_> {
     }
 
     fn binary(&mut self, op: BinaryOp) -> Parsed {
-        self.flags(OpFlags::all());
+        let flags = self.skip_flags();
+        if self.module.keeps_hints || op.has_flags_for_code() {
+            self.body.flag_next(flags);
+        }
         let (ty, a, b) = self.operand_pair()?;
         Ok((Op::Binary(op, a, b), ty))
     }

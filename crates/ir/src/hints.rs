@@ -29,9 +29,6 @@ bitflags! {
         const CONTRACTS = 1 << 13;
         /// `!amdgpu.no.fine.grained.memory`: an atomic operation need not cross a bus.
         const STAYS_ON_DEVICE = 1 << 14;
-
-        /// Those that make better code of a division or an `or`, where readers always keep them.
-        const FOR_CODE = Self::EXACT.bits() | Self::DISJOINT.bits();
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -67,6 +64,14 @@ bitflags! {
         const NO_OTHER = Self::NO_READ_OTHER.bits() | Self::NO_WRITE_OTHER.bits();
         const NO_WRITE = Self::NO_WRITE_ARGUMENTS.bits() | Self::NO_WRITE_OTHER.bits();
         const NO_MEMORY = Self::NO_ARGUMENTS.bits() | Self::NO_OTHER.bits() | Self::NO_HIDDEN.bits();
+    }
+}
+
+impl crate::BinaryOp {
+    /// Whether its flag makes better code, so that readers keep it in any module.
+    #[inline]
+    pub fn has_flags_for_code(self) -> bool {
+        matches!(self, Self::SDiv | Self::UDiv | Self::Or)
     }
 }
 

@@ -84,7 +84,7 @@ pub struct Rules {
     pub va_list_bytes: u8,
     /// The most loads and stores that a `memcpy` becomes in place of a call.
     pub max_inline_moves: u8,
-    /// The widest of those, in bytes, if it is in a vector register.
+    /// The widest of those, in bytes, if it is in a vector register. With zero, none is.
     pub widest_copy: u8,
     /// The narrowest and the widest vector register, in bits.
     vector_bits: [u32; 2],

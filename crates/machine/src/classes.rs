@@ -75,10 +75,10 @@ mod tests {
             Label { block: target }.into(),
             Bare { opcode: op::UNREACHABLE }.into(),
         ];
-        assert!(mir::verify(&function, &ISA, Form::Generic).is_err());
+        assert!(mir::verify(&function, &ISA, Form::Selected).is_err());
 
         convert_arguments(&mut function, &ISA, &mut Rewriter::default());
-        assert_eq!(mir::verify(&function, &ISA, Form::Generic), Ok(()));
+        assert_eq!(mir::verify(&function, &ISA, Form::Selected), Ok(()));
         let [(kept, _), (result, _)] = *function.items(list) else { panic!() };
         assert_eq!((kept, function.insts.len()), (argument.into(), 6));
         assert_eq!(function.insts[2].view(), Some(Move { ty, result, value: kept }));

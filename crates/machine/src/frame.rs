@@ -261,3 +261,24 @@ impl Frame {
         (base, (above_bottom.wrapping_sub(base_above_bottom) as i32).wrapping_add(offset))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use mir::Ty;
+    use mir::generic::Move;
+
+    use super::*;
+
+    #[test]
+    fn the_busiest_slot_of_a_large_frame_is_nearest_its_base() {
+        let mut function = Function::default();
+        let slots = [(); 9].map(|()| function.spill_slot(Ty::S64));
+        let result = function.vregs.push(Ty::S64).into();
+        function.insts = vec![Move { ty: Ty::S64, result, value: slots[4].into() }.into()];
+        let mut frame = Frame::default();
+        assert!(frame.rank_slots(&function, false));
+        assert_eq!(frame.ranked[0].1, slots[4]);
+        assert!(frame.rank_slots(&function, true));
+        assert_eq!(frame.ranked.last().map(|it| it.1), Some(slots[4]));
+    }
+}

@@ -19,6 +19,10 @@ pub fn rules(cpu: Subtarget) -> Rules {
     let vectors = WIDTHS.iter().filter(|_| cpu.has_vectors()).flat_map(|&bits| Ty::vectors(bits));
     let types: Vec<_> = floats.iter().copied().filter(|_| cpu.has_vfp()).chain(vectors).collect();
     let mut rules = Rules::new(S32, &types);
+    // A handler saves no vector register.
+    if cpu.handler_offset.is_some() {
+        rules.widest_copy = 0;
+    }
     rules.min_align[F32.index()] = 4;
     rules.min_align[F64.index()] = 4;
     rules.ends_cleanups = true;

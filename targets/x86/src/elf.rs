@@ -61,9 +61,27 @@ const I386: Relocations = relocations! {
     DESCRIPTOR_CALL => R_386_TLS_DESC_CALL,
 };
 
+/// The same, but a linker must leave each load from the GOT as it is.
+const UNRELAXED_X86_64: Relocations = Relocations {
+    of: |kind| match kind {
+        GOT_LOAD | REX_GOT_LOAD => Some(R_X86_64_GOTPCREL),
+        _ => (X86_64.of)(kind),
+    },
+    ..X86_64
+};
+
+const UNRELAXED_I386: Relocations = Relocations {
+    of: |kind| if kind == LOAD_IN_GOT { Some(R_386_GOT32) } else { (I386.of)(kind) },
+    ..I386
+};
+
 pub fn description(platform: &Platform) -> Description {
-    let (machine, relocations, word) =
-        if platform.is_64_bit { (EM_X86_64, X86_64, 8) } else { (EM_386, I386, 4) };
+    let (machine, relocations, word) = match (platform.is_64_bit, platform.relaxes_relocations) {
+        (true, true) => (EM_X86_64, X86_64, 8),
+        (true, false) => (EM_X86_64, UNRELAXED_X86_64, 8),
+        (false, true) => (EM_386, I386, 4),
+        (false, false) => (EM_386, UNRELAXED_I386, 4),
+    };
     // The parts of control-flow enforcement that the object is fit for.
     let bits = (u32::from(platform.tracks_branches) * GNU_PROPERTY_X86_FEATURE_1_IBT)
         | (u32::from(platform.has_shadow_stack) * GNU_PROPERTY_X86_FEATURE_1_SHSTK);

@@ -85,6 +85,7 @@ pub struct Platform {
     pub is_macos: bool,
     /// A call of a retpoline's thunk is as long as what a kernel may patch it into.
     pub pads_thunk_calls: bool,
+    pub relaxes_relocations: bool,
     /// Indirect branches must land on `endbr`.
     pub tracks_branches: bool,
     pub has_shadow_stack: bool,
@@ -116,6 +117,7 @@ impl Platform {
             is_android: options.triple.is_android(),
             is_macos: options.triple.is_macos(),
             pads_thunk_calls: module.int_flag("indirect_branch_cs_prefix") != 0,
+            relaxes_relocations: options.relax_relocations,
             tracks_branches: module.int_flag("cf-protection-branch") != 0,
             has_shadow_stack: module.int_flag("cf-protection-return") != 0,
             guard,

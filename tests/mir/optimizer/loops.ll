@@ -1,4 +1,4 @@
-; run: aarch64 -stop-after=regbankselect
+; run: aarch64 -stop-after=improve
 ; run: aarch64 -filetype=asm
 
 ; Each array gets a pointer, one of which ends the loop. The accesses pair up and move their bases, and the

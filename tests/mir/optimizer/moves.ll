@@ -1,4 +1,4 @@
-; run: x86_64 -stop-after=regbankselect
+; run: x86_64 -stop-after=improve
 ; run: x86_64 -filetype=asm
 
 declare i64 @work(i64)

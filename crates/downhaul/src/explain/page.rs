@@ -58,8 +58,10 @@ impl Display for Page<'_> {
         }
         for (stage, lines) in &self.explanation.stages {
             // These differ least from the column that follows them.
-            let is_open =
-                !matches!(stage, Stage::IrTranslator | Stage::RegBankSelect | Stage::PrologEpilog);
+            let is_open = !matches!(
+                stage,
+                Stage::IrTranslator | Stage::Improve | Stage::RegBankSelect | Stage::PrologEpilog
+            );
             self.column(f, (stage.name(), stage.name(), is_open), lines)?;
         }
         self.column(f, ("assembly", "assembly", true), &self.explanation.assembly)?;

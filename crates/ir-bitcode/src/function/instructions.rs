@@ -72,9 +72,7 @@ impl Decoder<'_> {
                 let (left, ty) = self.next_typed_value(record)?;
                 let right = self.next_value(record)?;
                 let op = operators::binary(record.next()?, ty, &self.module.types)?;
-                if self.keeps_hints
-                    || matches!(op, ir::BinaryOp::SDiv | ir::BinaryOp::UDiv | ir::BinaryOp::Or)
-                {
+                if self.keeps_hints || op.has_flags_for_code() {
                     self.body.flag_next(operators::binary_flags(op, record.optional()));
                 }
                 self.emit(Op::Binary(op, left, right), ty);

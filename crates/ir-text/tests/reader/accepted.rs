@@ -90,8 +90,7 @@ fn flags_that_only_permit_optimisation_are_passed() {
     };
     for (opcode, flags, operands) in [
         ("add", "nsw nuw", "i32 %i, 1"),
-        ("sdiv", "exact", "i32 %i, 2"),
-        ("or", "disjoint", "i32 %i, 2"),
+        ("ashr", "exact", "i32 %i, 2"),
         ("zext", "nneg", "i32 %i to i64"),
         ("icmp", "samesign", "slt i32 %i, 2"),
         ("getelementptr", "inbounds nuw nusw", "i8, ptr %p, i64 1"),

@@ -114,9 +114,6 @@ pub struct CallLayout {
     pub area_pointer: Option<PReg>,
     /// For a variadic signature, the argument registers that are still free, in order.
     pub unnamed: Vec<(PReg, Ty)>,
-    /// The ABI has vectors in registers of more than 256 bits, and this layout does not, so it
-    /// serves only calls within the module.
-    pub is_private: bool,
     pub jumps: Jumps,
     /// What lies on the stack by this layout is in the argument segment of a GPU's kernel.
     pub is_kernel: bool,
@@ -135,17 +132,6 @@ pub enum Jumps {
 }
 
 impl CallLayout {
-    /// Refuses a private layout for a function that is unknown, or visible outside the module.
-    pub(crate) fn check_reach(&self, function: Option<&ir::Global>) -> Result<()> {
-        use ir::Linkage::{Internal, Private};
-        if !self.is_private || function.is_some_and(|it| matches!(it.linkage, Internal | Private)) {
-            return Ok(());
-        }
-        let message = "passing vectors in registers of more than 256 bits is supported only for \
-                       internal functions";
-        Err(ir::Error::new(message).with_help("pass the vector by pointer"))
-    }
-
     /// The hidden pointer, if there is one, then the parameters.
     pub fn arguments(&self) -> impl Iterator<Item = &Passing> {
         self.demoted.iter().chain(&self.params)

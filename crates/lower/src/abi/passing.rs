@@ -47,6 +47,9 @@ pub struct PassedLeaf {
     pub left_justified: bool,
     /// The scalar, or each lane, is narrower than its one part, whose other bits are ones.
     pub is_boxed: bool,
+    /// For [`Shape::Indirect`]: its copy lies this far after that of the value's first such leaf, and
+    /// the callee finds it from there.
+    pub after_first_copy: Option<u32>,
     pub parts: SmallVec<[Part; 2]>,
     /// For [`Shape::Scattered`], the leaf as it would lie on the stack from offset zero.
     pub pieces: Option<Box<PassedLeaf>>,
@@ -131,6 +134,7 @@ impl Passing {
             trusted,
             left_justified: false,
             is_boxed: false,
+            after_first_copy: None,
             parts: SmallVec::new(),
             pieces: None,
         });

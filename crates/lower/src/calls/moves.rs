@@ -52,7 +52,7 @@ fn send_leaves(
     area: Operand,
     outgoing: &mut Outgoing,
 ) {
-    let mut values = Values::new();
+    let (mut values, mut first_copy) = (Values::new(), None);
     for (index, leaf) in (0..).zip(&passing.leaves) {
         let value = if passing.is_aggregate { b.member(value, index) } else { value };
         values.clear();
@@ -62,12 +62,29 @@ fn send_leaves(
                 send_memory(b, leaf, value, bytes, source, area, outgoing);
                 continue;
             }
+            Shape::Indirect
+                if let Some((first, offset)) = first_copy.zip(leaf.after_first_copy) =>
+            {
+                b.store(leaf.ty, value, first, offset.into(), b.word_memory());
+                values.push(b.offset(first, offset.into()));
+            }
             Shape::Indirect => {
+                let ends = passing
+                    .leaves
+                    .iter()
+                    .rev()
+                    .filter_map(|it| Some(it.after_first_copy? + it.ty.store_bytes()));
+                let last_end = if first_copy.is_none() { { ends }.next() } else { None };
                 let copy = match leaf.ty.scalable {
                     true => b.scalable_slot(leaf.ty.store_bytes()),
-                    false => b.slot(leaf.ty.store_bytes(), leaf.align, SlotKind::Local),
+                    false => b.slot(
+                        last_end.unwrap_or(leaf.ty.store_bytes()),
+                        leaf.align,
+                        SlotKind::Local,
+                    ),
                 };
                 b.store(leaf.ty, value, copy, 0, Memory::aligned(leaf.align));
+                first_copy.get_or_insert(copy);
                 values.push(copy);
             }
             Shape::Scattered { bytes } => scatter(b, leaf, bytes, value, &mut values),
@@ -201,7 +218,7 @@ pub(crate) fn receive(b: &mut Builder, passing: &Passing, next: &mut usize) -> O
 
 #[inline(never)]
 fn receive_leaves(b: &mut Builder, passing: &Passing, next: &mut usize) -> Operand {
-    let mut leaves = Values::new();
+    let (mut leaves, mut first_copy) = (Values::new(), None);
     for leaf in &passing.leaves {
         if let Shape::ByVal { bytes, align } = leaf.shape {
             leaves.push(receive_memory(b, leaf, bytes, align, next));
@@ -222,7 +239,12 @@ fn receive_leaves(b: &mut Builder, passing: &Passing, next: &mut usize) -> Opera
         });
         let values: Values = values.collect();
         leaves.push(match leaf.shape {
-            Shape::Indirect => b.load(leaf.ty, values[0], 0, Memory::aligned(leaf.align)),
+            Shape::Indirect => {
+                match (*first_copy.get_or_insert(values[0]), leaf.after_first_copy) {
+                    (first, Some(offset)) => b.load(leaf.ty, first, offset.into(), b.word_memory()),
+                    _ => b.load(leaf.ty, values[0], 0, Memory::aligned(leaf.align)),
+                }
+            }
             Shape::Scattered { bytes } => gather(b, leaf, bytes, &values),
             Shape::Copied { .. } => values[0],
             Shape::Lent { bytes, align } => {

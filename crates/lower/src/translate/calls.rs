@@ -194,11 +194,7 @@ impl Translator<'_, '_> {
             callee.filter(|it| it.value_type == function_type).and_then(|it| it.function());
         let declared = function.map(|it| it.attributes).unwrap_or_default();
         let key = SignatureKey { function_type, attributes, declared, convention, unnamed };
-        let layout = self.b.layouts.of(self.scope.module, key)?;
-        if layout.is_private {
-            layout.check_reach(callee)?;
-        }
-        Ok(layout)
+        self.b.layouts.of(self.scope.module, key)
     }
 
     pub(super) fn real_call(

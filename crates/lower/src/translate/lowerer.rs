@@ -176,7 +176,6 @@ fn begin(b: &mut Builder, global: &ir::Global, function: &ir::Function, body: &B
         b.module,
         SignatureKey { function_type, attributes, declared: attributes, convention, unnamed },
     )?;
-    b.layout.check_reach(Some(global))?;
     let attributes = b.module.function_attributes(attributes);
     let (has, stack_align) = (|flag| attributes.flags.contains(flag), b.rules.stack_align);
     (b.flags, b.convention) = (attributes.flags, convention);

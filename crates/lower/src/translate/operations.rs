@@ -53,8 +53,9 @@ impl Translator<'_, '_> {
             {
                 value
             }
-            Op::Binary(operation @ (BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::Or), a, b)
+            Op::Binary(operation, a, b)
                 if self.optimises
+                    && operation.has_flags_for_code()
                     && let Some(value) = self.promised_binary(operation, a, b)? =>
             {
                 value
@@ -173,8 +174,10 @@ impl Translator<'_, '_> {
         a: Value,
         b: Value,
     ) -> Result<Option<Operand>> {
-        let constant =
-            self.scope.bits(b).filter(|&it| it != 0 && self.has_flag(ir::OpFlags::FOR_CODE));
+        let constant = self
+            .scope
+            .bits(b)
+            .filter(|&it| it != 0 && self.has_flag(ir::OpFlags::EXACT | ir::OpFlags::DISJOINT));
         let Some(constant) = constant else { return Ok(None) };
         let (ty, a) = self.typed(a)?;
         Ok(match operation {

@@ -182,21 +182,6 @@ fn an_address_to_call_keeps_out_of_the_registers_of_arguments() {
 }
 
 #[test]
-fn the_busiest_spill_slot_comes_first_and_other_slots_stay() {
-    let (mut program, []) = start(0);
-    let own = program.function.spill_slot(Ty::S64);
-    let values = [(); 4].map(|()| program.make(INPUT, Ty::S32, 0));
-    for value in values.into_iter().chain([values[3]; 2]) {
-        program.call(&[]);
-        program.output(value);
-    }
-    program.leave(&[]);
-    allocate(&mut program, Global).unwrap();
-    assert_eq!(program.function.slots[own].bytes, 8);
-    assert_eq!(program.text().matches("reload.s32 slot3").count(), 3);
-}
-
-#[test]
 fn slots_are_shared_unless_a_call_returns_twice() {
     for strategy in [Fast, Global] {
         for (calls_returns_twice, expected) in [(false, 1), (true, 3)] {
@@ -296,7 +281,7 @@ fn a_use_that_may_be_a_slot_keeps_only_a_register_that_survives() {
 fn each_type_spills_to_a_slot_of_its_own_size() {
     use SlotKind::{Scalable, Spill};
     let sizes = [
-        (V4S1, 1, Spill),
+        (V4S1, 2, Spill),
         (V64S1, 8, Spill),
         (Ty::V4S32, 16, Spill),
         (Ty::V4S32.scalable(), 16, Scalable),

@@ -187,6 +187,7 @@ impl Convention for Standard<'_> {
 
     fn argument(&mut self, value: &mut Passing) -> Result<()> {
         let (is_chain, arguments) = (value.has(ParamFlags::NEST), &mut self.arguments);
+        let mut copied = 0u32;
         for leaf in &mut value.leaves {
             if is_chain && !arguments.is_fast {
                 leaf.in_register(arguments.word, STATIC_CHAIN);
@@ -196,6 +197,12 @@ impl Convention for Standard<'_> {
             }
             let parts = split(arguments.cpu, leaf);
             arguments.assign(leaf, parts, value.unnamed);
+            // LLVM makes one copy for a value, and sets only the first pointer to it.
+            if matches!(leaf.shape, Shape::Indirect) {
+                leaf.after_first_copy = (copied > 0).then_some(copied);
+                copied = copied
+                    .saturating_add(leaf.ty.store_bytes().next_multiple_of(arguments.word.bytes()));
+            }
         }
         Ok(())
     }

@@ -199,7 +199,6 @@ fn refuses_flags_by_name() -> Outcome {
         "-fjmc",
         "-fsjlj-exceptions",
         "-fdebug-types-section",
-        "-Wa,-mrelax-relocations=no",
         "--target=thumbv7-linux-gnueabihf -fdwarf-exceptions",
         "--target=armv7-none-eabi -frwpi",
         "--target=armv7-linux-gnueabihf -mabi=apcs-gnu",

@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
         split_dwarf_is_valid_on_each_target,
         thread_locals_are_emulated,
         thread_locals_have_descriptors,
+        loads_from_the_got_may_stay_unrelaxed,
         stack_usage_is_reported,
         sections_without_unique_names_are_collected,
         only_insignificant_addresses_are_folded,
@@ -110,6 +111,20 @@ fn thread_locals_are_emulated() -> Outcome {
         let module = format!("clang-22 --target=aarch64-linux-android{level} -c -emit-llvm a.c");
         let symbols = project.run(&format!("{module} && downhaul -filetype=obj a.bc && nm a.o"))?;
         assert_eq!(symbols.contains("__emutls_v.first"), is_emulated, "{symbols}");
+    }
+    Ok(())
+}
+
+fn loads_from_the_got_may_stay_unrelaxed() -> Outcome {
+    let project = threads()?;
+    let source = "echo 'int x = 42; int main(void) { return x != 42; }' > got.c";
+    for (name, plain) in [("x86_64", "R_X86_64_GOTPCREL"), ("i686", "R_386_GOT32")] {
+        let target = TARGETS.iter().find(|it| it.name == name).ok_or("no such target")?;
+        let cc = format!("downhaul cc --target={} -fPIC", target.triple);
+        let listed = format!("{cc} -Wa,-mrelax-relocations=no -c got.c && readelf -rW got.o");
+        let relocations = project.run(&format!("{source} && {listed} && {cc} got.o"))?;
+        assert!(relocations.split_whitespace().any(|word| word == plain), "{relocations}");
+        target.launch(&project.path().join("a.out")).succeed()?;
     }
     Ok(())
 }

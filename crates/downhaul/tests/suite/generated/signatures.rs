@@ -92,8 +92,13 @@ fn check(
     folder: &Path,
 ) -> Outcome {
     let (rng, has_vectors) = (Rng::with_seed(seed()), mix == Mix::Vectors);
-    let mut modules =
-        Generator { rng, target: target.name.trim_start_matches("macos::"), mix }.modules();
+    let mut modules = Generator {
+        rng,
+        target: target.name.trim_start_matches("macos::"),
+        mix,
+        has_masks: features.is_some_and(needs_avx512),
+    }
+    .modules();
     if let Some(features) = features {
         let opening = format!(") \"target-features\"=\"{features}\" {{\n");
         modules = modules.map(|module| module.replace(") {\n", &opening));
@@ -174,6 +179,7 @@ struct Generator {
     rng: Rng,
     target: &'static str,
     mix: Mix,
+    has_masks: bool,
 }
 
 impl Generator {
@@ -183,7 +189,9 @@ impl Generator {
             let lane = lanes[self.rng.usize(..lanes.len())];
             // llc crashes on a `<3 x float>` on AArch64's stack.
             let odd = if lane == FLOAT && self.target == "aarch64" { 4 } else { 3 };
-            let counts = [1, 2, odd, 4, 6, 8, 16, 32].into_iter().filter(|n| n * lane.bits <= 512);
+            // With AVX-512, llc -O0 and -O2 disagree on the longest mask.
+            let most = if self.has_masks && lane.bits == 1 { 16 } else { 512 };
+            let counts = [1, 2, odd, 4, 6, 8, 16, 32].into_iter().filter(|n| n * lane.bits <= most);
             return lane.times(self.rng.choice(counts.collect::<Vec<_>>()).unwrap_or(1));
         }
         let mut types = [1, 8, 16, 24, 32, 32, 32, 33, 64, 64, 65, 128].map(int).to_vec();

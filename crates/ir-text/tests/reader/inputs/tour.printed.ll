@@ -32,8 +32,8 @@ b0:
 define dso_local fastcc signext i8 @arithmetic(i8 zeroext %0, float %1, <2 x i32> %2) uwtable alignstack(16) "a" "b"="1" section "hot" comdat($group) align 32 {
 b0:
   %3 = add i8 %0, -1
-  %4 = sdiv i8 %3, 3
-  %5 = or i8 %4, %0
+  %4 = sdiv exact i8 %3, 3
+  %5 = or disjoint i8 %4, %0
   %6 = zext i8 %5 to i128
   %7 = trunc i128 %6 to i8
   %8 = fmul float %1, 0x4004000000000000

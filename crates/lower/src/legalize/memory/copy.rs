@@ -19,10 +19,11 @@ const MOST_MOVES_FOR_SIZE: u8 = 3;
 
 /// The widest type of at most `bytes` that can be moved at this alignment.
 fn widest_move(b: &Builder, bytes: u64, align: Align) -> LowType {
-    let vectors =
-        b.rules.has_type(Ty::V2S64) && !b.flags.contains(ir::FunctionFlags::NO_IMPLICIT_FLOAT);
+    let vectors = b.rules.has_type(Ty::V2S64)
+        && b.rules.widest_copy >= 16
+        && !b.flags.contains(ir::FunctionFlags::NO_IMPLICIT_FLOAT);
     let word = b.widest();
-    let width = 1 << bytes.clamp(16, b.rules.widest_copy.into()).ilog2();
+    let width = 1 << bytes.clamp(16, b.rules.widest_copy.max(16).into()).ilog2();
     let vector = Ty::V4S32.with_bits(8 * width);
     if vectors && bytes >= 16 && memory::can_access(b, vector, width, align) {
         return vector.into();

@@ -72,46 +72,34 @@ pub enum Wide {
     Always,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Quirks(u16);
-
-impl std::ops::BitOr for Quirks {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        self.union(other)
-    }
-}
-
-impl Quirks {
-    /// It has an immediate byte.
-    pub const BYTE: Self = Self(1);
-    /// Its result, or its last source, is a general register.
-    pub const TO_GENERAL: Self = Self(1 << 1);
-    pub const FROM_GENERAL: Self = Self(1 << 2);
-    /// Its result, or its last source, is a mask register.
-    pub const TO_MASK: Self = Self(1 << 3);
-    pub const FROM_MASK: Self = Self(1 << 4);
-    /// It takes no mask.
-    pub const UNMASKED: Self = Self(1 << 5);
-    pub const NO_BROADCAST: Self = Self(1 << 6);
-    /// Its `r/m` is never in memory, or always.
-    pub const NO_MEMORY: Self = Self(1 << 7);
-    pub const ONLY_MEMORY: Self = Self(1 << 8);
-    /// It can suppress exceptions, and it can also take a rounding mode.
-    pub const QUIET: Self = Self(1 << 9);
-    pub const ROUNDS: Self = Self(1 << 10);
-    /// It has only the SSE encoding.
-    pub const LEGACY: Self = Self(1 << 11);
-    /// Its result shares a register with no source.
-    pub const DISTINCT: Self = Self(1 << 12);
-    /// Its first two sources are factors, and may change places.
-    pub const FACTORS_FIRST: Self = Self(1 << 13);
-    /// It reads or writes only some lanes in memory, so a short displacement counts lanes.
-    pub const SPARSE: Self = Self(1 << 14);
-
-    pub const fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Quirks: u16 {
+        /// It has an immediate byte.
+        const BYTE = 1;
+        /// Its result, or its last source, is a general register.
+        const TO_GENERAL = 1 << 1;
+        const FROM_GENERAL = 1 << 2;
+        /// Its result, or its last source, is a mask register.
+        const TO_MASK = 1 << 3;
+        const FROM_MASK = 1 << 4;
+        /// It takes no mask.
+        const UNMASKED = 1 << 5;
+        const NO_BROADCAST = 1 << 6;
+        /// Its `r/m` is never in memory, or always.
+        const NO_MEMORY = 1 << 7;
+        const ONLY_MEMORY = 1 << 8;
+        /// It can suppress exceptions, and it can also take a rounding mode.
+        const QUIET = 1 << 9;
+        const ROUNDS = 1 << 10;
+        /// It has only the SSE encoding.
+        const LEGACY = 1 << 11;
+        /// Its result shares a register with no source.
+        const DISTINCT = 1 << 12;
+        /// Its first two sources are factors, and may change places.
+        const FACTORS_FIRST = 1 << 13;
+        /// It reads or writes only some lanes in memory, so a short displacement counts lanes.
+        const SPARSE = 1 << 14;
     }
 }
 
@@ -177,7 +165,7 @@ pub(super) const fn lanes(spelling: &'static str, codes: [u32; 4], layout: Layou
         variants[1].wide = Wide::InEvex;
     }
     let (whole, lengths) = (Width::Part(1), [Length::X, Length::Z]);
-    let quirks = Quirks(0);
+    let quirks = Quirks::empty();
     Row { spelling, variants, layout, reg: whole, rm: whole, lengths, quirks, late_vex: None }
 }
 
@@ -336,7 +324,7 @@ impl Row {
 
     #[inline]
     pub const fn has(&self, quirks: Quirks) -> bool {
-        self.quirks.0 & quirks.0 != 0
+        self.quirks.intersects(quirks)
     }
 
     /// Whether it works on nothing but mask registers and general ones.

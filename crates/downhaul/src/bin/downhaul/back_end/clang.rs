@@ -83,7 +83,7 @@ const TABLE: Table<Request> = &[
     ("--crel", RefusedAs("-Wa,--crel")),
     ("--gsframe", RefusedAs("-Wa,--gsframe")),
     ("-mmsa", RefusedAs("-Wa,-mmsa")),
-    ("-mrelax-relocations=no", RefusedAs("-Wa,-mrelax-relocations=no")),
+    ("-mrelax-relocations=no", Honoured(|it, _| it.options.relax_relocations = false)),
     ("-msave-temp-labels -msse2avx", Refused),
     // Warnings.
     ("-W*", Honoured(|it, flag| it.warnings.flags.push(flag.into()))),

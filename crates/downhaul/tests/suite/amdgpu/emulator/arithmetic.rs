@@ -190,8 +190,10 @@ fn s24(bits: u64) -> i64 {
     field(bits, 0, 24, true) as i64
 }
 
+type OnFloats = fn(f64, f64, f64) -> f64;
+
 /// Those whose names are `v_NAME_f16`, `_f32` or `_f64`, on doubles. Rounding twice is harmless to them.
-pub fn on_floats(name: &str) -> Option<(usize, fn(f64, f64, f64) -> f64)> {
+pub fn on_floats(name: &str) -> Option<(usize, OnFloats)> {
     Some(match name {
         "add" => (2, |a, b, _| a + b),
         "sub" => (2, |a, b, _| a - b),

@@ -337,7 +337,14 @@ fn plain(wave: &mut Wave, inst: &Instruction, stem: &str, kind: &str) -> Fallibl
         (Some((_, function)), _) => each_lane(|lane| {
             let value =
                 function(widen(letter, a[lane]), widen(letter, b[lane]), widen(letter, c[lane]));
-            narrow(letter, if clamps { value.max(0.0).min(1.0) } else { value })
+            narrow(
+                letter,
+                match value {
+                    _ if !clamps => value,
+                    0.0.. => value.min(1.0).abs(),
+                    _ => 0.0,
+                },
+            )
         }),
         (_, Some((_, function))) => each_lane(|lane| function(a[lane], b[lane], c[lane])),
         _ => [0; 32],

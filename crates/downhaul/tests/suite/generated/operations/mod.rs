@@ -123,7 +123,9 @@ pub fn trials() -> Vec<Trial> {
                 let first = extension.and_then(|list| list.split(',').next());
                 let suffix = first.map(|name| format!("::{name}")).unwrap_or_default();
                 let name = format!("operations::{}::{}{suffix}", target.name, family.name);
-                if let Some(extension) = extension.filter(|list| needs_avx512(list)) {
+                // A test of the target's own has every form of x86-64, so a sample will do there.
+                let is_encoded = family.name == "packed_chains" || target.name == "i686";
+                if let Some(extension) = extension.filter(|list| is_encoded && needs_avx512(list)) {
                     let name = format!("{name}::encoding");
                     trials.push(Trial::test(name.clone(), move || {
                         in_folder(&name, |folder| check_encoding(family, target, extension, folder))
