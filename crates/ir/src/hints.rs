@@ -67,14 +67,6 @@ bitflags! {
     }
 }
 
-impl crate::BinaryOp {
-    /// Whether its flag makes better code, so that readers keep it in any module.
-    #[inline]
-    pub fn has_flags_for_code(self) -> bool {
-        matches!(self, Self::SDiv | Self::UDiv | Self::Or)
-    }
-}
-
 impl OpFlags {
     /// Those that are keywords after an opcode, and that the printer writes.
     pub const KEYWORDS: [(Self, &str); 6] = [

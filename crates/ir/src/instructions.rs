@@ -26,6 +26,14 @@ pub enum BinaryOp {
     FRem,
 }
 
+impl BinaryOp {
+    /// Whether its flag makes better code, so that readers keep it in any module.
+    #[inline]
+    pub fn has_flags_for_code(self) -> bool {
+        matches!(self, Self::SDiv | Self::UDiv | Self::Or)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CastOp {
     Trunc,
