@@ -1,8 +1,8 @@
 //! Code generation for compute kernels on AMD's RDNA 3, in waves of 32 lanes. Internal to Downhaul.
 //!
 //! A wave runs one instruction for all its *active* lanes, which are the bits of `exec`. It has vector
-//! registers, with a word for each lane, and scalar ones. [`prepare`] finds which values need which, and
-//! [`wave`] how the lanes of one wave get through branches on which they disagree.
+//! registers, with a word for each lane, and scalar ones. `prepare` finds which values need which, and
+//! `wave` how the lanes of one wave get through branches on which they disagree.
 //!
 //! # Invariants
 //!

@@ -11,7 +11,7 @@
 //! - HI, LO and the floating-point condition live only inside the sequence that is selected for
 //!   one generic instruction.
 //! - MIR has no delay slots. The encoder fills each with the instruction before, or with a `nop`.
-//!   In optimised code, [`slots`] has put a suitable one there.
+//!   In optimised code, `slots` has put a suitable one there.
 
 mod abi;
 mod elf;

@@ -1,4 +1,4 @@
-//! Vectors of `i1`. They lie in [mask registers](mask_registers) if the target has those, and
+//! Vectors of `i1`. They lie in mask registers if the target has those, and
 //! otherwise in vector registers, where each lane is all ones or all zeros.
 //!
 //! A mask's type alone says how it lies, so that it can cross blocks. A comparison gives lanes of its
